@@ -1,0 +1,126 @@
+//! The BERT encoder: token sequences in, one pooled vector for each out.
+
+mod attention;
+mod classifier;
+mod config;
+mod kernel;
+mod linear;
+mod pass;
+mod weights;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::model::TOKENIZER;
+use crate::safetensors::Tensors;
+use crate::tokens::Sequence;
+pub use classifier::Classifier;
+pub use config::Config;
+use linear::Method;
+use pass::Buffers;
+use weights::Weights;
+
+/// Enough tokens to repay a trip through the weights, and few enough to stay in the cache.
+const BATCH_TOKENS: usize = 512;
+
+/// Below this many tokens in a call, packing the weights costs more than it saves.
+const PACKING_TOKENS: usize = 4096;
+
+/// How the states of a sequence's tokens become one vector.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pooling {
+    Mean,
+    /// The state of the first token, `[CLS]`.
+    First,
+}
+
+/// An open BERT model.
+pub struct Bert {
+    folder: PathBuf,
+    config: Config,
+    tensors: Tensors,
+    weights: Weights,
+    /// Kept between batches, since fresh memory costs a page fault every 4 KB.
+    spare_buffers: Mutex<Vec<Buffers>>,
+}
+
+impl Bert {
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let config = Config::read(folder)?;
+        let tensors = Tensors::open(folder)?;
+        let weights = Weights::find(&tensors, &config)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            config,
+            tensors,
+            weights,
+            spare_buffers: Mutex::default(),
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.config.hidden_size
+    }
+
+    pub fn max_tokens(&self) -> usize {
+        self.config.max_position_embeddings
+    }
+
+    /// Encodes one sequence on the calling thread, without starting a thread pool.
+    pub fn encode_one(&self, sequence: Sequence, pooling: Pooling) -> Result<Vec<f32>, Error> {
+        self.check(&sequence)?;
+        self.weights.linears().for_each(|linear| linear.preload(&self.tensors));
+        Ok(self.encode_batch(&[sequence], pooling, Method::Mapped))
+    }
+
+    /// Encodes sequences in parallel, and returns their vectors end to end.
+    pub fn encode_many(&self, sequences: &[Sequence], pooling: Pooling) -> Result<Vec<f32>, Error> {
+        sequences.iter().try_for_each(|sequence| self.check(sequence))?;
+        let tokens: usize = sequences.iter().map(Vec::len).sum();
+        let method = if tokens < PACKING_TOKENS { Method::Mapped } else { Method::Packed };
+        let batch_tokens = tokens.div_ceil(rayon::current_num_threads()).min(BATCH_TOKENS);
+        let batches = batches(sequences, batch_tokens).into_par_iter().with_max_len(1);
+        let pooled: Vec<_> =
+            batches.map(|batch| self.encode_batch(batch, pooling, method)).collect();
+        Ok(pooled.concat())
+    }
+
+    fn encode_batch(&self, batch: &[Sequence], pooling: Pooling, method: Method) -> Vec<f32> {
+        let spare = || self.spare_buffers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut buffers = spare().pop().unwrap_or_default();
+        let pooled = pass::run(self, batch, pooling, method, &mut buffers);
+        spare().push(buffers);
+        pooled
+    }
+
+    /// Guards against a tokenizer that belongs to another model.
+    fn check(&self, sequence: &Sequence) -> Result<(), Error> {
+        let fits = sequence.iter().all(|token| {
+            (token.id as usize) < self.config.vocab_size
+                && (token.segment as usize) < self.config.type_vocab_size
+        });
+        if !fits {
+            return Err(Error::corrupt(&self.folder, TOKENIZER, "it has tokens the weights lack"));
+        }
+        Ok(())
+    }
+}
+
+/// Cuts sequences into runs that each end on reaching `tokens`.
+fn batches(mut sequences: &[Sequence], tokens: usize) -> Vec<&[Sequence]> {
+    let mut batches = Vec::new();
+    while !sequences.is_empty() {
+        let mut total = 0;
+        let last = sequences.iter().position(|sequence| {
+            total += sequence.len();
+            total >= tokens
+        });
+        let (batch, rest) = sequences.split_at(last.map_or(sequences.len(), |last| last + 1));
+        batches.push(batch);
+        sequences = rest;
+    }
+    batches
+}

@@ -1,0 +1,90 @@
+//! Which tensors make up a BERT model, and the shape each must have.
+
+use super::Config;
+use super::linear::Linear;
+use crate::Error;
+use crate::safetensors::{Tensor, Tensors};
+
+pub struct Weights {
+    /// What tensor names start with: `bert.` in a model saved with a task's head, else nothing.
+    pub prefix: &'static str,
+    pub words: Tensor,
+    pub positions: Tensor,
+    pub segments: Tensor,
+    pub embedding_norm: Norm,
+    pub layers: Vec<Layer>,
+}
+
+pub struct Layer {
+    pub query: Linear,
+    pub key: Linear,
+    pub value: Linear,
+    pub attention_output: Linear,
+    pub attention_norm: Norm,
+    pub expand: Linear,
+    pub contract: Linear,
+    pub output_norm: Norm,
+}
+
+/// The parameters of a layer normalisation.
+pub struct Norm {
+    pub scale: Tensor,
+    pub bias: Tensor,
+}
+
+impl Weights {
+    pub fn find(tensors: &Tensors, config: &Config) -> Result<Self, Error> {
+        let has_head = tensors.shape("bert.embeddings.word_embeddings.weight").is_some();
+        let prefix = if has_head { "bert." } else { "" };
+        let table = |name: &str, rows| {
+            let name = format!("{prefix}embeddings.{name}_embeddings.weight");
+            tensors.find(&name, &[rows, config.hidden_size])
+        };
+        let layer = |index| Layer::find(tensors, &format!("{prefix}encoder.layer.{index}"), config);
+        Ok(Self {
+            prefix,
+            words: table("word", config.vocab_size)?,
+            positions: table("position", config.max_position_embeddings)?,
+            segments: table("token_type", config.type_vocab_size)?,
+            embedding_norm: Norm::find(tensors, &format!("{prefix}embeddings"), config)?,
+            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub fn linears(&self) -> impl Iterator<Item = &Linear> {
+        self.layers.iter().flat_map(|layer| {
+            let Layer { query, key, value, attention_output, expand, contract, .. } = layer;
+            [query, key, value, attention_output, expand, contract]
+        })
+    }
+}
+
+impl Layer {
+    fn find(tensors: &Tensors, layer: &str, config: &Config) -> Result<Self, Error> {
+        let (width, inner) = (config.hidden_size, config.intermediate_size);
+        let linear = |name: &str, inputs, outputs| {
+            Linear::find(tensors, &format!("{layer}.{name}"), inputs, outputs)
+        };
+        let norm = |name: &str| Norm::find(tensors, &format!("{layer}.{name}"), config);
+        Ok(Self {
+            query: linear("attention.self.query", width, width)?,
+            key: linear("attention.self.key", width, width)?,
+            value: linear("attention.self.value", width, width)?,
+            attention_output: linear("attention.output.dense", width, width)?,
+            attention_norm: norm("attention.output")?,
+            expand: linear("intermediate.dense", width, inner)?,
+            contract: linear("output.dense", inner, width)?,
+            output_norm: norm("output")?,
+        })
+    }
+}
+
+impl Norm {
+    fn find(tensors: &Tensors, parent: &str, config: &Config) -> Result<Self, Error> {
+        let find =
+            |name: &str| tensors.find(&format!("{parent}.LayerNorm.{name}"), &[config.hidden_size]);
+        // Checkpoints converted from TensorFlow use the Greek names.
+        let either = |name, greek| find(name).or_else(|error| find(greek).map_err(|_| error));
+        Ok(Self { scale: either("weight", "gamma")?, bias: either("bias", "beta")? })
+    }
+}

@@ -1,0 +1,28 @@
+//! Model files, embedding and reranking for rutter.
+//!
+//! A [`Store`] finds or downloads a [`Model`]; an [`Embedder`] or a [`Reranker`] runs it on the
+//! CPU, straight from its memory-mapped weights. Only BERT models in 32-bit floats are supported.
+
+mod bert;
+mod dot;
+mod embedder;
+mod error;
+mod model;
+mod recipe;
+mod reranker;
+mod safetensors;
+mod store;
+mod tokens;
+
+pub use dot::dot_i8;
+pub use embedder::Embedder;
+pub use error::Error;
+pub use model::Model;
+pub use reranker::Reranker;
+pub use store::Store;
+
+/// The hub name of the embedding model used unless another is configured.
+pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+
+/// The hub name of the reranking model used unless another is configured.
+pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";

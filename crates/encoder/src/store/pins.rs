@@ -1,0 +1,83 @@
+//! The exact revision and contents of the default models.
+
+use crate::model::{CONFIG, MODULES, POOLING, PROMPTS, SENTENCE_CONFIG, TOKENIZER, WEIGHTS};
+use crate::{DEFAULT_EMBEDDER, DEFAULT_RERANKER};
+
+pub struct Pin {
+    pub revision: &'static str,
+    pub files: &'static [PinnedFile],
+}
+
+pub struct PinnedFile {
+    pub name: &'static str,
+    pub bytes: u64,
+    pub sha256: &'static str,
+}
+
+pub fn of(model: &str) -> Option<Pin> {
+    // The hub ignores case, as do some file systems, so another spelling must not evade the pin.
+    let pins = [(DEFAULT_EMBEDDER, EMBEDDER), (DEFAULT_RERANKER, RERANKER)];
+    pins.into_iter().find_map(|(name, pin)| name.eq_ignore_ascii_case(model).then_some(pin))
+}
+
+const EMBEDDER: Pin = Pin {
+    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    files: &[
+        PinnedFile {
+            name: CONFIG,
+            bytes: 612,
+            sha256: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+        },
+        PinnedFile {
+            name: MODULES,
+            bytes: 349,
+            sha256: "84e40c8e006c9b1d6c122e02cba9b02458120b5fb0c87b746c41e0207cf642cf",
+        },
+        PinnedFile {
+            name: POOLING,
+            bytes: 190,
+            sha256: "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23",
+        },
+        PinnedFile {
+            name: PROMPTS,
+            bytes: 116,
+            sha256: "061ca9d39661d6c6d6de5ba27f79a1cd5770ea247f8d46412a68a498dc5ac9f3",
+        },
+        PinnedFile {
+            name: SENTENCE_CONFIG,
+            bytes: 53,
+            sha256: "fc1993fde0a95c24ec6c022539d41cf6e2f7c9721e5415d6fb6897472a9cd4b7",
+        },
+        PinnedFile {
+            name: TOKENIZER,
+            bytes: 466_247,
+            sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+        },
+        PinnedFile {
+            name: WEIGHTS,
+            bytes: 90_868_376,
+            sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        },
+    ],
+};
+
+const RERANKER: Pin = Pin {
+    revision: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    files: &[
+        PinnedFile {
+            name: CONFIG,
+            bytes: 794,
+            sha256: "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc",
+        },
+        PinnedFile {
+            name: TOKENIZER,
+            bytes: 711_396,
+            sha256: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
+        },
+        PinnedFile {
+            name: WEIGHTS,
+            bytes: 90_870_598,
+            sha256: "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+        },
+    ],
+};

@@ -1,0 +1,103 @@
+//! Text to token ids, and the special tokens that frame them for a model.
+
+mod general;
+mod plain;
+mod vocabulary;
+mod wordpiece;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::model::TOKENIZER;
+use general::General;
+use wordpiece::WordPiece;
+
+/// One position of a model's input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Token {
+    pub id: u32,
+    /// Which text of a pair the model is told this belongs to.
+    pub segment: u32,
+}
+
+/// A model's input, special tokens included, so never empty.
+pub type Sequence = Vec<Token>;
+
+/// One part of the frame around a text or a pair of texts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Slot {
+    Special(Token),
+    Text { index: usize, segment: u32 },
+}
+
+#[derive(Debug, PartialEq)]
+struct Frames {
+    single: Vec<Slot>,
+    pair: Vec<Slot>,
+}
+
+enum Splitter {
+    WordPiece(WordPiece),
+    General(Box<General>),
+}
+
+/// A model's tokenizer. It neither pads nor truncates, whatever its file says.
+pub struct Tokenizer {
+    folder: PathBuf,
+    splitter: Splitter,
+    frames: Frames,
+}
+
+impl Tokenizer {
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let path = folder.join(TOKENIZER);
+        let json = fs::read(&path).map_err(Error::io(&path))?;
+        let (splitter, frames) = match plain::parse(&json) {
+            Some((wordpiece, frames)) => (Splitter::WordPiece(wordpiece), frames),
+            None => {
+                let (general, frames) =
+                    General::parse(&json).map_err(|e| Error::corrupt(folder, TOKENIZER, e))?;
+                (Splitter::General(Box::new(general)), frames)
+            }
+        };
+        if ![&frames.single, &frames.pair]
+            .iter()
+            .all(|frame| matches!(frame[..], [Slot::Special(_), ..]))
+        {
+            return Err(Error::unsupported(folder, "its tokenizer adds no [CLS] token"));
+        }
+        Ok(Self { folder: folder.to_owned(), splitter, frames })
+    }
+
+    /// The ids of the text alone. The name of a special token in it is ordinary text.
+    pub fn split(&self, text: &str) -> Result<Vec<u32>, Error> {
+        match &self.splitter {
+            Splitter::WordPiece(wordpiece) => Ok(wordpiece.split(text)),
+            Splitter::General(general) => {
+                general.split(text).map_err(|e| Error::corrupt(&self.folder, TOKENIZER, e))
+            }
+        }
+    }
+
+    pub fn single(&self, ids: &[u32]) -> Sequence {
+        fill(&self.frames.single, [ids, &[]])
+    }
+
+    pub fn pair(&self, first: &[u32], second: &[u32]) -> Sequence {
+        fill(&self.frames.pair, [first, second])
+    }
+}
+
+fn fill(frame: &[Slot], texts: [&[u32]; 2]) -> Sequence {
+    let mut sequence = Vec::with_capacity(frame.len() + texts[0].len() + texts[1].len());
+    for &slot in frame {
+        match slot {
+            Slot::Special(token) => sequence.push(token),
+            Slot::Text { index, segment } => {
+                sequence.extend(texts[index].iter().map(|&id| Token { id, segment }));
+            }
+        }
+    }
+    sequence
+}
