@@ -62,7 +62,7 @@ impl Embedder {
 
     /// Embeds a query on the calling thread, dropping text beyond the model's limit.
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, Error> {
-        let mut ids = self.split(text)?;
+        let mut ids = self.token_ids(text)?;
         ids.truncate(self.query.room);
         let sequence = self.sequence(&self.query, &ids);
         self.unit_length(self.bert.encode_one(sequence, self.pooling)?)
@@ -91,14 +91,15 @@ impl Embedder {
 
     /// Cuts a passage into windows of equal length, so that they deserve equal weight.
     fn windows(&self, text: &str) -> Result<Vec<Sequence>, Error> {
-        let ids = self.split(text)?;
+        let ids = self.token_ids(text)?;
         let count = ids.len().div_ceil(self.passage.room).max(1);
         let edge = |window| window * ids.len() / count;
         let window = |window| self.sequence(&self.passage, &ids[edge(window)..edge(window + 1)]);
         Ok((0..count).map(window).collect())
     }
 
-    fn split(&self, text: &str) -> Result<Vec<u32>, Error> {
+    /// The model's token ids for a text of any length, without prefix or special tokens.
+    pub fn token_ids(&self, text: &str) -> Result<Vec<u32>, Error> {
         if self.lowercase {
             return self.tokenizer.split(&text.to_lowercase());
         }

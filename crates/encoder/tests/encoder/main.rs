@@ -1,0 +1,9 @@
+//! The encoder's integration tests. The first run downloads the default models, about 180 MB.
+
+mod downloads;
+mod embedding;
+mod fixtures;
+mod folders;
+mod reranking;
+mod server;
+mod tokens;
