@@ -83,15 +83,6 @@ impl Tensors {
     pub fn get(&self, tensor: &Tensor) -> &[f32] {
         bytemuck::cast_slice(&self.data[tensor.0.clone()])
     }
-
-    /// Maps a tensor's pages in one call, which costs less than faulting them in as they are read.
-    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-    pub fn preload(&self, tensor: &Tensor) {
-        // Only a hint; kernels before 5.14 refuse it.
-        #[cfg(target_os = "linux")]
-        let _ =
-            self.data.advise_range(memmap2::Advice::PopulateRead, tensor.0.start, tensor.0.len());
-    }
 }
 
 /// Pads the header of a downloaded file if its data is misaligned, so that it can be mapped.

@@ -50,48 +50,65 @@ impl SimdOp for Product<'_> {
         let lanes = isa.f32().len();
         let (rows, depth) = (self.out.len() / self.columns, self.right.len() / self.columns);
         for row in (0..rows).step_by(TILE_ROWS) {
-            // A last, short tile repeats its final row, which saves a second kernel.
-            let mut left = [self.left; TILE_ROWS];
-            for (offset, left) in left.iter_mut().enumerate() {
-                *left = &left[(row + offset).min(rows - 1) * self.left_stride..][..depth];
-            }
             let mut column = 0;
             while column + 2 * lanes <= self.columns {
-                self.tile::<I, 2>(isa, left, row, column);
+                self.tile::<I, 2>(isa, rows, depth, row, column);
                 column += 2 * lanes;
             }
             if column < self.columns {
-                self.tile::<I, 1>(isa, left, row, column);
+                self.tile::<I, 1>(isa, rows, depth, row, column);
             }
         }
     }
 }
 
 impl Product<'_> {
+    /// Uses pointers and counted loops, since one call that is not inlined, as an iterator's may
+    /// not be, moves all the sums out of their registers.
     #[inline(always)]
+    #[allow(unsafe_code, clippy::needless_range_loop)]
     fn tile<I: Isa, const VECTORS: usize>(
         &mut self,
         isa: I,
-        left: [&[f32]; TILE_ROWS],
+        rows: usize,
+        depth: usize,
         row: usize,
         column: usize,
     ) {
         let ops = isa.f32();
-        let mut sums = [[ops.zero(); VECTORS]; TILE_ROWS];
-        let right = self.right.chunks_exact(self.columns);
-        for (step, right) in (0..left[0].len()).zip(right) {
-            let right = ops.load_many::<VECTORS>(&right[column..]);
-            for (sums, left) in sums.iter_mut().zip(left) {
-                let left = ops.splat(left[step]);
-                for (sum, right) in sums.iter_mut().zip(right) {
-                    *sum = ops.mul_add(left, right, *sum);
+        assert!(column + VECTORS * ops.len() <= self.columns);
+        assert!(depth * self.columns <= self.right.len());
+        let mut left = [self.left.as_ptr(); TILE_ROWS];
+        for r in 0..TILE_ROWS {
+            // A last, short tile repeats its final row, which saves a second kernel.
+            left[r] = self.left[(row + r).min(rows - 1) * self.left_stride..][..depth].as_ptr();
+        }
+        // Weights come from main memory, so the next tile's are requested while this one runs.
+        let upcoming = left[0].wrapping_add(TILE_ROWS * self.left_stride);
+
+        let mut sums = [[ops.splat(0.0); VECTORS]; TILE_ROWS];
+        for step in 0..depth {
+            ops.prefetch(upcoming.wrapping_add(step * TILE_ROWS));
+            let mut right = [ops.splat(0.0); VECTORS];
+            for v in 0..VECTORS {
+                let offset = step * self.columns + column + v * ops.len();
+                // SAFETY: by the assertions above, the vector lies within row `step` of `right`.
+                right[v] = unsafe { ops.load_ptr(self.right.as_ptr().add(offset)) };
+            }
+            for r in 0..TILE_ROWS {
+                // SAFETY: the pointer came from a slice of `depth` numbers.
+                let left = ops.splat(unsafe { *left[r].add(step) });
+                for v in 0..VECTORS {
+                    sums[r][v] = ops.mul_add(left, right[v], sums[r][v]);
                 }
             }
         }
-        let out = self.out[row * self.columns..].chunks_exact_mut(self.columns);
-        for (sums, out) in sums.into_iter().zip(out) {
-            for (vector, sum) in sums.into_iter().enumerate() {
-                ops.store(sum, &mut out[column + vector * ops.len()..]);
+        for r in 0..TILE_ROWS {
+            let start = (row + r).min(rows - 1) * self.columns + column;
+            let out = self.out[start..][..VECTORS * ops.len()].as_mut_ptr();
+            for v in 0..VECTORS {
+                // SAFETY: the pointer came from a slice of `VECTORS` whole vectors.
+                unsafe { ops.store_ptr(sums[r][v], out.add(v * ops.len())) };
             }
         }
     }

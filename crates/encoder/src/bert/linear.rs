@@ -53,10 +53,6 @@ impl Linear {
         })
     }
 
-    pub fn preload(&self, tensors: &Tensors) {
-        tensors.preload(&self.weight);
-    }
-
     /// Fills `output` with one row for each row of `input`.
     pub fn apply(
         &self,

@@ -26,7 +26,8 @@ use weights::Weights;
 /// Enough tokens to repay a trip through the weights, and few enough to stay in the cache.
 const BATCH_TOKENS: usize = 512;
 
-/// Below this many tokens in a call, packing the weights costs more than it saves.
+/// Packing doubles the weights' memory and only repays its time over many calls, so it is kept
+/// for calls of this many tokens, which come from bulk indexing.
 const PACKING_TOKENS: usize = 4096;
 
 /// How the states of a sequence's tokens become one vector.
@@ -72,7 +73,6 @@ impl Bert {
     /// Encodes one sequence on the calling thread, without starting a thread pool.
     pub fn encode_one(&self, sequence: Sequence, pooling: Pooling) -> Result<Vec<f32>, Error> {
         self.check(&sequence)?;
-        self.weights.linears().for_each(|linear| linear.preload(&self.tensors));
         Ok(self.encode_batch(&[sequence], pooling, Method::Mapped))
     }
 

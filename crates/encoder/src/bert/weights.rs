@@ -50,13 +50,6 @@ impl Weights {
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_, _>>()?,
         })
     }
-
-    pub fn linears(&self) -> impl Iterator<Item = &Linear> {
-        self.layers.iter().flat_map(|layer| {
-            let Layer { query, key, value, attention_output, expand, contract, .. } = layer;
-            [query, key, value, attention_output, expand, contract]
-        })
-    }
 }
 
 impl Layer {
