@@ -1,0 +1,168 @@
+//! The YAML block at the top of a note.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+/// A note's fields. Invalid YAML leaves an error, and whichever fields can be read on their own.
+#[derive(Debug, Default, Clone)]
+pub struct Frontmatter {
+    pub fields: Map<String, Value>,
+    /// The YAML between the fences, in bytes. Its first line is line 2 of the file.
+    pub yaml: Range<usize>,
+    /// The byte at which the body starts; 0 if there is no frontmatter.
+    pub body_start: usize,
+    pub error: Option<Invalid>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Invalid {
+    pub line: u32,
+    pub message: String,
+}
+
+impl Frontmatter {
+    pub fn parse(text: &str) -> Self {
+        let mut lines = text.split_inclusive('\n');
+        let is_fence = |line: &str| line.trim_end() == "---";
+        let Some(opening) =
+            lines.next().filter(|line| is_fence(line.trim_start_matches('\u{feff}')))
+        else {
+            return Self::default();
+        };
+        let mut end = opening.len();
+        for line in lines {
+            if is_fence(line) {
+                return Self::read(text, opening.len()..end, end + line.len());
+            }
+            end += line.len();
+        }
+        let starts_with_field = text.lines().nth(1).and_then(key_of).is_some();
+        let message = "the frontmatter has no closing `---`".to_owned();
+        Self { error: starts_with_field.then_some(Invalid { line: 1, message }), ..Self::default() }
+    }
+
+    fn read(text: &str, yaml: Range<usize>, body_start: usize) -> Self {
+        let source = text.get(yaml.clone()).unwrap_or_default();
+        let (fields, error) = match parse_mapping(source) {
+            Ok(fields) => (fields, None),
+            Err(invalid) => (salvage(source), Some(invalid)),
+        };
+        Self { fields, yaml, body_start, error }
+    }
+
+    /// A field, whatever the letter case of its name.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        let any_case = || self.fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        self.fields.get(name).or_else(|| any_case().map(|(_, value)| value))
+    }
+
+    /// A field's values as text, whether it holds one or a list.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        self.get(name).map(scalars).unwrap_or_default()
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.list(name).into_iter().next()
+    }
+
+    /// Every value with its field's name; nested fields are named `outer.inner`.
+    pub fn flatten(&self) -> Vec<(String, String)> {
+        fn visit(name: &str, value: &Value, out: &mut Vec<(String, String)>) {
+            match value {
+                Value::Object(map) => {
+                    map.iter().for_each(|(k, v)| visit(&format!("{name}.{k}"), v, out))
+                }
+                Value::Array(items) => items.iter().for_each(|item| visit(name, item, out)),
+                scalar => {
+                    out.extend(scalars(scalar).into_iter().map(|text| (name.to_owned(), text)))
+                }
+            }
+        }
+        let mut out = Vec::new();
+        self.fields.iter().for_each(|(name, value)| visit(name, value, &mut out));
+        out
+    }
+
+    /// The splice that gives the absent or empty field `name` the value `yaml`, and leaves every
+    /// other byte of `text` alone. `None` if that cannot be done safely.
+    pub fn fill(text: &str, name: &str, yaml: &str) -> Option<(Range<usize>, String)> {
+        let parsed = Self::parse(text);
+        if parsed.body_start == 0 || parsed.error.is_some() || !parsed.list(name).is_empty() {
+            return None;
+        }
+        let entry = format!("{name}: {yaml}");
+        let mut at = parsed.yaml.start;
+        for line in text.get(parsed.yaml)?.split_inclusive('\n') {
+            if key_of(line).is_some_and(|key| key.eq_ignore_ascii_case(name)) {
+                let value = line.split_once(':')?.1.trim();
+                return matches!(value, "" | "[]").then(|| (at..at + line.trim_end().len(), entry));
+            }
+            at += line.len();
+        }
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        Some((at..at, entry + line_end))
+    }
+}
+
+/// `text` as a quoted YAML scalar. JSON's escapes are a subset of YAML's.
+pub fn quote(text: &str) -> String {
+    Value::from(text).to_string()
+}
+
+/// `items` as a one-line YAML list.
+pub fn quote_list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+    format!("[{}]", items.into_iter().map(quote).collect::<Vec<_>>().join(", "))
+}
+
+/// The name of the top-level field that `line` starts, if it starts one.
+pub fn key_of(line: &str) -> Option<&str> {
+    let (key, value) = line.split_once(':')?;
+    let plain = key.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    (plain && value.chars().next().is_none_or(char::is_whitespace)).then_some(key.trim_end())
+}
+
+fn scalars(value: &Value) -> Vec<String> {
+    match value {
+        Value::Null | Value::Object(_) => Vec::new(),
+        Value::String(text) if text.trim().is_empty() => Vec::new(),
+        Value::String(text) => vec![text.trim().to_owned()],
+        Value::Array(items) => items.iter().flat_map(scalars).collect(),
+        other => vec![other.to_string()],
+    }
+}
+
+fn parse_mapping(yaml: &str) -> Result<Map<String, Value>, Invalid> {
+    // As in Obsidian, `no` and `on` are words and `007` keeps its zeros.
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        with_snippet: false,
+    };
+    match serde_saphyr::from_str_with_options(yaml, options) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        Ok(Value::Null) => Ok(Map::new()),
+        Ok(_) => {
+            Err(Invalid { line: 2, message: "the frontmatter is not `name: value` fields".into() })
+        }
+        Err(error) => {
+            let line = error.location().map_or(1, |location| location.line() as u32) + 1;
+            // The parser counts lines from the fence, so its own position would mislead.
+            let text = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+            let cause = text.split(" at line ").next().unwrap_or_default();
+            Err(Invalid { line, message: format!("the frontmatter is not valid YAML: {cause}") })
+        }
+    }
+}
+
+/// Reads each top-level field alone, so that one unquoted colon does not hide a note's status.
+fn salvage(yaml: &str) -> Map<String, Value> {
+    let mut entries: Vec<String> = Vec::new();
+    for line in yaml.split_inclusive('\n') {
+        match entries.last_mut() {
+            Some(entry) if key_of(line).is_none() => entry.push_str(line),
+            _ => entries.push(line.to_owned()),
+        }
+    }
+    entries.iter().filter_map(|entry| parse_mapping(entry).ok()).flatten().collect()
+}

@@ -1,0 +1,15 @@
+//! Notes, links, references and plans: what rutter knows without touching a disk.
+
+pub mod date;
+pub mod decode;
+pub mod finding;
+pub mod frontmatter;
+pub mod hash;
+pub mod note;
+pub mod path;
+pub mod plan;
+pub mod reference;
+pub mod remote;
+pub mod resolve;
+pub mod secrets;
+pub mod text;

@@ -1,0 +1,89 @@
+//! Links as they are written: wikilinks, Markdown links and embeds.
+
+use percent_encoding::percent_decode_str;
+
+use crate::frontmatter::Frontmatter;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LinkStyle {
+    Wiki,
+    Markdown,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    pub style: LinkStyle,
+    pub embed: bool,
+    /// The file named; empty for a link within the same note.
+    pub target: String,
+    /// What follows `#`: a heading, or `^` and a block id.
+    pub anchor: Option<String>,
+    pub line: u32,
+}
+
+impl Link {
+    /// Reads `[[target#anchor|label]]`, with or without its brackets.
+    pub fn wiki(source: &str) -> Self {
+        let embed = source.starts_with("![[");
+        let inner = source.trim_start_matches('!').strip_prefix("[[").unwrap_or(source);
+        let inner = inner.strip_suffix("]]").unwrap_or(inner);
+        // In a table the pipe is escaped, which leaves a backslash before it.
+        let destination =
+            inner.split_once('|').map_or(inner, |(left, _)| left.trim_end_matches('\\'));
+        Self::to(destination, LinkStyle::Wiki, embed, str::to_owned)
+    }
+
+    /// Reads the destination of `[label](destination)`; `None` if it is a URL.
+    pub fn markdown(destination: &str, embed: bool) -> Option<Self> {
+        let has_scheme = destination.split_once(':').is_some_and(|(scheme, _)| {
+            !scheme.is_empty()
+                && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c))
+        });
+        let is_url = has_scheme || destination.starts_with("//") || destination.starts_with("www.");
+        let unescape = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        (!is_url && !destination.is_empty())
+            .then(|| Self::to(destination, LinkStyle::Markdown, embed, unescape))
+    }
+
+    /// Reads a field that names a note, in any link syntax or none.
+    pub fn in_field(value: &str) -> Self {
+        let destination = value.strip_suffix(')').and_then(|rest| rest.split_once("]("));
+        destination
+            .and_then(|(_, to)| Self::markdown(to, false))
+            .unwrap_or_else(|| Self::wiki(value))
+    }
+
+    fn to(
+        destination: &str,
+        style: LinkStyle,
+        embed: bool,
+        unescape: impl Fn(&str) -> String,
+    ) -> Self {
+        let (target, anchor) = destination.split_once('#').unwrap_or((destination, ""));
+        let anchor = Some(unescape(anchor.trim())).filter(|anchor| !anchor.is_empty());
+        Self { style, embed, target: unescape(target.trim()), anchor, line: 0 }
+    }
+}
+
+/// Obsidian counts a property as a link when its whole value is one wikilink.
+pub(super) fn in_frontmatter(text: &str, frontmatter: &Frontmatter) -> Vec<Link> {
+    let yaml = text.get(frontmatter.yaml.clone()).unwrap_or_default();
+    if !yaml.contains("[[") {
+        return Vec::new();
+    }
+    let is_link = |value: &String| {
+        value.starts_with("[[") && value.find("]]").is_some_and(|at| at + 2 == value.len())
+    };
+    let lines: Vec<&str> = yaml.lines().collect();
+    let (mut at, mut previous) = (0, String::new());
+    let values = frontmatter.flatten().into_iter().map(|(_, value)| value).filter(is_link);
+    let links = values.map(|value| {
+        // Values come in file order, so each is sought from where the one before it was found.
+        let from = at + usize::from(value == previous);
+        at = (from..lines.len()).find(|&index| lines[index].contains(&value)).unwrap_or(at);
+        let link = Link { line: at as u32 + 2, ..Link::wiki(&value) };
+        previous = value;
+        link
+    });
+    links.collect()
+}

@@ -1,0 +1,171 @@
+//! One pass over a note's body that collects its structure. Nothing inside code counts.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use super::{Block, BlockId, BlockKind, Heading, Link, Note};
+use crate::text::{LineSpan, Lines, fold, slice};
+
+const SYNTAX: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH)
+    .union(Options::ENABLE_WIKILINKS);
+
+pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
+    let offset = note.frontmatter.body_start;
+    let mut scan =
+        Scan { text, lines, note, inside: BlockKind::Prose, depth: 0, outer: Vec::new() };
+    for (event, range) in
+        Parser::new_ext(slice(text, offset..text.len()), SYNTAX).into_offset_iter()
+    {
+        scan.event(event, range.start + offset..range.end + offset);
+    }
+    scan.close_sections(0, lines.count() + 1);
+    scan.find_block_ids();
+}
+
+struct Scan<'a> {
+    text: &'a str,
+    lines: &'a Lines<'a>,
+    note: &'a mut Note,
+    inside: BlockKind,
+    depth: usize,
+    /// The top-level elements: a whole list, quotation or table is one.
+    outer: Vec<LineSpan>,
+}
+
+impl Scan<'_> {
+    fn event(&mut self, event: Event<'_>, range: Range<usize>) {
+        match event {
+            Event::Start(tag) => {
+                if self.depth == 0 {
+                    self.outer.push(self.span(&range));
+                }
+                self.depth += 1;
+                self.start(tag, range);
+            }
+            Event::End(tag) => {
+                self.depth -= 1;
+                if matches!(tag, TagEnd::Heading(_) | TagEnd::CodeBlock) {
+                    self.inside = BlockKind::Prose;
+                }
+            }
+            Event::Text(words) if self.inside != BlockKind::Code => {
+                self.extend_heading(&words);
+                self.find_tags(range);
+            }
+            Event::Code(words) | Event::InlineMath(words) => self.extend_heading(&words),
+            Event::SoftBreak => self.extend_heading(" "),
+            _ => {}
+        }
+    }
+
+    fn start(&mut self, tag: Tag<'_>, range: Range<usize>) {
+        match tag {
+            Tag::Heading { level, .. } => {
+                let line = self.lines.line_at(range.start);
+                self.close_sections(level as u8, line);
+                let section = LineSpan::new(line, 0);
+                self.note.headings.push(Heading {
+                    level: level as u8,
+                    text: String::new(),
+                    section,
+                });
+                self.open_block(BlockKind::Heading, &range);
+            }
+            Tag::CodeBlock(_) => self.open_block(BlockKind::Code, &range),
+            Tag::Paragraph | Tag::Item | Tag::TableHead | Tag::TableRow | Tag::HtmlBlock => {
+                self.open_block(BlockKind::Prose, &range);
+            }
+            Tag::Link { link_type, dest_url, .. } => self.link(link_type, &dest_url, false, range),
+            Tag::Image { link_type, dest_url, .. } => self.link(link_type, &dest_url, true, range),
+            _ => {}
+        }
+    }
+
+    fn span(&self, range: &Range<usize>) -> LineSpan {
+        let length = slice(self.text, range.clone()).trim_end().len();
+        let last = range.start + length.saturating_sub(1);
+        LineSpan::new(self.lines.line_at(range.start), self.lines.line_at(last))
+    }
+
+    /// Blocks never overlap: one that opens inside another ends it.
+    fn open_block(&mut self, kind: BlockKind, range: &Range<usize>) {
+        let lines = self.span(range);
+        self.note.blocks.pop_if(|last| last.lines.start == lines.start);
+        if let Some(last) = self.note.blocks.last_mut() {
+            last.lines.end = last.lines.end.min(lines.start - 1);
+        }
+        self.note.blocks.push(Block { kind, lines });
+        self.inside = kind;
+    }
+
+    fn extend_heading(&mut self, words: &str) {
+        if let (BlockKind::Heading, Some(heading)) = (self.inside, self.note.headings.last_mut()) {
+            heading.text.push_str(words);
+        }
+    }
+
+    /// Ends the open sections of `level` or deeper at the last text before `line`.
+    fn close_sections(&mut self, level: u8, line: u32) {
+        let end = (1..line).rev().find(|&n| !self.lines.line(n).trim().is_empty()).unwrap_or(1);
+        for heading in self.note.headings.iter_mut().rev().take_while(|h| h.level >= level) {
+            let is_sibling = heading.level == level;
+            if heading.section.end == 0 {
+                heading.section.end = end;
+            }
+            if is_sibling {
+                break;
+            }
+        }
+    }
+
+    fn link(&mut self, kind: LinkType, destination: &str, embed: bool, range: Range<usize>) {
+        let line = self.lines.line_at(range.start);
+        let link = match kind {
+            LinkType::WikiLink { .. } => Some(Link::wiki(slice(self.text, range))),
+            LinkType::Autolink | LinkType::Email => None,
+            _ => Link::markdown(destination, embed),
+        };
+        self.note.links.extend(link.map(|link| Link { line, ..link }));
+    }
+
+    /// Reads tags from the source, since the parser splits text at underscores.
+    fn find_tags(&mut self, range: Range<usize>) {
+        for (at, _) in slice(self.text, range.clone()).match_indices('#') {
+            let (before, after) = self.text.split_at(range.start + at);
+            let in_tag = |c: char| {
+                c.is_alphanumeric()
+                    || "_-/".contains(c)
+                    || unicode_normalization::char::is_combining_mark(c)
+            };
+            let tag = slice(after, 1..after.len()).split(|c| !in_tag(c)).next().unwrap_or_default();
+            let stands_alone = before.chars().next_back().is_none_or(char::is_whitespace);
+            if stands_alone && tag.chars().any(|c| !c.is_numeric()) {
+                self.note.tags.push(fold(tag));
+            }
+        }
+    }
+
+    fn find_block_ids(&mut self) {
+        for block in self.note.blocks.iter().filter(|block| block.kind != BlockKind::Code) {
+            let text = self.lines.text(block.lines).trim();
+            let Some((before, id)) = text.rsplit_once('^') else { continue };
+            let well_formed =
+                !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+            if !well_formed || before.ends_with(|c: char| !c.is_whitespace() && c != ']') {
+                continue;
+            }
+            // An id on a line of its own labels the list, quotation or table above it.
+            let above = self.outer.partition_point(|span| span.start < block.lines.start);
+            let lines = match above.checked_sub(1) {
+                Some(above) if before.is_empty() => self.outer[above],
+                _ => block.lines,
+            };
+            self.note.block_ids.push(BlockId { id: id.to_owned(), lines });
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Paths inside a vault: relative, with forward slashes on every system.
+
+use crate::text::{slice, slug};
+
+const MARKDOWN_EXTENSIONS: [&str; 2] = ["md", "markdown"];
+const MAX_STEM_BYTES: usize = 60;
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The folder that holds `path`; empty at the root.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The file name without its extension.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+pub fn is_markdown(path: &str) -> bool {
+    MARKDOWN_EXTENSIONS.iter().any(|extension| has_extension(path, extension))
+}
+
+/// Whether rutter reads this file as a note: Markdown or plain text.
+pub fn is_note(path: &str) -> bool {
+    is_markdown(path) || has_extension(path, "txt")
+}
+
+fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
+}
+
+/// Whether `path` is `folder` or lies below it. The empty folder is the root.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Follows `relative` from `folder`, or gives `None` if that climbs out of the root.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// The tidy form of a path that stays inside the root on every system, or `None`.
+pub fn inside(path: &str) -> Option<String> {
+    let has_drive = path.as_bytes().get(1) == Some(&b':');
+    let unixy = path.replace('\\', "/");
+    if has_drive || unixy.starts_with('/') { None } else { join("", &unixy) }
+}
+
+/// A file name for `title`, without extension, that every system accepts once `-suffix` is added.
+pub fn portable_stem(title: &str, suffix: &str) -> String {
+    match slice(&slug(title), 0..MAX_STEM_BYTES).trim_end_matches('-') {
+        "" => suffix.to_owned(),
+        stem => format!("{stem}-{suffix}"),
+    }
+}
+
+/// Whether `text` holds glob syntax.
+pub fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?', '[', '{'])
+}

@@ -1,0 +1,148 @@
+//! The one link resolver: from a name written in a note to the file that it means.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::path;
+use crate::text::{fold, nfc, slug};
+
+/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
+const NEAR_ENOUGH: f64 = 0.6;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Resolution<'a> {
+    File(&'a str),
+    /// Several files fit equally well; the shortest path comes first.
+    Ambiguous(Vec<&'a str>),
+    Folder,
+    /// The link climbs out of the vault, where nothing is checked.
+    Outside,
+    Missing,
+}
+
+/// Compares names without regard to letter case or Unicode form, as Obsidian does.
+#[derive(Default)]
+pub struct Resolver<'a> {
+    /// By folded file name: each file's folded path and real path.
+    by_name: HashMap<String, Vec<(String, &'a str)>>,
+    by_alias: HashMap<String, Vec<&'a str>>,
+    folders: HashSet<String>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(paths: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut resolver = Self::default();
+        for file in paths {
+            let folded = fold(file);
+            let mut folder = path::parent(&folded);
+            while !resolver.folders.contains(folder) {
+                resolver.folders.insert(folder.to_owned());
+                folder = path::parent(folder);
+            }
+            let name = path::file_name(&folded).to_owned();
+            resolver.by_name.entry(name).or_default().push((folded, file));
+        }
+        resolver
+    }
+
+    pub fn add_alias(&mut self, alias: &str, file: &'a str) {
+        let files = self.by_alias.entry(fold(alias)).or_default();
+        if !files.contains(&file) {
+            files.push(file);
+        }
+    }
+
+    /// Resolves `target` as written in the note at `from`: beside that note, then from the root,
+    /// then as the end of any path, then as an alias. `./` and `../` are only ever relative.
+    pub fn resolve(&self, from: &str, target: &str) -> Resolution<'a> {
+        let anchored = target.starts_with('/');
+        let relative = target.starts_with("./") || target.starts_with("../");
+        let Some(beside) = path::join(if anchored { "" } else { path::parent(from) }, target)
+        else {
+            return Resolution::Outside;
+        };
+        let from_root = path::join("", target).filter(|_| !relative);
+        let places = || std::iter::once(&beside).chain(&from_root);
+        if let Some(file) = places().find_map(|place| self.at(place)) {
+            return Resolution::File(file);
+        }
+        let mut files = Vec::new();
+        if let Some(ending) = from_root.as_ref().filter(|_| !anchored) {
+            files = self.ending_in(ending);
+            if files.is_empty() {
+                files = self.by_alias.get(&fold(target)).cloned().unwrap_or_default();
+            }
+        }
+        files.sort_by_key(|file| (file.len(), *file));
+        match files[..] {
+            [] if places().any(|place| self.folders.contains(&fold(place))) => Resolution::Folder,
+            [] => Resolution::Missing,
+            [file] => Resolution::File(file),
+            _ => Resolution::Ambiguous(files),
+        }
+    }
+
+    /// Up to `limit` files whose names resemble `target`, the likeliest first.
+    pub fn near(&self, target: &str, limit: usize) -> Vec<&'a str> {
+        let bare = |file: &str| {
+            slug(if path::is_note(file) { path::stem(file) } else { path::file_name(file) })
+        };
+        let wanted = bare(target);
+        let mut scored: Vec<(f64, &str)> = Vec::new();
+        for (name, files) in &self.by_name {
+            let likeness = likeness(&wanted, &bare(name));
+            if likeness >= NEAR_ENOUGH {
+                scored.extend(files.iter().map(|(_, file)| (likeness, *file)));
+            }
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+        scored.into_iter().take(limit).map(|(_, file)| file).collect()
+    }
+
+    /// The file of exactly this name, whatever folder it is in, if there is only one.
+    pub fn moved(&self, target: &str) -> Option<&'a str> {
+        match self.ending_in(path::file_name(target))[..] {
+            [file] => Some(file),
+            _ => None,
+        }
+    }
+
+    fn at(&self, place: &str) -> Option<&'a str> {
+        spellings(place).iter().find_map(|spelling| {
+            let folded = fold(spelling);
+            let files = self.by_name.get(path::file_name(&folded))?;
+            let same = || files.iter().filter(|(key, _)| *key == folded).map(|(_, file)| *file);
+            let exact = same().find(|file| file == spelling);
+            exact
+                .or_else(|| same().find(|file| nfc(file) == nfc(spelling)))
+                .or_else(|| same().next())
+        })
+    }
+
+    fn ending_in(&self, ending: &str) -> Vec<&'a str> {
+        let found = spellings(ending).into_iter().map(|spelling| {
+            let folded = fold(&spelling);
+            let fits = |key: &str| {
+                key.strip_suffix(&folded).is_some_and(|f| f.is_empty() || f.ends_with('/'))
+            };
+            let files = self.by_name.get(path::file_name(&folded)).into_iter().flatten();
+            files.filter(|(key, _)| fits(key)).map(|(_, file)| *file).collect::<Vec<_>>()
+        });
+        found.into_iter().find(|files| !files.is_empty()).unwrap_or_default()
+    }
+}
+
+/// A dot need not start an extension: `Node.js tips` means `Node.js tips.md`.
+fn spellings(name: &str) -> [String; 3] {
+    [name.to_owned(), format!("{name}.md"), format!("{name}.markdown")]
+}
+
+fn likeness(wanted: &str, name: &str) -> f64 {
+    let (short, long) = (wanted.len().min(name.len()), wanted.len().max(name.len()));
+    if wanted.len() >= 3 && name.contains(wanted) {
+        NEAR_ENOUGH + (1.0 - NEAR_ENOUGH) * short as f64 / long as f64
+    } else if short * 2 < long || short == 0 {
+        0.0
+    } else {
+        strsim::normalized_damerau_levenshtein(wanted, name)
+    }
+}

@@ -1,0 +1,106 @@
+//! Removes secrets from text before it is stored.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// A kind of secret. Groups named `before` and `after` are kept; the rest of a match is removed.
+struct Pattern {
+    regex: &'static str,
+    /// Text in which `{}` stands for the secret, and a made-up secret of this kind. The latter is
+    /// in two pieces so that secret scanners do not report this file.
+    #[cfg_attr(not(test), expect(dead_code))]
+    example: (&'static str, [&'static str; 2]),
+}
+
+const PATTERNS: [Pattern; 12] = [
+    Pattern {
+        regex: r"(?is)<private>.*?(?:</private>|\z)",
+        example: ("a <private>{}</private> b", ["my ", "diagnosis"]),
+    },
+    Pattern {
+        regex: r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)",
+        example: ("{}", ["-----BEGIN RSA PRIVATE", " KEY-----\nAAAA"]),
+    },
+    Pattern {
+        regex: r"(?P<before>[a-z]://)[^ \t\n/:@]*:[^ \t\n/]+(?P<after>@)",
+        example: ("use postgres://{}@db/app", ["app:", "not-real"]),
+    },
+    Pattern {
+        regex: r"(?-u:\b)(?:AKIA|ASIA)[A-Z0-9]{16}",
+        example: ("key {}", ["AKIA", "0000EXAMPLE00000"]),
+    },
+    Pattern {
+        regex: r"(?-u:\b)(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_)[A-Za-z0-9_-]{8,}[0-9A-Z][A-Za-z0-9_-]{8,}",
+        example: ("rotate {}", ["ghp_", "000000000000000000000000000000000000"]),
+    },
+    Pattern {
+        regex: r"(?-u:\b)(?:sk-|[sr]k_(?:live|test)_)[A-Za-z0-9_-]{16,}",
+        example: ("try {} now", ["sk-ant-", "made-up-000000000000"]),
+    },
+    Pattern {
+        regex: r"(?-u:\b)xox[a-z]-[A-Za-z0-9-]{10,}",
+        example: ("{}", ["xoxb-", "0000000000-example"]),
+    },
+    Pattern {
+        regex: r"(?-u:\b)AIza[A-Za-z0-9_-]{30,}",
+        example: ("{}", ["AIza", "00000000000000000000000000000000000"]),
+    },
+    Pattern {
+        regex: r"(?-u:\b)eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+",
+        example: ("jwt {}", ["eyJ", "00000000.00000000.0000"]),
+    },
+    Pattern {
+        regex: r"(?P<before>(?i-u:bearer|authorization: basic) )[A-Za-z0-9._~+/=-]{16,}",
+        example: ("Authorization: Bearer {}", ["made-up-", "0000000000"]),
+    },
+    Pattern {
+        // After a colon, a plain word is prose ("token: refresh it"), so a digit or quote is needed.
+        regex: r#"(?P<before>(?i-u:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?(?: ?= ?|: ?))(?:"[^"\n]+"|'[^'\n]+'|[^ \t\n]*[0-9][^ \t\n]*|(?:[^ \t\n]{12,}))"#,
+        example: ("db_password: {}", ["not-real", "-0000"]),
+    },
+    Pattern {
+        regex: r"(?P<before>(?i-u:password|passwd|secret|token|api_?key)=)[^ \t\n]+",
+        example: ("export DB_PASSWORD={}", ["made", "up"]),
+    },
+];
+
+static COMPILED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    PATTERNS
+        .iter()
+        .map(|pattern| Regex::new(pattern.regex).expect("the patterns are tested"))
+        .collect()
+});
+
+/// `text` with every recognised secret replaced by `[redacted]`.
+pub fn redact(text: &str) -> String {
+    COMPILED.iter().fold(text.to_owned(), |text, regex| {
+        regex.replace_all(&text, "${before}[redacted]${after}").into_owned()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pattern_removes_its_example() {
+        for (Pattern { example: (context, pieces), .. }, regex) in PATTERNS.iter().zip(&*COMPILED) {
+            let text = context.replace("{}", &pieces.concat());
+            assert!(regex.is_match(&text), "{text}");
+            assert!(!redact(&text).contains(pieces[1]), "{text}");
+        }
+    }
+
+    #[test]
+    fn ordinary_text_is_kept() {
+        for text in [
+            "token: refresh before expiry",
+            "Read npm_config_registry_url first",
+            "See https://example.com:8080/a@b",
+            "Add the task-runner-configuration page",
+        ] {
+            assert_eq!(redact(text), text);
+        }
+    }
+}

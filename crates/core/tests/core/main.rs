@@ -1,0 +1,11 @@
+//! Tests of reading notes, resolving links and applying plans.
+
+mod notes;
+mod plans;
+mod references;
+
+/// Seeded, so that a failure repeats.
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

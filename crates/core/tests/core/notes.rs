@@ -1,0 +1,163 @@
+use proptest::prelude::*;
+use rutter_core::decode::{NotText, decode};
+use rutter_core::note::Note;
+use rutter_core::text::{LineSpan, Lines, truncate};
+
+fn note(text: &str) -> Note {
+    Note::parse("note.md", text)
+}
+
+fn links(text: &str) -> Vec<String> {
+    let describe = |link: &rutter_core::note::Link| {
+        let anchor = link.anchor.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
+        format!("{}:{}{}{anchor}", link.line, if link.embed { "!" } else { "" }, link.target)
+    };
+    note(text).links.iter().map(describe).collect()
+}
+
+#[test]
+fn every_encoding_gives_the_same_text() {
+    let text = "---\ntags: [a]\n---\nCafé crème\n";
+    let crlf = text.replace('\n', "\r\n");
+    let utf16 = |bytes: fn(u16) -> [u8; 2], mark: &str| -> Vec<u8> {
+        format!("{mark}{crlf}").encode_utf16().flat_map(bytes).collect()
+    };
+    for saved in [
+        format!("\u{feff}{crlf}").into_bytes(),
+        text.replace('\n', "\r").into_bytes(),
+        text.chars().map(|c| c as u8).collect(),
+        utf16(u16::to_le_bytes, "\u{feff}"),
+        utf16(u16::to_be_bytes, "\u{feff}"),
+        utf16(u16::to_le_bytes, ""),
+        utf16(u16::to_be_bytes, ""),
+    ] {
+        assert_eq!(decode(&saved).as_deref(), Ok(text));
+    }
+}
+
+#[test]
+fn a_stray_byte_spoils_only_itself_and_binary_data_is_refused() {
+    assert_eq!(decode(&["部署 ".as_bytes(), b"\xff"].concat()).unwrap(), "部署 \u{fffd}");
+    assert_eq!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01"), Err(NotText));
+}
+
+#[test]
+fn a_fence_is_exactly_three_dashes() {
+    let ruled = note("-----\nkeep: this\n-----\n");
+    assert_eq!((ruled.frontmatter.body_start, ruled.frontmatter.error), (0, None));
+    assert_eq!(note("---\n---\nbody").frontmatter.error, None);
+    assert_eq!(note("---\ntitle: x\n\nbody").frontmatter.error.unwrap().line, 1);
+}
+
+#[test]
+fn bad_yaml_is_reported_and_the_sound_fields_survive() {
+    let parsed =
+        note("---\nstatus: superseded\ntitle: Cache: round two\ntags:\n  - a\n---\n# Body\n");
+    assert_eq!(parsed.frontmatter.error.as_ref().unwrap().line, 3);
+    assert_eq!(parsed.frontmatter.text("status").unwrap(), "superseded");
+    assert_eq!((parsed.title("note.md"), parsed.tags), ("Body".into(), vec!["a".into()]));
+}
+
+#[test]
+fn yaml_words_and_zeros_stay_as_written() {
+    let parsed = note("---\nCountry: no\nid: 007\nmeta:\n  owner: ops\n---\n").frontmatter;
+    assert_eq!(
+        (parsed.text("country").unwrap(), parsed.text("id").unwrap()),
+        ("no".into(), "007".into())
+    );
+    assert!(parsed.flatten().contains(&("meta.owner".into(), "ops".into())));
+}
+
+#[test]
+fn links_of_every_style_are_found() {
+    let text = "---\nup: \"[[Home]]\"\n---\n[[Plan#Risks|the risks]] ![[ pic.png ]]\n\
+                [p](My%20Plan.md#^b1) [w](https://example.com) <a@example.com>\n\n\
+                | a |\n|---|\n| [[Plan\\|the plan]] |\n\n[[#Here]] [[_odd_ name]] [r][ref]\n\n[ref]: <a b.md>\n";
+    let expected = [
+        "2:Home",
+        "4:Plan#Risks",
+        "4:!pic.png",
+        "5:My Plan.md#^b1",
+        "9:Plan",
+        "11:#Here",
+        "11:_odd_ name",
+        "11:a b.md",
+    ];
+    assert_eq!(links(text), expected);
+}
+
+#[test]
+fn nothing_inside_code_counts() {
+    let parsed = note(
+        "`[[ -f x ]] #no`\n\n```sh\n# not a heading\n[[x]] #nor ^id\n```\n\n    [[indented]] #never\n",
+    );
+    assert!(parsed.links.is_empty() && parsed.tags.is_empty());
+    assert!(parsed.headings.is_empty() && parsed.block_ids.is_empty());
+}
+
+#[test]
+fn tags_and_aliases_come_in_every_spelling() {
+    let parsed = note(
+        "---\ntags: \"#One, two\"\naliases: First, Second\n---\n#nested/Tag #snake_case_ #123 a#b \\#not\n",
+    );
+    assert_eq!(parsed.tags, ["nested/tag", "one", "snake_case_", "two"]);
+    assert_eq!(parsed.aliases(), ["First", "Second"]);
+}
+
+#[test]
+fn sections_end_before_the_next_heading_of_their_level() {
+    let parsed = note("# Top\n\n## What's `new`?\na\n\n### Notes\nb\n\n## Old\n### Notes\nc\n\n");
+    let span =
+        |name| parsed.section(name).map(|heading| (heading.section.start, heading.section.end));
+    assert_eq!(span("top"), Some((1, 11)));
+    assert_eq!([span("What's new?"), span("what-s-new"), span("whats-new")], [Some((3, 7)); 3]);
+    assert_eq!([span("Old#Notes"), span("notes-1")], [Some((10, 11)); 2]);
+    assert_eq!(span("absent"), None);
+}
+
+#[test]
+fn block_ids_label_their_paragraph_item_or_the_block_above() {
+    let parsed = note("one\ntwo ^para\n\n- a ^item\n  - b\n- c\n\n^list\n\nx^2\n");
+    let spans: Vec<_> =
+        parsed.block_ids.iter().map(|b| (b.id.as_str(), b.lines.start, b.lines.end)).collect();
+    assert_eq!(spans, [("para", 1, 2), ("item", 4, 4), ("list", 4, 6)]);
+}
+
+#[test]
+fn dates_are_read_in_every_unambiguous_spelling() {
+    let dated = |value: &str| {
+        note(&format!("---\ndate: {value}\n---\n")).date("note.md").map(|d| d.to_string())
+    };
+    for value in [
+        "2024-03-01",
+        "2024-03-01T10:00:00Z",
+        "2024/3/1",
+        "1 March 2024",
+        "March 1, 2024",
+        "Mar 1, 2024",
+        "\"[[2024-03-01]]\"",
+    ] {
+        assert_eq!(dated(value).as_deref(), Some("2024-03-01"), "{value}");
+    }
+    assert_eq!(dated("01/03/2024"), None);
+    assert_eq!(note("").date("daily/log 2024-03-01.md").unwrap().to_string(), "2024-03-01");
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn any_markup_parses_to_ordered_blocks_inside_the_file(text in r"(---\n|```\n|\[\[|\]\]|[#^|>!*:语é a\n-]|\n\n){0,60}") {
+        let (parsed, lines) = (note(&text), Lines::new(&text));
+        let mut previous = 0;
+        for LineSpan { start, end } in parsed.blocks.iter().map(|block| block.lines) {
+            prop_assert!(previous < start && start <= end && end <= lines.count());
+            previous = end;
+        }
+    }
+
+    #[test]
+    fn truncation_respects_characters(text in "[x語🧭 ]{0,20}", max in 0usize..25) {
+        prop_assert!(truncate(&text, max).chars().count() <= max);
+    }
+}

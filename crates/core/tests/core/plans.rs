@@ -1,0 +1,51 @@
+use proptest::prelude::*;
+use rutter_core::frontmatter::{Frontmatter, quote};
+use rutter_core::hash::sha256;
+use rutter_core::plan::{Change, Conflict};
+
+#[test]
+fn creating_never_replaces_other_text() {
+    let create = Change::Create { text: "new".into() };
+    assert_eq!(create.apply(Some(b"old")), Err(Conflict::Exists));
+    assert_eq!(create.apply(Some(b"new")).unwrap(), b"new");
+}
+
+#[test]
+fn appending_follows_the_files_line_ends_and_happens_once() {
+    let append = Change::Append { heading: "# Log\n".into(), line: "- b".into() };
+    assert_eq!(append.apply(None).unwrap(), b"# Log\n- b\n");
+    let once = append.apply(Some(b"# Log\r\n- a")).unwrap();
+    assert_eq!(once, b"# Log\r\n- a\r\n- b\r\n");
+    assert_eq!(append.apply(Some(&once)).unwrap(), once);
+}
+
+#[test]
+fn a_field_is_filled_only_where_that_is_safe() {
+    for text in [
+        "no frontmatter",
+        "---\ntitle: a: b\n---\n",
+        "---\nremotes: [x]\n---\n",
+        "---\nremotes: [] # why\n---\n",
+    ] {
+        assert_eq!(Frontmatter::fill(text, "remotes", "[y]"), None, "{text}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn an_edit_keeps_every_byte_outside_its_span(
+        mark in "\u{feff}?", end in "\n|\r\n", field in "(remotes: \\[\\])?", body in "\\PC{0,40}", value in "[a-z:\"#語]{1,9}",
+    ) {
+        let before = format!("{mark}---{end}# kept comment{end}id:   'x'{end}");
+        let field = if field.is_empty() { field } else { field + &end };
+        let old = format!("{before}{field}---{end}{body}");
+        let (range, text) = Frontmatter::fill(&old, "remotes", &quote(&value)).unwrap();
+        let splice = Change::Splice { expected: sha256(old.as_bytes()), range, text };
+        let new = String::from_utf8(splice.apply(Some(old.as_bytes())).unwrap()).unwrap();
+        prop_assert_eq!(&new, &format!("{before}remotes: {}{end}---{end}{body}", quote(&value)));
+        prop_assert_eq!(Frontmatter::parse(&new).text("remotes"), Some(value));
+        prop_assert_eq!(splice.apply(Some(b"edited meanwhile")), Err(Conflict::Changed));
+    }
+}

@@ -1,0 +1,1 @@
+//! Adapters between rutter and agent hosts.

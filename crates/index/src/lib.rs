@@ -1,0 +1,1 @@
+//! Passages, lexical and vector search, and ranking for rutter.

@@ -1,0 +1,1 @@
+//! The operations of rutter: each a request and a reply.

@@ -1,0 +1,121 @@
+//! File operations that survive a crash or a second process.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rutter_core::decode::decode;
+
+use crate::Error;
+
+const LOCK_POLL: Duration = Duration::from_millis(10);
+const ID_ALPHABET: &[u8] = b"0123456789abcdefghjkmnpqrstvwxyz";
+
+/// A random id, so that clones working offline never choose the same one.
+pub fn random_id(length: usize) -> String {
+    (0..length).map(|_| char::from(ID_ALPHABET[fastrand::usize(..ID_ALPHABET.len())])).collect()
+}
+
+/// A file's bytes, or `None` if it does not exist.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::io("read", path)(error)),
+    }
+}
+
+/// A file's text in any encoding, or `None` if it does not exist.
+pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
+    read(path)?.map(|bytes| decode(&bytes).map_err(|error| Error::invalid(path, error))).transpose()
+}
+
+/// Replaces a file, or makes it and its folders. A reader sees the old bytes or the new, never a
+/// mixture. Permissions are kept, and a symbolic link is written through.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let folder = target.parent().unwrap_or(Path::new("."));
+    let attempt = || -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        // `tempfile` would make the file private; a note gets the user's usual permissions.
+        let create = |path: &Path| File::create_new(path);
+        let mut temporary = tempfile::Builder::new().prefix(".rutter-").make_in(folder, create)?;
+        if let Ok(existing) = fs::metadata(&target) {
+            temporary.as_file().set_permissions(existing.permissions())?;
+        }
+        temporary.write_all(bytes)?;
+        temporary.as_file().sync_all()?;
+        temporary.persist(&target)?;
+        // Makes the rename durable. Not every system can flush a folder.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    };
+    attempt().map_err(Error::io("write", path))
+}
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<(), Error> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::io("remove", path)(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The visible entries of a folder, sorted by name; none if it cannot be read.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut paths: Vec<PathBuf> = visible.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Makes a folder, and any above it, that only its owner can enter.
+pub fn create_private_folder(folder: &Path) -> Result<(), Error> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder).map_err(Error::io("create", folder))
+}
+
+/// Where `path` lies below the canonical folder `root`, provided that it stays there.
+pub fn locate(root: &Path, path: &str) -> Result<PathBuf, Error> {
+    let outside = || Error::Outside(path.to_owned());
+    let location = root.join(rutter_core::path::inside(path).ok_or_else(outside)?);
+    let existing = location.ancestors().find(|part| part.symlink_metadata().is_ok());
+    match existing.map(dunce::canonicalize) {
+        Some(Ok(real)) if real.starts_with(root) => Ok(location),
+        _ => Err(outside()),
+    }
+}
+
+/// An operating-system lock, which ends with its holder however that ends.
+#[derive(Debug)]
+pub struct Lock(#[expect(dead_code, reason = "held until dropped")] File);
+
+impl Lock {
+    /// Takes the lock, or gives `None` if it is still held after `patience`.
+    pub fn acquire(path: &Path, patience: Duration) -> Result<Option<Self>, Error> {
+        create_private_folder(path.parent().unwrap_or(path))?;
+        let file = File::options().create(true).append(true).read(true).open(path);
+        let file = file.map_err(Error::io("open", path))?;
+        let started = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(Self(file))),
+                Err(TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
+                Err(TryLockError::WouldBlock) if started.elapsed() >= patience => return Ok(None),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_POLL),
+            }
+        }
+    }
+
+    /// Whether some process holds the lock right now.
+    pub fn is_held(path: &Path) -> bool {
+        File::open(path)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}

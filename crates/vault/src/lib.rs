@@ -1,0 +1,83 @@
+//! A vault on disk: its settings, its files, the one door through which it is written, and git.
+
+pub mod device;
+pub mod disk;
+mod error;
+pub mod git;
+pub mod settings;
+pub mod walk;
+pub mod write;
+
+use std::path::{Path, PathBuf};
+
+pub use error::Error;
+use rutter_core::hash;
+use settings::{Role, Settings};
+
+/// Files and folders that mark the root of a vault: ours, Obsidian's, Ars Contexta's, Agentplane's.
+const MARKERS: [&str; 4] =
+    [settings::FILE_NAME, ".obsidian", ".arscontexta", ".agentplane/context"];
+
+/// A folder of notes. Opening and reading one never writes to it.
+#[derive(Debug, Clone)]
+pub struct Vault {
+    root: PathBuf,
+    /// `None` for a plain folder, which has no `rutter.toml`.
+    settings: Option<Settings>,
+}
+
+impl Vault {
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let root = match dunce::canonicalize(folder) {
+            Ok(root) if root.is_dir() => root,
+            Ok(_) => return Err(Error::NotAFolder(folder.into())),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Err(Error::Missing(folder.into()));
+            }
+            Err(error) => return Err(Error::io("open", folder)(error)),
+        };
+        let settings = Settings::load(&root)?;
+        Ok(Self { root, settings })
+    }
+
+    /// The nearest folder at or above `start` that a marker shows to be a vault.
+    pub fn around(start: &Path) -> Option<&Path> {
+        start.ancestors().find(|folder| MARKERS.iter().any(|marker| folder.join(marker).exists()))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn settings(&self) -> Option<&Settings> {
+        self.settings.as_ref()
+    }
+
+    /// Names this vault's folders in the cache and data folders.
+    pub fn key(&self) -> String {
+        let name = self.root.file_name().unwrap_or_default().to_string_lossy();
+        rutter_core::path::portable_stem(
+            &name,
+            &hash::short(self.root.as_os_str().as_encoded_bytes(), 12),
+        )
+    }
+
+    /// The folder that plays `role`, or would if rutter had to write there.
+    pub fn folder(&self, role: Role) -> &str {
+        self.settings.as_ref().map_or(role.name(), |settings| settings.folder(role))
+    }
+
+    /// The role of the folder that holds `path`, which is the same inside `private/`.
+    pub fn role_of(&self, path: &str) -> Option<Role> {
+        self.settings.as_ref()?.role_of(path)
+    }
+
+    pub fn is_private(&self, path: &str) -> bool {
+        rutter_core::path::is_within(path, self.folder(Role::Private))
+    }
+
+    /// Where `path` lies on disk, provided that no `..` or symbolic link takes it out of the vault.
+    pub fn locate(&self, path: &str) -> Result<PathBuf, Error> {
+        disk::locate(&self.root, path)
+    }
+}

@@ -1,0 +1,193 @@
+//! `rutter.toml`: which folder plays which role, the vault's collections, and what stays private.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rutter_core::{path, remote, text};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, disk};
+
+pub const FILE_NAME: &str = "rutter.toml";
+pub const FORMAT: u32 = 1;
+
+/// What a folder is for. Code asks for a role and never names a folder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    #[serde(rename = "self")]
+    Identity,
+    Notes,
+    Facts,
+    Graph,
+    Projects,
+    Tasks,
+    Sources,
+    Inbox,
+    Ops,
+    Private,
+}
+
+impl Role {
+    pub const ALL: [Self; 10] = [
+        Self::Identity,
+        Self::Notes,
+        Self::Facts,
+        Self::Graph,
+        Self::Projects,
+        Self::Tasks,
+        Self::Sources,
+        Self::Inbox,
+        Self::Ops,
+        Self::Private,
+    ];
+
+    /// The role's key in `[roles]`, and its folder unless that table says otherwise.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "self",
+            Self::Notes => "notes",
+            Self::Facts => "facts",
+            Self::Graph => "graph",
+            Self::Projects => "projects",
+            Self::Tasks => "tasks",
+            Self::Sources => "sources",
+            Self::Inbox => "inbox",
+            Self::Ops => "ops",
+            Self::Private => "private",
+        }
+    }
+
+    /// Whether a search looks here by default.
+    pub fn is_curated(self) -> bool {
+        !matches!(self, Self::Sources | Self::Tasks | Self::Inbox | Self::Ops)
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    roles: BTreeMap<Role, String>,
+    pub collections: BTreeMap<String, Collection>,
+    pub privacy: Privacy,
+}
+
+/// A named folder that is searched with the vault.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Collection {
+    pub folder: String,
+    /// Globs below the folder; none means every note.
+    #[serde(default)]
+    pub include: Vec<String>,
+    #[serde(default)]
+    pub ignore: Vec<String>,
+    pub description: Option<String>,
+}
+
+/// A misspelt key here would let private work sync, so it is an error.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Privacy {
+    pub private_remotes: Vec<String>,
+}
+
+impl Settings {
+    pub(crate) fn load(root: &Path) -> Result<Option<Self>, Error> {
+        let file = disk::locate(root, FILE_NAME)?;
+        let Some(mut settings) = read_versioned::<Self>(&file, FORMAT)? else { return Ok(None) };
+        for (role, folder) in &mut settings.roles {
+            let reason = || {
+                format!(
+                    "the role `{}` needs a folder inside the vault, not `{folder}`",
+                    role.name()
+                )
+            };
+            let may_be_root = *role == Role::Notes;
+            let tidy = path::inside(folder).filter(|tidy| may_be_root || !tidy.is_empty());
+            *folder = tidy.ok_or_else(|| Error::invalid(&file, reason()))?;
+        }
+        Ok(Some(settings))
+    }
+
+    pub fn folder(&self, role: Role) -> &str {
+        self.roles.get(&role).map_or(role.name(), String::as_str)
+    }
+
+    pub(crate) fn role_of(&self, file: &str) -> Option<Role> {
+        let below_private =
+            file.strip_prefix(self.folder(Role::Private)).and_then(|rest| rest.strip_prefix('/'));
+        let file = below_private.unwrap_or(file);
+        let holders =
+            Role::ALL.into_iter().filter(|&role| path::is_within(file, self.folder(role)));
+        holders.max_by_key(|&role| self.folder(role).len())
+    }
+}
+
+impl Privacy {
+    /// Whether work on a repository with these normalised remotes must stay out of git. A pattern
+    /// that cannot be read matches everything.
+    pub fn covers(&self, remotes: &[String]) -> bool {
+        self.private_remotes.iter().map(|pattern| remote::normalise(pattern)).any(|pattern| {
+            let compile = |glob: &str| GlobBuilder::new(glob).case_insensitive(true).build();
+            match (compile(&pattern), compile(&format!("{pattern}/*"))) {
+                (Ok(whole), Ok(owner)) => [whole, owner].iter().any(|glob| {
+                    let matcher = glob.compile_matcher();
+                    remotes.iter().any(|remote| matcher.is_match(remote))
+                }),
+                _ => true,
+            }
+        })
+    }
+}
+
+/// Path patterns as in `.gitignore`: a folder covers what is below it, and a pattern with no slash
+/// matches at any depth.
+#[derive(Debug, Clone)]
+pub struct Patterns(GlobSet);
+
+impl Patterns {
+    pub fn new(patterns: &[String]) -> Result<Self, globset::Error> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            let pattern = text::nfc(pattern.trim_end_matches('/'));
+            let depth = if pattern.contains('/') { "" } else { "**/" };
+            let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
+            for below in ["", "/**"] {
+                set.add(
+                    GlobBuilder::new(&format!("{depth}{pattern}{below}"))
+                        .literal_separator(true)
+                        .build()?,
+                );
+            }
+        }
+        set.build().map(Self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.0.is_match(text::nfc(path).as_ref())
+    }
+}
+
+/// Reads a TOML file that has a `format` key. That is checked first, since a newer format may
+/// have changed any other key.
+pub(crate) fn read_versioned<T: DeserializeOwned>(
+    file: &Path,
+    known: u32,
+) -> Result<Option<T>, Error> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: Option<u32>,
+    }
+    let Some(text) = disk::read_text(file)? else { return Ok(None) };
+    let version: Version =
+        toml_edit::de::from_str(&text).map_err(|error| Error::invalid(file, error))?;
+    Error::check_format(file, version.format.unwrap_or(1), known)?;
+    toml_edit::de::from_str(&text).map(Some).map_err(|error| Error::invalid(file, error))
+}

@@ -1,0 +1,238 @@
+//! Lists the files of a vault or collection. It runs before every search, so it opens only
+//! folders and the ignore files that it sees in them.
+
+use std::fs::{self, DirEntry, Metadata};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+use rutter_core::path;
+
+use crate::settings::Role;
+use crate::{Error, Vault, disk};
+
+const GITIGNORE: &str = ".gitignore";
+const RUTTERIGNORE: &str = ".rutterignore";
+
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// Markdown and text files, sorted by path.
+    pub notes: Vec<NoteFile>,
+    /// Everything else that a link may name.
+    pub attachments: Vec<String>,
+    /// What looks like notes but cannot be read.
+    pub skipped: Vec<LeftOut>,
+    /// Notes and folders that the user's rules, or a leading dot, leave out.
+    pub ignored: Vec<LeftOut>,
+}
+
+#[derive(Debug, Clone)]
+pub struct NoteFile {
+    /// Bytes of a name that are not UTF-8 appear as `%XX`.
+    pub path: String,
+    pub location: PathBuf,
+    pub size: u64,
+    /// When the file last changed in any way, including a rewrite that restored its time.
+    pub changed: SystemTime,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LeftOut {
+    pub path: String,
+    pub reason: String,
+}
+
+impl Vault {
+    /// The vault's own `private/` is listed although git ignores it.
+    pub fn walk(&self) -> Result<Listing, Error> {
+        list(self.root(), self.settings().map(|settings| settings.folder(Role::Private)))
+    }
+}
+
+/// Lists the canonical folder `root`.
+pub fn walk(root: &Path) -> Result<Listing, Error> {
+    list(root, None)
+}
+
+fn list(root: &Path, private: Option<&str>) -> Result<Listing, Error> {
+    let inherited = inherited_rules(root);
+    let rules = Rules { git: inherited.iter().collect(), ours: Vec::new() };
+    let mut listing =
+        Walk { root, private }.folder(root, "", &rules).map_err(Error::io("read", root))?;
+    listing.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    listing.skipped.sort();
+    listing.ignored.sort();
+    Ok(listing)
+}
+
+/// Two separate stacks, outermost first: neither kind of file can bring back what the other ignores.
+#[derive(Clone)]
+struct Rules<'a> {
+    git: Vec<&'a Gitignore>,
+    ours: Vec<&'a Gitignore>,
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    private: Option<&'a str>,
+}
+
+impl Walk<'_> {
+    fn folder(&self, location: &Path, prefix: &str, outer: &Rules<'_>) -> std::io::Result<Listing> {
+        let entries: Vec<_> = fs::read_dir(location)?
+            .map(|e| e.map(|e| (name_of(&e), e)))
+            .collect::<Result<_, _>>()?;
+        let local = |file: &str| {
+            entries
+                .iter()
+                .any(|(name, _)| name == file)
+                .then(|| read_rules(location, &location.join(file)))
+        };
+        let (git, ours) = (local(GITIGNORE), local(RUTTERIGNORE));
+        let mut rules = outer.clone();
+        rules.git.extend(&git);
+        rules.ours.extend(&ours);
+
+        let mut listing = Listing::default();
+        let mut folders = Vec::new();
+        for (name, entry) in &entries {
+            let (path, location) = (format!("{prefix}{name}"), entry.path());
+            let kind = entry.file_type()?;
+            if let Some(reason) = self.reason_to_ignore(&path, &location, kind.is_dir(), &rules) {
+                if kind.is_dir() || path::is_note(name) {
+                    listing.ignored.push(LeftOut { path, reason: reason.into() });
+                }
+            } else if kind.is_dir() {
+                folders.push((path, location));
+            } else if kind.is_symlink() {
+                self.symlink(path, &location, &mut listing);
+            } else if !path::is_note(name) {
+                listing.attachments.push(path);
+            } else {
+                match entry.metadata() {
+                    Ok(metadata) if metadata.is_file() => {
+                        listing.notes.push(NoteFile {
+                            path,
+                            location,
+                            size: metadata.len(),
+                            changed: changed(&metadata),
+                        });
+                    }
+                    Ok(_) => listing
+                        .skipped
+                        .push(LeftOut { path, reason: "it is not a regular file".into() }),
+                    Err(error) => listing.skipped.push(LeftOut { path, reason: error.to_string() }),
+                }
+            }
+        }
+
+        let below = folders.into_par_iter().map(|(path, location)| {
+            self.folder(&location, &format!("{path}/"), &rules).unwrap_or_else(|error| Listing {
+                skipped: vec![LeftOut { path, reason: error.to_string() }],
+                ..Listing::default()
+            })
+        });
+        for inner in below.collect::<Vec<_>>() {
+            listing.notes.extend(inner.notes);
+            listing.attachments.extend(inner.attachments);
+            listing.skipped.extend(inner.skipped);
+            listing.ignored.extend(inner.ignored);
+        }
+        Ok(listing)
+    }
+
+    fn reason_to_ignore(
+        &self,
+        path: &str,
+        location: &Path,
+        is_dir: bool,
+        rules: &Rules<'_>,
+    ) -> Option<&'static str> {
+        let ignores = |stack: &[&Gitignore]| {
+            let verdicts = stack.iter().rev().map(|rules| rules.matched(location, is_dir));
+            verdicts
+                .into_iter()
+                .find(|verdict| !verdict.is_none())
+                .is_some_and(|verdict| verdict.is_ignore())
+        };
+        let private = self.private.is_some_and(|folder| path::is_within(path, folder));
+        if path::file_name(path).starts_with('.') && self.private != Some(path) {
+            Some("its name starts with a dot")
+        } else if ignores(&rules.ours) {
+            Some("it is listed in .rutterignore")
+        } else if !private && ignores(&rules.git) {
+            Some("git ignores it")
+        } else {
+            None
+        }
+    }
+
+    /// Links are never followed: inside the root their target is listed anyway.
+    fn symlink(&self, path: String, location: &Path, listing: &mut Listing) {
+        let reason = match dunce::canonicalize(location) {
+            Ok(target) if target.starts_with(self.root) => return listing.attachments.push(path),
+            Ok(target) if target.is_file() && !path::is_note(&path) => {
+                return listing.attachments.push(path);
+            }
+            Ok(_) => {
+                "it is a link to somewhere outside; `rutter collection add` searches another folder"
+            }
+            Err(_) => "it is a broken link",
+        };
+        listing.skipped.push(LeftOut { path, reason: reason.into() });
+    }
+}
+
+/// The rules of the repository that holds `root`. Those that ignore the root itself are left out:
+/// the user chose this folder on purpose.
+fn inherited_rules(root: &Path) -> Vec<Gitignore> {
+    let Some(repository) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+        return Vec::new();
+    };
+    let above = root.ancestors().skip(1).take_while(|folder| folder.starts_with(repository));
+    let mut rules: Vec<Gitignore> =
+        above.map(|folder| read_rules(folder, &folder.join(GITIGNORE))).collect();
+    rules.push(read_rules(repository, &repository.join(".git/info/exclude")));
+    rules.retain(|rules| {
+        !rules.is_empty()
+            && (rules.path() == root || !rules.matched_path_or_any_parents(root, true).is_ignore())
+    });
+    rules.reverse();
+    rules
+}
+
+fn read_rules(folder: &Path, file: &Path) -> Gitignore {
+    let regular = file.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
+    let text = regular.then(|| disk::read_text(file).ok()?).flatten().unwrap_or_default();
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in text.lines() {
+        // Git, too, passes over a line that it cannot read.
+        let _ = builder.add_line(None, line);
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+fn name_of(entry: &DirEntry) -> String {
+    entry.file_name().into_string().unwrap_or_else(|name| {
+        let chunks = name.as_encoded_bytes().utf8_chunks().map(|chunk| {
+            let escaped: String =
+                chunk.invalid().iter().map(|byte| format!("%{byte:02X}")).collect();
+            format!("{}{escaped}", chunk.valid())
+        });
+        chunks.collect()
+    })
+}
+
+#[cfg(unix)]
+fn changed(metadata: &Metadata) -> SystemTime {
+    use std::os::unix::fs::MetadataExt;
+    let since_epoch =
+        std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    SystemTime::UNIX_EPOCH + since_epoch
+}
+
+#[cfg(not(unix))]
+fn changed(metadata: &Metadata) -> SystemTime {
+    metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH)
+}

@@ -1,0 +1,22 @@
+//! Tests of settings, walking and the write door, on real folders.
+
+mod door;
+mod settings;
+mod walk;
+
+use rutter_vault::{Vault, disk};
+use tempfile::TempDir;
+
+/// A scratch folder whose `vault/` holds `files`.
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let scratch = tempfile::tempdir().unwrap();
+    std::fs::create_dir(scratch.path().join("vault")).unwrap();
+    for (path, text) in files {
+        disk::write(&scratch.path().join("vault").join(path), text.as_bytes()).unwrap();
+    }
+    scratch
+}
+
+fn open(scratch: &TempDir) -> Vault {
+    Vault::open(&scratch.path().join("vault")).unwrap()
+}
