@@ -1,2 +1,19 @@
-//! rutter.
-fn main() {}
+//! The `rutter` command: a thin surface over the operations, and the only code that prints.
+
+mod cli;
+mod hook;
+mod output;
+mod progress;
+mod tour;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // A hook never reaches clap, whose exit status for wrong usage would block the user's prompt.
+    if hook::is_called(&arguments) {
+        hook::run(&arguments);
+        return ExitCode::SUCCESS;
+    }
+    ExitCode::from(cli::run(arguments) as u8)
+}

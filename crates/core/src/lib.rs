@@ -1,10 +1,12 @@
 //! Notes, links, references and plans: what rutter knows without touching a disk.
 
+pub mod budget;
 pub mod date;
 pub mod decode;
 pub mod finding;
 pub mod frontmatter;
 pub mod hash;
+pub mod injected;
 pub mod note;
 pub mod path;
 pub mod plan;

@@ -26,3 +26,8 @@ fn without_suffix(remote: &str) -> &str {
     let remote = remote.trim_end_matches('/');
     remote.strip_suffix(".git").unwrap_or(remote).trim_end_matches('/')
 }
+
+/// Whether a normalised remote is a folder, which means nothing on another machine.
+pub fn is_local(remote: &str) -> bool {
+    remote.starts_with(['/', '.']) || remote.as_bytes().get(1) == Some(&b':')
+}

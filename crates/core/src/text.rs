@@ -110,3 +110,20 @@ pub fn one_line(text: &str) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// One line of someone's text as a Markdown code span, so that it cannot become a link or a tag.
+pub fn code_span(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{pad}{}{pad}{fence}", one_line(text))
+}
+
+/// `text` without HTML comments, which hold hints for whoever edits a note.
+pub fn without_comments(text: &str) -> String {
+    let mut pieces = text.split("<!--");
+    let first = pieces.next().unwrap_or_default();
+    pieces.fold(first.to_owned(), |kept, piece| match piece.split_once("-->") {
+        Some((_, after)) => kept + after,
+        None => kept + "<!--" + piece,
+    })
+}

@@ -1,1 +1,133 @@
-//! Passages, lexical and vector search, and ranking for rutter.
+//! The derived index of one folder of notes, and ranking across several. It reads notes and
+//! cannot write them.
+
+mod catalog;
+mod lexical;
+mod outline;
+pub mod search;
+mod terms;
+mod update;
+mod vectors;
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use catalog::Entry;
+pub use outline::{Passage, without_markup};
+pub use update::Progress;
+pub use vectors::Vectors;
+
+/// Larger files are skipped, with that reason.
+pub const MAX_NOTE_BYTES: u64 = 32 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot write the index in {}: {source}", folder.display())]
+    Io { folder: PathBuf, source: std::io::Error },
+    #[error("the keyword index failed: {0}")]
+    Lexical(#[from] tantivy::TantivyError),
+    #[error("the index is damaged")]
+    Damaged,
+}
+
+impl Error {
+    fn io(folder: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { folder: folder.into(), source }
+    }
+}
+
+/// A note as a walk of its folder found it.
+#[derive(Debug, Clone)]
+pub struct File {
+    pub path: String,
+    pub location: PathBuf,
+    pub size: u64,
+    pub changed: SystemTime,
+}
+
+/// Where one folder's index is kept. Any number of processes may read it; the caller lets one at
+/// a time [`update`](Index::update) it.
+#[derive(Debug, Clone)]
+pub struct Index {
+    folder: PathBuf,
+}
+
+/// One commit of an index. Later commits do not disturb it.
+#[derive(Default)]
+pub struct Snapshot {
+    entries: Vec<Entry>,
+    segments: Vec<lexical::Segment>,
+}
+
+impl Index {
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The last commit, or `None` if there is none that can be read.
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        // A writer may remove a commit's files while they are being opened; its own are then there.
+        (0..3).find_map(|_| {
+            let commit = lexical::Commit::open(&self.lexical_folder())?;
+            let entries = catalog::load(&self.folder, commit.payload()?)?;
+            Some(Snapshot { segments: commit.segments(&entries)?, entries })
+        })
+    }
+
+    /// Whether every file of the last commit matches its checksum.
+    pub fn is_sound(&self) -> bool {
+        lexical::Commit::open(&self.lexical_folder()).is_some_and(|commit| commit.is_sound())
+    }
+
+    /// Forgets the keyword index, so that the next update starts afresh. Vectors stay.
+    pub fn discard(&self) -> Result<(), Error> {
+        match std::fs::remove_dir_all(self.lexical_folder()) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                Err(Error::io(&self.folder)(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The cached vectors that the model `model_id` made.
+    pub fn vectors(&self, model_id: &str) -> Vectors {
+        Vectors::open(self.folder.join(format!("vectors-{model_id}")))
+    }
+
+    fn lexical_folder(&self) -> PathBuf {
+        self.folder.join("lexical")
+    }
+}
+
+impl Snapshot {
+    /// The notes that could be read, sorted by path.
+    pub fn notes(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.problem.is_none())
+    }
+
+    /// The path of each file that could not be read, with the reason.
+    pub fn skipped(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries
+            .iter()
+            .filter_map(|entry| Some((entry.path.as_str(), entry.problem.as_deref()?)))
+    }
+
+    /// The note that replaces `entry`, if it is in this index.
+    pub fn successor(&self, entry: &Entry) -> Option<&Entry> {
+        self.entries.get(entry.successor? as usize)
+    }
+}
+
+/// Reads a note as the index does, refusing what is too large or not text.
+pub fn read_note(location: &Path) -> Result<String, String> {
+    let size = location.metadata().map_err(|error| error.to_string())?.len();
+    if size > MAX_NOTE_BYTES {
+        return Err(format!("it is larger than {} MiB", MAX_NOTE_BYTES >> 20));
+    }
+    let bytes = std::fs::read(location).map_err(|error| error.to_string())?;
+    rutter_core::decode::decode(&bytes).map_err(|error| error.to_string())
+}

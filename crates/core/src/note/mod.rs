@@ -107,13 +107,30 @@ impl Note {
             .or_else(|| first_of(&FALLBACK_DATE_FIELDS))
     }
 
-    /// The note that `superseded_by` names, as a link target.
-    pub fn successor(&self) -> Option<String> {
-        let value = self
+    pub fn is_superseded(&self) -> bool {
+        let by_status = self
             .frontmatter
-            .text("superseded_by")
-            .or_else(|| self.frontmatter.text("superseded-by"));
-        value.map(|value| Link::in_field(&value).target)
+            .text("status")
+            .is_some_and(|status| fold(&status).starts_with("superseded"));
+        by_status || self.successor_field().is_some()
+    }
+
+    /// The link target of the note that replaces this one: `superseded_by`, or, as in decision
+    /// records, the link that follows the words "superseded by" in `text`.
+    pub fn successor(&self, text: &str) -> Option<String> {
+        if let Some(value) = self.successor_field() {
+            return Some(Link::in_field(&value).target);
+        }
+        let lines = self.is_superseded().then(|| Lines::new(text))?;
+        let announced = |link: &&Link| {
+            let line = slug(lines.line(link.line).split('[').next().unwrap_or_default());
+            line.ends_with("superseded-by")
+        };
+        self.links.iter().find(announced).map(|link| link.target.clone())
+    }
+
+    fn successor_field(&self) -> Option<String> {
+        self.frontmatter.text("superseded_by").or_else(|| self.frontmatter.text("superseded-by"))
     }
 
     /// The heading called `name`, given as its text, its slug or a GitHub anchor. `Outer#Inner`

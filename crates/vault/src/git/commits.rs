@@ -1,6 +1,7 @@
 //! Which commits were made in a checkout since a moment.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Repo;
@@ -16,7 +17,7 @@ pub struct Mark {
     reflog_bytes: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Commit {
     pub hash: String,
     pub subject: String,

@@ -44,7 +44,11 @@ impl Receipt {
     pub(super) fn file(&self, vault: &Vault) -> FileChange {
         let month = self.time.strftime("%Y-%m");
         let mut path = format!("{}/receipts/{month}/{}.json", vault.folder(Role::Ops), self.id);
-        if self.files.iter().any(|file| vault.is_private(&file.path)) {
+        if self
+            .files
+            .iter()
+            .any(|file| vault.is_private(&file.path) && !file.path.ends_with("/.gitignore"))
+        {
             path = format!("{}/{path}", vault.folder(Role::Private));
         }
         FileChange { path, old: None, new: format!("{:#}\n", serde_json::json!(self)).into_bytes() }

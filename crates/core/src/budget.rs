@@ -1,0 +1,59 @@
+//! Fits sections of text into a number of characters, and says what did not fit.
+
+use crate::text::{count, truncate};
+
+const LINE_CHARS: usize = 600;
+/// Kept back for the line that says what was left out.
+const NOTICE_CHARS: usize = 200;
+
+#[derive(Debug, Clone)]
+pub struct Section {
+    pub title: String,
+    pub lines: Vec<String>,
+}
+
+/// Renders `sections`, most important first, in at most `budget` characters, cutting between
+/// lines. Each first gets an equal share of half the room, so that a long one starves no other.
+pub fn fit(sections: &[Section], budget: usize) -> String {
+    let heading = |section: &Section| format!("\n## {}\n", section.title);
+    let line = |text: &String| format!("{}\n", truncate(text, LINE_CHARS));
+    let cost = |section: &Section, index: usize| {
+        let opening = if index == 0 { heading(section).chars().count() } else { 0 };
+        Some(opening + line(section.lines.get(index)?).chars().count())
+    };
+    let sections: Vec<&Section> =
+        sections.iter().filter(|section| !section.lines.is_empty()).collect();
+    let whole: usize =
+        sections.iter().flat_map(|section| (0..).map_while(|index| cost(section, index))).sum();
+    let mut room = if whole <= budget { budget } else { budget.saturating_sub(NOTICE_CHARS) };
+    let mut taken = vec![0; sections.len()];
+    for limit in [room / 2 / sections.len().max(1), room] {
+        for (section, taken) in sections.iter().zip(&mut taken) {
+            let mut share = limit;
+            while let Some(cost) = cost(section, *taken).filter(|&cost| cost <= share.min(room)) {
+                (share, room, *taken) = (share - cost, room - cost, *taken + 1);
+            }
+        }
+    }
+    let (mut text, mut left_out) = (String::new(), Vec::new());
+    for (section, taken) in sections.into_iter().zip(taken) {
+        if taken > 0 {
+            text += &heading(section);
+            text.extend(section.lines[..taken].iter().map(line));
+        }
+        if taken < section.lines.len() {
+            left_out.push(format!(
+                "{} of {}",
+                count(section.lines.len() - taken, "line"),
+                section.title
+            ));
+        }
+    }
+    if !left_out.is_empty() {
+        text += &truncate(
+            &format!("\nLeft out for length: {}.", left_out.join(", ")),
+            NOTICE_CHARS.min(budget),
+        );
+    }
+    text
+}

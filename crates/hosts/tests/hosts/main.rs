@@ -1,0 +1,3 @@
+//! Tests of each host's events and settings.
+
+mod settings;

@@ -1,0 +1,257 @@
+//! The inverted index, on tantivy: one document per note, with positions.
+//!
+//! Positions tell which span a match is in, so one pass scores spans, passages and notes. Ranking
+//! reads the postings itself because tantivy's statistics count deleted documents, which would
+//! make an updated index rank differently from a rebuilt one.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use foldhash::HashMap;
+use tantivy::indexer::LogMergePolicy;
+use tantivy::postings::Postings;
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
+};
+use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+use tantivy::{DocSet, IndexMeta, IndexWriter, SegmentReader, TERMINATED, TantivyDocument, Term};
+
+use crate::terms::{Analyzer, SAME_POSITION};
+use crate::{Entry, Error};
+
+const ID: Field = Field::from_field_id(0);
+/// The whole text, frontmatter included.
+pub const BODY: Field = Field::from_field_id(1);
+/// What the note is about: its path, title, aliases, description and date.
+pub const HEAD: Field = Field::from_field_id(2);
+const TOKENIZER: &str = "terms";
+const BYTES_PER_THREAD: usize = 40 << 20;
+const MAX_THREADS: usize = 4;
+
+fn schema() -> Schema {
+    let indexing = TextFieldIndexing::default().set_tokenizer(TOKENIZER).set_fieldnorms(false);
+    let text = TextOptions::default()
+        .set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqsAndPositions));
+    let mut schema = Schema::builder();
+    schema.add_u64_field("id", INDEXED | FAST);
+    schema.add_text_field("body", text.clone());
+    schema.add_text_field("head", text);
+    schema.build()
+}
+
+/// A note's terms, analysed ahead so that it happens in parallel. A space ends each position.
+pub struct Document {
+    id: u64,
+    body: String,
+    head: String,
+}
+
+impl Document {
+    pub fn new(id: u64) -> Self {
+        Self { id, body: String::new(), head: String::new() }
+    }
+
+    /// Gives the number of positions taken.
+    pub fn add_body(&mut self, text: &str, continues: bool, analyzer: &mut Analyzer) -> u32 {
+        append(&mut self.body, text, continues, analyzer)
+    }
+
+    pub fn add_head(&mut self, text: &str, analyzer: &mut Analyzer) {
+        append(&mut self.head, text, false, analyzer);
+    }
+}
+
+fn append(stream: &mut String, text: &str, continues: bool, analyzer: &mut Analyzer) -> u32 {
+    // An empty position keeps a phrase from matching across two paragraphs.
+    let mut positions = u32::from(!continues);
+    if !continues {
+        stream.push(' ');
+    }
+    analyzer.words(text, |word| {
+        stream.extend([word.terms, " "]);
+        positions += 1;
+    });
+    positions
+}
+
+#[derive(Clone, Default)]
+struct Analysed(Token);
+
+struct AnalysedStream<'a> {
+    rest: &'a str,
+    position: usize,
+    token: &'a mut Token,
+}
+
+impl Tokenizer for Analysed {
+    type TokenStream<'a> = AnalysedStream<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> AnalysedStream<'a> {
+        self.0.reset();
+        AnalysedStream { rest: text, position: 0, token: &mut self.0 }
+    }
+}
+
+impl TokenStream for AnalysedStream<'_> {
+    fn advance(&mut self) -> bool {
+        while let Some(end) =
+            self.rest.bytes().position(|byte| byte == b' ' || byte == SAME_POSITION as u8)
+        {
+            let (term, after) = self.rest.split_at(end);
+            self.token.position = self.position;
+            self.position += usize::from(after.starts_with(' '));
+            self.rest = after.split_at(1).1;
+            if !term.is_empty() {
+                term.clone_into(&mut self.token.text);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn token(&self) -> &Token {
+        self.token
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        self.token
+    }
+}
+
+/// tantivy trusts its files and may panic on damaged ones.
+fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(read)).ok().flatten()
+}
+
+pub struct Commit {
+    index: tantivy::Index,
+    meta: IndexMeta,
+}
+
+impl Commit {
+    pub fn open(folder: &Path) -> Option<Self> {
+        let index = tantivy::Index::open_in_dir(folder).ok()?;
+        Some(Self { meta: index.load_metas().ok()?, index })
+    }
+
+    pub fn payload(&self) -> Option<&str> {
+        self.meta.payload.as_deref()
+    }
+
+    pub fn is_sound(&self) -> bool {
+        guarded(|| self.index.validate_checksum().ok()).is_some_and(|damaged| damaged.is_empty())
+    }
+
+    /// `None` unless the live documents are exactly the readable notes of `entries`.
+    pub fn segments(&self, entries: &[Entry]) -> Option<Vec<Segment>> {
+        let readable = entries.iter().zip(0..).filter(|(entry, _)| entry.problem.is_none());
+        let mut unseen: HashMap<u64, u32> =
+            readable.map(|(entry, index)| (Entry::id_of(&entry.path), index)).collect();
+        let open = |meta: &tantivy::index::SegmentMeta| {
+            let reader = SegmentReader::open(&self.index.segment(meta.clone())).ok()?;
+            let ids = reader.fast_fields().u64("id").ok()?;
+            let mut entry_of = vec![None; reader.max_doc() as usize];
+            for document in reader.doc_ids_alive() {
+                entry_of[document as usize] = Some(unseen.remove(&ids.first(document)?)?);
+            }
+            Some(Segment { reader, entry_of })
+        };
+        let segments = guarded(|| self.meta.segments.iter().map(open).collect())?;
+        unseen.is_empty().then_some(segments)
+    }
+}
+
+pub struct Segment {
+    reader: SegmentReader,
+    /// By document: its catalog entry, unless it is deleted.
+    entry_of: Vec<Option<u32>>,
+}
+
+impl Segment {
+    /// Calls `found` with each entry that holds `terms` in a row, and the positions of the first.
+    pub fn find(
+        &self,
+        field: Field,
+        terms: &[String],
+        mut found: impl FnMut(usize, &[u32]),
+    ) -> Result<(), Error> {
+        guarded(|| {
+            let inverted = self.reader.inverted_index(field).ok()?;
+            let read = |term: &String| {
+                inverted.read_postings(
+                    &Term::from_field_text(field, term),
+                    IndexRecordOption::WithFreqsAndPositions,
+                )
+            };
+            let lists: Option<Vec<_>> = terms.iter().map(read).collect::<Result<_, _>>().ok()?;
+            let mut lists = lists.unwrap_or_default();
+            let Some((first, rest)) = lists.split_first_mut() else { return Some(()) };
+            let (mut starts, mut others) = (Vec::new(), Vec::new());
+            while first.doc() != TERMINATED {
+                let document = first.doc();
+                let in_all = rest
+                    .iter_mut()
+                    .all(|list| list.doc() <= document && list.seek(document) == document);
+                if let (true, Some(entry)) = (in_all, self.entry_of[document as usize]) {
+                    first.positions(&mut starts);
+                    for (list, offset) in rest.iter_mut().zip(1..) {
+                        list.positions(&mut others);
+                        starts.retain(|start| others.binary_search(&(start + offset)).is_ok());
+                    }
+                    if !starts.is_empty() {
+                        found(entry as usize, &starts);
+                    }
+                }
+                first.advance();
+            }
+            Some(())
+        })
+        .ok_or(Error::Damaged)
+    }
+}
+
+pub struct Writer(IndexWriter);
+
+impl Writer {
+    /// Opens or creates the index in `folder`, with threads enough for `bytes` of notes.
+    pub fn open(folder: &Path, bytes: u64) -> Result<Self, Error> {
+        std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let directory =
+            tantivy::directory::MmapDirectory::open(folder).map_err(tantivy::TantivyError::from)?;
+        let index = tantivy::Index::open_or_create(directory, schema())?;
+        index.tokenizers().register(TOKENIZER, Analysed::default());
+        let threads =
+            (bytes as usize >> 22).min(rayon::current_num_threads() / 2).clamp(1, MAX_THREADS);
+        let writer: IndexWriter =
+            index.writer_with_num_threads(threads, threads * BYTES_PER_THREAD)?;
+        // By default every segment under 10,000 documents is a peer, and each eighth edit would
+        // rewrite the whole index.
+        let mut policy = LogMergePolicy::default();
+        policy.set_min_layer_size(32);
+        policy.set_del_docs_ratio_before_merge(0.3);
+        writer.set_merge_policy(Box::new(policy));
+        Ok(Self(writer))
+    }
+
+    pub fn remove(&self, path: &str) {
+        self.0.delete_term(Term::from_field_u64(ID, Entry::id_of(path)));
+    }
+
+    pub fn add(&self, document: Document) -> Result<(), Error> {
+        let mut fields = TantivyDocument::new();
+        fields.add_u64(ID, document.id);
+        fields.add_text(BODY, document.body);
+        fields.add_text(HEAD, document.head);
+        Ok(self.0.add_document(fields).map(drop)?)
+    }
+
+    pub fn commit(&mut self, payload: &str) -> Result<(), Error> {
+        let mut commit = self.0.prepare_commit()?;
+        commit.set_payload(payload);
+        Ok(commit.commit().map(drop)?)
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        Ok(self.0.wait_merging_threads()?)
+    }
+}

@@ -1,0 +1,258 @@
+//! Cuts a note into spans, which are cited, and passages, which are embedded.
+//!
+//! A span is a field, a heading, a list item, a table row or a paragraph; long ones are split. A
+//! passage is a run of spans from one section.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser};
+use rutter_core::frontmatter::key_of;
+use rutter_core::note::{BlockKind, Note};
+use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
+use serde::{Deserialize, Serialize};
+
+/// Lines stop joining a span at this size.
+const SPAN_BYTES: usize = 400;
+/// A line that ends a sentence ends its span, once that has this size.
+const SENTENCE_BYTES: usize = 100;
+/// About 130 tokens of English, and within the model's 256 for Chinese.
+const PASSAGE_BYTES: usize = 640;
+const CONTEXT_CHARS: usize = 120;
+/// Fields that name a note and so answer nothing.
+const LABEL_FIELDS: [&str; 5] = ["title", "aliases", "alias", "tags", "tag"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// A heading, or a field that names the note.
+    Label,
+    Field,
+    Body,
+}
+
+#[derive(Debug, Clone)]
+pub struct Span {
+    pub kind: Kind,
+    pub lines: LineSpan,
+    pub bytes: Range<usize>,
+    /// Whether it carries on the paragraph of the span before it.
+    pub continues: bool,
+}
+
+/// Text to embed.
+#[derive(Debug, Clone)]
+pub struct Passage {
+    pub(crate) spans: Range<usize>,
+    /// The title and heading, then the spans without markup. Empty if nothing is worth embedding.
+    pub text: String,
+}
+
+impl Passage {
+    /// Keys the vector cache; 0 for a passage that has no vector.
+    pub fn key(&self) -> u64 {
+        if self.text.is_empty() {
+            0
+        } else {
+            xxhash_rust::xxh3::xxh3_64(self.text.as_bytes()).max(1)
+        }
+    }
+}
+
+pub struct Outline {
+    pub note: Note,
+    pub title: String,
+    /// Never empty, so that any note can be cited.
+    pub spans: Vec<Span>,
+    field_spans: usize,
+}
+
+impl Outline {
+    pub fn of(path: &str, text: &str) -> Self {
+        let (note, lines) = (Note::parse(path, text), Lines::new(text));
+        let mut spans = field_spans(&note, &lines);
+        let field_spans = spans.len();
+        body_spans(&note, text, &lines, &mut spans);
+        if spans.is_empty() {
+            spans.push(Span {
+                kind: Kind::Label,
+                lines: LineSpan::new(1, 1),
+                bytes: 0..0,
+                continues: false,
+            });
+        }
+        Self { title: note.title(path), note, spans, field_spans }
+    }
+
+    /// Together they hold every span once, in order.
+    pub fn passages(&self, text: &str) -> Vec<Passage> {
+        let mut passages = Vec::new();
+        if self.field_spans > 0 {
+            passages.push(Passage { spans: 0..self.field_spans, text: self.summary() });
+        }
+        let (mut first, mut body) = (self.field_spans, String::new());
+        for (index, span) in self.spans.iter().enumerate().skip(self.field_spans) {
+            let words = if span.kind == Kind::Body {
+                without_markup(slice(text, span.bytes.clone()))
+            } else {
+                String::new()
+            };
+            if !body.is_empty()
+                && (span.kind == Kind::Label || body.len() + words.len() > PASSAGE_BYTES)
+            {
+                passages.push(self.passage(first..index, &std::mem::take(&mut body)));
+                first = index;
+            }
+            if !words.is_empty() {
+                body.extend(["\n", &words]);
+            }
+        }
+        if first < self.spans.len() {
+            passages.push(self.passage(first..self.spans.len(), &body));
+        }
+        passages
+    }
+
+    /// The heading above `line`, unless that is the title.
+    pub fn heading_at(&self, line: u32) -> Option<&str> {
+        let above = self.note.headings.partition_point(|heading| heading.section.start <= line);
+        let heading = &self.note.headings[above.checked_sub(1)?];
+        Some(heading.text.as_str()).filter(|text| *text != self.title)
+    }
+
+    /// What a model needs to know about where `line` stands.
+    pub fn context(&self, line: u32) -> String {
+        let title = truncate(&self.title, CONTEXT_CHARS);
+        match self.heading_at(line) {
+            Some(heading) => format!("{title}: {}", truncate(heading, CONTEXT_CHARS)),
+            None => title.into_owned(),
+        }
+    }
+
+    fn passage(&self, spans: Range<usize>, body: &str) -> Passage {
+        Passage { text: self.context(self.spans[spans.end - 1].lines.start) + body, spans }
+    }
+
+    /// The frontmatter's passage: its description, or all its fields if the note has nothing else.
+    fn summary(&self) -> String {
+        let fields = &self.note.frontmatter;
+        let mut parts = self.note.aliases();
+        parts.extend(fields.text("description").or_else(|| fields.text("summary")));
+        if self.spans.iter().all(|span| span.kind != Kind::Body) {
+            parts.extend(
+                fields.flatten().into_iter().map(|(name, value)| format!("{name}: {value}")),
+            );
+        } else if parts.is_empty() {
+            return String::new();
+        }
+        format!("{}\n{}", self.context(0), truncate(&parts.join("\n"), PASSAGE_BYTES))
+    }
+}
+
+fn field_spans(note: &Note, lines: &Lines<'_>) -> Vec<Span> {
+    let mut spans: Vec<Span> = Vec::new();
+    let yaml = &note.frontmatter.yaml;
+    let end = if yaml.is_empty() { 0 } else { lines.line_at(yaml.end) };
+    for number in (2..end).filter(|&number| !lines.line(number).trim().is_empty()) {
+        let (here, key) = (LineSpan::new(number, number), key_of(lines.line(number)));
+        let bytes = lines.range(here);
+        match spans.last_mut() {
+            Some(last) if key.is_none() && last.bytes.len() < SPAN_BYTES => {
+                (last.lines.end, last.bytes.end) = (number, bytes.end)
+            }
+            _ => {
+                let is_label = key.is_some_and(|key| {
+                    LABEL_FIELDS.iter().any(|label| key.eq_ignore_ascii_case(label))
+                });
+                spans.push(Span {
+                    kind: if is_label { Kind::Label } else { Kind::Field },
+                    lines: here,
+                    bytes,
+                    continues: false,
+                });
+            }
+        }
+    }
+    spans
+}
+
+fn body_spans(note: &Note, text: &str, lines: &Lines<'_>, spans: &mut Vec<Span>) {
+    let first =
+        note.frontmatter.body_start.checked_sub(1).map_or(1, |fence| lines.line_at(fence) + 1);
+    let mut blocks = note.blocks.iter().peekable();
+    let (mut kind, mut open) = (Kind::Body, false);
+    for number in first..=lines.count() {
+        let (here, line) = (LineSpan::new(number, number), lines.line(number));
+        let opened = blocks.next_if(|block| block.lines.start <= number);
+        if opened.is_some() || kind == Kind::Label {
+            let is_heading = opened.is_some_and(|block| block.kind == BlockKind::Heading);
+            (kind, open) = (if is_heading { Kind::Label } else { Kind::Body }, false);
+        }
+        // Blank lines, rules, fences and the line under a table's head say nothing.
+        if line.chars().all(|c| c.is_whitespace() || "-=_*`~|:>".contains(c)) {
+            open = false;
+            continue;
+        }
+        let bytes = lines.range(here);
+        match spans.last_mut() {
+            Some(last) if open && takes_more(slice(text, last.bytes.clone()), line) => {
+                (last.lines.end, last.bytes.end) = (number, bytes.end);
+            }
+            _ => spans.extend(pieces(line).into_iter().map(|piece| Span {
+                kind,
+                lines: here,
+                continues: open || piece.start > 0,
+                bytes: bytes.start + piece.start..bytes.start + piece.end,
+            })),
+        }
+        open = true;
+    }
+}
+
+fn takes_more(span: &str, line: &str) -> bool {
+    let finished = span.len() >= SENTENCE_BYTES && span.trim_end().ends_with(['.', '?', '!', '。']);
+    !finished && span.len() + line.len() <= SPAN_BYTES
+}
+
+/// Splits a long line into similar pieces: between sentences if it can, else between words.
+fn pieces(line: &str) -> Vec<Range<usize>> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    while line.len() - start > PASSAGE_BYTES {
+        let rest = line.len() - start;
+        let ideal = rest / rest.div_ceil(PASSAGE_BYTES);
+        let from = line.floor_char_boundary(start + ideal / 2);
+        let window = slice(line, from..start + ideal + ideal / 3);
+        let after = |ends: fn(char, char) -> bool| {
+            let pairs = window.char_indices().skip(1).zip(window.chars());
+            let cuts = pairs
+                .filter(|&((_, next), previous)| ends(previous, next))
+                .map(|((at, _), _)| from + at);
+            cuts.min_by_key(|cut| cut.abs_diff(start + ideal))
+        };
+        let cut = after(|previous, next| {
+            ".?!".contains(previous) && next == ' ' || "。？！".contains(previous)
+        })
+        .or_else(|| after(|_, next| next == ' '))
+        .or_else(|| after(|previous, _| !previous.is_alphanumeric()))
+        .unwrap_or_else(|| line.floor_char_boundary(start + ideal));
+        pieces.push(start..cut);
+        start = cut;
+    }
+    pieces.push(start..line.len());
+    pieces
+}
+
+/// The words of some Markdown. Link destinations would cost the model tokens and tell it nothing.
+pub fn without_markup(markdown: &str) -> String {
+    let markdown = markdown.trim();
+    if !markdown.contains(['[', '*', '`']) || markdown.starts_with("```") {
+        return one_line(markdown);
+    }
+    let mut words = String::new();
+    for event in Parser::new_ext(markdown, Options::ENABLE_WIKILINKS) {
+        match event {
+            Event::Text(text) | Event::Code(text) | Event::Html(text) => words.push_str(&text),
+            Event::SoftBreak | Event::HardBreak => words.push(' '),
+            _ => {}
+        }
+    }
+    one_line(&words)
+}

@@ -1,0 +1,220 @@
+//! Turns ranked spans into cited lines, read from the files as they are now.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use rutter_core::text::{LineSpan, Lines, slice};
+use rutter_encoder::Reranker;
+
+use super::fuse::{Candidate, sort};
+use super::{Parts, Query, Ranking};
+use crate::Entry;
+use crate::outline::{Kind, Outline, without_markup};
+
+/// Of longer lines, only the part that matches is quoted.
+const MAX_QUOTED_CHARS: usize = 2_000;
+/// A shorter span is often a question or a lead-in, so the next one is cited with it.
+const SHORT_BYTES: usize = 120;
+const MAX_EXTENDED_BYTES: usize = 600;
+/// A budget with less room than this is full.
+const MIN_USEFUL_CHARS: usize = 40;
+/// Candidates beyond those wanted, to stand in for superseded, changed or overlong ones.
+const SPARE: usize = 24;
+const RERANKED: usize = 20;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Limit {
+    /// This many notes, each with its best lines.
+    Notes(usize),
+    /// The best lines of any notes, up to this many characters.
+    Chars(usize),
+}
+
+#[derive(Debug)]
+pub struct Citation<'a> {
+    /// Which of the corpus's snapshots holds the note.
+    pub source: usize,
+    pub entry: &'a Entry,
+    pub lines: LineSpan,
+    pub text: String,
+    pub heading: Option<String>,
+    pub parts: Parts,
+    pub cosine: Option<f32>,
+}
+
+struct Opened {
+    text: String,
+    outline: Outline,
+}
+
+/// The notes read so far; `None` for one that has changed since it was indexed.
+#[derive(Default)]
+struct Shelf(HashMap<usize, Option<Opened>>);
+
+impl Shelf {
+    /// The note, and the candidate's span among the note's own.
+    fn open(&mut self, ranking: &Ranking<'_>, candidate: &Candidate) -> Option<(&Opened, usize)> {
+        let note = &ranking.corpus.notes[candidate.note];
+        let read = || {
+            note.entry
+                .text()
+                .map(|text| Opened { outline: Outline::of(&note.entry.path, &text), text })
+        };
+        Some((
+            self.0.entry(candidate.note).or_insert_with(read).as_ref()?,
+            candidate.span - note.spans.start,
+        ))
+    }
+}
+
+impl<'a> Ranking<'a> {
+    /// The hits, best first.
+    pub fn cite(
+        &self,
+        limit: Limit,
+        reranker: Option<&Reranker>,
+    ) -> Result<Vec<Citation<'a>>, rutter_encoder::Error> {
+        let mut candidates = match limit {
+            Limit::Notes(count) => self.best_notes(count.saturating_add(SPARE)),
+            Limit::Chars(budget) => {
+                self.best_spans((budget / MIN_USEFUL_CHARS).min(self.corpus.spans.len()) + SPARE)
+            }
+        };
+        let mut shelf = Shelf::default();
+        if let Some(reranker) = reranker {
+            self.rerank(&mut candidates, reranker, &mut shelf)?;
+        }
+        self.apply_supersession(&mut candidates);
+        Ok(match limit {
+            Limit::Notes(count) => {
+                let cited = candidates
+                    .iter()
+                    .filter_map(|one| self.citation(one, &mut shelf, true, MAX_QUOTED_CHARS));
+                cited.take(count).collect()
+            }
+            Limit::Chars(budget) => self.fill(&candidates, budget, &mut shelf),
+        })
+    }
+
+    /// The cross-encoder's score is blended in; sorting by it alone ranks worse.
+    fn rerank(
+        &self,
+        candidates: &mut Vec<Candidate>,
+        reranker: &Reranker,
+        shelf: &mut Shelf,
+    ) -> Result<(), rutter_encoder::Error> {
+        let mut texts = Vec::new();
+        candidates.retain(|candidate| {
+            texts.len() >= tune("RN", RERANKED as f32) as usize
+                || shelf
+                    .open(self, candidate)
+                    .map(|(note, span)| texts.push(note.for_reranker(span)))
+                    .is_some()
+        });
+        let logits = reranker.score(
+            &self.query.plain_text(),
+            &texts.iter().map(String::as_str).collect::<Vec<_>>(),
+        )?;
+        let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
+        let weight = tune("RW", 0.04);
+        for (candidate, logit) in candidates.iter_mut().zip(logits) {
+            candidate.parts.rerank = weight * (logit - lowest);
+        }
+        sort(candidates);
+        Ok(())
+    }
+
+    fn fill(
+        &self,
+        candidates: &[Candidate],
+        budget: usize,
+        shelf: &mut Shelf,
+    ) -> Vec<Citation<'a>> {
+        let (mut citations, mut room) = (Vec::<Citation<'a>>::new(), budget);
+        for candidate in candidates {
+            if room < MIN_USEFUL_CHARS && !citations.is_empty() {
+                break;
+            }
+            // The best hit is cut to fit; a later one that does not fit makes way for the next.
+            let most =
+                if citations.is_empty() { room.min(MAX_QUOTED_CHARS) } else { MAX_QUOTED_CHARS };
+            let Some(citation) = self.citation(candidate, shelf, false, most) else { continue };
+            let repeats = |cited: &Citation<'_>| {
+                std::ptr::eq(cited.entry, citation.entry) && cited.text == citation.text
+            };
+            let length = citation.text.chars().count();
+            if length <= room && !citations.iter().any(repeats) {
+                room = room.saturating_sub(length + 1);
+                citations.push(citation);
+            }
+        }
+        citations
+    }
+
+    fn citation(
+        &self,
+        candidate: &Candidate,
+        shelf: &mut Shelf,
+        extend: bool,
+        most: usize,
+    ) -> Option<Citation<'a>> {
+        let (Opened { text, outline }, index) = shelf.open(self, candidate)?;
+        let span = &outline.spans[index];
+        let (mut lines, all) = (span.lines, Lines::new(text));
+        for next in outline.spans[index + 1..].iter().filter(|_| extend && span.kind == Kind::Body)
+        {
+            let so_far = all.range(lines).len();
+            let with_next = all.range(LineSpan::new(lines.start, next.lines.end)).len();
+            if so_far >= SHORT_BYTES || next.kind != Kind::Body || with_next > MAX_EXTENDED_BYTES {
+                break;
+            }
+            lines.end = next.lines.end;
+        }
+        let whole = all.range(lines);
+        let fits = slice(text, whole.clone()).chars().nth(most).is_none();
+        let quoted = if fits {
+            slice(text, whole).to_owned()
+        } else {
+            cut(text, whole, span.bytes.clone(), self.query, most)
+        };
+        let note = &self.corpus.notes[candidate.note];
+        Some(Citation {
+            source: note.source,
+            entry: note.entry,
+            lines,
+            text: quoted,
+            heading: outline.heading_at(lines.start).map(str::to_owned),
+            parts: candidate.parts,
+            cosine: self.cosine(candidate.span),
+        })
+    }
+}
+
+impl Opened {
+    /// A span under its title and heading, after the span before it if that is short.
+    fn for_reranker(&self, index: usize) -> String {
+        let spans = &self.outline.spans;
+        let lead_in = index.checked_sub(1).map(|before| &spans[before]).filter(|span| {
+            span.kind == Kind::Body && span.bytes.len() < tune("RL", 250.0) as usize
+        });
+        let words = lead_in
+            .into_iter()
+            .chain([&spans[index]])
+            .map(|span| without_markup(slice(&self.text, span.bytes.clone())));
+        std::iter::once(self.outline.context(spans[index].lines.start))
+            .chain(words)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+/// The part `span` of the overlong lines `whole`, with `…` wherever something is left out.
+fn cut(text: &str, whole: Range<usize>, span: Range<usize>, query: &Query, most: usize) -> String {
+    let marks = [span.start > whole.start, span.end < whole.end]
+        .map(|left_out| if left_out { "…" } else { "" });
+    query.excerpt(&format!("{}{}{}", marks[0], slice(text, span).trim(), marks[1]), most)
+}
+
+pub(crate) fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(format!("T_{name}")).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}

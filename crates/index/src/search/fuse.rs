@@ -1,0 +1,247 @@
+//! Adds up the scores of each span. Scores are summed, not ranks: how far ahead a match is matters.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::bm25::WordScores;
+use super::{Corpus, Query};
+use crate::outline::Kind;
+use crate::{Entry, Error};
+
+// One set of weights serves chat logs and notes alike. Word scores are shares of a perfect match,
+// so they shrink for a paraphrase, and meaning then decides.
+const SPAN: f32 = 1.4;
+const NEIGHBOUR: f32 = 0.2;
+const PASSAGE: f32 = 0.8;
+const NOTE: f32 = 0.5;
+const HEAD: f32 = 1.0;
+const PASSAGE_MEANING: f32 = 1.0;
+const NOTE_MEANING: f32 = 0.7;
+/// A passage's meaning comes from its longer spans, so those get a little more of the credit.
+const SUBSTANCE: f32 = 0.025;
+const SUBSTANTIAL_WORDS: u32 = 60;
+
+/// Below this cosine, a passage that shares no word with the query is no match.
+const COSINE_FLOOR: f32 = 0.2;
+/// What is left of a superseded note's score.
+const SUPERSEDED: f32 = 0.8;
+
+/// What each kind of evidence adds to a hit's score.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Parts {
+    /// The query's words in the cited lines and those beside them.
+    pub lines: f32,
+    /// Its words in the passage around them.
+    pub passage: f32,
+    /// Its words in the whole note.
+    pub note: f32,
+    /// Its words in the note's path, title, aliases, description and date.
+    pub title: f32,
+    /// How close the passage and the note are in meaning.
+    pub meaning: f32,
+    /// The cross-encoder's opinion, in deep mode.
+    pub rerank: f32,
+    /// Negative for a superseded note; positive for one lifted above the note that it supersedes.
+    pub supersession: f32,
+}
+
+impl Parts {
+    pub fn total(&self) -> f32 {
+        self.lines
+            + self.passage
+            + self.note
+            + self.title
+            + self.meaning
+            + self.rerank
+            + self.supersession
+    }
+}
+
+/// A span to cite, with the parts of its score.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Candidate {
+    pub note: usize,
+    pub span: usize,
+    pub parts: Parts,
+}
+
+pub struct Ranking<'a> {
+    pub(super) corpus: &'a Corpus<'a>,
+    pub(super) query: &'a Query,
+    words: WordScores,
+    /// By passage; empty in keyword mode.
+    cosines: Vec<Option<f32>>,
+}
+
+impl<'a> Ranking<'a> {
+    /// Ranks by words alone.
+    pub fn new(corpus: &'a Corpus<'a>, query: &'a Query) -> Result<Self, Error> {
+        Ok(Self { corpus, query, words: WordScores::of(corpus, query)?, cosines: Vec::new() })
+    }
+
+    /// Adds meaning, from [`Corpus::cosines`].
+    pub fn set_cosines(&mut self, cosines: Vec<Option<f32>>) {
+        self.cosines = cosines;
+    }
+
+    /// The best passages by words alone, as a note, its snapshot and a key in the vector cache.
+    pub fn best_passages(&self, limit: usize) -> Vec<(usize, &'a Entry, u64)> {
+        let mut seen = foldhash::HashSet::default();
+        let fresh = self.best_spans(limit * 4).into_iter().filter_map(
+            |Candidate { note, span, .. }| {
+                let (note, passage) =
+                    (&self.corpus.notes[note], self.corpus.spans[span].passage as usize);
+                seen.insert(passage).then(|| {
+                    (
+                        note.source,
+                        note.entry,
+                        note.entry.passages[passage - note.passages.start].key,
+                    )
+                })
+            },
+        );
+        fresh.take(limit).collect()
+    }
+
+    /// The best notes, each with the span to cite and the score of its best span of any kind.
+    pub(super) fn best_notes(&self, limit: usize) -> Vec<Candidate> {
+        let best = (0..self.corpus.notes.len()).filter_map(|note| self.scored(note).reduce(better));
+        let cited = |best: Candidate| Candidate { span: self.span_to_cite(best.note), ..best };
+        top(best.collect(), limit).into_iter().map(cited).collect()
+    }
+
+    /// The best spans that answer something, whichever notes they are in.
+    pub(super) fn best_spans(&self, limit: usize) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for Candidate { note, span: cited, .. } in self.best_notes(limit) {
+            let earns_a_place = |span: usize| {
+                let info = self.corpus.spans[span];
+                info.kind == Kind::Body
+                    && (self.words.passage[info.passage as usize] > 0.0 || self.is_close(span))
+            };
+            candidates.extend(
+                self.scored(note).filter(|one| one.span == cited || earns_a_place(one.span)),
+            );
+        }
+        top(candidates, limit)
+    }
+
+    /// Lowers superseded notes and lifts their successors above them, bringing in any that the
+    /// query missed: whoever finds the old answer needs the new one.
+    pub(super) fn apply_supersession(&self, candidates: &mut Vec<Candidate>) {
+        for index in 0..candidates.len() {
+            let Candidate { note, parts, .. } = &mut candidates[index];
+            let entry = self.corpus.notes[*note].entry;
+            if entry.superseded || entry.successor.is_some() {
+                parts.supersession = parts.total() * (SUPERSEDED - 1.0);
+            }
+        }
+        for index in 0..candidates.len() {
+            let (mut chain, mut floor) =
+                (vec![candidates[index].note], candidates[index].parts.total());
+            while let Some(successor) = chain
+                .last()
+                .and_then(|&note| self.corpus.successor(note))
+                .filter(|note| !chain.contains(note))
+            {
+                floor *= 1.01;
+                let place = candidates
+                    .iter()
+                    .position(|candidate| candidate.note == successor)
+                    .unwrap_or_else(|| {
+                        candidates.push(Candidate {
+                            note: successor,
+                            span: self.span_to_cite(successor),
+                            parts: Parts::default(),
+                        });
+                        candidates.len() - 1
+                    });
+                let parts = &mut candidates[place].parts;
+                parts.supersession += (floor - parts.total()).max(0.0);
+                chain.push(successor);
+            }
+        }
+        sort(candidates);
+    }
+
+    /// The note's spans with their scores; none if the note does not match at all.
+    fn scored(&self, note: usize) -> impl Iterator<Item = Candidate> {
+        let (member, words) = (&self.corpus.notes[note], &self.words);
+        let cosines = self.cosines.get(member.passages.clone()).unwrap_or_default();
+        let best = cosines.iter().flatten().fold(0.0_f32, |best, &cosine| best.max(cosine));
+        let matches = words.note[note] > 0.0 || words.head[note] > 0.0 || best >= COSINE_FLOOR;
+        let of_note = Parts {
+            note: NOTE * words.note[note],
+            title: HEAD * words.head[note],
+            meaning: NOTE_MEANING * best,
+            ..Parts::default()
+        };
+        let spans = if matches { member.spans.clone() } else { 0..0 };
+        spans.map(move |span| {
+            let beside =
+                |other: usize| if member.spans.contains(&other) { words.span[other] } else { 0.0 };
+            let substance = || {
+                SUBSTANCE * (self.corpus.spans[span].length.min(SUBSTANTIAL_WORDS) as f32).ln_1p()
+            };
+            let quotes = f32::from(words.quoting.binary_search(&(span as u32)).is_ok());
+            let parts = Parts {
+                lines: SPAN * (words.span[span] + quotes)
+                    + NEIGHBOUR * (beside(span.wrapping_sub(1)) + beside(span + 1)),
+                passage: PASSAGE * words.passage[self.corpus.spans[span].passage as usize],
+                meaning: of_note.meaning
+                    + self
+                        .cosine(span)
+                        .map_or(0.0, |cosine| PASSAGE_MEANING * cosine.max(0.0) + substance()),
+                ..of_note
+            };
+            Candidate { note, span, parts }
+        })
+    }
+
+    /// The best span of the body. A title or description may be why a note ranks, but it seldom
+    /// answers; a field is cited only when the query's words are nowhere else.
+    fn span_to_cite(&self, note: usize) -> usize {
+        let (spans, words) = (self.corpus.notes[note].spans.clone(), &self.words);
+        let kind = |span: usize| self.corpus.spans[span].kind;
+        let best = |wanted| {
+            self.scored(note)
+                .filter(|one| kind(one.span) == wanted)
+                .reduce(better)
+                .map(|one| one.span)
+        };
+        let body =
+            best(Kind::Body).or_else(|| spans.clone().find(|&span| kind(span) == Kind::Body));
+        let has_words =
+            |span: &usize| words.passage[self.corpus.spans[*span].passage as usize] > 0.0;
+        let field = || best(Kind::Field).filter(|&span| body.is_none() || words.span[span] > 0.0);
+        body.filter(has_words)
+            .or_else(field)
+            .or(body)
+            .or_else(|| best(Kind::Label))
+            .unwrap_or(spans.start)
+    }
+
+    pub(super) fn cosine(&self, span: usize) -> Option<f32> {
+        *self.cosines.get(self.corpus.spans[span].passage as usize)?
+    }
+
+    fn is_close(&self, span: usize) -> bool {
+        self.cosine(span).is_some_and(|cosine| cosine >= COSINE_FLOOR)
+    }
+}
+
+/// The earlier one wins a tie.
+fn better(first: Candidate, second: Candidate) -> Candidate {
+    if second.parts.total() > first.parts.total() { second } else { first }
+}
+
+pub(super) fn sort(candidates: &mut [Candidate]) {
+    candidates
+        .sort_by(|a, b| b.parts.total().total_cmp(&a.parts.total()).then(a.span.cmp(&b.span)));
+}
+
+fn top(mut candidates: Vec<Candidate>, limit: usize) -> Vec<Candidate> {
+    sort(&mut candidates);
+    candidates.truncate(limit);
+    candidates
+}

@@ -1,0 +1,13 @@
+//! From a query to cited lines: parse, narrow, score by words and by meaning, fuse, cite.
+
+mod bm25;
+mod cite;
+mod corpus;
+mod excerpt;
+mod fuse;
+mod query;
+
+pub use cite::{Citation, Limit};
+pub use corpus::Corpus;
+pub use fuse::{Parts, Ranking};
+pub use query::Query;

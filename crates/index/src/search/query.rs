@@ -1,0 +1,207 @@
+//! Reads a query. Any text is one: there is no syntax to get wrong.
+
+use std::ops::Range;
+
+use rutter_core::text::slice;
+
+use crate::terms::{Analyzer, plain};
+
+/// The words that make a sentence a question, and say nothing of its subject.
+const STOP_WORDS: &str = "a about after again all also am an and any are arent as at be because been before being both \
+    but by can cant could did didnt do does doesnt doing dont each for from had has have having he her here him his how i \
+    if in into is isnt it its just me more most my no nor not of on or other our ours she should so some such than that the \
+    their them then there these they this those to too us very was wasnt we were what when where whether which while who \
+    whom whose why will with would you your";
+/// Bounds the work that a pasted document can cause.
+const MAX_TERMS: usize = 96;
+/// A run of unspaced script up to this length is also sought whole.
+const MAX_COMPOUND_WORDS: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Query {
+    pieces: Vec<Piece>,
+}
+
+/// What stands between spaces, or between quotation marks.
+#[derive(Debug)]
+pub(super) struct Piece {
+    pub text: String,
+    pub quoted: bool,
+    pub excluded: bool,
+    words: Vec<QueryWord>,
+}
+
+#[derive(Debug)]
+struct QueryWord {
+    main: String,
+    extras: Vec<String>,
+    unspaced: bool,
+    stop: bool,
+}
+
+/// Terms to find in a row; usually one.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Sought {
+    pub terms: Vec<String>,
+    pub weight: f32,
+    pub quoted: bool,
+}
+
+impl Query {
+    pub fn parse(text: &str) -> Self {
+        let is_quote = |c| matches!(c, '"' | '“' | '”');
+        let (mut pieces, mut analyzer) = (Vec::new(), Analyzer::default());
+        let mut rest = text.trim_start();
+        while !rest.is_empty() {
+            // One letter or a number after a dash is a flag or a quantity, never an exclusion.
+            let negated = rest.strip_prefix('-').filter(|after| {
+                let word = after.split_whitespace().next().unwrap_or_default();
+                after.starts_with(is_quote)
+                    || after.starts_with(char::is_alphabetic) && word.len() > 1
+            });
+            let body = negated.unwrap_or(rest);
+            let quotation =
+                body.strip_prefix(is_quote).and_then(|inner| inner.split_once(is_quote));
+            let (piece, after) =
+                quotation.or_else(|| body.split_once(char::is_whitespace)).unwrap_or((body, ""));
+            pieces.push(Piece::new(piece, quotation.is_some(), negated.is_some(), &mut analyzer));
+            rest = after.trim_start();
+        }
+        Self { pieces }
+    }
+
+    /// The query without its exclusions and quotation marks, for a model to read.
+    pub fn plain_text(&self) -> String {
+        self.wanted().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether there is anything to look for.
+    pub fn has_words(&self) -> bool {
+        self.wanted().any(|piece| !piece.words.is_empty())
+    }
+
+    /// Where the words that the query seeks stand in `text`.
+    pub fn matches_in(&self, text: &str) -> Vec<Range<usize>> {
+        let sought = self.sought();
+        let is_sought = |term: &str| {
+            sought.iter().any(|one| {
+                (one.quoted || one.terms.len() == 1) && one.terms.iter().any(|t| t == term)
+            })
+        };
+        let mut ranges = Vec::new();
+        Analyzer::default().words(text, |word| {
+            let mut found =
+                std::iter::once(word.main()).chain(word.extras()).filter(|term| is_sought(term));
+            if word.unspaced {
+                let run = slice(text, word.range.clone());
+                let places = found
+                    .flat_map(|term| run.match_indices(term))
+                    .map(|(at, term)| (word.range.start + at, term.len()));
+                ranges.extend(places.map(|(start, length)| start..start + length));
+            } else if found.next().is_some() {
+                ranges.push(word.range.clone());
+            }
+        });
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        ranges
+    }
+
+    pub(super) fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.pieces.iter().filter(|piece| !piece.words.is_empty())
+    }
+
+    /// Turns `-word` back into text wherever it is a flag: when the query has nothing else, or
+    /// when `is_written` finds it after the word before it, as in `rm -rf`.
+    pub(super) fn restore_flags<E>(
+        &mut self,
+        is_written: impl Fn(&[String]) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let alone = !self.has_words();
+        for index in 0..self.pieces.len() {
+            let piece = &self.pieces[index];
+            if !piece.excluded || piece.quoted {
+                continue;
+            }
+            let flag =
+                Piece::new(&format!("-{}", piece.text), false, false, &mut Analyzer::default());
+            let before = index.checked_sub(1).and_then(|index| self.pieces[index].words.last());
+            let pair = before.zip(flag.words.first().and_then(|word| word.extras.first()));
+            if alone
+                || pair.map_or(Ok(false), |(word, dashed)| {
+                    is_written(&[word.main.clone(), dashed.clone()])
+                })?
+            {
+                self.pieces[index] = flag;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn sought(&self) -> Vec<Sought> {
+        let only_stop_words = self.wanted().flat_map(|piece| &piece.words).all(|word| word.stop);
+        let mut sought: Vec<Sought> = Vec::new();
+        let mut add = |terms: Vec<String>, weight: f32, quoted: bool| match sought
+            .iter_mut()
+            .find(|one| one.terms == terms)
+        {
+            Some(known) => {
+                (known.weight, known.quoted) = (known.weight.max(weight), known.quoted || quoted)
+            }
+            None => sought.push(Sought { terms, weight, quoted }),
+        };
+        for piece in self.wanted().filter(|piece| !piece.words.is_empty()).take(MAX_TERMS) {
+            if piece.quoted || (2..=MAX_COMPOUND_WORDS).contains(&piece.words.len()) {
+                add(piece.phrase(), 1.0, piece.quoted);
+            }
+            for (index, word) in piece.words.iter().enumerate().take(MAX_TERMS) {
+                // Unspaced text is sought in pairs; a single character only if it stands alone.
+                let paired = word.unspaced
+                    && (!word.extras.is_empty() || index > 0 && piece.words[index - 1].unspaced);
+                if !paired && (only_stop_words || !word.stop) {
+                    add(vec![word.main.clone()], 1.0, false);
+                }
+                for extra in &word.extras {
+                    add(vec![extra.clone()], 1.0 / word.extras.len() as f32, false);
+                }
+            }
+        }
+        sought.truncate(MAX_TERMS);
+        sought
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = &Piece> {
+        self.pieces.iter().filter(|piece| !piece.excluded)
+    }
+}
+
+impl Piece {
+    fn new(text: &str, quoted: bool, excluded: bool, analyzer: &mut Analyzer) -> Self {
+        let mut words = Vec::new();
+        analyzer.words(text, |word| {
+            let spelling = slice(text, word.range.clone());
+            let is_acronym = spelling.len() == 2
+                && spelling.chars().all(|c| c.is_ascii_uppercase())
+                && spelling != "OR";
+            let lower = plain(spelling.trim_start_matches('-'));
+            let stop = !is_acronym && STOP_WORDS.split(' ').any(|stop| stop == lower);
+            words.push(QueryWord {
+                main: word.main().into(),
+                extras: word.extras().map(Into::into).collect(),
+                unspaced: word.unspaced,
+                stop,
+            });
+        });
+        Self { text: text.to_owned(), quoted, excluded, words }
+    }
+
+    pub fn phrase(&self) -> Vec<String> {
+        self.words.iter().map(|word| word.main.clone()).collect()
+    }
+}

@@ -1,0 +1,199 @@
+//! The one tokenizer, for notes and queries alike.
+//!
+//! A word has one position and one main term, which phrases match. Extra terms share that
+//! position: the parts of `camelCase`, a word's spelling as a `--flag`, and pairs of characters in
+//! scripts written without spaces.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use frostem::{Algorithm, Stemmer};
+use rutter_core::text::slice;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Joins the terms of one position in [`Word::terms`].
+pub const SAME_POSITION: char = '\u{1f}';
+const MAX_TERM_BYTES: usize = 64;
+const MAX_REMEMBERED_WORDS: usize = 200_000;
+const DROPPED_CONTRACTIONS: [&str; 6] = ["s", "d", "m", "ll", "re", "ve"];
+
+pub struct Word<'a> {
+    /// Where it stands in the text; for unspaced scripts, where its run does.
+    pub range: Range<usize>,
+    /// The main term, then the extra ones.
+    pub terms: &'a str,
+    pub unspaced: bool,
+}
+
+impl Word<'_> {
+    pub fn main(&self) -> &str {
+        self.terms.split(SAME_POSITION).next().unwrap_or_default()
+    }
+
+    pub fn extras(&self) -> impl Iterator<Item = &str> {
+        self.terms.split(SAME_POSITION).skip(1)
+    }
+}
+
+/// Remembers each word's terms, since stemming is most of the cost of indexing.
+#[derive(Default)]
+pub struct Analyzer {
+    remembered: HashMap<Box<str>, Box<str>>,
+}
+
+impl Analyzer {
+    pub fn words(&mut self, text: &str, mut emit: impl FnMut(Word<'_>)) {
+        let mut at = 0;
+        while let Some(offset) = slice(text, at..text.len()).find(char::is_alphanumeric) {
+            let (before, rest) = text.split_at(at + offset);
+            let start = before.len();
+            if rest.starts_with(is_unspaced) {
+                let run = leading(rest, |c| {
+                    is_unspaced(c) && c.is_alphanumeric() || is_combining_mark(c)
+                });
+                at = start + run.len();
+                unspaced_terms(run, |terms| emit(Word { range: start..at, terms, unspaced: true }));
+                continue;
+            }
+            let (kept, dropped) = word_length(rest);
+            at = start + kept + dropped;
+            let range = start - flag_dashes(before)..start + kept;
+            let spelling = slice(text, range.clone());
+            if let Some(terms) = self.remembered.get(spelling) {
+                emit(Word { range, terms, unspaced: false });
+                continue;
+            }
+            let terms = spaced_terms(spelling);
+            emit(Word { range, terms: &terms, unspaced: false });
+            if self.remembered.len() < MAX_REMEMBERED_WORDS && spelling.len() <= MAX_TERM_BYTES {
+                self.remembered.insert(spelling.into(), terms.into());
+            }
+        }
+    }
+}
+
+/// Chinese, Japanese, Korean, Thai, Lao, Myanmar and Khmer. Korean has spaces, but its words
+/// carry particles.
+fn is_unspaced(c: char) -> bool {
+    matches!(u32::from(c), 0x0e00..=0x0eff | 0x1000..=0x109f | 0x1100..=0x11ff | 0x1780..=0x17ff | 0x3005..=0x3007
+        | 0x3040..=0x31ff | 0x3400..=0x9fff | 0xac00..=0xd7ff | 0xf900..=0xfaff | 0xff66..=0xffdc | 0x20000..=0x323af)
+}
+
+fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
+    text.split(|c| !belongs(c)).next().unwrap_or_default()
+}
+
+fn in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric()
+        || !c.is_ascii() && (c.is_alphanumeric() && !is_unspaced(c) || is_combining_mark(c))
+}
+
+/// The bytes of the word that starts `text` (`C++`, `C#`, `don't`), and of an ending to drop (`'s`).
+fn word_length(text: &str) -> (usize, usize) {
+    let (letters, rest) = text.split_at(leading(text, in_word).len());
+    if rest.starts_with("++") {
+        return (letters.len() + 2, 0);
+    }
+    if rest
+        .strip_prefix('#')
+        .is_some_and(|after| letters.len() == 1 && !after.starts_with(char::is_alphabetic))
+    {
+        return (letters.len() + 1, 0);
+    }
+    let Some(after) = rest.strip_prefix(['\'', '’']) else { return (letters.len(), 0) };
+    let ending = leading(after, in_word);
+    let length = rest.len() - after.len() + ending.len();
+    if ending.eq_ignore_ascii_case("t") {
+        (letters.len() + length, 0)
+    } else if DROPPED_CONTRACTIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)) {
+        (letters.len(), length)
+    } else {
+        (letters.len(), 0)
+    }
+}
+
+/// How many dashes at the end of `before` make the next word a flag.
+fn flag_dashes(before: &str) -> usize {
+    let ahead = before.trim_end_matches('-');
+    let dashes = before.len() - ahead.len();
+    if dashes <= 2 && !ahead.ends_with(char::is_alphanumeric) { dashes } else { 0 }
+}
+
+fn unspaced_terms(run: &str, mut emit: impl FnMut(&str)) {
+    let mut characters = run.nfkc().filter(|c| !c.is_whitespace()).peekable();
+    let mut terms = String::new();
+    while let Some(character) = characters.next() {
+        terms.clear();
+        terms.push(character);
+        if let Some(&next) = characters.peek() {
+            terms.extend([SAME_POSITION, character, next]);
+        }
+        emit(&terms);
+    }
+}
+
+fn spaced_terms(spelling: &str) -> String {
+    let word = spelling.trim_start_matches('-');
+    let mut terms = vec![term(word)];
+    if word.len() < spelling.len() {
+        terms.push(plain(spelling));
+    }
+    let letters = word.trim_end_matches('+');
+    if letters.len() <= MAX_TERM_BYTES {
+        for part in camel_parts(letters).into_iter().filter(|part| part.len() > 1).map(term) {
+            if !terms.contains(&part) {
+                terms.push(part);
+            }
+        }
+    }
+    terms.join(SAME_POSITION.encode_utf8(&mut [0; 4]))
+}
+
+/// `parseHTTPHeader` is `parse`, `HTTP` and `Header`; `URLs` is one part.
+fn camel_parts(word: &str) -> Vec<&str> {
+    let characters: Vec<(usize, char)> = word.char_indices().collect();
+    let lower_at = |index: usize| characters.get(index).is_some_and(|(_, c)| c.is_lowercase());
+    let starts_part = |&index: &usize| {
+        let after_capital = characters[index - 1].1.is_uppercase();
+        characters[index].1.is_uppercase()
+            && (!after_capital || lower_at(index + 1) && lower_at(index + 2))
+    };
+    let cuts = (1..characters.len()).filter(starts_part).map(|index| characters[index].0);
+    let bounds: Vec<usize> = std::iter::once(0).chain(cuts).chain([word.len()]).collect();
+    bounds.windows(2).map(|pair| slice(word, pair[0]..pair[1])).collect()
+}
+
+fn term(word: &str) -> String {
+    Stemmer::new(Algorithm::English).stem(&plain(word)).into_owned()
+}
+
+/// Lower case, without accents or apostrophes, and of bounded length.
+pub fn plain(word: &str) -> String {
+    let kept = |c: &char| !matches!(c, '\u{300}'..='\u{36f}' | '\'' | '’' | ' ');
+    let lower: String =
+        word.nfkd().take(MAX_TERM_BYTES).filter(kept).flat_map(char::to_lowercase).collect();
+    slice(&lower, 0..MAX_TERM_BYTES).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_have_a_main_term_and_extras() {
+        for (text, expected) in [
+            ("std::vector src/main.rs", "std vector src main rs"),
+            ("C++ C# c count++ a#b", "c++ c# c count++|count a b"),
+            ("--no-verify rm -rf", "no|--no verifi rm rf|-rf"),
+            ("parseHTTPHeader URLs", "parsehttphead|pars|http|header url"),
+            ("Cafe\u{301}’s CAFÉ won't", "cafe cafe wont"),
+            ("部署ok。ｶﾞ", "部|部署 署 ok ガ"),
+        ] {
+            let mut words = Vec::new();
+            Analyzer::default()
+                .words(text, |word| words.push(word.terms.replace(SAME_POSITION, "|")));
+            assert_eq!(words.join(" "), expected);
+        }
+    }
+}

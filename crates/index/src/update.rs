@@ -1,0 +1,176 @@
+//! Brings an index level with its folder.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use crate::lexical::Writer;
+use crate::terms::Analyzer;
+use crate::{Entry, Error, File, Index, Snapshot, catalog, read_note};
+
+/// An interrupted update keeps what it has committed, and memory does not grow with the vault.
+const BYTES_PER_COMMIT: u64 = 32 << 20;
+
+/// Called with the number of files done, and the number to do.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+thread_local! {
+    static ANALYZER: RefCell<Analyzer> = RefCell::default();
+}
+
+/// How a folder differs from a snapshot, going by the files' sizes and times alone.
+struct Difference<'a> {
+    suspects: Vec<(&'a File, Option<&'a Entry>)>,
+    removed: Vec<&'a str>,
+}
+
+impl Snapshot {
+    fn difference<'a>(&'a self, files: &'a [File]) -> Difference<'a> {
+        let present: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
+        let with_entry = |file: &'a File| {
+            let index = self.entries.binary_search_by(|entry| entry.path.cmp(&file.path));
+            (file, index.ok().map(|index| &self.entries[index]))
+        };
+        let suspect = |(file, entry): &(&File, Option<&Entry>)| {
+            !entry.is_some_and(|entry| entry.is_stamped_as(file))
+        };
+        Difference {
+            suspects: files.iter().map(with_entry).filter(suspect).collect(),
+            removed: self
+                .entries
+                .iter()
+                .map(|entry| entry.path.as_str())
+                .filter(|path| !present.contains(path))
+                .collect(),
+        }
+    }
+
+    /// How many notes were added, edited or removed since this snapshot.
+    pub fn behind(&self, files: &[File]) -> usize {
+        let Difference { suspects, removed } = self.difference(files);
+        let edited = |(file, entry): &&(&File, Option<&Entry>)| {
+            !entry.is_some_and(|entry| entry.was_made_from(&read_note(&file.location)))
+        };
+        removed.len() + suspects.par_iter().filter(edited).count()
+    }
+
+    /// Whether an update would record nothing.
+    pub fn is_current(&self, files: &[File]) -> bool {
+        let Difference { suspects, removed } = self.difference(files);
+        let now = SystemTime::now();
+        removed.is_empty()
+            && suspects.iter().all(|&(file, entry)| {
+                entry.is_some_and(|entry| {
+                    let mut again = entry.clone();
+                    again.stamp(file, now);
+                    again == *entry && entry.was_made_from(&read_note(&file.location))
+                })
+            })
+    }
+}
+
+impl Index {
+    /// Makes the index match `files`, and gives it with the number of notes added, edited or
+    /// removed. An index that cannot be read or written to is rebuilt.
+    pub fn update(
+        &self,
+        files: &[File],
+        progress: Progress<'_>,
+    ) -> Result<(Snapshot, usize), Error> {
+        if let Some(snapshot) = self.snapshot() {
+            if snapshot.is_current(files) {
+                return Ok((snapshot, 0));
+            }
+            match self.advance(&snapshot, files, progress) {
+                Err(Error::Lexical(_) | Error::Damaged) if !self.is_sound() => {}
+                outcome => return outcome,
+            }
+        }
+        self.discard()?;
+        self.advance(&Snapshot::default(), files, progress)
+    }
+
+    fn advance(
+        &self,
+        old: &Snapshot,
+        files: &[File],
+        progress: Progress<'_>,
+    ) -> Result<(Snapshot, usize), Error> {
+        let Difference { suspects, removed } = old.difference(files);
+        let mut writer =
+            Writer::open(&self.lexical_folder(), suspects.iter().map(|(file, _)| file.size).sum())?;
+        let mut entries: BTreeMap<String, Entry> =
+            old.entries.iter().map(|entry| (entry.path.clone(), entry.clone())).collect();
+        let mut changed = removed.len();
+        for path in removed {
+            writer.remove(path);
+            entries.remove(path);
+        }
+        let done = std::sync::atomic::AtomicUsize::new(0);
+        let mut rest = &suspects[..];
+        loop {
+            let batch;
+            (batch, rest) = rest.split_at(batch_length(rest));
+            let read = batch.par_iter().map(|&(file, entry)| {
+                let outcome = reread(file, entry, &writer);
+                progress(
+                    done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1,
+                    suspects.len(),
+                );
+                outcome
+            });
+            for (entry, is_new) in read.collect::<Result<Vec<_>, _>>()? {
+                changed += usize::from(is_new);
+                entries.insert(entry.path.clone(), entry);
+            }
+            let mut sorted: Vec<Entry> = entries.into_values().collect();
+            catalog::link_successors(&mut sorted);
+            let name = catalog::save(&self.folder, &sorted)?;
+            writer.commit(&name)?;
+            catalog::remove_all_but(&self.folder, &name);
+            if rest.is_empty() {
+                break;
+            }
+            entries = sorted.into_iter().map(|entry| (entry.path.clone(), entry)).collect();
+        }
+        writer.finish()?;
+        Ok((self.snapshot().ok_or(Error::Damaged)?, changed))
+    }
+}
+
+fn batch_length(suspects: &[(&File, Option<&Entry>)]) -> usize {
+    let mut bytes = 0;
+    let fits = |(file, _): &&(&File, Option<&Entry>)| {
+        let has_room = bytes < BYTES_PER_COMMIT;
+        bytes += file.size;
+        has_room
+    };
+    suspects.iter().take_while(fits).count()
+}
+
+/// The file's entry, and whether its text is new; if so, `writer` gets its terms.
+fn reread(file: &File, old: Option<&Entry>, writer: &Writer) -> Result<(Entry, bool), Error> {
+    let read_at = SystemTime::now();
+    let reading = read_note(&file.location);
+    let unchanged = old.filter(|old| old.was_made_from(&reading));
+    if old.is_some() && unchanged.is_none() {
+        writer.remove(&file.path);
+    }
+    let mut entry = match (unchanged, reading) {
+        (Some(old), _) => old.clone(),
+        (None, Err(problem)) => Entry::unreadable(&file.path, problem),
+        (None, Ok(text)) => {
+            let analyse =
+                || ANALYZER.with_borrow_mut(|analyzer| Entry::analyse(&file.path, &text, analyzer));
+            match std::panic::catch_unwind(analyse) {
+                Ok((entry, document)) => writer.add(document).map(|()| entry)?,
+                Err(_) => Entry::unreadable(&file.path, "the Markdown parser failed on it".into()),
+            }
+        }
+    };
+    entry.stamp(file, read_at);
+    Ok((entry, unchanged.is_none()))
+}

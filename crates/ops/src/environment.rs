@@ -1,0 +1,163 @@
+//! Everything that an operation may know about the process it runs in.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::Error;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Items,
+    Bytes,
+}
+
+/// Hears how long work is going. A task is over when `done` reaches `total`.
+pub trait Progress: Send + Sync {
+    fn report(&self, task: &str, unit: Unit, done: u64, total: u64);
+}
+
+#[derive(Clone)]
+pub struct Environment {
+    pub variables: HashMap<OsString, OsString>,
+    pub folder: PathBuf,
+    /// From `--vault`.
+    pub vault: Option<PathBuf>,
+    /// This program. Without it, no work is left to a background process.
+    pub executable: Option<PathBuf>,
+    pub clock: fn() -> Timestamp,
+    pub progress: Option<Arc<dyn Progress>>,
+}
+
+impl Environment {
+    pub fn of_process() -> Self {
+        Self {
+            variables: std::env::vars_os().collect(),
+            folder: std::env::current_dir().unwrap_or_default(),
+            vault: None,
+            executable: std::env::current_exe().ok(),
+            clock: Timestamp::now,
+            progress: None,
+        }
+    }
+
+    /// A variable that is set and not empty.
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
+        self.variables
+            .get(OsStr::new(name))
+            .map(OsString::as_os_str)
+            .filter(|value| !value.is_empty())
+    }
+
+    pub(crate) fn switch(&self, name: &str) -> bool {
+        self.variable(name)
+            .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+    }
+
+    pub(crate) fn path_variable(&self, name: &str) -> Option<PathBuf> {
+        self.variable(name).map(|value| self.absolute(value))
+    }
+
+    /// `path` from the current folder, with a leading `~` expanded.
+    pub(crate) fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
+        match (path.as_ref().strip_prefix("~"), self.home()) {
+            (Ok(below), Ok(home)) => home.join(below),
+            _ => self.folder.join(path),
+        }
+    }
+
+    pub(crate) fn home(&self) -> Result<PathBuf, Error> {
+        let home =
+            self.variable("HOME").or_else(|| self.variable("USERPROFILE")).map(PathBuf::from);
+        home.ok_or_else(|| {
+            Error::failure("no-home", "HOME is not set")
+                .hint("set HOME, or XDG_CONFIG_HOME, XDG_DATA_HOME and XDG_CACHE_HOME")
+        })
+    }
+
+    pub(crate) fn config_file(&self) -> Result<PathBuf, Error> {
+        Ok(self.state_folder("XDG_CONFIG_HOME", ".config")?.join("config.toml"))
+    }
+
+    pub(crate) fn data_folder(&self) -> Result<PathBuf, Error> {
+        self.state_folder("XDG_DATA_HOME", ".local/share")
+    }
+
+    pub(crate) fn cache_folder(&self) -> Result<PathBuf, Error> {
+        self.state_folder("XDG_CACHE_HOME", ".cache")
+    }
+
+    pub fn models_folder(&self) -> Result<PathBuf, Error> {
+        self.path_variable("RUTTER_MODELS")
+            .map_or_else(|| Ok(self.cache_folder()?.join("models")), Ok)
+    }
+
+    fn state_folder(&self, variable: &str, below_home: &str) -> Result<PathBuf, Error> {
+        let base = self
+            .path_variable(variable)
+            .map_or_else(|| self.home().map(|home| home.join(below_home)), Ok)?;
+        Ok(base.join("rutter"))
+    }
+
+    /// The vault that the user named, by flag or variable.
+    pub(crate) fn named_vault(&self) -> Option<PathBuf> {
+        self.vault
+            .as_ref()
+            .map(|vault| self.absolute(vault))
+            .or_else(|| self.path_variable("RUTTER_VAULT"))
+    }
+
+    pub(crate) fn report(&self, task: &str, unit: Unit, done: usize, total: usize) {
+        if let Some(progress) = &self.progress {
+            progress.report(task, unit, done as u64, total as u64);
+        }
+    }
+
+    /// Starts rutter on `vault` as a process that outlives this one and shares no descriptor with
+    /// it, since a host waits until a hook's output is closed. Gives whether it started.
+    pub(crate) fn detach(&self, vault: &Path, arguments: &[&str]) -> bool {
+        let Some(executable) =
+            self.executable.as_ref().filter(|_| !self.switch("RUTTER_NO_BACKGROUND"))
+        else {
+            return false;
+        };
+        let mut command = Command::new(executable);
+        command.arg("--vault").arg(vault).args(arguments).env_clear().envs(&self.variables);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        own_session(&mut command);
+        // Waiting keeps a long-lived caller from collecting zombies.
+        command.spawn().map(|mut child| std::thread::spawn(move || child.wait())).is_ok()
+    }
+}
+
+#[cfg(unix)]
+#[expect(unsafe_code)]
+fn own_session(command: &mut Command) {
+    const NICENESS: i32 = 10;
+    const INHERITED_DESCRIPTORS: std::ops::Range<i32> = 3..256;
+    // SAFETY: the closure makes only system calls that are safe between fork and exec.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            libc::setsid();
+            libc::setpriority(libc::PRIO_PROCESS, 0, NICENESS);
+            for descriptor in INHERITED_DESCRIPTORS {
+                libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
+            Ok(())
+        });
+    }
+}
+
+#[cfg(windows)]
+fn own_session(command: &mut Command) {
+    const DETACHED_PROCESS: u32 = 0x8;
+    const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x4000;
+    std::os::windows::process::CommandExt::creation_flags(
+        command,
+        DETACHED_PROCESS | BELOW_NORMAL_PRIORITY_CLASS,
+    );
+}

@@ -1,0 +1,78 @@
+//! The one error type of operations: a stable code, the cause, and the next step.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// A process's exit status, as the command contract fixes it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    /// There are findings, or a change was refused.
+    Objection = 1,
+    Usage = 2,
+    Failure = 3,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Error {
+    pub code: &'static str,
+    pub message: String,
+    pub hint: Option<String>,
+    #[serde(skip)]
+    pub exit: Exit,
+}
+
+impl Error {
+    pub fn usage(message: impl ToString) -> Self {
+        Self { exit: Exit::Usage, ..Self::failure("usage", message) }
+    }
+
+    pub fn refused(code: &'static str, message: impl ToString) -> Self {
+        Self { exit: Exit::Objection, ..Self::failure(code, message) }
+    }
+
+    pub fn failure(code: &'static str, message: impl ToString) -> Self {
+        Self { code, message: message.to_string(), hint: None, exit: Exit::Failure }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<rutter_vault::Error> for Error {
+    fn from(error: rutter_vault::Error) -> Self {
+        use rutter_vault::Error::*;
+        match &error {
+            Missing(_) | NotAFolder(_) => Self::failure("vault-missing", error)
+                .hint("check the path, or mount its drive; if the vault has moved, run `rutter init DIR --yes --home`"),
+            Io { .. } => Self::failure("io", error),
+            Invalid { .. } => Self::failure("file-invalid", error).hint("correct the file, then try again"),
+            NewerFormat { .. } => Self::failure("format-newer", error).hint("upgrade rutter"),
+            Outside(_) | GitInternals(_) => Self::refused("path-refused", error),
+            Conflict { .. } => Self::refused("conflict", error).hint("nothing was changed"),
+            Busy => Self::failure("busy", error).hint("try again in a moment"),
+        }
+    }
+}
+
+impl From<rutter_index::Error> for Error {
+    fn from(error: rutter_index::Error) -> Self {
+        Self::failure("index", error).hint("check that the cache folder is writable and has room, then run `rutter index --rebuild`")
+    }
+}
+
+impl From<rutter_encoder::Error> for Error {
+    fn from(error: rutter_encoder::Error) -> Self {
+        Self::failure("model", error)
+    }
+}

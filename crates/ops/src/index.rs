@@ -1,0 +1,181 @@
+//! `index`: does now, and waits for, what searches would otherwise do as they go.
+
+use std::time::{Duration, Instant};
+
+use rutter_core::text::count;
+use rutter_encoder::Model;
+use rutter_vault::disk::Lock;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::{Context, Cx, Read};
+use crate::library::{Coverage, Embedding, Library, Refreshed};
+use crate::operation::{Op, Reply};
+use crate::screen::CAUTION;
+use crate::{Error, Screen, Unit};
+
+/// A later search starts another background process if work remains.
+const BACKGROUND_TIME: Duration = Duration::from_secs(30 * 60);
+
+/// Bring the index up to date, and wait for the embeddings
+///
+/// You never have to run this: a search first picks up what changed, and embeddings fill in from
+/// a background process. An interrupted run carries on where it stopped.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Index {
+    /// Index the words only; use no model
+    #[arg(long)]
+    keyword: bool,
+    /// Read every note again; embeddings of unchanged text are kept
+    #[arg(long)]
+    rebuild: bool,
+    #[arg(long, hide = true)]
+    #[serde(skip)]
+    background: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Indexed {
+    notes: usize,
+    /// Notes added, edited or removed.
+    changed: usize,
+    skipped: Vec<Skipped>,
+    /// Absent with `--keyword`, or without a model.
+    embeddings: Option<Coverage>,
+    degraded: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Skipped {
+    pub path: String,
+    pub reason: String,
+}
+
+impl Op for Index {
+    const NAME: &'static str = "index";
+    type Access = Read;
+    type Reply = Indexed;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Indexed, Error> {
+        let library = Library::open(cx)?;
+        if !self.background {
+            library.discard(self.rebuild, Duration::MAX)?;
+        }
+        let shelves = library.refresh(cx, Duration::MAX)?;
+        let mut faults = library.faults.clone();
+        let embeddings = if self.keyword {
+            None
+        } else if self.background {
+            fill_in_background(cx, &library, &shelves)?
+        } else {
+            match cx.model(&cx.embedder_name(), true) {
+                Ok(model) => Some(fill_now(cx, &library, &shelves, model)?),
+                Err(error) => {
+                    faults.push(format!("indexed by keyword only: {error}"));
+                    None
+                }
+            }
+        };
+        let skipped = shelves.iter().zip(&library.shelves).flat_map(|(fresh, shelf)| {
+            let unlisted =
+                fresh.skipped.iter().map(|left| (left.path.as_str(), left.reason.as_str()));
+            unlisted.chain(fresh.snapshot.skipped()).map(|(path, reason)| Skipped {
+                path: format!("{}{path}", shelf.root),
+                reason: reason.into(),
+            })
+        });
+        Ok(Indexed {
+            notes: shelves.iter().map(|fresh| fresh.snapshot.notes().count()).sum(),
+            changed: shelves.iter().map(|fresh| fresh.changed).sum(),
+            skipped: skipped.collect(),
+            embeddings,
+            degraded: (!faults.is_empty()).then(|| faults.join("; ")),
+        })
+    }
+}
+
+fn fill_now(
+    cx: &Context<'_>,
+    library: &Library,
+    shelves: &[Refreshed],
+    model: Model,
+) -> Result<Coverage, Error> {
+    let _lock = Lock::acquire(&library.embedding_lock(), Duration::MAX)?;
+    let report =
+        |done: usize, total| cx.environment.report("Embedding passages", Unit::Items, done, total);
+    let coverage = fill(library, shelves, model, |done, total| {
+        report(done, total);
+        true
+    })?;
+    report(coverage.passages, coverage.passages);
+    Ok(coverage)
+}
+
+/// Uses half the cores and no network, and gives way to a `rutter index` in the foreground.
+fn fill_in_background(
+    cx: &Context<'_>,
+    library: &Library,
+    shelves: &[Refreshed],
+) -> Result<Option<Coverage>, Error> {
+    let (Some(_lock), Some(model)) =
+        (cx.background_lock(Duration::from_millis(100))?, cx.installed_model(&cx.embedder_name())?)
+    else {
+        return Ok(None);
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(rayon::current_num_threads().div_ceil(2))
+        .build();
+    let started = Instant::now();
+    let carry_on = |_, _| {
+        started.elapsed() < BACKGROUND_TIME
+            && library.vault.root().exists()
+            && !Lock::is_held(&library.embedding_lock())
+    };
+    pool.map_err(|error| Error::failure("io", error))?
+        .install(|| fill(library, shelves, model, carry_on))
+        .map(Some)
+}
+
+fn fill(
+    library: &Library,
+    shelves: &[Refreshed],
+    model: Model,
+    carry_on: impl Fn(usize, usize) -> bool,
+) -> Result<Coverage, Error> {
+    let mut embedding = Embedding::open(library, model)?;
+    embedding.settle(shelves)?;
+    let notes = library.by_priority(shelves);
+    let before = Coverage::of(notes.iter().copied(), &embedding.caches);
+    embedding.store(embedding.missing(notes.iter().copied()), |done| {
+        carry_on(before.embedded + done, before.passages)
+    })?;
+    embedding.settle(shelves)?;
+    Ok(Coverage::of(notes.into_iter(), &embedding.caches))
+}
+
+impl Skipped {
+    pub fn line(&self, screen: &Screen, verb: &str) -> String {
+        screen.paint(CAUTION, &format!("{verb} {}: {}", self.path, self.reason)) + "\n"
+    }
+}
+
+impl Reply for Indexed {
+    fn render(&self, screen: &Screen) -> String {
+        let embedded = self
+            .embeddings
+            .map(|coverage| format!(", {} embedded", count(coverage.embedded, "passage")));
+        let skipped: String =
+            self.skipped.iter().map(|skipped| skipped.line(screen, "skipped")).collect();
+        format!(
+            "{skipped}{} indexed, {} changed{}\n",
+            count(self.notes, "note"),
+            self.changed,
+            embedded.unwrap_or_default()
+        )
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.degraded.iter().cloned().collect()
+    }
+}

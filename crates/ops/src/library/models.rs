@@ -1,0 +1,80 @@
+//! Which models this device uses, and getting them on first use.
+
+use std::time::{Duration, Instant};
+
+use rutter_encoder::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, Model, Store};
+
+use crate::context::Context;
+use crate::{Error, Unit};
+
+/// After a download that was slow to fail, searches do not try again for this long.
+const RETRY_AFTER: Duration = Duration::from_secs(600);
+const SLOW_FAILURE: Duration = Duration::from_secs(2);
+
+impl Context<'_> {
+    pub fn embedder_name(&self) -> String {
+        self.model_name("RUTTER_EMBEDDER", self.config.models.embedder.as_deref(), DEFAULT_EMBEDDER)
+    }
+
+    pub fn reranker_name(&self) -> String {
+        self.model_name("RUTTER_RERANKER", self.config.models.reranker.as_deref(), DEFAULT_RERANKER)
+    }
+
+    fn model_name(&self, variable: &str, configured: Option<&str>, default: &str) -> String {
+        let name = self
+            .environment
+            .variable(variable)
+            .and_then(|name| name.to_str())
+            .or(configured)
+            .unwrap_or(default);
+        if name.starts_with(['~', '.']) {
+            self.environment.absolute(name).to_string_lossy().into_owned()
+        } else {
+            name.to_owned()
+        }
+    }
+
+    /// The model, if it is on this device. Never uses the network.
+    pub fn installed_model(&self, name: &str) -> Result<Option<Model>, Error> {
+        Ok(Store::new(self.environment.models_folder()?).find(name)?)
+    }
+
+    /// The model, downloaded if need be. Unless `insist`, a recent slow failure is not repeated.
+    pub fn model(&self, name: &str, insist: bool) -> Result<Model, Error> {
+        if let Some(model) = self.installed_model(name)? {
+            return Ok(model);
+        }
+        let absent = |why: &str| {
+            Error::failure("model", format!("the model {name} is not on this device ({why})"))
+        };
+        if let Some(switch) = ["RUTTER_OFFLINE", "HF_HUB_OFFLINE"]
+            .into_iter()
+            .find(|switch| self.environment.switch(switch))
+        {
+            return Err(absent(&format!("{switch} forbids a download")));
+        }
+        let (folder, started) = (self.environment.models_folder()?, Instant::now());
+        let failure_mark = folder.join(".download-failed");
+        let failed_at = failure_mark.metadata().and_then(|mark| mark.modified());
+        if !insist && failed_at.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < RETRY_AFTER))
+        {
+            return Err(absent("its download failed a moment ago; `rutter index` tries again"));
+        }
+        let mut store = Store::new(folder);
+        if let Some(endpoint) = self.environment.variable("HF_ENDPOINT") {
+            store = store.with_endpoint(endpoint.to_string_lossy());
+        }
+        let task = format!("Downloading {name}");
+        store
+            .fetch(name, &|done, total| {
+                self.environment.report(&task, Unit::Bytes, done as usize, total as usize)
+            })
+            .map_err(|error| {
+                if error.is_network() && started.elapsed() > SLOW_FAILURE {
+                    // Without the mark, the next search is only slower.
+                    let _ = std::fs::write(&failure_mark, "");
+                }
+                absent(&error.to_string())
+            })
+    }
+}

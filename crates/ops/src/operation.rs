@@ -1,0 +1,87 @@
+//! One definition per operation. Its request type gives the command line, the help and the JSON
+//! Schema; its reply type gives the JSON and the text.
+
+use clap::{ArgMatches, Args, Command};
+use schemars::{JsonSchema, Schema, schema_for};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::context::Cx;
+use crate::{Environment, Error, Exit, Screen};
+
+/// Resolve defaults and validate inside `run`, so that clap and serde cannot disagree.
+pub(crate) trait Op: Args + DeserializeOwned + JsonSchema {
+    /// One word, or a group and a word.
+    const NAME: &'static str;
+    /// [`Read`](crate::context::Read) or [`Publish`](crate::context::Publish).
+    type Access;
+    type Reply: Reply;
+
+    fn run(self, cx: &Cx<'_, Self::Access>) -> Result<Self::Reply, Error>;
+}
+
+pub(crate) trait Reply: Serialize + JsonSchema + 'static {
+    /// The reply as text, ending in a line break unless it is empty.
+    fn render(&self, screen: &Screen) -> String;
+
+    /// Remarks that are not the answer itself, such as why it is degraded.
+    fn notices(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn exit(&self) -> Exit {
+        Exit::Done
+    }
+}
+
+/// A reply, ready for any surface.
+#[derive(Debug)]
+pub struct Answer {
+    pub json: Value,
+    pub text: String,
+    pub notices: Vec<String>,
+    pub exit: Exit,
+}
+
+/// An operation with its types erased.
+pub struct Operation {
+    pub name: &'static str,
+    /// Adds the operation's arguments and help to a command.
+    pub describe: fn(Command) -> Command,
+    pub run_arguments: fn(&Environment, &ArgMatches, &Screen) -> Result<Answer, Error>,
+    pub run_json: fn(&Environment, Value, &Screen) -> Result<Answer, Error>,
+    pub request_schema: fn() -> Schema,
+    pub reply_schema: fn() -> Schema,
+}
+
+impl Operation {
+    pub(crate) const fn of<O: Op>() -> Self {
+        Self {
+            name: O::NAME,
+            describe: O::augment_args,
+            run_arguments: |environment, matches, screen| {
+                answer(O::from_arg_matches(matches).map_err(Error::usage)?, environment, screen)
+            },
+            run_json: |environment, request, screen| {
+                answer(
+                    serde_json::from_value::<O>(request).map_err(Error::usage)?,
+                    environment,
+                    screen,
+                )
+            },
+            request_schema: || schema_for!(O),
+            reply_schema: || schema_for!(O::Reply),
+        }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        crate::OPERATIONS.iter().find(|operation| operation.name == name)
+    }
+}
+
+fn answer<O: Op>(request: O, environment: &Environment, screen: &Screen) -> Result<Answer, Error> {
+    let reply = request.run(&Cx::new(environment)?)?;
+    let json = serde_json::to_value(&reply).map_err(|error| Error::failure("internal", error))?;
+    Ok(Answer { json, text: reply.render(screen), notices: reply.notices(), exit: reply.exit() })
+}

@@ -1,0 +1,157 @@
+//! `search`: a question in, cited lines out.
+
+mod filter;
+mod meaning;
+mod reply;
+
+use filter::Filters;
+use meaning::Meaning;
+use reply::{Hit, Hits};
+use rutter_encoder::Reranker;
+use rutter_index::search::{Corpus, Limit, Query, Ranking};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::context::{Context, Cx, PATIENCE, Read};
+use crate::library::Library;
+use crate::operation::Op;
+
+const DEFAULT_NOTES: usize = 5;
+
+/// Ask the vault a question, and get the lines that answer it
+///
+/// Write the query as you would say it. "Quoted words" must occur together, and -word leaves out
+/// the notes that hold it. Identifiers such as std::vector and src/main.rs need no quoting; put
+/// `--` before a query that starts with a flag, such as --no-verify.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Search {
+    /// A question, or some words
+    #[arg(required = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "String")]
+    query: Vec<String>,
+    /// How to rank [default: hybrid]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// How many notes to return, each with its best lines [default: 5]
+    #[arg(short = 'n', long, value_name = "N", conflicts_with = "budget")]
+    limit: Option<usize>,
+    /// Return the best lines of any notes, up to this many characters
+    #[arg(long, value_name = "CHARS")]
+    budget: Option<usize>,
+    /// Show the parts of each score
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    filters: Filters,
+}
+
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mode {
+    /// By words alone; needs no model
+    Keyword,
+    /// By words and by meaning
+    #[default]
+    Hybrid,
+    /// Hybrid, then a second model rereads the best hits; slower
+    Deep,
+}
+
+fn one_or_many<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    String::deserialize(deserializer).map(|query| vec![query])
+}
+
+impl Op for Search {
+    const NAME: &'static str = "search";
+    type Access = Read;
+    type Reply = Hits;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Hits, Error> {
+        let limit = match (self.limit, self.budget) {
+            (Some(0), _) | (_, Some(0)) => {
+                return Err(Error::usage("-n and --budget must be at least 1"));
+            }
+            (Some(_), Some(_)) => return Err(Error::usage("give -n or --budget, not both")),
+            (_, Some(budget)) => Limit::Chars(budget),
+            (limit, None) => Limit::Notes(limit.unwrap_or(DEFAULT_NOTES)),
+        };
+        let library = Library::open(cx)?;
+        match self.attempt(cx, &library, limit) {
+            // Damage inside a file shows only when that part of it is read.
+            Err(error) if error.code == "index" => {
+                library.discard(false, PATIENCE)?;
+                self.attempt(cx, &library, limit)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Search {
+    fn attempt(&self, cx: &Context<'_>, library: &Library, limit: Limit) -> Result<Hits, Error> {
+        let filter = self.filters.compile(cx, library)?;
+        let mut query = Query::parse(&self.query.join(" "));
+        let mut reply = Hits::new(self.mode.unwrap_or_default(), limit);
+        library.faults.iter().for_each(|fault| reply.degrade(fault));
+
+        let model = (reply.mode != Mode::Keyword).then(|| cx.model(&cx.embedder_name(), false));
+        let question = if query.has_words() { query.plain_text() } else { self.query.join(" ") };
+        let (shelves, meaning) = std::thread::scope(|scope| {
+            let meaning =
+                model.map(|model| scope.spawn(|| Meaning::of(&question, library, model?)));
+            let shelves = library.refresh(cx, PATIENCE);
+            (
+                shelves,
+                meaning.map(|thread| {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }),
+            )
+        });
+        let shelves = shelves?;
+        let behind: usize = shelves.iter().map(|fresh| fresh.behind).sum();
+        if behind > 0 {
+            reply.degrade(&format!(
+                "another process is indexing, and {behind} changed notes are not searched yet"
+            ));
+        }
+
+        let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
+        let corpus = Corpus::new(snapshots, |shelf, entry| filter.admits(shelf, entry));
+        reply.notices.extend(filter.remark(&shelves, &corpus));
+        let (corpus, absent) = corpus.narrow(&mut query)?;
+        reply.notices.extend(absent.iter().map(|phrase| {
+            format!("no note holds \"{phrase}\" exactly, so its words were sought separately")
+        }));
+
+        let mut ranking = Ranking::new(&corpus, &query)?;
+        match meaning.map(|meaning| meaning?.add_to(&mut ranking, &corpus, &shelves, cx)) {
+            Some(Ok(Some(shortfall))) => reply.degrade(&shortfall),
+            Some(Err(error)) => {
+                reply.mode = Mode::Keyword;
+                reply.degrade(&format!("answered by keyword only: {error}"));
+            }
+            Some(Ok(None)) | None => {}
+        }
+        let open_reranker =
+            || Ok::<_, Error>(Reranker::open(&cx.model(&cx.reranker_name(), false)?)?);
+        let reranker =
+            (reply.mode == Mode::Deep).then(open_reranker).transpose().unwrap_or_else(|error| {
+                reply.mode = Mode::Hybrid;
+                reply.degrade(&format!("answered without reranking: {error}"));
+                None
+            });
+        let citations = ranking.cite(limit, reranker.as_ref())?;
+        reply.hits = citations
+            .into_iter()
+            .map(|citation| Hit::new(citation, library, &shelves, self.explain))
+            .collect();
+        reply.query = query;
+        Ok(reply)
+    }
+}

@@ -1,0 +1,231 @@
+//! A search's reply, as JSON and as text.
+
+use rutter_core::reference::{Part, Reference};
+use rutter_core::text::{printable, slice, truncate};
+use rutter_index::search::{Citation, Limit, Parts, Query};
+use rutter_index::without_markup;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Mode;
+use crate::Screen;
+use crate::library::{Library, Refreshed};
+use crate::operation::Reply;
+use crate::screen::{CAUTION, FAINT, MATCH, PLACE, STRONG};
+
+/// How much of a hit the text shows, unless the user set a budget.
+const SHOWN_CHARS: usize = 480;
+const TITLE_CHARS: usize = 100;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Hits {
+    /// The mode that answered, which is a lesser one than asked for if a model is missing.
+    pub mode: Mode,
+    /// Why the answer may be worse than usual.
+    degraded: Option<String>,
+    pub notices: Vec<String>,
+    pub hits: Vec<Hit>,
+    #[serde(skip)]
+    pub query: Query,
+    #[serde(skip)]
+    shown_chars: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Hit {
+    /// What `rutter show` takes.
+    #[serde(rename = "ref")]
+    reference: String,
+    /// The folder to which `path` is relative.
+    root: String,
+    path: String,
+    start_line: u32,
+    end_line: u32,
+    title: String,
+    heading: Option<String>,
+    /// The cited lines; of very long ones, the part that matches, with `…` for the rest.
+    text: String,
+    score: f64,
+    status: Option<String>,
+    superseded_by: Option<String>,
+    evidence: Evidence,
+    date: Option<String>,
+    collection: Option<CollectionLabel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explain: Option<Explanation>,
+}
+
+/// The state of what a note cites.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Evidence {
+    /// No pinned citation was checked.
+    None,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CollectionLabel {
+    name: String,
+    description: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Explanation {
+    /// They add up to the score.
+    parts: Parts,
+    /// Between the query and the passage.
+    cosine: Option<f32>,
+}
+
+impl Hits {
+    pub fn new(mode: Mode, limit: Limit) -> Self {
+        let shown_chars = if matches!(limit, Limit::Notes(_)) { SHOWN_CHARS } else { usize::MAX };
+        Self {
+            mode,
+            degraded: None,
+            notices: Vec::new(),
+            hits: Vec::new(),
+            query: Query::default(),
+            shown_chars,
+        }
+    }
+
+    pub fn degrade(&mut self, reason: &str) {
+        self.degraded = Some(
+            self.degraded
+                .take()
+                .map_or_else(|| reason.to_owned(), |earlier| format!("{earlier}; {reason}")),
+        );
+    }
+
+    /// A hit's text without link destinations, cut to length, with the query's words marked.
+    fn quote(&self, hit: &Hit, screen: &Screen) -> String {
+        let mentions_destination = |line: &str| {
+            let mut destinations =
+                line.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+            self.query.matches_in(&without_markup(line)).is_empty()
+                && destinations.any(|to| !self.query.matches_in(to).is_empty())
+        };
+        let tidy = |line: &str| {
+            if line.contains("](") && !mentions_destination(line) {
+                without_markup(line)
+            } else {
+                line.to_owned()
+            }
+        };
+        let lines: Vec<String> =
+            hit.text.lines().filter(|line| !line.trim().is_empty()).map(tidy).collect();
+        let text = self.query.excerpt(&printable(&lines.join("\n")), self.shown_chars);
+        let (mut painted, mut at) = (String::new(), 0);
+        for found in self.query.matches_in(&text) {
+            painted += slice(&text, at..found.start);
+            at = found.end;
+            painted += &screen.paint(MATCH, slice(&text, found));
+        }
+        painted + slice(&text, at..text.len())
+    }
+}
+
+impl Hit {
+    pub fn new(
+        citation: Citation<'_>,
+        library: &Library,
+        shelves: &[Refreshed],
+        explain: bool,
+    ) -> Self {
+        let Citation { source, entry, lines, text, heading, parts, cosine } = citation;
+        let shelf = &library.shelves[source];
+        let reference = |path: &str, part| {
+            Reference { root: shelf.root.clone(), path: path.into(), part, pin: None }.to_string()
+        };
+        let successor = shelves[source].snapshot.successor(entry);
+        let collection = library.collection_of(source, &entry.path);
+        Self {
+            reference: reference(&entry.path, Part::Lines(lines)),
+            root: shelf.folder.display().to_string(),
+            path: entry.path.clone(),
+            start_line: lines.start,
+            end_line: lines.end,
+            title: entry.title.clone(),
+            heading,
+            text,
+            score: (f64::from(parts.total()) * 1e4).round() / 1e4,
+            status: if entry.superseded || successor.is_some() {
+                Some("superseded".into())
+            } else {
+                entry.status.clone()
+            },
+            superseded_by: successor.map(|successor| reference(&successor.path, Part::Whole)),
+            evidence: Evidence::None,
+            date: entry.date.map(|date| date.to_string()),
+            collection: collection.map(|one| CollectionLabel {
+                name: one.name.clone(),
+                description: one.description.clone(),
+            }),
+            explain: explain.then_some(Explanation { parts, cosine }),
+        }
+    }
+
+    fn remarks(&self, screen: &Screen) -> Vec<String> {
+        let superseded = match (&self.superseded_by, self.status.as_deref()) {
+            (Some(successor), _) => Some(format!("[superseded by {successor}]")),
+            (None, Some("superseded")) => Some("[superseded]".into()),
+            _ => None,
+        };
+        let collection = self
+            .collection
+            .as_ref()
+            .and_then(|one| Some(format!("[{}: {}]", one.name, one.description.as_ref()?)));
+        let explanation = self.explain.as_ref().map(|Explanation { parts, cosine }| {
+            let named = [
+                ("lines", parts.lines),
+                ("passage", parts.passage),
+                ("note", parts.note),
+                ("title", parts.title),
+                ("meaning", parts.meaning),
+                ("rerank", parts.rerank),
+                ("supersession", parts.supersession),
+            ];
+            let terms: Vec<String> = named
+                .iter()
+                .filter(|(_, value)| *value != 0.0)
+                .map(|(name, value)| format!("{name} {value:.3}"))
+                .collect();
+            let cosine = cosine.map(|cosine| format!(" (cosine {cosine:.2})")).unwrap_or_default();
+            format!("score {:.3} = {}{cosine}", self.score, terms.join(" + "))
+        });
+        let remarks = [(CAUTION, superseded), (FAINT, collection), (FAINT, explanation)];
+        remarks.into_iter().filter_map(|(style, text)| Some(screen.paint(style, &text?))).collect()
+    }
+}
+
+impl Reply for Hits {
+    fn render(&self, screen: &Screen) -> String {
+        let blocks = self.hits.iter().zip(1..).map(|(hit, number): (&Hit, usize)| {
+            let mut title = screen.paint(STRONG, &truncate(&hit.title, TITLE_CHARS));
+            if let Some(heading) = &hit.heading {
+                title += &screen.paint(FAINT, &format!(" › {}", truncate(heading, TITLE_CHARS)));
+            }
+            let place = screen.paint(PLACE, &hit.reference);
+            let head = match screen {
+                Screen::Pipe => format!("{place} · {title}"),
+                Screen::Terminal { .. } => {
+                    format!("{number:<2} {}\n   {place}", screen.indent(&title, "   ").trim_start())
+                }
+            };
+            let body = hit
+                .remarks(screen)
+                .into_iter()
+                .chain([self.quote(hit, screen)])
+                .collect::<Vec<_>>()
+                .join("\n");
+            format!("{head}\n{}\n", screen.indent(&body, "   "))
+        });
+        blocks.collect::<Vec<_>>().join("\n")
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let none = self.hits.is_empty().then(|| "nothing matches".to_owned());
+        self.degraded.iter().chain(&self.notices).cloned().chain(none).collect()
+    }
+}

@@ -1,0 +1,361 @@
+//! `show`: prints what a reference names, from the file as it is now.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use rutter_core::note::{Link, Note};
+use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::resolve::{Resolution, Resolver};
+use rutter_core::text::{LineSpan, Lines, count, printable};
+use rutter_core::{hash, path};
+use rutter_index::read_note;
+use rutter_vault::git::Repo;
+use rutter_vault::settings::Patterns;
+use rutter_vault::walk::{self, Listing};
+use rutter_vault::{Vault, disk};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::{Context, Cx, Read};
+use crate::library::Library;
+use crate::operation::{Op, Reply};
+use crate::project::{Identity, Projects};
+use crate::screen::{FAINT, PLACE};
+use crate::{Error, Screen};
+
+const NEAR_MATCHES: usize = 5;
+const LISTED_PARTS: usize = 30;
+
+/// Print a note, or some of its lines
+///
+/// A reference is a path, a note's name or a [[wikilink]], optionally followed by #lines=12-24,
+/// #line=12, #section=slug, #Heading or #^block. It may start with collection:NAME/, vault:NAME/
+/// or repo:PROJECT/. A quoted glob, such as 'notes/adr-*.md#section=decision', shows every match.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Show {
+    /// What to print
+    #[arg(required = true, value_name = "REF")]
+    refs: Vec<String>,
+    /// Also print this many lines before and after
+    #[arg(short = 'C', long, value_name = "LINES")]
+    context: Option<u32>,
+}
+
+/// One excerpt for one reference; a list for several, or for a glob.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum Shown {
+    One(Excerpt),
+    Many { items: Vec<Excerpt> },
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Excerpt {
+    #[serde(rename = "ref")]
+    reference: String,
+    /// The folder to which `path` is relative.
+    root: String,
+    path: String,
+    start_line: u32,
+    end_line: u32,
+    text: String,
+    /// Whether the text is still what the reference pinned, if it has a pin.
+    pin_matches: Option<bool>,
+}
+
+impl Op for Show {
+    const NAME: &'static str = "show";
+    type Access = Read;
+    type Reply = Shown;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Shown, Error> {
+        let (mut items, mut several) = (Vec::new(), self.refs.len() != 1);
+        let mut open: Option<(Root, Folder)> = None;
+        for given in &self.refs {
+            let reference = parse(given.trim())?;
+            let folder = match open.take().filter(|(root, _)| *root == reference.root) {
+                Some((_, folder)) => folder,
+                None => Folder::open(cx, &reference.root)?,
+            };
+            match folder.find(cx, &reference)? {
+                Some(found) => items.push(folder.excerpt(&found, self.context.unwrap_or(0))?),
+                None => {
+                    items.extend(folder.expand(&reference, self.context.unwrap_or(0))?);
+                    several = true;
+                }
+            }
+            open = Some((reference.root, folder));
+        }
+        Ok(if several { Shown::Many { items } } else { Shown::One(items.remove(0)) })
+    }
+}
+
+fn parse(given: &str) -> Result<Reference, Error> {
+    let unlinked = if given.trim_start_matches('!').starts_with("[[") && given.ends_with("]]") {
+        let Link { target, anchor, .. } = Link::wiki(given);
+        anchor.map_or_else(|| target.clone(), |anchor| format!("{target}#{anchor}"))
+    } else {
+        given.to_owned()
+    };
+    Reference::parse(&unlinked).map_err(Error::usage)
+}
+
+/// The files below one root. Only these can be shown, so no reference leaves it.
+struct Folder {
+    location: PathBuf,
+    listing: Listing,
+}
+
+impl Folder {
+    fn open(cx: &Context<'_>, root: &Root) -> Result<Self, Error> {
+        let of_vault =
+            |vault: Vault| Ok(Self { listing: vault.walk()?, location: vault.root().into() });
+        let plain = |location: PathBuf| Ok(Self { listing: walk::walk(&location)?, location });
+        match root {
+            Root::ThisVault => of_vault(cx.vault()?),
+            Root::Vault(name) => {
+                let names = cx.config.vaults.keys().cloned().collect::<Vec<_>>().join(", ");
+                let unknown = || {
+                    not_found(format!("this device knows no vault `{name}`"))
+                        .hint(format!("it knows: {names}"))
+                };
+                of_vault(Vault::open(&cx.config.vaults.get(name).ok_or_else(unknown)?.path)?)
+            }
+            Root::Collection(name) => plain(Library::open(cx)?.collection(name)?.folder.clone()),
+            Root::Repo(name) => {
+                let repo = Repo::discover(
+                    &cx.environment.folder,
+                    Instant::now() + Duration::from_secs(10),
+                );
+                let has_page = |repo: &Repo| {
+                    let projects = cx.home_vault().map(|home| Projects::load(&home));
+                    projects.is_ok_and(|projects| {
+                        projects.of_repo(repo).is_some_and(|project| project.is_called(name))
+                    })
+                };
+                let is_named = |repo: &Repo| has_page(repo) || Identity::of(repo).name == *name;
+                let elsewhere = || {
+                    not_found(format!("the project `{name}` is not checked out here"))
+                        .hint("run this inside its repository")
+                };
+                plain(repo.filter(is_named).ok_or_else(elsewhere)?.root)
+            }
+        }
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &str> {
+        self.listing
+            .notes
+            .iter()
+            .map(|note| note.path.as_str())
+            .chain(self.listing.attachments.iter().map(String::as_str))
+    }
+
+    /// `reference` with the path of the file that it means, or `None` if it can only be a glob.
+    fn find(&self, cx: &Context<'_>, reference: &Reference) -> Result<Option<Reference>, Error> {
+        let readings: Vec<Reference> =
+            std::iter::once(reference.clone()).chain(reference.loosened()).collect();
+        let mut resolver = Resolver::new(self.paths());
+        for with_aliases in [false, true] {
+            if with_aliases {
+                let aliases = |note: &walk::NoteFile| {
+                    Note::parse(&note.path, &read_note(&note.location).unwrap_or_default())
+                        .aliases()
+                };
+                for (note, aliases) in self
+                    .listing
+                    .notes
+                    .par_iter()
+                    .map(|note| (note, aliases(note)))
+                    .collect::<Vec<_>>()
+                {
+                    aliases.iter().for_each(|alias| resolver.add_alias(alias, &note.path));
+                }
+            }
+            for reading in &readings {
+                let from_here = dunce::canonicalize(cx.environment.absolute(&reading.path)).ok();
+                let from_here = from_here.and_then(|file| {
+                    Some(
+                        file.strip_prefix(&self.location)
+                            .ok()?
+                            .to_string_lossy()
+                            .replace('\\', "/"),
+                    )
+                });
+                // A path from the root comes first, since that is what search prints.
+                let targets =
+                    [Some(format!("/{}", reading.path)), from_here, Some(reading.path.clone())];
+                for target in targets.into_iter().flatten() {
+                    match resolver.resolve("", &target) {
+                        Resolution::File(file) => {
+                            return Ok(Some(Reference { path: file.into(), ..reading.clone() }));
+                        }
+                        Resolution::Ambiguous(files) => {
+                            return Err(not_found(format!("`{target}` could be several notes"))
+                                .hint(format!("name one of: {}", files.join(", "))));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            if path::is_glob(&reference.path) {
+                return Ok(None);
+            }
+        }
+        Err(self.absent(&readings[readings.len() - 1].path, &resolver))
+    }
+
+    fn absent(&self, wanted: &str, resolver: &Resolver<'_>) -> Error {
+        let mut left_out = self.listing.ignored.iter().chain(&self.listing.skipped);
+        if let Some(left) = left_out.find(|left| path::is_within(wanted, &left.path)) {
+            return not_found(format!("`{wanted}` is not read: of {}, {}", left.path, left.reason));
+        }
+        let near = resolver.near(wanted, NEAR_MATCHES);
+        not_found(format!("there is no note `{wanted}` in {}", self.location.display())).hint(
+            match resolver.resolve("", wanted) {
+                Resolution::Folder => format!(
+                    "that is a folder; '{}/*' shows its notes",
+                    wanted.trim_end_matches('/')
+                ),
+                _ if near.is_empty() => "`rutter search` finds notes by their words".into(),
+                _ => format!("did you mean: {}", near.join(", ")),
+            },
+        )
+    }
+
+    /// Notes that lack the part that a glob asks for are passed over, unless all do.
+    fn expand(&self, reference: &Reference, context: u32) -> Result<Vec<Excerpt>, Error> {
+        let reference = reference.loosened().unwrap_or_else(|| reference.clone());
+        let patterns =
+            Patterns::new(std::slice::from_ref(&reference.path)).map_err(Error::usage)?;
+        let notes = self.listing.notes.iter().filter(|note| patterns.matches(&note.path));
+        let excerpts: Vec<_> = notes
+            .map(|note| {
+                self.excerpt(&Reference { path: note.path.clone(), ..reference.clone() }, context)
+            })
+            .collect();
+        match excerpts.first() {
+            None => Err(not_found(format!(
+                "no note matches `{}` in {}",
+                reference.path,
+                self.location.display()
+            ))),
+            Some(Err(error)) if excerpts.iter().all(Result::is_err) => Err(error.clone()),
+            Some(_) => Ok(excerpts.into_iter().flatten().collect()),
+        }
+    }
+
+    fn excerpt(&self, reference: &Reference, context: u32) -> Result<Excerpt, Error> {
+        let path = &reference.path;
+        let listed = self
+            .listing
+            .notes
+            .iter()
+            .find(|note| note.path == *path)
+            .map(|note| note.location.clone());
+        let location = listed.map_or_else(|| disk::locate(&self.location, path), Ok)?;
+        let text = read_note(&location).map_err(|reason| {
+            Error::failure("file-unreadable", format!("cannot show {path}: {reason}"))
+        })?;
+        let lines = Lines::new(&text);
+        let named = span_of(reference, &text, &lines)?;
+        let span = LineSpan::new(
+            named.start.saturating_sub(context).max(1),
+            named.end.saturating_add(context).min(lines.count()),
+        );
+        let part = if reference.part == Part::Whole { Part::Whole } else { Part::Lines(span) };
+        Ok(Excerpt {
+            reference: Reference { part, pin: None, ..reference.clone() }.to_string(),
+            root: self.location.display().to_string(),
+            path: path.clone(),
+            start_line: span.start,
+            end_line: span.end,
+            text: lines.text(span).to_owned(),
+            pin_matches: reference.pin.as_ref().map(|pin| *pin == hash::pin(lines.text(named))),
+        })
+    }
+}
+
+fn span_of(reference: &Reference, text: &str, lines: &Lines<'_>) -> Result<LineSpan, Error> {
+    let (path, note) = (&reference.path, || Note::parse(&reference.path, text));
+    let lacks = |kind: &str, name: &str, mut names: Vec<String>| {
+        names.truncate(LISTED_PARTS);
+        let hint = if names.is_empty() {
+            format!("it has no {kind}s")
+        } else {
+            format!("it has: {}", names.join(", "))
+        };
+        not_found(format!("{path} has no {kind} `{name}`")).hint(hint)
+    };
+    match &reference.part {
+        Part::Whole => Ok(LineSpan::new(1, lines.count())),
+        Part::Lines(span) if span.start <= lines.count() => Ok(*span),
+        Part::Lines(_) => {
+            Err(not_found(format!("{path} has only {}", count(lines.count() as usize, "line"))))
+        }
+        Part::Section(name) => note()
+            .section(name)
+            .map(|heading| heading.section)
+            .ok_or_else(|| lacks("section", name, note().section_slugs())),
+        Part::Block(id) => {
+            let ids = || note().block_ids.into_iter().map(|block| block.id).collect();
+            note().block(id).map(|block| block.lines).ok_or_else(|| lacks("block", id, ids()))
+        }
+        Part::Fact(_) | Part::Symbol(_) => {
+            Err(Error::usage("`#fact=` and `#symbol=` do not apply to notes")
+                .hint("use #lines=, #section= or #^block"))
+        }
+    }
+}
+
+fn not_found(message: String) -> Error {
+    Error::failure("not-found", message)
+}
+
+impl Shown {
+    fn items(&self) -> &[Excerpt] {
+        match self {
+            Self::One(item) => std::slice::from_ref(item),
+            Self::Many { items } => items,
+        }
+    }
+}
+
+impl Reply for Shown {
+    /// Piped, one reference gives its text and nothing else.
+    fn render(&self, screen: &Screen) -> String {
+        let block = |item: &Excerpt| match (screen, self) {
+            (Screen::Pipe, Self::One(_)) => format!("{}\n", printable(&item.text)),
+            (Screen::Pipe, Self::Many { .. }) => {
+                format!("==> {} <==\n{}\n", printable(&item.reference), printable(&item.text))
+            }
+            (Screen::Terminal { .. }, _) => {
+                let width = item.end_line.to_string().len();
+                let numbered =
+                    item.text.split('\n').zip(item.start_line..).map(|(line, number)| {
+                        let folded = screen.indent(&printable(line), &" ".repeat(width + 2));
+                        format!(
+                            "{}  {}\n",
+                            screen.paint(FAINT, &format!("{number:>width$}")),
+                            folded.get(width + 2..).unwrap_or_default()
+                        )
+                    });
+                format!(
+                    "{}\n{}",
+                    screen.paint(PLACE, &item.reference),
+                    numbered.collect::<String>()
+                )
+            }
+        };
+        self.items().iter().map(block).collect::<Vec<_>>().join("\n")
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let changed = self.items().iter().filter(|item| item.pin_matches == Some(false));
+        changed
+            .map(|item| format!("{} no longer holds the text that was pinned", item.reference))
+            .collect()
+    }
+}

@@ -1,0 +1,45 @@
+//! Tests of the operations, through the same requests and replies as any surface, on real files,
+//! real git and the real models.
+
+mod check;
+mod device;
+mod index;
+mod init;
+mod meaning;
+mod search;
+mod sessions;
+mod show;
+
+use rutter_ops::{OPERATIONS, Operation};
+
+#[test]
+fn every_operation_has_help_for_each_field_of_its_schema() {
+    for Operation { name, describe, request_schema, reply_schema, .. } in OPERATIONS {
+        let command = describe(clap::Command::new(*name));
+        let visible: Vec<_> =
+            command.get_arguments().filter(|argument| !argument.is_hide_set()).collect();
+        assert!(
+            command.get_about().is_some()
+                && visible.iter().all(|argument| argument.get_help().is_some()),
+            "{name}"
+        );
+        let fields = request_schema()
+            .get("properties")
+            .and_then(|fields| fields.as_object().map(|fields| fields.len()));
+        assert_eq!(fields.unwrap_or(0), visible.len(), "{name}");
+        assert!(reply_schema().get("title").is_some(), "{name}");
+    }
+}
+
+#[test]
+fn every_test_file_is_a_module() {
+    for file in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ops")).unwrap().flatten()
+    {
+        let name = file.path().file_stem().unwrap().to_string_lossy().into_owned();
+        assert!(
+            name == "main" || include_str!("main.rs").contains(&format!("mod {name};")),
+            "{name}"
+        );
+    }
+}

@@ -1,0 +1,112 @@
+//! Builds the command line from the list of operations, and runs the one that is asked for.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Arg, ArgAction, Command, value_parser};
+use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
+
+use crate::progress::Bars;
+use crate::{hook, output, tour};
+
+const GLOBAL: &str = "Global options";
+const AFTER_HELP: &str = "\
+New here? `rutter tour` shows the whole loop in a temporary folder.
+
+Exit status: 0 done, 1 findings or a refused change, 2 wrong usage, 3 failure.";
+
+pub fn command() -> Command {
+    let vault =
+        Arg::new("vault").long("vault").value_name("DIR").value_parser(value_parser!(PathBuf));
+    let vault = vault.help("The vault [default: RUTTER_VAULT, the one around this folder, the home vault, this folder]");
+    let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Reply in JSON");
+    let mut root = Command::new("rutter")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Memory for coding agents that you own: Markdown in git")
+        .after_help(AFTER_HELP)
+        .max_term_width(100)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args([vault, json].map(|option| option.global(true).help_heading(GLOBAL)));
+    for operation in OPERATIONS {
+        root = match operation.name.split_once(' ') {
+            None => root.subcommand((operation.describe)(Command::new(operation.name))),
+            Some((group, name)) => {
+                if root.find_subcommand(group).is_none() {
+                    let about = GROUPS
+                        .iter()
+                        .find(|(name, _)| *name == group)
+                        .map_or("", |(_, about)| about);
+                    root = root.subcommand(
+                        Command::new(group)
+                            .about(about)
+                            .subcommand_required(true)
+                            .arg_required_else_help(true),
+                    );
+                }
+                root.mut_subcommand(group, |group| {
+                    group.subcommand((operation.describe)(Command::new(name)))
+                })
+            }
+        };
+    }
+    root.subcommand(hook::command()).subcommand(tour::command())
+}
+
+pub fn run(arguments: Vec<OsString>) -> Exit {
+    let matches = command().get_matches_from(protect_exclusions(arguments));
+    let (mut words, mut innermost) = (Vec::new(), &matches);
+    while let Some((word, inner)) = innermost.subcommand() {
+        words.push(word);
+        innermost = inner;
+    }
+    let json = innermost.get_flag("json");
+    let bars = Arc::new(Bars::default());
+    let environment = Environment {
+        vault: innermost.get_one("vault").cloned(),
+        progress: Some(bars.clone()),
+        ..Environment::of_process()
+    };
+    let outcome = match Operation::named(&words.join(" ")) {
+        Some(operation) => {
+            let run = std::panic::AssertUnwindSafe(|| {
+                (operation.run_arguments)(&environment, innermost, &output::screen())
+            });
+            let answer = output::catching_panics(run).unwrap_or_else(|panic| {
+                Err(Error::failure("internal", panic).hint("this is a bug in rutter"))
+            });
+            bars.clear();
+            answer.and_then(|answer| output::answer(&answer, json))
+        }
+        None => tour::run(&environment, innermost),
+    };
+    outcome.unwrap_or_else(|error| output::error(&error, json))
+}
+
+/// The position of the subcommand's name among the arguments.
+pub fn subcommand_position(arguments: &[OsString]) -> Option<usize> {
+    (1..arguments.len()).find(|&at| {
+        !arguments[at].as_encoded_bytes().starts_with(b"-") && arguments[at - 1] != "--vault"
+    })
+}
+
+/// Keeps `rutter search cache -redis` from being read as flags, by putting a space before the word.
+fn protect_exclusions(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let search = subcommand_position(&arguments).filter(|&at| arguments[at] == "search");
+    for argument in arguments.iter_mut().skip(search.unwrap_or(usize::MAX)) {
+        let Some(text) = argument.to_str() else { continue };
+        let word = text.strip_prefix('-').filter(|word| !word.starts_with('-') && word.len() > 1);
+        let is_limit = |word: &str| {
+            word.strip_prefix('n')
+                .is_some_and(|number| number.trim_start_matches('=').parse::<usize>().is_ok())
+        };
+        if word.is_some_and(|word| !is_limit(word))
+            || text.starts_with("--")
+                && text.split('=').next().is_some_and(|flag| flag.contains(' '))
+        {
+            *argument = format!(" {text}").into();
+        }
+    }
+    arguments
+}

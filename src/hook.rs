@@ -1,0 +1,92 @@
+//! `rutter hook`: what an agent host runs. Whatever happens, it ends in time and exits with 0.
+
+use std::ffi::OsString;
+use std::panic::AssertUnwindSafe;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use clap::{Arg, Command, ValueEnum, value_parser};
+use rutter_hosts::{Event, Host};
+use rutter_ops::Environment;
+use rutter_ops::hook::{handle, log_failure, time_allowed};
+use serde_json::Value;
+
+use crate::{cli, output};
+
+/// A host writes the event as it starts the hook.
+const INPUT_TIME: Duration = Duration::from_millis(500);
+
+/// For `--help` only.
+pub fn command() -> Command {
+    let host = Arg::new("host")
+        .long("host")
+        .value_name("HOST")
+        .required(true)
+        .value_parser(value_parser!(Host));
+    Command::new("hook")
+        .about("Handle an agent host's event, given as JSON on standard input")
+        .after_help("`rutter connect` has the host run this. It always exits with 0; failures go to hooks.log in rutter's data folder.")
+        .arg(host.help("The host that sends the event"))
+}
+
+pub fn is_called(arguments: &[OsString]) -> bool {
+    let wants_help = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
+    !wants_help
+        && cli::subcommand_position(arguments)
+            .is_some_and(|at| arguments[at] == "hook" || arguments[at - 1] == "--host")
+}
+
+pub fn run(arguments: &[OsString]) {
+    let environment = Environment {
+        vault: option(arguments, "--vault").map(Into::into),
+        ..Environment::of_process()
+    };
+    if let Err(failure) = respond(&environment, arguments) {
+        log_failure(&environment, &failure);
+    }
+}
+
+fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), String> {
+    let name = option(arguments, "--host").ok_or("--host is missing")?;
+    let host = Host::from_str(&name.to_string_lossy(), true)?;
+    let payload = within(INPUT_TIME, "waiting for the event", read_event)?;
+    let Some(event) = Event::read(host, &payload) else { return Ok(()) };
+    let environment = environment.clone();
+    let reply = within(time_allowed(event.moment), "handling the event", move || {
+        Ok(handle(&environment, &event)
+            .map_err(|error| error.message)?
+            .map(|context| event.reply(&context)))
+    })?;
+    reply
+        .map_or(Ok(()), |reply| output::print(&format!("{reply}\n")).map_err(|error| error.message))
+}
+
+/// Stops at the end of the first JSON value, since a host may leave the pipe open.
+fn read_event() -> Result<Value, String> {
+    let first = serde_json::Deserializer::from_reader(std::io::stdin().lock()).into_iter().next();
+    first
+        .ok_or("there is no event on standard input")?
+        .map_err(|error| format!("the event is not JSON: {error}"))
+}
+
+/// Work that overruns is abandoned when the process ends; the write door recovers from that.
+fn within<T: Send + 'static>(
+    time: Duration,
+    what: &str,
+    work: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
+    let (sender, receiver) = mpsc::channel();
+    let worker = move || sender.send(output::catching_panics(AssertUnwindSafe(work)).flatten());
+    std::thread::Builder::new().spawn(worker).map_err(|error| error.to_string())?;
+    receiver.recv_timeout(time).map_err(|_| format!("gave up {what} after {time:?}"))?
+}
+
+/// Other arguments are passed over: they may be meant for a later version.
+fn option(arguments: &[OsString], name: &str) -> Option<OsString> {
+    let separate = arguments.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1].clone());
+    separate.or_else(|| {
+        arguments.iter().find_map(|argument| {
+            Some(argument.to_str()?.strip_prefix(name)?.strip_prefix('=')?.into())
+        })
+    })
+}

@@ -1,0 +1,94 @@
+//! `rutter tour`: the real loop, run by this very program in a temporary home.
+
+mod stage;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use rutter_ops::{Environment, Error, Exit};
+use stage::Stage;
+
+macro_rules! notes {
+    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("vault/", $name)))),*] };
+}
+
+const NOTES: [(&str, &str); 6] = notes![
+    "forecast-cache.md",
+    "forecast-cache-in-redis.md",
+    "duplicate-alerts.md",
+    "releasing.md",
+    "station-clocks.md",
+    "testing.md",
+];
+const REMOTE: &str = "git@example.com:harbour/tides.git";
+
+pub fn command() -> Command {
+    let keep = Arg::new("keep")
+        .long("keep")
+        .action(ArgAction::SetTrue)
+        .help("Keep the temporary folder, to look around in it");
+    Command::new("tour")
+        .about("See the whole loop run on an example vault, in a temporary folder")
+        .after_help("Your vaults and settings are not touched. The embedding model is downloaded to its usual place, once.")
+        .arg(keep)
+}
+
+pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {
+    let stage = Stage::new(environment, arguments.get_flag("keep"))?;
+    ask(&stage)?;
+    remember(&stage)?;
+    stage.close("To start for real: `rutter init ~/vault --yes`, then `rutter connect claude`. To ask any folder of Markdown a question: `rutter search --vault DIR \"a question\"`.")?;
+    Ok(Exit::Done)
+}
+
+fn ask(stage: &Stage) -> Result<(), Error> {
+    stage.step("Make a vault", "A vault is a folder of Markdown in git. This one is in a temporary home, and gets six notes about Tides, an invented service that forecasts tides.")?;
+    stage.rutter(&["init", "vault", "--yes"])?;
+    for (name, text) in NOTES {
+        stage.write(&format!("vault/notes/{name}"), text)?;
+    }
+
+    stage.step("Ask it a question", "Nothing was indexed first: a search picks up what changed. It ranks by words and by meaning, and cites the lines that answer. The first one downloads a 91 MB model; with no network it answers by keyword.")?;
+    stage.rutter(&["search", "-n", "1", "why did people get the same warning twice?"])?;
+
+    stage.step("Get the current answer", "The note on Redis fits this question best, but it has been superseded. Its successor comes first.")?;
+    stage.rutter(&["search", "-n", "2", "how long do forecasts stay in Redis?"])?;
+
+    stage.step("Read more", "Every hit is a reference. So is a note's name with a section.")?;
+    stage.rutter(&["show", "releasing#section=rolling-back"])?;
+
+    stage.step("Check the notes", "One note has a misspelt link.")?;
+    stage.rutter(&["check"])
+}
+
+fn remember(stage: &Stage) -> Result<(), Error> {
+    stage.step("Connect an agent", "This adds hooks to Claude Code's settings, here in the temporary home. From now on the tour plays the host, and sends those hooks the events that it would.")?;
+    stage.rutter(&["connect", "claude"])?;
+    stage.write("tides/README.md", "# Tides\n")?;
+    for arguments in [
+        &["init", "--initial-branch=main"][..],
+        &["remote", "add", "origin", REMOTE],
+        &["add", "."],
+        &["commit", "-m", "Start"],
+    ] {
+        stage.git("tides", arguments)?;
+    }
+
+    stage.step("Work for a session", "A session in the Tides repository commits one fix and leaves a file unfinished. When it ends, the hook records the shape of the work in the vault. The repository itself is not touched.")?;
+    stage.hook("tides", "SessionStart", "monday")?;
+    stage.write("tides/gauges.txt", "retries = 3\n")?;
+    stage.git("tides", &["add", "."])?;
+    stage.git(
+        "tides",
+        &["commit", "-m", "Retry a tide gauge three times before marking it silent"],
+    )?;
+    stage.write("tides/backoff.txt", "unfinished\n")?;
+    stage.hook("tides", "SessionEnd", "monday")?;
+    stage.rutter(&["show", "ops/log/*.md"])?;
+
+    stage.step("Start the next one briefed", "The project now has a page in the vault; the tour writes a status and a next step on it, as you would in an editor. The next session starts in a subfolder, and the model is given this:")?;
+    stage.edit_only_note("vault/projects", |page| {
+        let page = page.replace("## Status\n", "## Status\n\nRetries are in, but not released.\n");
+        page.replace("## Next steps\n", "## Next steps\n\n- Wait longer between retries.\n")
+    })?;
+    stage.write("tides/src/main.txt", "")?;
+    stage.hook("tides/src", "SessionStart", "tuesday")
+}

@@ -1,0 +1,91 @@
+use serde_json::Value;
+
+use crate::home::{Home, models, succeeded};
+
+fn home() -> Home {
+    let home = Home::new();
+    home.write("kb/a.md", "The cache is in Redis. Commit with --no-verify.\n");
+    home.write("kb/b.md", "The cache is on disk, behind nginx. [[gone]]\n");
+    home
+}
+
+#[test]
+fn global_options_work_before_or_after_the_command() {
+    let home = home();
+    let run = |arguments: &[&str]| succeeded(home.rutter(arguments).output().unwrap());
+    let before =
+        run(&["--vault", "kb", "--json", "search", "--mode", "keyword", "--", "--no-verify"]);
+    assert_eq!(
+        before,
+        run(&["search", "--json", "--vault=kb", "--mode", "keyword", "--", "--no-verify"])
+    );
+    let hit = &serde_json::from_str::<Value>(&before).unwrap()["hits"][0];
+    for field in [
+        "ref",
+        "root",
+        "path",
+        "start_line",
+        "end_line",
+        "title",
+        "text",
+        "score",
+        "status",
+        "evidence",
+    ] {
+        assert!(hit.get(field).is_some(), "{field}");
+    }
+}
+
+#[test]
+fn an_exclusion_needs_no_quoting() {
+    let hits = home().json(&["search", "cache", "-nginx", "-n2", "--vault", "kb"])["hits"].clone();
+    assert_eq!((hits.as_array().unwrap().len(), &hits[0]["path"]), (1, &"a.md".into()));
+}
+
+#[test]
+fn exit_statuses_follow_the_contract() {
+    let home = home();
+    for (arguments, status) in [
+        (&["search", "--vault", "kb", "absent"][..], 0),
+        (&["check", "--vault", "kb"], 1),
+        (&["search", "--no-such-flag"], 2),
+        (&["show", "--vault", "kb", "a#lines=9-1"], 2),
+        (&["search", "--vault", "gone", "x"], 3),
+    ] {
+        assert_eq!(
+            home.rutter(arguments).output().unwrap().status.code(),
+            Some(status),
+            "{arguments:?}"
+        );
+    }
+    let failure = home.rutter(&["index", "--json", "--vault", "gone"]).output().unwrap();
+    assert_eq!(
+        serde_json::from_slice::<Value>(&failure.stdout).unwrap()["error"]["code"],
+        "vault-missing"
+    );
+}
+
+#[test]
+fn the_tour_runs_the_loop_and_leaves_nothing_behind() {
+    let home = Home::new();
+    let tour = succeeded(
+        home.rutter(&["tour"])
+            .env("RUTTER_MODELS", models())
+            .env("TMPDIR", home.path(""))
+            .output()
+            .unwrap(),
+    );
+    let (_, brief) = tour.rsplit_once("<rutter-memory>").unwrap();
+    assert!(
+        brief.contains("Retry a tide gauge") && brief.contains("Wait longer between retries"),
+        "{brief}"
+    );
+    for shown in [
+        "two times because the sender retried",
+        "[superseded by notes/forecast-cache.md]",
+        "link-dangling",
+    ] {
+        assert!(tour.contains(shown), "{shown} in {tour}");
+    }
+    assert_eq!(std::fs::read_dir(home.path("")).unwrap().count(), 0);
+}

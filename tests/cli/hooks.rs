@@ -1,0 +1,93 @@
+use std::fs;
+use std::process::Child;
+
+use serde_json::{Value, json};
+
+use crate::home::{Home, eventually, succeeded};
+
+const HOOK: [&str; 3] = ["hook", "--host", "claude"];
+
+fn event(home: &Home, name: &str, session: &str) -> String {
+    json!({"hook_event_name": name, "session_id": session, "cwd": home.path("api")}).to_string()
+}
+
+/// Reads the hook's output to its end while its input stays open, as a host may.
+fn finish(mut hook: Child) -> String {
+    let _open = hook.stdin.take();
+    succeeded(hook.wait_with_output().unwrap())
+}
+
+fn log_lines(home: &Home) -> usize {
+    let logs = fs::read_dir(home.path("vault/ops/log")).unwrap().flatten();
+    logs.map(|log| fs::read_to_string(log.path()).unwrap_or_default().matches("[record]").count())
+        .sum()
+}
+
+#[test]
+fn a_hook_exits_with_zero_and_prints_nothing_whatever_goes_wrong() {
+    let home = Home::with_project();
+    let start = event(&home, "SessionStart", "one");
+    for input in ["", "{\"cwd\":", "not json", "[]", "{}", "{\"hook_event_name\":\"Unheard\"}"] {
+        assert_eq!(finish(home.hook(&HOOK, input)), "", "{input}");
+    }
+    for arguments in [
+        &["hook"][..],
+        &["hook", "--host", "nobody"],
+        &["--bogus", "hook", "--host=claude", "-x"],
+        &["--vault", "gone", "hook", "--host", "claude"],
+    ] {
+        assert_eq!(finish(home.hook(arguments, &start)), "", "{arguments:?}");
+    }
+    home.write(".config/rutter/config.toml", "broken =");
+    assert_eq!(finish(home.hook(&HOOK, &start)), "");
+    assert!(
+        fs::read_to_string(home.path(".local/share/rutter/hooks.log"))
+            .unwrap()
+            .contains("config.toml is not valid")
+    );
+}
+
+#[test]
+fn a_hook_prints_only_what_every_host_accepts() {
+    let home = Home::with_project();
+    finish(home.hook(&HOOK, &event(&home, "SessionEnd", "one")));
+    let brief = |home: &Home| {
+        serde_json::from_slice::<Value>(
+            &home
+                .rutter(&["brief", "--json"])
+                .current_dir(home.path("api"))
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()["text"]
+            .clone()
+    };
+    eventually("the session is recorded", || log_lines(&home) == 1);
+    let printed: Value =
+        serde_json::from_str(&finish(home.hook(&HOOK, &event(&home, "SessionStart", "two"))))
+            .unwrap();
+    assert_eq!(
+        printed,
+        json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": brief(&home)}})
+    );
+}
+
+#[test]
+fn a_hook_does_not_wait_for_the_vaults_lock() {
+    let home = Home::with_project();
+    let state = fs::read_dir(home.path(".local/share/rutter/vaults"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let lock = fs::File::open(state.join("write.lock")).unwrap();
+    lock.lock().unwrap();
+    for session in ["one", "two", "three"] {
+        finish(home.hook(&HOOK, &event(&home, "SessionEnd", session)));
+    }
+    assert_eq!(log_lines(&home), 0);
+    drop(lock);
+    eventually("all three sessions are recorded", || log_lines(&home) == 3);
+}

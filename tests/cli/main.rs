@@ -1,0 +1,7 @@
+//! Tests of the binary as a shell and an agent host meet it.
+
+mod contract;
+mod home;
+mod hooks;
+mod processes;
+mod real_clients;
