@@ -8,6 +8,10 @@ mod tour;
 
 use std::process::ExitCode;
 
+/// A search is a few milliseconds of small allocations, of which the system's allocator takes a fifth.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     // A hook never reaches clap, whose exit status for wrong usage would block the user's prompt.

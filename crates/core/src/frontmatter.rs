@@ -44,10 +44,11 @@ impl Frontmatter {
 
     fn read(text: &str, yaml: Range<usize>, body_start: usize) -> Self {
         let source = text.get(yaml.clone()).unwrap_or_default();
-        let (fields, error) = match parse_mapping(source) {
-            Ok(fields) => (fields, None),
-            Err(invalid) => (salvage(source), Some(invalid)),
-        };
+        let (fields, error) =
+            match parse_mapping(source).or_else(|invalid| as_template(source).ok_or(invalid)) {
+                Ok(fields) => (fields, None),
+                Err(invalid) => (salvage(source), Some(invalid)),
+            };
         Self { fields, yaml, body_start, error }
     }
 
@@ -153,6 +154,13 @@ fn parse_mapping(yaml: &str) -> Result<Map<String, Value>, Invalid> {
             Err(Invalid { line, message: format!("the frontmatter is not valid YAML: {cause}") })
         }
     }
+}
+
+/// A template's `created: {{date}}` is not YAML until it is filled in, and is no fault.
+fn as_template(yaml: &str) -> Option<Map<String, Value>> {
+    let masked = yaml.contains("{{").then(|| yaml.replace("{{", "⦃").replace("}}", "⦄"))?;
+    let json = Value::Object(parse_mapping(&masked).ok()?).to_string();
+    serde_json::from_str(&json.replace('⦃', "{{").replace('⦄', "}}")).ok()
 }
 
 /// Reads each top-level field alone, so that one unquoted colon does not hide a note's status.

@@ -126,6 +126,7 @@ impl Checker<'_> {
 
     fn link(&self, file: &str, link: &Link) -> Option<Finding> {
         let target = &link.target;
+        let is_placeholder = target.contains("{{") || target.contains("<%");
         match if target.is_empty() {
             Resolution::File(file)
         } else {
@@ -142,6 +143,7 @@ impl Checker<'_> {
                 ))
             }
             Resolution::Outside => None,
+            Resolution::Missing if is_placeholder => None,
             Resolution::Folder if link.style == LinkStyle::Markdown => None,
             Resolution::Folder | Resolution::Missing if self.is_unlisted_file(file, link) => None,
             Resolution::Folder | Resolution::Missing => {

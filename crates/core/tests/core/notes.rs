@@ -59,6 +59,12 @@ fn bad_yaml_is_reported_and_the_sound_fields_survive() {
 }
 
 #[test]
+fn a_templates_placeholders_are_no_fault() {
+    let parsed = note("---\ncreated: {{date:YYYY}}\n---\n").frontmatter;
+    assert_eq!((parsed.text("created").unwrap(), parsed.error), ("{{date:YYYY}}".into(), None));
+}
+
+#[test]
 fn yaml_words_and_zeros_stay_as_written() {
     let parsed = note("---\nCountry: no\nid: 007\nmeta:\n  owner: ops\n---\n").frontmatter;
     assert_eq!(

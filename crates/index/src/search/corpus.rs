@@ -47,12 +47,13 @@ impl<'a> Corpus<'a> {
         snapshots: Vec<&'a Snapshot>,
         mut admit: impl FnMut(usize, usize, &Entry) -> bool,
     ) -> Self {
+        let entries = || snapshots.iter().flat_map(|snapshot| &snapshot.entries);
         let mut corpus = Self {
             snapshots: snapshots.clone(),
             numbers: Vec::new(),
             notes: Vec::new(),
-            spans: Vec::new(),
-            passage_lengths: Vec::new(),
+            spans: Vec::with_capacity(entries().map(|entry| entry.spans.len()).sum()),
+            passage_lengths: Vec::with_capacity(entries().map(|entry| entry.passages.len()).sum()),
         };
         for (source, snapshot) in snapshots.into_iter().enumerate() {
             let numbers = snapshot.entries.iter().enumerate().map(|(index, entry)| {

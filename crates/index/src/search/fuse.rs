@@ -105,9 +105,39 @@ impl<'a> Ranking<'a> {
 
     /// The best notes, each with the span to cite and the score of its best span of any kind.
     pub(super) fn best_notes(&self, limit: usize) -> Vec<Candidate> {
-        let best = (0..self.corpus.notes.len()).filter_map(|note| self.scored(note).reduce(better));
+        // Most notes cannot reach the top, which shows without scoring their spans.
+        let mut ceilings: Vec<(f32, usize)> =
+            (0..self.corpus.notes.len()).map(|note| (self.ceiling(note), note)).collect();
+        ceilings.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let mut best: Vec<Candidate> = Vec::new();
+        for (ceiling, note) in ceilings {
+            if best.len() >= limit.saturating_mul(2) {
+                best = top(best, limit);
+                if best.last().is_some_and(|last| last.parts.total() > ceiling) {
+                    break;
+                }
+            }
+            best.extend(self.scored(note).reduce(better));
+        }
         let cited = |best: Candidate| Candidate { span: self.span_to_cite(best.note), ..best };
-        top(best.collect(), limit).into_iter().map(cited).collect()
+        top(best, limit).into_iter().map(cited).collect()
+    }
+
+    /// A score that no span of the note exceeds.
+    fn ceiling(&self, note: usize) -> f32 {
+        let (member, words) = (&self.corpus.notes[note], &self.words);
+        let most = |scores: &[f32]| scores.iter().fold(0.0_f32, |most, &score| most.max(score));
+        let quotes = if words.quoting.is_empty() { 0.0 } else { SPAN };
+        let meaning = (PASSAGE_MEANING + NOTE_MEANING) * self.best_cosine(note)
+            + substance(SUBSTANTIAL_WORDS);
+        (SPAN + 2.0 * NEIGHBOUR) * most(&words.span[member.spans.clone()])
+            + PASSAGE * most(&words.passage[member.passages.clone()])
+            + (NOTE * words.note[note] + HEAD * words.head[note] + quotes + meaning)
+    }
+
+    fn best_cosine(&self, note: usize) -> f32 {
+        let cosines = self.cosines.get(self.corpus.notes[note].passages.clone());
+        cosines.into_iter().flatten().flatten().fold(0.0, |best, &cosine| best.max(cosine))
     }
 
     /// The best spans that answer something, whichever notes they are in.
@@ -167,8 +197,7 @@ impl<'a> Ranking<'a> {
     /// The note's spans with their scores; none if the note does not match at all.
     fn scored(&self, note: usize) -> impl Iterator<Item = Candidate> {
         let (member, words) = (&self.corpus.notes[note], &self.words);
-        let cosines = self.cosines.get(member.passages.clone()).unwrap_or_default();
-        let best = cosines.iter().flatten().fold(0.0_f32, |best, &cosine| best.max(cosine));
+        let best = self.best_cosine(note);
         let matches = words.note[note] > 0.0 || words.head[note] > 0.0 || best >= COSINE_FLOOR;
         let of_note = Parts {
             note: NOTE * words.note[note],
@@ -180,18 +209,16 @@ impl<'a> Ranking<'a> {
         spans.map(move |span| {
             let beside =
                 |other: usize| if member.spans.contains(&other) { words.span[other] } else { 0.0 };
-            let substance = || {
-                SUBSTANCE * (self.corpus.spans[span].length.min(SUBSTANTIAL_WORDS) as f32).ln_1p()
-            };
+            let length = self.corpus.spans[span].length;
             let quotes = f32::from(words.quoting.binary_search(&(span as u32)).is_ok());
             let parts = Parts {
                 lines: SPAN * (words.span[span] + quotes)
                     + NEIGHBOUR * (beside(span.wrapping_sub(1)) + beside(span + 1)),
                 passage: PASSAGE * words.passage[self.corpus.spans[span].passage as usize],
                 meaning: of_note.meaning
-                    + self
-                        .cosine(span)
-                        .map_or(0.0, |cosine| PASSAGE_MEANING * cosine.max(0.0) + substance()),
+                    + self.cosine(span).map_or(0.0, |cosine| {
+                        PASSAGE_MEANING * cosine.max(0.0) + substance(length)
+                    }),
                 ..of_note
             };
             Candidate { note, span, parts }
@@ -228,6 +255,10 @@ impl<'a> Ranking<'a> {
     fn is_close(&self, span: usize) -> bool {
         self.cosine(span).is_some_and(|cosine| cosine >= COSINE_FLOOR)
     }
+}
+
+fn substance(words: u32) -> f32 {
+    SUBSTANCE * (words.min(SUBSTANTIAL_WORDS) as f32).ln_1p()
 }
 
 /// The earlier one wins a tie.
