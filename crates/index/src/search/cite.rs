@@ -21,6 +21,8 @@ const MIN_USEFUL_CHARS: usize = 40;
 /// Candidates beyond those wanted, to stand in for superseded, changed or overlong ones.
 const SPARE: usize = 24;
 const RERANKED: usize = 20;
+const RERANK_WEIGHT: f32 = 0.05;
+const LEAD_IN_BYTES: usize = 250;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Limit {
@@ -105,7 +107,7 @@ impl<'a> Ranking<'a> {
     ) -> Result<(), rutter_encoder::Error> {
         let mut texts = Vec::new();
         candidates.retain(|candidate| {
-            texts.len() >= tune("RN", RERANKED as f32) as usize
+            texts.len() >= RERANKED
                 || shelf
                     .open(self, candidate)
                     .map(|(note, span)| texts.push(note.for_reranker(span)))
@@ -116,9 +118,8 @@ impl<'a> Ranking<'a> {
             &texts.iter().map(String::as_str).collect::<Vec<_>>(),
         )?;
         let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
-        let weight = tune("RW", 0.04);
         for (candidate, logit) in candidates.iter_mut().zip(logits) {
-            candidate.parts.rerank = weight * (logit - lowest);
+            candidate.parts.rerank = RERANK_WEIGHT * (logit - lowest);
         }
         sort(candidates);
         Ok(())
@@ -195,7 +196,7 @@ impl Opened {
     fn for_reranker(&self, index: usize) -> String {
         let spans = &self.outline.spans;
         let lead_in = index.checked_sub(1).map(|before| &spans[before]).filter(|span| {
-            span.kind == Kind::Body && span.bytes.len() < tune("RL", 250.0) as usize
+            span.kind == Kind::Body && span.bytes.len() < LEAD_IN_BYTES
         });
         let words = lead_in
             .into_iter()
@@ -213,8 +214,4 @@ fn cut(text: &str, whole: Range<usize>, span: Range<usize>, query: &Query, most:
     let marks = [span.start > whole.start, span.end < whole.end]
         .map(|left_out| if left_out { "…" } else { "" });
     query.excerpt(&format!("{}{}{}", marks[0], slice(text, span).trim(), marks[1]), most)
-}
-
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(format!("T_{name}")).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
