@@ -159,8 +159,7 @@ impl<'a> Ranking<'a> {
     /// Lowers superseded notes and lifts their successors above them, bringing in any that the
     /// query missed: whoever finds the old answer needs the new one.
     pub(super) fn apply_supersession(&self, candidates: &mut Vec<Candidate>) {
-        for index in 0..candidates.len() {
-            let Candidate { note, parts, .. } = &mut candidates[index];
+        for Candidate { note, parts, .. } in candidates.iter_mut() {
             let entry = self.corpus.notes[*note].entry;
             if entry.superseded || entry.successor.is_some() {
                 parts.supersession = parts.total() * (SUPERSEDED - 1.0);

@@ -92,7 +92,8 @@ fn a_missing_vault_is_an_error_and_its_index_is_kept() {
 fn a_damaged_index_is_rebuilt_unasked() {
     let device = Device::with(&[("a.md", "alpha"), ("b.md", "bravo")]);
     device.find("alpha");
-    let damages: [fn(&[u8]) -> Vec<u8>; 2] =
+    type Damage = fn(&[u8]) -> Vec<u8>;
+    let damages: [Damage; 2] =
         [|bytes| bytes[..bytes.len() / 2].to_vec(), |bytes| vec![0xa5; bytes.len()]];
     for damage in damages {
         for number in 0..device.files(".cache").len() {
