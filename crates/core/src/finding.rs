@@ -18,11 +18,13 @@ pub struct Code {
 }
 
 impl Code {
+    pub const DATE_UNREADABLE: Self = Self::warning("date-unreadable");
     pub const FILE_UNREADABLE: Self = Self::warning("file-unreadable");
     pub const FRONTMATTER_INVALID: Self = Self::error("frontmatter-invalid");
     pub const LINK_DANGLING: Self = Self::error("link-dangling");
     pub const LINK_AMBIGUOUS: Self = Self::warning("link-ambiguous");
     pub const LINK_ANCHOR_MISSING: Self = Self::warning("link-anchor-missing");
+    pub const ROLE_FOLDER_CASE: Self = Self::warning("role-folder-case");
 
     const fn error(name: &'static str) -> Self {
         Self { name, severity: Severity::Error }

@@ -118,12 +118,12 @@ pub fn code_span(text: &str) -> String {
     format!("{fence}{pad}{}{pad}{fence}", one_line(text))
 }
 
-/// `text` without HTML comments, which hold hints for whoever edits a note.
+/// Markdown without its comments, which hold hints for whoever edits a note.
 pub fn without_comments(text: &str) -> String {
-    let mut pieces = text.split("<!--");
-    let first = pieces.next().unwrap_or_default();
-    pieces.fold(first.to_owned(), |kept, piece| match piece.split_once("-->") {
-        Some((_, after)) => kept + after,
-        None => kept + "<!--" + piece,
-    })
+    let (mut kept, mut at) = (String::new(), 0);
+    for comment in crate::note::comment::find(text, 0) {
+        kept += slice(text, at..comment.start);
+        at = comment.end;
+    }
+    kept + slice(text, at..text.len())
 }

@@ -1,13 +1,14 @@
-//! One pass over a note's body that collects its structure. Nothing inside code counts.
+//! One pass over a note's body that collects its structure. Nothing inside code or a comment
+//! counts.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{Block, BlockId, BlockKind, Heading, Link, Note};
-use crate::text::{LineSpan, Lines, fold, slice};
+use super::{Block, BlockId, BlockKind, Heading, Link, Note, comment};
+use crate::text::{LineSpan, Lines, fold, one_line, slice};
 
-const SYNTAX: Options = Options::ENABLE_TABLES
+pub(super) const SYNTAX: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
@@ -16,8 +17,16 @@ const SYNTAX: Options = Options::ENABLE_TABLES
 
 pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
     let offset = note.frontmatter.body_start;
-    let mut scan =
-        Scan { text, lines, note, inside: BlockKind::Prose, depth: 0, outer: Vec::new() };
+    let visible = note.visible(text);
+    let mut scan = Scan {
+        text: &visible,
+        lines,
+        note,
+        inside: BlockKind::Prose,
+        depth: 0,
+        outer: Vec::new(),
+        items: Vec::new(),
+    };
     for (event, range) in
         Parser::new_ext(slice(text, offset..text.len()), SYNTAX).into_offset_iter()
     {
@@ -28,6 +37,7 @@ pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
 }
 
 struct Scan<'a> {
+    /// With its comments blanked.
     text: &'a str,
     lines: &'a Lines<'a>,
     note: &'a mut Note,
@@ -35,6 +45,8 @@ struct Scan<'a> {
     depth: usize,
     /// The top-level elements: a whole list, quotation or table is one.
     outer: Vec<LineSpan>,
+    /// List items, each with what is nested in it.
+    items: Vec<LineSpan>,
 }
 
 impl Scan<'_> {
@@ -50,21 +62,36 @@ impl Scan<'_> {
             Event::End(tag) => {
                 self.depth -= 1;
                 if matches!(tag, TagEnd::Heading(_) | TagEnd::CodeBlock) {
+                    if self.inside == BlockKind::Heading
+                        && self.is_commented(range)
+                        && let Some(heading) = self.note.headings.last_mut()
+                    {
+                        heading.text = one_line(&heading.text);
+                    }
                     self.inside = BlockKind::Prose;
                 }
             }
             Event::Text(words) if self.inside != BlockKind::Code => {
-                self.extend_heading(&words);
+                let visible =
+                    self.is_commented(range.clone()).then(|| slice(self.text, range.clone()));
+                self.extend_heading(visible.unwrap_or(&words));
                 self.find_tags(range);
             }
-            Event::Code(words) | Event::InlineMath(words) => self.extend_heading(&words),
+            Event::Code(words) | Event::InlineMath(words) if !self.is_commented(range.clone()) => {
+                self.extend_heading(&words);
+            }
             Event::SoftBreak => self.extend_heading(" "),
             _ => {}
         }
     }
 
     fn start(&mut self, tag: Tag<'_>, range: Range<usize>) {
+        let hidden = self.is_commented(range.start..range.start + 1);
+        if tag == Tag::Item {
+            self.items.push(self.span(&range));
+        }
         match tag {
+            Tag::Heading { .. } | Tag::Link { .. } | Tag::Image { .. } if hidden => {}
             Tag::Heading { level, .. } => {
                 let line = self.lines.line_at(range.start);
                 self.close_sections(level as u8, line);
@@ -84,6 +111,10 @@ impl Scan<'_> {
             Tag::Image { link_type, dest_url, .. } => self.link(link_type, &dest_url, true, range),
             _ => {}
         }
+    }
+
+    fn is_commented(&self, bytes: Range<usize>) -> bool {
+        comment::overlaps(&self.note.comments, bytes)
     }
 
     fn span(&self, range: &Range<usize>) -> LineSpan {
@@ -152,7 +183,7 @@ impl Scan<'_> {
 
     fn find_block_ids(&mut self) {
         for block in self.note.blocks.iter().filter(|block| block.kind != BlockKind::Code) {
-            let text = self.lines.text(block.lines).trim();
+            let text = slice(self.text, self.lines.range(block.lines)).trim();
             let Some((before, id)) = text.rsplit_once('^') else { continue };
             let well_formed =
                 !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
@@ -161,9 +192,11 @@ impl Scan<'_> {
             }
             // An id on a line of its own labels the list, quotation or table above it.
             let above = self.outer.partition_point(|span| span.start < block.lines.start);
+            let begun = self.items.partition_point(|item| item.start <= block.lines.start);
+            let item = self.items[..begun].last().filter(|item| item.start == block.lines.start);
             let lines = match above.checked_sub(1) {
                 Some(above) if before.is_empty() => self.outer[above],
-                _ => block.lines,
+                _ => item.copied().unwrap_or(block.lines),
             };
             self.note.block_ids.push(BlockId { id: id.to_owned(), lines });
         }

@@ -1,14 +1,20 @@
 //! One parsed note. Search, `show` and `check` all read notes through this type.
 
+mod anchors;
+pub(crate) mod comment;
 mod link;
 mod markdown;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use jiff::civil::Date;
 
 pub use link::{Link, LinkStyle};
 
-use crate::frontmatter::Frontmatter;
-use crate::text::{LineSpan, Lines, fold, one_line, slug};
+use crate::frontmatter::{Frontmatter, key_of};
+use crate::text::{LineSpan, Lines, fold, one_line, slice, slug};
 use crate::{date, path};
 
 /// In order of preference. File times are never used: a clone or a `touch` resets them.
@@ -25,8 +31,9 @@ pub struct Note {
     /// Paragraphs, list items, table rows, headings and code blocks, in order.
     pub blocks: Vec<Block>,
     pub block_ids: Vec<BlockId>,
-    /// The last line that is not blank.
-    last_line: u32,
+    comments: Vec<Range<usize>>,
+    /// Made at the first look-up, which indexing never does.
+    anchors: OnceLock<anchors::Anchors>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -61,9 +68,9 @@ impl Note {
     /// Parses decoded `text`. `path` decides between Markdown and plain text.
     pub fn parse(path: &str, text: &str) -> Self {
         let lines = Lines::new(text);
-        let last_line = lines.line_at(text.trim_end().len().saturating_sub(1));
-        let mut note = Self { last_line, ..Self::default() };
+        let mut note = Self::default();
         if !path::is_markdown(path) {
+            let last_line = lines.line_at(text.trim_end().len().saturating_sub(1));
             note.blocks =
                 vec![Block { kind: BlockKind::Prose, lines: LineSpan::new(1, last_line) }];
             return note;
@@ -74,10 +81,26 @@ impl Note {
             let tags = listed.split([',', ' ']).map(|tag| fold(tag.trim_start_matches('#')));
             note.tags.extend(tags.filter(|tag| !tag.is_empty()));
         }
+        note.comments = comment::find(text, note.frontmatter.body_start);
         markdown::scan(text, &lines, &mut note);
         note.tags.sort();
         note.tags.dedup();
         note
+    }
+
+    /// The note's `text` with spaces in place of its comments, so that offsets and lines still hold.
+    pub fn visible<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.comments.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        let mut visible = String::with_capacity(text.len());
+        for comment in &self.comments {
+            visible += slice(text, visible.len()..comment.start);
+            let bytes = slice(text, comment.clone()).bytes();
+            visible.extend(bytes.map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        }
+        visible += slice(text, visible.len()..text.len());
+        Cow::Owned(visible)
     }
 
     /// The `title` field, else a first heading of level one, else the file's name.
@@ -107,6 +130,24 @@ impl Note {
             .or_else(|| first_of(&FALLBACK_DATE_FIELDS))
     }
 
+    /// The line, name and value of each date field in `text` that holds no date.
+    pub fn unreadable_dates(&self, text: &str) -> Vec<(u32, &'static str, String)> {
+        let unreadable = |name: &'static str| {
+            let value = self.frontmatter.text(name)?;
+            // Site generators use `published` as a switch, and templates are not filled in yet.
+            let is_no_date = matches!(fold(&value).as_str(), "true" | "false" | "yes" | "no")
+                || value.contains("{{")
+                || value.contains("<%");
+            (!is_no_date && date::parse(&value).is_none()).then(|| {
+                let starts_it =
+                    |line| key_of(line).is_some_and(|key| key.eq_ignore_ascii_case(name));
+                let index = slice(text, self.frontmatter.yaml.clone()).lines().position(starts_it);
+                (index.unwrap_or(0) as u32 + 2, name, value)
+            })
+        };
+        DATE_FIELDS.into_iter().chain(FALLBACK_DATE_FIELDS).filter_map(unreadable).collect()
+    }
+
     pub fn is_superseded(&self) -> bool {
         let by_status = self
             .frontmatter
@@ -132,40 +173,4 @@ impl Note {
     fn successor_field(&self) -> Option<String> {
         self.frontmatter.text("superseded_by").or_else(|| self.frontmatter.text("superseded-by"))
     }
-
-    /// The heading called `name`, given as its text, its slug or a GitHub anchor. `Outer#Inner`
-    /// names a subsection, and `name-1` the second heading of that name.
-    pub fn section(&self, name: &str) -> Option<&Heading> {
-        let within = |span: LineSpan, name: &str| {
-            let matching = move |same: fn(&str) -> String, name: &str| {
-                let wanted = same(name);
-                let inside = move |h: &&Heading| (span.start..=span.end).contains(&h.section.start);
-                self.headings.iter().filter(inside).filter(move |h| same(&h.text) == wanted)
-            };
-            let repeated = || {
-                let (name, number) = name.rsplit_once('-')?;
-                matching(letters, name).nth(number.parse().ok()?)
-            };
-            matching(fold, name).next().or_else(|| matching(letters, name).next()).or_else(repeated)
-        };
-        let whole = LineSpan::new(1, self.last_line);
-        within(whole, name).or_else(|| {
-            let mut parts = name.split('#');
-            let outer = within(whole, parts.next()?)?;
-            parts.try_fold(outer, |outer, part| within(outer.section, part))
-        })
-    }
-
-    pub fn section_slugs(&self) -> Vec<String> {
-        self.headings.iter().map(|heading| slug(&heading.text)).collect()
-    }
-
-    pub fn block(&self, id: &str) -> Option<&BlockId> {
-        self.block_ids.iter().find(|block| block.id.eq_ignore_ascii_case(id))
-    }
-}
-
-/// Tools slug headings differently, but all keep the letters and digits.
-fn letters(text: &str) -> String {
-    fold(text).chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use rutter_core::decode::{NotText, decode};
 use rutter_core::note::Note;
-use rutter_core::text::{LineSpan, Lines, truncate};
+use rutter_core::text::{LineSpan, Lines, truncate, without_comments};
+use serde_json::json;
 
 fn note(text: &str) -> Note {
     Note::parse("note.md", text)
@@ -75,6 +76,62 @@ fn yaml_words_and_zeros_stay_as_written() {
 }
 
 #[test]
+fn numbers_read_as_written_and_only_decimals_are_typed() {
+    let digits = "1234567890".repeat(4);
+    let odd = ["1234e56", "12e4567", "0x1F", "0o17", ".inf", &digits, "123456789012345678901"];
+    let cases = [("1.10", json!(1.1)), ("42", json!(42)), ("-3.0", json!(-3.0)), ("+1", json!(1))];
+    for (written, typed) in cases.into_iter().chain(odd.map(|text| (text, json!(text)))) {
+        // Alone, in a template, and beside a field that is not YAML.
+        for other in ["", "day: {{date}}\n", "bad: a: b\n"] {
+            let text = format!("---\ntitle: {written}\n{other}a:\n  b: [x, ~, {written}]\n---\n");
+            let parsed = note(&text);
+            assert_eq!(parsed.title("note.md"), written);
+            let fields = parsed.frontmatter;
+            assert_eq!(fields.flatten().last(), Some(&("a.b".into(), written.into())));
+            assert_eq!([&fields.fields["title"], &fields.fields["a"]["b"][2]], [&typed; 2]);
+        }
+    }
+    let shared = note("---\na: &v 1.10\nb: *v\n---\n").frontmatter;
+    assert_eq!(shared.list("b"), ["1.10"]);
+    for yaml in
+        ["# only a remark", "1: a\ntrue: b", "a: !!int 5", "a: &m {b: 1}\n<<: *m", "a: !x y"]
+    {
+        assert_eq!(note(&format!("---\n{yaml}\n---\n")).frontmatter.error, None, "{yaml}");
+    }
+}
+
+#[test]
+fn nothing_inside_a_comment_counts() {
+    let text = "# Title %% é `x` %%\n\n<!--\n# Old\n[[a]] #a\n-->\n\n%%\n\n## Draft\n\n[[b]] #b ^b\n\n%%\n\n\
+                %% [[c]] %% [[kept]] <!-- [[d]] #d --> #kept %% #e %%\n";
+    let parsed = note(text);
+    assert_eq!(links(text), ["16:kept"]);
+    assert_eq!(parsed.headings.iter().map(|h| &h.text).collect::<Vec<_>>(), ["Title"]);
+    assert_eq!((parsed.tags, parsed.block_ids), (vec!["kept".into()], vec![]));
+    assert_eq!(without_comments("a<!-- b -->c%% d %%e"), "ace");
+}
+
+#[test]
+fn stray_or_quoted_comment_marks_hide_nothing() {
+    for text in [
+        "100%% sure\n\n[[a]]\n\nand 50%% more",
+        "`%%` [[a]] `%%` and `<!--` b `-->`",
+        "```mermaid\n%% one\n```\n[[a]]\n```\n%% two\n```",
+        "%% never closed [[a]]",
+    ] {
+        assert_eq!((without_comments(text).as_str(), links(text).len()), (text, 1));
+    }
+}
+
+#[test]
+fn each_listed_slug_names_its_own_heading() {
+    let parsed = note("# dup\n## Dup\n## other\n## dup\n## 🧭\n");
+    let slugs = parsed.section_slugs();
+    assert_eq!(slugs, ["dup", "dup-1", "other", "dup-2", "🧭"]);
+    assert!(slugs.iter().map(|slug| parsed.section(slug).unwrap()).eq(&parsed.headings));
+}
+
+#[test]
 fn links_of_every_style_are_found() {
     let text = "---\nup: \"[[Home]]\"\n---\n[[Plan#Risks|the risks]] ![[ pic.png ]]\n\
                 [p](My%20Plan.md#^b1) [w](https://example.com) <a@example.com>\n\n\
@@ -126,7 +183,7 @@ fn block_ids_label_their_paragraph_item_or_the_block_above() {
     let parsed = note("one\ntwo ^para\n\n- a ^item\n  - b\n- c\n\n^list\n\nx^2\n");
     let spans: Vec<_> =
         parsed.block_ids.iter().map(|b| (b.id.as_str(), b.lines.start, b.lines.end)).collect();
-    assert_eq!(spans, [("para", 1, 2), ("item", 4, 4), ("list", 4, 6)]);
+    assert_eq!(spans, [("para", 1, 2), ("item", 4, 5), ("list", 4, 6)]);
 }
 
 #[test]
@@ -153,8 +210,9 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn any_markup_parses_to_ordered_blocks_inside_the_file(text in r"(---\n|```\n|\[\[|\]\]|[#^|>!*:语é a\n-]|\n\n){0,60}") {
+    fn any_markup_parses_to_ordered_blocks_inside_the_file(text in r"(---\n|```\n|\[\[|\]\]|%%|<!--|-->|[#^|>!*:语é a\n-]|\n\n){0,60}") {
         let (parsed, lines) = (note(&text), Lines::new(&text));
+        prop_assert_eq!(parsed.visible(&text).len(), text.len());
         let mut previous = 0;
         for LineSpan { start, end } in parsed.blocks.iter().map(|block| block.lines) {
             prop_assert!(previous < start && start <= end && end <= lines.count());

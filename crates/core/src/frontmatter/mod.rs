@@ -1,5 +1,7 @@
 //! The YAML block at the top of a note.
 
+mod yaml;
+
 use std::ops::Range;
 
 use serde_json::{Map, Value};
@@ -7,7 +9,10 @@ use serde_json::{Map, Value};
 /// A note's fields. Invalid YAML leaves an error, and whichever fields can be read on their own.
 #[derive(Debug, Default, Clone)]
 pub struct Frontmatter {
+    /// Plain decimals are numbers here. `0x1F` and `1234e56` are text, since they may be ids.
     pub fields: Map<String, Value>,
+    /// The same fields with every number as it is written: `1.10` is not `1.1`.
+    written: Map<String, Value>,
     /// The YAML between the fences, in bytes. Its first line is line 2 of the file.
     pub yaml: Range<usize>,
     /// The byte at which the body starts; 0 if there is no frontmatter.
@@ -44,23 +49,18 @@ impl Frontmatter {
 
     fn read(text: &str, yaml: Range<usize>, body_start: usize) -> Self {
         let source = text.get(yaml.clone()).unwrap_or_default();
-        let (fields, error) =
-            match parse_mapping(source).or_else(|invalid| as_template(source).ok_or(invalid)) {
-                Ok(fields) => (fields, None),
-                Err(invalid) => (salvage(source), Some(invalid)),
-            };
-        Self { fields, yaml, body_start, error }
+        let (yaml::Fields { typed, written }, error) = yaml::read(source);
+        Self { fields: typed, written, yaml, body_start, error }
     }
 
     /// A field, whatever the letter case of its name.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        let any_case = || self.fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-        self.fields.get(name).or_else(|| any_case().map(|(_, value)| value))
+        named(&self.fields, name)
     }
 
-    /// A field's values as text, whether it holds one or a list.
+    /// A field's values as they are written, whether it holds one or a list.
     pub fn list(&self, name: &str) -> Vec<String> {
-        self.get(name).map(scalars).unwrap_or_default()
+        named(&self.written, name).map(scalars).unwrap_or_default()
     }
 
     pub fn text(&self, name: &str) -> Option<String> {
@@ -81,7 +81,7 @@ impl Frontmatter {
             }
         }
         let mut out = Vec::new();
-        self.fields.iter().for_each(|(name, value)| visit(name, value, &mut out));
+        self.written.iter().for_each(|(name, value)| visit(name, value, &mut out));
         out
     }
 
@@ -133,44 +133,7 @@ fn scalars(value: &Value) -> Vec<String> {
     }
 }
 
-fn parse_mapping(yaml: &str) -> Result<Map<String, Value>, Invalid> {
-    // As in Obsidian, `no` and `on` are words and `007` keeps its zeros.
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        with_snippet: false,
-    };
-    match serde_saphyr::from_str_with_options(yaml, options) {
-        Ok(Value::Object(fields)) => Ok(fields),
-        Ok(Value::Null) => Ok(Map::new()),
-        Ok(_) => {
-            Err(Invalid { line: 2, message: "the frontmatter is not `name: value` fields".into() })
-        }
-        Err(error) => {
-            let line = error.location().map_or(1, |location| location.line() as u32) + 1;
-            // The parser counts lines from the fence, so its own position would mislead.
-            let text = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-            let cause = text.split(" at line ").next().unwrap_or_default();
-            Err(Invalid { line, message: format!("the frontmatter is not valid YAML: {cause}") })
-        }
-    }
-}
-
-/// A template's `created: {{date}}` is not YAML until it is filled in, and is no fault.
-fn as_template(yaml: &str) -> Option<Map<String, Value>> {
-    let masked = yaml.contains("{{").then(|| yaml.replace("{{", "⦃").replace("}}", "⦄"))?;
-    let json = Value::Object(parse_mapping(&masked).ok()?).to_string();
-    serde_json::from_str(&json.replace('⦃', "{{").replace('⦄', "}}")).ok()
-}
-
-/// Reads each top-level field alone, so that one unquoted colon does not hide a note's status.
-fn salvage(yaml: &str) -> Map<String, Value> {
-    let mut entries: Vec<String> = Vec::new();
-    for line in yaml.split_inclusive('\n') {
-        match entries.last_mut() {
-            Some(entry) if key_of(line).is_none() => entry.push_str(line),
-            _ => entries.push(line.to_owned()),
-        }
-    }
-    entries.iter().filter_map(|entry| parse_mapping(entry).ok()).flatten().collect()
+fn named<'a>(fields: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
+    let any_case = || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+    fields.get(name).or_else(|| any_case().map(|(_, value)| value))
 }
