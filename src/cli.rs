@@ -55,7 +55,15 @@ pub fn command() -> Command {
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
-    let matches = command().get_matches_from(protect_exclusions(arguments));
+    let asks_for_json =
+        arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    let matches = match command().try_get_matches_from(protect_exclusions(arguments)) {
+        Ok(matches) => matches,
+        Err(error) if asks_for_json && error.use_stderr() => {
+            return output::error(&usage(&error), true);
+        }
+        Err(error) => error.exit(),
+    };
     let (mut words, mut innermost) = (Vec::new(), &matches);
     while let Some((word, inner)) = innermost.subcommand() {
         words.push(word);
@@ -82,6 +90,16 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         None => tour::run(&environment, innermost),
     };
     outcome.unwrap_or_else(|error| output::error(&error, json))
+}
+
+/// clap's complaint as an error of our own: its first paragraph, and its tip if it has one.
+fn usage(error: &clap::Error) -> Error {
+    let text = error.render().to_string();
+    let complaint = text.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next());
+    let words: Vec<&str> =
+        complaint.unwrap_or("a subcommand is needed").split_whitespace().collect();
+    let tip = text.lines().find_map(|line| line.trim().strip_prefix("tip: "));
+    Error::usage(words.join(" ")).hint(tip.unwrap_or("--help lists the arguments"))
 }
 
 /// The position of the subcommand's name among the arguments.

@@ -66,6 +66,23 @@ fn exit_statuses_follow_the_contract() {
 }
 
 #[test]
+fn wrong_usage_is_answered_in_json_when_that_is_asked_for() {
+    let home = home();
+    for (arguments, status, said) in [
+        (&["--json", "search", "--mode", "psychic", "x"][..], 2, "psychic"),
+        (&["show", "--json"], 2, "<REF>"),
+        (&["--json", "collection"], 2, "subcommand"),
+        (&["--json", "check", "--vault", "kb/a.md"], 3, "a vault is a folder"),
+    ] {
+        let output = home.rutter(arguments).output().unwrap();
+        let error = serde_json::from_slice::<Value>(&output.stdout).unwrap()["error"].to_string();
+        assert!(output.status.code() == Some(status) && error.contains(said), "{error}");
+    }
+    assert!(succeeded(home.rutter(&["--json", "--help"]).output().unwrap()).contains("Usage"));
+    assert!(home.rutter(&["show", "--bad", "--", "--json"]).output().unwrap().stdout.is_empty());
+}
+
+#[test]
 fn the_tour_runs_the_loop_and_leaves_nothing_behind() {
     let home = Home::new();
     let tour = succeeded(

@@ -19,7 +19,7 @@ use crate::terms::Analyzer;
 use crate::{Error, File, read_note};
 
 /// Raise it with any change to entries, terms or outlines; older indexes are then rebuilt.
-const PREFIX: &str = "catalog-1-";
+const PREFIX: &str = "catalog-2-";
 const MAX_FIELD_BYTES: usize = 500;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -71,8 +71,7 @@ impl Entry {
         let mut document = Document::new(Self::id_of(path));
         let mut spans = Vec::with_capacity(outline.spans.len());
         for span in &outline.spans {
-            let length =
-                document.add_body(slice(text, span.bytes.clone()), span.continues, analyzer);
+            let length = document.add_body(outline.words(text, span), span.continues, analyzer);
             spans.push(SpanEntry { kind: span.kind, length });
         }
         let passage = |passage: &Passage| PassageEntry {

@@ -62,16 +62,28 @@ impl Document {
 }
 
 fn append(stream: &mut String, text: &str, continues: bool, analyzer: &mut Analyzer) -> u32 {
-    // An empty position keeps a phrase from matching across two paragraphs.
-    let mut positions = u32::from(!continues);
-    if !continues {
-        stream.push(' ');
+    let mut positions = 0;
+    for (index, line) in text.split('\n').enumerate() {
+        // An empty position keeps a phrase from matching across two paragraphs, items or rows.
+        if index == 0 && !continues || starts_item(line) {
+            stream.push(' ');
+            positions += 1;
+        }
+        analyzer.words(line, |word| {
+            stream.extend([word.terms, " "]);
+            positions += 1;
+        });
     }
-    analyzer.words(text, |word| {
-        stream.extend([word.terms, " "]);
-        positions += 1;
-    });
     positions
+}
+
+/// Lists and tables in frontmatter, plain text and HTML are not cut into a span for each item.
+fn starts_item(line: &str) -> bool {
+    let line = line.trim_start();
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    ["- ", "* ", "+ ", "• ", "|", "<li", "<tr", "<p>"].iter().any(|mark| line.starts_with(mark))
+        || (1..=3).contains(&(line.len() - after_number.len()))
+            && (after_number.starts_with(". ") || after_number.starts_with(") "))
 }
 
 #[derive(Clone, Default)]

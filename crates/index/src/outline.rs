@@ -3,6 +3,7 @@
 //! A span is a field, a heading, a list item, a table row or a paragraph; long ones are split. A
 //! passage is a run of spans from one section.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser};
@@ -63,14 +64,18 @@ pub struct Outline {
     /// Never empty, so that any note can be cited.
     pub spans: Vec<Span>,
     field_spans: usize,
+    /// The text with its comments blanked, if it has any.
+    visible: Option<String>,
 }
 
 impl Outline {
     pub fn of(path: &str, text: &str) -> Self {
-        let (note, lines) = (Note::parse(path, text), Lines::new(text));
+        let note = Note::parse(path, text);
+        let visible = note.visible(text);
+        let lines = Lines::new(&visible);
         let mut spans = field_spans(&note, &lines);
         let field_spans = spans.len();
-        body_spans(&note, text, &lines, &mut spans);
+        body_spans(&note, &visible, &lines, &mut spans);
         if spans.is_empty() {
             spans.push(Span {
                 kind: Kind::Label,
@@ -79,7 +84,30 @@ impl Outline {
                 continues: false,
             });
         }
-        Self { title: note.title(path), note, spans, field_spans }
+        let visible = match visible {
+            Cow::Owned(blanked) => Some(blanked),
+            Cow::Borrowed(_) => None,
+        };
+        Self { title: note.title(path), note, spans, field_spans, visible }
+    }
+
+    /// What `span` of the note's `text` says, which leaves out comments.
+    pub fn words<'a>(&'a self, text: &'a str, span: &Span) -> &'a str {
+        slice(self.visible.as_deref().unwrap_or(text), span.bytes.clone())
+    }
+
+    /// The span that best stands for the whole note: its description, else its first lines.
+    pub fn opening(&self, text: &str) -> usize {
+        let field = |name: &str| {
+            self.note.frontmatter.text(name)?;
+            self.spans[..self.field_spans].iter().position(|span| {
+                key_of(self.words(text, span)).is_some_and(|key| key.eq_ignore_ascii_case(name))
+            })
+        };
+        field("description")
+            .or_else(|| field("summary"))
+            .or_else(|| self.spans.iter().position(|span| span.kind == Kind::Body))
+            .unwrap_or(if self.field_spans < self.spans.len() { self.field_spans } else { 0 })
     }
 
     /// Together they hold every span once, in order.
@@ -91,7 +119,7 @@ impl Outline {
         let (mut first, mut body) = (self.field_spans, String::new());
         for (index, span) in self.spans.iter().enumerate().skip(self.field_spans) {
             let words = if span.kind == Kind::Body {
-                without_markup(slice(text, span.bytes.clone()))
+                without_markup(self.words(text, span))
             } else {
                 String::new()
             };
@@ -237,6 +265,7 @@ fn pieces(line: &str) -> Vec<Range<usize>> {
         start = cut;
     }
     pieces.push(start..line.len());
+    pieces.retain(|piece| !slice(line, piece.clone()).trim().is_empty());
     pieces
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A word has one position and one main term, which phrases match. Extra terms share that
 //! position: the parts of `camelCase`, a word's spelling as a `--flag`, and pairs of characters in
-//! scripts written without spaces.
+//! scripts written without spaces. An emoji is a word.
 
 use std::ops::Range;
 
@@ -14,6 +14,8 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Joins the terms of one position in [`Word::terms`].
 pub const SAME_POSITION: char = '\u{1f}';
+/// A part of a word is indexed a second time behind this mark, which tells it from a whole word.
+pub const PART_MARK: char = '^';
 const MAX_TERM_BYTES: usize = 64;
 const MAX_REMEMBERED_WORDS: usize = 200_000;
 const DROPPED_CONTRACTIONS: [&str; 6] = ["s", "d", "m", "ll", "re", "ve"];
@@ -32,7 +34,7 @@ impl Word<'_> {
     }
 
     pub fn extras(&self) -> impl Iterator<Item = &str> {
-        self.terms.split(SAME_POSITION).skip(1)
+        self.terms.split(SAME_POSITION).skip(1).filter(|term| !term.starts_with(PART_MARK))
     }
 }
 
@@ -45,9 +47,16 @@ pub struct Analyzer {
 impl Analyzer {
     pub fn words(&mut self, text: &str, mut emit: impl FnMut(Word<'_>)) {
         let mut at = 0;
-        while let Some(offset) = slice(text, at..text.len()).find(char::is_alphanumeric) {
+        let starts_word = |c: char| c.is_alphanumeric() || is_emoji(c);
+        while let Some(offset) = slice(text, at..text.len()).find(starts_word) {
             let (before, rest) = text.split_at(at + offset);
             let start = before.len();
+            if rest.starts_with(is_emoji) {
+                let terms = first_emoji(rest);
+                at = start + terms.len();
+                emit(Word { range: start..at, terms, unspaced: false });
+                continue;
+            }
             if rest.starts_with(is_unspaced) {
                 let run = leading(rest, |c| {
                     is_unspaced(c) && c.is_alphanumeric() || is_combining_mark(c)
@@ -78,6 +87,19 @@ impl Analyzer {
 fn is_unspaced(c: char) -> bool {
     matches!(u32::from(c), 0x0e00..=0x0eff | 0x1000..=0x109f | 0x1100..=0x11ff | 0x1780..=0x17ff | 0x3005..=0x3007
         | 0x3040..=0x31ff | 0x3400..=0x9fff | 0xac00..=0xd7ff | 0xf900..=0xfaff | 0xff66..=0xffdc | 0x20000..=0x323af)
+}
+
+/// Skin tones, joiners and variation selectors are left out, so that 👍 finds 👍🏽.
+pub fn is_emoji(c: char) -> bool {
+    matches!(u32::from(c), 0x231a..=0x231b | 0x23e9..=0x23fa | 0x2600..=0x27bf | 0x2b05..=0x2b07 | 0x2b1b..=0x2b1c
+        | 0x2b50 | 0x2b55 | 0x1f000..=0x1f3fa | 0x1f400..=0x1faff)
+}
+
+/// One character, or the two letters of a country's flag.
+fn first_emoji(text: &str) -> &str {
+    let is_flag = text.chars().take(2).all(|c| ('\u{1f1e6}'..='\u{1f1ff}').contains(&c));
+    let length = text.chars().take(if is_flag { 2 } else { 1 }).map(char::len_utf8).sum();
+    slice(text, 0..length)
 }
 
 fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
@@ -143,7 +165,7 @@ fn spaced_terms(spelling: &str) -> String {
     if letters.len() <= MAX_TERM_BYTES {
         for part in camel_parts(letters).into_iter().filter(|part| part.len() > 1).map(term) {
             if !terms.contains(&part) {
-                terms.push(part);
+                terms.extend([format!("{PART_MARK}{part}"), part]);
             }
         }
     }
@@ -171,9 +193,34 @@ fn term(word: &str) -> String {
 /// Lower case, without accents or apostrophes, and of bounded length.
 pub fn plain(word: &str) -> String {
     let kept = |c: &char| !matches!(c, '\u{300}'..='\u{36f}' | '\'' | '’' | ' ');
-    let lower: String =
-        word.nfkd().take(MAX_TERM_BYTES).filter(kept).flat_map(char::to_lowercase).collect();
-    slice(&lower, 0..MAX_TERM_BYTES).to_owned()
+    let mut lower = String::with_capacity(word.len().min(MAX_TERM_BYTES));
+    for letter in word.nfkd().take(MAX_TERM_BYTES).filter(kept).flat_map(char::to_lowercase) {
+        match respelt(letter) {
+            Some(letters) => lower.push_str(letters),
+            None => lower.push(letter),
+        }
+    }
+    lower.truncate(lower.floor_char_boundary(MAX_TERM_BYTES));
+    lower
+}
+
+/// The letters that Unicode does not decompose, as people type them without the key.
+fn respelt(letter: char) -> Option<&'static str> {
+    Some(match letter {
+        'ß' => "ss",
+        'æ' => "ae",
+        'œ' => "oe",
+        'þ' => "th",
+        'đ' | 'ð' => "d",
+        'ħ' => "h",
+        'ı' => "i",
+        'ł' => "l",
+        'ŋ' => "n",
+        'ø' => "o",
+        'ŧ' => "t",
+        'ς' => "σ",
+        _ => return None,
+    })
 }
 
 #[cfg(test)]
@@ -184,9 +231,10 @@ mod tests {
     fn words_have_a_main_term_and_extras() {
         for (text, expected) in [
             ("std::vector src/main.rs", "std vector src main rs"),
-            ("C++ C# c count++ a#b", "c++ c# c count++|count a b"),
+            ("C++ C# c count++ a#b", "c++ c# c count++|^count|count a b"),
             ("--no-verify rm -rf", "no|--no verifi rm rf|-rf"),
-            ("parseHTTPHeader URLs", "parsehttphead|pars|http|header url"),
+            ("parseHTTPHeader URLs", "parsehttphead|^pars|pars|^http|http|^header|header url"),
+            ("ok👍🏽 ⚠\u{fe0f}x 🇩🇪🇫🇷", "ok 👍 ⚠ x 🇩🇪 🇫🇷"),
             ("Cafe\u{301}’s CAFÉ won't", "cafe cafe wont"),
             ("部署ok。ｶﾞ", "部|部署 署 ok ガ"),
         ] {

@@ -1,15 +1,17 @@
-//! `check`: reads every note, and reports what is wrong with frontmatter and links.
+//! `check`: reads every note, and reports what is wrong with frontmatter, links and role folders.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rutter_core::finding::{Code, Finding, Severity};
 use rutter_core::note::{Link, LinkStyle, Note};
 use rutter_core::path;
 use rutter_core::resolve::{Resolution, Resolver};
-use rutter_core::text::{count, one_line};
+use rutter_core::text::{count, fold, one_line, printable};
 use rutter_index::read_note;
 use rutter_vault::Vault;
+use rutter_vault::settings::{self, Role};
 use rutter_vault::walk::NoteFile;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,6 +32,10 @@ pub(crate) struct Check {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Findings {
+    vault: String,
+    /// The vault is not the current folder, although none was named.
+    #[serde(skip)]
+    fell_back: bool,
     /// How many notes were checked.
     notes: usize,
     findings: Vec<Finding>,
@@ -58,7 +64,11 @@ impl Op for Check {
 
         let listing = vault.walk()?;
         let read = |file: &NoteFile| {
-            read_note(&file.location).map(|text| (Note::parse(&file.path, &text), text))
+            read_note(&file.location).map(|text| Reading {
+                note: Note::parse(&file.path, &text),
+                text,
+                declared: OnceLock::new(),
+            })
         };
         let readings: Vec<_> =
             listing.notes.par_iter().map(|file| (file.path.as_str(), read(file))).collect();
@@ -73,7 +83,7 @@ impl Op for Check {
             .iter()
             .filter_map(|(file, reading)| Some((*file, reading.as_ref().ok()?)))
             .collect();
-        for (file, (note, _)) in &notes {
+        for (file, Reading { note, .. }) in &notes {
             note.aliases().iter().for_each(|alias| resolver.add_alias(alias, file));
         }
 
@@ -89,7 +99,7 @@ impl Op for Check {
         let chosen = readings.par_iter().filter(|(file, _)| wanted(file));
         let mut findings: Vec<Finding> = chosen
             .flat_map_iter(|(file, reading)| match reading {
-                Ok((note, _)) => checker.findings(file, note),
+                Ok(reading) => checker.findings(file, reading),
                 Err(reason) => vec![unreadable(file, reason)],
             })
             .collect();
@@ -100,26 +110,81 @@ impl Op for Check {
                 .filter(|left| wanted(&left.path))
                 .map(|left| unreadable(&left.path, &left.reason)),
         );
+        findings.extend(miscased_roles(&vault).filter(|finding| wanted(&finding.path)));
         findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         findings.dedup();
-        Ok(Findings { notes: readings.iter().filter(|(file, _)| wanted(file)).count(), findings })
+        Ok(Findings {
+            vault: vault.root().display().to_string(),
+            fell_back: cx.falls_back_to_home(),
+            notes: readings.iter().filter(|(file, _)| wanted(file)).count(),
+            findings,
+        })
+    }
+}
+
+/// A role names its folder exactly, so `Sources/` does not play the role of `sources`.
+fn miscased_roles(vault: &Vault) -> impl Iterator<Item = Finding> {
+    let on_disk = |folder: &str| {
+        folder.split('/').try_fold(String::new(), |above, wanted| {
+            let entries = std::fs::read_dir(vault.root().join(&above)).ok()?.flatten();
+            let names = entries
+                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                .filter_map(|entry| entry.file_name().into_string().ok());
+            let name = names
+                .filter(|name| fold(name) == fold(wanted))
+                .max_by_key(|name| name == wanted)?;
+            path::join(&above, &name)
+        })
+    };
+    Role::ALL.into_iter().filter_map(move |role| {
+        let (name, folder) = (role.name(), vault.settings()?.folder(role));
+        let found = on_disk(folder).filter(|found| found != folder)?;
+        Some(Code::ROLE_FOLDER_CASE.at(
+            settings::FILE_NAME,
+            1,
+            format!("the role `{name}` names the folder `{folder}`, but the vault has `{found}`"),
+            format!("rename the folder, or set {name} = \"{found}\" under [roles]"),
+        ))
+    })
+}
+
+struct Reading {
+    note: Note,
+    text: String,
+    declared: OnceLock<HashSet<String>>,
+}
+
+impl Reading {
+    /// Whether the note declares `anchor` by hand, as in `<a id="name">` or `{#name}`.
+    fn declares(&self, anchor: &str) -> bool {
+        let find = || {
+            let text = self.note.visible(&self.text);
+            let braced = text.split("{#").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+            text.split('"').skip(1).chain(braced).map(str::to_owned).collect()
+        };
+        self.declared.get_or_init(find).contains(anchor)
     }
 }
 
 struct Checker<'a> {
     vault: &'a Vault,
     resolver: Resolver<'a>,
-    notes: HashMap<&'a str, &'a (Note, String)>,
+    notes: HashMap<&'a str, &'a Reading>,
 }
 
 impl Checker<'_> {
-    fn findings(&self, file: &str, note: &Note) -> Vec<Finding> {
+    fn findings(&self, file: &str, Reading { note, text, .. }: &Reading) -> Vec<Finding> {
         let frontmatter = note.frontmatter.error.as_ref().map(|invalid| {
             let remedy = "put quotes around values that hold `: ` or start with a symbol, and end the block with `---`";
             Code::FRONTMATTER_INVALID.at(file, invalid.line, invalid.message.clone(), remedy.into())
         });
+        let dates = note.unreadable_dates(text).into_iter().map(|(line, name, value)| {
+            let message = format!("`{value}` in the field `{name}` cannot be read as a date");
+            Code::DATE_UNREADABLE.at(file, line, message, "write it as YYYY-MM-DD".into())
+        });
         frontmatter
             .into_iter()
+            .chain(dates)
             .chain(note.links.iter().filter_map(|link| self.link(file, link)))
             .collect()
     }
@@ -177,20 +242,19 @@ impl Checker<'_> {
     }
 
     fn anchor(&self, file: &str, link: &Link, found: &str) -> Option<Finding> {
-        let (anchor, (note, text)) =
+        let (anchor, reading) =
             (link.anchor.as_ref()?, self.notes.get(found).filter(|_| path::is_markdown(found))?);
         let is_position = anchor.contains('=')
             || anchor
                 .strip_prefix('L')
                 .is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()));
-        let is_declared = || {
-            [format!("\"{anchor}\""), format!("{{#{anchor}}}")]
-                .iter()
-                .any(|declaration| text.contains(declaration))
-        };
+        let note = &reading.note;
         let (kind, exists) = match anchor.strip_prefix('^') {
             Some(id) => ("block", note.block(id).is_some()),
-            None => ("heading", is_position || note.section(anchor).is_some() || is_declared()),
+            None => (
+                "heading",
+                is_position || note.section(anchor).is_some() || reading.declares(anchor),
+            ),
         };
         let remedy = format!("`rutter show {found}` prints what it has");
         (!exists).then(|| {
@@ -225,10 +289,15 @@ impl Reply for Findings {
         } else {
             count(self.findings.len(), "finding")
         };
+        let place = if self.fell_back {
+            format!(" of the home vault {}", printable(&self.vault))
+        } else {
+            String::new()
+        };
         self.findings
             .iter()
             .map(line)
-            .chain([format!("{total} in {}.\n", count(self.notes, "note"))])
+            .chain([format!("{total} in {}{place}.\n", count(self.notes, "note"))])
             .collect()
     }
 

@@ -63,6 +63,13 @@ impl Context<'_> {
         }
     }
 
+    /// Whether [`vault`](Self::vault) is the home vault only because no other was found.
+    pub fn falls_back_to_home(&self) -> bool {
+        self.config.home.is_some()
+            && self.environment.named_vault().is_none()
+            && Vault::around(&self.environment.folder).is_none()
+    }
+
     /// Where sessions are recorded: the vault that was named, else the home vault. Never the one
     /// around the current folder, which may be a stranger's.
     pub fn home_folder(&self) -> Result<PathBuf, Error> {

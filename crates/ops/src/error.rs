@@ -53,7 +53,9 @@ impl From<rutter_vault::Error> for Error {
     fn from(error: rutter_vault::Error) -> Self {
         use rutter_vault::Error::*;
         match &error {
-            Missing(_) | NotAFolder(_) => Self::failure("vault-missing", error)
+            NotAFolder(_) => Self::failure("vault-missing", error)
+                .hint("a vault is a folder of notes; name the folder that holds this file"),
+            Missing(_) => Self::failure("vault-missing", error)
                 .hint("check the path, or mount its drive; if the vault has moved, run `rutter init DIR --yes --home`"),
             Io { .. } => Self::failure("io", error),
             Invalid { .. } => Self::failure("file-invalid", error).hint("correct the file, then try again"),

@@ -209,8 +209,16 @@ impl Folder {
 
     fn absent(&self, wanted: &str, resolver: &Resolver<'_>) -> Error {
         let mut left_out = self.listing.ignored.iter().chain(&self.listing.skipped);
-        if let Some(left) = left_out.find(|left| path::is_within(wanted, &left.path)) {
-            return not_found(format!("`{wanted}` is not read: of {}, {}", left.path, left.reason));
+        let with_extension = format!("{wanted}.md");
+        let covers = |left: &&walk::LeftOut| {
+            path::is_within(wanted, &left.path) || left.path == with_extension
+        };
+        if let Some(walk::LeftOut { path, reason }) = left_out.find(covers) {
+            return not_found(if path.len() < wanted.trim_end_matches('/').len() {
+                format!("`{wanted}` is in the folder `{path}`, which is not read: {reason}")
+            } else {
+                format!("`{path}` is not read: {reason}")
+            });
         }
         let near = resolver.near(wanted, NEAR_MATCHES);
         not_found(format!("there is no note `{wanted}` in {}", self.location.display())).hint(

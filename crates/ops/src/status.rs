@@ -127,7 +127,6 @@ impl Reply for State {
         };
         let Coverage { embedded, passages } = self.embeddings;
         let filling = match (self.embeddings.missing(), self.embedding) {
-            _ if passages == 0 => String::new(),
             (0, _) => " (complete)".into(),
             (_, true) => format!(" ({}%, filling in now)", self.embeddings.percent()),
             (_, false) => format!(
@@ -135,10 +134,15 @@ impl Reply for State {
                 self.embeddings.percent()
             ),
         };
+        let embeddings = match (passages, self.pending) {
+            (0, 0) => "nothing to embed".to_owned(),
+            (0, _) => "none yet; a search or `rutter index` makes them".to_owned(),
+            _ => format!("{embedded} of {}{filling}", count(passages, "passage")),
+        };
         let mut rows = vec![
             ("Vault", format!("{}{}", self.vault, if self.home { " (home)" } else { "" })),
             ("Notes", format!("{} indexed, {freshness}", self.notes)),
-            ("Embeddings", format!("{embedded} of {}{filling}", count(passages, "passage"))),
+            ("Embeddings", embeddings),
             (
                 "Model",
                 format!(

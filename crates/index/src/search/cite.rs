@@ -1,5 +1,6 @@
 //! Turns ranked spans into cited lines, read from the files as they are now.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -76,26 +77,59 @@ impl<'a> Ranking<'a> {
         limit: Limit,
         reranker: Option<&Reranker>,
     ) -> Result<Vec<Citation<'a>>, rutter_encoder::Error> {
+        let wanted = self.candidates_for(limit);
         let mut candidates = match limit {
-            Limit::Notes(count) => self.best_notes(count.saturating_add(SPARE)),
-            Limit::Chars(budget) => {
-                self.best_spans((budget / MIN_USEFUL_CHARS).min(self.corpus.spans.len()) + SPARE)
-            }
+            Limit::Notes(_) => self.best_notes(wanted),
+            Limit::Chars(_) => self.best_spans(wanted),
         };
         let mut shelf = Shelf::default();
         if let Some(reranker) = reranker {
             self.rerank(&mut candidates, reranker, &mut shelf)?;
         }
         self.apply_supersession(&mut candidates);
-        Ok(match limit {
+        Ok(self.citations(&candidates, limit, &mut shelf))
+    }
+
+    /// For a query without words: the notes, newest first, each with its opening lines.
+    pub fn list(&self, limit: Limit) -> Vec<Citation<'a>> {
+        let notes = &self.corpus.notes;
+        let mut order: Vec<usize> = (0..notes.len()).collect();
+        order.sort_by_key(|&note| Reverse(notes[note].entry.date));
+        let mut shelf = Shelf::default();
+        let opening = |note: usize| {
+            let first = Candidate { note, span: notes[note].spans.start, parts: Parts::default() };
+            let (Opened { text, outline }, _) = shelf.open(self, &first)?;
+            Some(Candidate { span: first.span + outline.opening(text), ..first })
+        };
+        let candidates: Vec<_> =
+            order.into_iter().filter_map(opening).take(self.candidates_for(limit)).collect();
+        self.citations(&candidates, limit, &mut shelf)
+    }
+
+    fn candidates_for(&self, limit: Limit) -> usize {
+        match limit {
+            Limit::Notes(count) => count.saturating_add(SPARE),
+            Limit::Chars(budget) => {
+                (budget / MIN_USEFUL_CHARS).min(self.corpus.spans.len()) + SPARE
+            }
+        }
+    }
+
+    fn citations(
+        &self,
+        candidates: &[Candidate],
+        limit: Limit,
+        shelf: &mut Shelf,
+    ) -> Vec<Citation<'a>> {
+        match limit {
             Limit::Notes(count) => {
                 let cited = candidates
                     .iter()
-                    .filter_map(|one| self.citation(one, &mut shelf, true, MAX_QUOTED_CHARS));
+                    .filter_map(|one| self.citation(one, shelf, true, MAX_QUOTED_CHARS));
                 cited.take(count).collect()
             }
-            Limit::Chars(budget) => self.fill(&candidates, budget, &mut shelf),
-        })
+            Limit::Chars(budget) => self.fill(candidates, budget, shelf),
+        }
     }
 
     /// The cross-encoder's score is blended in; sorting by it alone ranks worse.
@@ -202,7 +236,7 @@ impl Opened {
         let words = lead_in
             .into_iter()
             .chain([&spans[index]])
-            .map(|span| without_markup(slice(&self.text, span.bytes.clone())));
+            .map(|span| without_markup(self.outline.words(&self.text, span)));
         std::iter::once(self.outline.context(spans[index].lines.start))
             .chain(words)
             .collect::<Vec<_>>()

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use tantivy::schema::Field;
 
 use super::Query;
 use crate::lexical::{BODY, HEAD};
 use crate::outline::Kind;
+use crate::terms::PART_MARK;
 use crate::vectors::Quantised;
 use crate::{Entry, Error, Snapshot, Vectors};
 
@@ -96,11 +98,17 @@ impl<'a> Corpus<'a> {
     /// Keeps the notes that hold every quoted phrase and no excluded word. A phrase that no note
     /// holds is returned instead of applied if the query has other words to go on.
     pub fn narrow(self, query: &mut Query) -> Result<(Self, Vec<String>), Error> {
-        query.restore_flags(|terms| self.holders(terms).map(|holders| holders.contains(&true)))?;
+        let is_written = |terms: &[String]| Ok::<_, Error>(self.holders(terms)?.contains(&true));
+        query.restore_flags(is_written)?;
+        query.prefer_whole_words(is_written)?;
         let has_loose_words = query.pieces().any(|piece| !piece.quoted && !piece.excluded);
         let (mut kept, mut absent) = (vec![true; self.notes.len()], Vec::new());
         for piece in query.pieces().filter(|piece| piece.quoted || piece.excluded) {
-            let holders = self.holders(&piece.phrase())?;
+            let holders = if piece.excluded {
+                self.holders_of_whole_words(&piece.phrase())?
+            } else {
+                self.holders(&piece.phrase())?
+            };
             if !piece.excluded && has_loose_words && !holders.contains(&true) {
                 absent.push(piece.text.clone());
             } else {
@@ -156,6 +164,23 @@ impl<'a> Corpus<'a> {
         let mut holders = vec![false; self.notes.len()];
         for field in [BODY, HEAD] {
             self.find(field, terms, |note, _| holders[note] = true)?;
+        }
+        Ok(holders)
+    }
+
+    /// `sql` is a part of `PostgreSQL`, which is reason to find a note but not to leave it out.
+    fn holders_of_whole_words(&self, terms: &[String]) -> Result<Vec<bool>, Error> {
+        let mut holders = vec![false; self.notes.len()];
+        for field in [BODY, HEAD] {
+            let mut partial = HashSet::default();
+            for (term, offset) in terms.iter().zip(0..) {
+                self.find(field, &[format!("{PART_MARK}{term}")], |note, positions| {
+                    partial.extend(positions.iter().map(|at| (note, at.wrapping_sub(offset))));
+                })?;
+            }
+            self.find(field, terms, |note, starts| {
+                holders[note] |= starts.iter().any(|&start| !partial.contains(&(note, start)));
+            })?;
         }
         Ok(holders)
     }

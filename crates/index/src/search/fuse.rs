@@ -239,10 +239,15 @@ impl<'a> Ranking<'a> {
             best(Kind::Body).or_else(|| spans.clone().find(|&span| kind(span) == Kind::Body));
         let has_words =
             |span: &usize| words.passage[self.corpus.spans[*span].passage as usize] > 0.0;
-        let field = || best(Kind::Field).filter(|&span| body.is_none() || words.span[span] > 0.0);
+        let matching = |wanted| best(wanted).filter(|&span| words.span[span] > 0.0);
+        // Frontmatter is the first passage, and its labels only name the note.
+        let passage = |span: usize| self.corpus.spans[span].passage;
+        let heading = || matching(Kind::Label).filter(|&span| passage(span) > passage(spans.start));
         body.filter(has_words)
-            .or_else(field)
+            .or_else(|| matching(Kind::Field))
             .or(body)
+            .or_else(heading)
+            .or_else(|| best(Kind::Field))
             .or_else(|| best(Kind::Label))
             .unwrap_or(spans.start)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rutter_core::text::slice;
 
-use crate::terms::{Analyzer, plain};
+use crate::terms::{Analyzer, is_emoji, plain};
 
 /// The words that make a sentence a question, and say nothing of its subject.
 const STOP_WORDS: &str = "a about after again all also am an and any are arent as at be because been before being both \
@@ -57,6 +57,7 @@ impl Query {
             let negated = rest.strip_prefix('-').filter(|after| {
                 let word = after.split_whitespace().next().unwrap_or_default();
                 after.starts_with(is_quote)
+                    || after.starts_with(is_emoji)
                     || after.starts_with(char::is_alphabetic) && word.len() > 1
             });
             let body = negated.unwrap_or(rest);
@@ -78,6 +79,10 @@ impl Query {
     /// Whether there is anything to look for.
     pub fn has_words(&self) -> bool {
         self.wanted().any(|piece| !piece.words.is_empty())
+    }
+
+    pub fn has_exclusions(&self) -> bool {
+        self.pieces().any(|piece| piece.excluded)
     }
 
     /// Where the words that the query seeks stand in `text`.
@@ -117,13 +122,13 @@ impl Query {
         self.pieces.iter().filter(|piece| !piece.words.is_empty())
     }
 
-    /// Turns `-word` back into text wherever it is a flag: when the query has nothing else, or
-    /// when `is_written` finds it after the word before it, as in `rm -rf`.
+    /// Turns `-word` back into text wherever `is_written` finds it as a flag: after the word
+    /// before it, as in `rm -rf`, or anywhere if it is the whole query.
     pub(super) fn restore_flags<E>(
         &mut self,
         is_written: impl Fn(&[String]) -> Result<bool, E>,
     ) -> Result<(), E> {
-        let alone = !self.has_words();
+        let alone = self.pieces.len() == 1;
         for index in 0..self.pieces.len() {
             let piece = &self.pieces[index];
             if !piece.excluded || piece.quoted {
@@ -132,13 +137,29 @@ impl Query {
             let flag =
                 Piece::new(&format!("-{}", piece.text), false, false, &mut Analyzer::default());
             let before = index.checked_sub(1).and_then(|index| self.pieces[index].words.last());
-            let pair = before.zip(flag.words.first().and_then(|word| word.extras.first()));
-            if alone
-                || pair.map_or(Ok(false), |(word, dashed)| {
-                    is_written(&[word.main.clone(), dashed.clone()])
-                })?
-            {
+            let dashed = flag.words.first().and_then(|word| word.extras.first());
+            let terms: Vec<String> =
+                before.map(|word| &word.main).into_iter().chain(dashed).cloned().collect();
+            if dashed.is_some() && (alone || before.is_some()) && is_written(&terms)? {
                 self.pieces[index] = flag;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the parts of each `camelCase` word that `is_written` whole, so that `GitHub` seeks
+    /// what `github` does.
+    pub(super) fn prefer_whole_words<E>(
+        &mut self,
+        is_written: impl Fn(&[String]) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let is_flag = |extra: &String| extra.starts_with('-');
+        let words = self.pieces.iter_mut().flat_map(|piece| &mut piece.words);
+        for word in
+            words.filter(|word| !word.unspaced && !word.extras.iter().all(is_flag)).take(MAX_TERMS)
+        {
+            if is_written(std::slice::from_ref(&word.main))? {
+                word.extras.retain(is_flag);
             }
         }
         Ok(())

@@ -1,22 +1,21 @@
 //! Which notes a search looks at. Filters apply before ranking, so a narrow one still fills a page.
 
-use jiff::ToSpan;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use rutter_core::note::Link;
+use rutter_core::path;
 use rutter_core::text::{count, fold};
-use rutter_core::{date, path};
 use rutter_index::Entry;
 use rutter_index::search::Corpus;
 use rutter_vault::settings::{Patterns, Role};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::field::FieldTest;
+use super::period::period;
 use crate::Error;
 use crate::context::Context;
 use crate::library::{Collection, Library, Refreshed};
 
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[derive(Default, PartialEq, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
 #[command(next_help_heading = "Filters")]
 pub(super) struct Filters {
@@ -32,7 +31,7 @@ pub(super) struct Filters {
     /// Only with this tag, or one nested below it (repeatable: all)
     #[arg(long)]
     tag: Vec<String>,
-    /// Only with this frontmatter: FIELD=VALUE, FIELD!=VALUE, or FIELD for any value (repeatable: all)
+    /// Only with this frontmatter: FIELD=VALUE, FIELD!=VALUE, FIELD for any value, or <, <=, > or >= and a number or date (repeatable: all)
     #[arg(long = "where", value_name = "FIELD=VALUE")]
     #[serde(rename = "where")]
     fields: Vec<String>,
@@ -73,12 +72,6 @@ pub(super) struct Filter<'a> {
     until: Option<Date>,
 }
 
-struct FieldTest {
-    name: String,
-    value: Option<String>,
-    negated: bool,
-}
-
 impl Filters {
     pub fn compile<'a>(&self, cx: &Context<'_>, library: &'a Library) -> Result<Filter<'a>, Error> {
         let period =
@@ -105,7 +98,11 @@ impl Filters {
                 .map(|name| library.collection(name))
                 .collect::<Result<_, _>>()?,
             tags: self.tag.iter().map(|tag| fold(tag.trim_start_matches('#'))).collect(),
-            fields: self.fields.iter().map(|test| FieldTest::parse(test)).collect(),
+            fields: self
+                .fields
+                .iter()
+                .map(|test| FieldTest::parse(test, cx))
+                .collect::<Result<_, _>>()?,
             since: period(&self.since)?.map(|(first, _)| first),
             until: period(&self.until)?.map(|(_, last)| last),
         })
@@ -114,7 +111,11 @@ impl Filters {
 
 impl Filter<'_> {
     pub fn admits(&self, shelf: usize, entry: &Entry) -> bool {
-        self.in_scope(shelf, entry) && self.passes(shelf, entry) && self.in_period(entry)
+        self.in_scope(shelf, entry) && self.admits_in_any_scope(shelf, entry)
+    }
+
+    pub fn admits_in_any_scope(&self, shelf: usize, entry: &Entry) -> bool {
+        self.passes(shelf, entry) && self.in_period(entry)
     }
 
     /// Why there is less to search than the user may think.
@@ -142,10 +143,18 @@ impl Filter<'_> {
             None
         } else if notes().next().is_none() {
             Some(format!("there are no notes in {}", self.library.vault.root().display()))
-        } else if notes().any(|(shelf, entry)| self.passes(shelf, entry) && self.in_period(entry)) {
+        } else if notes().any(|(shelf, entry)| self.admits_in_any_scope(shelf, entry)) {
             Some("nothing in this scope passes the filters; try --scope all".into())
         } else {
-            Some("no note passes the filters".into())
+            let is_known = |name: &String| {
+                notes().any(|(_, entry)| entry.fields.iter().any(|(known, _)| known == name))
+            };
+            Some(match self.fields.iter().find(|test| !is_known(&test.name)) {
+                Some(test) => {
+                    format!("no note passes the filters; none has a field `{}`", test.name)
+                }
+                None => "no note passes the filters".into(),
+            })
         }
     }
 
@@ -181,57 +190,4 @@ impl Filter<'_> {
         self.since.is_none_or(|first| entry.date.is_some_and(|date| date >= first))
             && self.until.is_none_or(|last| entry.date.is_some_and(|date| date <= last))
     }
-}
-
-impl FieldTest {
-    fn parse(test: &str) -> Self {
-        let (name, value) = test
-            .split_once('=')
-            .map_or((test, None), |(name, value)| (name, Some(fold(value.trim()))));
-        Self { name: fold(name.trim_end_matches('!').trim()), value, negated: name.ends_with('!') }
-    }
-
-    /// `director=Ada` also matches the link `[[Ada]]`.
-    fn passes(&self, entry: &Entry) -> bool {
-        let equals = |value: &String| {
-            self.value.as_ref().is_none_or(|wanted| {
-                value == wanted || value.starts_with("[[") && Link::wiki(value).target == *wanted
-            })
-        };
-        entry.fields.iter().any(|(name, value)| *name == self.name && equals(value)) != self.negated
-    }
-}
-
-/// The first and last day of the period that `text` names.
-fn period(text: &str, cx: &Context<'_>) -> Result<(Date, Date), Error> {
-    let ago = |days: i32| {
-        cx.now()
-            .to_zoned_datetime(TimeZone::system())
-            .date()
-            .checked_sub(days.clamp(0, 1_000_000).days())
-            .ok()
-    };
-    let units = |suffix: char| {
-        text.strip_suffix(suffix).and_then(|number| number.parse::<u16>().ok()).map(i32::from)
-    };
-    let day = match text {
-        "today" => ago(0),
-        "yesterday" => ago(1),
-        _ => units('d').or_else(|| Some(units('w')? * 7)).map_or_else(|| date::parse(text), ago),
-    };
-    let month = || date::parse(&format!("{text}-01")).map(|first| (first, first.last_of_month()));
-    let year = || date::parse(&format!("{text}-01-01")).map(|first| (first, first.last_of_year()));
-    let period = day.map(|day| (day, day)).or_else(|| {
-        if text.len() == 4 {
-            year()
-        } else if text.len() <= 7 {
-            month()
-        } else {
-            None
-        }
-    });
-    period.ok_or_else(|| {
-        Error::usage(format!("`{text}` is not a date"))
-            .hint("write 2026-03-14, 2026-03, 2026, today, yesterday, 10d or 3w")
-    })
 }

@@ -27,7 +27,7 @@ impl<'a> Meaning<'a> {
 
     /// Gives `ranking` its cosines, and says so if some passages still lack a vector.
     pub fn add_to(
-        mut self,
+        &mut self,
         ranking: &mut Ranking<'_>,
         corpus: &Corpus<'_>,
         shelves: &[Refreshed],
@@ -39,7 +39,7 @@ impl<'a> Meaning<'a> {
             self.embedding.settle(shelves)?;
             coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         }
-        ranking.set_cosines(corpus.cosines(&self.embedding.caches, &self.question));
+        ranking.set_cosines(self.cosines(corpus));
         if coverage.missing() == 0 {
             return Ok(None);
         }
@@ -52,6 +52,11 @@ impl<'a> Meaning<'a> {
             "embeddings cover {}% of the passages, so a match by meaning alone may be missed; {remedy}",
             coverage.percent()
         )))
+    }
+
+    /// From the vectors that there are already.
+    pub fn cosines(&self, corpus: &Corpus<'_>) -> Vec<Option<f32>> {
+        corpus.cosines(&self.embedding.caches, &self.question)
     }
 
     fn top_up(

@@ -1,10 +1,12 @@
 //! `search`: a question in, cited lines out.
 
+mod field;
 mod filter;
 mod meaning;
+mod period;
 mod reply;
 
-use filter::Filters;
+use filter::{Filter, Filters};
 use meaning::Meaning;
 use reply::{Hit, Hits};
 use rutter_encoder::Reranker;
@@ -14,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::context::{Context, Cx, PATIENCE, Read};
-use crate::library::Library;
+use crate::library::{Library, Refreshed};
 use crate::operation::Op;
 
 const DEFAULT_NOTES: usize = 5;
@@ -23,12 +25,12 @@ const DEFAULT_NOTES: usize = 5;
 ///
 /// Write the query as you would say it. "Quoted words" must occur together, and -word leaves out
 /// the notes that hold it. Identifiers such as std::vector and src/main.rs need no quoting; put
-/// `--` before a query that starts with a flag, such as --no-verify.
+/// `--` before a query that starts with a flag, such as --no-verify. With only filters or
+/// exclusions, the notes that pass are listed, newest first.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Search {
-    /// A question, or some words
-    #[arg(required = true)]
+    /// A question, or some words; optional if a filter is given
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "String")]
     query: Vec<String>,
@@ -97,12 +99,18 @@ impl Search {
     fn attempt(&self, cx: &Context<'_>, library: &Library, limit: Limit) -> Result<Hits, Error> {
         let filter = self.filters.compile(cx, library)?;
         let mut query = Query::parse(&self.query.join(" "));
-        let mut reply = Hits::new(self.mode.unwrap_or_default(), limit);
+        if !query.has_words() && !query.has_exclusions() && self.filters == Filters::default() {
+            return Err(Error::usage("there is nothing to search for").hint(
+                "give a question or some words, or a filter such as --tag, --path or --since to list notes",
+            ));
+        }
+        let mode = if query.has_words() { self.mode.unwrap_or_default() } else { Mode::Keyword };
+        let mut reply = Hits::new(mode, limit);
         library.faults.iter().for_each(|fault| reply.degrade(fault));
 
         let model = (reply.mode != Mode::Keyword).then(|| cx.model(&cx.embedder_name(), false));
-        let question = if query.has_words() { query.plain_text() } else { self.query.join(" ") };
-        let (shelves, meaning) = std::thread::scope(|scope| {
+        let question = query.plain_text();
+        let (shelves, mut meaning) = std::thread::scope(|scope| {
             let meaning =
                 model.map(|model| scope.spawn(|| Meaning::of(&question, library, model?)));
             let shelves = library.refresh(cx, PATIENCE);
@@ -124,13 +132,22 @@ impl Search {
         let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
         let corpus = Corpus::new(snapshots, |shelf, entry| filter.admits(shelf, entry));
         reply.notices.extend(filter.remark(&shelves, &corpus));
+        let had_notes = !corpus.is_empty();
         let (corpus, absent) = corpus.narrow(&mut query)?;
         reply.notices.extend(absent.iter().map(|phrase| {
             format!("no note holds \"{phrase}\" exactly, so its words were sought separately")
         }));
 
         let mut ranking = Ranking::new(&corpus, &query)?;
-        match meaning.map(|meaning| meaning?.add_to(&mut ranking, &corpus, &shelves, cx)) {
+        let added = meaning.as_mut().map(|meaning| {
+            meaning.as_mut().map_err(|error| error.clone())?.add_to(
+                &mut ranking,
+                &corpus,
+                &shelves,
+                cx,
+            )
+        });
+        match added {
             Some(Ok(Some(shortfall))) => reply.degrade(&shortfall),
             Some(Err(error)) => {
                 reply.mode = Mode::Keyword;
@@ -146,12 +163,60 @@ impl Search {
                 reply.degrade(&format!("answered without reranking: {error}"));
                 None
             });
-        let citations = ranking.cite(limit, reranker.as_ref())?;
+        let citations = if query.has_words() {
+            ranking.cite(limit, reranker.as_ref())?
+        } else {
+            ranking.list(limit)
+        };
+        if !query.has_words() && citations.len() < corpus.notes().count() {
+            reply.notices.push(format!(
+                "these are {} of {} notes; a larger -n or --budget lists more",
+                citations.len(),
+                corpus.notes().count()
+            ));
+        }
+        if citations.is_empty() {
+            let meaning = meaning.and_then(Result::ok);
+            if had_notes && self.matches_in_any_scope(&filter, &shelves, meaning.as_ref())? {
+                reply.notices.push("there are matches outside this scope; try --scope all".into());
+            }
+            if cx.falls_back_to_home() {
+                let vault = library.vault.root().display();
+                reply.notices.push(format!(
+                    "this folder is in no vault, so the home vault {vault} was searched"
+                ));
+            }
+        }
         reply.hits = citations
             .into_iter()
             .map(|citation| Hit::new(citation, library, &shelves, self.explain))
             .collect();
         reply.query = query;
         Ok(reply)
+    }
+
+    /// Whether `--scope all` would give a hit.
+    fn matches_in_any_scope(
+        &self,
+        filter: &Filter<'_>,
+        shelves: &[Refreshed],
+        meaning: Option<&Meaning<'_>>,
+    ) -> Result<bool, Error> {
+        let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
+        let corpus =
+            Corpus::new(snapshots, |shelf, entry| filter.admits_in_any_scope(shelf, entry));
+        if corpus.notes().all(|(shelf, entry)| filter.admits(shelf, entry)) {
+            return Ok(false);
+        }
+        let mut query = Query::parse(&self.query.join(" "));
+        let (corpus, _) = corpus.narrow(&mut query)?;
+        if !query.has_words() {
+            return Ok(!corpus.is_empty());
+        }
+        let mut ranking = Ranking::new(&corpus, &query)?;
+        if let Some(meaning) = meaning {
+            ranking.set_cosines(meaning.cosines(&corpus));
+        }
+        Ok(!ranking.cite(Limit::Notes(1), None)?.is_empty())
     }
 }

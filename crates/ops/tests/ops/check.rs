@@ -1,7 +1,7 @@
 use rutter_ops::Exit;
 use serde_json::json;
 
-use crate::device::Device;
+use crate::device::{Device, strings};
 
 #[test]
 fn sound_links_of_every_kind_give_no_finding() {
@@ -45,4 +45,31 @@ fn each_fault_is_found_at_its_line() {
     assert!(findings[1]["remedy"].as_str().unwrap().contains("plan.md"));
     assert_eq!(answer.exit, Exit::Objection);
     assert_eq!(device.attempt("check", json!({"paths": ["a"]})).unwrap().exit, Exit::Done);
+}
+
+#[test]
+fn an_unreadable_date_and_a_miscased_role_folder_are_warnings() {
+    let device = Device::with(&[
+        ("rutter.toml", "[roles]\ninbox = \"in/Box\""),
+        ("Sources/a.md", "---\npublished: false\nCreated: 01/02/2024\nupdated: 2024-02-01\n---\n"),
+        ("in/Box/template.md", "---\ndate: {{date}}\ncreated:\n---\n"),
+    ]);
+    let findings = &device.run("check", json!({}))["findings"];
+    assert_eq!(strings(findings, "code"), ["date-unreadable", "role-folder-case"]);
+    assert_eq!(strings(findings, "severity"), ["warning"; 2]);
+    assert_eq!(findings[0]["line"], 3);
+    assert!(strings(findings, "remedy")[1].contains("sources = \"Sources\""));
+}
+
+/// Work that grew with headings times links would take minutes here.
+#[test]
+fn a_note_with_very_many_anchors_is_checked_promptly() {
+    let section = |n| {
+        format!("## Part {n}\n<a id=\"a{n}\"></a> [[#part-{n}]] [[#^b{n}]] [[#a{n}]] ^b{n}\n\n")
+    };
+    let text = (0..20_000).map(section).collect::<String>() + "[[#gone]]";
+    let (device, started) = (Device::with(&[("a.md", &text)]), std::time::Instant::now());
+    let findings = &device.run("check", json!({}))["findings"];
+    assert_eq!(strings(findings, "code"), ["link-anchor-missing"]);
+    assert!(started.elapsed().as_secs() < 60);
 }

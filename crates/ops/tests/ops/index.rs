@@ -104,3 +104,9 @@ fn a_damaged_index_is_rebuilt_unasked() {
         }
     }
 }
+
+#[test]
+fn status_counts_no_passages_before_the_first_index() {
+    let text = Device::with(&[("a.md", "words")]).attempt("status", json!({})).unwrap().text;
+    assert!(text.contains("none yet") && !text.contains("0 of 0"), "{text}");
+}

@@ -259,3 +259,132 @@ fn a_note_cannot_drive_the_terminal() {
         assert!(text.contains("bell") && !text.contains(['\u{1b}', '\u{7}']), "{text:?}");
     }
 }
+
+#[test]
+fn a_comment_is_neither_found_nor_cited() {
+    let device = Device::with(&[
+        ("a.md", "%% walrus %%\n\nThe seal %% narwhal %% swims.\n"),
+        ("b.md", "---\ntype: project\n---\n# B\n\n## Milestones\n\n<!-- What comes next. -->\n"),
+    ]);
+    device.run("init", json!({"yes": true}));
+    assert!(device.find("walrus narwhal").is_empty());
+    assert_eq!(device.refs(json!({"query": "seal"})), ["a.md#line=3"]);
+    assert_eq!(device.refs(json!({"query": "milestones"})), ["b.md#line=6"]);
+    let found = device.run("search", json!({"query": "goals identity", "mode": "keyword"}));
+    let texts = strings(&found["hits"], "text");
+    assert!(texts.len() >= 2 && !texts.concat().contains("<!--"), "{texts:?}");
+}
+
+#[test]
+fn letter_case_changes_neither_a_match_nor_an_exclusion() {
+    let device = Device::with(&[
+        ("a.md", "Our db is PostgreSQL server, built on GitHub for iOS."),
+        ("b.md", "Our db speaks SQL server, git and the hub's OS."),
+        ("c.md", "Our db is MySQL, which is sql too."),
+    ]);
+    for query in ["GitHub", "github", "GITHUB", "iOS", "ios"] {
+        assert_eq!(device.find(query), ["a.md"], "{query}");
+    }
+    assert_eq!([device.find("db -sql"), device.find("db -SQL")], [["a.md"]; 2]);
+    assert_eq!(device.find("db -\"sql server\" -mysql"), ["a.md"]);
+    assert_eq!(device.find("db -postgresql -MySQL"), ["b.md"]);
+    // A word that no note has is still sought by its parts.
+    assert_eq!(device.find("speaksLoudly"), ["b.md"]);
+}
+
+#[test]
+fn stroked_letters_ligatures_and_emoji_are_found() {
+    let device = Device::with(&[
+        ("a.md", "Straße in Łódź, Søren, Đorđe, œuvre. Shipped🚀 👍🏽 🇩🇪"),
+        ("b.md", "Gruss. Shipped 🇪🇸"),
+    ]);
+    for query in ["STRASSE", "lodz", "soren", "dorde", "oeuvre", "🚀", "👍", "🇩🇪"] {
+        assert_eq!(device.find(query), ["a.md"], "{query}");
+    }
+    assert_eq!([device.find("Gruß"), device.find("shipped -🚀")], [["b.md"]; 2]);
+}
+
+#[test]
+fn a_phrase_stays_inside_its_item_row_or_paragraph() {
+    let device = Device::with(&[("wrapped.md", "- some red\n  fox here")]);
+    let apart = [
+        "- red\n- fox",
+        "- red\n  - fox",
+        "1. red\n2. fox",
+        "| a |\n|---|\n| red |\n| fox |",
+        "red\n\nfox",
+        "> red\n>\n> fox",
+        "# red\nfox",
+        "---\nkinds:\n  - red\n  - fox\n---\n",
+    ];
+    for (number, text) in apart.iter().enumerate() {
+        device.write(&format!("vault/{number}.md"), text);
+        device.write(&format!("vault/{number}.txt"), text.replace("# red", "red\n"));
+    }
+    assert_eq!(device.find("\"red fox\""), ["wrapped.md"]);
+}
+
+#[test]
+fn fields_compare_as_numbers_or_dates() {
+    let device = Device::with(&[
+        ("a.md", "---\nsize: 2\ndue: 2026-03-14\nversion: 1.10\n---\nx"),
+        ("b.md", "---\nsize: 10\ndue: April 1, 2026\nversion: 1.1\n---\nx"),
+        ("c.md", "---\nsize: large\n---\nx"),
+    ]);
+    let search = |test: &str| device.attempt("search", json!({"where": [test]}));
+    for (test, expected) in [
+        ("size>2", "b.md"),
+        ("size >= 2", "a.md b.md"),
+        ("size<9.5", "a.md"),
+        ("size==10", "b.md"),
+        ("due<=2026-03", "a.md"),
+        ("due>2026-03-14", "b.md"),
+        ("due>2026", ""),
+        ("version=1.10", "a.md"),
+    ] {
+        assert_eq!(
+            strings(&search(test).unwrap().json["hits"], "path").join(" "),
+            expected,
+            "{test}"
+        );
+    }
+    for test in ["size>large", "size=>1", "size<>1", "=1", "size>"] {
+        assert_eq!(search(test).unwrap_err().exit, Exit::Usage, "{test}");
+    }
+    assert!(search("size:2").unwrap().notices[0].contains("none has a field `size:2`"));
+}
+
+#[test]
+fn without_words_the_notes_that_pass_are_listed_newest_first() {
+    let device = Device::with(&[
+        ("a.md", "# A\n\nUndated. #db"),
+        ("b.md", "---\ndate: 2025-01-01\ntags: [db]\n---\n# B\n\nIt uses Redis."),
+        ("c.md", "---\ndate: 2026-01-01\ndescription: The newest\ntags: [db]\n---\nBody."),
+    ]);
+    assert_eq!(device.refs(json!({"tag": ["db"]})), ["c.md#line=3", "b.md#line=7", "a.md#line=3"]);
+    assert_eq!(device.refs(json!({"tag": ["db"], "budget": 30})), ["c.md#line=3"]);
+    assert_eq!(device.find("-redis"), ["c.md", "a.md"]);
+    let first = device.attempt("search", json!({"scope": "all", "limit": 1})).unwrap();
+    assert!(first.json["degraded"].is_null() && first.notices[0].contains("1 of 3"));
+    for request in [json!({}), json!({"query": " ? "})] {
+        let error = device.attempt("search", request).unwrap_err();
+        assert!(error.exit == Exit::Usage && error.hint.unwrap().contains("--tag"));
+    }
+}
+
+#[test]
+fn a_search_that_finds_nothing_says_where_else_to_look() {
+    let mut device = Device::with(&[("sources/a.md", "kelp")]);
+    device.run("init", json!({"yes": true}));
+    let notices = |device: &Device, query: &str| {
+        let answer = device.attempt("search", json!({"query": query, "mode": "keyword"}));
+        answer.unwrap().notices.join("\n")
+    };
+    assert!(notices(&device, "kelp").contains("--scope all"));
+    assert_eq!(notices(&device, "wrack"), "nothing matches");
+    let named = format!("home vault {}", device.path("vault").display());
+    assert!(!device.attempt("check", json!({})).unwrap().text.contains(&named));
+    device.environment.folder = device.home.clone();
+    assert!(notices(&device, "wrack").contains(&named));
+    assert!(device.attempt("check", json!({})).unwrap().text.contains(&named));
+}

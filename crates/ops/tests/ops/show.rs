@@ -12,6 +12,7 @@ fn device() -> Device {
         ("b/same.md", "b"),
         (".gitignore", "secret.md"),
         ("secret.md", "x"),
+        (".trash/a.md", "x"),
         ("../outside.md", "x"),
     ])
 }
@@ -76,7 +77,9 @@ fn a_wrong_reference_is_answered_with_what_there_is() {
         ("Plan#section=risks", "risks-ahead"),
         ("Plan#^r2", "r1"),
         ("Plan#line=13", "only 12 lines"),
-        ("secret.md", "git ignores it"),
+        ("secret.md", "`secret.md` is not read: git ignores it"),
+        ("secret", "`secret.md` is not read: git ignores it"),
+        (".trash/a.md", "`.trash/a.md` is in the folder `.trash`, which is not read: its name"),
         ("../outside.md", "no note"),
     ] {
         let error = device().attempt("show", json!({"refs": [reference]})).unwrap_err();

@@ -1,0 +1,43 @@
+//! The days that a filter's date names.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use rutter_core::date;
+
+use crate::Error;
+use crate::context::Context;
+
+/// The first and last day of the period that `text` names.
+pub(super) fn period(text: &str, cx: &Context<'_>) -> Result<(Date, Date), Error> {
+    let ago = |days: i32| {
+        cx.now()
+            .to_zoned_datetime(TimeZone::system())
+            .date()
+            .checked_sub(days.clamp(0, 1_000_000).days())
+            .ok()
+    };
+    let units = |suffix: char| {
+        text.strip_suffix(suffix).and_then(|number| number.parse::<u16>().ok()).map(i32::from)
+    };
+    let day = match text {
+        "today" => ago(0),
+        "yesterday" => ago(1),
+        _ => units('d').or_else(|| Some(units('w')? * 7)).map_or_else(|| date::parse(text), ago),
+    };
+    let month = || date::parse(&format!("{text}-01")).map(|first| (first, first.last_of_month()));
+    let year = || date::parse(&format!("{text}-01-01")).map(|first| (first, first.last_of_year()));
+    let period = day.map(|day| (day, day)).or_else(|| {
+        if text.len() == 4 {
+            year()
+        } else if text.len() <= 7 {
+            month()
+        } else {
+            None
+        }
+    });
+    period.ok_or_else(|| {
+        Error::usage(format!("`{text}` is not a date"))
+            .hint("write 2026-03-14, 2026-03, 2026, today, yesterday, 10d or 3w")
+    })
+}
