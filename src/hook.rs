@@ -55,7 +55,7 @@ fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), Stri
     let reply = within(time_allowed(event.moment), "handling the event", move || {
         Ok(handle(&environment, &event)
             .map_err(|error| error.message)?
-            .map(|context| event.reply(&context)))
+            .and_then(|context| event.reply(&context)))
     })?;
     reply
         .map_or(Ok(()), |reply| output::print(&format!("{reply}\n")).map_err(|error| error.message))

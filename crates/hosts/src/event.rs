@@ -1,16 +1,34 @@
 //! A hook's input and output.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::Host;
+use crate::adapter::Hook;
+use crate::{Host, tools, words};
 
 /// The points in a session that rutter acts on, whatever a host calls them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
     Start,
+    /// A subagent starts. It has not seen what was injected into its parent.
+    Subagent,
+    Prompt,
+    /// A tool has written files.
+    Edited,
+    /// The host is about to summarise the conversation.
+    Compact,
     End,
+}
+
+/// Why a session starts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Source {
+    #[default]
+    Startup,
+    Resume,
+    Clear,
+    Compact,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,28 +37,71 @@ pub struct Event {
     pub moment: Moment,
     pub session: String,
     pub folder: Option<PathBuf>,
-    name: &'static str,
+    pub transcript: Option<PathBuf>,
+    /// At [`Moment::Start`].
+    pub source: Source,
+    /// At [`Moment::Prompt`]: the human's words, if there are any.
+    pub prompt: Option<String>,
+    /// At [`Moment::Edited`]: the files written.
+    pub edited: Vec<PathBuf>,
+    hook: &'static Hook,
 }
 
 impl Event {
     /// `None` for an event that rutter has no use for. Hosts add fields often, so unknown ones
     /// are passed over.
     pub fn read(host: Host, payload: &Value) -> Option<Self> {
-        let text =
-            |key: &str| payload.get(key).and_then(Value::as_str).filter(|text| !text.is_empty());
-        let hook =
-            host.adapter().hooks.iter().find(|hook| Some(hook.event) == text("hook_event_name"))?;
+        // Cursor also runs the hooks in Claude Code's settings, and would be handled twice.
+        let from_cursor = ["cursor_version", "conversation_id"].map(|key| payload.get(key));
+        if host == Host::Claude && from_cursor.iter().any(Option::is_some) {
+            return None;
+        }
+        let text = |at: &str| payload.pointer(at)?.as_str().filter(|text| !text.is_empty());
+        let name = text("/hook_event_name")?;
+        let hook = host.adapter().hooks.iter().find(|hook| hook.event == name)?;
+        let folder = text("/cwd").or_else(|| text("/workspace_roots/0")).map(PathBuf::from);
+        let mut edited = Vec::new();
+        if hook.moment == Moment::Edited {
+            let written = tools::written(host, text("/tool_name")?, &payload["tool_input"]);
+            let base = folder.as_deref().unwrap_or(Path::new(""));
+            edited.extend(written.iter().map(|path| base.join(path).components().collect()));
+            edited.first()?;
+        }
+        let session = text("/conversation_id").or_else(|| text("/session_id"));
         Some(Self {
             host,
             moment: hook.moment,
-            session: text("session_id").unwrap_or("unknown").to_owned(),
-            folder: text("cwd").map(PathBuf::from),
-            name: hook.event,
+            session: session.unwrap_or("unknown").to_owned(),
+            folder,
+            transcript: text("/transcript_path").map(PathBuf::from),
+            source: match text("/source") {
+                Some("resume") => Source::Resume,
+                Some("clear") => Source::Clear,
+                Some("compact") => Source::Compact,
+                _ => Source::Startup,
+            },
+            // What prompts a subagent is its parent.
+            prompt: text("/prompt")
+                .filter(|_| hook.moment == Moment::Prompt && text("/agent_id").is_none())
+                .and_then(words::typed),
+            edited,
+            hook,
         })
     }
 
-    /// What the hook prints to put `context` before the model.
-    pub fn reply(&self, context: &str) -> Value {
-        json!({"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}})
+    /// Whether the host takes context at this event.
+    pub fn can_inject(&self) -> bool {
+        self.hook.injects
+    }
+
+    /// What the hook prints to put `context` before the model. Codex drops an answer that has any
+    /// other key.
+    pub fn reply(&self, context: &str) -> Option<Value> {
+        self.can_inject().then(|| match self.host {
+            Host::Cursor => json!({"additional_context": context}),
+            _ => json!({
+                "hookSpecificOutput": {"hookEventName": self.hook.event, "additionalContext": context}
+            }),
+        })
     }
 }

@@ -1,50 +1,46 @@
-//! What each agent host sends, expects and keeps in its settings. Text in, text out: the caller
-//! reads and writes the files.
+//! What each agent host sends, expects and keeps in its settings and transcripts. Text in, text
+//! out: the caller opens and writes the files.
 
-mod claude;
+mod adapter;
 mod event;
 mod json_file;
 mod settings;
+mod tools;
+pub mod transcript;
+mod words;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-pub use event::{Event, Moment};
+use adapter::Adapter;
+pub use event::{Event, Moment, Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use settings::{HookCommand, SettingsError};
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Host {
     /// Claude Code
     Claude,
-}
-
-/// All that differs between hosts.
-struct Adapter {
-    name: &'static str,
-    title: &'static str,
-    /// The folder of its settings, below the user's home or a project.
-    folder: &'static str,
-    /// The environment variable that moves the user's folder.
-    folder_variable: &'static str,
-    hooks_file: &'static str,
-    hooks: &'static [Hook],
-}
-
-/// An event that rutter listens to.
-struct Hook {
-    event: &'static str,
-    moment: Moment,
-    timeout_seconds: u64,
+    /// Codex CLI
+    Codex,
+    /// Gemini CLI
+    Gemini,
+    /// Cursor (untried)
+    Cursor,
 }
 
 impl Host {
+    pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor];
+
     fn adapter(self) -> &'static Adapter {
         match self {
-            Self::Claude => &claude::ADAPTER,
+            Self::Claude => &adapter::CLAUDE,
+            Self::Codex => &adapter::CODEX,
+            Self::Gemini => &adapter::GEMINI,
+            Self::Cursor => &adapter::CURSOR,
         }
     }
 
@@ -58,16 +54,28 @@ impl Host {
     }
 
     /// The user's own settings folder, given a way to read environment variables.
-    pub fn user_folder(
-        self,
-        home: &std::path::Path,
-        variable: impl Fn(&str) -> Option<PathBuf>,
-    ) -> PathBuf {
-        variable(self.adapter().folder_variable).unwrap_or_else(|| home.join(self.adapter().folder))
+    pub fn user_folder(self, home: &Path, variable: impl Fn(&str) -> Option<PathBuf>) -> PathBuf {
+        let Adapter { folder, folder_variable, .. } = self.adapter();
+        match variable(folder_variable) {
+            // Gemini's variable stands for the home, not for the folder in it.
+            Some(moved) if self == Self::Gemini => moved.join(folder),
+            Some(moved) => moved,
+            None => home.join(folder),
+        }
     }
 
-    pub fn project_folder(self, project: &std::path::Path) -> PathBuf {
+    pub fn project_folder(self, project: &Path) -> PathBuf {
         project.join(self.adapter().folder)
+    }
+
+    /// The folder below which, at any depth, the host keeps its `.jsonl` transcripts. `None` if
+    /// rutter cannot read them.
+    pub fn transcripts_folder(
+        self,
+        home: &Path,
+        variable: impl Fn(&str) -> Option<PathBuf>,
+    ) -> Option<PathBuf> {
+        Some(self.user_folder(home, variable).join(self.adapter().transcripts?))
     }
 
     /// The file in a settings folder that holds the hooks.

@@ -45,7 +45,9 @@ impl Host {
         let line = command.shell_line(self);
         let wanted = |event: &str| {
             let hook = self.adapter().hooks.iter().find(|hook| hook.event == event)?;
-            Some(json!({"type": "command", "command": line, "timeout": hook.timeout_seconds}))
+            Some(
+                json!({"type": "command", "command": line, "timeout": if hook.moment == crate::Moment::End { 3 } else { 10 } * if self == Host::Gemini { 1000 } else { 1 }}),
+            )
         };
         let kept = remove_ours(&file, |event, handler| {
             wanted(event).is_some_and(|wanted| wanted["command"] == handler["command"])

@@ -21,7 +21,7 @@ const LOG_BYTES: u64 = 256 << 10;
 pub fn time_allowed(moment: Moment) -> Duration {
     match moment {
         Moment::Start => Duration::from_millis(2_000),
-        Moment::End => Duration::from_millis(1_200),
+        _ => Duration::from_millis(1_200),
     }
 }
 
@@ -51,6 +51,7 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>
             })?;
             store_waiting(&cx, &cx.home_vault()?).map(|()| None)
         }
+        _ => Ok(None),
     }
 }
 

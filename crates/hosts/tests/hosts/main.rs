@@ -1,3 +1,5 @@
-//! Tests of each host's events and settings.
+//! Tests of each host's events, settings and transcripts.
 
+mod events;
 mod settings;
+mod transcripts;

@@ -195,9 +195,10 @@ impl Opened {
     /// A span under its title and heading, after the span before it if that is short.
     fn for_reranker(&self, index: usize) -> String {
         let spans = &self.outline.spans;
-        let lead_in = index.checked_sub(1).map(|before| &spans[before]).filter(|span| {
-            span.kind == Kind::Body && span.bytes.len() < LEAD_IN_BYTES
-        });
+        let lead_in = index
+            .checked_sub(1)
+            .map(|before| &spans[before])
+            .filter(|span| span.kind == Kind::Body && span.bytes.len() < LEAD_IN_BYTES);
         let words = lead_in
             .into_iter()
             .chain([&spans[index]])

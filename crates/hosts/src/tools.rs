@@ -1,0 +1,75 @@
+//! What a call to one of a host's tools does.
+
+use rutter_core::text::truncate;
+use serde_json::Value;
+
+use crate::Host;
+use crate::transcript::Content;
+
+const INPUT_CHARS: usize = 2_000;
+const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "absolute_path", "path"];
+
+/// The files that a call writes, as the model named them.
+pub(crate) fn written(host: Host, tool: &str, input: &Value) -> Vec<String> {
+    if !host.adapter().write_tools.contains(&tool) {
+        return Vec::new();
+    }
+    match host {
+        Host::Codex => {
+            patched(input.as_str().or_else(|| first(input, &["command", "input"])).unwrap_or(""))
+        }
+        _ => first(input, &PATH_KEYS).map(String::from).into_iter().collect(),
+    }
+}
+
+/// A call as a transcript's entries.
+pub(crate) fn describe(host: Host, tool: &str, input: &Value) -> Vec<Content> {
+    let written = written(host, tool, input);
+    if !written.is_empty() {
+        return written.into_iter().map(Content::Edited).collect();
+    }
+    let known = match tool {
+        "Read" | "read_file" => first(input, &PATH_KEYS).map(|path| Content::Read(path.into())),
+        "Bash" | "PowerShell" | "run_shell_command" | "shell" | "shell_command"
+        | "exec_command" => {
+            command(&input["command"]).or_else(|| command(&input["cmd"])).map(Content::Command)
+        }
+        _ => None,
+    };
+    vec![known.unwrap_or_else(|| other(tool, input))]
+}
+
+pub(crate) fn other(tool: &str, input: &Value) -> Content {
+    Content::Tool { name: tool.into(), input: truncate(&input.to_string(), INPUT_CHARS).into() }
+}
+
+/// A command line, given as text or as arguments. A shell that only wraps it is left out.
+pub(crate) fn command(value: &Value) -> Option<String> {
+    let Some(arguments) = value.as_array() else { return value.as_str().map(String::from) };
+    let arguments: Vec<&str> = arguments.iter().filter_map(Value::as_str).collect();
+    match arguments[..] {
+        [] => None,
+        [_, "-c" | "-lc" | "-Command", line] => Some(line.into()),
+        _ => shlex::try_join(arguments).ok(),
+    }
+}
+
+fn first<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().find_map(|key| input.get(key)?.as_str().filter(|text| !text.is_empty()))
+}
+
+/// The files that exist after a Codex patch, and differ.
+fn patched(patch: &str) -> Vec<String> {
+    let mut files = Vec::new();
+    for (action, path) in
+        patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(':'))
+    {
+        match action {
+            "Add File" | "Update File" => {}
+            "Move to" => drop(files.pop()),
+            _ => continue,
+        }
+        files.push(path.trim().to_owned());
+    }
+    files
+}

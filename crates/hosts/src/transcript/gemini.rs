@@ -1,0 +1,190 @@
+//! Gemini CLI's chat logs. A message is written again each time it changes, and compression writes
+//! its summary and the turns that it keeps as if they were new. Removals are passed over: they
+//! erase real prompts.
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    Content, Entry, Header, Unreadable, agent, entries, error, parse, text_of, time, user,
+};
+use crate::{Host, tools};
+
+/// The client speaks to the model in the user's name with these.
+const NUDGES: &[&str] = &["System: ", "Please continue."];
+const REFERENCED_FILES: &str = "--- Content from referenced files ---";
+const SUMMARY: &str = "<state_snapshot>";
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct State {
+    subagent: bool,
+    phase: Phase,
+    /// The latest message, and the ids of the entries that it has given.
+    message: String,
+    given: Vec<String>,
+    /// A user turn that the next record will show to be a prompt or a summary.
+    #[serde(skip)]
+    held: Option<Entry>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Phase {
+    #[default]
+    Live,
+    /// The log has just been opened again, to resume or to compress.
+    Reopened,
+    /// A live message is followed by a `$set`; replayed ones follow each other.
+    Replaying,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Record {
+    session_id: Option<String>,
+    project_hash: Option<IgnoredAny>,
+    start_time: Option<String>,
+    kind: Option<String>,
+    directories: Option<Vec<String>>,
+    #[serde(rename = "$set")]
+    set: Option<Set>,
+    #[serde(rename = "$patch", alias = "$rewindTo")]
+    mutation: Option<IgnoredAny>,
+    id: Option<String>,
+    #[serde(rename = "type")]
+    role: Option<String>,
+    timestamp: Option<String>,
+    #[serde(default)]
+    content: Value,
+    display_content: Option<Value>,
+    tool_calls: Option<Vec<Call>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Set {
+    session_id: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    id: Option<String>,
+    name: String,
+    #[serde(default)]
+    args: Value,
+    status: Option<String>,
+    #[serde(default)]
+    result: Value,
+}
+
+/// Gives whether the header is complete. The folder is named only in the first message, where the
+/// client describes the workspace to the model.
+pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
+    let Ok(record) = parse::<Record>(record) else { return true };
+    if let Some(header) = header {
+        header.folder = workspace(&text_of(&record.content)).map(Into::into);
+        return record.role.is_some();
+    }
+    let Some(session) = record.session_id.filter(|_| record.project_hash.is_some()) else {
+        return true;
+    };
+    let found = header.insert(Header {
+        session,
+        folder: record.directories.into_iter().flatten().next().map(Into::into),
+        started: time(record.start_time.as_deref()),
+        subagent: record.kind.as_deref() == Some("subagent"),
+        ..Header::default()
+    });
+    found.folder.is_some()
+}
+
+fn workspace(context: &str) -> Option<&str> {
+    let (_, list) =
+        context.strip_prefix("<session_context>")?.split_once("Workspace Directories:")?;
+    list.lines().nth(1)?.trim().strip_prefix("- ")
+}
+
+impl State {
+    pub fn is_undecided(&self) -> bool {
+        self.held.is_some()
+    }
+
+    pub fn read(&mut self, bytes: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
+        let record: Record = parse(bytes)?;
+        let in_parts = record.content.is_array() && record.display_content.is_none();
+        if let Some(held) = self.held.take() {
+            let replayed = record.role.is_some() && in_parts;
+            self.phase = if replayed { Phase::Replaying } else { Phase::Live };
+            found.push(if replayed { Entry { content: Content::Compacted, ..held } } else { held });
+        }
+        let Some(role) = record.role.as_deref() else {
+            let known = record.set.is_some() || record.mutation.is_some();
+            self.subagent |= record.kind.as_deref() == Some("subagent");
+            let reopened = record.set.is_some_and(|set| set.session_id.is_some());
+            self.phase = if reopened { Phase::Reopened } else { Phase::Live };
+            return (known || record.session_id.is_some()).then_some(()).ok_or(Unreadable);
+        };
+        if self.phase == Phase::Replaying && in_parts {
+            return Ok(());
+        }
+        let text = text_of(&record.content);
+        let said = match role {
+            "user" if self.subagent => None,
+            "user" => prompt(&text, record.display_content.as_ref()),
+            // A reply is recorded as a string, and replayed in parts.
+            "gemini" if in_parts => None,
+            "gemini" => agent(&text),
+            "error" => error(&text),
+            "info" | "warning" => None,
+            _ => return Err(Unreadable),
+        };
+        let (id, timestamp) = (record.id.as_deref(), record.timestamp.as_deref());
+        let mut new = entries(id, bytes, timestamp, said);
+        for (number, call) in record.tool_calls.iter().flatten().enumerate() {
+            let id = call.id.clone().or_else(|| Some(format!("{}.call{number}", id?)));
+            new.extend(entries(id.as_deref(), bytes, timestamp, called(call)));
+        }
+        if id != Some(&self.message) {
+            self.message = id.unwrap_or_default().into();
+            self.given.clear();
+        }
+        new.retain(|entry| !self.given.contains(&entry.id));
+        self.given.extend(new.iter().map(|entry| entry.id.clone()));
+        if self.phase == Phase::Reopened && role == "user" && in_parts {
+            self.held = new.pop();
+        }
+        found.append(&mut new);
+        Ok(())
+    }
+}
+
+/// `shown` is present only when it differs from what the model was sent.
+fn prompt(sent: &str, shown: Option<&Value>) -> Option<Content> {
+    if shown.is_none() && sent.trim_start().starts_with(SUMMARY) {
+        return Some(Content::Compacted);
+    }
+    let shown = shown.map(text_of);
+    let typed = shown.as_deref().unwrap_or(sent);
+    let is_nudge = match shown {
+        // A retry carries the prompt that it retries.
+        Some(_) => NUDGES.iter().any(|nudge| sent.starts_with(nudge) && !typed.starts_with(nudge)),
+        None => sent.starts_with(NUDGES[0]) || sent == NUDGES[1],
+    };
+    user(typed.split(REFERENCED_FILES).next().filter(|_| !is_nudge)?)
+}
+
+fn called(call: &Call) -> Vec<Content> {
+    let mut contents = tools::describe(Host::Gemini, &call.name, &call.args);
+    let response = &call.result[0]["functionResponse"]["response"];
+    let output = response["output"].as_str().unwrap_or_default();
+    // The shell tool succeeds whatever the command's status, which it names only if it is not 0.
+    let exit_code = output.lines().rev().take(6).find_map(|line| line.strip_prefix("Exit Code: "));
+    if call.status.as_deref() == Some("error") {
+        contents.extend(error(&text_of(&response["error"])));
+    } else if call.name == "run_shell_command" && exit_code.is_some_and(|code| code != "0") {
+        contents.extend(error(output));
+    }
+    contents
+}

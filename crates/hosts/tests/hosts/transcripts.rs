@@ -1,0 +1,159 @@
+use std::io::{self, BufReader, Read as _};
+
+use rutter_hosts::Host;
+use rutter_hosts::transcript::Content::{self, *};
+use rutter_hosts::transcript::{Cursor, Entry, header, read};
+
+const CLAUDE: &str = include_str!("transcripts/claude.jsonl");
+const CODEX: &str = include_str!("transcripts/codex.jsonl");
+const OLDER_CODEX: &str = include_str!("transcripts/codex-older.jsonl");
+const GEMINI: &str = include_str!("transcripts/gemini.jsonl");
+const ALL: [(Host, &str); 4] = [
+    (Host::Claude, CLAUDE),
+    (Host::Codex, CODEX),
+    (Host::Codex, OLDER_CODEX),
+    (Host::Gemini, GEMINI),
+];
+
+fn resume(host: Host, bytes: &[u8], cursor: &mut Cursor) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    read(host, &bytes[cursor.offset as usize..], cursor, &mut |entry| {
+        entries.push(entry);
+        Ok(())
+    })
+    .unwrap();
+    entries
+}
+
+fn contents(host: Host, text: &str) -> Vec<Content> {
+    let mut cursor = Cursor::default();
+    let entries = resume(host, text.as_bytes(), &mut cursor);
+    assert_eq!((cursor.offset, cursor.skipped), (text.len() as u64, 0));
+    entries.into_iter().map(|entry| entry.content).collect()
+}
+
+#[test]
+fn claude_gives_each_human_turn_once_and_no_plumbing() {
+    assert_eq!(
+        contents(Host::Claude, CLAUDE),
+        [
+            User("Round tides to the minute.".into()),
+            Agent("Looking.".into()),
+            Read("/p/tide.rs".into()),
+            Command("cargo test".into()),
+            Error("1 failed".into()),
+            User("And keep UTC.".into()),
+            Edited("/p/tide.rs".into()),
+            Tool { name: "mcp__rutter__show".into(), input: r#"{"ref":"a.md"}"#.into() },
+            User("the rounding".into()),
+            Compacted,
+            Command("ls".into()),
+            Error("API Error: overloaded".into()),
+            User("Cut here \u{fffd}, whole here 🌊".into()),
+        ]
+    );
+}
+
+#[test]
+fn codex_gives_each_human_turn_once_in_either_dialect() {
+    let expected = [
+        User("Round tides to the minute.".into()),
+        Command("cargo test".into()),
+        Error("1 failed".into()),
+        Edited("/p/tide.rs".into()),
+        Agent("Rounded.".into()),
+        Compacted,
+    ];
+    assert_eq!(contents(Host::Codex, CODEX), expected);
+    assert_eq!(contents(Host::Codex, OLDER_CODEX), expected);
+}
+
+#[test]
+fn gemini_gives_neither_its_summary_nor_the_turns_that_it_replays() {
+    assert_eq!(
+        contents(Host::Gemini, GEMINI),
+        [
+            User("Round tides to the minute.".into()),
+            Agent("Looking.".into()),
+            Read("tide.rs".into()),
+            Error("No such file".into()),
+            User("And keep UTC.".into()),
+            Agent("Kept.".into()),
+            Compacted,
+            User("Back again.".into()),
+        ]
+    );
+}
+
+#[test]
+fn a_header_is_found_only_in_its_own_hosts_transcript() {
+    for (owner, text) in ALL {
+        for host in Host::ALL {
+            let found = header(host, text.as_bytes()).unwrap();
+            assert_eq!(found.is_some(), host == owner, "{host:?} on {owner:?}");
+        }
+        let found = header(owner, text.as_bytes()).unwrap().unwrap();
+        assert_eq!(
+            (&*found.session, found.folder, found.subagent),
+            ("s1", Some("/p".into()), false)
+        );
+        assert_eq!(found.started, "2026-03-01T10:00:00Z".parse().ok());
+    }
+    let codex = header(Host::Codex, CODEX.as_bytes()).unwrap().unwrap();
+    assert_eq!(codex.remote.as_deref(), Some("https://example.com/tides.git"));
+}
+
+#[test]
+fn a_subagents_user_is_not_a_human() {
+    for (host, text) in [
+        (Host::Claude, CLAUDE.replace(r#""uuid""#, r#""isSidechain":true,"uuid""#)),
+        (Host::Codex, CODEX.replace(r#""thread_source":"user""#, r#""thread_source":"subagent""#)),
+        (Host::Gemini, GEMINI.replace(r#""kind":"main""#, r#""kind":"subagent""#)),
+    ] {
+        assert!(header(host, text.as_bytes()).unwrap().unwrap().subagent);
+        assert!(!contents(host, &text).iter().any(|content| matches!(content, User(_))));
+    }
+}
+
+#[test]
+fn reading_while_the_file_grows_equals_reading_it_once() {
+    for (host, text) in ALL {
+        let whole = resume(host, text.as_bytes(), &mut Cursor::default());
+        let (mut cursor, mut entries) = (Cursor::default(), Vec::new());
+        for length in 0..=text.len() {
+            entries.extend(resume(host, &text.as_bytes()[..length], &mut cursor));
+            cursor = serde_json::from_value(serde_json::to_value(&cursor).unwrap()).unwrap();
+        }
+        assert_eq!((&entries, cursor.skipped), (&whole, 0));
+
+        let from_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(resume(host, from_windows.as_bytes(), &mut Cursor::default()), whole);
+        let ids: std::collections::HashSet<_> = whole.iter().map(|entry| &entry.id).collect();
+        assert_eq!(ids.len(), whole.len());
+    }
+}
+
+#[test]
+fn broken_unknown_and_huge_records_are_counted_and_passed() {
+    const HUGE: u64 = 40 << 20;
+    let before = "{\"type\":\"user\",\n{\"type\":\"novelty\"}\n\n[1]\n";
+    let after = format!("\n{CLAUDE}");
+    let input = before.as_bytes().chain(io::repeat(b'x').take(HUGE)).chain(after.as_bytes());
+    let (mut cursor, mut entries) = (Cursor::default(), 0);
+    read(Host::Claude, BufReader::new(input), &mut cursor, &mut |_| {
+        entries += 1;
+        Ok(())
+    })
+    .unwrap();
+    assert_eq!((cursor.skipped, entries), (4, contents(Host::Claude, CLAUDE).len()));
+    assert_eq!(cursor.offset, HUGE + (before.len() + after.len()) as u64);
+}
+
+#[test]
+fn an_entry_that_could_not_be_stored_is_given_again() {
+    let mut cursor = Cursor::default();
+    let full = &mut |_| Err(io::ErrorKind::StorageFull.into());
+    assert!(read(Host::Claude, CLAUDE.as_bytes(), &mut cursor, full).is_err());
+    let again = resume(Host::Claude, CLAUDE.as_bytes(), &mut cursor);
+    assert_eq!(again[0].content, User("Round tides to the minute.".into()));
+}
