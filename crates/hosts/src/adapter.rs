@@ -11,7 +11,6 @@ pub(crate) struct Adapter {
     pub folder_variable: &'static str,
     /// Where it keeps transcripts, below the user's folder.
     pub transcripts: Option<&'static str>,
-    pub hooks_file: &'static str,
     pub hooks: &'static [Hook],
     /// The tools that write files.
     pub write_tools: &'static [&'static str],
@@ -46,7 +45,6 @@ pub(crate) const CLAUDE: Adapter = Adapter {
     folder: ".claude",
     folder_variable: "CLAUDE_CONFIG_DIR",
     transcripts: Some("projects"),
-    hooks_file: "settings.json",
     hooks: &[
         injecting("SessionStart", Start),
         injecting("SubagentStart", Subagent),
@@ -64,7 +62,6 @@ pub(crate) const CODEX: Adapter = Adapter {
     folder: ".codex",
     folder_variable: "CODEX_HOME",
     transcripts: Some("sessions"),
-    hooks_file: "hooks.json",
     hooks: CLAUDE.hooks,
     write_tools: &["apply_patch"],
 };
@@ -75,7 +72,6 @@ pub(crate) const GEMINI: Adapter = Adapter {
     folder: ".gemini",
     folder_variable: "GEMINI_CLI_HOME",
     transcripts: Some("tmp"),
-    hooks_file: "settings.json",
     hooks: &[
         injecting("SessionStart", Start),
         injecting("BeforeAgent", Prompt),
@@ -93,7 +89,6 @@ pub(crate) const CURSOR: Adapter = Adapter {
     folder: ".cursor",
     folder_variable: "CURSOR_CONFIG_DIR",
     transcripts: None,
-    hooks_file: "hooks.json",
     hooks: &[
         injecting("sessionStart", Start),
         // It can only block a prompt.

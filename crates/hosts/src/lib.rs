@@ -3,7 +3,6 @@
 
 mod adapter;
 mod event;
-mod json_file;
 mod settings;
 mod tools;
 pub mod transcript;
@@ -15,7 +14,7 @@ use adapter::Adapter;
 pub use event::{Event, Moment, Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use settings::{HookCommand, SettingsError};
+pub use settings::{Found, Program, SettingsError, SettingsFile};
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
@@ -76,10 +75,5 @@ impl Host {
         variable: impl Fn(&str) -> Option<PathBuf>,
     ) -> Option<PathBuf> {
         Some(self.user_folder(home, variable).join(self.adapter().transcripts?))
-    }
-
-    /// The file in a settings folder that holds the hooks.
-    pub fn hooks_file(self) -> &'static str {
-        self.adapter().hooks_file
     }
 }

@@ -1,41 +1,108 @@
-use rutter_hosts::{HookCommand, Host};
-use serde_json::Value;
+use std::path::Path;
+
+use rutter_hosts::{Host, Program, SettingsFile};
+use serde_json::{Value, json};
 
 const THEIRS: &str = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\r\n\t\t\"SessionStart\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"echo rutter hook\"}]}\r\n\t\t]\r\n\t}\r\n}\r\n";
 
-fn connect(settings: &str, program: &str) -> String {
-    Host::Claude.connect(settings, &HookCommand { program: program.into(), vault: None }).unwrap()
+fn file(host: Host, name: &str) -> SettingsFile {
+    let files = host.user_files(Path::new("/h"), |_| None);
+    files.into_iter().find(|file| file.path.ends_with(name)).unwrap()
 }
 
-fn start_commands(settings: &str) -> Vec<String> {
-    let settings: Value = serde_json::from_str(settings.trim_start_matches('\u{feff}')).unwrap();
-    let groups = settings["hooks"]["SessionStart"].as_array().unwrap();
-    groups.iter().map(|group| group["hooks"][0]["command"].as_str().unwrap().to_owned()).collect()
+fn program(path: &str) -> Program {
+    Program { path: path.into(), vault: None }
+}
+
+fn json(text: &str) -> Value {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap()
+}
+
+fn fresh(host: Host, name: &str) -> Value {
+    json(&file(host, name).connect("", &program("rutter")).unwrap())
 }
 
 #[test]
 fn connecting_merges_once_and_disconnecting_restores_every_byte() {
-    let connected = connect(THEIRS, "/opt/My Tools/rutter");
-    assert_eq!(
-        start_commands(&connected),
-        ["echo rutter hook", "'/opt/My Tools/rutter' hook --host claude || true"]
-    );
-    assert_eq!(connect(&connected, "/opt/My Tools/rutter"), connected);
-    assert_eq!(Host::Claude.disconnect(&connected).unwrap(), THEIRS);
+    let commented = "// Mine.\n{\n  \"theme\": \"a // b\", /* dark */\n  \"mcpServers\": {\n    // None yet.\n    \"x\": {}\n  }\n}\n";
+    let toml =
+        "\u{feff}# Mine.\r\nmodel = 'x'\r\n\r\n[mcp_servers.other]\r\ncommand = 'y' # Keep.\r\n";
+    for (file, theirs) in [
+        (file(Host::Claude, "settings.json"), THEIRS),
+        (file(Host::Codex, "hooks.json"), THEIRS),
+        (file(Host::Gemini, "settings.json"), commented),
+        (file(Host::Codex, "config.toml"), toml),
+        (file(Host::Codex, "config.toml"), "mcp_servers.other.command = 'y'\n"),
+    ] {
+        let program = program("/opt/My Tools/rutter");
+        let connected = file.connect(theirs, &program).unwrap();
+        let found = file.inspect(&connected).unwrap();
+        assert!(found.server || found.all_hooks && found.hook_programs == [&*program.path]);
+        assert_eq!(file.connect(&connected, &program).unwrap(), connected);
+        assert_eq!(file.disconnect(&connected).unwrap(), theirs);
+    }
 }
 
 #[test]
-fn a_moved_program_replaces_its_old_hooks() {
+fn each_host_gets_its_own_shape_and_unit_of_time() {
+    let line = |host: &str| format!("rutter hook --host {host} || true");
     assert_eq!(
-        start_commands(&connect(&connect("", "/old/rutter"), "/new/rutter")),
-        ["/new/rutter hook --host claude || true"]
+        fresh(Host::Codex, "hooks.json")["hooks"]["SessionEnd"],
+        json!([{"hooks": [{"type": "command", "command": line("codex"), "timeout": 3}]}])
     );
+    let gemini = &fresh(Host::Gemini, "settings.json")["hooks"];
+    assert_eq!(gemini["AfterTool"][0]["matcher"], "write_file|replace");
+    assert_eq!(gemini["AfterTool"][0]["hooks"][0]["timeout"], 10_000);
+    assert_eq!(gemini.get("PreCompress"), None);
+    let cursor = fresh(Host::Cursor, "hooks.json");
+    assert_eq!(cursor["version"], 1);
+    assert_eq!(
+        cursor["hooks"]["sessionStart"],
+        json!([{"command": line("cursor"), "timeout": 10}])
+    );
+}
+
+#[test]
+fn a_moved_program_is_replaced_in_place_and_the_users_additions_stay() {
+    let file = file(Host::Gemini, "settings.json");
+    let mut settings = json(&file.connect("", &program("/old/rutter")).unwrap());
+    settings["hooks"]["SessionStart"].as_array_mut().unwrap().push(json!({"hooks": []}));
+    settings["hooks"]["SessionStart"][0]["hooks"][0]["timeout"] = 1.into();
+    settings["mcpServers"]["rutter"]["env"] = json!({"A": "b"});
+    let old = settings.to_string();
+    assert_eq!(file.connect(&old, &program("/new/rutter")).unwrap(), old.replace("/old/", "/new/"));
+}
+
+#[test]
+fn another_server_of_the_same_name_is_left_alone() {
+    for (file, theirs) in [
+        (file(Host::Claude, ".claude.json"), r#"{"mcpServers": {"rutter": {"command": "ssh"}}}"#),
+        (file(Host::Codex, "config.toml"), "[mcp_servers.rutter]\ncommand = 'ssh'\n"),
+    ] {
+        assert!(file.inspect(theirs).unwrap().foreign);
+        assert_eq!(file.connect(theirs, &program("rutter")).unwrap(), theirs);
+        assert_eq!(file.disconnect(theirs).unwrap(), theirs);
+    }
 }
 
 #[test]
 fn settings_that_cannot_be_read_are_refused() {
-    let command = HookCommand { program: "rutter".into(), vault: None };
-    for settings in ["{\"a\": 1,}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"SessionStart\": 3}}"] {
-        assert!(Host::Claude.connect(settings, &command).is_err(), "{settings}");
+    let refuses = |host, name, text| file(host, name).connect(text, &program("rutter")).is_err();
+    for text in ["{\"a\": 1,}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"SessionStart\": 3}}"] {
+        assert!(refuses(Host::Claude, "settings.json", text), "{text}");
+        assert!(refuses(Host::Gemini, "settings.json", text), "{text}");
     }
+    assert!(refuses(Host::Claude, "settings.json", "{} // A comment."));
+    assert!(refuses(Host::Codex, "config.toml", "model = "));
+    assert!(refuses(Host::Codex, "config.toml", "mcp_servers = 3"));
+}
+
+#[test]
+fn the_plugin_holds_what_connect_writes() {
+    let hooks = json(include_str!("../../../../plugin/hooks/hooks.json"));
+    assert_eq!(hooks["hooks"], fresh(Host::Claude, "settings.json")["hooks"]);
+    let servers = json(include_str!("../../../../plugin/.mcp.json"));
+    assert_eq!(servers, fresh(Host::Claude, ".claude.json"));
+    let manifest = json(include_str!("../../../../plugin/.claude-plugin/plugin.json"));
+    assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
 }

@@ -2,6 +2,7 @@
 //! real git and the real models.
 
 mod check;
+mod connect;
 mod device;
 mod index;
 mod init;

@@ -1,0 +1,140 @@
+//! rutter's hooks among the user's. Cursor lists handlers under each event; the others list groups
+//! of handlers.
+
+use jsonc_parser::cst::{CstNode, CstObject};
+use serde_json::{Value, json};
+
+use super::json_file::{JsonFile, input, set};
+use super::{Found, Program, SettingsError, is_rutter};
+use crate::adapter::Hook;
+use crate::{Host, Moment};
+
+/// A hook keeps a shorter deadline of its own; these only bound a machine that has stalled.
+const SECONDS: u64 = 10;
+/// The most that Codex allows at the end of a session.
+const END_SECONDS: u64 = 3;
+
+struct Handler {
+    event: String,
+    program: String,
+    object: CstObject,
+    group: Option<CstNode>,
+}
+
+/// A handler that is already there keeps its place, its matcher and its timeout: Codex ties its
+/// trust in every hook to that hook's position.
+pub(super) fn add(file: &JsonFile, host: Host, program: &Program) -> Result<(), SettingsError> {
+    if host == Host::Cursor && file.value(&["version"]).is_none() {
+        set(&file.make_object(&[])?, "version", &json!(1));
+    }
+    let hooks = host.adapter().hooks;
+    let line = shell_line(host, program);
+    let mut present = Vec::new();
+    for handler in ours(file) {
+        if hooks.iter().any(|hook| hook.event == handler.event) && !present.contains(&handler.event)
+        {
+            set(&handler.object, "command", &json!(line));
+            present.push(handler.event);
+        } else {
+            handler.remove(file);
+        }
+    }
+    for hook in hooks.iter().filter(|hook| hook.registered) {
+        if !present.iter().any(|event| event == hook.event) {
+            file.make_array(&["hooks"], hook.event)?.append(input(&entry(host, hook, &line)));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn remove(file: &JsonFile) {
+    ours(file).into_iter().for_each(|handler| handler.remove(file));
+}
+
+pub(super) fn inspect(file: &JsonFile, host: Host, found: &mut Found) {
+    let handlers = ours(file);
+    let mut wanted = host.adapter().hooks.iter().filter(|hook| hook.registered);
+    found.all_hooks = wanted.all(|hook| handlers.iter().any(|ours| ours.event == hook.event));
+    found.hook_programs = handlers.into_iter().map(|handler| handler.program).collect();
+    found.hook_programs.dedup();
+}
+
+/// `|| true` keeps a session going after the program has been removed.
+fn shell_line(host: Host, program: &Program) -> String {
+    let quote = |path: &str| {
+        let path = if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() };
+        shlex::try_quote(&path).map(String::from).unwrap_or_default()
+    };
+    let vault = program.vault.as_deref().map(|vault| format!(" --vault {}", quote(vault)));
+    let vault = vault.unwrap_or_default();
+    format!("{} hook --host {}{vault} || true", quote(&program.path), host.name())
+}
+
+fn entry(host: Host, hook: &Hook, line: &str) -> Value {
+    let seconds = if hook.moment == Moment::End { END_SECONDS } else { SECONDS };
+    let mut entry = json!({});
+    if hook.moment == Moment::Edited {
+        entry["matcher"] = host.adapter().write_tools.join("|").into();
+    }
+    match host {
+        Host::Claude | Host::Codex => {
+            entry["hooks"] = json!([{"type": "command", "command": line, "timeout": seconds}]);
+        }
+        Host::Gemini => {
+            let timeout = seconds * 1_000;
+            entry["hooks"] =
+                json!([{"name": "rutter", "type": "command", "command": line, "timeout": timeout}]);
+        }
+        Host::Cursor => {
+            entry["command"] = line.into();
+            entry["timeout"] = seconds.into();
+        }
+    }
+    entry
+}
+
+fn ours(file: &JsonFile) -> Vec<Handler> {
+    let mut found = Vec::new();
+    for event in file.object(&["hooks"]).map(|hooks| hooks.properties()).unwrap_or_default() {
+        let (Some(name), Some(entries)) = (event.decoded_name(), event.array_value()) else {
+            continue;
+        };
+        for entry in entries.elements() {
+            let (handlers, group) = match entry.as_object().and_then(|it| it.array_value("hooks")) {
+                Some(handlers) => (handlers.elements(), Some(entry)),
+                None => (vec![entry], None),
+            };
+            found.extend(handlers.into_iter().filter_map(|handler| {
+                Some(Handler {
+                    event: name.clone(),
+                    program: program_of(handler.to_serde_value()?["command"].as_str()?)?,
+                    object: handler.as_object()?,
+                    group: group.clone(),
+                })
+            }));
+        }
+    }
+    found
+}
+
+/// The program, if `line` is a call of `rutter hook`.
+fn program_of(line: &str) -> Option<String> {
+    match &shlex::split(line)?[..] {
+        [program, word, ..] if is_rutter(program) && word == "hook" => Some(program.clone()),
+        _ => None,
+    }
+}
+
+impl Handler {
+    fn remove(self, file: &JsonFile) {
+        let is_alone = |group: &CstNode| {
+            let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
+            handlers.is_some_and(|handlers| handlers.elements().len() == 1)
+        };
+        match self.group.filter(is_alone) {
+            Some(group) => group.remove(),
+            None => self.object.remove(),
+        }
+        file.prune(&["hooks", &self.event]);
+    }
+}

@@ -1,0 +1,70 @@
+//! How far a host is connected, going by its settings.
+
+use std::path::Path;
+
+use rutter_hosts::{Found, Host};
+
+use super::{PROGRAM, change, files, on_path};
+use crate::Error;
+use crate::context::Context;
+
+#[derive(Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "for `doctor`")]
+pub(crate) struct Installed {
+    /// The host's folder exists.
+    pub present: bool,
+    /// All of rutter's hooks are in the user's or this project's settings, or the plugin is enabled.
+    pub hooks: bool,
+    pub mcp: bool,
+    /// A program that a hook names, and that is gone.
+    pub program_missing: Option<String>,
+}
+
+/// Fails if one of the host's settings files cannot be read.
+#[allow(dead_code, reason = "for `doctor`")]
+pub(crate) fn installed(cx: &Context<'_>, host: Host) -> Result<Installed, Error> {
+    let environment = cx.environment;
+    let mut found = Vec::new();
+    for file in files(cx, host, false)?.into_iter().chain(files(cx, host, true).unwrap_or_default())
+    {
+        found.push(change::read(&file)?.1);
+    }
+    let plugin = has_plugin(&found);
+    let programs = found.iter().flat_map(|found| &found.hook_programs).map(String::as_str);
+    let exists = |program: &str| {
+        if Path::new(program).components().count() > 1 {
+            // What a shell would expand cannot be judged here.
+            program.contains('$') || environment.absolute(program).is_file()
+        } else {
+            on_path(environment, program).next().is_some()
+        }
+    };
+    let missing = programs.chain(plugin.then_some(PROGRAM)).find(|program| !exists(program));
+    let folder = host.user_folder(&environment.home()?, |name| environment.path_variable(name));
+    Ok(Installed {
+        present: folder.is_dir(),
+        hooks: plugin || found.iter().any(|found| found.all_hooks),
+        mcp: plugin || found.iter().any(|found| found.server),
+        program_missing: missing.map(String::from),
+    })
+}
+
+/// What gives `host` rutter's hooks apart from the user's settings, or with `project` the project's.
+pub(super) fn elsewhere(cx: &Context<'_>, host: Host, project: bool) -> Option<String> {
+    let mut found = Vec::new();
+    for scope in [false, true] {
+        for file in files(cx, host, scope).unwrap_or_default() {
+            let Ok((_, in_file)) = change::read(&file) else { continue };
+            if scope != project && !in_file.hook_programs.is_empty() {
+                return Some(format!("{} has them too", file.path.display()));
+            }
+            found.push(in_file);
+        }
+    }
+    has_plugin(&found).then(|| "the rutter plugin is enabled".into())
+}
+
+/// A project's settings, which come last, overrule the user's.
+fn has_plugin(found: &[Found]) -> bool {
+    found.iter().rev().find_map(|found| found.plugin) == Some(true)
+}
