@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, Command, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
 
 use crate::progress::Bars;
-use crate::{hook, output, tour};
+use crate::{hook, mcp, output, tour};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
@@ -51,7 +51,7 @@ pub fn command() -> Command {
             }
         };
     }
-    root.subcommand(hook::command()).subcommand(tour::command())
+    root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command())
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
@@ -79,6 +79,7 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
             bars.clear();
             answer.and_then(|answer| output::answer(&answer, json))
         }
+        None if words == ["mcp"] => mcp::run(&environment),
         None => tour::run(&environment, innermost),
     };
     outcome.unwrap_or_else(|error| output::error(&error, json))

@@ -3,5 +3,6 @@
 mod contract;
 mod home;
 mod hooks;
+mod mcp;
 mod processes;
 mod real_clients;

@@ -1,0 +1,148 @@
+//! The operations that are offered as tools. Their schemas sit in every request that a host makes
+//! of its model, so each is cut down from the operation's own.
+
+use rmcp::model::{JsonObject, ToolAnnotations};
+use rutter_ops::{Answer, Environment, Error, Operation, Screen};
+use serde_json::{Value, json};
+
+struct Offer {
+    operation: &'static str,
+    description: &'static str,
+    /// No other field is accepted, so a flag that is added to a command is not given to agents unseen.
+    fields: &'static [&'static str],
+    /// Hosts run such a tool without asking, or offer to.
+    read_only: bool,
+}
+
+const OFFERS: &[Offer] = &[
+    Offer {
+        operation: "search",
+        description: "Ask the user's notes or past sessions a question in plain words, and get the cited lines. \"Quoted words\" must occur together; -word excludes.",
+        fields: &["query", "scope", "mode", "limit", "budget", "path", "tag", "since", "until"],
+        read_only: true,
+    },
+    Offer {
+        operation: "show",
+        description: "Read a note or a part of it. A reference is as `search` gives it, or a path or name, optionally with #lines=12-24 or #section=slug.",
+        fields: &["refs", "context"],
+        read_only: true,
+    },
+    Offer {
+        operation: "brief",
+        description: "A project's status, next steps, standing directives and recent work.",
+        fields: &["project"],
+        read_only: true,
+    },
+    Offer {
+        operation: "sessions",
+        description: "List past agent sessions, or read one.",
+        fields: &["id", "project", "since", "limit"],
+        read_only: true,
+    },
+    Offer {
+        operation: "check",
+        description: "Find broken frontmatter and links in the notes. Call it after editing one.",
+        fields: &["paths"],
+        read_only: true,
+    },
+    Offer {
+        operation: "status",
+        description: "Which vault is in use, and how complete its index is.",
+        fields: &[],
+        read_only: true,
+    },
+];
+
+#[derive(Clone, Copy)]
+pub struct Tool {
+    offer: &'static Offer,
+    operation: &'static Operation,
+}
+
+pub fn all() -> impl Iterator<Item = Tool> {
+    OFFERS
+        .iter()
+        .filter_map(|offer| Some(Tool { offer, operation: Operation::named(offer.operation)? }))
+}
+
+impl Tool {
+    pub fn name(self) -> String {
+        self.operation.name.replace(' ', "_")
+    }
+
+    pub fn describe(self) -> rmcp::model::Tool {
+        let mut schema = JsonObject::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), self.properties().into());
+        let required = self.required();
+        if !required.is_empty() {
+            schema.insert("required".into(), required.into());
+        }
+        rmcp::model::Tool::new(self.name(), self.offer.description, schema)
+            .with_annotations(ToolAnnotations::new().read_only(self.offer.read_only))
+    }
+
+    pub fn call(
+        self,
+        environment: &Environment,
+        mut arguments: JsonObject,
+    ) -> Result<Answer, Error> {
+        let properties = self.properties();
+        // Models write null for a field that they mean to leave out, and one value for a list.
+        arguments.retain(|_, value| !value.is_null());
+        for (name, value) in &mut arguments {
+            let property = properties.get(name).ok_or_else(|| {
+                let known: Vec<_> = properties.keys().collect();
+                Error::usage(format!("there is no field `{name}`"))
+                    .hint(format!("the fields are {known:?}"))
+            })?;
+            if property["type"] == "array" && !value.is_array() {
+                *value = json!([value.take()]);
+            }
+        }
+        if let Some(name) = self.required().iter().find(|name| !arguments.contains_key(*name)) {
+            return Err(Error::usage(format!("the field `{name}` is required")));
+        }
+        (self.operation.run_json)(environment, arguments.into(), &Screen::Pipe)
+    }
+
+    fn properties(self) -> JsonObject {
+        let schema = (self.operation.request_schema)().to_value();
+        let property = |name: &&str| {
+            let field = schema["properties"].get(name)?;
+            let mut property = shape(field, &schema);
+            if let Some(description) = field["description"].as_str() {
+                let summary = description.split("\n\n").next().unwrap_or_default();
+                property["description"] = summary.replace("repeatable: ", "match ").into();
+            }
+            Some((name.to_string(), property))
+        };
+        self.offer.fields.iter().filter_map(property).collect()
+    }
+
+    /// Only the command line knows, since every field has a default for serde.
+    fn required(self) -> Vec<String> {
+        let command = (self.operation.describe)(clap::Command::new(self.operation.name));
+        let required = command.get_arguments().filter(|argument| argument.is_required_set());
+        required.map(|argument| argument.get_id().to_string()).collect()
+    }
+}
+
+/// A field's type alone, with no references, unions or nulls, which some hosts' models refuse.
+fn shape(field: &Value, root: &Value) -> Value {
+    let defined = field["$ref"].as_str().and_then(|at| root.pointer(at.strip_prefix('#')?));
+    if let Some(inner) = defined.or_else(|| field["anyOf"].get(0)) {
+        return shape(inner, root);
+    }
+    let variants = field["oneOf"].as_array().map_or(std::slice::from_ref(field), Vec::as_slice);
+    let choices = variants.iter().flat_map(|variant| {
+        variant.get("const").into_iter().chain(variant["enum"].as_array().into_iter().flatten())
+    });
+    let choices: Vec<_> = choices.collect();
+    let kind = field["type"].get(0).unwrap_or(&field["type"]);
+    match field.get("items") {
+        _ if !choices.is_empty() => json!({"type": "string", "enum": choices}),
+        Some(items) => json!({"type": kind, "items": shape(items, root)}),
+        None => json!({"type": kind}),
+    }
+}

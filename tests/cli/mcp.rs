@@ -1,0 +1,130 @@
+//! The MCP server, spoken to as a host does.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::home::Home;
+
+struct Client {
+    server: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+}
+
+impl Client {
+    /// Opens as Claude Code and Codex do, with a probe for a newer protocol.
+    fn start(home: &Home, arguments: &[&str]) -> Self {
+        let mut server =
+            home.rutter(&["mcp"]).args(arguments).stdin(Stdio::piped()).spawn().unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut client = Self { server, replies };
+        let host = json!({"name": "test", "version": "1"});
+        let probe = json!({"_meta": {
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientInfo": host,
+            "io.modelcontextprotocol/clientCapabilities": {},
+        }});
+        assert_eq!(client.ask("server/discover", probe)["error"]["code"], -32601);
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": host});
+        let welcome = client.ask("initialize", hello)["result"].take();
+        assert_eq!(welcome["protocolVersion"], "2025-06-18");
+        assert!(welcome["instructions"].as_str().unwrap().contains("`search`"));
+        client.send(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
+        client
+    }
+
+    fn send(&mut self, line: &str) {
+        writeln!(self.server.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    /// Any line that is not JSON fails the test.
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(
+            &json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params})
+                .to_string(),
+        );
+        let mut replies =
+            self.replies.by_ref().map(|line| serde_json::from_str(&line.unwrap()).unwrap());
+        replies.find(|reply: &Value| reply["id"] == method).expect("the server answers")
+    }
+
+    /// The text, and whether it is an error.
+    fn call(&mut self, tool: &str, arguments: Value) -> (String, bool) {
+        let result =
+            self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take();
+        (result["content"][0]["text"].as_str().unwrap().into(), result["isError"] == true)
+    }
+
+    fn hang_up(mut self) {
+        drop(self.server.stdin.take());
+        assert!(self.server.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn the_tools_are_few_small_and_plainly_typed() {
+    let mut client = Client::start(&Home::new(), &[]);
+    let tools = client.ask("tools/list", json!({}))["result"]["tools"].take();
+    let (count, text) = (tools.as_array().unwrap().len(), tools.to_string());
+    // Eight tools may take 6 KB, so fewer must leave room for the rest.
+    assert!(count <= 8 && text.len() < 6_000 - 850 * (8 - count), "{} bytes: {text}", text.len());
+    assert!(!["$ref", "anyOf", "null"].iter().any(|word| text.contains(word)), "{text}");
+    let search = &tools[0]["inputSchema"];
+    assert_eq!(search["required"], json!(["query"]));
+    assert_eq!(search["properties"]["mode"]["enum"], json!(["keyword", "hybrid", "deep"]));
+    client.hang_up();
+}
+
+#[test]
+fn a_tool_answers_as_the_command_does() {
+    let home = Home::with_project();
+    home.write(
+        "vault/notes/tides.md",
+        "# Tides\n\nTides are rounded to the minute. See [[nowhere]].\n",
+    );
+    home.write("vault/self/goals.md", "# Goals\n\nPredict every tide.\n");
+    home.json(&["index", "--keyword"]);
+    let mut client = Client::start(&home, &[]);
+    for (tool, request, arguments, fails) in [
+        (
+            "search",
+            json!({"query": "rounded", "limit": 1, "tag": null}),
+            &["-n1", "rounded"][..],
+            false,
+        ),
+        ("show", json!({"refs": "tides#line=3"}), &["tides#line=3"], false),
+        ("show", json!({"refs": ["absent"]}), &["absent"], true),
+        ("brief", json!({}), &[], false),
+        ("check", json!({}), &[], false),
+        ("status", json!({}), &[], false),
+    ] {
+        let output =
+            home.rutter(&[tool]).args(arguments).env("RUTTER_AGENT", "1").output().unwrap();
+        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(client.call(tool, request), (printed, fails), "{tool}");
+    }
+    client.hang_up();
+}
+
+#[test]
+fn the_server_outlives_a_missing_vault_and_bad_requests() {
+    let home = Home::new();
+    let mut client = Client::start(&home, &["--vault", "later"]);
+    client.send("not json");
+    for (request, cause) in [
+        (json!({"query": "tides"}), "later"),
+        (json!({}), "`query` is required"),
+        (json!({"query": "tides", "explain": true}), "no field `explain`"),
+        (json!({"query": "tides", "mode": "fast"}), "keyword"),
+    ] {
+        let (text, failed) = client.call("search", request);
+        assert!(failed && text.contains(cause), "{text}");
+    }
+    assert_eq!(client.ask("tools/call", json!({"name": "init"}))["error"]["code"], -32602);
+
+    home.write("later/tides.md", "Tides are rounded.\n");
+    assert!(client.call("search", json!({"query": "tides"})).0.contains("Tides are rounded."));
+    client.hang_up();
+}
