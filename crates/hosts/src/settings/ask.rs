@@ -48,10 +48,15 @@ pub(super) fn codex_rules() -> String {
     [r#""rutter""#, r#""rutter", "--json""#].map(rule).join("\n")
 }
 
+/// Two rules, because Gemini refuses a pattern with an optional group. Their priority is above its
+/// settings' allowed tools (300) and below their excluded ones (400).
 pub(super) fn gemini_policy() -> String {
-    format!(
-        "# {REASON}\n[[rule]]\ntoolName = \"run_shell_command\"\n\
-         commandRegex = '(\\S*/)?rutter (--.* )?({})\\b'\ndecision = \"ask_user\"\npriority = 900\n",
-        COMMANDS.join("|")
-    )
+    let rule = |options: &str| {
+        format!(
+            "[[rule]]\ntoolName = \"run_shell_command\"\ncommandRegex = '\\S*rutter {options}({})\\b'\n\
+             decision = \"ask_user\"\npriority = 350\n",
+            COMMANDS.join("|")
+        )
+    };
+    format!("# {REASON}\n\n{}", ["", "--.* "].map(rule).join("\n"))
 }

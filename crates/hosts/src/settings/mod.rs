@@ -183,7 +183,8 @@ impl SettingsFile {
                     hooks::inspect(&file, self.host, &mut found);
                     let plugins = file.value(&["enabledPlugins"]).unwrap_or_default();
                     let plugins = plugins.as_object().into_iter().flatten();
-                    let ours = plugins.filter(|(name, _)| is_plugin(name));
+                    // Plugins are known as `name@marketplace`.
+                    let ours = plugins.filter(|(name, _)| name.starts_with("rutter@"));
                     found.plugin = ours.map(|(_, enabled)| *enabled == true).max();
                 }
                 if parts.contains(&Part::Server) {
@@ -197,11 +198,6 @@ impl SettingsFile {
     fn parse(&self, text: &str) -> Result<JsonFile, SettingsError> {
         JsonFile::parse(text, self.host == Host::Gemini)
     }
-}
-
-/// Plugins are known as `name@marketplace`.
-fn is_plugin(name: &str) -> bool {
-    name.starts_with("rutter@")
 }
 
 /// Also true of `rutter.exe`, and of a build that carries its version in its name.

@@ -3,7 +3,7 @@
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::server::{NAME, arguments};
-use super::{Found, Program, SettingsError, is_plugin, is_rutter};
+use super::{Found, Program, SettingsError, is_rutter};
 
 const SERVERS: &str = "mcp_servers";
 /// Codex starts a server with almost no environment, which would give it other folders than the hooks.
@@ -55,17 +55,8 @@ pub(super) fn disconnect(text: &str) -> Result<String, SettingsError> {
 }
 
 pub(super) fn inspect(text: &str) -> Result<Found, SettingsError> {
-    let document = parse(text)?;
-    let plugins = document.get("plugins").and_then(Item::as_table_like);
-    let plugins = plugins.into_iter().flat_map(|plugins| plugins.iter());
-    let enabled = |plugin: &Item| plugin.get("enabled").and_then(Item::as_bool) != Some(false);
-    let ours = is_ours(&document);
-    Ok(Found {
-        server: ours == Some(true),
-        foreign: ours == Some(false),
-        plugin: plugins.filter(|(name, _)| is_plugin(name)).map(|(_, it)| enabled(it)).max(),
-        ..Found::default()
-    })
+    let ours = is_ours(&parse(text)?);
+    Ok(Found { server: ours == Some(true), foreign: ours == Some(false), ..Found::default() })
 }
 
 /// `None` if no server has rutter's name.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{
     Content, Entry, Header, Unreadable, agent, entries, error, parse, text_of, time, user,
 };
-use crate::{Host, tools};
+use crate::{Host, tools, words};
 
 /// The client speaks to the model in the user's name with these.
 const NUDGES: &[&str] = &["System: ", "Please continue."];
@@ -184,7 +184,7 @@ fn called(call: &Call) -> Vec<Content> {
     if call.status.as_deref() == Some("error") {
         contents.extend(error(&text_of(&response["error"])));
     } else if call.name == "run_shell_command" && exit_code.is_some_and(|code| code != "0") {
-        contents.extend(error(output));
+        contents.extend(error(words::inside(output, "untrusted_context").unwrap_or(output)));
     }
     contents
 }

@@ -68,3 +68,40 @@ pub(super) fn elsewhere(cx: &Context<'_>, host: Host, project: bool) -> Option<S
 fn has_plugin(found: &[Found]) -> bool {
     found.iter().rev().find_map(|found| found.plugin) == Some(true)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::context::{Cx, Read};
+    use crate::{Environment, Operation, Screen};
+
+    #[test]
+    fn hooks_are_found_and_so_is_the_loss_of_their_program() {
+        for host in Host::ALL {
+            let home = tempfile::tempdir().unwrap();
+            let program = home.path().join("rutter");
+            let environment = Environment {
+                variables: [("HOME".into(), home.path().into())].into(),
+                folder: home.path().into(),
+                executable: Some(program.clone()),
+                ..Environment::of_process()
+            };
+            let state = || installed(&Cx::<Read>::new(&environment).unwrap(), host).unwrap();
+            let all = |is, program_missing| Installed {
+                present: is,
+                hooks: is,
+                mcp: is,
+                program_missing,
+            };
+            assert_eq!(state(), all(false, None));
+
+            let connect = Operation::named("connect").unwrap().run_json;
+            connect(&environment, json!({"host": host}), &Screen::Pipe).unwrap();
+            assert_eq!(state(), all(true, Some(program.display().to_string())));
+            std::fs::write(&program, "").unwrap();
+            assert_eq!(state(), all(true, None));
+        }
+    }
+}
