@@ -1,54 +1,204 @@
 //! The real agent clients, offline, against a scripted model. `.ci/run` installs them and runs
 //! these tests; `RUTTER_TEST_CLIENTS` names the folder that holds the clients and Node.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::home::{Home, succeeded};
+use crate::home::{Home, eventually, models, succeeded};
 
-/// Runs one session in `api/`, and gives the requests that the model received.
-fn session(
-    home: &Home,
-    host: &str,
-    prompt: &str,
-    script: Value,
-    client_arguments: &[&str],
-) -> String {
-    let clients = PathBuf::from(
-        std::env::var_os("RUTTER_TEST_CLIENTS").expect("RUTTER_TEST_CLIENTS is set by .ci/run"),
-    );
-    home.write("script.json", &script.to_string());
-    let mut runner = home.command("python3");
-    runner
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tools/real_host.py"))
-        .arg(host)
-        .arg(clients.join(host));
-    runner
-        .args(["api", ".", prompt, "--script", "script.json", "--path"])
-        .arg(&clients)
-        .arg("--")
-        .args(client_arguments);
-    succeeded(runner.output().unwrap())
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const STATUS: &str = "Leap seconds are half done";
+const RECALLED: &str = "Retry a silent tide gauge three times";
+const SEARCHED: &str = "Releases are signed with the harbour key";
+const PROMPT: &str =
+    "How many times should we retry a tide gauge that is silent? Call it project marzipan.";
+
+struct Client {
+    home: Home,
+    host: &'static str,
+}
+
+impl Client {
+    /// A user with a vault and a repository, who has not connected the client yet.
+    fn new(host: &'static str) -> Self {
+        let home = Home::with_project();
+        home.git("api", &["remote", "add", "origin", "https://example.com/tides/api.git"]);
+        home.write(
+            "vault/projects/api.md",
+            &format!("---\ntype: project\nid: api1\nremotes: [example.com/tides/api]\n---\n# api\n\n## Status\n\n{STATUS}.\n"),
+        );
+        home.write(
+            "vault/notes/gauges.md",
+            &format!("# Silent tide gauges\n\n{RECALLED} before giving up.\n"),
+        );
+        home.write("vault/notes/releasing.md", &format!("# Releasing\n\n{SEARCHED}.\n"));
+        succeeded(home.rutter(&["index"]).env("RUTTER_MODELS", models()).output().unwrap());
+        Self { home, host }
+    }
+
+    fn connected(host: &'static str) -> Self {
+        let client = Self::new(host);
+        client.home.json(&["connect", host]);
+        client
+    }
+
+    /// Runs one session in `api/`, and gives the requests that the model received. With no prompt,
+    /// `arguments` are all that the client gets.
+    fn run(&self, prompt: &str, script: Value, arguments: &[&str]) -> String {
+        let clients = std::env::var_os("RUTTER_TEST_CLIENTS").expect("it is set by .ci/run");
+        let clients = PathBuf::from(clients);
+        self.home.write("script.json", &script.to_string());
+        let mut runner = self.home.command("python3");
+        runner.arg(Path::new(ROOT).join("tools/real_host.py"));
+        runner.arg(self.host).arg(clients.join(self.host));
+        runner.args(["api", ".", prompt, "--script", "script.json", "--approve"]);
+        for folder in [&clients, Path::new(env!("CARGO_BIN_EXE_rutter")).parent().unwrap()] {
+            runner.arg("--path").arg(folder);
+        }
+        runner.args(["--env", "RUTTER_OFFLINE=1", "--env"]);
+        runner.arg(format!("RUTTER_MODELS={}", models().display()));
+        succeeded(runner.arg("--").args(arguments).output().unwrap())
+    }
+
+    /// One session, in which the model makes `search`, a call of the MCP tool.
+    fn is_briefed_and_remembers(&self, search: Value, arguments: &[&str]) {
+        let requests = self.run(PROMPT, json!([search, {"text": "Three."}]), arguments);
+        let first = requests.lines().find(|request| request.contains("marzipan")).unwrap();
+        assert!(first.contains("rutter-recall"), "the skill is listed");
+        assert!(first.contains("rutter is the user's memory"), "the MCP server is listed");
+        assert!(!first.contains(SEARCHED) && requests.contains(SEARCHED), "the tool call works");
+        assert!(first.contains(STATUS), "the brief reaches the model");
+        assert!(first.contains(RECALLED), "the recalled note reaches the model");
+        eventually("what the user said is found", || {
+            let search = ["search", "--mode", "keyword", "--scope", "sessions", "marzipan"];
+            self.home.json(&search)["hits"].to_string().contains("project marzipan")
+        });
+    }
+
+    /// `shell` makes the model run a command, and `arguments` let it run any other unasked. With
+    /// nobody to ask, the client refuses; a command that did run leaves its marker.
+    fn asks_first(&self, shell: fn(&str) -> Value, arguments: &[&str], guarded: &[&str]) {
+        let commands: Vec<_> = ["rutter status"].iter().chain(guarded).collect();
+        let steps = commands.iter().enumerate();
+        let script = steps.map(|(step, command)| shell(&format!("{command}; touch ran{step}")));
+        let requests = self.run("Tidy the inbox.", script.collect(), arguments);
+        for (step, command) in commands.iter().enumerate() {
+            assert!(requests.contains(&format!("touch ran{step}")), "{command} was tried");
+            assert_eq!(self.home.path(&format!("api/ran{step}")).exists(), step == 0, "{command}");
+        }
+    }
+
+    fn knows_nothing_once_disconnected(&self) {
+        self.home.json(&["disconnect", self.host]);
+        let requests = self.run(PROMPT, json!([]), &[]);
+        let traces = [STATUS, RECALLED, "rutter-recall", "rutter is the user's memory"];
+        assert!(requests.contains("marzipan"));
+        assert_eq!(traces.iter().find(|trace| requests.contains(**trace)), None);
+    }
+}
+
+const GUARDED: &[&str] = &[
+    "rutter accept 1",
+    "rutter trust",
+    "rutter --json forget 1",
+    "cd . && rutter undo 1",
+    concat!(env!("CARGO_BIN_EXE_rutter"), " accept 1"),
+    "rutter --vault ../vault accept 1",
+];
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn claude_is_briefed_and_remembers() {
+    let client = Client::connected("claude");
+    let search = json!({"tool": "mcp__rutter__search", "input": {"query": "signing releases"}});
+    client.is_briefed_and_remembers(search, &["--allowedTools", "mcp__rutter"]);
+    client.knows_nothing_once_disconnected();
 }
 
 #[test]
-#[ignore = "needs the real Claude Code client and network namespaces"]
+#[ignore = "needs the real client and network namespaces"]
+fn codex_is_briefed_and_remembers() {
+    let client = Client::connected("codex");
+    let search = "text(await tools.mcp__rutter__search({query: 'signing releases'}))";
+    client.is_briefed_and_remembers(codex_script(search), &[]);
+    client.knows_nothing_once_disconnected();
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn gemini_is_briefed_and_remembers() {
+    let client = Client::connected("gemini");
+    let search = json!({"tool": "mcp_rutter_search", "input": {"query": "signing releases"}});
+    client.is_briefed_and_remembers(search, &["--approval-mode", "yolo"]);
+    client.knows_nothing_once_disconnected();
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn the_plugin_validates_and_does_the_same() {
+    let client = Client::new("claude");
+    for arguments in [
+        &["plugin", "validate", "--strict", ROOT][..],
+        &["plugin", "validate", "--strict", &format!("{ROOT}/plugin")],
+        &["plugin", "marketplace", "add", ROOT],
+        &["plugin", "install", "rutter@rutter"],
+    ] {
+        client.run("", json!([]), arguments);
+    }
+    let tool = "mcp__plugin_rutter_rutter__search";
+    let search = json!({"tool": tool, "input": {"query": "signing releases"}});
+    client.is_briefed_and_remembers(search, &["--allowedTools", tool]);
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn claude_asks_first() {
+    let shell = |command: &str| json!({"tool": "Bash", "input": {"command": command}});
+    Client::connected("claude").asks_first(shell, &["--allowedTools", "Bash"], GUARDED);
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn codex_asks_first() {
+    let shell = |command: &str| {
+        codex_script(&format!("text(await tools.exec_command({{cmd: {command:?}}}))"))
+    };
+    // Its rules cannot reach past `--vault DIR`.
+    let guarded = &GUARDED[..GUARDED.len() - 1];
+    Client::connected("codex").asks_first(shell, &["--sandbox", "danger-full-access"], guarded);
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn gemini_asks_first() {
+    let shell = |command: &str| json!({"tool": "run_shell_command", "input": {"command": command}});
+    Client::connected("gemini").asks_first(
+        shell,
+        &["--allowed-tools", "run_shell_command"],
+        GUARDED,
+    );
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
 fn what_one_claude_session_committed_reaches_the_model_in_the_next() {
-    let home = Home::with_project();
-    home.json(&["connect", "claude"]);
-    let subject = "Teach the parser about leap seconds";
+    let client = Client::connected("claude");
+    let subject = "Teach the parser about time zones";
     let commit = json!([{"tool": "Bash", "input": {"command": format!("git commit --allow-empty -m '{subject}'")}}]);
-    session(&home, "claude", "commit it", commit, &["--allowedTools", "Bash"]);
-    assert!(home.git("api", &["log", "--format=%s"]).contains(subject));
+    client.run("commit it", commit, &["--allowedTools", "Bash"]);
+    assert!(client.home.git("api", &["log", "--format=%s"]).contains(subject));
 
     // The client shows the model recent commits by itself, so this one leaves the checkout first.
-    home.git("api", &["reset", "--hard", "HEAD~"]);
-    let requests = session(&home, "claude", "where were we?", json!([]), &[]);
-    let (_, injected) =
-        requests.split_once("<rutter-memory>").expect("the brief reaches the model");
-    assert!(injected.split("</rutter-memory>").next().unwrap().contains(subject));
+    client.home.git("api", &["reset", "--hard", "HEAD~"]);
+    let requests = client.run("where were we?", json!([]), &[]);
+    let mut injections = requests.split("<rutter-memory>").skip(1);
+    assert!(
+        injections.any(|rest| rest.split("</rutter-memory>").next().unwrap().contains(subject))
+    );
+}
 
-    home.json(&["disconnect", "claude"]);
-    assert!(!session(&home, "claude", "where were we?", json!([]), &[]).contains(subject));
+/// Codex's default model calls its tools from JavaScript.
+fn codex_script(code: &str) -> Value {
+    json!({"tool": "exec", "namespace": "functions", "input": code})
 }
