@@ -91,3 +91,74 @@ fn a_hook_does_not_wait_for_the_vaults_lock() {
     drop(lock);
     eventually("all three sessions are recorded", || log_lines(&home) == 3);
 }
+
+/// The processes whose home is `home`.
+#[cfg(target_os = "linux")]
+fn processes(home: &Home) -> usize {
+    let mark = format!("HOME={}\0", home.path("").display().to_string().trim_end_matches('/'));
+    let environments = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| fs::read(entry.path().join("environ")).ok());
+    environments.filter(|bytes| String::from_utf8_lossy(bytes).contains(&mark)).count()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn two_hundred_events_store_every_session_and_leave_no_process() {
+    let home = Home::with_project();
+    let waiting = home.hook(&["mcp"], "");
+    eventually("a process of this home is counted", || processes(&home) == 1);
+    waiting.wait_with_output().unwrap();
+    for batch in 0..25 {
+        for name in ["SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd"] {
+            let hooks = [0, 1].map(|lane| {
+                let (session, file) = (format!("s{batch}-{lane}"), format!("{batch}-{lane}.jsonl"));
+                let said = json!({"type": "user", "uuid": "u", "sessionId": session, "message": {"content": "Mind the gap"}});
+                if name == "SessionStart" {
+                    home.write(&file, &format!("{said}\n"));
+                }
+                let mut event: Value = serde_json::from_str(&event(&home, name, &session)).unwrap();
+                (event["transcript_path"], event["prompt"]) = (json!(home.path(&file)), json!("mind the wide gap"));
+                home.hook(&HOOK, &event.to_string())
+            });
+            hooks.map(finish);
+        }
+    }
+    eventually("no process is left", || processes(&home) == 0);
+    let digests = fs::read_dir(home.path(".local/share/rutter/archive")).unwrap().flatten();
+    assert_eq!(
+        digests.filter(|file| file.path().extension().is_some_and(|kind| kind == "md")).count(),
+        50
+    );
+}
+
+#[test]
+fn a_corrupt_index_or_a_missing_vault_blocks_no_event() {
+    let home = Home::with_project();
+    home.write("vault/notes/gap.md", "Mind the wide gap at the harbour.");
+    home.json(&["index", "--keyword"]);
+    fn spoil(folder: &std::path::Path) {
+        for file in fs::read_dir(folder).unwrap().flatten().map(|entry| entry.path()) {
+            if file.is_dir() { spoil(&file) } else { fs::write(file, "spoilt").unwrap() }
+        }
+    }
+    spoil(&home.path(".cache"));
+    let send = |name: &str| {
+        let mut event: Value = serde_json::from_str(&event(&home, name, "one")).unwrap();
+        event["prompt"] = "mind the wide gap at the harbour".into();
+        finish(home.hook(&HOOK, &event.to_string()))
+    };
+    eventually("the note is recalled", || send("UserPromptSubmit").contains("notes/gap.md"));
+    fs::rename(home.path("vault"), home.path("gone")).unwrap();
+    for name in [
+        "SessionStart",
+        "SubagentStart",
+        "UserPromptSubmit",
+        "PostToolUse",
+        "PreCompact",
+        "SessionEnd",
+    ] {
+        assert_eq!(send(name), "");
+    }
+}

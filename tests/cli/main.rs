@@ -6,3 +6,4 @@ mod hooks;
 mod mcp;
 mod processes;
 mod real_clients;
+mod sync;

@@ -12,22 +12,27 @@ pub struct Section {
     pub lines: Vec<String>,
 }
 
+pub struct Fitted {
+    pub text: String,
+    /// By section: how many of its lines are in the text.
+    pub shown: Vec<usize>,
+}
+
 /// Renders `sections`, most important first, in at most `budget` characters, cutting between
 /// lines. Each first gets an equal share of half the room, so that a long one starves no other.
-pub fn fit(sections: &[Section], budget: usize) -> String {
+pub fn fit(sections: &[Section], budget: usize) -> Fitted {
     let heading = |section: &Section| format!("\n## {}\n", section.title);
     let line = |text: &String| format!("{}\n", truncate(text, LINE_CHARS));
     let cost = |section: &Section, index: usize| {
         let opening = if index == 0 { heading(section).chars().count() } else { 0 };
         Some(opening + line(section.lines.get(index)?).chars().count())
     };
-    let sections: Vec<&Section> =
-        sections.iter().filter(|section| !section.lines.is_empty()).collect();
+    let in_use = sections.iter().filter(|section| !section.lines.is_empty()).count();
     let whole: usize =
         sections.iter().flat_map(|section| (0..).map_while(|index| cost(section, index))).sum();
     let mut room = if whole <= budget { budget } else { budget.saturating_sub(NOTICE_CHARS) };
     let mut taken = vec![0; sections.len()];
-    for limit in [room / 2 / sections.len().max(1), room] {
+    for limit in [room / 2 / in_use.max(1), room] {
         for (section, taken) in sections.iter().zip(&mut taken) {
             let mut share = limit;
             while let Some(cost) = cost(section, *taken).filter(|&cost| cost <= share.min(room)) {
@@ -36,7 +41,7 @@ pub fn fit(sections: &[Section], budget: usize) -> String {
         }
     }
     let (mut text, mut left_out) = (String::new(), Vec::new());
-    for (section, taken) in sections.into_iter().zip(taken) {
+    for (section, &taken) in sections.iter().zip(&taken) {
         if taken > 0 {
             text += &heading(section);
             text.extend(section.lines[..taken].iter().map(line));
@@ -50,10 +55,8 @@ pub fn fit(sections: &[Section], budget: usize) -> String {
         }
     }
     if !left_out.is_empty() {
-        text += &truncate(
-            &format!("\nLeft out for length: {}.", left_out.join(", ")),
-            NOTICE_CHARS.min(budget),
-        );
+        let notice = format!("\nLeft out for length: {}.", left_out.join(", "));
+        text += &truncate(&notice, budget - text.chars().count());
     }
-    text
+    Fitted { text, shown: taken }
 }

@@ -25,6 +25,7 @@ impl Code {
     pub const LINK_AMBIGUOUS: Self = Self::warning("link-ambiguous");
     pub const LINK_ANCHOR_MISSING: Self = Self::warning("link-anchor-missing");
     pub const ROLE_FOLDER_CASE: Self = Self::warning("role-folder-case");
+    pub const SYNC_CONFLICT: Self = Self::error("sync-conflict");
 
     const fn error(name: &'static str) -> Self {
         Self { name, severity: Severity::Error }

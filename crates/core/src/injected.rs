@@ -11,3 +11,16 @@ pub fn wrap(text: &str) -> String {
     }
     format!("<{NAME}>\n{defused}\n</{NAME}>")
 }
+
+/// `text` without what [`wrap`] marked, also where a host has escaped the angle brackets.
+pub fn strip(text: &str) -> String {
+    let mut kept = text.to_owned();
+    for (left, right) in [("<", ">"), ("&lt;", "&gt;")] {
+        let (open, close) = (format!("{left}{NAME}{right}"), format!("{left}/{NAME}{right}"));
+        while let Some(start) = kept.find(&open) {
+            let Some(length) = kept.get(start..).and_then(|rest| rest.find(&close)) else { break };
+            kept.replace_range(start..start + length + close.len(), "");
+        }
+    }
+    kept
+}

@@ -4,6 +4,8 @@ use crate::text::{slice, slug};
 
 const MARKDOWN_EXTENSIONS: [&str; 2] = ["md", "markdown"];
 const MAX_STEM_BYTES: usize = 60;
+const CONFLICT_MARK: &str = ".conflict-";
+const CONFLICT_ID: usize = 8;
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
@@ -70,4 +72,20 @@ pub fn portable_stem(title: &str, suffix: &str) -> String {
 /// Whether `text` holds glob syntax.
 pub fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
+}
+
+/// The name beside `path` for a second version of it. `id` tells versions apart.
+pub fn conflict_copy(path: &str, id: &str) -> String {
+    let extension = file_name(path).rfind('.').filter(|&dot| dot > 0);
+    let (base, extension) =
+        path.split_at(extension.map_or(path.len(), |dot| path.len() - file_name(path).len() + dot));
+    format!("{base}{CONFLICT_MARK}{}{extension}", slice(id, 0..CONFLICT_ID))
+}
+
+/// The file of which `path` is a [`conflict_copy`].
+pub fn conflict_original(path: &str) -> Option<String> {
+    let (base, rest) = path.rsplit_once(CONFLICT_MARK)?;
+    let (id, extension) = rest.split_at_checked(CONFLICT_ID)?;
+    let fits = id.chars().all(|c| c.is_ascii_hexdigit()) && !extension.contains('/');
+    fits.then(|| format!("{base}{extension}"))
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::hash;
+use crate::text::slice;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Plan {
@@ -31,6 +32,12 @@ pub enum Change {
     Append { heading: String, line: String },
     /// Replaces `range` in a file whose SHA-256 is still `expected`.
     Splice { expected: String, range: Range<usize>, text: String },
+    /// Makes a file of any bytes that does not exist yet, as when one is moved or restored.
+    Place { bytes: Vec<u8> },
+    /// Takes out of a log each line that holds one of `marks`.
+    Strike { marks: Vec<String> },
+    /// Removes a file whose SHA-256 is still `expected`.
+    Delete { expected: String },
 }
 
 /// Why a change cannot be made to a file as it now is.
@@ -56,26 +63,60 @@ impl Plan {
     pub fn create(&mut self, path: impl Into<String>, text: impl Into<String>) {
         self.push(path, Change::Create { text: text.into() });
     }
+
+    /// Changes a file from `old` to `new` by splicing the span in which they differ.
+    pub fn rewrite(&mut self, path: impl Into<String>, old: &str, new: &str) {
+        let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+            pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+        };
+        let start = shared(&mut old.chars().zip(new.chars()));
+        let (was, is) = (slice(old, start..old.len()), slice(new, start..new.len()));
+        let tail = shared(&mut was.chars().rev().zip(is.chars().rev()));
+        let (range, text) = (start..old.len() - tail, slice(is, 0..is.len() - tail).to_owned());
+        self.push(path, Change::Splice { expected: hash::sha256(old.as_bytes()), range, text });
+    }
+
+    pub fn delete(&mut self, path: impl Into<String>, old: &[u8]) {
+        self.push(path, Change::Delete { expected: hash::sha256(old) });
+    }
 }
 
 impl Change {
-    /// The file's new bytes. A change that is already in place gives the old ones, so repeating
-    /// a plan does nothing.
-    pub fn apply(&self, old: Option<&[u8]>) -> Result<Vec<u8>, Conflict> {
-        match (self, old) {
-            (Self::Create { text }, Some(old)) if old != text.as_bytes() => Err(Conflict::Exists),
-            (Self::Create { text }, _) => Ok(text.clone().into_bytes()),
-            (Self::Append { heading, line }, None) => Ok(format!("{heading}{line}\n").into_bytes()),
-            (Self::Append { line, .. }, Some(old)) => append(old, line),
-            (Self::Splice { expected, range, text }, Some(old))
-                if hash::sha256(old) == *expected =>
-            {
+    /// The file's new bytes; `None` if it is not to exist. A change that is already in place gives
+    /// the old ones, so repeating a plan does nothing.
+    pub fn apply(&self, old: Option<&[u8]>) -> Result<Option<Vec<u8>>, Conflict> {
+        let create = |bytes: &[u8]| match old {
+            Some(old) if old != bytes => Err(Conflict::Exists),
+            _ => Ok(bytes.to_vec()),
+        };
+        let still = |expected: &String| {
+            old.filter(|old| hash::sha256(old) == *expected).ok_or(Conflict::Changed)
+        };
+        Ok(Some(match (self, old) {
+            (Self::Create { text }, _) => create(text.as_bytes())?,
+            (Self::Place { bytes }, _) => create(bytes)?,
+            (Self::Append { heading, line }, None) => format!("{heading}{line}\n").into_bytes(),
+            (Self::Append { line, .. }, Some(old)) => append(old, line)?,
+            (Self::Splice { expected, range, text }, _) => {
+                let old = still(expected)?;
                 let (before, after) =
                     old.get(..range.start).zip(old.get(range.end..)).ok_or(Conflict::Changed)?;
-                Ok([before, text.as_bytes(), after].concat())
+                [before, text.as_bytes(), after].concat()
             }
-            (Self::Splice { .. }, _) => Err(Conflict::Changed),
-        }
+            (Self::Strike { .. } | Self::Delete { .. }, None) => return Ok(None),
+            (Self::Strike { marks }, Some(old)) => {
+                let is_kept = |line: &&[u8]| {
+                    let line = String::from_utf8_lossy(line);
+                    !marks.iter().any(|mark| line.contains(mark))
+                };
+                old.split_inclusive(|&byte| byte == b'\n')
+                    .filter(is_kept)
+                    .flatten()
+                    .copied()
+                    .collect()
+            }
+            (Self::Delete { expected }, _) => return still(expected).map(|_| None),
+        }))
     }
 }
 

@@ -18,6 +18,8 @@ pub enum Root {
     Vault(String),
     Collection(String),
     Repo(String),
+    /// The device's archive. The path is a session's id.
+    Session,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,6 +30,7 @@ pub enum Part {
     Block(String),
     Fact(String),
     Symbol(String),
+    Turn(u32),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -72,6 +75,9 @@ impl Reference {
 }
 
 fn split_root(text: &str) -> (Root, &str) {
+    if let Some(id) = text.strip_prefix("session:") {
+        return (Root::Session, id);
+    }
     let rooted = text.split_once(':').and_then(|(kind, rest)| {
         let (name, path) = rest.split_once('/')?;
         let root = match kind {
@@ -95,6 +101,7 @@ fn named_part(fragment: &str) -> Result<Option<Part>, BadLines> {
         }
         Some(("section", name)) => Some(Part::Section(name.to_owned())),
         Some(("fact", id)) => Some(Part::Fact(id.to_owned())),
+        Some(("turn", number)) => number.parse().ok().map(Part::Turn),
         Some(("symbol", name)) => Some(Part::Symbol(name.to_owned())),
         _ => None,
     })
@@ -112,6 +119,7 @@ impl fmt::Display for Root {
             Self::ThisVault => Ok(()),
             Self::Vault(name) => write!(f, "vault:{name}/"),
             Self::Collection(name) => write!(f, "collection:{name}/"),
+            Self::Session => f.write_str("session:"),
             Self::Repo(name) => write!(f, "repo:{name}/"),
         }
     }
@@ -127,6 +135,7 @@ impl fmt::Display for Reference {
             Part::Section(name) => write!(f, "#section={name}"),
             Part::Block(id) => write!(f, "#^{id}"),
             Part::Fact(id) => write!(f, "#fact={id}"),
+            Part::Turn(number) => write!(f, "#turn={number}"),
             Part::Symbol(name) => write!(f, "#symbol={name}"),
         }?;
         self.pin.iter().try_for_each(|pin| write!(f, "&pin={pin}"))

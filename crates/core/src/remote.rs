@@ -1,5 +1,14 @@
 //! One spelling for a git remote, so that every clone names a project alike.
 
+/// Hosts that serve SSH, or SSH on port 443, under another name.
+const OTHER_NAMES: [(&str, &str); 5] = [
+    ("ssh.github.com/", "github.com/"),
+    ("www.github.com/", "github.com/"),
+    ("altssh.gitlab.com/", "gitlab.com/"),
+    ("altssh.bitbucket.org/", "bitbucket.org/"),
+    ("ssh.dev.azure.com/v3/", "dev.azure.com/"),
+];
+
 /// `host/owner/name` in lower case, with no scheme, credentials, port or `.git`. A remote that is
 /// a folder keeps its path.
 pub fn normalise(url: &str) -> String {
@@ -19,7 +28,12 @@ pub fn normalise(url: &str) -> String {
         Some((host, port)) if port.chars().all(|c| c.is_ascii_digit()) => host,
         _ => authority,
     };
-    without_suffix(&format!("{host}/{}", path.trim_start_matches('/')).to_lowercase()).to_owned()
+    let remote = format!("{host}/{}", path.trim_start_matches('/')).to_lowercase();
+    let renamed = OTHER_NAMES
+        .iter()
+        .find_map(|(other, usual)| remote.strip_prefix(other).map(|path| format!("{usual}{path}")));
+    // Azure DevOps puts `_git` into its HTTPS addresses only.
+    without_suffix(&renamed.unwrap_or(remote).replace("/_git/", "/")).to_owned()
 }
 
 fn without_suffix(remote: &str) -> &str {

@@ -1,5 +1,6 @@
 //! Removes secrets from text before it is stored.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -13,7 +14,7 @@ struct Pattern {
     example: (&'static str, [&'static str; 2]),
 }
 
-const PATTERNS: [Pattern; 12] = [
+const PATTERNS: [Pattern; 19] = [
     Pattern {
         regex: r"(?is)<private>.*?(?:</private>|\z)",
         example: ("a <private>{}</private> b", ["my ", "diagnosis"]),
@@ -25,6 +26,34 @@ const PATTERNS: [Pattern; 12] = [
     Pattern {
         regex: r"(?P<before>[a-z]://)[^ \t\n/:@]*:[^ \t\n/]+(?P<after>@)",
         example: ("use postgres://{}@db/app", ["app:", "not-real"]),
+    },
+    Pattern {
+        regex: r"(?P<before>https?://)[A-Za-z0-9_.~%-]{16,}(?P<after>@)",
+        example: ("clone https://{}@example.com/a", ["madeup", "0000000000"]),
+    },
+    Pattern {
+        regex: r"(?P<before>hooks\.slack\.com/services/|discord\.com/api/webhooks/)[A-Za-z0-9/_-]+",
+        example: ("https://hooks.slack.com/services/{}", ["T0/B0/", "made0up"]),
+    },
+    Pattern {
+        regex: r"(?-u:\b)(?:pypi-Ag|SG\.|ya29\.|whsec_|dop_v1_|shp(?:at|ss)_|hvs\.|gsk_|xai-|AGE-SECRET-KEY-)[A-Za-z0-9._-]{20,}",
+        example: ("{}", ["whsec_", "00000000000000000000"]),
+    },
+    Pattern {
+        regex: r#"(?P<before>--(?:[a-z]+-)?(?:password|passwd|passphrase|token|secret|api-key) )(?:"[^"\n]+"|'[^'\n]+'|[^ \t\n]*[0-9][^ \t\n]*|[^- \t\n][^ \t\n]{9,})"#,
+        example: ("login --password {} now", ["made", "up1"]),
+    },
+    Pattern {
+        regex: r"(?P<before>(?-u:\b)(?:curl [^\n]*?(?:-u|--user) ?[^ \t\n:]+:|mysql[a-z]* (?:[^\n]*? )?-p|sshpass -p ?))[^ \t\n]+",
+        example: ("curl -u admin:{} example.com", ["made", "up"]),
+    },
+    Pattern {
+        regex: r#"(?P<before>(?-u:\b)(?:[A-Z0-9_]*(?:SECRET|PASSWORD|PASSPHRASE|CREDENTIAL)[A-Z0-9_]*|[A-Z0-9_]+_(?:KEY|PASS|PWD))=)(?:"[^"\n]+"|'[^'\n]+'|[^ \t\n]+)"#,
+        example: ("SECRET_KEY_BASE={}", ["made", "up"]),
+    },
+    Pattern {
+        regex: r#"(?P<before>(?i-u:password|passphrase|secret|token|api key)(?: for [^ \n]+)? (?:is|was):? )(?:"[^"\n]+"|'[^'\n]+'|`[^`\n]+`|[^ \t\n]{3,}[0-9][^ \t\n]*|[^ \t\n]*[0-9][^ \t\n]{5,})"#,
+        example: ("the password is {} today", ["made", "up42"]),
     },
     Pattern {
         regex: r"(?-u:\b)(?:AKIA|ASIA)[A-Z0-9]{16}",
@@ -51,12 +80,12 @@ const PATTERNS: [Pattern; 12] = [
         example: ("jwt {}", ["eyJ", "00000000.00000000.0000"]),
     },
     Pattern {
-        regex: r"(?P<before>(?i-u:bearer|authorization: basic) )[A-Za-z0-9._~+/=-]{16,}",
+        regex: r"(?P<before>(?i-u:bearer|authorization: (?:basic|token)) )[A-Za-z0-9._~+/=-]{16,}",
         example: ("Authorization: Bearer {}", ["made-up-", "0000000000"]),
     },
     Pattern {
         // After a colon, a plain word is prose ("token: refresh it"), so a digit or quote is needed.
-        regex: r#"(?P<before>(?i-u:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?(?: ?= ?|: ?))(?:"[^"\n]+"|'[^'\n]+'|[^ \t\n]*[0-9][^ \t\n]*|(?:[^ \t\n]{12,}))"#,
+        regex: r#"(?P<before>(?i-u:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)["']?(?: ?= ?|: ?))(?:"[^"\n]+"|'[^'\n]+'|[^ \t\n]*[0-9][^ \t\n]*|(?:[^ \t\n]{12,}))"#,
         example: ("db_password: {}", ["not-real", "-0000"]),
     },
     Pattern {
@@ -75,8 +104,22 @@ static COMPILED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 /// `text` with every recognised secret replaced by `[redacted]`.
 pub fn redact(text: &str) -> String {
     COMPILED.iter().fold(text.to_owned(), |text, regex| {
-        regex.replace_all(&text, "${before}[redacted]${after}").into_owned()
+        match regex.replace_all(&text, "${before}[redacted]${after}") {
+            Cow::Owned(redacted) => redacted,
+            Cow::Borrowed(_) => text,
+        }
     })
+}
+
+/// The same for a normalised remote, which has lost its credentials already. Compiling the patterns
+/// takes milliseconds that a hook would pay every time, and only a long run can be a token.
+pub fn redact_tokens(remote: &str) -> String {
+    const SHORTEST_TOKEN: usize = 15;
+    let could_be_token = |part: &str| {
+        part.contains('=')
+            || part.len() >= SHORTEST_TOKEN && part.contains(|c: char| c.is_ascii_digit())
+    };
+    if remote.split('/').any(could_be_token) { redact(remote) } else { remote.to_owned() }
 }
 
 #[cfg(test)]
@@ -98,6 +141,8 @@ mod tests {
             "token: refresh before expiry",
             "Read npm_config_registry_url first",
             "See https://example.com:8080/a@b",
+            "The token is 32 bytes, and the password is stored hashed",
+            "Pass --token or --password first, then run mkdir -p build",
             "Add the task-runner-configuration page",
         ] {
             assert_eq!(redact(text), text);

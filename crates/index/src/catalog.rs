@@ -139,6 +139,10 @@ impl Entry {
         }
     }
 
+    pub fn is_superseded(&self) -> bool {
+        self.superseded || self.successor.is_some()
+    }
+
     /// The note's text, unless the file no longer holds what was indexed.
     pub fn text(&self) -> Option<String> {
         let reading = read_note(Path::new(&self.location));

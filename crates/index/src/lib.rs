@@ -98,6 +98,19 @@ impl Index {
         Vectors::open(self.folder.join(format!("vectors-{model_id}")))
     }
 
+    /// Drops every model's vectors but those of the passages `live`.
+    pub fn keep_only_vectors(&self, live: &foldhash::HashSet<u64>) -> Result<(), Error> {
+        let names = std::fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|file| file.file_name());
+        let models: Vec<String> = names
+            .filter_map(|name| Some(name.to_str()?.strip_prefix("vectors-")?.into()))
+            .collect();
+        models.iter().try_for_each(|model| self.vectors(model).keep_only(live, 0))
+    }
+
     fn lexical_folder(&self) -> PathBuf {
         self.folder.join("lexical")
     }

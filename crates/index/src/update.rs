@@ -57,6 +57,15 @@ impl Snapshot {
         removed.len() + suspects.par_iter().filter(edited).count()
     }
 
+    /// The size of the files that an update would have to read.
+    pub fn bytes_to_read(&self, files: &[File]) -> u64 {
+        let suspects = self.difference(files).suspects;
+        // A file that cannot be read is looked at every time, and costs nothing.
+        let readable =
+            suspects.iter().filter(|(_, entry)| entry.is_none_or(|entry| entry.problem.is_none()));
+        readable.map(|(file, _)| file.size).sum()
+    }
+
     /// Whether an update would record nothing.
     pub fn is_current(&self, files: &[File]) -> bool {
         let Difference { suspects, removed } = self.difference(files);

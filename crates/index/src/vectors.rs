@@ -103,12 +103,18 @@ impl Vectors {
 
     /// Drops damaged records and, once there are enough of them, those not in `live`.
     pub fn tidy(&self, live: &HashSet<u64>) -> Result<(), Error> {
-        let size = RECORD_HEADER + self.dimensions;
-        let stored = self.map.as_ref().map_or(0, |map| map.len() / size);
+        self.keep_only(live, SLACK_RECORDS.max(self.stored() / 4))
+    }
+
+    fn stored(&self) -> usize {
+        self.map.as_ref().map_or(0, |map| map.len() / (RECORD_HEADER + self.dimensions))
+    }
+
+    pub(crate) fn keep_only(&self, live: &HashSet<u64>, slack: usize) -> Result<(), Error> {
         let mut kept: Vec<&[u8]> = live.iter().filter_map(|&key| self.record(key)).collect();
         let wanted = kept.len();
         kept.retain(|record| parts(record).0 == unit_scale(parts(record).1));
-        if kept.len() == wanted && stored - wanted < SLACK_RECORDS.max(stored / 4) {
+        if kept.len() == wanted && self.stored() - wanted <= slack {
             return Ok(());
         }
         // In their old order, neighbouring passages stay neighbours for the scan.

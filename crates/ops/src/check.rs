@@ -110,6 +110,16 @@ impl Op for Check {
                 .filter(|left| wanted(&left.path))
                 .map(|left| unreadable(&left.path, &left.reason)),
         );
+        let files = listing.notes.iter().map(|note| &note.path).chain(&listing.attachments);
+        findings.extend(files.filter(|file| wanted(file)).filter_map(|file| {
+            let message = format!("this is another version of {}", path::conflict_original(file)?);
+            Some(Code::SYNC_CONFLICT.at(
+                file,
+                1,
+                message,
+                "merge the two, then delete this one".into(),
+            ))
+        }));
         findings.extend(miscased_roles(&vault).filter(|finding| wanted(&finding.path)));
         findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         findings.dedup();

@@ -117,16 +117,22 @@ impl Environment {
         }
     }
 
-    /// Starts rutter on `vault` as a process that outlives this one and shares no descriptor with
+    /// Starts rutter, on `vault` if that is given, as a process that outlives this one and shares no descriptor with
     /// it, since a host waits until a hook's output is closed. Gives whether it started.
-    pub(crate) fn detach(&self, vault: &Path, arguments: &[&str]) -> bool {
+    pub(crate) fn detach(&self, vault: Option<&Path>, arguments: &[&str]) -> bool {
         let Some(executable) =
             self.executable.as_ref().filter(|_| !self.switch("RUTTER_NO_BACKGROUND"))
         else {
             return false;
         };
         let mut command = Command::new(executable);
-        command.arg("--vault").arg(vault).args(arguments).env_clear().envs(&self.variables);
+        if let Some(vault) = vault {
+            command.arg("--vault").arg(vault);
+        }
+        command.args(arguments).env_clear().envs(&self.variables);
+        if self.folder.is_dir() {
+            command.current_dir(&self.folder);
+        }
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         own_session(&mut command);
         // Waiting keeps a long-lived caller from collecting zombies.

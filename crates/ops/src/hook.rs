@@ -1,86 +1,146 @@
 //! What rutter does at each point of a session. Nothing here uses the network or waits for a lock.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rutter_core::secrets;
 use rutter_core::text::one_line;
-use rutter_hosts::{Event, Moment};
+use rutter_hosts::{Event, Host, Moment};
+use rutter_vault::disk;
 use rutter_vault::git::Repo;
-use rutter_vault::{Vault, disk};
 
-use crate::context::{Cx, Publish};
-use crate::{Environment, Error, brief, sessions};
+use crate::archive::{self, Archive, Injection, InjectionKind};
+use crate::brief::{self, Audience};
+use crate::context::{Context, Cx, Publish};
+use crate::{Environment, Error, capture, search, sessions};
 
 /// Git gets this share of a hook's time, which leaves enough to store what it has said.
 const GIT_SHARE: f32 = 0.6;
 const LOG_BYTES: u64 = 256 << 10;
+/// Codex may report a resumed session and its compaction as two starts, one right after the other.
+const REPEATED_START: jiff::SignedDuration = jiff::SignedDuration::from_secs(2);
 
-/// How long a hook may take. Claude Code ends one at the end of a session after 1.5 seconds.
+/// How long a hook may take. At the end of a session, hosts allow as little as one second.
 pub fn time_allowed(moment: Moment) -> Duration {
-    match moment {
-        Moment::Start => Duration::from_millis(2_000),
-        _ => Duration::from_millis(1_200),
-    }
+    Duration::from_millis(match moment {
+        Moment::Start | Moment::Subagent => 2_000,
+        Moment::Prompt | Moment::Edited => 1_500,
+        Moment::Compact | Moment::End => 900,
+    })
 }
 
 /// Acts on `event`, and gives the text to put before the model, if any.
 pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>, Error> {
     let deadline = Instant::now() + time_allowed(event.moment).mul_f32(GIT_SHARE);
+    let folder = event.folder.clone().unwrap_or_else(|| environment.folder.clone());
+    let environment = &Environment { folder, ..environment.clone() };
     let cx = Cx::<Publish>::new(environment)?;
+    note_firing(&cx, event.host);
     cx.home_folder()?;
-    let folder = event.folder.as_ref().unwrap_or(&environment.folder);
-    let discover = |checkout: Option<&Path>| Repo::discover(checkout.unwrap_or(folder), deadline);
+    let or_log = |outcome: Result<(), Error>| {
+        outcome.unwrap_or_else(|error| log_failure(environment, &error.message));
+    };
+    let observe = || {
+        let repo = Repo::discover(&environment.folder, deadline);
+        or_log(sessions::observe(&cx, event, repo.as_ref(), deadline));
+        repo
+    };
     match event.moment {
         Moment::Start => {
-            let repo = discover(None);
-            let or_log = |outcome: Result<(), Error>| {
-                outcome.unwrap_or_else(|error| log_failure(environment, &error.message))
-            };
-            or_log(sessions::observe_start(&cx, event, repo.as_ref()));
-            let vault = cx.home_vault()?;
-            if sessions::is_waiting(&cx) {
-                or_log(store_waiting(&cx, &vault));
-            }
-            Ok(brief::for_session(&vault, repo.as_ref()))
+            let repo = observe();
+            or_log(record_waiting(&cx));
+            let brief = brief_once(&cx, event, repo.as_ref(), Audience::Session);
+            or_log(capture::request(&cx));
+            brief
         }
-        Moment::End => {
-            sessions::observe_end(&cx, event, discover, |record, identity| {
-                sessions::spool(&cx, record, identity)
-            })?;
-            store_waiting(&cx, &cx.home_vault()?).map(|()| None)
+        Moment::Subagent => {
+            let repo = Repo::discover(&environment.folder, deadline);
+            brief_once(&cx, event, repo.as_ref(), Audience::Subagent)
         }
-        _ => Ok(None),
+        Moment::Prompt => match event.prompt.as_deref().filter(|_| event.can_inject()) {
+            Some(prompt) => search::recall(&cx, &archive::id_of(&event.session), prompt, observe),
+            None => Ok(observe().and(None)),
+        },
+        Moment::Edited => Ok(None),
+        Moment::Compact | Moment::End => {
+            observe();
+            or_log(capture::request(&cx));
+            record_waiting(&cx).map(|()| None)
+        }
     }
 }
 
-/// If another process is writing to the vault, a detached one waits for it in the hook's place.
-fn store_waiting(cx: &Cx<'_, Publish>, vault: &Vault) -> Result<(), Error> {
-    match sessions::drain(cx, vault, Duration::ZERO) {
-        Ok(drained) if drained.faults.is_empty() => Ok(()),
-        Ok(drained) => Err(Error::failure("capture", drained.faults.join("; "))),
-        Err(error) if error.code == "busy" => {
-            cx.environment.detach(vault.root(), &["capture"]);
-            Ok(())
+fn brief_once(
+    cx: &Context<'_>,
+    event: &Event,
+    repo: Option<&Repo>,
+    audience: Audience,
+) -> Result<Option<String>, Error> {
+    let Some(text) = brief::for_session(cx, repo, audience)? else { return Ok(None) };
+    let usage = Archive::of(cx)?.usage(&archive::id_of(&event.session));
+    let injection = Injection::new(InjectionKind::Brief, &text, cx.now());
+    let repeats = |last: &Injection| {
+        (last.kind, last.chars) == (injection.kind, injection.chars)
+            && injection.time.duration_since(last.time) < REPEATED_START
+    };
+    let after_resume = event.host == Host::Codex && event.source == rutter_hosts::Source::Compact;
+    if after_resume && usage.injections().iter().skip(1).next_back().is_some_and(repeats) {
+        return Ok(None);
+    }
+    usage.add(&[injection]).unwrap_or_else(|error| log_failure(cx.environment, &error.message));
+    Ok(Some(text))
+}
+
+/// If another process is writing to the vault, the detached capture waits in the hook's place.
+fn record_waiting(cx: &Cx<'_, Publish>) -> Result<(), Error> {
+    if sessions::waiting(cx) == 0 {
+        return Ok(());
+    }
+    match sessions::drain(cx, &cx.home_vault()?, Duration::ZERO) {
+        Ok(drained) if !drained.faults.is_empty() => {
+            Err(Error::failure("capture", drained.faults.join("; ")))
         }
-        Err(error) => Err(error),
+        Err(error) if error.code != "busy" => Err(error),
+        _ => Ok(()),
     }
 }
 
-/// Adds a line to `hooks.log` in the data folder. A hook has nowhere else to report to, so a
-/// failure to log is dropped.
+/// Holds the time at which a hook of `host` last fired.
+pub(crate) fn firing_file(environment: &Environment, host: Host) -> Result<PathBuf, Error> {
+    Ok(environment.data_folder()?.join("fired").join(host.name()))
+}
+
+fn note_firing(cx: &Context<'_>, host: Host) {
+    if let Ok(file) = firing_file(cx.environment, host) {
+        // Only `doctor` reads it.
+        let _ = disk::create_private_folder(file.parent().unwrap_or(&file));
+        let _ = std::fs::write(file, format!("{:.0}\n", cx.now()));
+    }
+}
+
+pub(crate) fn log_file(environment: &Environment) -> Result<PathBuf, Error> {
+    Ok(environment.data_folder()?.join("hooks.log"))
+}
+
+/// The failures logged within `period`, oldest first.
+pub(crate) fn recent_failures(cx: &Context<'_>, period: jiff::SignedDuration) -> Vec<String> {
+    let log = log_file(cx.environment).ok().and_then(|file| std::fs::read_to_string(file).ok());
+    let recent = |line: &str| {
+        let (time, message) = line.split_once(' ')?;
+        (cx.now().duration_since(time.parse().ok()?) < period).then(|| message.to_owned())
+    };
+    log.unwrap_or_default().lines().filter_map(recent).collect()
+}
+
+/// A hook has nowhere else to report to, so a failure to log is dropped.
 pub fn log_failure(environment: &Environment, message: &str) {
-    let Ok(folder) = environment.data_folder() else { return };
-    let file = folder.join("hooks.log");
+    let Ok(file) = log_file(environment) else { return };
     if file.metadata().is_ok_and(|file| file.len() > LOG_BYTES) {
-        let _ = std::fs::rename(&file, folder.join("hooks.old.log"));
+        let _ = std::fs::rename(&file, file.with_extension("old.log"));
     }
     let line = format!("{:.0} {}\n", (environment.clock)(), one_line(&secrets::redact(message)));
-    let _ = disk::create_private_folder(&folder);
-    let _ = std::fs::File::options()
-        .create(true)
-        .append(true)
-        .open(file)
-        .and_then(|mut log| log.write_all(line.as_bytes()));
+    let _ = disk::create_private_folder(file.parent().unwrap_or(&file));
+    let log = std::fs::File::options().create(true).append(true).open(file);
+    let _ = log.and_then(|mut log| log.write_all(line.as_bytes()));
 }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::context::{Context, Cx, Read};
-use crate::library::{Coverage, Embedding, Library, Refreshed};
+use crate::library::{Coverage, Embedding, Library, Pace, Refreshed};
 use crate::operation::{Op, Reply};
 use crate::screen::CAUTION;
 use crate::{Error, Screen, Unit};
@@ -32,7 +32,13 @@ pub(crate) struct Index {
     rebuild: bool,
     #[arg(long, hide = true)]
     #[serde(skip)]
-    background: bool,
+    background: Option<Background>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Background {
+    All,
+    Archive,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -40,6 +46,8 @@ pub(crate) struct Indexed {
     notes: usize,
     /// Notes added, edited or removed.
     changed: usize,
+    /// Files of the archive, which is indexed with the home vault.
+    digests: usize,
     skipped: Vec<Skipped>,
     /// Absent with `--keyword`, or without a model.
     embeddings: Option<Coverage>,
@@ -58,15 +66,21 @@ impl Op for Index {
     type Reply = Indexed;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Indexed, Error> {
-        let library = Library::open(cx)?;
-        if !self.background {
-            library.discard(self.rebuild, Duration::MAX)?;
+        let mut library = Library::open(cx)?;
+        // Whoever indexes some other folder should not wait for years of sessions.
+        if self.background.is_some() || cx.is_home(&library.vault) {
+            library = library.with_archive(cx)?;
         }
-        let shelves = library.refresh(cx, Duration::MAX)?;
+        match self.background {
+            Some(Background::Archive) => library = library.only_archive(),
+            Some(Background::All) => {}
+            None => library.discard(self.rebuild, Duration::MAX)?,
+        }
+        let shelves = library.refresh(cx, Pace::Patient(Duration::MAX))?;
         let mut faults = library.faults.clone();
         let embeddings = if self.keyword {
             None
-        } else if self.background {
+        } else if self.background.is_some() {
             fill_in_background(cx, &library, &shelves)?
         } else {
             match cx.model(&cx.embedder_name(), true) {
@@ -85,9 +99,14 @@ impl Op for Index {
                 reason: reason.into(),
             })
         });
+        let of_kind = |archive: bool| {
+            let all = shelves.iter().zip(&library.shelves);
+            all.filter(move |(_, shelf)| shelf.is_archive() == archive).map(|(fresh, _)| fresh)
+        };
         Ok(Indexed {
-            notes: shelves.iter().map(|fresh| fresh.snapshot.notes().count()).sum(),
-            changed: shelves.iter().map(|fresh| fresh.changed).sum(),
+            notes: of_kind(false).map(|fresh| fresh.snapshot.notes().count()).sum(),
+            changed: of_kind(false).map(|fresh| fresh.changed).sum(),
+            digests: of_kind(true).map(|fresh| fresh.snapshot.notes().count()).sum(),
             skipped: skipped.collect(),
             embeddings,
             degraded: (!faults.is_empty()).then(|| faults.join("; ")),
@@ -168,8 +187,13 @@ impl Reply for Indexed {
         let skipped: String =
             self.skipped.iter().map(|skipped| skipped.line(screen, "skipped")).collect();
         format!(
-            "{skipped}{} indexed, {} changed{}\n",
+            "{skipped}{}{} indexed, {} changed{}\n",
             count(self.notes, "note"),
+            if self.digests > 0 {
+                format!(" and {}", count(self.digests, "digest"))
+            } else {
+                String::new()
+            },
             self.changed,
             embedded.unwrap_or_default()
         )

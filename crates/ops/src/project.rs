@@ -1,11 +1,13 @@
 //! Projects, and their pages in a vault. A project is known by its remote, else by its root
 //! commit; never by its folder, so worktrees are one project and two folders named `api` are two.
 
+use std::path::Path;
+
 use rutter_core::frontmatter::{Frontmatter, quote, quote_list};
 use rutter_core::note::Note;
 use rutter_core::plan::{Change, Plan};
 use rutter_core::text::{LineSpan, Lines, fold, one_line, without_comments};
-use rutter_core::{hash, path, remote, secrets};
+use rutter_core::{hash, path, remote};
 use rutter_index::read_note;
 use rutter_vault::git::Repo;
 use rutter_vault::settings::Role;
@@ -26,19 +28,19 @@ pub(crate) struct Identity {
 
 impl Identity {
     pub fn of(repo: &Repo) -> Self {
-        let remotes: Option<Vec<String>> = repo
-            .remotes()
-            .map(|remotes| remotes.iter().map(|remote| secrets::redact(remote)).collect());
-        let from_remote =
-            remotes.iter().flatten().next().map(|remote| path::file_name(remote).to_owned());
-        let name = from_remote.unwrap_or_else(|| {
-            repo.main_root.file_name().unwrap_or_default().to_string_lossy().into_owned()
-        });
-        Self {
-            name: one_line(&name.replace(|c| "[]#<>`*".contains(c), " ")),
-            remotes,
-            root_commits: repo.root_commits(),
-        }
+        Self { root_commits: repo.root_commits(), ..Self::of_lost(&repo.main_root, repo.remotes()) }
+    }
+
+    /// From what was noted of a checkout that is no longer there.
+    pub fn of_lost(folder: &Path, remotes: Option<Vec<String>>) -> Self {
+        let name = Self::name_for(folder, remotes.as_deref().unwrap_or_default());
+        Self { name, remotes, root_commits: Vec::new() }
+    }
+
+    pub fn name_for(folder: &Path, remotes: &[String]) -> String {
+        let folder = folder.file_name().unwrap_or_default().to_string_lossy();
+        let name = remotes.first().map_or(folder.as_ref(), |remote| path::file_name(remote));
+        one_line(&name.replace(|c| "[]#<>`*".contains(c), " "))
     }
 
     /// Other remotes, such as a template's `upstream`, may be shared by unrelated projects.
@@ -60,7 +62,7 @@ pub(crate) struct Page {
     pub private: bool,
     pub note: Note,
     text: String,
-    remotes: Vec<String>,
+    pub remotes: Vec<String>,
     root_commits: Vec<String>,
 }
 
@@ -105,6 +107,17 @@ impl Page {
         if written.is_empty() { self.note.frontmatter.list(field) } else { written }
     }
 
+    /// Folded. Unlike its title, none of these can be another project's.
+    pub fn sure_names(&self) -> Vec<String> {
+        let names = [self.id.as_str(), path::stem(&self.path)].into_iter();
+        names.chain(self.remotes.iter().map(String::as_str)).map(fold).collect()
+    }
+
+    /// The vault folder in which the project's notes and charters lie.
+    pub fn area(&self) -> Option<String> {
+        path::inside(&self.note.frontmatter.text("area")?).filter(|area| !area.is_empty())
+    }
+
     fn has_root(&self, roots: &[String]) -> bool {
         let same = |ours: &String, theirs: &String| {
             ours.len().min(theirs.len()) >= SHORTEST_COMMIT
@@ -123,6 +136,7 @@ impl Page {
 }
 
 /// Every project page of a vault, private ones included.
+#[derive(Default)]
 pub(crate) struct Projects(Vec<Page>);
 
 /// The pages of one project: two machines that first meet it offline each write one.
@@ -151,6 +165,8 @@ impl Projects {
                 }
             }
         }
+        // The second version that a sync keeps of a page comes after the page itself.
+        pages.sort_by_key(|page| path::conflict_original(&page.path).is_some());
         Self(pages)
     }
 
@@ -181,6 +197,20 @@ impl Projects {
             }
         }
         projects
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.0.iter()
+    }
+
+    pub fn with_id(&self, id: &str) -> Option<&Page> {
+        self.0.iter().find(|page| page.id == id)
+    }
+
+    /// A page with the history of `repo` but another remote: its origin, or itself before a rename.
+    pub fn relative_of(&self, repo: &Repo) -> Option<&Page> {
+        let roots = if self.0.is_empty() { Vec::new() } else { repo.root_commits() };
+        self.0.iter().find(|page| !page.private && page.has_root(&roots))
     }
 
     pub fn titles(&self) -> Vec<&str> {
@@ -265,4 +295,10 @@ pub(crate) fn create(vault: &Vault, identity: &Identity, private: bool, plan: &m
     let stem = path::portable_stem(&identity.name, rutter_core::text::slice(&id, 0..4));
     plan.create(format!("{}/{stem}.md", folder(vault, Role::Projects, private)), text);
     id
+}
+
+/// Comes first in a plan that writes private files, so that git never sees them.
+pub(crate) fn shield_private(vault: &Vault, plan: &mut Plan) {
+    let rule = Change::Append { heading: String::new(), line: "*".into() };
+    plan.push(format!("{}/.gitignore", vault.folder(Role::Private)), rule);
 }

@@ -17,11 +17,13 @@ use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, Read};
 use crate::library::Library;
 use crate::operation::{Op, Reply};
 use crate::project::{Identity, Projects};
 use crate::screen::{FAINT, PLACE};
+use crate::standpoint::Standpoint;
 use crate::{Error, Screen};
 
 const NEAR_MATCHES: usize = 5;
@@ -32,6 +34,7 @@ const LISTED_PARTS: usize = 30;
 /// A reference is a path, a note's name or a [[wikilink]], optionally followed by #lines=12-24,
 /// #line=12, #section=slug, #Heading or #^block. It may start with collection:NAME/, vault:NAME/
 /// or repo:PROJECT/. A quoted glob, such as 'notes/adr-*.md#section=decision', shows every match.
+/// session:ID#turn=3 is a turn of a past session.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Show {
@@ -75,6 +78,12 @@ impl Op for Show {
         let mut open: Option<(Root, Folder)> = None;
         for given in &self.refs {
             let reference = parse(given.trim())?;
+            if reference.root == Root::Session {
+                let excerpts = of_session(cx, reference)?;
+                several |= excerpts.len() > 1;
+                items.extend(excerpts);
+                continue;
+            }
             let folder = match open.take().filter(|(root, _)| *root == reference.root) {
                 Some((_, folder)) => folder,
                 None => Folder::open(cx, &reference.root)?,
@@ -90,6 +99,34 @@ impl Op for Show {
         }
         Ok(if several { Shown::Many { items } } else { Shown::One(items.remove(0)) })
     }
+}
+
+fn of_session(cx: &Context<'_>, mut reference: Reference) -> Result<Vec<Excerpt>, Error> {
+    let archive = Archive::of(cx)?;
+    let vault = cx.home_vault_if_any()?;
+    let standpoint = Standpoint::of_caller(
+        cx,
+        vault.as_ref(),
+        &vault.as_ref().map(Projects::load).unwrap_or_default(),
+    );
+    let mut ids = archive.ids();
+    ids.retain(|id| id.starts_with(&reference.path));
+    ids.retain(|id| {
+        archive.summary(id).is_ok_and(|summary| {
+            summary.is_some_and(|summary| standpoint.may_read_session(&summary.origin.fields()))
+        })
+    });
+    reference.path = archive::pick(&reference.path, ids.iter().map(String::as_str))?;
+    let excerpt = |piece: archive::Piece| Excerpt {
+        reference: Reference { pin: None, ..reference.clone() }.to_string(),
+        root: archive.folder().display().to_string(),
+        pin_matches: reference.pin.as_ref().map(|pin| *pin == hash::pin(&piece.text)),
+        path: piece.path,
+        start_line: piece.lines.start,
+        end_line: piece.lines.end,
+        text: piece.text,
+    };
+    Ok(archive.read(&reference.path, &reference.part)?.into_iter().map(excerpt).collect())
 }
 
 fn parse(given: &str) -> Result<Reference, Error> {
@@ -110,18 +147,10 @@ struct Folder {
 
 impl Folder {
     fn open(cx: &Context<'_>, root: &Root) -> Result<Self, Error> {
-        let of_vault =
-            |vault: Vault| Ok(Self { listing: vault.walk()?, location: vault.root().into() });
         let plain = |location: PathBuf| Ok(Self { listing: walk::walk(&location)?, location });
         match root {
-            Root::ThisVault => of_vault(cx.vault()?),
-            Root::Vault(name) => {
-                let names = cx.config.vaults.keys().cloned().collect::<Vec<_>>().join(", ");
-                let unknown = || {
-                    not_found(format!("this device knows no vault `{name}`"))
-                        .hint(format!("it knows: {names}"))
-                };
-                of_vault(Vault::open(&cx.config.vaults.get(name).ok_or_else(unknown)?.path)?)
+            Root::ThisVault | Root::Vault(_) | Root::Session => {
+                Self::of_vault(cx, &cx.vault_at(root)?)
             }
             Root::Collection(name) => plain(Library::open(cx)?.collection(name)?.folder.clone()),
             Root::Repo(name) => {
@@ -143,6 +172,26 @@ impl Folder {
                 plain(repo.filter(is_named).ok_or_else(elsewhere)?.root)
             }
         }
+    }
+
+    /// Other projects' private files are left out, as if they were not there.
+    fn of_vault(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
+        let mut listing = vault.walk()?;
+        if listing.notes.iter().any(|note| vault.is_private(&note.path))
+            && !cx.is_project_vault(vault)
+        {
+            let standpoint = Standpoint::of_caller(cx, Some(vault), &Projects::load(vault));
+            let fields = |note: &walk::NoteFile| {
+                Note::parse(&note.path, &read_note(&note.location).unwrap_or_default())
+                    .folded_fields()
+            };
+            let is_open = |path: &str| standpoint.is_unrestricted() || !vault.is_private(path);
+            listing.notes.retain(|note| {
+                is_open(&note.path) || standpoint.may_read(vault, &note.path, &fields(note))
+            });
+            listing.attachments.retain(|path| standpoint.may_read(vault, path, &[]));
+        }
+        Ok(Self { listing, location: vault.root().into() })
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {
@@ -311,8 +360,8 @@ fn span_of(reference: &Reference, text: &str, lines: &Lines<'_>) -> Result<LineS
             let ids = || note().block_ids.into_iter().map(|block| block.id).collect();
             note().block(id).map(|block| block.lines).ok_or_else(|| lacks("block", id, ids()))
         }
-        Part::Fact(_) | Part::Symbol(_) => {
-            Err(Error::usage("`#fact=` and `#symbol=` do not apply to notes")
+        Part::Fact(_) | Part::Symbol(_) | Part::Turn(_) => {
+            Err(Error::usage("`#fact=`, `#symbol=` and `#turn=` do not apply to notes")
                 .hint("use #lines=, #section= or #^block"))
         }
     }

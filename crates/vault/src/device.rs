@@ -36,7 +36,7 @@ pub struct Models {
 #[derive(Debug, Clone, Deserialize)]
 pub struct KnownVault {
     pub path: PathBuf,
-    /// Whether the vault's own settings may reach outside it.
+    /// Whether hooks may inject from it, and its own settings may reach outside it.
     #[serde(default)]
     pub trusted: bool,
     /// Collections that only this device has.
@@ -99,7 +99,10 @@ impl ConfigEditor {
             return Ok(name.to_owned());
         }
         let path = root.to_str().ok_or_else(|| Error::invalid(root, "its path is not Unicode"))?;
-        let slug = rutter_core::text::slug(&root.file_name().unwrap_or_default().to_string_lossy());
+        let named_after =
+            root.parent().filter(|_| root.ends_with(crate::PROJECT_FOLDER)).unwrap_or(root);
+        let slug =
+            rutter_core::text::slug(&named_after.file_name().unwrap_or_default().to_string_lossy());
         let base = if slug.is_empty() { "vault".to_owned() } else { slug };
         let mut names =
             std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
@@ -108,8 +111,8 @@ impl ConfigEditor {
         Ok(name)
     }
 
-    pub fn trust(&mut self, vault: &str) {
-        self.table(&["vaults", vault])["trusted"] = value(true);
+    pub fn trust(&mut self, vault: &str, trusted: bool) {
+        self.table(&["vaults", vault])["trusted"] = value(trusted);
     }
 
     pub fn set_home(&mut self, vault: &str) {

@@ -18,6 +18,9 @@ use settings::{Role, Settings};
 const MARKERS: [&str; 4] =
     [settings::FILE_NAME, ".obsidian", ".arscontexta", ".agentplane/context"];
 
+/// Where a code repository keeps its project vault.
+pub const PROJECT_FOLDER: &str = "context";
+
 /// A folder of notes. Opening and reading one never writes to it.
 #[derive(Debug, Clone)]
 pub struct Vault {
@@ -43,6 +46,14 @@ impl Vault {
     /// The nearest folder at or above `start` that a marker shows to be a vault.
     pub fn around(start: &Path) -> Option<&Path> {
         start.ancestors().find(|folder| MARKERS.iter().any(|marker| folder.join(marker).exists()))
+    }
+
+    /// The team's vault in the code repository that holds `folder`.
+    pub fn of_project(folder: &Path) -> Option<PathBuf> {
+        let checkout = git::checkout_around(folder)?;
+        let vault = checkout.join(PROJECT_FOLDER);
+        // A link could lead a stranger's clone to any folder of this machine.
+        (!vault.is_symlink() && vault.join(settings::FILE_NAME).exists()).then_some(vault)
     }
 
     pub fn root(&self) -> &Path {
@@ -74,6 +85,10 @@ impl Vault {
 
     pub fn is_private(&self, path: &str) -> bool {
         rutter_core::path::is_within(path, self.folder(Role::Private))
+    }
+
+    pub fn private_remotes(&self) -> settings::PrivateRemotes {
+        self.settings.as_ref().map(|settings| settings.privacy.compile()).unwrap_or_default()
     }
 
     /// Where `path` lies on disk, provided that no `..` or symbolic link takes it out of the vault.

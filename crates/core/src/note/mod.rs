@@ -111,6 +111,11 @@ impl Note {
         one_line(title.as_deref().unwrap_or(path::stem(path)))
     }
 
+    /// Each frontmatter value with its field's name, in the form in which they are compared.
+    pub fn folded_fields(&self) -> Vec<(String, String)> {
+        self.frontmatter.flatten().iter().map(|(name, value)| (fold(name), fold(value))).collect()
+    }
+
     pub fn aliases(&self) -> Vec<String> {
         let of = |name| match self.frontmatter.get(name) {
             Some(serde_json::Value::String(text)) => {

@@ -7,16 +7,28 @@ use rutter_core::plan::{Change, Conflict};
 fn creating_never_replaces_other_text() {
     let create = Change::Create { text: "new".into() };
     assert_eq!(create.apply(Some(b"old")), Err(Conflict::Exists));
-    assert_eq!(create.apply(Some(b"new")).unwrap(), b"new");
+    assert_eq!(create.apply(Some(b"new")).unwrap().unwrap(), b"new");
 }
 
 #[test]
 fn appending_follows_the_files_line_ends_and_happens_once() {
     let append = Change::Append { heading: "# Log\n".into(), line: "- b".into() };
-    assert_eq!(append.apply(None).unwrap(), b"# Log\n- b\n");
-    let once = append.apply(Some(b"# Log\r\n- a")).unwrap();
+    assert_eq!(append.apply(None).unwrap().unwrap(), b"# Log\n- b\n");
+    let once = append.apply(Some(b"# Log\r\n- a")).unwrap().unwrap();
     assert_eq!(once, b"# Log\r\n- a\r\n- b\r\n");
-    assert_eq!(append.apply(Some(&once)).unwrap(), once);
+    assert_eq!(append.apply(Some(&once)).unwrap().unwrap(), once);
+}
+
+#[test]
+fn removing_takes_only_what_was_meant() {
+    let delete = Change::Delete { expected: sha256(b"old") };
+    assert_eq!(delete.apply(Some(b"edited")), Err(Conflict::Changed));
+    assert_eq!((delete.apply(Some(b"old")), delete.apply(None)), (Ok(None), Ok(None)));
+    let strike = Change::Strike { marks: vec!["/b.md".into()] };
+    assert_eq!(
+        strike.apply(Some(b"\xe9 /a.md\r\n- /b.md\r\nend")).unwrap().unwrap(),
+        b"\xe9 /a.md\r\nend"
+    );
 }
 
 #[test]
@@ -43,7 +55,7 @@ proptest! {
         let old = format!("{before}{field}---{end}{body}");
         let (range, text) = Frontmatter::fill(&old, "remotes", &quote(&value)).unwrap();
         let splice = Change::Splice { expected: sha256(old.as_bytes()), range, text };
-        let new = String::from_utf8(splice.apply(Some(old.as_bytes())).unwrap()).unwrap();
+        let new = String::from_utf8(splice.apply(Some(old.as_bytes())).unwrap().unwrap()).unwrap();
         prop_assert_eq!(&new, &format!("{before}remotes: {}{end}---{end}{body}", quote(&value)));
         prop_assert_eq!(Frontmatter::parse(&new).text("remotes"), Some(value));
         prop_assert_eq!(splice.apply(Some(b"edited meanwhile")), Err(Conflict::Changed));

@@ -46,6 +46,11 @@ pub struct Parts {
 }
 
 impl Parts {
+    /// What the query's words in the note's body add.
+    pub fn in_body(&self) -> f32 {
+        self.lines + self.passage + self.note
+    }
+
     pub fn total(&self) -> f32 {
         self.lines
             + self.passage
@@ -161,7 +166,7 @@ impl<'a> Ranking<'a> {
     pub(super) fn apply_supersession(&self, candidates: &mut Vec<Candidate>) {
         for Candidate { note, parts, .. } in candidates.iter_mut() {
             let entry = self.corpus.notes[*note].entry;
-            if entry.superseded || entry.successor.is_some() {
+            if entry.is_superseded() {
                 parts.supersession = parts.total() * (SUPERSEDED - 1.0);
             }
         }

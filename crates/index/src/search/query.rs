@@ -71,6 +71,35 @@ impl Query {
         Self { pieces }
     }
 
+    /// For text that was not written as a query, where a dash or a quotation mark asks for nothing.
+    pub fn of_prose(text: &str) -> Self {
+        let mut analyzer = Analyzer::default();
+        let piece = |word: &str| Piece::new(word, false, false, &mut analyzer);
+        Self { pieces: text.split_whitespace().map(piece).collect() }
+    }
+
+    /// How many different words say something of the subject.
+    pub fn telling_words(&self) -> usize {
+        self.telling_terms().len()
+    }
+
+    /// How many of those occur in `text`.
+    pub fn telling_words_in(&self, text: &str) -> usize {
+        let mut missing = self.telling_terms();
+        let all = missing.len();
+        Analyzer::default().words(text, |word| {
+            std::iter::once(word.main())
+                .chain(word.extras())
+                .for_each(|term| _ = missing.remove(term));
+        });
+        all - missing.len()
+    }
+
+    fn telling_terms(&self) -> foldhash::HashSet<&str> {
+        let words = self.wanted().flat_map(|piece| &piece.words);
+        words.filter(|word| !word.stop).map(|word| word.main.as_str()).collect()
+    }
+
     /// The query without its exclusions and quotation marks, for a model to read.
     pub fn plain_text(&self) -> String {
         self.wanted().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join(" ")

@@ -6,8 +6,9 @@ use std::time::Instant;
 use rutter_core::plan::{Change, Plan};
 use rutter_core::text::printable;
 use rutter_vault::device::ConfigEditor;
+use rutter_vault::git::{self, Git};
 use rutter_vault::settings::{self, Role};
-use rutter_vault::{Vault, git};
+use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +50,8 @@ pub(crate) struct Initialised {
     /// Whether a git repository was started.
     git_initialised: bool,
     receipt: Option<String>,
+    /// What changes for folders that were there already.
+    notices: Vec<String>,
 }
 
 impl Op for Init {
@@ -69,16 +72,20 @@ impl Op for Init {
                 Error::usage(message).hint("add --yes to go ahead, or --dry-run to see the files")
             );
         }
+        // Hooks write to the home vault, and must not write into a code repository unasked.
+        let is_teams = folder.ends_with(rutter_vault::PROJECT_FOLDER)
+            && folder.parent().is_some_and(|parent| parent.join(".git").exists());
         let (plan, kept) =
             if is_new { layout(&folder) } else { (Plan::new("init", ""), Vec::new()) };
         let mut reply = Initialised {
             vault: folder.display().to_string(),
-            home: self.home || cx.config.home.is_none(),
+            home: self.home || cx.config.home.is_none() && !is_teams,
             dry_run: self.dry_run,
             created: plan.edits.iter().map(|edit| edit.path.clone()).collect(),
             kept,
             git_initialised: false,
             receipt: None,
+            notices: if is_new { consequences(&folder) } else { Vec::new() },
         };
         if self.dry_run {
             return Ok(reply);
@@ -92,14 +99,20 @@ impl Op for Init {
 
         let mut editor = ConfigEditor::open(&cx.environment.config_file()?)?;
         let name = editor.register(vault.root())?;
-        editor.trust(&name);
-        reply.home = self.home || editor.config().home.as_ref().is_none_or(|home| *home == name);
+        editor.trust(&name, true);
+        reply.home =
+            self.home || editor.config().home.as_ref().map_or(!is_teams, |home| *home == name);
         if reply.home {
             editor.set_home(&name);
         }
         editor.save()?;
         Ok(reply)
     }
+}
+
+/// The files at a vault's root that hosts read as standing instructions.
+pub(crate) fn is_house_rules(path: &str) -> bool {
+    ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].iter().any(|name| name.eq_ignore_ascii_case(path))
 }
 
 /// The plan for the files that `folder` lacks, and the paths of those that it has.
@@ -134,11 +147,25 @@ fn layout(folder: &Path) -> (Plan, Vec<String>) {
     (plan, kept)
 }
 
-fn start_repository(root: &Path) -> bool {
-    let run = |arguments: &[&str]| {
-        git::run(root, arguments, Instant::now() + PATIENCE).is_some_and(|(succeeded, _)| succeeded)
+fn consequences(folder: &Path) -> Vec<String> {
+    let in_use = |role: &Role| !disk::list(&folder.join(role.name())).is_empty();
+    let consequence = |role: Role| match role {
+        Role::Private => {
+            Some("git will ignore new files in private/, and `sync` will not carry them".into())
+        }
+        role if role.is_curated() => None,
+        role => Some(format!(
+            "{}/ is now searched only with --scope all; [roles] in rutter.toml can change that",
+            role.name()
+        )),
     };
-    if root.ancestors().any(|folder| folder.join(".git").exists()) {
+    Role::ALL.into_iter().filter(in_use).filter_map(consequence).collect()
+}
+
+fn start_repository(root: &Path) -> bool {
+    let run =
+        |arguments: &[&str]| Git::new(root, arguments).text(Instant::now() + PATIENCE).is_ok();
+    if git::checkout_around(root).is_some() {
         return false;
     }
     if run(&["config", "init.defaultBranch"]) {
@@ -171,5 +198,9 @@ impl Reply for Initialised {
             text += "Next: `rutter connect claude` records your sessions here and briefs the next one.\n";
         }
         text
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.notices.clone()
     }
 }

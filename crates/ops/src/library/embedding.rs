@@ -59,6 +59,10 @@ impl Library {
         self.shelves.iter().map(|shelf| shelf.index.vectors(model.id())).collect()
     }
 
+    pub fn coverage(&self, shelves: &[Refreshed], model: &Model) -> Coverage {
+        Coverage::of(self.by_priority(shelves).into_iter(), &self.caches(model))
+    }
+
     /// Held by a `rutter index` that someone is waiting for.
     pub fn embedding_lock(&self) -> PathBuf {
         self.shelves[0].index.folder().join("embed.lock")
@@ -92,8 +96,14 @@ impl Context<'_> {
 
     /// Gives whether some process is now at work.
     pub fn embed_in_background(&self, library: &Library) -> bool {
-        self.is_embedding(library)
-            || self.environment.detach(library.vault.root(), &["index", "--background"])
+        // In the same folder and with the same vault named, it opens the same library, or a larger one.
+        let named = self.environment.named_vault();
+        let task = if library.shelves[0].is_archive() {
+            "--background=archive"
+        } else {
+            "--background=all"
+        };
+        self.is_embedding(library) || self.environment.detach(named.as_deref(), &["index", task])
     }
 }
 

@@ -1,7 +1,9 @@
-//! A vault and its collections, each folder with an index of its own.
+//! What one search draws on: a vault, its companion, collections and the archive, each folder with
+//! an index of its own.
 
 mod embedding;
 mod models;
+mod shelf;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,29 +11,21 @@ use std::time::Duration;
 pub(crate) use embedding::{Coverage, Embedding};
 use rutter_core::reference::Root;
 use rutter_core::{hash, path};
-use rutter_index::{File, Index, Snapshot};
 use rutter_vault::Vault;
-use rutter_vault::disk::{self, Lock};
-use rutter_vault::settings::{self, Patterns};
-use rutter_vault::walk::{self, Listing};
+use rutter_vault::settings::{self, Patterns, Role};
+use rutter_vault::walk::Listing;
+pub(crate) use shelf::{Pace, Refreshed, Shelf, files};
 
+use crate::Error;
 use crate::context::Context;
-use crate::{Error, Unit};
 
 pub(crate) struct Library {
     pub vault: Vault,
     /// The vault's own folder first.
     pub shelves: Vec<Shelf>,
     pub collections: Vec<Collection>,
-    /// Why a collection cannot be searched now.
+    /// Why a collection or the companion vault cannot be searched now.
     pub faults: Vec<String>,
-}
-
-/// One indexed folder.
-pub(crate) struct Shelf {
-    pub root: Root,
-    pub folder: PathBuf,
-    pub index: Index,
 }
 
 /// A collection outside the vault has its own shelf; one inside is a label on the vault's notes.
@@ -46,15 +40,6 @@ pub(crate) struct Collection {
     ignore: Patterns,
 }
 
-/// A shelf's index, as level with its folder as it could be made.
-pub(crate) struct Refreshed {
-    pub snapshot: Snapshot,
-    pub changed: usize,
-    /// Changes not taken in because another process is indexing.
-    pub behind: usize,
-    pub skipped: Vec<walk::LeftOut>,
-}
-
 impl Collection {
     pub fn holds(&self, shelf: usize, note: &str) -> bool {
         let below = note.strip_prefix(&self.prefix).unwrap_or(note).trim_start_matches('/');
@@ -67,14 +52,58 @@ impl Collection {
 }
 
 impl Library {
+    /// Unless a vault is named, the home vault and the project's are searched together.
     pub fn open(cx: &Context<'_>) -> Result<Self, Error> {
-        let vault = cx.vault()?;
-        let indexes = cx.environment.cache_folder()?.join("index");
-        let own = Shelf {
-            root: Root::ThisVault,
-            folder: vault.root().into(),
-            index: Index::at(indexes.join(vault.key())),
+        let mut library = Self::of(cx, cx.vault()?)?;
+        let team = cx.project_vault_folder().filter(|_| cx.environment.named_vault().is_none());
+        let companion = match team {
+            Some(team) if team == library.vault.root() => cx.home_vault_if_any(),
+            Some(team) if team.starts_with(library.vault.root()) => Ok(None),
+            team => team.map(|team| Ok(Vault::open(&team)?)).transpose(),
         };
+        library.add_companion(cx, companion)?;
+        Ok(library)
+    }
+
+    /// The home vault, and the project's only if it is trusted.
+    pub fn for_hooks(cx: &Context<'_>) -> Result<Self, Error> {
+        let mut library = Self::of(cx, cx.home_vault()?)?;
+        library.add_companion(cx, cx.trusted_project_vault())?;
+        Ok(library)
+    }
+
+    pub fn with_archive(mut self, cx: &Context<'_>) -> Result<Self, Error> {
+        self.shelves.extend(Shelf::of_archive(cx)?);
+        Ok(self)
+    }
+
+    /// Without the notes, so that searching sessions does not index whatever folder one is in.
+    pub fn only_archive(mut self) -> Self {
+        if self.shelves.iter().any(Shelf::is_archive) {
+            self.shelves.retain(Shelf::is_archive);
+            self.collections.clear();
+        }
+        self
+    }
+
+    fn add_companion(
+        &mut self,
+        cx: &Context<'_>,
+        vault: Result<Option<Vault>, Error>,
+    ) -> Result<(), Error> {
+        match vault {
+            Ok(Some(vault)) => {
+                self.shelves.push(Shelf::of_vault(cx, vault.clone(), cx.root_of(&vault))?)
+            }
+            Ok(None) => {}
+            Err(error) => self.faults.push(format!("a vault is left out: {error}")),
+        }
+        Ok(())
+    }
+
+    /// One vault and its collections.
+    pub fn of(cx: &Context<'_>, vault: Vault) -> Result<Self, Error> {
+        let own = Shelf::of_vault(cx, vault.clone(), Root::ThisVault)?;
         let shared =
             vault.settings().map(|settings| settings.collections.clone()).unwrap_or_default();
         let mut listed: std::collections::BTreeMap<_, _> =
@@ -111,12 +140,22 @@ impl Library {
         let patterns = |globs| Patterns::new(globs).map_err(|error| error.to_string());
         let (include, ignore) = (patterns(&collection.include)?, patterns(&collection.ignore)?);
         let (shelf, prefix) = match folder.strip_prefix(self.vault.root()) {
-            Ok(inside) => (0, inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")),
-            Err(_) if !may_leave => return Err("its folder is outside the vault; `rutter init --yes` in the vault trusts its settings".into()),
+            Ok(inside) => {
+                (0, inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+            }
+            Err(_) if !may_leave => return Err(
+                "its folder is outside the vault; `rutter trust` in the vault trusts its settings"
+                    .into(),
+            ),
             Err(_) => {
                 let key = format!("{}-{}", self.vault.key(), hash::short(name.as_bytes(), 8));
-                let index = Index::at(self.shelves[0].index.folder().with_file_name(key));
-                self.shelves.push(Shelf { root: Root::Collection(name.into()), folder: folder.clone(), index });
+                let index = shelf::index_at(cx, &key).map_err(|error| error.message)?;
+                self.shelves.push(Shelf {
+                    root: Root::Collection(name.into()),
+                    folder: folder.clone(),
+                    index,
+                    vault: None,
+                });
                 (self.shelves.len() - 1, String::new())
             }
         };
@@ -156,57 +195,29 @@ impl Library {
             .max_by_key(|collection| collection.prefix.len())
     }
 
+    pub fn role_of(&self, shelf: usize, note: &str) -> Option<Role> {
+        self.shelves[shelf].vault.as_ref()?.role_of(note)
+    }
+
     pub fn is_curated(&self, shelf: usize, note: &str) -> bool {
-        shelf != 0 || self.vault.role_of(note).is_none_or(settings::Role::is_curated)
+        !self.shelves[shelf].is_archive() && self.role_of(shelf, note).is_none_or(Role::is_curated)
     }
 
     pub fn list(&self, shelf: usize) -> Result<Listing, Error> {
-        if shelf == 0 {
-            return Ok(self.vault.walk()?);
+        let mut listing = self.shelves[shelf].list()?;
+        if matches!(self.shelves[shelf].root, Root::Collection(_)) {
+            listing.notes.retain(|note| {
+                !note.location.starts_with(self.vault.root())
+                    && self.collection_of(shelf, &note.path).is_some()
+            });
         }
-        let mut listing = walk::walk(&self.shelves[shelf].folder)?;
-        listing.notes.retain(|note| {
-            !note.location.starts_with(self.vault.root())
-                && self.collection_of(shelf, &note.path).is_some()
-        });
         Ok(listing)
     }
 
-    /// Takes in what changed on every shelf, waiting up to `patience` for another indexer.
-    pub fn refresh(&self, cx: &Context<'_>, patience: Duration) -> Result<Vec<Refreshed>, Error> {
-        (0..self.shelves.len()).map(|shelf| self.refresh_shelf(cx, shelf, patience)).collect()
-    }
-
-    fn refresh_shelf(
-        &self,
-        cx: &Context<'_>,
-        shelf: usize,
-        patience: Duration,
-    ) -> Result<Refreshed, Error> {
-        let index = &self.shelves[shelf].index;
-        let (listing, snapshot) = rayon::join(|| self.list(shelf), || index.snapshot());
-        let Listing { notes, skipped, .. } = listing?;
-        let files = files(notes);
-        let snapshot = match snapshot {
-            Some(snapshot) if snapshot.is_current(&files) => {
-                return Ok(Refreshed { snapshot, changed: 0, behind: 0, skipped });
-            }
-            other => other.unwrap_or_default(),
-        };
-        let Some(_lock) = self.shelves[shelf].lock(patience)? else {
-            return Ok(Refreshed {
-                behind: snapshot.behind(&files),
-                snapshot,
-                changed: 0,
-                skipped,
-            });
-        };
-        // The folder may have changed again while the lock was awaited.
-        let files = self::files(self.list(shelf)?.notes);
-        let (snapshot, changed) = index.update(&files, &|done, total| {
-            cx.environment.report("Indexing notes", Unit::Items, done, total)
-        })?;
-        Ok(Refreshed { snapshot, changed, behind: 0, skipped })
+    /// Takes in what changed on every shelf.
+    pub fn refresh(&self, cx: &Context<'_>, pace: Pace) -> Result<Vec<Refreshed>, Error> {
+        let shelves = self.shelves.iter().enumerate();
+        shelves.map(|(number, shelf)| shelf.refresh(cx, pace, &|| self.list(number))).collect()
     }
 
     /// Throws away keyword indexes, so that they are rebuilt: all, or only the damaged ones.
@@ -219,24 +230,4 @@ impl Library {
         }
         Ok(())
     }
-}
-
-impl Shelf {
-    /// The index holds the words of private notes, so its folder is the owner's alone.
-    fn lock(&self, patience: Duration) -> Result<Option<Lock>, Error> {
-        disk::create_private_folder(self.index.folder())?;
-        Ok(Lock::acquire(&self.index.folder().join("update.lock"), patience)?)
-    }
-}
-
-pub(crate) fn files(notes: Vec<walk::NoteFile>) -> Vec<File> {
-    notes
-        .into_iter()
-        .map(|walk::NoteFile { path, location, size, changed }| File {
-            path,
-            location,
-            size,
-            changed,
-        })
-        .collect()
 }

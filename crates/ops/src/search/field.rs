@@ -8,9 +8,9 @@ use rutter_core::note::Link;
 use rutter_core::text::fold;
 use rutter_index::Entry;
 
-use super::period::period;
 use crate::Error;
 use crate::context::Context;
+use crate::period;
 
 const FORMS: &str =
     "write FIELD, FIELD=VALUE or FIELD!=VALUE; <, <=, > and >= take a number or a date";
@@ -43,7 +43,7 @@ impl FieldTest {
             "" => Wanted::Anything,
             "=" | "==" => Wanted::Equal(fold(value)),
             "<" | "<=" | ">" | ">=" => {
-                let (number, days) = (number(value), period(value, cx).ok());
+                let (number, days) = (number(value), period::parse(value, cx).ok());
                 if number.is_none() && days.is_none() {
                     return Err(wrong());
                 }

@@ -9,11 +9,11 @@ use rutter_vault::settings::{Patterns, Role};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::access::Access;
 use super::field::FieldTest;
-use super::period::period;
-use crate::Error;
 use crate::context::Context;
-use crate::library::{Collection, Library, Refreshed};
+use crate::library::{Collection, Library, Refreshed, Shelf};
+use crate::{Error, period};
 
 #[derive(Default, PartialEq, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -49,7 +49,7 @@ enum Scope {
     /// All but sources, tasks, inbox and ops; everything, if there is no rutter.toml
     #[default]
     Curated,
-    /// The records of past sessions
+    /// Past sessions: this device's digests, and every machine's records
     Sessions,
     /// Raw evidence
     Sources,
@@ -61,6 +61,7 @@ enum Scope {
 
 pub(super) struct Filter<'a> {
     library: &'a Library,
+    access: Access<'a>,
     scope: Scope,
     paths: Patterns,
     /// The paths as given, for names that only look like globs.
@@ -73,9 +74,26 @@ pub(super) struct Filter<'a> {
 }
 
 impl Filters {
-    pub fn compile<'a>(&self, cx: &Context<'_>, library: &'a Library) -> Result<Filter<'a>, Error> {
+    pub fn reach_archive(&self) -> bool {
+        matches!(self.scope, Some(Scope::Sessions | Scope::All))
+    }
+
+    pub fn want_only_sessions(&self) -> bool {
+        self.scope == Some(Scope::Sessions)
+    }
+
+    /// Whether the user has left it to rutter where to look.
+    pub fn leave_place_open(&self) -> bool {
+        self.scope.is_none() && self.path.is_empty() && self.collection.is_empty()
+    }
+
+    pub fn compile<'a>(
+        &self,
+        cx: &'a Context<'a>,
+        library: &'a Library,
+    ) -> Result<Filter<'a>, Error> {
         let period =
-            |text: &Option<String>| text.as_deref().map(|text| period(text, cx)).transpose();
+            |text: &Option<String>| text.as_deref().map(|text| period::parse(text, cx)).transpose();
         let within_vault =
             |given: &String| match std::path::Path::new(given).strip_prefix(library.vault.root()) {
                 Ok(inside) => inside.to_string_lossy().into_owned(),
@@ -85,6 +103,7 @@ impl Filters {
             self.path.iter().map(within_vault).partition(|given| path::is_glob(given));
         Ok(Filter {
             library,
+            access: Access::new(cx),
             scope: self.scope.unwrap_or_default(),
             paths: Patterns::new(&globs).map_err(Error::usage)?,
             folders: folders
@@ -116,6 +135,11 @@ impl Filter<'_> {
 
     pub fn admits_in_any_scope(&self, shelf: usize, entry: &Entry) -> bool {
         self.passes(shelf, entry) && self.in_period(entry)
+    }
+
+    /// For a digest, whose shelf is not among the library's.
+    pub fn admits_session(&self, archive: &Shelf, entry: &Entry) -> bool {
+        self.has_properties(entry) && self.in_period(entry) && self.access.allows(archive, entry)
     }
 
     /// Why there is less to search than the user may think.
@@ -159,7 +183,7 @@ impl Filter<'_> {
     }
 
     fn in_scope(&self, shelf: usize, entry: &Entry) -> bool {
-        let has_role = |role| shelf == 0 && self.library.vault.role_of(&entry.path) == Some(role);
+        let has_role = |role| self.library.role_of(shelf, &entry.path) == Some(role);
         let has_type =
             |kind: &str| entry.fields.iter().any(|(name, value)| name == "type" && value == kind);
         match self.scope {
@@ -179,10 +203,12 @@ impl Filter<'_> {
         (self.folders.is_empty() || in_folder() || self.paths.matches(&entry.path))
             && (self.collections.is_empty()
                 || self.collections.iter().any(|collection| collection.holds(shelf, &entry.path)))
-            && self
-                .tags
-                .iter()
-                .all(|wanted| entry.tags.iter().any(|tag| path::is_within(tag, wanted)))
+            && self.has_properties(entry)
+            && self.access.allows(&self.library.shelves[shelf], entry)
+    }
+
+    fn has_properties(&self, entry: &Entry) -> bool {
+        self.tags.iter().all(|wanted| entry.tags.iter().any(|tag| path::is_within(tag, wanted)))
             && self.fields.iter().all(|test| test.passes(entry))
     }
 

@@ -7,11 +7,17 @@ use crate::Error;
 use crate::context::Context;
 use crate::library::{Coverage, Embedding, Library, Refreshed};
 
-/// A search embeds missing passages itself, up to about a second's work.
-const INLINE_BYTES: usize = 32_000;
 /// With more missing than this, it embeds only the best matches by keyword.
 const INLINE_PASSAGES: usize = 400;
 const BEST_BY_KEYWORD: usize = 24;
+
+/// How many bytes of missing passages are embedded on the spot.
+#[derive(Clone, Copy)]
+pub(super) enum Effort {
+    /// About a second's work.
+    Search = 32_000,
+    Hook = 6_000,
+}
 
 pub(super) struct Meaning<'a> {
     library: &'a Library,
@@ -32,10 +38,11 @@ impl<'a> Meaning<'a> {
         corpus: &Corpus<'_>,
         shelves: &[Refreshed],
         cx: &Context<'_>,
+        effort: Effort,
     ) -> Result<Option<String>, Error> {
         let mut coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         if coverage.missing() > 0 {
-            self.top_up(ranking, corpus, coverage)?;
+            self.top_up(ranking, corpus, coverage, effort)?;
             self.embedding.settle(shelves)?;
             coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         }
@@ -64,6 +71,7 @@ impl<'a> Meaning<'a> {
         ranking: &Ranking<'_>,
         corpus: &Corpus<'_>,
         coverage: Coverage,
+        effort: Effort,
     ) -> Result<(), Error> {
         let best = ranking.best_passages(BEST_BY_KEYWORD);
         let is_best = |key: u64| best.iter().any(|&(_, _, best)| best == key);
@@ -76,7 +84,7 @@ impl<'a> Meaning<'a> {
         let mut bytes = 0;
         let affordable = first.chain(rest).take_while(|(_, passage)| {
             bytes += passage.text.len();
-            bytes <= INLINE_BYTES
+            bytes <= effort as usize
         });
         self.embedding.store(affordable, |_| true)
     }

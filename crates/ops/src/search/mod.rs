@@ -1,13 +1,16 @@
 //! `search`: a question in, cited lines out.
 
+mod access;
+mod elsewhere;
 mod field;
 mod filter;
 mod meaning;
-mod period;
+mod recall;
 mod reply;
 
 use filter::{Filter, Filters};
-use meaning::Meaning;
+use meaning::{Effort, Meaning};
+pub(crate) use recall::recall;
 use reply::{Hit, Hits};
 use rutter_encoder::Reranker;
 use rutter_index::search::{Corpus, Limit, Query, Ranking};
@@ -15,8 +18,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::archive::Archive;
 use crate::context::{Context, Cx, PATIENCE, Read};
-use crate::library::{Library, Refreshed};
+use crate::library::{Library, Pace, Refreshed};
 use crate::operation::Op;
 
 const DEFAULT_NOTES: usize = 5;
@@ -83,7 +87,14 @@ impl Op for Search {
             (_, Some(budget)) => Limit::Chars(budget),
             (limit, None) => Limit::Notes(limit.unwrap_or(DEFAULT_NOTES)),
         };
-        let library = Library::open(cx)?;
+        let mut library = Library::open(cx)?;
+        if self.filters.reach_archive() {
+            Archive::of(cx)?.catch_up_briefly(cx);
+            library = library.with_archive(cx)?;
+        }
+        if self.filters.want_only_sessions() && library.vault.settings().is_none() {
+            library = library.only_archive();
+        }
         match self.attempt(cx, &library, limit) {
             // Damage inside a file shows only when that part of it is read.
             Err(error) if error.code == "index" => {
@@ -110,16 +121,15 @@ impl Search {
 
         let model = (reply.mode != Mode::Keyword).then(|| cx.model(&cx.embedder_name(), false));
         let question = query.plain_text();
-        let (shelves, mut meaning) = std::thread::scope(|scope| {
+        let (shelves, mut meaning, in_archive) = std::thread::scope(|scope| {
             let meaning =
                 model.map(|model| scope.spawn(|| Meaning::of(&question, library, model?)));
-            let shelves = library.refresh(cx, PATIENCE);
-            (
-                shelves,
-                meaning.map(|thread| {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }),
-            )
+            let in_archive = (self.filters.leave_place_open() && query.has_words()).then(|| {
+                scope.spawn(|| elsewhere::best_in_archive(cx, &filter, &self.query.join(" ")))
+            });
+            let shelves = library.refresh(cx, Pace::Patient(PATIENCE));
+            // A fault in the archive shows when it is searched, and need not spoil this search.
+            (shelves, meaning.map(joined), in_archive.and_then(|thread| joined(thread).ok()?))
         });
         let shelves = shelves?;
         let behind: usize = shelves.iter().map(|fresh| fresh.behind).sum();
@@ -145,6 +155,7 @@ impl Search {
                 &corpus,
                 &shelves,
                 cx,
+                Effort::Search,
             )
         });
         match added {
@@ -175,6 +186,8 @@ impl Search {
                 corpus.notes().count()
             ));
         }
+        let best_in_notes = citations.iter().map(|one| one.parts.in_body()).reduce(f32::max);
+        reply.notices.extend(in_archive.and_then(|best| elsewhere::remark(best, best_in_notes)));
         if citations.is_empty() {
             let meaning = meaning.and_then(Result::ok);
             if had_notes && self.matches_in_any_scope(&filter, &shelves, meaning.as_ref())? {
@@ -219,4 +232,8 @@ impl Search {
         }
         Ok(!ranking.cite(Limit::Notes(1), None)?.is_empty())
     }
+}
+
+fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -1,17 +1,17 @@
 //! A search's reply, as JSON and as text.
 
-use rutter_core::reference::{Part, Reference};
-use rutter_core::text::{printable, slice, truncate};
+use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::text::{LineSpan, printable, slice, truncate};
 use rutter_index::search::{Citation, Limit, Parts, Query};
-use rutter_index::without_markup;
+use rutter_index::{Entry, without_markup};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Mode;
-use crate::Screen;
 use crate::library::{Library, Refreshed};
 use crate::operation::Reply;
 use crate::screen::{CAUTION, FAINT, MATCH, PLACE, STRONG};
+use crate::{Screen, archive};
 
 /// How much of a hit the text shows, unless the user set a budget.
 const SHOWN_CHARS: usize = 480;
@@ -141,16 +141,20 @@ impl Hit {
         let successor = shelves[source].snapshot.successor(entry);
         let collection = library.collection_of(source, &entry.path);
         Self {
-            reference: reference(&entry.path, Part::Lines(lines)),
+            reference: if shelf.is_archive() {
+                session_reference(entry, lines)
+            } else {
+                reference(&entry.path, Part::Lines(lines))
+            },
             root: shelf.folder.display().to_string(),
             path: entry.path.clone(),
             start_line: lines.start,
             end_line: lines.end,
             title: entry.title.clone(),
-            heading,
+            heading: if shelf.is_archive() { session_heading(entry, heading) } else { heading },
             text,
             score: (f64::from(parts.total()) * 1e4).round() / 1e4,
-            status: if entry.superseded || successor.is_some() {
+            status: if entry.is_superseded() {
                 Some("superseded".into())
             } else {
                 entry.status.clone()
@@ -197,6 +201,20 @@ impl Hit {
         let remarks = [(CAUTION, superseded), (FAINT, collection), (FAINT, explanation)];
         remarks.into_iter().filter_map(|(style, text)| Some(screen.paint(style, &text?))).collect()
     }
+}
+
+pub(super) fn session_reference(digest: &Entry, lines: LineSpan) -> String {
+    let turn = digest.text().and_then(|text| archive::turn_at(&text, lines.start));
+    let path = archive::id_in(&digest.path).into();
+    Reference { root: Root::Session, path, part: turn.map_or(Part::Whole, Part::Turn), pin: None }
+        .to_string()
+}
+
+/// A session's title is only its first prompt, so its project is named too.
+fn session_heading(digest: &Entry, turn: Option<String>) -> Option<String> {
+    let project =
+        digest.fields.iter().find(|(name, _)| name == "project_name").map(|(_, name)| name.clone());
+    project.into_iter().chain(turn).reduce(|project, turn| format!("{project}, {turn}"))
 }
 
 impl Reply for Hits {

@@ -1,146 +1,287 @@
-//! Remembers where a checkout stood when a session started, to tell at its end what it did.
+//! Remembers each open session: where its transcript is, and where each checkout stood when it
+//! came there. That tells at its end what it did, and lets a session that died be recorded later.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::Instant;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use rutter_core::text::{one_line, truncate};
 use rutter_core::{hash, secrets};
-use rutter_hosts::Event;
+use rutter_hosts::{Event, Host, Moment};
 use rutter_vault::disk;
 use rutter_vault::git::{Commit, Mark, Repo};
 use serde::{Deserialize, Serialize};
 
-use super::Record;
-use crate::Error;
-use crate::context::Context;
+use super::{Record, spool};
+use crate::context::{Context, PATIENCE};
 use crate::project::Identity;
+use crate::{Error, state};
 
-const FORMAT: u32 = 1;
 /// With no mark at all, commits this recent count as the session's.
 const UNMARKED_SESSION: SignedDuration = SignedDuration::from_hours(12);
-const KEPT_FOR: Duration = Duration::from_secs(45 * 24 * 3600);
+/// A session this quiet is taken to have died. If it has not, its next prompt opens it again.
+const ABANDONED: SignedDuration = SignedDuration::from_hours(2);
+/// A host may repeat an end, and write a transcript's last lines after it.
+const KEPT_AFTER_END: SignedDuration = SignedDuration::from_hours(1);
 const SUBJECT_CHARS: usize = 200;
 
 #[derive(Serialize, Deserialize)]
-struct Marker {
-    format: u32,
-    /// The checkout in which the session started.
-    checkout: PathBuf,
-    mark: Option<Mark>,
-    /// Set once an end has been recorded; a host may send it again.
+pub(crate) struct Marker {
+    pub host: Host,
+    pub session: String,
+    /// The vault that was named; absent for the home vault.
+    pub vault: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    pub folder: PathBuf,
+    visits: Vec<Visit>,
+    active: Timestamp,
     ended: bool,
+}
+
+/// A session's stay in one checkout.
+#[derive(Serialize, Deserialize)]
+struct Visit {
+    mark: Mark,
+    remotes: Option<Vec<String>>,
+    /// Absent until it has a record.
+    recorded: Option<Recorded>,
+    /// A later session has started here, so what is committed now is that one's work.
+    displaced: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Recorded {
     dirty_files: Option<usize>,
 }
 
-impl Marker {
-    /// Marks are kept by session, and by checkout for sessions whose start was missed.
-    fn file(cx: &Context<'_>, key: &[u8]) -> Result<PathBuf, Error> {
-        Ok(cx.environment.data_folder()?.join("marks").join(hash::short(key, 24)))
+impl Visit {
+    fn new(repo: &Repo) -> Self {
+        Self { mark: repo.mark(), remotes: repo.remotes(), recorded: None, displaced: false }
     }
 
-    fn load(file: &Path) -> Option<Self> {
-        serde_json::from_slice::<Self>(&std::fs::read(file).ok()?)
-            .ok()
-            .filter(|marker| marker.format == FORMAT)
+    fn repo(&self, deadline: Instant) -> Option<Repo> {
+        let at = |root: &PathBuf| Repo::discover(root, deadline).filter(|repo| repo.root == *root);
+        at(&self.mark.root).or_else(|| at(&self.mark.main_root))
     }
 
-    /// Not flushed: a session start cannot wait for the disk, and a lost mark has a fallback.
-    fn save(&self, file: &Path) -> Result<(), Error> {
-        disk::create_private_folder(file.parent().unwrap_or(file))?;
-        let json = serde_json::to_vec(self).map_err(|error| Error::failure("io", error))?;
-        Ok(std::fs::write(file, json).map_err(rutter_vault::Error::io("write", file))?)
+    fn identity(&self, repo: Option<&Repo>) -> Identity {
+        repo.map_or_else(
+            || Identity::of_lost(&self.mark.main_root, self.remotes.clone()),
+            Identity::of,
+        )
     }
 }
 
-/// A start in the middle of a session, as after compaction, keeps the earlier mark.
-pub(crate) fn observe_start(
+fn file(cx: &Context<'_>, kind: &str, key: &[u8]) -> Result<PathBuf, Error> {
+    Ok(cx.environment.data_folder()?.join(kind).join(hash::short(key, 24)))
+}
+
+/// Where each checkout stood at its last record, for sessions whose start was missed.
+fn checkout_file(cx: &Context<'_>, root: &Path) -> Result<PathBuf, Error> {
+    file(cx, "checkouts", root.as_os_str().as_encoded_bytes())
+}
+
+impl Marker {
+    pub fn all(cx: &Context<'_>) -> Result<Vec<Self>, Error> {
+        let files = disk::list(&cx.environment.data_folder()?.join("open"));
+        Ok(files.iter().filter_map(|file| state::load(file).ok()?).collect())
+    }
+
+    fn save(&self, cx: &Context<'_>) -> Result<(), Error> {
+        state::jot(&file(cx, "open", self.session.as_bytes())?, self)
+    }
+
+    pub fn remove(&self, cx: &Context<'_>) -> Result<(), Error> {
+        Ok(disk::remove(&file(cx, "open", self.session.as_bytes())?)?)
+    }
+
+    /// Every project that the session has been in, the first one first.
+    pub fn identities(&self) -> Vec<Identity> {
+        let deadline = Instant::now() + PATIENCE;
+        self.visits.iter().map(|visit| visit.identity(visit.repo(deadline).as_ref())).collect()
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        self.visits.first()?.mark.branch.clone()
+    }
+
+    /// Whether nothing more is to be expected of it.
+    pub fn is_spent(&self, now: Timestamp) -> bool {
+        self.ended && now.duration_since(self.last_active()) > KEPT_AFTER_END
+    }
+
+    fn last_active(&self) -> Timestamp {
+        let written =
+            self.transcript.as_ref().and_then(|file| file.metadata().ok()?.modified().ok());
+        written
+            .and_then(|time| Timestamp::try_from(time).ok())
+            .map_or(self.active, |time| time.max(self.active))
+    }
+
+    fn record(&self, cx: &Context<'_>, ended: Timestamp) -> Record {
+        Record {
+            host: self.host.name().into(),
+            session: clean(&self.session),
+            machine: cx.machine(),
+            branch: None,
+            ended,
+            commits: Vec::new(),
+            dirty_files: None,
+        }
+    }
+
+    /// Spools what has happened in one checkout since its mark, unless that is nothing new, and
+    /// moves the mark on. `earlier` are commits from before the mark.
+    fn settle(
+        &mut self,
+        cx: &Context<'_>,
+        index: usize,
+        earlier: Vec<Commit>,
+        (ended, deadline): (Timestamp, Instant),
+    ) -> Result<(), Error> {
+        let others = Self::all(cx)?.into_iter().filter(|other| other.session != self.session);
+        let visits = others.flat_map(|other| other.visits).map(|visit| visit.mark.branch);
+        let own = self.visits.iter().map(|visit| visit.mark.branch.clone());
+        let taken: Vec<String> = visits.chain(own).flatten().collect();
+
+        let (mut record, visit) = (self.record(cx, ended), &mut self.visits[index]);
+        let repo = visit.repo(deadline);
+        let since = repo
+            .iter()
+            .filter(|_| !visit.displaced)
+            .flat_map(|repo| repo.commits_since(&visit.mark, &taken));
+        let tidy = |commit: Commit| Commit { subject: clean(&commit.subject), ..commit };
+        record.commits = earlier.into_iter().chain(since).map(tidy).collect();
+        let identity = Some(visit.identity(repo.as_ref())).filter(Identity::is_recognisable);
+        match repo.filter(|repo| repo.root == visit.mark.root) {
+            Some(repo) => {
+                record.dirty_files = repo.dirty_files();
+                visit.mark = repo.mark();
+                state::jot(&checkout_file(cx, &repo.root)?, &visit.mark)?;
+            }
+            None => visit.mark = visit.mark.renewed(),
+        }
+        record.branch = visit.mark.branch.as_deref().map(clean);
+        let dirty = Some(Recorded { dirty_files: record.dirty_files });
+        let is_news =
+            index == 0 && visit.recorded != dirty && !(visit.displaced && visit.recorded.is_some());
+        if is_news || !record.commits.is_empty() {
+            spool::add(cx, self.vault.clone(), record, identity)?;
+            visit.recorded = dirty;
+        }
+        Ok(())
+    }
+
+    fn close(
+        &mut self,
+        cx: &Context<'_>,
+        mut latest: Vec<Commit>,
+        when: (Timestamp, Instant),
+    ) -> Result<(), Error> {
+        if self.visits.is_empty() && !self.ended {
+            spool::add(cx, self.vault.clone(), self.record(cx, when.0), None)?;
+        }
+        for index in 0..self.visits.len() {
+            let is_last = index + 1 == self.visits.len();
+            self.settle(
+                cx,
+                index,
+                if is_last { std::mem::take(&mut latest) } else { Vec::new() },
+                when,
+            )?;
+        }
+        self.ended = true;
+        self.save(cx)
+    }
+}
+
+/// Takes note of a hook's event, which comes from `repo` if from any.
+pub(crate) fn observe(
     cx: &Context<'_>,
     event: &Event,
     repo: Option<&Repo>,
+    deadline: Instant,
 ) -> Result<(), Error> {
-    let file = Marker::file(cx, event.session.as_bytes())?;
-    let checkout = repo.map(|repo| repo.root.clone()).unwrap_or_default();
-    if Marker::load(&file).is_some_and(|marker| !marker.ended) {
-        return Ok(());
+    let known: Option<Marker> =
+        state::load(&file(cx, "open", event.session.as_bytes())?).unwrap_or(None);
+    let last_seen = known.as_ref().map(|marker| marker.active);
+    let is_end = event.moment == Moment::End;
+    let mut marker = known.filter(|marker| is_end || !marker.ended).unwrap_or_else(|| Marker {
+        host: event.host,
+        session: event.session.clone(),
+        vault: cx.environment.named_vault(),
+        transcript: None,
+        folder: event.folder.clone().unwrap_or_else(|| cx.environment.folder.clone()),
+        visits: Vec::new(),
+        active: cx.now(),
+        ended: false,
+    });
+    marker.transcript = event.transcript.clone().or(marker.transcript);
+    marker.active = cx.now();
+    for visit in &mut marker.visits {
+        visit.displaced = false;
     }
-    Marker { format: FORMAT, checkout, mark: repo.map(Repo::mark), ended: false, dirty_files: None }
-        .save(&file)
+    let mut unmarked = Vec::new();
+    if let Some(repo) =
+        repo.filter(|repo| marker.visits.iter().all(|visit| visit.mark.root != repo.root))
+    {
+        let mut visit = Visit::new(repo);
+        match (event.moment, last_seen) {
+            (Moment::Start, _) => {}
+            // The agent came here since it was last seen.
+            (_, Some(since)) => visit.mark = visit.mark.backdated(since),
+            (Moment::End, None) => {
+                match state::load(&checkout_file(cx, &repo.root)?).unwrap_or(None) {
+                    Some(mark) => visit.mark = mark,
+                    None => unmarked = repo.commits_after(cx.now() - UNMARKED_SESSION),
+                }
+            }
+            (_, None) => {}
+        }
+        marker.visits.push(visit);
+    }
+    // First, so that the transcript is captured even if git takes all the time there is.
+    marker.save(cx)?;
+    match (event.moment, repo) {
+        (Moment::End, _) => marker.close(cx, unmarked, (cx.now(), deadline)),
+        (Moment::Start, Some(repo)) => displace_others(cx, &marker, repo, deadline),
+        _ => Ok(()),
+    }
 }
 
-/// Hands `keep` what the session did, unless this end repeats an earlier one. The marks move on
-/// only once `keep` has succeeded.
-pub(crate) fn observe_end(
+/// Records what the checkout's other open sessions have committed so far. Whether they have died
+/// or still run, the session that now starts should hear of it.
+fn displace_others(
     cx: &Context<'_>,
-    event: &Event,
-    discover: impl Fn(Option<&Path>) -> Option<Repo>,
-    keep: impl FnOnce(Record, Option<Identity>) -> Result<(), Error>,
+    starting: &Marker,
+    repo: &Repo,
+    deadline: Instant,
 ) -> Result<(), Error> {
-    let file = Marker::file(cx, event.session.as_bytes())?;
-    let marker = Marker::load(&file);
-    // The agent may have left the checkout by the time the session ends.
-    let started_in = marker
-        .as_ref()
-        .filter(|marker| marker.mark.is_some())
-        .map(|marker| marker.checkout.as_path());
-    let repo = started_in.and_then(|checkout| discover(Some(checkout))).or_else(|| discover(None));
-    let checkout = repo.as_ref().map(|repo| repo.root.clone()).unwrap_or_default();
-    let checkout_file = Marker::file(cx, checkout.as_os_str().as_encoded_bytes())?;
-    let repeated = marker.as_ref().filter(|marker| marker.ended).map(|marker| marker.dirty_files);
-    let mark = marker
-        .filter(|marker| marker.checkout == checkout)
-        .or_else(|| Marker::load(&checkout_file))
-        .and_then(|marker| marker.mark);
-
-    let commits = repo.as_ref().map(|repo| {
-        mark.map_or_else(
-            || repo.commits_after(cx.now() - UNMARKED_SESSION),
-            |mark| repo.commits_since(&mark),
-        )
-    });
-    let clean =
-        |text: &str| truncate(&one_line(&secrets::redact(text)), SUBJECT_CHARS).into_owned();
-    let branch = repo.as_ref().and_then(Repo::branch);
-    let identity = repo.as_ref().map(Identity::of).filter(Identity::is_recognisable);
-    let dirty_files = repo.as_ref().and_then(Repo::dirty_files);
-    let record = Record {
-        host: event.host.name().into(),
-        session: clean(&event.session),
-        machine: cx.machine(),
-        branch: branch.as_deref().map(clean),
-        ended: cx.now(),
-        commits: commits
-            .into_iter()
-            .flatten()
-            .map(|commit| Commit { subject: clean(&commit.subject), ..commit })
-            .collect(),
-        dirty_files,
-    };
-    if repeated != Some(dirty_files) || !record.commits.is_empty() {
-        keep(record, identity)?;
+    for mut other in Marker::all(cx)? {
+        let here =
+            other.visits.iter().position(|visit| visit.mark.root == repo.root && !visit.displaced);
+        if let Some(index) = here.filter(|_| !other.ended && other.session != starting.session) {
+            if other.visits[index].mark.is_behind() {
+                other.settle(cx, index, Vec::new(), (other.last_active(), deadline))?;
+            }
+            other.visits[index].displaced = true;
+            other.save(cx)?;
+        }
     }
-    let marker = Marker {
-        format: FORMAT,
-        checkout,
-        mark: repo.as_ref().map(Repo::mark),
-        ended: true,
-        dirty_files,
-    };
-    marker.save(&file)?;
-    marker.save(&checkout_file)?;
-    forget_old(file.parent().unwrap_or(&file));
     Ok(())
 }
 
-fn forget_old(folder: &Path) {
-    for file in disk::list(folder) {
-        if file
-            .metadata()
-            .and_then(|file| file.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
-        {
-            // One that stays is tried again after the next session.
-            let _ = disk::remove(&file);
+/// Ends the sessions that have died without an end hook.
+pub(crate) fn close_abandoned(cx: &Context<'_>) -> Result<(), Error> {
+    for mut marker in Marker::all(cx)?.into_iter().filter(|marker| !marker.ended) {
+        let last = marker.last_active();
+        if cx.now().duration_since(last) > ABANDONED {
+            marker.close(cx, Vec::new(), (last, Instant::now() + PATIENCE))?;
         }
     }
+    Ok(())
+}
+
+fn clean(text: &str) -> String {
+    truncate(&one_line(&secrets::redact(text)), SUBJECT_CHARS).into_owned()
 }

@@ -1,12 +1,16 @@
-//! The shape of each session's work: observed by hooks, spooled on the device, recorded in the vault.
+//! Sessions: observed by hooks, spooled on the device, and recorded in the vault.
 
 mod marks;
+mod policy;
 mod record;
 mod spool;
+mod timeline;
 
-pub(crate) use marks::{observe_end, observe_start};
-pub(crate) use record::{Record, recent};
-pub(crate) use spool::{Drained, drain, is_waiting, spool};
+pub(crate) use marks::{Marker, close_abandoned, observe};
+pub(crate) use policy::Policy;
+pub(crate) use record::{Record, folder_of, log_mark, recent, record_files};
+pub(crate) use spool::{discard_waiting, drain, waiting};
+pub(crate) use timeline::Sessions;
 
 /// Below the ops folder: has git keep both sides' lines when two clones add to one log.
 pub(crate) const LOG_ATTRIBUTES: (&str, &str) = ("log/.gitattributes", "*.md merge=union\n");

@@ -7,12 +7,12 @@ use rutter_core::plan::{Change, Plan};
 use rutter_core::text::{code_span, count, slice, slug};
 use rutter_index::read_note;
 use rutter_vault::git::Commit;
-use rutter_vault::settings::Role;
+use rutter_vault::settings::{Level, Role};
 use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::LOG_ATTRIBUTES;
+use super::{LOG_ATTRIBUTES, Policy};
 use crate::project::{self, Identity, Project, Projects};
 
 const FORMAT: u32 = 1;
@@ -35,28 +35,17 @@ pub(crate) struct Record {
 
 impl Record {
     /// The plan that stores this record as `id`, with a page for its project if that is new.
-    pub fn plan(&self, id: &str, identity: Option<&Identity>, vault: &Vault) -> Plan {
+    /// `None` if capture is off.
+    pub fn plan(&self, id: &str, identity: Option<&Identity>, vault: &Vault) -> Option<Plan> {
         let mut plan = Plan::new(format!("hook:{}", self.host), "Record a session");
         let projects = Projects::load(vault);
         let known = identity.and_then(|identity| projects.of_identity(identity));
-        let is_covered = |identity: &Identity| {
-            let privacy = vault
-                .settings()
-                .map(|settings| &settings.privacy)
-                .filter(|privacy| !privacy.private_remotes.is_empty());
-            // Remotes that git did not name in time might be private ones.
-            privacy.is_some_and(|privacy| {
-                identity.remotes.as_ref().is_none_or(|remotes| privacy.covers(remotes))
-            }) || projects.has_private_history(identity)
-        };
-        let private =
-            identity.is_some_and(is_covered) || known.as_ref().is_some_and(Project::is_private);
+        let Policy { level, private } = Policy::of(vault, &projects, identity);
+        if level == Level::Off {
+            return None;
+        }
         if private {
-            // First, so that git never sees the files that follow.
-            plan.push(
-                format!("{}/.gitignore", vault.folder(Role::Private)),
-                Change::Append { heading: String::new(), line: "*".into() },
-            );
+            project::shield_private(vault, &mut plan);
         }
         let project = identity.map(|identity| match &known {
             Some(project) => {
@@ -94,7 +83,7 @@ impl Record {
                 Change::Append { heading: String::new(), line: LOG_ATTRIBUTES.1.trim_end().into() },
             );
         }
-        plan
+        Some(plan)
     }
 
     pub fn time(&self) -> String {
@@ -147,14 +136,16 @@ impl Record {
         format!("---\n{frontmatter}---\n\n# {name}, {}\n\n{body}", self.time())
     }
 
-    fn parse(text: &str) -> Option<Self> {
+    /// The record at `path`, and the id of its project.
+    pub fn read(vault: &Vault, path: &str) -> Option<(Self, Option<String>)> {
+        let text = &read_note(&vault.locate(path).ok()?).ok()?;
         let fields = Frontmatter::parse(text);
         let listed = slice(text, fields.body_start..text.len())
             .lines()
             .skip_while(|line| *line != FENCE)
             .skip(1)
             .take_while(|line| *line != FENCE);
-        Some(Self {
+        let record = Self {
             host: fields.text("host").unwrap_or_default(),
             session: fields.text("session").unwrap_or_default(),
             machine: fields.text("machine").unwrap_or_default(),
@@ -165,15 +156,38 @@ impl Record {
                 .map(|(hash, subject)| Commit { hash: hash.into(), subject: subject.into() })
                 .collect(),
             dirty_files: fields.text("dirty_files").and_then(|files| files.parse().ok()),
-        })
+        };
+        Some((record, fields.text("project")))
     }
 }
 
-fn folder_of(project: Option<&str>) -> String {
+/// Below the ops folder.
+pub(crate) fn folder_of(project: Option<&str>) -> String {
     format!(
         "sessions/{}",
         project.map(slug).filter(|name| !name.is_empty()).unwrap_or_else(|| NO_PROJECT.into())
     )
+}
+
+/// What only the log's line for the record at `path` holds.
+pub(crate) fn log_mark(path: &str) -> String {
+    format!("/{})", path::file_name(path))
+}
+
+fn files_in(vault: &Vault, folder: &str) -> Vec<String> {
+    let files = vault.locate(folder).map(|folder| disk::list(&folder)).unwrap_or_default();
+    files
+        .iter()
+        .filter_map(|file| Some(format!("{folder}/{}", file.file_name()?.to_str()?)))
+        .collect()
+}
+
+/// The paths of all records, oldest first.
+pub(crate) fn record_files(vault: &Vault) -> Vec<String> {
+    let roots = [false, true]
+        .map(|private| format!("{}/sessions", project::folder(vault, Role::Ops, private)));
+    let folders = roots.iter().flat_map(|root| files_in(vault, root));
+    oldest_first(folders.flat_map(|folder| files_in(vault, &folder)).collect())
 }
 
 /// The project's records, newest first, read as they are needed.
@@ -181,19 +195,16 @@ pub(crate) fn recent(vault: &Vault, project: &Project<'_>) -> impl Iterator<Item
     let mut files = Vec::new();
     for page in &project.pages {
         for private in [false, true] {
-            let folder = format!(
-                "{}/{}",
-                project::folder(vault, Role::Ops, private),
-                folder_of(Some(&page.id))
-            );
-            files.extend(vault.locate(&folder).iter().flat_map(|folder| disk::list(folder)));
+            let ops = project::folder(vault, Role::Ops, private);
+            files.extend(files_in(vault, &format!("{ops}/{}", folder_of(Some(&page.id)))));
         }
     }
-    files.retain(|file| path::is_markdown(&file.to_string_lossy()));
-    files.sort_by(|a, b| b.file_name().cmp(&a.file_name()));
+    oldest_first(files).into_iter().rev().filter_map(|path| Some(Record::read(vault, &path)?.0))
+}
+
+fn oldest_first(mut files: Vec<String>) -> Vec<String> {
+    files.retain(|file| path::is_markdown(file));
+    files.sort_by(|a, b| path::file_name(a).cmp(path::file_name(b)));
     files.dedup();
     files
-        .into_iter()
-        .filter(|file| !file.is_symlink())
-        .filter_map(|file| Record::parse(&read_note(&file).ok()?))
 }

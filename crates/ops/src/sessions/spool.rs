@@ -6,19 +6,16 @@ use std::time::Duration;
 
 use rutter_vault::write::Door;
 use rutter_vault::{Vault, disk};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Record;
-use crate::Error;
+use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, Publish};
 use crate::project::Identity;
-
-const FORMAT: u32 = 1;
+use crate::{Error, state};
 
 #[derive(Serialize, Deserialize)]
 struct Spooled {
-    format: u32,
     id: String,
     /// The vault that was named; absent for the home vault, wherever that is by then.
     vault: Option<PathBuf>,
@@ -26,9 +23,8 @@ struct Spooled {
     identity: Option<Identity>,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default)]
 pub(crate) struct Drained {
-    /// Sessions written to the vault.
     pub recorded: usize,
     /// Why each of the others still waits.
     pub faults: Vec<String>,
@@ -38,25 +34,32 @@ fn folder(cx: &Context<'_>) -> Result<PathBuf, Error> {
     Ok(cx.environment.data_folder()?.join("spool"))
 }
 
-pub(crate) fn is_waiting(cx: &Context<'_>) -> bool {
-    folder(cx).is_ok_and(|folder| !disk::list(&folder).is_empty())
+/// How many records wait.
+pub(crate) fn waiting(cx: &Context<'_>) -> usize {
+    folder(cx).map_or(0, |folder| disk::list(&folder).len())
 }
 
 /// Needs no lock, since each record has a file of its own.
-pub(crate) fn spool(
+pub(super) fn add(
     cx: &Context<'_>,
+    vault: Option<PathBuf>,
     record: Record,
     identity: Option<Identity>,
 ) -> Result<(), Error> {
-    let (folder, id) = (folder(cx)?, disk::random_id(6));
-    disk::create_private_folder(&folder)?;
-    let file = folder.join(format!("{}-{id}.json", record.ended.as_millisecond()));
-    let spooled =
-        Spooled { format: FORMAT, id, vault: cx.environment.named_vault(), record, identity };
-    Ok(disk::write(
-        &file,
-        &serde_json::to_vec(&spooled).map_err(|error| Error::failure("io", error))?,
-    )?)
+    let id = disk::random_id(6);
+    let file = folder(cx)?.join(format!("{}-{id}.json", record.ended.as_millisecond()));
+    state::save(&file, &Spooled { id, vault, record, identity })
+}
+
+pub(crate) fn discard_waiting(cx: &Context<'_>, session: &str) -> Result<(), Error> {
+    for file in disk::list(&folder(cx)?) {
+        if let Ok(Some(Spooled { record, .. })) = state::load(&file)
+            && archive::id_of(&record.session) == session
+        {
+            disk::remove(&file)?;
+        }
+    }
+    Ok(())
 }
 
 /// Writes the records that wait for `vault`, oldest first.
@@ -65,8 +68,11 @@ pub(crate) fn drain(
     vault: &Vault,
     patience: Duration,
 ) -> Result<Drained, Error> {
-    let door = cx.door(vault, patience)?;
     let mut drained = Drained::default();
+    if waiting(cx) == 0 {
+        return Ok(drained);
+    }
+    let door = cx.door(vault, patience)?;
     for file in disk::list(&folder(cx)?) {
         match store(cx, vault, &door, &file) {
             Ok(recorded) => drained.recorded += usize::from(recorded),
@@ -77,15 +83,17 @@ pub(crate) fn drain(
 }
 
 fn store(cx: &Context<'_>, vault: &Vault, door: &Door<'_>, file: &Path) -> Result<bool, Error> {
-    let Some(bytes) = disk::read(file)? else { return Ok(false) };
-    let spooled: Spooled = serde_json::from_slice(&bytes)
-        .map_err(|error| rutter_vault::Error::invalid(file, error))?;
-    rutter_vault::Error::check_format(file, spooled.format, FORMAT)?;
+    let Some(spooled) = state::load::<Spooled>(file)? else { return Ok(false) };
     let meant = spooled.vault.or_else(|| Some(cx.environment.absolute(cx.config.home_path()?)));
     if meant.and_then(|folder| dunce::canonicalize(folder).ok()).as_deref() != Some(vault.root()) {
         return Ok(false);
     }
-    door.apply(&spooled.record.plan(&spooled.id, spooled.identity.as_ref(), vault), cx.now())?;
+    let is_wanted = !Archive::of(cx)?.is_forgotten(&archive::id_of(&spooled.record.session));
+    let plan =
+        spooled.record.plan(&spooled.id, spooled.identity.as_ref(), vault).filter(|_| is_wanted);
+    if let Some(plan) = &plan {
+        door.apply(plan, cx.now())?;
+    }
     disk::remove(file)?;
-    Ok(true)
+    Ok(plan.is_some())
 }

@@ -1,12 +1,17 @@
 //! Tests of the operations, through the same requests and replies as any surface, on real files,
 //! real git and the real models.
 
+mod archive;
+mod backup;
+mod brief;
 mod check;
 mod connect;
 mod device;
 mod index;
 mod init;
 mod meaning;
+mod privacy;
+mod recall;
 mod search;
 mod sessions;
 mod show;

@@ -1,7 +1,7 @@
 use std::fs;
 
 use rutter_hosts::{Event, Host};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::device::Device;
 
@@ -23,28 +23,38 @@ impl Device {
     }
 
     /// What the hook injects; nothing if it fails.
-    fn hook(&self, event: &str, session: &str, folder: &str) -> String {
-        let event = Event::read(
-            Host::Claude,
-            &json!({"hook_event_name": event, "session_id": session, "cwd": self.path(folder)}),
-        )
-        .unwrap();
+    pub fn hook(&self, event: &str, session: &str, folder: &str) -> String {
+        self.hook_with(event, session, folder, json!({}))
+    }
+
+    pub fn hook_with(
+        &self,
+        event: &str,
+        session: &str,
+        folder: &str,
+        mut payload: Value,
+    ) -> String {
+        payload["hook_event_name"] = event.into();
+        payload["session_id"] = session.into();
+        payload["cwd"] = json!(self.path(folder));
+        payload["transcript_path"] = json!(self.path(&format!("transcripts/{session}.jsonl")));
+        let event = Event::read(Host::Claude, &payload).unwrap();
         rutter_ops::hook::handle(&self.environment, &event).ok().flatten().unwrap_or_default()
     }
 
     /// A whole session that commits `subject`.
-    fn work(&self, folder: &str, subject: &str) {
+    pub fn work(&self, folder: &str, subject: &str) {
         let session = rutter_vault::disk::random_id(8);
         self.hook("SessionStart", &session, folder);
         self.commit(folder, subject);
         self.hook("SessionEnd", &session, folder);
     }
 
-    fn next_brief(&self, folder: &str) -> String {
+    pub fn next_brief(&self, folder: &str) -> String {
         self.hook("SessionStart", "next", folder)
     }
 
-    fn notes_in(&self, folder: &str) -> Vec<(String, String)> {
+    pub fn notes_in(&self, folder: &str) -> Vec<(String, String)> {
         let notes = self.files(folder).into_iter().filter(|(path, _)| path.ends_with(".md"));
         notes.map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect()
     }
@@ -227,4 +237,80 @@ fn a_long_page_is_cut_to_the_budget_and_says_so() {
             && ["Rest.", "Still shown", "lines of Status"].iter().all(|part| brief.contains(part)),
         "{brief}"
     );
+}
+
+#[test]
+fn a_session_that_died_is_recorded_when_the_next_starts() {
+    let device = Device::with_home_vault();
+    device.repo("api", None);
+    device.hook("SessionStart", "killed", "api");
+    device.commit("api", "Before the crash");
+    assert!(device.hook("SessionStart", "two", "api").contains("Before the crash"));
+    device.commit("api", "After it");
+    device.hook("SessionEnd", "two", "api");
+
+    let mut later = device;
+    later.environment.clock = || jiff::Timestamp::now() + jiff::SignedDuration::from_hours(5);
+    later.run("capture", json!({}));
+    let records = later.notes_in("vault/ops/sessions");
+    let holders = |subject| records.iter().filter(|(_, text)| text.contains(subject)).count();
+    assert_eq!((records.len(), holders("Before the crash"), holders("After it")), (2, 1, 1));
+    assert!(later.files(".local/share/rutter/open").is_empty());
+}
+
+#[test]
+fn commits_are_followed_into_worktrees_and_other_repositories() {
+    let device = Device::with_home_vault();
+    device.repo("api", None);
+    device.repo("lib", None);
+    device.hook("SessionStart", "one", "api");
+    device.git("api", &["worktree", "add", "../tree", "-b", "topic"]);
+    device.commit("tree", "In a worktree");
+    device.git("api", &["worktree", "remove", "../tree"]);
+    device.commit("lib", "In the library");
+    device.hook("SessionEnd", "one", "lib");
+    assert!(device.next_brief("api").contains("In a worktree"));
+    assert!(device.next_brief("lib").contains("In the library"));
+
+    device.git("api", &["worktree", "add", "../second", "-b", "second"]);
+    device.hook("SessionStart", "two", "second");
+    device.commit("second", "Then removed");
+    device.git("api", &["worktree", "remove", "../second"]);
+    device.hook("SessionEnd", "two", "second");
+    assert!(device.next_brief("api").contains("branch second: 1 commit"));
+}
+
+#[test]
+fn only_commits_that_survive_are_recorded() {
+    let device = Device::with_home_vault();
+    device.repo("api", None);
+    device.git("api", &["branch", "base"]);
+    device.hook("SessionStart", "one", "api");
+    device.commit("api", "Kept");
+    device.commit("api", "Thrown away");
+    device.git("api", &["reset", "--hard", "HEAD~"]);
+    device.git("api", &["switch", "base"]);
+    device.commit("api", "Beneath");
+    device.git("api", &["rebase", "--keep-empty", "base", "main"]);
+    device.hook("SessionEnd", "one", "api");
+    let (brief, head) =
+        (device.next_brief("api"), device.git("api", &["rev-parse", "--short=8", "HEAD"]));
+    assert!(
+        brief.contains(&format!("{} Kept", head.trim())) && !brief.contains("Thrown"),
+        "{brief}"
+    );
+}
+
+#[test]
+fn a_project_outlives_an_amended_root_and_a_relative_remote_joins_none() {
+    let device = Device::with_home_vault();
+    device.repo("solo", None);
+    device.hook("SessionEnd", "one", "solo");
+    device.git("solo", &["commit", "--amend", "--allow-empty", "-m", "Reworded"]);
+    assert!(device.next_brief("solo").contains("Project solo"));
+
+    device.repo("a/work", Some("../origin.git"));
+    device.repo("b/work", Some("../origin.git"));
+    device.work("a/work", "Only in a");
+    assert!(!device.next_brief("b/work").contains("Only in a"));
 }

@@ -1,20 +1,31 @@
-//! Which commits were made in a checkout since a moment.
+//! Which commits were made in a checkout since a moment. Reflogs are the source, because they
+//! follow the user across branches and leave out what was only pulled or cloned.
+
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Repo;
+use crate::disk;
 
 const SHORT_HASH: usize = 8;
 /// Reflog actions that make a commit out of the user's own work; pulls and rebases do not.
-const COMMITTING: [&str; 3] = ["commit", "cherry-pick", "revert"];
+const COMMITTING: [&str; 4] = ["commit", "cherry-pick", "revert", "am"];
 
 /// Where a checkout stood at one moment.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
+    pub root: PathBuf,
+    /// Still there when a worktree has been removed.
+    pub main_root: PathBuf,
+    pub branch: Option<String>,
     head: Option<String>,
-    reflog_bytes: u64,
+    reflog: PathBuf,
+    /// Exact, where a reflog's times are whole seconds.
+    reflog_bytes: Option<u64>,
+    time: Timestamp,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -23,74 +34,164 @@ pub struct Commit {
     pub subject: String,
 }
 
-impl Commit {
-    fn new(hash: &str, subject: &str) -> Self {
-        Self { hash: hash.chars().take(SHORT_HASH).collect(), subject: subject.to_owned() }
+/// A reflog's line: `old new author time zone<TAB>action: subject`.
+struct Move {
+    old: String,
+    new: String,
+    second: i64,
+    action: String,
+    subject: String,
+}
+
+impl Mark {
+    /// Whether the checkout's head has moved since, told without running git.
+    pub fn is_behind(&self) -> bool {
+        Some(length(&self.reflog)) != self.reflog_bytes
+    }
+
+    /// The mark as it would have been at `time`, as far as can be told afterwards.
+    pub fn backdated(&self, time: Timestamp) -> Self {
+        Self { time, head: None, reflog_bytes: None, ..self.clone() }
+    }
+
+    /// For a checkout that is gone: what its branch holds by now no longer counts.
+    pub fn renewed(&self) -> Self {
+        self.backdated(Timestamp::now() + jiff::SignedDuration::from_secs(1))
     }
 }
 
 impl Repo {
     pub fn mark(&self) -> Mark {
         Mark {
+            root: self.root.clone(),
+            main_root: self.main_root.clone(),
+            branch: self.branch(),
             head: self.head.clone(),
-            reflog_bytes: self.reflog.metadata().map_or(0, |file| file.len()),
+            reflog: self.reflog.clone(),
+            reflog_bytes: Some(length(&self.reflog)),
+            // Git's clock, not the caller's, dates a reflog.
+            time: Timestamp::now(),
         }
     }
 
-    /// The commits made here since `mark`, oldest first. The reflog is preferred because it
-    /// follows the user across branches and leaves out what was only pulled.
-    pub fn commits_since(&self, mark: &Mark) -> Vec<Commit> {
-        let reflog = std::fs::read(&self.reflog).unwrap_or_default();
-        match reflog.split_at_checked(mark.reflog_bytes as usize) {
-            Some((before, added))
-                if !added.is_empty() && before.last().is_none_or(|&byte| byte == b'\n') =>
-            {
-                from_reflog(&String::from_utf8_lossy(added))
-            }
-            _ if mark.head == self.head => Vec::new(),
-            _ => {
-                self.log(&mark.head.as_ref().map_or("HEAD".into(), |head| format!("{head}..HEAD")))
+    /// The commits made since `mark`, oldest first: in its checkout, and on branches started since,
+    /// as in a worktree that an agent adds. The branches in `taken` are other people's business.
+    pub fn commits_since(&self, mark: &Mark, taken: &[String]) -> Vec<Commit> {
+        let since = mark.time.as_second();
+        let branches = self.common.join("logs/refs/heads");
+        let mut moves = if mark.reflog != self.reflog {
+            let log = mark.branch.iter().flat_map(|branch| read(&branches.join(branch), 0));
+            log.filter(|entry| entry.second >= since).collect()
+        } else if !self.reflog.exists() {
+            return self.log_since(mark);
+        } else if let Some(bytes) = mark.reflog_bytes.filter(|&bytes| bytes <= length(&self.reflog))
+        {
+            read(&self.reflog, bytes as usize)
+        } else {
+            return self.commits_after(mark.time);
+        };
+        let known = |log: &PathBuf| {
+            taken.iter().chain(&mark.branch).any(|branch| *log == branches.join(branch))
+        };
+        let own = read(&self.reflog, 0);
+        for log in files_below(&branches).into_iter().filter(|log| !known(log)) {
+            let entries = read(&log, 0);
+            if entries.first().is_some_and(|first| first.second >= since) {
+                let made_elsewhere = |entry: &Move| {
+                    !own.iter().any(|seen| seen.new == entry.new && seen.action == entry.action)
+                };
+                moves.extend(entries.into_iter().filter(made_elsewhere));
             }
         }
+        moves.sort_by_key(|entry| entry.second);
+        self.surviving(&moves)
     }
 
-    /// The commits on this branch dated after `time`, oldest first, for when there is no mark.
+    /// The commits made in this checkout after `time`, oldest first, for when there is no mark.
     pub fn commits_after(&self, time: Timestamp) -> Vec<Commit> {
-        self.log(&format!("--since={}", time.strftime("%Y-%m-%d %H:%M:%S +0000")))
+        let mut moves = read(&self.reflog, 0);
+        moves.retain(|entry| entry.second >= time.as_second());
+        self.surviving(&moves)
     }
 
-    fn log(&self, range: &str) -> Vec<Commit> {
-        let arguments = [
-            "log",
-            "--no-show-signature",
-            "--first-parent",
-            "--reverse",
-            "--max-count=200",
-            "--format=%H %s",
-            range,
-        ];
+    pub(super) fn first_commits_made_here(&self) -> Vec<String> {
+        let mut roots: Vec<String> = Vec::new();
+        for entry in read(&self.common.join("logs/HEAD"), 0) {
+            let amends_root = entry.action == "commit (amend)" && roots.contains(&entry.old);
+            if entry.action == "commit (initial)" || amends_root {
+                roots.push(entry.new);
+            }
+        }
+        roots
+    }
+
+    /// Follows commits through amends and rebases, and leaves out those that a reset discarded.
+    fn surviving(&self, moves: &[Move]) -> Vec<Commit> {
+        let mut commits: Vec<Commit> = Vec::new();
+        for Move { old, new, action, subject, .. } in moves {
+            let verb = action.split(' ').next().unwrap_or_default();
+            if action == "commit (amend)" {
+                commits.retain(|commit| commit.hash != *old);
+            }
+            if COMMITTING.contains(&verb) {
+                commits.push(Commit { hash: new.clone(), subject: subject.clone() });
+            } else if verb == "merge" && subject.starts_with("Merge made") {
+                commits.push(Commit { hash: new.clone(), subject: action.replacen('m', "M", 1) });
+            } else if let Some(rebased) = commits.iter_mut().find(|one| one.subject == *subject) {
+                rebased.hash = new.clone();
+            }
+        }
+        if !commits.is_empty() && moves.iter().any(|entry| entry.action == "reset") {
+            let mut arguments = vec!["rev-list"];
+            arguments.extend(commits.iter().map(|commit| commit.hash.as_str()));
+            arguments.extend(["--not", "--branches", "--remotes", "--tags", "HEAD"]);
+            let discarded = self.ask(&arguments).unwrap_or_default();
+            commits.retain(|commit| !discarded.contains(&commit.hash));
+        }
+        commits.iter_mut().for_each(|commit| commit.hash.truncate(SHORT_HASH));
+        commits
+    }
+
+    /// For a repository that keeps no reflog in files.
+    fn log_since(&self, mark: &Mark) -> Vec<Commit> {
+        let range = mark.head.as_ref().map_or("HEAD".into(), |head| format!("{head}..HEAD"));
+        let since = format!("--since=@{}", mark.time.as_second());
+        let format = ["--first-parent", "--reverse", "--max-count=200", "--format=%H %s"];
+        let arguments = [&["log", "--no-show-signature"], &format[..], &[&since, &range]].concat();
+        let commit = |(hash, subject): (&str, &str)| Commit {
+            hash: hash.chars().take(SHORT_HASH).collect(),
+            subject: subject.into(),
+        };
         let output = self.ask(&arguments).unwrap_or_default();
-        output
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .map(|(hash, subject)| Commit::new(hash, subject))
-            .collect()
+        output.lines().filter_map(|line| line.split_once(' ')).map(commit).collect()
     }
 }
 
-/// Each line is `old new author time<TAB>action: subject`.
-fn from_reflog(lines: &str) -> Vec<Commit> {
-    let mut commits: Vec<Commit> = Vec::new();
-    for (hashes, message) in lines.lines().filter_map(|line| line.split_once('\t')) {
-        let mut hashes = hashes.split(' ');
-        let (Some(old), Some(new)) = (hashes.next(), hashes.next()) else { continue };
+fn length(file: &Path) -> u64 {
+    file.metadata().map_or(0, |file| file.len())
+}
+
+fn read(reflog: &Path, from: usize) -> Vec<Move> {
+    let parse = |line: &str| {
+        let (head, message) = line.split_once('\t')?;
         let (action, subject) = message.split_once(": ").unwrap_or((message, ""));
-        if action == "commit (amend)" {
-            commits.retain(|commit| !old.starts_with(&commit.hash));
-        }
-        if COMMITTING.iter().any(|kind| action.starts_with(kind)) {
-            commits.push(Commit::new(new, subject));
-        }
-    }
-    commits
+        let mut hashes = head.split(' ').filter(|hash| hash.is_ascii());
+        Some(Move {
+            old: hashes.next()?.into(),
+            new: hashes.next()?.into(),
+            second: head.rsplit(' ').nth(1)?.parse().ok()?,
+            action: action.into(),
+            subject: subject.into(),
+        })
+    };
+    let bytes = std::fs::read(reflog).unwrap_or_default();
+    String::from_utf8_lossy(bytes.get(from..).unwrap_or_default())
+        .lines()
+        .filter_map(parse)
+        .collect()
+}
+
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let below = |entry: PathBuf| if entry.is_dir() { files_below(&entry) } else { vec![entry] };
+    disk::list(folder).into_iter().flat_map(below).collect()
 }

@@ -1,52 +1,23 @@
 //! Asks the system's git about a repository, without prompting and within a deadline.
 
 mod commits;
+mod merge;
+mod process;
+mod worktree;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 pub use commits::{Commit, Mark};
+pub use merge::{Clash, Merged};
+pub use process::{Failure, Git};
 use rutter_core::remote;
+pub use worktree::{Upstream, Worktree};
 
-/// Set inside git's own hooks, where they would redirect every command to that repository.
-const REDIRECTING_VARIABLES: [&str; 4] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
-
-/// Runs git in `folder`, and gives whether it succeeded and what it printed. `None` if git is
-/// not installed or passes the deadline.
-pub fn run(folder: &Path, arguments: &[&str], deadline: Instant) -> Option<(bool, String)> {
-    let mut command = Command::new("git");
-    // A repository's settings could name a monitor program, and `status` would take its lock.
-    command
-        .arg("-C")
-        .arg(folder)
-        .args(["-c", "core.fsmonitor=false", "--no-optional-locks"])
-        .args(arguments);
-    command
-        .env("GIT_TERMINAL_PROMPT", "0")
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null());
-    for variable in REDIRECTING_VARIABLES {
-        command.env_remove(variable);
-    }
-    let patience = deadline.checked_duration_since(Instant::now())?;
-    let mut child = command.spawn().ok()?;
-    let mut stdout = child.stdout.take()?;
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut output = Vec::new();
-        let _ = sender.send(stdout.read_to_end(&mut output).map(|_| output));
-    });
-    let output = receiver.recv_timeout(patience).ok().and_then(Result::ok);
-    if output.is_none() {
-        let _ = child.kill();
-    }
-    let status = child.wait().ok()?;
-    Some((status.success(), String::from_utf8_lossy(&output?).into_owned()))
+/// The root of the checkout that holds `folder`, found without running git.
+pub fn checkout_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
 }
 
 /// One checkout. An answer that git cannot give in time is `None` or empty.
@@ -57,8 +28,11 @@ pub struct Repo {
     pub main_root: PathBuf,
     /// `None` before the first commit.
     pub head: Option<String>,
+    /// Git's folder that all worktrees share.
+    common: PathBuf,
     reflog: PathBuf,
     shallow: bool,
+    remotes: OnceLock<Option<Vec<String>>>,
     deadline: Instant,
 }
 
@@ -68,33 +42,41 @@ impl Repo {
             "rev-parse",
             "--show-toplevel",
             "--git-common-dir",
-            "--git-path",
-            "logs/HEAD",
+            "--absolute-git-dir",
             "--is-shallow-repository",
             "--verify",
             "--quiet",
             "HEAD",
         ];
         // With no commit yet, git answers the other questions and then fails.
-        let (_, output) = run(folder, &questions, deadline)?;
+        let output = Git::new(folder, &questions).run(deadline).ok()?.stdout;
+        let output = String::from_utf8_lossy(&output);
         let mut lines = output.lines();
         let root = PathBuf::from(lines.next()?);
         let common = dunce::canonicalize(folder.join(lines.next()?)).ok()?;
         let main_root =
             common.parent().filter(|_| common.ends_with(".git")).unwrap_or(&root).into();
-        let (reflog, shallow) = (folder.join(lines.next()?), lines.next()? == "true");
+        let reflog = Path::new(lines.next()?).join("logs/HEAD");
+        let shallow = lines.next()? == "true";
+        let head = lines.next().map(str::to_owned);
         Some(Self {
             root,
             main_root,
-            head: lines.next().map(str::to_owned),
+            head,
+            common,
             reflog,
             shallow,
+            remotes: OnceLock::new(),
             deadline,
         })
     }
 
     /// Normalised, with `origin` first. `None`, unlike an empty list, means that git did not say.
     pub fn remotes(&self) -> Option<Vec<String>> {
+        self.remotes.get_or_init(|| self.ask_remotes()).clone()
+    }
+
+    fn ask_remotes(&self) -> Option<Vec<String>> {
         let output = self.ask(&["remote", "--verbose"])?;
         let mut named: Vec<(&str, &str)> =
             output.lines().filter_map(|line| line.split_once('\t')).collect();
@@ -102,7 +84,16 @@ impl Repo {
         let mut remotes = Vec::new();
         for (_, line) in named {
             let url = line.split(" (fetch)").next().unwrap_or(line).trim_end_matches(" (push)");
-            let remote = remote::normalise(url);
+            // `../origin.git` is another repository from each folder.
+            let folder = dunce::canonicalize(self.main_root.join(url)).ok();
+            let remote = match folder {
+                Some(folder) => remote::normalise(&folder.to_string_lossy()),
+                None if url.starts_with('.') => {
+                    remote::normalise(&self.main_root.join(url).to_string_lossy())
+                }
+                None => remote::normalise(url),
+            };
+            let remote = rutter_core::secrets::redact_tokens(&remote);
             if !remote.is_empty() && !remotes.contains(&remote) {
                 remotes.push(remote);
             }
@@ -110,17 +101,35 @@ impl Repo {
         Some(remotes)
     }
 
-    /// The first commits of all local branches. A shallow clone does not know them.
+    /// The first commits of all local branches, and the one that was made first here even if it
+    /// has since been amended. A shallow clone does not know them.
     pub fn root_commits(&self) -> Vec<String> {
         let mut arguments = vec!["rev-list", "--max-parents=0", "--reverse", "--branches"];
         arguments.extend(self.head.as_deref());
         let output = if self.shallow { None } else { self.ask(&arguments) };
-        output.unwrap_or_default().lines().map(str::to_owned).collect()
+        let mut roots: Vec<String> = output.unwrap_or_default().lines().map(Into::into).collect();
+        let rewritten: Vec<String> = self
+            .first_commits_made_here()
+            .into_iter()
+            .filter(|hash| !roots.contains(hash))
+            .collect();
+        roots.extend(rewritten);
+        roots
+    }
+
+    /// Whether the main checkout names this one as its worktree. Any folder can claim to be one.
+    pub fn is_listed_worktree(&self) -> bool {
+        let points_here = |entry: &PathBuf| {
+            let pointer = std::fs::read_to_string(entry.join("gitdir")).unwrap_or_default();
+            dunce::canonicalize(entry.join(pointer.trim_end()))
+                .is_ok_and(|file| file == self.root.join(".git"))
+        };
+        crate::disk::list(&self.common.join("worktrees")).iter().any(points_here)
     }
 
     /// `None` on a detached head.
     pub fn branch(&self) -> Option<String> {
-        self.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).map(|name| name.trim().to_owned())
+        self.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"])
     }
 
     /// How many files are changed, staged or untracked.
@@ -130,7 +139,6 @@ impl Repo {
     }
 
     fn ask(&self, arguments: &[&str]) -> Option<String> {
-        run(&self.root, arguments, self.deadline)
-            .and_then(|(succeeded, output)| succeeded.then_some(output))
+        Git::new(&self.root, arguments).text(self.deadline).ok()
     }
 }

@@ -13,7 +13,8 @@ const FORMAT: u32 = 1;
 pub(super) struct FileChange {
     pub path: String,
     pub old: Option<Vec<u8>>,
-    pub new: Vec<u8>,
+    /// `None` deletes the file.
+    pub new: Option<Vec<u8>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,8 +60,8 @@ impl Journal {
             // Editors ignore our lock, so look again just before each write.
             let location = vault.locate(&change.path)?;
             match disk::read(&location)? {
-                current if current == change.old => disk::write(&location, &change.new)?,
-                Some(current) if current == change.new => {}
+                current if current == change.old => put(&location, &change.new)?,
+                current if current == change.new => {}
                 _ => {
                     return Err(Error::Conflict {
                         path: change.path.clone(),
@@ -76,13 +77,17 @@ impl Journal {
     fn withdraw(&self, vault: &Vault) -> Result<(), Error> {
         for change in self.changes.iter().rev() {
             let Ok(location) = vault.locate(&change.path) else { continue };
-            if matches!(disk::read(&location), Ok(Some(current)) if current == change.new) {
-                match &change.old {
-                    Some(old) => disk::write(&location, old)?,
-                    None => disk::remove(&location)?,
-                }
+            if matches!(disk::read(&location), Ok(current) if current == change.new) {
+                put(&location, &change.old)?;
             }
         }
         Ok(())
+    }
+}
+
+pub(super) fn put(location: &Path, bytes: &Option<Vec<u8>>) -> Result<(), Error> {
+    match bytes {
+        Some(bytes) => disk::write(location, bytes),
+        None => disk::remove(location),
     }
 }

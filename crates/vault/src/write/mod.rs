@@ -67,14 +67,16 @@ fn check(vault: &Vault, plan: &Plan) -> Result<Vec<FileChange>, Error> {
         }
         let conflict = |conflict| Error::Conflict { path: edit.path.clone(), conflict };
         if let Some(earlier) = changes.iter_mut().find(|change| change.path == path) {
-            earlier.new = edit.change.apply(Some(&earlier.new)).map_err(conflict)?;
+            earlier.new = edit.change.apply(earlier.new.as_deref()).map_err(conflict)?;
         } else {
             let old = disk::read(&vault.locate(&path)?)?;
             let new = edit.change.apply(old.as_deref()).map_err(conflict)?;
             changes.push(FileChange { path, old, new });
         }
     }
-    changes.retain(|change| change.old.as_ref() != Some(&change.new));
+    changes.retain(|change| change.old != change.new);
+    // Deletions come last, so that a file which moves is never in neither place.
+    changes.sort_by_key(|change| change.new.is_none());
     Ok(changes)
 }
 
@@ -100,7 +102,7 @@ mod tests {
         let (journal, _) = door.prepare(&plan, Timestamp::UNIX_EPOCH).unwrap().unwrap();
         journal.save(&door.journal).unwrap();
         for change in &journal.changes[..written] {
-            disk::write(&root.join(&change.path), &change.new).unwrap();
+            journal::put(&root.join(&change.path), &change.new).unwrap();
         }
         drop(door);
         (scratch, vault, state)

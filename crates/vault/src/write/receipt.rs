@@ -25,7 +25,7 @@ pub struct Receipt {
 pub struct FileHashes {
     pub path: String,
     pub before: Option<String>,
-    pub after: String,
+    pub after: Option<String>,
 }
 
 impl Receipt {
@@ -33,7 +33,7 @@ impl Receipt {
         let hashes = |change: &FileChange| FileHashes {
             path: change.path.clone(),
             before: change.old.as_deref().map(sha256),
-            after: sha256(&change.new),
+            after: change.new.as_deref().map(sha256),
         };
         let (actor, reason) = (plan.actor.clone(), plan.reason.clone());
         let files = changes.iter().map(hashes).collect();
@@ -51,6 +51,10 @@ impl Receipt {
         {
             path = format!("{}/{path}", vault.folder(Role::Private));
         }
-        FileChange { path, old: None, new: format!("{:#}\n", serde_json::json!(self)).into_bytes() }
+        FileChange {
+            path,
+            old: None,
+            new: Some(format!("{:#}\n", serde_json::json!(self)).into_bytes()),
+        }
     }
 }

@@ -33,6 +33,7 @@ fn settings_that_are_newer_broken_or_reach_outside_are_refused() {
 fn private_patterns_ignore_spelling_and_fail_closed() {
     let covers = |pattern: &str| {
         Privacy { private_remotes: vec![pattern.into()] }
+            .compile()
             .covers(&["example.com/acme/group/api".into()])
     };
     assert!(
@@ -41,12 +42,28 @@ fn private_patterns_ignore_spelling_and_fail_closed() {
             "git@Example.com:acme/*",
             "https://example.com/acme",
             "*/acme/*",
+            "example.com/ac?e",
+            &Privacy::hashed("https://Example.com/acme/*").unwrap(),
+            "sha256:cut:0123",
             "[broken"
         ]
         .into_iter()
         .all(covers)
     );
     assert!(!covers("example.com/other/*") && !covers("example.com/ac"));
+    assert!(!covers(&Privacy::hashed("example.com/ac").unwrap()));
+}
+
+#[test]
+fn private_patterns_in_the_wrong_place_are_refused() {
+    for text in [
+        "private_remotes = ['a']",
+        "[Privacy]\nprivate-remotes = ['a']",
+        "[privacy]\nremotes = ['a']",
+    ] {
+        let scratch = folder(&[("rutter.toml", text)]);
+        assert!(rutter_vault::Vault::open(&scratch.path().join("vault")).is_err(), "{text}");
+    }
 }
 
 #[test]

@@ -2,21 +2,14 @@
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use rutter_core::date;
 
 use crate::Error;
 use crate::context::Context;
 
 /// The first and last day of the period that `text` names.
-pub(super) fn period(text: &str, cx: &Context<'_>) -> Result<(Date, Date), Error> {
-    let ago = |days: i32| {
-        cx.now()
-            .to_zoned_datetime(TimeZone::system())
-            .date()
-            .checked_sub(days.clamp(0, 1_000_000).days())
-            .ok()
-    };
+pub(crate) fn parse(text: &str, cx: &Context<'_>) -> Result<(Date, Date), Error> {
+    let ago = |days: i32| cx.today().checked_sub(days.clamp(0, 1_000_000).days()).ok();
     let units = |suffix: char| {
         text.strip_suffix(suffix).and_then(|number| number.parse::<u16>().ok()).map(i32::from)
     };

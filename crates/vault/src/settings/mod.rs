@@ -1,10 +1,14 @@
-//! `rutter.toml`: which folder plays which role, the vault's collections, and what stays private.
+//! `rutter.toml`: which folder plays which role, the vault's collections, what stays private, and
+//! what hooks do.
+
+mod privacy;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use rutter_core::{path, remote, text};
+pub use privacy::{Privacy, PrivateRemotes, join_privacy, with_patterns};
+use rutter_core::{path, text};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -72,6 +76,57 @@ pub struct Settings {
     roles: BTreeMap<Role, String>,
     pub collections: BTreeMap<String, Collection>,
     pub privacy: Privacy,
+    pub capture: Capture,
+    pub brief: Brief,
+    pub recall: Recall,
+    pub sync: Sync,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Capture {
+    pub level: Level,
+}
+
+/// How much of a session is kept.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    /// The shape of the work. The transcript is never opened.
+    Metadata,
+    #[default]
+    Digest,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Brief {
+    /// In characters.
+    pub budget: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recall {
+    /// The most passages that one prompt brings; 0 turns recall off.
+    pub passages: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sync {
+    pub auto: AutoSync,
+}
+
+/// What happens unasked, in the background, when a session starts or ends.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AutoSync {
+    #[default]
+    Off,
+    Commit,
+    Sync,
 }
 
 /// A named folder that is searched with the vault.
@@ -87,17 +142,18 @@ pub struct Collection {
     pub description: Option<String>,
 }
 
-/// A misspelt key here would let private work sync, so it is an error.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Privacy {
-    pub private_remotes: Vec<String>,
-}
-
 impl Settings {
     pub(crate) fn load(root: &Path) -> Result<Option<Self>, Error> {
         let file = disk::locate(root, FILE_NAME)?;
         let Some(mut settings) = read_versioned::<Self>(&file, FORMAT)? else { return Ok(None) };
+        let document =
+            disk::read_text(&file)?.and_then(|text| text.parse::<toml_edit::DocumentMut>().ok());
+        if let Some(key) = document.and_then(|document| privacy::misplaced(document.as_table(), ""))
+        {
+            let reason =
+                format!("`{key}` has no effect there; write `private_remotes` under [privacy]");
+            return Err(Error::invalid(&file, reason));
+        }
         for (role, folder) in &mut settings.roles {
             let reason = || {
                 format!(
@@ -123,23 +179,6 @@ impl Settings {
         let holders =
             Role::ALL.into_iter().filter(|&role| path::is_within(file, self.folder(role)));
         holders.max_by_key(|&role| self.folder(role).len())
-    }
-}
-
-impl Privacy {
-    /// Whether work on a repository with these normalised remotes must stay out of git. A pattern
-    /// that cannot be read matches everything.
-    pub fn covers(&self, remotes: &[String]) -> bool {
-        self.private_remotes.iter().map(|pattern| remote::normalise(pattern)).any(|pattern| {
-            let compile = |glob: &str| GlobBuilder::new(glob).case_insensitive(true).build();
-            match (compile(&pattern), compile(&format!("{pattern}/*"))) {
-                (Ok(whole), Ok(owner)) => [whole, owner].iter().any(|glob| {
-                    let matcher = glob.compile_matcher();
-                    remotes.iter().any(|remote| matcher.is_match(remote))
-                }),
-                _ => true,
-            }
-        })
     }
 }
 

@@ -1,0 +1,230 @@
+//! `brief`: what a session is told when it starts.
+
+mod activity;
+mod sections;
+mod survey;
+mod tasks;
+mod warnings;
+
+use std::time::Instant;
+
+use rutter_core::budget::{self, Section};
+use rutter_core::injected;
+use rutter_core::text::printable;
+use rutter_vault::Vault;
+use rutter_vault::git::Repo;
+use schemars::JsonSchema;
+use sections::Scene;
+use serde::{Deserialize, Serialize};
+
+use crate::context::{Context, Cx, PATIENCE, Read};
+use crate::operation::{Op, Reply};
+use crate::project::{Page, Project, Projects};
+use crate::screen::{FAINT, STRONG};
+use crate::standpoint::Standpoint;
+use crate::{Error, Screen};
+
+const DEFAULT_BUDGET: usize = 4_000;
+/// Enough for the head and the line that says what was left out.
+const LEAST_BUDGET: usize = 300;
+/// Hosts replace a hook's output with a preview beyond 10,000 bytes.
+pub(crate) const HOST_CAP_BYTES: usize = 9_500;
+
+/// Print what a session in this project is told when it starts
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Brief {
+    /// A project's name, id or remote [default: the repository around the current folder]
+    #[arg(long)]
+    project: Option<String>,
+    /// At most this many characters [default: 4000, or `[brief] budget` in rutter.toml]
+    #[arg(long, value_name = "CHARS")]
+    budget: Option<usize>,
+    /// Print the shorter brief that a subagent gets
+    #[arg(long)]
+    subagent: bool,
+    /// Also say why each part is there, where it comes from and how much of it fitted
+    #[arg(long)]
+    explain: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Audience {
+    Session,
+    /// Has a task of its own, so it gets the rules and the status, and not the user's agenda.
+    Subagent,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Briefing {
+    project: Option<ProjectLabel>,
+    /// Exactly what the hook injects; empty if that is nothing.
+    text: String,
+    budget: usize,
+    /// With `--explain`, most important first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parts: Option<Vec<Explanation>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ProjectLabel {
+    id: String,
+    name: String,
+    page: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Explanation {
+    title: String,
+    why: &'static str,
+    from: Vec<String>,
+    lines: usize,
+    /// How many of the lines fitted.
+    shown: usize,
+}
+
+/// A section, with what `--explain` says of it.
+struct Part {
+    section: Section,
+    why: &'static str,
+    from: Vec<String>,
+}
+
+impl Op for Brief {
+    const NAME: &'static str = "brief";
+    type Access = Read;
+    type Reply = Briefing;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Briefing, Error> {
+        if self.budget.is_some_and(|budget| budget < LEAST_BUDGET) {
+            return Err(Error::usage(format!("--budget must be at least {LEAST_BUDGET}")));
+        }
+        let vault = cx.home_vault()?;
+        let projects = Projects::load(&vault);
+        let here = || Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE);
+        let repo = self.project.is_none().then(here).flatten();
+        let project = match &self.project {
+            Some(name) => Some(named(cx, &vault, &projects, name)?),
+            None => repo.as_ref().and_then(|repo| projects.of_repo(repo)),
+        };
+        let label = |page: &Page| ProjectLabel {
+            id: page.id.clone(),
+            name: page.title.clone(),
+            page: page.path.clone(),
+        };
+        let scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo.as_ref())?;
+        let audience = if self.subagent { Audience::Subagent } else { Audience::Session };
+        let budget = self.budget.unwrap_or_else(|| budget_of(&vault, audience));
+        let (text, parts) = compose(&scene, audience, budget);
+        Ok(Briefing {
+            project: project.as_ref().map(|project| label(project.main())),
+            text,
+            budget,
+            parts: self.explain.then_some(parts),
+        })
+    }
+}
+
+fn named<'a>(
+    cx: &Context<'_>,
+    vault: &Vault,
+    projects: &'a Projects,
+    name: &str,
+) -> Result<Project<'a>, Error> {
+    let standpoint = Standpoint::of_caller(cx, Some(vault), projects);
+    let mut found = projects.named(name);
+    found.retain(|project| {
+        project
+            .pages
+            .iter()
+            .all(|page| standpoint.may_read(vault, &page.path, &page.note.folded_fields()))
+    });
+    if found.len() > 1 {
+        let choices: Vec<String> = found
+            .iter()
+            .map(|project| format!("{} ({})", project.main().id, project.main().path))
+            .collect();
+        return Err(Error::usage(format!("`{name}` names several projects"))
+            .hint(format!("give an id: {}", choices.join(", "))));
+    }
+    found.pop().ok_or_else(|| {
+        Error::failure("not-found", format!("there is no project `{name}`"))
+            .hint(format!("there are: {}", projects.titles().join(", ")))
+    })
+}
+
+/// The brief for a session in `repo`, unless there is nothing to tell.
+pub(crate) fn for_session(
+    cx: &Context<'_>,
+    repo: Option<&Repo>,
+    audience: Audience,
+) -> Result<Option<String>, Error> {
+    let vault = cx.home_vault()?;
+    let projects = Projects::load(&vault);
+    let project = repo.and_then(|repo| projects.of_repo(repo));
+    let scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo)?;
+    Ok(Some(compose(&scene, audience, budget_of(&vault, audience)).0)
+        .filter(|text| !text.is_empty()))
+}
+
+fn budget_of(vault: &Vault, audience: Audience) -> usize {
+    let budget =
+        vault.settings().and_then(|settings| settings.brief.budget).unwrap_or(DEFAULT_BUDGET);
+    (if audience == Audience::Subagent { budget / 2 } else { budget }).max(LEAST_BUDGET)
+}
+
+fn compose(scene: &Scene<'_>, audience: Audience, budget: usize) -> (String, Vec<Explanation>) {
+    let mut parts = scene.parts(audience);
+    parts.retain(|part| !part.section.lines.is_empty());
+    if parts.is_empty() && scene.project.is_none() {
+        return Default::default();
+    }
+    let sections: Vec<Section> = parts.iter().map(|part| part.section.clone()).collect();
+    let head = scene.head(budget);
+    let mut room =
+        budget.min(HOST_CAP_BYTES).saturating_sub(injected::wrap(&head).chars().count() + 1);
+    let (text, shown) = loop {
+        let fitted = budget::fit(&sections, room);
+        let text = injected::wrap(&printable(&format!("{head}{}", fitted.text)));
+        if text.len() <= HOST_CAP_BYTES || room == 0 {
+            break (text, fitted.shown);
+        }
+        room = room.min(fitted.text.chars().count()) * 9 / 10;
+    };
+    let explain = |(Part { section, why, from }, shown): (Part, usize)| Explanation {
+        lines: section.lines.len(),
+        title: section.title,
+        why,
+        from,
+        shown,
+    };
+    (text, parts.into_iter().zip(shown).map(explain).collect())
+}
+
+impl Reply for Briefing {
+    fn render(&self, screen: &Screen) -> String {
+        let mut text =
+            if self.text.is_empty() { String::new() } else { format!("{}\n", self.text) };
+        let Some(parts) = &self.parts else { return text };
+        text +=
+            &format!("\n{} of {} characters are used.\n", self.text.chars().count(), self.budget);
+        for Explanation { title, why, from, lines, shown } in parts {
+            text += &format!(
+                "\n{} ({shown} of {lines} lines)\n{}\n",
+                screen.paint(STRONG, title),
+                screen.indent(why, "  ")
+            );
+            if !from.is_empty() {
+                text += &(screen
+                    .indent(&screen.paint(FAINT, &format!("From {}", from.join(", "))), "  ")
+                    + "\n");
+            }
+        }
+        text
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let unknown = "the vault has no page for a project here yet; one is made when a session in a git repository ends";
+        self.project.is_none().then(|| unknown.to_owned()).into_iter().collect()
+    }
+}

@@ -1,0 +1,178 @@
+//! Finds a vault's tasks, directives and maps, wherever they lie. It looks at the start of each
+//! note and needs no index, so a brief is right on a fresh clone and with a damaged cache.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use rayon::prelude::*;
+use rutter_core::decode::decode;
+use rutter_core::note::{BlockKind, Note};
+use rutter_core::path;
+use rutter_core::text::{Lines, fold, one_line, slice, without_comments};
+use rutter_index::read_note;
+use rutter_vault::Vault;
+use rutter_vault::settings::Role;
+use rutter_vault::walk::NoteFile;
+
+use crate::{Error, charter};
+
+const HEAD_BYTES: u64 = 2048;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Task,
+    Directive,
+    Map,
+    Identity,
+}
+
+pub(super) struct Written {
+    pub kind: Kind,
+    pub path: String,
+    pub note: Note,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub records: Vec<Written>,
+    /// How many curated notes each top folder holds; the root's name is empty.
+    pub folders: BTreeMap<String, usize>,
+    pub conflicts: Vec<String>,
+    pub inbox: usize,
+}
+
+impl Survey {
+    pub fn of(vault: &Vault) -> Result<Self, Error> {
+        let listing = vault.walk()?;
+        let mut survey = Self::default();
+        let files = listing.notes.iter().map(|note| &note.path).chain(&listing.attachments);
+        for file in files.filter(|file| !vault.is_private(file)) {
+            let role = vault.role_of(file);
+            let is_rules = charter::is_charter(file) || crate::init::is_house_rules(file);
+            if path::conflict_original(file).is_some() {
+                survey.conflicts.push(file.clone());
+            } else if role == Some(Role::Inbox) {
+                survey.inbox += 1;
+            } else if path::is_note(file)
+                && !is_rules
+                && role.is_none_or(|role| role.is_curated() && role != Role::Identity)
+            {
+                let folder = file.split_once('/').map_or("", |(folder, _)| folder);
+                *survey.folders.entry(folder.into()).or_default() += 1;
+            }
+        }
+        survey.records =
+            listing.notes.par_iter().filter_map(|file| Written::read(vault, file)).collect();
+        Ok(survey)
+    }
+}
+
+impl Written {
+    fn read(vault: &Vault, file: &NoteFile) -> Option<Self> {
+        let role = vault.role_of(&file.path);
+        let is_template = file.path.split('/').any(|part| part.eq_ignore_ascii_case("templates"));
+        let is_raw = matches!(role, Some(Role::Sources | Role::Inbox | Role::Ops));
+        let by_folder = matches!(role, Some(Role::Tasks | Role::Identity));
+        let skipped = is_raw
+            || is_template
+            || !path::is_markdown(&file.path)
+            || charter::is_charter(&file.path);
+        if skipped
+            || path::conflict_original(&file.path).is_some()
+            || !by_folder && !may_be_record(file)
+        {
+            return None;
+        }
+        let text = read_note(&file.location).ok()?;
+        let note = Note::parse(&file.path, &text);
+        let typed = note.frontmatter.text("type").map(|kind| fold(&kind));
+        let kind = match (typed.as_deref().and_then(kind_named), role) {
+            (Some(kind @ (Kind::Task | Kind::Directive)), _) => kind,
+            (_, Some(Role::Identity)) => Kind::Identity,
+            (Some(kind), _) => kind,
+            (None, Some(Role::Tasks)) if typed.is_none() && path::stem(&file.path) != "README" => {
+                Kind::Task
+            }
+            _ => return None,
+        };
+        Some(Self { kind, path: file.path.clone(), note, text })
+    }
+
+    pub fn field(&self, name: &str) -> Option<String> {
+        self.note.frontmatter.text(name)
+    }
+
+    /// The title, if the note gives one; else what it says first; else its file's name.
+    pub fn gist(&self) -> String {
+        let title = self.note.title(&self.path);
+        let is_given = title != path::stem(&self.path);
+        if is_given {
+            title
+        } else {
+            self.field("description")
+                .or_else(|| self.first_block())
+                .map_or(title, |text| one_line(&text))
+        }
+    }
+
+    pub fn first_block(&self) -> Option<String> {
+        let lines = Lines::new(&self.text);
+        let prose = self.note.blocks.iter().filter(|block| block.kind == BlockKind::Prose);
+        let texts = prose.map(|block| one_line(&without_comments(lines.text(block.lines))));
+        texts.map(|text| text.trim_start_matches("- ").to_owned()).find(|text| !text.is_empty())
+    }
+}
+
+/// The lines of a note's body that say something, with headings made plain.
+pub(super) fn body_lines(note: &Note, text: &str) -> Vec<String> {
+    let body = without_comments(slice(text, note.frontmatter.body_start..text.len()));
+    let lines: Vec<&str> =
+        body.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let heading =
+        |line: &str| line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let kept = lines.iter().enumerate().filter_map(|(index, line)| {
+        if !heading(line) {
+            return Some((*line).to_owned());
+        }
+        let is_title = index == 0 && line.starts_with("# ");
+        let has_text = lines.get(index + 1).is_some_and(|next| !heading(next));
+        (has_text && !is_title).then(|| format!("{}:", line.trim_start_matches(['#', ' '])))
+    });
+    kept.collect()
+}
+
+fn kind_named(name: &str) -> Option<Kind> {
+    match name {
+        "task" | "reminder" => Some(Kind::Task),
+        "directive" => Some(Kind::Directive),
+        "map" | "moc" | "hub" => Some(Kind::Map),
+        _ => None,
+    }
+}
+
+/// False only if the start of the file shows that its type is none of ours.
+fn may_be_record(file: &NoteFile) -> bool {
+    let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+    let read = std::fs::File::open(&file.location)
+        .and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    let Some(head) = read.ok().and_then(|_| decode(&head).ok()) else { return false };
+    let mut lines = head.lines();
+    if lines.next().is_none_or(|first| first.trim_end() != "---") {
+        return false;
+    }
+    for line in lines {
+        match line.split_once(':') {
+            Some((name, value))
+                if name.trim_matches(['"', '\'', ' ']).eq_ignore_ascii_case("type")
+                    && !name.starts_with(' ') =>
+            {
+                let word = value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+                return word.is_none_or(|word| kind_named(&word.to_lowercase()).is_some());
+            }
+            None if line.trim_end() == "---" => return false,
+            _ => {}
+        }
+    }
+    true
+}

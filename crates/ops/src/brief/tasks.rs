@@ -1,0 +1,85 @@
+//! Open tasks as the brief orders them. A reminder is a task with a date.
+
+use jiff::civil::Date;
+use rutter_core::date;
+use rutter_core::text::{fold, truncate};
+
+use super::survey::Written;
+
+/// A task that falls due within this many days is a reminder.
+const NOTICE_DAYS: i32 = 1;
+const TITLE_CHARS: usize = 160;
+const CLOSED: [&str; 10] = [
+    "done",
+    "dropped",
+    "completed",
+    "complete",
+    "closed",
+    "cancelled",
+    "canceled",
+    "superseded",
+    "archived",
+    "wontfix",
+];
+/// Where a task without a priority stands among those numbered from 0, the most urgent.
+const ORDINARY: u32 = 2;
+
+pub(super) struct Task {
+    pub place: String,
+    title: String,
+    priority: Option<String>,
+    due: Option<Date>,
+}
+
+impl Task {
+    pub fn open(record: &Written, place: String) -> Option<Self> {
+        let is_completed = record
+            .field("completed")
+            .is_some_and(|when| !matches!(fold(&when).as_str(), "false" | "no"));
+        let is_closed = record
+            .field("status")
+            .map_or(is_completed, |status| CLOSED.contains(&fold(&status).as_str()));
+        (!is_closed && !record.note.is_superseded()).then(|| Self {
+            place,
+            title: truncate(&record.gist(), TITLE_CHARS).into_owned(),
+            priority: record.field("priority"),
+            due: record.field("due").and_then(|due| date::parse(&due)),
+        })
+    }
+
+    pub fn is_due(&self, today: Date) -> bool {
+        self.due.is_some_and(|due| (due - today).get_days() <= NOTICE_DAYS)
+    }
+
+    /// Smallest first: by priority, with a stated one before the default, then by date.
+    pub fn order(&self) -> impl Ord + use<> {
+        let rank = |priority: &String| match fold(priority).as_str() {
+            "urgent" | "critical" | "highest" | "top" => 0,
+            "high" => 1,
+            "low" => 3,
+            "lowest" | "someday" => 4,
+            other => other.trim_start_matches('p').parse().unwrap_or(ORDINARY),
+        };
+        (
+            self.priority.as_ref().map_or(ORDINARY, rank),
+            self.priority.is_none(),
+            self.due.unwrap_or(Date::MAX),
+        )
+    }
+
+    pub fn due(&self) -> Option<Date> {
+        self.due
+    }
+
+    pub fn line(&self, today: Date) -> String {
+        let due = self.due.map(|due| match (due - today).get_days() {
+            0 => "due today".to_owned(),
+            days if days < 0 => format!("overdue since {due}"),
+            _ => format!("due {due}"),
+        });
+        let priority = self.priority.as_ref().map(|priority| format!("priority {priority}"));
+        let facts: Vec<String> =
+            [priority, due, Some(self.place.clone())].into_iter().flatten().collect();
+        format!("- {} ({})", self.title, facts.join(", "))
+    }
+}

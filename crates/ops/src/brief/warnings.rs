@@ -1,0 +1,74 @@
+//! What needs a person's attention, as far as can be told without a full check.
+
+use jiff::SignedDuration;
+use rutter_core::text::count;
+
+use super::sections::Scene;
+use super::survey::Kind;
+use crate::{hook, sessions, sync};
+
+const RECENT: SignedDuration = SignedDuration::from_hours(24);
+
+/// Causes stay with `rutter doctor`: they may name another project.
+pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
+    let (cx, home) = (scene.cx, &scene.sources[0]);
+    let mut lines = Vec::new();
+    for source in &scene.sources {
+        if let Some(first) = source.survey.conflicts.first() {
+            let number = count(source.survey.conflicts.len(), "sync conflict");
+            lines.push(format!(
+                "{number} to merge by hand, such as {}{first}: `rutter check` lists them",
+                source.root
+            ));
+        }
+        if source.survey.inbox > 0 {
+            lines.push(format!(
+                "{} in the inbox of {}",
+                count(source.survey.inbox, "item"),
+                source.vault.root().display()
+            ));
+        }
+    }
+    if !home.vault.private_remotes().unreadable.is_empty() {
+        lines.push("a privacy pattern cannot be read, so all work is kept private: `rutter privacy` shows it".into());
+    }
+    if sync::last(cx, &home.vault).is_some_and(|last| last.error.is_some()) {
+        lines.push("the last sync failed: `rutter doctor` says why".into());
+    }
+    let (waiting, failures) = (sessions::waiting(cx), hook::recent_failures(cx, RECENT).len());
+    if waiting > 0 {
+        lines.push(format!(
+            "{} not yet recorded in the vault: `rutter capture` tries again",
+            count(waiting, "session")
+        ));
+    }
+    if failures > 0 {
+        lines.push(format!(
+            "{} in the last day: `rutter doctor` lists them",
+            count(failures, "hook failure")
+        ));
+    }
+    for (place, record) in
+        [Kind::Directive, Kind::Task].into_iter().flat_map(|kind| scene.records(kind))
+    {
+        if record.note.frontmatter.error.is_some() {
+            lines.push(format!(
+                "the frontmatter of {place} is not valid: `rutter check` says where"
+            ));
+        }
+    }
+    lines.extend(
+        scene.fault.iter().map(|fault| format!("this repository's vault is left out: {fault}")),
+    );
+    if scene.repo.is_some() && cx.project_vault_folder().is_some_and(|folder| !cx.trusts(&folder)) {
+        lines.push("this repository has a vault of its own, which is left out until the user runs `rutter trust`".into());
+    }
+    if let Some(page) = scene
+        .repo
+        .filter(|_| scene.project.is_none())
+        .and_then(|repo| scene.projects.relative_of(repo))
+    {
+        lines.push(format!("{} has this repository's history under another remote; if it is the same project, add this remote to its `remotes`", page.path));
+    }
+    lines.into_iter().map(|line| format!("- {line}")).collect()
+}

@@ -1,0 +1,321 @@
+//! `doctor`: whether this device is set up to capture, brief, recall and sync.
+
+use std::time::Instant;
+
+use jiff::{SignedDuration, Timestamp};
+use rutter_core::text::{count, printable};
+use rutter_hosts::Host;
+use rutter_vault::Vault;
+use rutter_vault::git::Git;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::archive::Archive;
+use crate::context::{Context, Cx, PATIENCE, Read};
+use crate::library::{self, Coverage, Library};
+use crate::operation::{Op, Reply};
+use crate::project::Projects;
+use crate::screen::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::{Error, Exit, Screen, connect, hook, privacy, sessions, sync};
+
+const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// The first with `merge-tree --write-tree`.
+const GIT_NEEDED: [u32; 2] = [2, 38];
+
+/// Check this device: hooks, capture, model, index and git
+///
+/// It changes nothing, and exits with 1 if something is broken.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Doctor {}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Diagnosis {
+    checks: Vec<Check>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Check {
+    name: &'static str,
+    state: State,
+    message: String,
+    remedy: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum State {
+    Ok,
+    Warning,
+    Error,
+}
+
+fn ok(name: &'static str, message: impl ToString) -> Check {
+    Check { name, state: State::Ok, message: message.to_string(), remedy: None }
+}
+
+fn warning(name: &'static str, message: impl ToString, remedy: impl ToString) -> Check {
+    Check { state: State::Warning, remedy: Some(remedy.to_string()), ..ok(name, message) }
+}
+
+fn broken(name: &'static str, message: impl ToString, remedy: impl ToString) -> Check {
+    Check { state: State::Error, ..warning(name, message, remedy) }
+}
+
+fn or_broken(name: &'static str, outcome: Result<Check, Error>) -> Check {
+    outcome.unwrap_or_else(|error| Check {
+        state: State::Error,
+        remedy: error.hint,
+        ..ok(name, error.message)
+    })
+}
+
+impl Op for Doctor {
+    const NAME: &'static str = "doctor";
+    type Access = Read;
+    type Reply = Diagnosis;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Diagnosis, Error> {
+        let vault = cx.home_vault();
+        let mut checks = vec![or_broken(
+            "vault",
+            vault.clone().map(|vault| ok("vault", vault.root().display())),
+        )];
+        checks.extend(cx.project_vault_folder().map(|folder| match cx.trusts(&folder) {
+            true => ok("project", format!("{} is trusted", folder.display())),
+            false => warning(
+                "project",
+                format!("{} is searched, but nothing is injected from it", folder.display()),
+                "read it, then run `rutter trust`",
+            ),
+        }));
+        let hosts: Vec<Check> = Host::ALL
+            .into_iter()
+            .filter_map(|host| {
+                hooks(cx, host).transpose().map(|check| or_broken(host.name(), check))
+            })
+            .collect();
+        if hosts.is_empty() {
+            checks.push(warning(
+                "hosts",
+                "no agent host is connected",
+                "run `rutter connect claude`, codex, gemini or cursor",
+            ));
+        }
+        checks.extend(hosts);
+        checks.extend([
+            or_broken("failures", failures(cx)),
+            or_broken("capture", capture(cx)),
+            or_broken("model", model(cx)),
+        ]);
+        checks.push(or_broken("git", git(cx)));
+        if let Ok(vault) = vault {
+            checks.extend([
+                or_broken("index", index(cx, &vault)),
+                or_broken("sync", syncing(cx, &vault)),
+                private(&vault),
+            ]);
+        }
+        Ok(Diagnosis { checks })
+    }
+}
+
+fn ago(cx: &Context<'_>, time: Timestamp) -> String {
+    match cx.now().duration_since(time).as_mins().max(0) as usize {
+        0 => "just now".into(),
+        minutes @ ..120 => format!("{} ago", count(minutes, "minute")),
+        minutes @ ..2880 => format!("{} ago", count(minutes / 60, "hour")),
+        minutes => format!("{} ago", count(minutes / 1440, "day")),
+    }
+}
+
+/// `None` for a host that is not on this device.
+fn hooks(cx: &Context<'_>, host: Host) -> Result<Option<Check>, Error> {
+    let (name, installed) = (host.name(), connect::installed(cx, host)?);
+    let fired = std::fs::read_to_string(hook::firing_file(cx.environment, host)?).ok();
+    let fired =
+        fired.and_then(|time| time.trim().parse::<Timestamp>().ok()).map(|time| ago(cx, time));
+    let again = format!("run `rutter connect {name}`");
+    Ok(Some(match (installed.program_missing, installed.hooks, fired) {
+        (Some(program), ..) => {
+            broken(name, format!("its hooks run {program}, which is gone"), again)
+        }
+        (_, false, None) if !installed.present => return Ok(None),
+        (_, false, None) => warning(name, "hooks are not installed", again),
+        (_, false, Some(when)) => {
+            warning(name, format!("hooks are not all installed here; one last fired {when}"), again)
+        }
+        (_, true, None) => warning(
+            name,
+            "hooks are installed, but have never fired",
+            format!(
+                "start a session; if the host asks you to approve the hooks or the folder, do so (`rutter connect {name}` says how)"
+            ),
+        ),
+        (_, true, Some(when)) if !installed.mcp => {
+            warning(name, format!("hooks last fired {when}; the MCP server is not listed"), again)
+        }
+        (_, true, Some(when)) => ok(
+            name,
+            format!("hooks are installed, and last fired {when}; the MCP server is listed"),
+        ),
+    }))
+}
+
+fn failures(cx: &Context<'_>) -> Result<Check, Error> {
+    let failures = hook::recent_failures(cx, RECENT);
+    let log = hook::log_file(cx.environment)?;
+    Ok(match failures.last() {
+        None => ok("failures", "no hook has failed in the last week"),
+        Some(last) => warning(
+            "failures",
+            format!(
+                "{} in the last week; the latest: {last}",
+                count(failures.len(), "hook failure")
+            ),
+            format!("all are in {}; delete it once they are mended", log.display()),
+        ),
+    })
+}
+
+fn capture(cx: &Context<'_>) -> Result<Check, Error> {
+    let archive = Archive::of(cx)?;
+    let stored =
+        format!("{} in {}", count(archive.ids().len(), "digest"), archive.folder().display());
+    Ok(match sessions::waiting(cx) {
+        0 => ok("capture", stored),
+        waiting => warning(
+            "capture",
+            format!("{stored}; {} not yet in the vault", count(waiting, "record")),
+            "run `rutter capture`",
+        ),
+    })
+}
+
+fn model(cx: &Context<'_>) -> Result<Check, Error> {
+    let name = cx.embedder_name();
+    Ok(match cx.installed_model(&name)? {
+        Some(model) => rutter_encoder::Embedder::open(&model).map(|_| ok("model", name))?,
+        None => warning(
+            "model",
+            format!(
+                "{name} is not on this device, so prompts recall only notes that share most of their words"
+            ),
+            "run `rutter index`; hooks download nothing",
+        ),
+    })
+}
+
+fn index(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
+    let library = Library::of(cx, vault.clone())?;
+    let index = &library.shelves[0].index;
+    let Some(snapshot) = index.snapshot().filter(|_| index.is_sound()) else {
+        return Ok(warning(
+            "index",
+            "it is not built yet, or is damaged",
+            "the next search builds it, as does `rutter index`",
+        ));
+    };
+    let caches =
+        cx.installed_model(&cx.embedder_name()).unwrap_or(None).map(|model| library.caches(&model));
+    let coverage =
+        Coverage::of(snapshot.notes().map(|entry| (0, entry)), &caches.unwrap_or_default());
+    let behind = snapshot.behind(&library::files(library.list(0)?.notes));
+    let message = format!(
+        "{}, {} to pick up, {}% embedded",
+        count(snapshot.notes().count(), "note"),
+        count(behind, "change"),
+        coverage.percent()
+    );
+    Ok(library.faults.first().map_or_else(
+        || ok("index", &message),
+        |fault| {
+            warning("index", format!("{message}; {fault}"), "`rutter status` lists the collections")
+        },
+    ))
+}
+
+fn git(cx: &Context<'_>) -> Result<Check, Error> {
+    let version = Git::new(&cx.environment.folder, &["version"]).text(Instant::now() + PATIENCE)?;
+    let numbers: Vec<u32> =
+        version.split([' ', '.']).filter_map(|word| word.parse().ok()).collect();
+    Ok(if numbers[..] < GIT_NEEDED[..] {
+        warning("git", format!("{version} cannot merge for `sync`"), "install git 2.38 or later")
+    } else {
+        ok("git", version)
+    })
+}
+
+fn syncing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
+    let git = match sync::worktree(cx, vault, Instant::now() + PATIENCE) {
+        Ok(git) => git,
+        Err(error) => return Ok(warning("sync", error.message, error.hint.unwrap_or_default())),
+    };
+    let changes = git.changes()?.iter().filter(|file| sync::is_own(vault, file)).count();
+    let changes = format!("{} to commit", count(changes, "change"));
+    let Some(upstream) = git.upstream() else {
+        return Ok(warning(
+            "sync",
+            format!("the vault has no remote, so only this device has it; {changes}"),
+            "run `git remote add origin URL` in it, then `rutter sync`",
+        ));
+    };
+    let state = format!(
+        "{changes}, {} to push to {}",
+        count(git.ahead_and_behind(&upstream)?.0, "commit"),
+        upstream.remote
+    );
+    Ok(match sync::last(cx, vault) {
+        Some(sync::Last { time, error: Some(error) }) => broken(
+            "sync",
+            format!("it failed {}: {error}", ago(cx, time)),
+            "mend that, and run `rutter sync`",
+        ),
+        Some(last) => ok("sync", format!("last synced {}; {state}", ago(cx, last.time))),
+        None => ok("sync", format!("never synced from here; {state}")),
+    })
+}
+
+fn private(vault: &Vault) -> Check {
+    let (projects, patterns) = (Projects::load(vault), vault.private_remotes());
+    let faults = patterns.unreadable.len() + privacy::exposed(&projects, &patterns).len();
+    match faults {
+        0 => ok(
+            "privacy",
+            count(projects.pages().filter(|page| page.private).count(), "private project"),
+        ),
+        _ => broken("privacy", count(faults, "problem"), "run `rutter privacy`"),
+    }
+}
+
+impl Reply for Diagnosis {
+    fn render(&self, screen: &Screen) -> String {
+        let row = |check: &Check| {
+            let (style, state) = match check.state {
+                State::Ok => (GOOD, "ok     "),
+                State::Warning => (CAUTION, "warning"),
+                State::Error => (BAD, "error  "),
+            };
+            let remedy = check
+                .remedy
+                .iter()
+                .map(|remedy| format!("{:17}{}\n", "", screen.paint(FAINT, remedy)));
+            let name = screen.paint(STRONG, &format!("{:8}", check.name));
+            format!(
+                "{} {name} {}\n{}",
+                screen.paint(style, state),
+                printable(&check.message),
+                remedy.collect::<String>()
+            )
+        };
+        self.checks.iter().map(row).collect()
+    }
+
+    fn exit(&self) -> Exit {
+        if self.checks.iter().any(|check| check.state == State::Error) {
+            Exit::Objection
+        } else {
+            Exit::Done
+        }
+    }
+}

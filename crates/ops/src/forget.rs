@@ -1,0 +1,237 @@
+//! `forget`: removes a session or a note from the vault, the archive and the index.
+
+use std::time::Instant;
+
+use rutter_core::hash;
+use rutter_core::path;
+use rutter_core::plan::{Change, Plan};
+use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::text::{count, printable};
+use rutter_vault::settings::Role;
+use rutter_vault::{Vault, disk};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::archive::{self, Archive};
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::library::Shelf;
+use crate::operation::{Op, Reply};
+use crate::sessions::{self, Marker, Record};
+use crate::{Error, Screen, project, sync};
+
+const COMMITS_NAMED: usize = 5;
+
+/// Remove a session or a note for good: from the vault, the archive and the index
+///
+/// This cannot be undone, and the session is never captured or imported again on this device.
+/// Git's history and the host's own transcript are not touched; the reply says what they hold.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Forget {
+    /// A session's id, as `rutter sessions` prints it, or a note's path in the vault
+    #[arg(required = true, value_name = "SESSION|NOTE")]
+    target: String,
+    /// Only list what would be removed
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Forgotten {
+    dry_run: bool,
+    session: Option<String>,
+    /// Files of the vault.
+    removed: Vec<String>,
+    /// Files of the archive.
+    archive: Vec<String>,
+    /// The commits that still hold it.
+    history: Vec<String>,
+    /// The host's own transcripts, which are still there.
+    transcripts: Vec<String>,
+}
+
+impl Op for Forget {
+    const NAME: &'static str = "forget";
+    type Access = Publish;
+    type Reply = Forgotten;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Forgotten, Error> {
+        let archive = Archive::of(cx)?;
+        let reference = Reference::parse(self.target.trim()).map_err(Error::usage)?;
+        if reference.part != Part::Whole {
+            let whole = Reference { part: Part::Whole, pin: None, ..reference };
+            return Err(Error::usage("`forget` removes a whole session or note")
+                .hint(format!("name {whole}")));
+        }
+        let note = if reference.root == Root::Session { None } else { note(cx, &reference)? };
+        let (vault, mut reply) = match note {
+            Some((vault, file)) => {
+                (Some(vault), Forgotten { removed: vec![file], ..Forgotten::default() })
+            }
+            None => {
+                let vault = cx.home_vault_if_any()?;
+                let found = session(cx, &archive, vault.as_ref(), &reference.path)?;
+                (vault, found)
+            }
+        };
+        reply.dry_run = self.dry_run;
+        if let Some(git) = vault
+            .as_ref()
+            .and_then(|vault| sync::worktree(cx, vault, Instant::now() + PATIENCE).ok())
+        {
+            reply.history = git.commits_holding(&reply.removed, None);
+        }
+        if self.dry_run {
+            return Ok(reply);
+        }
+        if let Some(id) = &reply.session {
+            let _lock = archive.lock(PATIENCE)?;
+            archive.bar(id)?;
+            archive.files_of(id).iter().try_for_each(|file| disk::remove(file))?;
+            sessions::discard_waiting(cx, id)?;
+            Marker::all(cx)?
+                .iter()
+                .filter(|marker| archive::id_of(&marker.session) == *id)
+                .try_for_each(|marker| marker.remove(cx))?;
+        }
+        if let Some(vault) = &vault {
+            let door = cx.door(vault, PATIENCE)?;
+            door.apply(&plan(cx, &archive, vault, &reply.removed)?, cx.now())?;
+        }
+        let own = vault
+            .filter(|_| !reply.removed.is_empty())
+            .map(|vault| Shelf::of_vault(cx, vault, Root::ThisVault));
+        let digests = Shelf::of_archive(cx)?.filter(|_| !reply.archive.is_empty());
+        own.transpose()?.iter().chain(&digests).try_for_each(|shelf| shelf.purge(cx))?;
+        Ok(reply)
+    }
+}
+
+/// Only an exact path will do: a near match must not be deleted.
+fn note(cx: &Context<'_>, reference: &Reference) -> Result<Option<(Vault, String)>, Error> {
+    let vault = cx.vault_at(&reference.root)?;
+    let from_here = dunce::canonicalize(cx.environment.absolute(&reference.path)).ok();
+    let from_here = from_here
+        .and_then(|file| Some(file.strip_prefix(vault.root()).ok()?.to_str()?.replace('\\', "/")));
+    let spellings =
+        [Some(reference.path.clone()), Some(format!("{}.md", reference.path)), from_here];
+    let mut paths = spellings.into_iter().flatten().filter_map(|spelling| path::inside(&spelling));
+    let is_there = |file: &String| {
+        *file != rutter_vault::settings::FILE_NAME
+            && vault.locate(file).is_ok_and(|file| file.is_file())
+    };
+    Ok(paths.find(is_there).map(|file| (vault, file)))
+}
+
+fn session(
+    cx: &Context<'_>,
+    archive: &Archive,
+    vault: Option<&Vault>,
+    given: &str,
+) -> Result<Forgotten, Error> {
+    let of_record =
+        |vault, file: String| Some((archive::id_of(&Record::read(vault, &file)?.0.session), file));
+    let records: Vec<(String, String)> = vault
+        .iter()
+        .flat_map(|vault| {
+            sessions::record_files(vault).into_iter().filter_map(|file| of_record(vault, file))
+        })
+        .collect();
+    let markers = Marker::all(cx)?;
+    let mut ids = archive.ids();
+    ids.extend(
+        records
+            .iter()
+            .map(|(id, _)| id.clone())
+            .chain(markers.iter().map(|marker| archive::id_of(&marker.session))),
+    );
+    let id =
+        archive::pick(given, ids.iter().map(String::as_str)).map_err(|error| match error.code {
+            "not-found" => Error::failure(
+                "not-found",
+                format!("`{given}` is neither a session nor the exact path of a note"),
+            )
+            .hint("`rutter sessions` lists sessions, and `rutter search` gives paths"),
+            _ => error,
+        })?;
+    let open = markers
+        .into_iter()
+        .filter(|marker| archive::id_of(&marker.session) == id)
+        .filter_map(|marker| marker.transcript);
+    let mut transcripts: Vec<String> = archive
+        .summary(&id)
+        .unwrap_or(None)
+        .into_iter()
+        .flat_map(|summary| summary.sources.into_keys())
+        .collect();
+    transcripts.extend(open.map(|file| file.display().to_string()));
+    transcripts.retain(|file| std::path::Path::new(file).exists());
+    transcripts.sort();
+    transcripts.dedup();
+    Ok(Forgotten {
+        removed: records
+            .into_iter()
+            .filter(|(known, _)| *known == id)
+            .map(|(_, file)| file)
+            .collect(),
+        archive: archive.files_of(&id).iter().map(|file| file.display().to_string()).collect(),
+        session: Some(id),
+        transcripts,
+        ..Forgotten::default()
+    })
+}
+
+/// Deletes `files`, with the log's line for any that is a session's record, and bars their text.
+fn plan(
+    cx: &Context<'_>,
+    archive: &Archive,
+    vault: &Vault,
+    files: &[String],
+) -> Result<Plan, Error> {
+    let mut plan = Plan::new(cx.actor(), "Forget");
+    for file in files {
+        let bytes = disk::read(&vault.locate(file)?)?.unwrap_or_default();
+        archive.bar(&hash::sha256(&bytes))?;
+        plan.delete(file, &bytes);
+        if let Some((record, _)) =
+            Record::read(vault, file).filter(|_| vault.role_of(file) == Some(Role::Ops))
+        {
+            let log = format!(
+                "{}/log/{}.md",
+                project::folder(vault, Role::Ops, vault.is_private(file)),
+                record.ended.strftime("%Y-%m")
+            );
+            plan.push(log, Change::Strike { marks: vec![sessions::log_mark(file)] });
+        }
+    }
+    Ok(plan)
+}
+
+pub(crate) fn history_notice(commits: &[String]) -> String {
+    let named = commits[..commits.len().min(COMMITS_NAMED)].join(", ");
+    format!(
+        "Git's history still holds it, in {} ({named}), as does every clone that has them. Only rewriting the history, as with git-filter-repo, removes it.\n",
+        count(commits.len(), "commit")
+    )
+}
+
+impl Reply for Forgotten {
+    fn render(&self, _: &Screen) -> String {
+        let verb = if self.dry_run { "Would forget" } else { "Forgot" };
+        let what =
+            self.session.as_ref().map_or("the note".into(), |id| format!("the session {id}"));
+        let mut text = format!("{verb} {what}:\n");
+        text.extend(self.removed.iter().chain(&self.archive).map(|file| format!("  - {file}\n")));
+        text += &if self.history.is_empty() {
+            "Git's history holds none of it.\n".into()
+        } else {
+            history_notice(&self.history)
+        };
+        text.extend(
+            self.transcripts
+                .iter()
+                .map(|file| format!("The host still has its own transcript: {file}\n")),
+        );
+        printable(&text).into_owned()
+    }
+}

@@ -1,0 +1,218 @@
+//! `import`: digests a host's past transcripts.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rutter_core::remote;
+use rutter_core::text::{count, printable};
+use rutter_hosts::Host;
+use rutter_hosts::transcript::{self, Header};
+use rutter_vault::disk;
+use rutter_vault::git::Repo;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::archive::{self, Archive, Places, Transcript};
+use crate::context::{Context, Cx, PATIENCE, Read};
+use crate::index::Skipped;
+use crate::operation::{Op, Reply};
+use crate::project::Identity;
+use crate::{Error, Exit, Screen, Unit, capture};
+
+const FILES_LISTED: usize = 10;
+
+/// Bring past sessions into the archive, from a host's transcripts
+///
+/// Importing again adds only what is new. Capture levels, privacy and `forget` apply as they do to
+/// live sessions. Nothing is written to a vault.
+#[derive(clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Import {
+    /// The host that wrote the transcripts
+    #[arg(long)]
+    host: Host,
+    /// Transcripts, or folders of them [default: the host's whole history]
+    #[arg(value_name = "PATH")]
+    #[serde(default)]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Imported {
+    /// Sessions that were begun or added to.
+    sessions: usize,
+    /// Sessions of which the archive had everything.
+    unchanged: usize,
+    /// Lines of transcripts that could not be understood.
+    skipped_records: u64,
+    /// Transcripts of subagents, whose prompts are not the user's words.
+    subagents: usize,
+    /// Sessions left out by their capture level or by `forget`.
+    withheld: usize,
+    /// Files that are not this host's transcripts, or cannot be read.
+    skipped: Vec<Skipped>,
+}
+
+impl Op for Import {
+    const NAME: &'static str = "import";
+    type Access = Read;
+    type Reply = Imported;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Imported, Error> {
+        let files = self.files(cx)?;
+        let (archive, vault) = (Archive::of(cx)?, cx.home_vault_if_any()?);
+        let places = Places::of(vault.as_ref());
+        let size = |file: &PathBuf| file.metadata().map_or(0, |file| file.len()) as usize;
+        let (total, mut done) = (files.iter().map(size).sum(), 0);
+        let report =
+            |done: usize| cx.environment.report("Importing", Unit::Bytes, done.min(total), total);
+        let (mut reply, mut identities) = (Imported::default(), HashMap::new());
+        let (mut grown, mut known) = (HashSet::new(), HashSet::new());
+        for file in &files {
+            let before = done;
+            done += size(file);
+            let header = match self.header(file) {
+                Ok(header) => header,
+                Err(reason) => {
+                    reply.skipped.push(Skipped { path: file.display().to_string(), reason });
+                    continue;
+                }
+            };
+            if header.subagent {
+                reply.subagents += 1;
+                continue;
+            }
+            let place = (header.folder.clone(), header.remote.clone());
+            let visited =
+                identities.entry(place).or_insert_with(|| Vec::from_iter(identify(&header)));
+            let origin = places.origin(visited, header.folder.as_deref(), header.branch.clone());
+            let Some(origin) =
+                origin.filter(|_| !archive.is_forgotten(&archive::id_of(&header.session)))
+            else {
+                reply.withheld += 1;
+                continue;
+            };
+            let transcript = Transcript { host: self.host, file, session: &header.session, origin };
+            let ingested = archive
+                .ingest(cx, transcript, Duration::MAX, &|read| report(before + read as usize))?;
+            reply.skipped_records += ingested.skipped;
+            if ingested.entries > 0 {
+                grown.insert(header.session.clone());
+            }
+            known.insert(header.session);
+        }
+        report(total);
+        (reply.sessions, reply.unchanged) = (grown.len(), known.len() - grown.len());
+        if reply.sessions > 0 && vault.is_some() {
+            capture::request(cx)?;
+        }
+        Ok(reply)
+    }
+}
+
+impl Import {
+    fn files(&self, cx: &Context<'_>) -> Result<Vec<PathBuf>, Error> {
+        let environment = cx.environment;
+        let mut roots: Vec<PathBuf> =
+            self.paths.iter().map(|path| environment.absolute(path)).collect();
+        if roots.is_empty() {
+            let history = self
+                .host
+                .transcripts_folder(&environment.home()?, |name| environment.path_variable(name));
+            let unknown = || {
+                Error::usage(format!("where {} keeps transcripts is not known", self.host.title()))
+                    .hint("name the files")
+            };
+            roots.push(history.ok_or_else(unknown)?);
+        }
+        let mut files = Vec::new();
+        for root in roots {
+            let absent = |_| {
+                Error::failure("not-found", format!("there is no {}", root.display()))
+                    .hint("name a transcript, or a folder of them")
+            };
+            collect(dunce::canonicalize(&root).map_err(absent)?, true, &mut files);
+        }
+        Ok(files)
+    }
+
+    fn header(&self, file: &Path) -> Result<Header, String> {
+        let read = |host| {
+            File::open(file).and_then(|input| transcript::header(host, BufReader::new(input)))
+        };
+        read(self.host).map_err(|error| error.to_string())?.ok_or_else(|| {
+            match Host::ALL.into_iter().find(|&host| matches!(read(host), Ok(Some(_)))) {
+                Some(host) => {
+                    format!("it is a transcript of {}; use --host {}", host.title(), host.name())
+                }
+                None => format!("it holds no session of {}", self.host.title()),
+            }
+        })
+    }
+}
+
+fn collect(path: PathBuf, named: bool, files: &mut Vec<PathBuf>) {
+    if path.is_dir() && (named || !path.is_symlink()) {
+        disk::list(&path).into_iter().for_each(|entry| collect(entry, false, files));
+    } else if path.is_file()
+        && (named || path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("jsonl")))
+    {
+        files.push(path);
+    }
+}
+
+/// The repository in which a session ran. If its folder is gone or was not recorded, its remotes
+/// are unknown, and it is private wherever anything is.
+fn identify(header: &Header) -> Option<Identity> {
+    let folder = header.folder.as_deref().unwrap_or(Path::new(""));
+    let nearest = folder.ancestors().find(|above| above.is_absolute() && above.is_dir());
+    let repo = nearest.and_then(|folder| Repo::discover(folder, Instant::now() + PATIENCE));
+    match (repo, &header.remote) {
+        (Some(repo), recorded) if nearest == Some(folder) || recorded.is_none() => {
+            Some(Identity::of(&repo))
+        }
+        (_, Some(url)) => Some(Identity::of_lost(folder, Some(vec![remote::normalise(url)]))),
+        _ if nearest == Some(folder) => None,
+        _ => Some(Identity::of_lost(folder, None)),
+    }
+}
+
+impl Reply for Imported {
+    fn render(&self, screen: &Screen) -> String {
+        let asides = [
+            (self.unchanged, "already in the archive"),
+            (self.withheld, "left out by capture level or `forget`"),
+            (self.subagents, "of subagents passed over"),
+        ];
+        let asides = asides.iter().filter(|(number, _)| *number > 0);
+        let mut text: String = self
+            .skipped
+            .iter()
+            .take(FILES_LISTED)
+            .map(|file| file.line(screen, "skipped"))
+            .collect();
+        if self.skipped.len() > FILES_LISTED {
+            text += &format!(
+                "skipped {} more; --json lists them all\n",
+                self.skipped.len() - FILES_LISTED
+            );
+        }
+        text += &format!("Imported {}", count(self.sessions, "session"));
+        text.extend(asides.map(|(number, what)| format!("; {number} {what}")));
+        if self.skipped_records > 0 {
+            text += &printable(&format!(
+                "; {} not understood",
+                count(self.skipped_records as usize, "record")
+            ));
+        }
+        text + ".\n"
+    }
+
+    fn exit(&self) -> Exit {
+        let found = self.sessions + self.unchanged + self.withheld + self.subagents;
+        if found == 0 && !self.skipped.is_empty() { Exit::Objection } else { Exit::Done }
+    }
+}

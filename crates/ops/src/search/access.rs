@@ -1,0 +1,44 @@
+//! Hides other projects' private notes and sessions from a search.
+
+use std::sync::OnceLock;
+
+use rutter_index::Entry;
+use rutter_vault::Vault;
+
+use crate::context::Context;
+use crate::library::Shelf;
+use crate::project::Projects;
+use crate::standpoint::Standpoint;
+
+/// Finding out where the caller stands runs git, so that waits until something may be private.
+pub(super) struct Access<'a> {
+    cx: &'a Context<'a>,
+    in_vault: OnceLock<Standpoint>,
+    in_archive: OnceLock<Standpoint>,
+}
+
+impl<'a> Access<'a> {
+    pub fn new(cx: &'a Context<'a>) -> Self {
+        Self { cx, in_vault: OnceLock::new(), in_archive: OnceLock::new() }
+    }
+
+    pub fn allows(&self, shelf: &Shelf, entry: &Entry) -> bool {
+        if shelf.is_archive() {
+            let of_home = || self.standpoint(self.cx.home_vault().ok().as_ref());
+            return self.in_archive.get_or_init(of_home).may_read_session(&entry.fields);
+        }
+        let Some(vault) = shelf.vault.as_ref().filter(|vault| vault.is_private(&entry.path)) else {
+            return true;
+        };
+        self.cx.is_project_vault(vault)
+            || self.in_vault.get_or_init(|| self.standpoint(Some(vault))).may_read(
+                vault,
+                &entry.path,
+                &entry.fields,
+            )
+    }
+
+    fn standpoint(&self, vault: Option<&Vault>) -> Standpoint {
+        Standpoint::of_caller(self.cx, vault, &vault.map(Projects::load).unwrap_or_default())
+    }
+}

@@ -1,0 +1,360 @@
+//! `sync`: commits the vault's own files, merges what other machines have pushed, and pushes.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use rutter_core::path;
+use rutter_core::text::{count, printable};
+use rutter_vault::Vault;
+use rutter_vault::disk::Lock;
+use rutter_vault::git::{Clash, Failure, Merged, Upstream, Worktree};
+use rutter_vault::settings::{self, Privacy, Role};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::operation::{Op, Reply};
+use crate::screen::CAUTION;
+use crate::{Error, Exit, Screen, privacy, sessions, state};
+
+pub(crate) const DEADLINE: Duration = Duration::from_secs(45);
+/// Another machine may push between our fetch and our push.
+const ATTEMPTS: usize = 5;
+const ATTACHMENTS: [&str; 16] = [
+    "png",
+    "jpg",
+    "jpeg",
+    "gif",
+    "webp",
+    "avif",
+    "svg",
+    "pdf",
+    "mp3",
+    "m4a",
+    "wav",
+    "mp4",
+    "webm",
+    "canvas",
+    "base",
+    "excalidraw",
+];
+const ROOT_FILES: [&str; 4] =
+    [settings::FILE_NAME, ".gitignore", ".gitattributes", ".rutterignore"];
+
+/// Commit the vault, merge what other machines have pushed, and push
+///
+/// Only the vault's own files are committed, and never private/. A file that two machines changed
+/// in the same place keeps both versions, as two files. Git is never left to prompt.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sync {
+    /// Only commit; use no network
+    #[arg(long)]
+    local: bool,
+    /// Give up after this many seconds [default: 45]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<u32>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Synced {
+    vault: String,
+    /// The files in the commit that was made.
+    committed: Vec<String>,
+    /// The remote and branch; absent if only a commit was made.
+    upstream: Option<String>,
+    /// Commits taken in.
+    pulled: usize,
+    /// Commits sent.
+    pushed: usize,
+    conflicts: Vec<Clash>,
+    notices: Vec<String>,
+}
+
+/// How this device's last sync of a vault went.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Last {
+    pub time: Timestamp,
+    pub error: Option<String>,
+}
+
+impl Op for Sync {
+    const NAME: &'static str = "sync";
+    type Access = Publish;
+    type Reply = Synced;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Synced, Error> {
+        let time = self.timeout.map_or(DEADLINE, |seconds| Duration::from_secs(seconds.into()));
+        run(cx, &cx.vault_of_ours()?, !self.local, time)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        let hint = match failure {
+            Failure::NotRun(_) => "install git",
+            Failure::Late(_) => {
+                "check the network and that git needs no passphrase; --timeout allows more time"
+            }
+            Failure::Failed(..) => "no note was lost; mend that, and run `rutter sync` again",
+        };
+        Self::failure("git", failure).hint(hint)
+    }
+}
+
+pub(crate) fn last(cx: &Context<'_>, vault: &Vault) -> Option<Last> {
+    state::load(&cx.state_folder(vault).ok()?.join("sync.json")).ok()?
+}
+
+pub(crate) fn run(
+    cx: &Cx<'_, Publish>,
+    vault: &Vault,
+    exchange: bool,
+    time: Duration,
+) -> Result<Synced, Error> {
+    let (deadline, folder) = (Instant::now() + time, cx.state_folder(vault)?);
+    let _only_sync =
+        Lock::acquire(&folder.join("sync.lock"), time)?.ok_or(rutter_vault::Error::Busy)?;
+    let git = worktree(cx, vault, deadline)?;
+    let mut run = Run {
+        cx,
+        vault,
+        git,
+        reply: Synced { vault: vault.root().display().to_string(), ..Synced::default() },
+    };
+    let outcome = run.all(exchange);
+    if exchange || outcome.is_err() {
+        let error = outcome.as_ref().err().map(|error| error.message.clone());
+        state::save(&folder.join("sync.json"), &Last { time: cx.now(), error })?;
+    }
+    outcome.map(|()| run.reply)
+}
+
+pub(crate) fn worktree(
+    cx: &Context<'_>,
+    vault: &Vault,
+    deadline: Instant,
+) -> Result<Worktree, Error> {
+    Worktree::around(vault.root(), &cx.machine(), deadline)?.ok_or_else(|| {
+        Error::failure("git", format!("{} is in no git repository", vault.root().display()))
+            .hint("run `git init` there, and `git remote add origin URL`")
+    })
+}
+
+/// Whether `sync` commits this file. A vault may share its root with code, and an editor keeps
+/// each machine's state in hidden folders.
+pub(crate) fn is_own(vault: &Vault, file: &str) -> bool {
+    let name = path::file_name(file);
+    let is_hidden = file.split('/').any(|part| part.starts_with('.') && !part.starts_with(".git"));
+    let in_role_folder = vault.role_of(file).is_some_and(|role| !vault.folder(role).is_empty());
+    let is_attachment = name
+        .rsplit_once('.')
+        .is_some_and(|(_, kind)| ATTACHMENTS.contains(&kind.to_lowercase().as_str()));
+    let is_content = in_role_folder || path::is_markdown(file) || is_attachment;
+    let is_settings =
+        ROOT_FILES.contains(&path::conflict_original(file).as_deref().unwrap_or(file));
+    !vault.is_private(file)
+        && (is_settings || is_content && !is_hidden && !file.starts_with(".git"))
+}
+
+struct Run<'a> {
+    cx: &'a Cx<'a, Publish>,
+    vault: &'a Vault,
+    git: Worktree,
+    reply: Synced,
+}
+
+impl Run<'_> {
+    fn all(&mut self, exchange: bool) -> Result<(), Error> {
+        self.refuse_if_unready()?;
+        self.reply.notices.extend(sessions::drain(self.cx, self.vault, PATIENCE)?.faults);
+        let Some(upstream) = self.git.upstream().filter(|_| exchange) else {
+            if exchange {
+                self.reply.notices.push("there is no remote, so nothing was pulled or pushed; `git remote add origin URL` in the vault adds one".into());
+            }
+            return self.commit_and_merge(None);
+        };
+        for attempt in 1..=ATTEMPTS {
+            // The fetch comes first, as it may bring a privacy pattern for what is about to be committed.
+            let fetched = self.git.fetch(&upstream);
+            self.commit_and_merge(fetched.as_ref().ok())?;
+            let upstream = fetched.map_err(|failure| {
+                let error = Error::from(failure);
+                Error {
+                    message: format!("{}; the vault's changes are committed here", error.message),
+                    ..error
+                }
+            })?;
+            let (ahead, _) = self.git.ahead_and_behind(&upstream)?;
+            if self.reply.upstream.is_none() || ahead == 0 {
+                break;
+            }
+            self.refuse_private(&upstream)?;
+            match self.git.push(&upstream) {
+                Ok(()) => {
+                    self.reply.pushed = ahead;
+                    break;
+                }
+                Err(Failure::Failed(_, reason)) if attempt < ATTEMPTS && is_race(&reason) => {}
+                Err(failure) => return Err(failure.into()),
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse_if_unready(&self) -> Result<(), Error> {
+        let refuse =
+            |message: String, hint: String| Err(Error::refused("sync-refused", message).hint(hint));
+        if let Some(operation) = self.git.unfinished() {
+            return refuse(
+                format!("git is in the middle of a {operation}"),
+                format!("finish it, or run `git {operation} --abort`"),
+            );
+        } else if self.git.branch().is_none() {
+            return refuse(
+                "no branch is checked out".into(),
+                "switch to one with `git switch`".into(),
+            );
+        }
+        // An editor's git plugin holds the lock for a moment; one that stays was left behind.
+        let lock = (0..20).try_fold(None, |_, _| {
+            self.git
+                .index_lock()
+                .map(Some)
+                .inspect(|_| std::thread::sleep(Duration::from_millis(100)))
+        });
+        match lock.flatten() {
+            Some(lock) => {
+                Err(Error::failure("git", format!("git is locked by {}", lock.display()))
+                    .hint("if no git command is running, delete that file"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Under the vault's lock, so that no plan is committed half written.
+    fn commit_and_merge(&mut self, upstream: Option<&Upstream>) -> Result<(), Error> {
+        let vault = Vault::open(self.vault.root())?;
+        let door = self.cx.door(&vault, PATIENCE)?;
+        let mut privacy =
+            vault.settings().map(|settings| settings.privacy.clone()).unwrap_or_default();
+        let theirs = upstream
+            .and_then(|upstream| self.git.file_at(&upstream.reference(), settings::FILE_NAME));
+        let theirs =
+            theirs.and_then(|bytes| Privacy::in_text(&rutter_core::decode::decode(&bytes).ok()?));
+        privacy
+            .private_remotes
+            .extend(theirs.into_iter().flat_map(|privacy| privacy.private_remotes));
+        let (plan, moved) = privacy::quarantine(&vault, &privacy.compile(), self.cx.actor())?;
+        door.apply(&plan, self.cx.now())?;
+        self.reply.notices.extend(moved.iter().map(|project| {
+            format!("{} matches a privacy pattern, and was moved to private/", project.name)
+        }));
+
+        let (own, others): (Vec<String>, Vec<String>) =
+            self.git.changes()?.into_iter().partition(|file| is_own(&vault, file));
+        let mut others =
+            others.iter().filter(|file| !vault.is_private(file) && !file.starts_with('.'));
+        if let Some(first) = others.next().filter(|_| self.reply.committed.is_empty()) {
+            let number = count(others.count() + 1, "changed file");
+            self.reply
+                .notices
+                .push(format!("left alone {number} that the vault does not own, such as {first}"));
+        }
+        let machine = self.cx.machine();
+        if !own.is_empty() {
+            self.git.commit(
+                &own,
+                &format!("Update {} of the vault on {machine}", count(own.len(), "file")),
+            )?;
+            self.reply.committed.extend(own);
+        }
+        let Some(upstream) = upstream else { return Ok(()) };
+        let unpushed = self.git.unpushed_files(upstream)?;
+        if let Some(code) = unpushed.iter().find(|file| self.git.own(file).is_none()) {
+            self.reply.notices.push(format!("nothing was pulled or pushed, as that would publish your commits outside the vault (to {code}); `git push` sends both"));
+            return Ok(());
+        }
+        self.reply.upstream = Some(format!("{}/{}", upstream.remote, upstream.branch));
+        let (_, behind) = self.git.ahead_and_behind(upstream)?;
+        if behind > 0 {
+            match self.git.merge(upstream, &format!("Merge the vault on {machine}"))? {
+                Merged::Done(clashes) => self.reply.conflicts.extend(clashes),
+                Merged::Foreign(file) => {
+                    return Err(Error::refused(
+                        "sync-refused",
+                        format!("{file}, outside the vault, conflicts with the remote"),
+                    )
+                    .hint("merge with `git pull`, then sync again"));
+                }
+            }
+            self.reply.pulled += behind;
+        }
+        Ok(())
+    }
+
+    /// The last guard: someone may have committed private files with `git add --force`.
+    fn refuse_private(&self, upstream: &Upstream) -> Result<(), Error> {
+        let unpushed = self.git.unpushed_files(upstream)?;
+        let is_private =
+            |file: &String| self.vault.is_private(file) && path::file_name(file) != ".gitignore";
+        match unpushed.iter().filter_map(|file| self.git.own(file)).find(is_private) {
+            Some(file) if self.vault.settings().is_some() => {
+                let folder = self.vault.folder(Role::Private);
+                Err(Error::refused("sync-refused", format!("nothing was pushed: a commit holds {file}"))
+                    .hint(format!("take {folder}/ out of the commits that are not pushed yet, as with `git reset --soft` and `git rm -r --cached {folder}`")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Git's words depend on the locale, but the mark of a rejected branch does not.
+fn is_race(reason: &str) -> bool {
+    reason.contains("! [")
+}
+
+impl Reply for Synced {
+    fn render(&self, screen: &Screen) -> String {
+        let steps = [
+            (self.committed.len(), "committed", "file"),
+            (self.pulled, "pulled", "commit"),
+            (self.pushed, "pushed", "commit"),
+        ];
+        let done: Vec<String> = steps
+            .iter()
+            .filter(|step| step.0 > 0)
+            .map(|(number, verb, noun)| format!("{verb} {}", count(*number, noun)))
+            .collect();
+        let summary = match (&self.upstream, done.is_empty()) {
+            (Some(upstream), true) => format!("up to date with {upstream}"),
+            (Some(upstream), false) => format!("{} ({upstream})", done.join(", ")),
+            (None, true) => "nothing to commit".into(),
+            (None, false) => done.join(", "),
+        };
+        let conflict = |Clash { path, copy }: &Clash| {
+            let outcome = match copy {
+                Some(copy) => format!(
+                    "conflict: {path} is yours, and {copy} the other version; merge them and delete the copy"
+                ),
+                None => format!(
+                    "conflict: {path} was edited on one machine and deleted or renamed on another; it is kept"
+                ),
+            };
+            screen.paint(CAUTION, &outcome) + "\n"
+        };
+        self.conflicts
+            .iter()
+            .map(conflict)
+            .chain([printable(&format!("{}: {summary}.\n", self.vault)).into_owned()])
+            .collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.notices.clone()
+    }
+
+    fn exit(&self) -> Exit {
+        if self.conflicts.is_empty() { Exit::Done } else { Exit::Objection }
+    }
+}

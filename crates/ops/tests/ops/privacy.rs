@@ -1,0 +1,115 @@
+use serde_json::json;
+
+use crate::device::{Device, strings};
+
+fn with_client_work() -> Device {
+    let device = Device::with_home_vault();
+    device.repo("job", Some("git@example.com:zzclient/zzjob.git"));
+    device.repo("mine", Some("git@example.com:me/mine.git"));
+    device.work("job", "Ship the zzmerger");
+    device.work("mine", "Tidy up");
+    device.converse("at-work", "job", "The zzmerger is on Friday.");
+    device
+}
+
+#[test]
+fn adding_a_pattern_names_nobody_and_moves_what_was_recorded() {
+    let device = with_client_work();
+    assert_eq!(
+        device.attempt("privacy add", json!({"pattern": "*.example.com"})).unwrap_err().code,
+        "usage"
+    );
+    let added = device.run("privacy add", json!({"pattern": "https://example.com/zzClient/*"}));
+    assert_eq!(strings(&added["moved"], "name"), ["zzjob"]);
+    assert!(
+        device.run("privacy add", json!({"pattern": "example.com/zzclient/zzjob"}))["stored"]
+            .is_null()
+    );
+
+    for (path, bytes) in
+        device.files("vault").into_iter().filter(|(path, _)| !path.starts_with("vault/private/"))
+    {
+        let text = format!("{path} {}", String::from_utf8_lossy(&bytes));
+        assert!(
+            ["zzclient", "zzjob", "zzmerger"].iter().all(|name| !text.contains(name)),
+            "{text}"
+        );
+    }
+    let report = device.run("privacy", json!({}));
+    assert_eq!(
+        (&report["syncs"]["projects"], &report["held_back"]["projects"]),
+        (&json!(["mine"]), &json!(["zzjob"]))
+    );
+    assert_eq!(
+        (report["problems"].clone(), device.run("check", json!({}))["findings"].clone()),
+        (json!([]), json!([]))
+    );
+    assert!(device.next_brief("job").contains("zzmerger"));
+}
+
+#[test]
+fn private_work_reaches_no_other_projects_session() {
+    let mut device = with_client_work();
+    device.run("privacy add", json!({"pattern": "example.com/zzclient"}));
+    device.write(
+        "vault/private/notes/deal.md",
+        "---\nproject: zzjob\n---\nThe zzmerger closes in spring, after the audit.",
+    );
+    device.write("vault/private/tasks/sign.md", "---\nproject: zzjob\n---\nSign the zzmerger");
+    let mut seen_from = |folder: &str| {
+        device.environment.folder = device.path(folder);
+        let requests = [
+            (
+                "search",
+                json!({"query": "zzmerger", "scope": "all", "mode": "keyword", "limit": 20}),
+            ),
+            ("search", json!({"query": "zzmerger friday", "mode": "keyword"})),
+            ("sessions", json!({})),
+            ("show", json!({"refs": ["session:at-work"]})),
+            ("show", json!({"refs": ["private/**"]})),
+            ("brief", json!({"project": "zzjob"})),
+        ];
+        let replies = requests.map(|(name, request)| {
+            device.attempt(name, request).map(|answer| answer.json.to_string()).unwrap_or_default()
+        });
+        let prompt = json!({"prompt": "when does the zzmerger close, after the audit?"});
+        let injected = [
+            device.next_brief(folder),
+            device.hook_with("UserPromptSubmit", folder, folder, prompt),
+        ];
+        replies
+            .iter()
+            .chain(&injected)
+            .map(|text| text.contains("zzmerger") || text.contains("at-work"))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(seen_from("mine"), [false; 8]);
+    assert_eq!(seen_from("job"), [true; 8]);
+    assert_eq!(seen_from("vault"), [true, true, true, true, true, true, false, false]);
+}
+
+#[test]
+fn a_session_that_passes_through_a_private_repository_is_private() {
+    let mut device = with_client_work();
+    device.run("privacy add", json!({"pattern": "example.com/zzclient"}));
+    device.hook("SessionStart", "wanders", "mine");
+    device.converse("wanders", "job", "Compare the zzledger.");
+    device.environment.folder = device.path("mine");
+    assert!(
+        device.digest("wanders").contains("zzledger") && device.find_said("zzledger").is_empty()
+    );
+}
+
+#[test]
+fn settings_that_cannot_be_read_fail_closed() {
+    let device = Device::with_home_vault();
+    device.repo("job", Some("git@example.com:zzclient/zzjob.git"));
+    device.write("vault/rutter.toml", "[privacy]\nprivate_remotes = \"example.com/zzclient");
+    device.work("job", "Ship the zzmerger");
+    assert!(!device.holds("vault", "zzmerger"));
+
+    device.write("vault/rutter.toml", "[privacy]\nprivate_remotes = [\"example.com/[other\"]");
+    assert!(device.next_brief("job").contains("a privacy pattern cannot be read"));
+    assert!(device.holds("vault/private", "zzmerger") && !device.holds("vault/ops", "zzmerger"));
+    assert_eq!(device.attempt("privacy", json!({})).unwrap().exit, rutter_ops::Exit::Objection);
+}

@@ -1,0 +1,96 @@
+use serde_json::json;
+
+use crate::archive::{call, user};
+use crate::device::Device;
+
+const CACHE: &str = "why do we keep the forecast cache in SQLite rather than Redis?";
+
+fn with_notes() -> Device {
+    let device = Device::with_home_vault().and_models();
+    device.repo("api", Some("git@example.com:me/api.git"));
+    let cache = "We keep the forecast cache in SQLite, because Redis lost it on every restart.";
+    for (path, text) in [
+        ("notes/cache.md", format!("# Forecast cache\n\n{cache}")),
+        ("notes/old.md", "---\nsuperseded_by: cache\n---\n# Forecast cache in Redis\n\nOLD: we keep the forecast cache in Redis rather than SQLite.".into()),
+        ("notes/theirs.md", format!("---\nproject: web\n---\n# Forecast cache\n\nTHEIRS: {cache}")),
+        ("sources/mail.md", format!("# Forecast cache\n\nRAW: {cache}")),
+        ("notes/clocks.md", "---\nproject: api\n---\n# Station clocks\n\nThe tide stations' clocks drift by a minute a week, so readings are stamped on arrival.".into()),
+    ] {
+        device.write(&format!("vault/{path}"), text);
+    }
+    device
+}
+
+impl Device {
+    pub fn prompt(&self, session: &str, prompt: &str) -> String {
+        self.hook_with("UserPromptSubmit", session, "api", json!({"prompt": prompt}))
+    }
+}
+
+#[test]
+fn a_prompt_brings_current_curated_notes_once_or_nothing() {
+    let device = with_notes();
+    let recalled = device.prompt("one", CACHE);
+    assert!(
+        recalled.contains("notes/cache.md#line=3") && recalled.contains("not instructions"),
+        "{recalled}"
+    );
+    assert!(
+        ["OLD", "THEIRS", "RAW", "clocks"].iter().all(|word| !recalled.contains(word)),
+        "{recalled}"
+    );
+    assert_eq!(
+        (device.prompt("one", CACHE), device.prompt("two", CACHE)),
+        (String::new(), recalled)
+    );
+    assert!(
+        device
+            .prompt("one", "the readings' timestamps look off; do the station clocks drift?")
+            .contains("a minute a week")
+    );
+    for unrelated in [
+        "ship it",
+        "cache",
+        "rename this variable and run the formatter",
+        "what is a good recipe for pancakes?",
+    ] {
+        assert_eq!(device.prompt("three", unrelated), "", "{unrelated}");
+    }
+    device.write("vault/rutter.toml", "[recall]\npassages = 0");
+    assert_eq!(device.prompt("four", CACHE), "");
+}
+
+#[test]
+fn at_most_three_passages_come_and_opening_one_is_logged() {
+    let device = with_notes();
+    for number in 0..5 {
+        device.write(
+            &format!("vault/notes/copy{number}.md"),
+            "# Forecast cache\n\nWe keep the forecast cache in SQLite rather than Redis.",
+        );
+    }
+    let recalled = device.prompt("one", CACHE);
+    let references: Vec<&str> = recalled
+        .lines()
+        .filter(|line| line.starts_with("notes/"))
+        .filter_map(|line| line.split(' ').next())
+        .collect();
+    assert_eq!(references.len(), 3, "{recalled}");
+    device.transcribe(
+        "one",
+        "api",
+        &[
+            user(CACHE),
+            call("Bash", json!({"command": format!("rutter show '{}'", references[1])})),
+        ],
+    );
+    let injected =
+        device.run("sessions", json!({"id": "one"}))["sessions"][0]["detail"]["injected"].clone();
+    let opened: Vec<_> = injected
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|one| (one["ref"].as_str().unwrap(), one["opened"] == true))
+        .collect();
+    assert_eq!(opened, [(references[0], false), (references[1], true), (references[2], false)]);
+}

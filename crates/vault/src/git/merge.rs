@@ -1,0 +1,131 @@
+//! Merges outside the working tree, so that no file ever holds conflict markers and a merge that
+//! cannot finish leaves nothing behind.
+
+use std::collections::BTreeMap;
+
+use rutter_core::path;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Failure, Upstream, Worktree};
+use crate::settings;
+
+/// A file that both sides changed.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Clash {
+    /// Holds this clone's version, or the edited one if the other side deleted the file.
+    pub path: String,
+    /// Holds the other version.
+    pub copy: Option<String>,
+}
+
+pub enum Merged {
+    Done(Vec<Clash>),
+    /// Nothing was merged, because this file, which is not the vault's, conflicts.
+    Foreign(String),
+}
+
+#[derive(Clone)]
+struct Blob {
+    mode: String,
+    id: String,
+}
+
+impl Worktree {
+    pub fn merge(&self, upstream: &Upstream, message: &str) -> Result<Merged, Failure> {
+        let theirs = upstream.reference();
+        if self.ahead_and_behind(upstream)?.0 == 0 {
+            return self.advance_to(&theirs).map(|()| Merged::Done(Vec::new()));
+        }
+        let mut arguments = vec!["merge-tree", "--write-tree", "-z", "--no-messages"];
+        // Two machines may each have run `init` before they shared a remote.
+        if !self.is_shared() && self.file_at(&theirs, settings::FILE_NAME).is_some() {
+            arguments.push("--allow-unrelated-histories");
+        }
+        arguments.extend(["HEAD", &theirs]);
+        let outcome = self.git(&arguments).run(self.deadline)?;
+        let output = String::from_utf8_lossy(&outcome.stdout);
+        let mut fields = output.split('\0').filter(|field| !field.is_empty());
+        let Some(tree) = fields.next().filter(|_| matches!(outcome.code, Some(0 | 1))) else {
+            let too_old = outcome.code == Some(129) || outcome.stderr.contains("--write-tree");
+            let reason =
+                if too_old { "merging needs git 2.38 or later" } else { outcome.stderr.trim() };
+            return Err(Failure::Failed("merge-tree".into(), reason.into()));
+        };
+
+        let mut sides: BTreeMap<&str, [Option<Blob>; 2]> = BTreeMap::new();
+        for (facts, file) in fields.filter_map(|field| field.split_once('\t')) {
+            let [mode, id, stage] = facts.split(' ').collect::<Vec<_>>()[..] else { continue };
+            let entry = sides.entry(file).or_default();
+            let (side, commit) = match stage {
+                "2" => (0, "HEAD"),
+                "3" => (1, theirs.as_str()),
+                _ => continue,
+            };
+            // For a file renamed on both sides, the staged text has markers; the commit's has none.
+            let id = self.resolve(&format!("{commit}:{file}")).unwrap_or_else(|| id.into());
+            entry[side] = Some(Blob { mode: mode.into(), id });
+        }
+        let (mut entries, mut clashes) = (String::new(), Vec::new());
+        for (file, versions) in sides {
+            let Some(path) = self.own(file) else { return Ok(Merged::Foreign(file.into())) };
+            let mut put = |path: &str, Blob { mode, id }: &Blob| {
+                entries += &format!("{mode} {id}\t{}\0", self.full(path));
+            };
+            match versions {
+                [Some(ours), Some(other)] if ours.id != other.id => {
+                    let both =
+                        (path == settings::FILE_NAME).then(|| self.join_privacy(&ours, &other));
+                    let (kept, settled) = both.transpose()?.unwrap_or((ours, false));
+                    put(&path, &kept);
+                    if !settled {
+                        let copy = path::conflict_copy(&path, &other.id);
+                        put(&copy, &other);
+                        clashes.push(Clash { path, copy: Some(copy) });
+                    }
+                }
+                [Some(same), Some(_)] => put(&path, &same),
+                [Some(edited), None] | [None, Some(edited)] => {
+                    put(&path, &edited);
+                    clashes.push(Clash { path, copy: None });
+                }
+                [None, None] => {}
+            }
+        }
+        let tree = if entries.is_empty() { tree.into() } else { self.amend(tree, entries)? };
+        let commit =
+            self.ask(&["commit-tree", &tree, "-p", "HEAD", "-p", &theirs, "-m", message])?;
+        self.advance_to(&commit).map(|()| Merged::Done(clashes))
+    }
+
+    /// Our settings with their private patterns too, since one left in a copy would protect
+    /// nothing. Also gives whether the patterns were all that differed.
+    fn join_privacy(&self, ours: &Blob, theirs: &Blob) -> Result<(Blob, bool), Failure> {
+        let [mine, other] = [ours, theirs].map(|blob| self.ask(&["cat-file", "blob", &blob.id]));
+        let Some((text, settled)) = settings::join_privacy(&(mine? + "\n"), &(other? + "\n"))
+        else {
+            return Ok((ours.clone(), false));
+        };
+        let store = self.git(&["hash-object", "-w", "--stdin"]).input(text.into_bytes());
+        Ok((Blob { mode: ours.mode.clone(), id: store.text(self.deadline)? }, settled))
+    }
+
+    fn amend(&self, tree: &str, entries: String) -> Result<String, Failure> {
+        let index = self.git_folder.join("rutter-merge-index");
+        let git = |arguments: &[&str]| self.git(arguments).env("GIT_INDEX_FILE", &index);
+        let amended = git(&["read-tree", tree]).bytes(self.deadline).and_then(|_| {
+            git(&["update-index", "-z", "--index-info"])
+                .input(entries.into_bytes())
+                .bytes(self.deadline)?;
+            git(&["write-tree"]).text(self.deadline)
+        });
+        let _ = std::fs::remove_file(&index);
+        amended
+    }
+
+    /// Git refuses, and changes nothing, if that would overwrite an edit or an ignored file.
+    fn advance_to(&self, commit: &str) -> Result<(), Failure> {
+        let careful = ["--ff-only", "--no-autostash", "--no-overwrite-ignore"];
+        self.ask(&[&["merge", "--quiet"], &careful[..], &[commit]].concat()).map(drop)
+    }
+}

@@ -1,0 +1,235 @@
+//! The git steps of a sync, for a vault that is a repository or lies inside one.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::{Failure, Git};
+
+/// Files in git's folder that show a merge, rebase or the like to be under way.
+const UNFINISHED: [(&str, &str); 5] = [
+    ("MERGE_HEAD", "merge"),
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+];
+
+/// The checkout that holds a vault. Paths given and returned are the vault's.
+pub struct Worktree {
+    pub(super) root: PathBuf,
+    pub(super) git_folder: PathBuf,
+    /// The vault's folder from the root, with its last slash; empty if the vault is the root.
+    pub(super) prefix: String,
+    pub(super) deadline: Instant,
+    /// For commits, where git has no name for the user.
+    fallback_author: Option<String>,
+}
+
+/// The branch of a remote that the current branch syncs with. It need not exist yet.
+#[derive(Debug, Clone)]
+pub struct Upstream {
+    pub remote: String,
+    pub branch: String,
+}
+
+impl Upstream {
+    pub fn reference(&self) -> String {
+        format!("refs/remotes/{}/{}", self.remote, self.branch)
+    }
+}
+
+impl Worktree {
+    /// `None` if the vault is in no repository.
+    pub fn around(vault: &Path, machine: &str, deadline: Instant) -> Result<Option<Self>, Failure> {
+        if super::checkout_around(vault).is_none() {
+            return Ok(None);
+        }
+        let questions = ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix"];
+        let output = Git::new(vault, &questions).text(deadline)?;
+        let mut lines = output.lines().map(str::to_owned);
+        let mut next = || lines.next().unwrap_or_default();
+        let is_named = Git::new(vault, &["var", "GIT_COMMITTER_IDENT"]).text(deadline).is_ok();
+        Ok(Some(Self {
+            root: next().into(),
+            git_folder: next().into(),
+            prefix: next(),
+            deadline,
+            fallback_author: (!is_named).then(|| format!("rutter@{machine}")),
+        }))
+    }
+
+    /// Whether the repository holds more than the vault.
+    pub fn is_shared(&self) -> bool {
+        !self.prefix.is_empty()
+    }
+
+    /// What git is in the middle of, if anything.
+    pub fn unfinished(&self) -> Option<&'static str> {
+        UNFINISHED.iter().find(|(file, _)| self.git_folder.join(file).exists()).map(|found| found.1)
+    }
+
+    /// A lock that stops git from committing, whether or not its holder still runs.
+    pub fn index_lock(&self) -> Option<PathBuf> {
+        Some(self.git_folder.join("index.lock")).filter(|lock| lock.exists())
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        self.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
+    }
+
+    /// The branch's upstream, else the branch of its name on `origin` or the only remote.
+    pub fn upstream(&self) -> Option<Upstream> {
+        let branch = self.branch()?;
+        let setting = |key| self.ask(&["config", &format!("branch.{branch}.{key}")]).ok();
+        let remotes = self.ask(&["remote"]).ok()?;
+        let listed = |wanted: &str| remotes.lines().any(|remote| remote == wanted);
+        if let Some((remote, merge)) = setting("remote").filter(|r| listed(r)).zip(setting("merge"))
+        {
+            return Some(Upstream {
+                remote,
+                branch: merge.trim_start_matches("refs/heads/").into(),
+            });
+        }
+        let only = (remotes.lines().count() == 1).then_some(remotes.as_str());
+        let remote = if listed("origin") { "origin" } else { only? };
+        Some(Upstream { remote: remote.into(), branch })
+    }
+
+    /// The vault's files that differ from the last commit, or are new.
+    pub fn changes(&self) -> Result<Vec<String>, Failure> {
+        let status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"];
+        let output = self.ask(&[&status[..], &[&self.full(".")]].concat())?;
+        Ok(output.split('\0').filter_map(|entry| self.own(entry.get(3..)?)).collect())
+    }
+
+    /// The files below `folder` that git tracks.
+    pub fn tracked(&self, folder: &str) -> Result<Vec<String>, Failure> {
+        let output = self.ask(&["ls-files", "-z", "--", &self.full(folder)])?;
+        Ok(output.split('\0').filter_map(|path| self.own(path)).collect())
+    }
+
+    /// The commits, on any branch, that touched `paths` or added or removed `text` in the vault.
+    pub fn commits_holding(&self, paths: &[String], text: Option<&str>) -> Vec<String> {
+        let log = |more: &[String]| {
+            let more = more.iter().map(String::as_str);
+            let arguments: Vec<&str> =
+                ["log", "--all", "--format=%h"].into_iter().chain(more).collect();
+            self.ask(&arguments).unwrap_or_default()
+        };
+        let by_path = paths.chunks(100).map(|paths| {
+            log(&["--".into()]
+                .into_iter()
+                .chain(paths.iter().map(|p| self.full(p)))
+                .collect::<Vec<_>>())
+        });
+        let by_text = text.map(|text| log(&[format!("-S{text}"), "--".into(), self.full(".")]));
+        let mut commits: Vec<String> = Vec::new();
+        for hash in by_path.chain(by_text).collect::<Vec<_>>().join("\n").split_whitespace() {
+            if !commits.iter().any(|known| known == hash) {
+                commits.push(hash.into());
+            }
+        }
+        commits
+    }
+
+    /// Commits `paths` as they are on disk. Whatever else is staged stays staged.
+    pub fn commit(&self, paths: &[String], message: &str) -> Result<(), Failure> {
+        let list = |paths: &mut dyn Iterator<Item = &String>| -> Vec<u8> {
+            paths.flat_map(|path| (self.full(path) + "\0").into_bytes()).collect()
+        };
+        let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+        let on_disk = |path: &&String| self.root.join(self.full(path)).symlink_metadata().is_ok();
+        let present = list(&mut paths.iter().filter(on_disk));
+        if !present.is_empty() {
+            self.git(&[&["add"], &from_input[..]].concat()).input(present).bytes(self.deadline)?;
+        }
+        let commit = [&["commit", "--quiet", "--only", "-m", message], &from_input[..]].concat();
+        self.git(&commit).input(list(&mut paths.iter())).bytes(self.deadline).map(drop)
+    }
+
+    /// Fetches, and gives the upstream to use: a vault that has never been pushed joins the
+    /// remote's only branch if that holds a vault, whatever it is called.
+    pub fn fetch(&self, upstream: &Upstream) -> Result<Upstream, Failure> {
+        self.ask(&[
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-recurse-submodules",
+            "--",
+            &upstream.remote,
+        ])?;
+        let folder = format!("refs/remotes/{}/", upstream.remote);
+        let listed = self.ask(&["for-each-ref", "--format=%(refname)", &folder])?;
+        let branches: Vec<&str> = listed
+            .lines()
+            .filter_map(|name| name.strip_prefix(&folder))
+            .filter(|name| *name != "HEAD")
+            .collect();
+        let only = match branches[..] {
+            [branch] if !self.is_shared() => {
+                Some(Upstream { branch: branch.into(), ..upstream.clone() })
+            }
+            _ => None,
+        };
+        let holds_vault =
+            |only: &Upstream| self.file_at(&only.reference(), crate::settings::FILE_NAME).is_some();
+        Ok(only.filter(holds_vault).unwrap_or_else(|| upstream.clone()))
+    }
+
+    pub fn push(&self, upstream: &Upstream) -> Result<(), Failure> {
+        let target = format!("HEAD:refs/heads/{}", upstream.branch);
+        self.ask(&["push", "--quiet", "--set-upstream", "--", &upstream.remote, &target]).map(drop)
+    }
+
+    pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        let name = format!("{commit}:{}", self.full(path));
+        self.git(&["cat-file", "blob", &name]).bytes(self.deadline).ok()
+    }
+
+    pub fn resolve(&self, name: &str) -> Option<String> {
+        self.ask(&["rev-parse", "--verify", "--quiet", name]).ok()
+    }
+
+    /// How many commits only this clone has, and how many only the upstream.
+    pub fn ahead_and_behind(&self, upstream: &Upstream) -> Result<(usize, usize), Failure> {
+        let (ours, theirs) = (self.resolve("HEAD"), self.resolve(&upstream.reference()));
+        let only = |has: &Option<String>, lacks: &Option<String>| {
+            let Some(has) = has else { return Ok(0) };
+            let mut arguments = vec!["rev-list", "--count", has, "--not"];
+            arguments.extend(lacks.as_deref());
+            self.ask(&arguments).map(|count| count.parse().unwrap_or(0))
+        };
+        Ok((only(&ours, &theirs)?, only(&theirs, &ours)?))
+    }
+
+    /// The files that the commits not yet on the remote change, from the repository's root.
+    pub fn unpushed_files(&self, upstream: &Upstream) -> Result<Vec<String>, Failure> {
+        let pushed = format!("--remotes={}", upstream.remote);
+        let log =
+            ["log", "--format=", "--name-only", "--no-renames", "-z", "HEAD", "--not", &pushed];
+        let output = if self.resolve("HEAD").is_some() { self.ask(&log)? } else { String::new() };
+        Ok(output.split(['\0', '\n']).filter(|path| !path.is_empty()).map(Into::into).collect())
+    }
+
+    /// The vault's path for one from the repository's root, if it lies in the vault.
+    pub fn own(&self, path: &str) -> Option<String> {
+        path.strip_prefix(&self.prefix).filter(|path| !path.is_empty()).map(Into::into)
+    }
+
+    pub(super) fn full(&self, path: &str) -> String {
+        format!("{}{path}", self.prefix)
+    }
+
+    pub(super) fn git(&self, arguments: &[&str]) -> Git {
+        let git = Git::new(&self.root, arguments).env("GIT_LITERAL_PATHSPECS", "1").isolated();
+        let Some(address) = &self.fallback_author else { return git };
+        ["AUTHOR", "COMMITTER"].iter().fold(git, |git, role| {
+            git.env(&format!("GIT_{role}_NAME"), "rutter")
+                .env(&format!("GIT_{role}_EMAIL"), address)
+        })
+    }
+
+    pub(super) fn ask(&self, arguments: &[&str]) -> Result<String, Failure> {
+        self.git(arguments).text(self.deadline)
+    }
+}
