@@ -72,7 +72,7 @@ fn the_tools_are_few_small_and_plainly_typed() {
     assert!(count <= 8 && text.len() < 6_000 - 850 * (8 - count), "{} bytes: {text}", text.len());
     assert!(!["$ref", "anyOf", "null"].iter().any(|word| text.contains(word)), "{text}");
     let search = &tools[0]["inputSchema"];
-    assert_eq!(search["required"], json!(["query"]));
+    assert_eq!(tools[1]["inputSchema"]["required"], json!(["refs"]));
     assert_eq!(search["properties"]["mode"]["enum"], json!(["keyword", "hybrid", "deep"]));
     client.hang_up();
 }
@@ -115,13 +115,13 @@ fn the_server_outlives_a_missing_vault_and_bad_requests() {
     client.send("not json");
     for (request, cause) in [
         (json!({"query": "tides"}), "later"),
-        (json!({}), "`query` is required"),
         (json!({"query": "tides", "explain": true}), "no field `explain`"),
         (json!({"query": "tides", "mode": "fast"}), "keyword"),
     ] {
         let (text, failed) = client.call("search", request);
         assert!(failed && text.contains(cause), "{text}");
     }
+    assert!(client.call("show", json!({})).0.contains("`refs` is required"));
     assert_eq!(client.ask("tools/call", json!({"name": "init"}))["error"]["code"], -32602);
 
     home.write("later/tides.md", "Tides are rounded.\n");
