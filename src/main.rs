@@ -9,7 +9,7 @@ mod tour;
 
 use std::process::ExitCode;
 
-/// A search is a few milliseconds of small allocations, of which the system's allocator takes a fifth.
+/// A search is a few milliseconds of small allocations, which the system's allocator slows.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -33,11 +33,12 @@ fn a_hook_exits_with_zero_and_prints_nothing_whatever_goes_wrong() {
     for arguments in [
         &["hook"][..],
         &["hook", "--host", "nobody"],
-        &["--bogus", "hook", "--host=claude", "-x"],
         &["--vault", "gone", "hook", "--host", "claude"],
     ] {
         assert_eq!(finish(home.hook(arguments, &start)), "", "{arguments:?}");
     }
+    let despite_flags = finish(home.hook(&["--bogus", "hook", "--host=claude", "-x"], &start));
+    assert!(despite_flags.contains("hook failures"), "{despite_flags}");
     home.write(".config/rutter/config.toml", "broken =");
     assert_eq!(finish(home.hook(&HOOK, &start)), "");
     assert!(
@@ -122,7 +123,7 @@ fn two_hundred_events_store_every_session_and_leave_no_process() {
                 (event["transcript_path"], event["prompt"]) = (json!(home.path(&file)), json!("mind the wide gap"));
                 home.hook(&HOOK, &event.to_string())
             });
-            hooks.map(finish);
+            hooks.into_iter().for_each(|hook| drop(finish(hook)));
         }
     }
     eventually("no process is left", || processes(&home) == 0);

@@ -138,7 +138,9 @@ fn a_real_conflict_keeps_both_versions_and_becomes_a_finding() {
     edit(&two, "three", "THREE");
     one.json(&["privacy", "add", "--plain", "a.example.com"]);
     two.json(&["privacy", "add", "--plain", "b.example.com"]);
-    [&one, &two, &one].map(|machine| succeeded(machine.sync()));
+    for machine in [&one, &two, &one] {
+        succeeded(machine.sync());
+    }
     assert!(one.read("vault/notes/shared.md").ends_with("ONE\n\ntwo\n\nTHREE\n"));
     assert_eq!(one.json(&["privacy"])["patterns"], json!(["b.example.com", "a.example.com"]));
 

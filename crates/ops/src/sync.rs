@@ -51,7 +51,7 @@ pub(crate) struct Sync {
     /// Only commit; use no network
     #[arg(long)]
     local: bool,
-    /// Give up after this many seconds [default: 45]
+    /// Give up on the remote after this many seconds [default: 45]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u32>,
 }

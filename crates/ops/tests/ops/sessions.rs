@@ -272,6 +272,8 @@ fn commits_are_followed_into_worktrees_and_other_repositories() {
     assert!(device.next_brief("api").contains("In a worktree"));
     assert!(device.next_brief("lib").contains("In the library"));
 
+    // Reflogs count whole seconds, so this branch could pass for one that the next session began.
+    device.git("api", &["branch", "-D", "topic"]);
     device.git("api", &["worktree", "add", "../second", "-b", "second"]);
     device.hook("SessionStart", "two", "second");
     device.commit("second", "Then removed");

@@ -1,7 +1,7 @@
 //! The git steps of a sync, for a vault that is a repository or lies inside one.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Failure, Git};
 
@@ -14,6 +14,10 @@ const UNFINISHED: [(&str, &str); 5] = [
     ("REVERT_HEAD", "revert"),
 ];
 
+/// Local steps may outlast the network's deadline by this much, so that a remote that hangs still
+/// leaves the vault committed, and a merge is not cut off half way.
+const GRACE: Duration = Duration::from_secs(10);
+
 /// The checkout that holds a vault. Paths given and returned are the vault's.
 pub struct Worktree {
     pub(super) root: PathBuf,
@@ -21,6 +25,7 @@ pub struct Worktree {
     /// The vault's folder from the root, with its last slash; empty if the vault is the root.
     pub(super) prefix: String,
     pub(super) deadline: Instant,
+    network_deadline: Instant,
     /// For commits, where git has no name for the user.
     fallback_author: Option<String>,
 }
@@ -53,7 +58,8 @@ impl Worktree {
             root: next().into(),
             git_folder: next().into(),
             prefix: next(),
-            deadline,
+            deadline: deadline + GRACE,
+            network_deadline: deadline,
             fallback_author: (!is_named).then(|| format!("rutter@{machine}")),
         }))
     }
@@ -150,14 +156,8 @@ impl Worktree {
     /// Fetches, and gives the upstream to use: a vault that has never been pushed joins the
     /// remote's only branch if that holds a vault, whatever it is called.
     pub fn fetch(&self, upstream: &Upstream) -> Result<Upstream, Failure> {
-        self.ask(&[
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-recurse-submodules",
-            "--",
-            &upstream.remote,
-        ])?;
+        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--"];
+        self.git(&[&fetch[..], &[&upstream.remote]].concat()).text(self.network_deadline)?;
         let folder = format!("refs/remotes/{}/", upstream.remote);
         let listed = self.ask(&["for-each-ref", "--format=%(refname)", &folder])?;
         let branches: Vec<&str> = listed
@@ -178,7 +178,8 @@ impl Worktree {
 
     pub fn push(&self, upstream: &Upstream) -> Result<(), Failure> {
         let target = format!("HEAD:refs/heads/{}", upstream.branch);
-        self.ask(&["push", "--quiet", "--set-upstream", "--", &upstream.remote, &target]).map(drop)
+        let push = ["push", "--quiet", "--set-upstream", "--", &upstream.remote, &target];
+        self.git(&push).text(self.network_deadline).map(drop)
     }
 
     pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
