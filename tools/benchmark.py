@@ -79,6 +79,9 @@ class Bench:
             sys.exit("the start hook gave no brief")
         return run
 
+    def prompt_hook(self, prompt: str) -> Run:
+        return self.hook("UserPromptSubmit", f"prompt-{time.time_ns()}", self.repo, prompt=prompt)
+
     def cold(self, home: str, index: Callable[[], Run]) -> Run:
         shutil.rmtree(self.work / home, ignore_errors=True)
         return index()
@@ -124,6 +127,7 @@ def measure(bench: Bench, questions: list[str], runs: int) -> dict[str, list[Run
         "rutter search --mode deep": lambda turn: bench.search("deep", question(turn)),
         "rg -il": lambda _: bench.run(["rg", "-il", "sqlite", str(bench.vault)]),
         "start hook": lambda _: bench.start_hook(f"start-{time.time_ns()}"),
+        "prompt hook": lambda turn: bench.prompt_hook(question(turn)),
     })
 
 
@@ -133,6 +137,7 @@ TARGETS = {
     "rutter search --mode keyword": ("qmd search", 15.0),
     "rutter search": ("qmd search", 7.0),
     "start hook": ("rg -il", 0.5),
+    "prompt hook": ("qmd search", 7.0),
 }
 
 
