@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, Command, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
 
 use crate::progress::Bars;
-use crate::{hook, mcp, output, tour};
+use crate::{hook, mcp, output, review, tour};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
@@ -51,6 +51,7 @@ pub fn command() -> Command {
             }
         };
     }
+    let root = root.mut_subcommand("inbox", |inbox| inbox.arg(review::flag()));
     root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command())
 }
 
@@ -77,6 +78,7 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         ..Environment::of_process()
     };
     let outcome = match Operation::named(&words.join(" ")) {
+        Some(_) if words == ["inbox"] && innermost.get_flag("review") => review::run(&environment),
         Some(operation) => {
             let run = std::panic::AssertUnwindSafe(|| {
                 (operation.run_arguments)(&environment, innermost, &output::screen())

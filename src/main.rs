@@ -5,6 +5,7 @@ mod hook;
 mod mcp;
 mod output;
 mod progress;
+mod review;
 mod tour;
 
 use std::process::ExitCode;

@@ -41,15 +41,21 @@ const OFFERS: &[Offer] = &[
     },
     Offer {
         operation: "check",
-        description: "Find broken frontmatter and links in the notes. Call it after editing one.",
+        description: "Find broken links, invalid frontmatter and citations whose evidence has changed. Call it after editing a note.",
         fields: &["paths"],
         read_only: true,
     },
     Offer {
-        operation: "status",
-        description: "Which vault is in use, and how complete its index is.",
-        fields: &[],
-        read_only: true,
+        operation: "remember",
+        description: "Propose a note, standing rule or task for the user's memory. It is permanent only once the user accepts it.",
+        fields: &["text", "kind", "title", "sources", "supersedes", "global"],
+        read_only: false,
+    },
+    Offer {
+        operation: "work submit",
+        description: "Work orders turn documents into cited pages. No fields: list them. `id`: read one. `id` and `result`: answer it, as a proposal.",
+        fields: &["id", "result"],
+        read_only: false,
     },
 ];
 
@@ -67,7 +73,7 @@ pub fn all() -> impl Iterator<Item = Tool> {
 
 impl Tool {
     pub fn name(self) -> String {
-        self.operation.name.replace(' ', "_")
+        self.operation.name.split(' ').next().unwrap_or_default().into()
     }
 
     pub fn describe(self) -> rmcp::model::Tool {
@@ -103,7 +109,19 @@ impl Tool {
         if let Some(name) = self.required().iter().find(|name| !arguments.contains_key(*name)) {
             return Err(Error::usage(format!("the field `{name}` is required")));
         }
-        (self.operation.run_json)(environment, arguments.into(), &Screen::Pipe)
+        (self.step(&arguments).run_json)(environment, arguments.into(), &Screen::Pipe)
+    }
+
+    /// One tool lists, shows and answers work orders, by the fields that it is given.
+    fn step(self, arguments: &JsonObject) -> &'static Operation {
+        let earlier = if arguments.contains_key("id") { "work show" } else { "work" };
+        Operation::named(earlier)
+            .filter(|_| self.is_work() && !arguments.contains_key("result"))
+            .unwrap_or(self.operation)
+    }
+
+    fn is_work(self) -> bool {
+        self.operation.name == "work submit"
     }
 
     fn properties(self) -> JsonObject {
@@ -123,7 +141,9 @@ impl Tool {
     /// Only the command line knows, since every field has a default for serde.
     fn required(self) -> Vec<String> {
         let command = (self.operation.describe)(clap::Command::new(self.operation.name));
-        let required = command.get_arguments().filter(|argument| argument.is_required_set());
+        let required = command
+            .get_arguments()
+            .filter(|argument| argument.is_required_set() && !self.is_work());
         required.map(|argument| argument.get_id().to_string()).collect()
     }
 }

@@ -106,3 +106,29 @@ fn the_tour_runs_the_loop_and_leaves_nothing_behind() {
     }
     assert_eq!(std::fs::read_dir(home.path("")).unwrap().count(), 0);
 }
+
+#[test]
+fn a_person_reviews_the_inbox_at_the_terminal() {
+    let home = Home::with_project();
+    for text in ["First stays", "Second goes", "Third waits"] {
+        assert!(home.json(&["remember", text])["id"].is_string());
+    }
+    home.write("answers", "e\na\nr\nnot true\nhuh\ns\n");
+    let mut review = home.rutter(&["inbox", "--review"]);
+    review.env("EDITOR", "sed -i.old 's/^First stays$/First is edited/'");
+    let printed = succeeded(
+        review.stdin(std::fs::File::open(home.path("answers")).unwrap()).output().unwrap(),
+    );
+    assert!(printed.contains("+First is edited") && printed.contains("3 of 3"), "{printed}");
+    assert!(
+        std::fs::read_to_string(home.path("vault/notes/first-stays.md"))
+            .unwrap()
+            .ends_with("First is edited\n")
+    );
+    assert_eq!(home.json(&["inbox"])["items"][0]["text"], "Third waits");
+    let again = home.rutter(&["remember", "Second goes"]).output().unwrap();
+    assert!(
+        again.status.code() == Some(1)
+            && String::from_utf8_lossy(&again.stderr).contains("not true")
+    );
+}

@@ -98,7 +98,7 @@ fn a_tool_answers_as_the_command_does() {
         ("show", json!({"refs": ["absent"]}), &["absent"], true),
         ("brief", json!({}), &[], false),
         ("check", json!({}), &[], false),
-        ("status", json!({}), &[], false),
+        ("work", json!({}), &[], false),
     ] {
         let output =
             home.rutter(&[tool]).args(arguments).env("RUTTER_AGENT", "1").output().unwrap();
@@ -126,5 +126,23 @@ fn the_server_outlives_a_missing_vault_and_bad_requests() {
 
     home.write("later/tides.md", "Tides are rounded.\n");
     assert!(client.call("search", json!({"query": "tides"})).0.contains("Tides are rounded."));
+    client.hang_up();
+}
+
+#[test]
+fn an_agent_can_propose_and_answer_work_but_not_accept() {
+    let home = Home::with_project();
+    home.write("vault/sources/sign.md", "Mind the step.\n");
+    let order = home.json(&["learn", "changes"])["orders"][0].clone();
+    let mut client = Client::start(&home, &[]);
+    assert!(
+        client.call("remember", json!({"text": "Tides are rounded."})).0.starts_with("Proposed")
+    );
+    assert!(client.call("work", json!({"id": order})).0.contains("> Mind the step."));
+    assert!(client.call("work", json!({"id": order, "result": {}})).0.contains("span-uncovered"));
+    client.call("work", json!({"id": order, "result": {"nothing_durable": "A sign"}}));
+    let items = home.json(&["inbox"])["items"].clone();
+    assert_eq!([&items[0]["actor"], &items[1]["kind"]], ["agent", "publication"]);
+    assert_eq!(client.ask("tools/call", json!({"name": "accept"}))["error"]["code"], -32602);
     client.hang_up();
 }

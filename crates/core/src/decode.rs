@@ -23,6 +23,49 @@ pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
     })
 }
 
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("its encoding cannot hold the new text; save it as UTF-8 first")]
+pub struct NotEncodable;
+
+/// The bytes of `text` for a file that held `old`: in its encoding, with its byte order mark, and
+/// with every unchanged line ending as it did.
+pub fn encode_like(old: &[u8], text: &str) -> Result<Vec<u8>, NotEncodable> {
+    let (encoding, mark) = Encoding::for_bom(old).unwrap_or_else(|| (guess(old), 0));
+    let (was, is_lossy) = encoding.decode_without_bom_handling(&old[mark..]);
+    let text = with_line_ends_of(&was, text);
+    let units = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let bytes: Vec<u8> = match encoding {
+        _ if is_lossy => return Err(NotEncodable),
+        _ if encoding == UTF_16LE => units(u16::to_le_bytes),
+        _ if encoding == UTF_16BE => units(u16::to_be_bytes),
+        _ => match encoding.encode(&text) {
+            (bytes, _, false) => bytes.into_owned(),
+            _ => return Err(NotEncodable),
+        },
+    };
+    Ok([&old[..mark], &bytes].concat())
+}
+
+fn with_line_ends_of<'a>(old: &str, new: &'a str) -> Cow<'a, str> {
+    if !old.contains('\r') {
+        return Cow::Borrowed(new);
+    }
+    let usual = if old.contains("\r\n") { "\r\n" } else { "\r" };
+    let was = similar::DiffableStr::tokenize_lines(old);
+    let is: Vec<&str> = new.split_inclusive('\n').collect();
+    fn bare<'a>(lines: &[&'a str]) -> Vec<(&'a str, bool)> {
+        let split =
+            |line: &&'a str| (line.trim_end_matches(['\r', '\n']), line.ends_with(['\r', '\n']));
+        lines.iter().map(split).collect()
+    }
+    let steps = similar::capture_diff_slices(similar::Algorithm::Myers, &bare(&was), &bare(&is));
+    let piece = |step: &similar::DiffOp| match step.tag() {
+        similar::DiffTag::Equal => was[step.old_range()].concat(),
+        _ => is[step.new_range()].concat().replace('\n', usual),
+    };
+    Cow::Owned(steps.iter().map(piece).collect())
+}
+
 fn guess(bytes: &[u8]) -> &'static Encoding {
     // Spaces, line ends and Latin letters put a zero in every other byte of UTF-16.
     let sample = &bytes[..bytes.len().min(SAMPLE_BYTES)];

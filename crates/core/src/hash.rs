@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-const PIN_LENGTH: usize = 12;
+pub(crate) const PIN_LENGTH: usize = 12;
 
 /// SHA-256 in lower-case hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {

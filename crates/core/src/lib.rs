@@ -1,6 +1,7 @@
 //! Notes, links, references and plans: what rutter knows without touching a disk.
 
 pub mod budget;
+pub mod citation;
 pub mod date;
 pub mod decode;
 pub mod finding;
@@ -11,7 +12,9 @@ pub mod note;
 pub mod path;
 pub mod plan;
 pub mod reference;
+pub mod region;
 pub mod remote;
 pub mod resolve;
+pub mod row;
 pub mod secrets;
 pub mod text;

@@ -3,6 +3,8 @@
 use crate::text::{slice, slug};
 
 const MARKDOWN_EXTENSIONS: [&str; 2] = ["md", "markdown"];
+pub const PROPOSAL_ENDING: &str = ".proposal.md";
+const MAX_NAME_BYTES: usize = 200;
 const MAX_STEM_BYTES: usize = 60;
 const CONFLICT_MARK: &str = ".conflict-";
 const CONFLICT_ID: usize = 8;
@@ -29,6 +31,60 @@ pub fn is_markdown(path: &str) -> bool {
 /// Whether rutter reads this file as a note: Markdown or plain text.
 pub fn is_note(path: &str) -> bool {
     is_markdown(path) || has_extension(path, "txt")
+}
+
+/// Whether this is a file of rows, one JSON object to a line.
+pub fn is_rows(path: &str) -> bool {
+    has_extension(path, "jsonl")
+}
+
+pub fn is_proposal(path: &str) -> bool {
+    path.ends_with(PROPOSAL_ENDING)
+}
+
+/// Whether `path` lies in a folder of templates, whose placeholders are not filled in yet.
+pub fn is_template(path: &str) -> bool {
+    let is_named = |folder: &str| folder.trim_start_matches('_').eq_ignore_ascii_case("templates");
+    parent(path).split('/').any(is_named)
+}
+
+/// The way from `folder` to `path`.
+pub fn relative(folder: &str, path: &str) -> String {
+    let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+    let to: Vec<&str> = path.split('/').collect();
+    let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+}
+
+/// A file name for `title`, without extension, that every system accepts.
+pub fn stem_for(title: &str) -> String {
+    let slug = slug(title);
+    let cut = slice(&slug, 0..MAX_STEM_BYTES);
+    let whole_words = cut.rsplit_once('-').filter(|_| cut.len() < slug.len());
+    match whole_words.map_or(cut, |(words, _)| words) {
+        "" => "note".into(),
+        stem if is_device(stem) => format!("{stem}-note"),
+        stem => stem.into(),
+    }
+}
+
+/// Whether every system can hold a file at `path`, and a link can name it.
+pub fn is_portable(path: &str) -> bool {
+    path.split('/').all(|name| {
+        name.len() <= MAX_NAME_BYTES
+            && !name.contains(|c: char| c.is_control() || "<>:\"\\|?*#^[]".contains(c))
+            && !name.ends_with([' ', '.'])
+            && !name.starts_with(' ')
+            && !is_device(name.split('.').next().unwrap_or(name))
+    })
+}
+
+/// Windows keeps these names for itself.
+fn is_device(stem: &str) -> bool {
+    let stem = stem.to_ascii_lowercase();
+    let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
+    matches!(stem.as_str(), "con" | "prn" | "aux" | "nul")
+        || port.is_some_and(|port| port.parse::<u8>().is_ok_and(|number| number < 10))
 }
 
 fn has_extension(path: &str, extension: &str) -> bool {

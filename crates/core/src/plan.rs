@@ -13,6 +13,8 @@ pub struct Plan {
     /// Who asks for the change, such as `init` or `hook:claude`.
     pub actor: String,
     pub reason: String,
+    /// The id of the proposal that this accepts or rejects.
+    pub proposal: Option<String>,
     pub edits: Vec<Edit>,
 }
 
@@ -34,6 +36,8 @@ pub enum Change {
     Splice { expected: String, range: Range<usize>, text: String },
     /// Makes a file of any bytes that does not exist yet, as when one is moved or restored.
     Place { bytes: Vec<u8> },
+    /// Gives new bytes to a file whose SHA-256 is still `expected`.
+    Replace { expected: String, bytes: Vec<u8> },
     /// Takes out of a log each line that holds one of `marks`.
     Strike { marks: Vec<String> },
     /// Removes a file whose SHA-256 is still `expected`.
@@ -53,7 +57,7 @@ pub enum Conflict {
 
 impl Plan {
     pub fn new(actor: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { actor: actor.into(), reason: reason.into(), edits: Vec::new() }
+        Self { actor: actor.into(), reason: reason.into(), proposal: None, edits: Vec::new() }
     }
 
     pub fn push(&mut self, path: impl Into<String>, change: Change) {
@@ -95,6 +99,7 @@ impl Change {
         Ok(Some(match (self, old) {
             (Self::Create { text }, _) => create(text.as_bytes())?,
             (Self::Place { bytes }, _) => create(bytes)?,
+            (Self::Replace { expected, bytes }, _) => still(expected).map(|_| bytes.clone())?,
             (Self::Append { heading, line }, None) => format!("{heading}{line}\n").into_bytes(),
             (Self::Append { line, .. }, Some(old)) => append(old, line)?,
             (Self::Splice { expected, range, text }, _) => {

@@ -12,7 +12,7 @@ pub struct Reference {
     pub pin: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Root {
     ThisVault,
     Vault(String),
@@ -55,6 +55,12 @@ impl Reference {
             None => (text, Part::Whole),
         };
         Ok(Self { root, path: path.to_owned(), part, pin })
+    }
+
+    /// A whole file, whose name may hold `#`.
+    pub fn of_file(text: &str) -> Self {
+        let (root, path) = split_root(text);
+        Self { root, path: path.into(), part: Part::Whole, pin: None }
     }
 
     /// The reading of a whole-file reference as `path#Heading`, `path#L12-L24` or `path:12-24`,
@@ -100,7 +106,7 @@ fn named_part(fragment: &str) -> Result<Option<Part>, BadLines> {
             Some(Part::Lines(line_span(lines).ok_or_else(|| BadLines(lines.into()))?))
         }
         Some(("section", name)) => Some(Part::Section(name.to_owned())),
-        Some(("fact", id)) => Some(Part::Fact(id.to_owned())),
+        Some(("fact" | "entity" | "edge", id)) => Some(Part::Fact(id.to_owned())),
         Some(("turn", number)) => number.parse().ok().map(Part::Turn),
         Some(("symbol", name)) => Some(Part::Symbol(name.to_owned())),
         _ => None,

@@ -111,6 +111,26 @@ pub fn redact(text: &str) -> String {
     })
 }
 
+/// Tokens by their issuers' prefixes and lengths, and private keys: forms that prose never has.
+static UNMISTAKABLE: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\n[A-Za-z0-9+/]{20}",
+        r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+        r"gh[pousr]_[A-Za-z0-9]{36}|github_pat_[A-Za-z0-9_]{40}|glpat-[A-Za-z0-9_-]{20}",
+        r"sk-(?:ant|proj)-[A-Za-z0-9_-]{20}|sk-[A-Za-z0-9]{32}|[sr]k_live_[A-Za-z0-9]{16}",
+        r"xox[bpas]-[0-9]{6}[A-Za-z0-9-]{10}|AIza[A-Za-z0-9_-]{35}",
+        r"npm_[A-Za-z0-9]{36}|hf_[A-Za-z0-9]{34}|pypi-Ag[A-Za-z0-9_-]{20}|whsec_[A-Za-z0-9]{20}",
+        r"AGE-SECRET-KEY-1[A-Z0-9]{20}|hooks\.slack\.com/services/T[A-Z0-9]+/B[A-Z0-9]+/[A-Za-z0-9]{20}",
+        r"://[^ \t\n/:@$<{]+:[^ \t\n/@$<{]*[0-9][^ \t\n/@$<{]{3,}@",
+    ];
+    Regex::new(&forms.join("|")).expect("the patterns are tested")
+});
+
+/// Where `text` holds what can only be a secret. [`redact`] also removes what merely may be one.
+pub fn unmistakable(text: &str) -> impl Iterator<Item = usize> {
+    UNMISTAKABLE.find_iter(text).map(|found| found.start())
+}
+
 /// The same for a normalised remote, which has lost its credentials already. Compiling the patterns
 /// takes milliseconds that a hook would pay every time, and only a long run can be a token.
 pub fn redact_tokens(remote: &str) -> String {

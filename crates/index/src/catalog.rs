@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use jiff::civil::Date;
+use rutter_core::citation::Citation;
 use rutter_core::note::Link;
 use rutter_core::resolve::{Resolution, Resolver};
 use rutter_core::text::{fold, one_line, slice};
@@ -19,7 +20,7 @@ use crate::terms::Analyzer;
 use crate::{Error, File, read_note};
 
 /// Raise it with any change to entries, terms or outlines; older indexes are then rebuilt.
-const PREFIX: &str = "catalog-2-";
+const PREFIX: &str = "catalog-3-";
 const MAX_FIELD_BYTES: usize = 500;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,7 @@ pub struct Entry {
     pub aliases: Vec<String>,
     /// Each frontmatter value with its field's name, both folded.
     pub fields: Vec<(String, String)>,
+    pub citations: Vec<Citation>,
     pub(crate) location: OsString,
     /// `None` while the file's time cannot be trusted to show the next edit.
     pub(crate) stamp: Option<(u64, SystemTime)>,
@@ -90,6 +92,7 @@ impl Entry {
             tags: note.tags.clone(),
             aliases: note.aliases(),
             fields: fields.flatten().into_iter().map(short).collect(),
+            citations: Citation::all_in(note, text),
             hash: xxh3_64(text.as_bytes()),
             spans,
             passages: outline.passages(text).iter().map(passage).collect(),

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser};
+use rutter_core::citation::PIN_MARK;
 use rutter_core::frontmatter::key_of;
 use rutter_core::note::{BlockKind, Note};
 use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
@@ -214,8 +215,9 @@ fn body_spans(note: &Note, text: &str, lines: &Lines<'_>, spans: &mut Vec<Span>)
             let is_heading = opened.is_some_and(|block| block.kind == BlockKind::Heading);
             (kind, open) = (if is_heading { Kind::Label } else { Kind::Body }, false);
         }
-        // Blank lines, rules, fences and the line under a table's head say nothing.
-        if line.chars().all(|c| c.is_whitespace() || "-=_*`~|:>".contains(c)) {
+        // Blank lines, rules, fences, numbered sources and the line under a table's head say nothing.
+        let is_source = line.starts_with("[^") && line.contains(PIN_MARK);
+        if is_source || line.chars().all(|c| c.is_whitespace() || "-=_*`~|:>".contains(c)) {
             open = false;
             continue;
         }

@@ -206,6 +206,13 @@ impl Context<'_> {
         self.trusts(vault.root())
     }
 
+    /// Whether the vault's settings and citations may reach outside it. Naming it counts as trust.
+    pub fn relies_on(&self, vault: &Vault) -> bool {
+        let named =
+            self.environment.named_vault().and_then(|folder| dunce::canonicalize(folder).ok());
+        named.is_some_and(|folder| folder == vault.root()) || self.is_trusted(vault)
+    }
+
     pub fn now(&self) -> Timestamp {
         (self.environment.clock)()
     }

@@ -14,9 +14,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::evidence::excerpt;
+use crate::gate::ledger;
+use crate::generated;
 use crate::library::Shelf;
 use crate::operation::{Op, Reply};
 use crate::sessions::{self, Marker, Record};
+use crate::view::View;
 use crate::{Error, Screen, project, sync};
 
 const COMMITS_NAMED: usize = 5;
@@ -97,6 +101,7 @@ impl Op for Forget {
         if let Some(vault) = &vault {
             let door = cx.door(vault, PATIENCE)?;
             door.apply(&plan(cx, &archive, vault, &reply.removed)?, cx.now())?;
+            ledger::purge(cx, vault, &reply.removed)?;
         }
         let own = vault
             .filter(|_| !reply.removed.is_empty())
@@ -188,11 +193,10 @@ fn plan(
     vault: &Vault,
     files: &[String],
 ) -> Result<Plan, Error> {
-    let mut plan = Plan::new(cx.actor(), "Forget");
+    let mut plan = traces(vault, files)?.plan(cx.actor(), "Forget")?;
     for file in files {
         let bytes = disk::read(&vault.locate(file)?)?.unwrap_or_default();
         archive.bar(&hash::sha256(&bytes))?;
-        plan.delete(file, &bytes);
         if let Some((record, _)) =
             Record::read(vault, file).filter(|_| vault.role_of(file) == Some(Role::Ops))
         {
@@ -205,6 +209,29 @@ fn plan(
         }
     }
     Ok(plan)
+}
+
+/// The vault without `files`, the excerpts that were kept of them, and their lines in generated pages.
+fn traces(vault: &Vault, files: &[String]) -> Result<View, Error> {
+    let mut view = View::open(vault)?;
+    view.preload();
+    let cited = view.notes().flat_map(|(note, reading)| {
+        let citations = reading.citations().into_iter().filter_map(|citation| citation.reference());
+        citations.map(move |one| (files.iter().any(|file| file == note), one))
+    });
+    let (gone, kept): (Vec<_>, Vec<_>) = cited.partition(|(is_citer_gone, one)| {
+        *is_citer_gone || one.root == Root::ThisVault && files.contains(&one.path)
+    });
+    let pins: Vec<String> = gone
+        .into_iter()
+        .filter(|(_, one)| kept.iter().all(|(_, other)| other.pin != one.pin))
+        .filter_map(|(_, one)| one.pin)
+        .collect();
+    let excerpts =
+        pins.iter().flat_map(|pin| [false, true].map(|private| excerpt::file(vault, pin, private)));
+    excerpts.chain(files.iter().cloned()).try_for_each(|file| view.remove(&file))?;
+    generated::renew(&mut view)?;
+    Ok(view)
 }
 
 pub(crate) fn history_notice(commits: &[String]) -> String {

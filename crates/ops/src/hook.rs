@@ -13,7 +13,7 @@ use rutter_vault::git::Repo;
 use crate::archive::{self, Archive, Injection, InjectionKind};
 use crate::brief::{self, Audience};
 use crate::context::{Context, Cx, Publish};
-use crate::{Environment, Error, capture, search, sessions};
+use crate::{Environment, Error, capture, edited, search, sessions};
 
 /// Git gets this share of a hook's time, which leaves enough to store what it has said.
 const GIT_SHARE: f32 = 0.6;
@@ -62,6 +62,9 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>
             Some(prompt) => search::recall(&cx, &archive::id_of(&event.session), prompt, observe),
             None => Ok(observe().and(None)),
         },
+        Moment::Edited if event.can_inject() => {
+            edited::report(&cx, &archive::id_of(&event.session), &event.edited)
+        }
         Moment::Edited => Ok(None),
         Moment::Compact | Moment::End => {
             observe();

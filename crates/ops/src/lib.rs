@@ -10,14 +10,20 @@ mod collection;
 mod connect;
 mod context;
 mod doctor;
+mod edited;
 mod environment;
 mod error;
+mod evidence;
 mod forget;
+mod gate;
+mod generated;
 pub mod hook;
 mod import;
 mod index;
 mod init;
+mod learn;
 mod library;
+mod note;
 mod operation;
 mod period;
 mod privacy;
@@ -31,6 +37,8 @@ mod state;
 mod status;
 mod sync;
 mod trust;
+mod view;
+mod work;
 
 pub use environment::{Environment, Progress, Unit};
 pub use error::{Error, Exit};
@@ -44,7 +52,29 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<show::Show>(),
     Operation::of::<brief::Brief>(),
     Operation::of::<sessions::Sessions>(),
+    Operation::of::<gate::Remember>(),
+    Operation::of::<gate::Inbox>(),
+    Operation::of::<gate::Accept>(),
+    Operation::of::<gate::Reject>(),
+    Operation::of::<gate::Undo>(),
+    Operation::of::<note::New>(),
+    Operation::of::<note::Set>(),
+    Operation::of::<note::Move>(),
+    Operation::of::<note::Supersede>(),
+    Operation::of::<note::Confirm>(),
+    Operation::of::<note::Explain>(),
+    Operation::of::<evidence::Cite>(),
     Operation::of::<check::Check>(),
+    Operation::of::<learn::Files>(),
+    Operation::of::<learn::Changes>(),
+    Operation::of::<learn::Tasks>(),
+    Operation::of::<work::Work>(),
+    Operation::of::<work::Show>(),
+    Operation::of::<work::Submit>(),
+    Operation::of::<work::Review>(),
+    Operation::of::<learn::Sources>(),
+    Operation::of::<learn::Test>(),
+    Operation::of::<learn::Retire>(),
     Operation::of::<init::Init>(),
     Operation::of::<connect::Connect>(),
     Operation::of::<connect::Disconnect>(),
@@ -67,5 +97,7 @@ pub const OPERATIONS: &[Operation] = &[
 /// The first words of operations with two-word names, and what each is for.
 pub const GROUPS: &[(&str, &str)] = &[
     ("backup", "Save and restore what git does not hold: private/ and the archive"),
+    ("learn", "Turn documents and completed tasks into cited pages"),
+    ("note", "Make, change, move and explain notes"),
     ("collection", "Search other folders together with the vault"),
 ];

@@ -35,6 +35,22 @@ pub(crate) trait Reply: Serialize + JsonSchema + 'static {
     }
 }
 
+/// For a list, which JSON may give as its one item.
+pub(crate) fn one_or_many<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<String>, D::Error> {
+    #[derive(serde::Deserialize)]
+    #[serde(untagged, expecting = "a string, or a list of strings")]
+    enum Given {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match serde::Deserialize::deserialize(deserializer)? {
+        Given::One(item) => vec![item],
+        Given::Many(items) => items,
+    })
+}
+
 /// A reply, ready for any surface.
 #[derive(Debug)]
 pub struct Answer {

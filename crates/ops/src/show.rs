@@ -1,7 +1,6 @@
 //! `show`: prints what a reference names, from the file as it is now.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rutter_core::note::{Link, Note};
@@ -10,7 +9,6 @@ use rutter_core::resolve::{Resolution, Resolver};
 use rutter_core::text::{LineSpan, Lines, count, printable};
 use rutter_core::{hash, path};
 use rutter_index::read_note;
-use rutter_vault::git::Repo;
 use rutter_vault::settings::Patterns;
 use rutter_vault::walk::{self, Listing};
 use rutter_vault::{Vault, disk};
@@ -19,9 +17,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, Read};
+use crate::evidence::{Depth, checkouts};
 use crate::library::Library;
 use crate::operation::{Op, Reply};
-use crate::project::{Identity, Projects};
+use crate::project::Projects;
 use crate::screen::{FAINT, PLACE};
 use crate::standpoint::Standpoint;
 use crate::{Error, Screen};
@@ -32,7 +31,7 @@ const LISTED_PARTS: usize = 30;
 /// Print a note, or some of its lines
 ///
 /// A reference is a path, a note's name or a [[wikilink]], optionally followed by #lines=12-24,
-/// #line=12, #section=slug, #Heading or #^block. It may start with collection:NAME/, vault:NAME/
+/// #line=12, #section=slug, #Heading, #^block or #fact=ID. It may start with collection:NAME/, vault:NAME/
 /// or repo:PROJECT/. A quoted glob, such as 'notes/adr-*.md#section=decision', shows every match.
 /// session:ID#turn=3 is a turn of a past session.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -129,7 +128,22 @@ fn of_session(cx: &Context<'_>, mut reference: Reference) -> Result<Vec<Excerpt>
     Ok(archive.read(&reference.path, &reference.part)?.into_iter().map(excerpt).collect())
 }
 
-fn parse(given: &str) -> Result<Reference, Error> {
+/// `reference` with the path of the file that it means. A bare path is one of `vault`.
+pub(crate) fn find(
+    cx: &Context<'_>,
+    vault: &Vault,
+    reference: &Reference,
+) -> Result<Reference, Error> {
+    let folder = match reference.root {
+        Root::ThisVault => Folder::of_vault(cx, vault)?,
+        _ => Folder::open(cx, &reference.root)?,
+    };
+    folder
+        .find(cx, reference)?
+        .ok_or_else(|| not_found(format!("there is no file `{}`", reference.path)))
+}
+
+pub(crate) fn parse(given: &str) -> Result<Reference, Error> {
     let unlinked = if given.trim_start_matches('!').starts_with("[[") && given.ends_with("]]") {
         let Link { target, anchor, .. } = Link::wiki(given);
         anchor.map_or_else(|| target.clone(), |anchor| format!("{target}#{anchor}"))
@@ -154,22 +168,15 @@ impl Folder {
             }
             Root::Collection(name) => plain(Library::open(cx)?.collection(name)?.folder.clone()),
             Root::Repo(name) => {
-                let repo = Repo::discover(
-                    &cx.environment.folder,
-                    Instant::now() + Duration::from_secs(10),
-                );
-                let has_page = |repo: &Repo| {
-                    let projects = cx.home_vault().map(|home| Projects::load(&home));
-                    projects.is_ok_and(|projects| {
-                        projects.of_repo(repo).is_some_and(|project| project.is_called(name))
-                    })
+                let found = checkouts::find(cx, &cx.vault()?, name, Depth::Thorough);
+                let is_open = |found: &checkouts::Found| {
+                    found.is_here || !checkouts::is_private(cx, &found.repo)
                 };
-                let is_named = |repo: &Repo| has_page(repo) || Identity::of(repo).name == *name;
                 let elsewhere = || {
                     not_found(format!("the project `{name}` is not checked out here"))
                         .hint("run this inside its repository")
                 };
-                plain(repo.filter(is_named).ok_or_else(elsewhere)?.root)
+                plain(found.filter(is_open).ok_or_else(elsewhere)?.repo.root)
             }
         }
     }
@@ -211,7 +218,7 @@ impl Folder {
             if with_aliases {
                 let aliases = |note: &walk::NoteFile| {
                     Note::parse(&note.path, &read_note(&note.location).unwrap_or_default())
-                        .aliases()
+                        .link_names()
                 };
                 for (note, aliases) in self
                     .listing
@@ -335,7 +342,11 @@ impl Folder {
     }
 }
 
-fn span_of(reference: &Reference, text: &str, lines: &Lines<'_>) -> Result<LineSpan, Error> {
+pub(crate) fn span_of(
+    reference: &Reference,
+    text: &str,
+    lines: &Lines<'_>,
+) -> Result<LineSpan, Error> {
     let (path, note) = (&reference.path, || Note::parse(&reference.path, text));
     let lacks = |kind: &str, name: &str, mut names: Vec<String>| {
         names.truncate(LISTED_PARTS);
@@ -360,8 +371,14 @@ fn span_of(reference: &Reference, text: &str, lines: &Lines<'_>) -> Result<LineS
             let ids = || note().block_ids.into_iter().map(|block| block.id).collect();
             note().block(id).map(|block| block.lines).ok_or_else(|| lacks("block", id, ids()))
         }
-        Part::Fact(_) | Part::Symbol(_) | Part::Turn(_) => {
-            Err(Error::usage("`#fact=`, `#symbol=` and `#turn=` do not apply to notes")
+        Part::Fact(id) => {
+            let rows = note().rows;
+            let ids = || rows.iter().filter_map(|row| row.id().map(Into::into)).collect();
+            let row = rows.iter().find(|row| row.id() == Some(id));
+            row.map(|row| LineSpan::new(row.line, row.line)).ok_or_else(|| lacks("row", id, ids()))
+        }
+        Part::Symbol(_) | Part::Turn(_) => {
+            Err(Error::usage("`#symbol=` and `#turn=` do not apply to notes")
                 .hint("use #lines=, #section= or #^block"))
         }
     }

@@ -12,6 +12,7 @@ use rutter_vault::settings::{PrivateRemotes, Role};
 
 use crate::context::{Context, PATIENCE};
 use crate::project::{Identity, Project, Projects};
+use crate::view::View;
 
 /// Set by `rutter mcp`, and by hosts in their agents' shells.
 const AGENT_VARIABLES: [&str; 5] =
@@ -137,6 +138,57 @@ impl Standpoint {
 
 fn values<'a>(fields: &'a Fields, wanted: &'a str) -> impl Iterator<Item = &'a String> {
     fields.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| value)
+}
+
+/// Whether a note says that it is to stay on this device.
+pub(crate) fn asks_for_privacy(fields: &Fields) -> bool {
+    says(fields, "visibility", "private")
+}
+
+/// Whether a note may be used only when it is asked for: it is forbidden, or private and misplaced.
+pub(crate) fn is_withheld(vault: &Vault, note: &str, fields: &Fields) -> bool {
+    says(fields, "epistemic_status", "forbidden_for_use")
+        || asks_for_privacy(fields) && !vault.is_private(note)
+}
+
+fn says(fields: &Fields, wanted: &str, value: &str) -> bool {
+    fields.iter().any(|(name, found)| {
+        found == value && name.trim_start_matches("agentplane_context.") == wanted
+    })
+}
+
+/// What the caller of a command may read of one vault. Finding out where the caller stands runs
+/// git, so that waits for the first private file.
+pub(crate) struct Reader<'a> {
+    cx: &'a Context<'a>,
+    vault: &'a Vault,
+    standpoint: std::sync::OnceLock<Standpoint>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(cx: &'a Context<'a>, vault: &'a Vault) -> Self {
+        Self { cx, vault, standpoint: std::sync::OnceLock::new() }
+    }
+
+    pub fn may_read(&self, note: &str, fields: impl FnOnce() -> Vec<(String, String)>) -> bool {
+        let find = || Standpoint::of_caller(self.cx, Some(self.vault), &Projects::load(self.vault));
+        !self.vault.is_private(note)
+            || self.cx.is_project_vault(self.vault)
+            || self.standpoint.get_or_init(find).may_read(self.vault, note, &fields())
+    }
+
+    pub fn may_read_in(&self, view: &View, note: &str) -> bool {
+        self.may_read(note, || {
+            view.note(note).map(|reading| reading.note.folded_fields()).unwrap_or_default()
+        })
+    }
+
+    /// For a record of rutter's that belongs to `project`.
+    pub fn may_read_work(&self, private: bool, project: Option<&str>) -> bool {
+        let fields =
+            || project.map(|name| ("project".to_owned(), fold(name))).into_iter().collect();
+        !private || self.may_read(&format!("{}/work", self.vault.folder(Role::Private)), fields)
+    }
 }
 
 /// The projects that a note says it belongs to; a project's page belongs to that project.

@@ -1,4 +1,4 @@
-//! Small JSON files in the data folder. Each carries a `format`, and a newer one is refused.
+//! Small JSON files of our own. Each carries a `format`, and a newer one is refused.
 
 use std::path::Path;
 
@@ -36,6 +36,11 @@ pub(crate) fn parse<T: DeserializeOwned>(file: &Path, bytes: &[u8]) -> Result<T,
 pub(crate) fn encode<T: Serialize>(content: &T) -> Vec<u8> {
     let json = serde_json::json!(Versioned { format: FORMAT, content });
     format!("{json}\n").into_bytes()
+}
+
+/// For a file in the vault, which people read and git merges by lines.
+pub(crate) fn encode_readably<T: Serialize>(content: &T) -> String {
+    format!("{:#}\n", serde_json::json!(Versioned { format: FORMAT, content }))
 }
 
 pub(crate) fn save<T: Serialize>(file: &Path, content: &T) -> Result<(), Error> {

@@ -9,13 +9,15 @@ use rutter_vault::Vault;
 use rutter_vault::disk::Lock;
 use rutter_vault::git::{Clash, Failure, Merged, Upstream, Worktree};
 use rutter_vault::settings::{self, Privacy, Role};
+use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::operation::{Op, Reply};
 use crate::screen::CAUTION;
-use crate::{Error, Exit, Screen, privacy, sessions, state};
+use crate::view::View;
+use crate::{Error, Exit, Screen, gate, generated, privacy, sessions, state};
 
 pub(crate) const DEADLINE: Duration = Duration::from_secs(45);
 /// Another machine may push between our fetch and our push.
@@ -153,8 +155,26 @@ pub(crate) fn is_own(vault: &Vault, file: &str) -> bool {
     let is_content = in_role_folder || path::is_markdown(file) || is_attachment;
     let is_settings =
         ROOT_FILES.contains(&path::conflict_original(file).as_deref().unwrap_or(file));
+    let is_in_hidden_role =
+        vault.role_of(file).is_some_and(|role| vault.folder(role).starts_with('.'))
+            && !name.starts_with('.');
     !vault.is_private(file)
-        && (is_settings || is_content && !is_hidden && !file.starts_with(".git"))
+        && (is_settings
+            || is_content && (!is_hidden || is_in_hidden_role) && !file.starts_with(".git"))
+        && !asks_for_privacy(vault, file)
+}
+
+fn asks_for_privacy(vault: &Vault, file: &str) -> bool {
+    let text = vault
+        .locate(file)
+        .ok()
+        .filter(|_| path::is_markdown(file))
+        .and_then(|file| rutter_index::read_note(&file).ok());
+    text.filter(|text| text.contains("visibility")).is_some_and(|text| {
+        crate::standpoint::asks_for_privacy(
+            &rutter_core::note::Note::parse(file, &text).folded_fields(),
+        )
+    })
 }
 
 struct Run<'a> {
@@ -289,8 +309,32 @@ impl Run<'_> {
                 }
             }
             self.reply.pulled += behind;
+            self.renew_generated(&door)?;
         }
         Ok(())
+    }
+
+    /// Two machines that both published disagree in the generated pages, which is no conflict.
+    fn renew_generated(&mut self, door: &Door<'_>) -> Result<(), Error> {
+        if self.reply.conflicts.is_empty() {
+            return Ok(());
+        }
+        // The merge may have left settings that cannot be read, which the next command reports.
+        let Ok(vault) = Vault::open(self.vault.root()) else { return Ok(()) };
+        let mut view = View::open(&vault)?;
+        generated::renew(&mut view)?;
+        let Some(receipt) = gate::record(self.cx, door, &view, "Renew generated pages")?.receipt
+        else {
+            return Ok(());
+        };
+        self.reply
+            .conflicts
+            .retain(|clash| clash.copy.as_ref().is_none_or(|copy| view.exists(copy)));
+        let mut written = self.git.changes()?;
+        written.retain(|file| {
+            file.contains(&receipt) || view.changes().any(|(changed, _)| changed == file)
+        });
+        Ok(self.git.commit(&written, "Renew the vault's generated pages")?)
     }
 
     /// The last guard: someone may have committed private files with `git add --force`.

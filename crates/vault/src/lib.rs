@@ -27,6 +27,8 @@ pub struct Vault {
     root: PathBuf,
     /// `None` for a plain folder, which has no `rutter.toml`.
     settings: Option<Settings>,
+    /// The roles in another tool's vault.
+    implied: Option<Settings>,
 }
 
 impl Vault {
@@ -40,7 +42,8 @@ impl Vault {
             Err(error) => return Err(Error::io("open", folder)(error)),
         };
         let settings = Settings::load(&root)?;
-        Ok(Self { root, settings })
+        let implied = settings.is_none().then(|| Settings::implied(&root)).flatten();
+        Ok(Self { root, settings, implied })
     }
 
     /// The nearest folder at or above `start` that a marker shows to be a vault.
@@ -75,12 +78,29 @@ impl Vault {
 
     /// The folder that plays `role`, or would if rutter had to write there.
     pub fn folder(&self, role: Role) -> &str {
-        self.settings.as_ref().map_or(role.name(), |settings| settings.folder(role))
+        self.layout().map_or(role.name(), |settings| settings.folder(role))
     }
 
     /// The role of the folder that holds `path`, which is the same inside `private/`.
     pub fn role_of(&self, path: &str) -> Option<Role> {
-        self.settings.as_ref()?.role_of(path)
+        self.layout()?.role_of(path)
+    }
+
+    fn layout(&self) -> Option<&Settings> {
+        self.settings.as_ref().or(self.implied.as_ref())
+    }
+
+    /// Whether `path` lies in the folder of `role`, or would if rutter had written there.
+    pub fn is_in(&self, role: Role, path: &str) -> bool {
+        let private = format!("{}/", self.folder(Role::Private));
+        rutter_core::path::is_within(path.strip_prefix(&private).unwrap_or(path), self.folder(role))
+    }
+
+    /// Whether a search looks at `path` by default. Without a `rutter.toml` it looks at all that
+    /// is not a mere proposal.
+    pub fn is_curated(&self, path: &str) -> bool {
+        !rutter_core::path::is_proposal(path)
+            && (self.settings.is_none() || self.role_of(path).is_none_or(Role::is_curated))
     }
 
     pub fn is_private(&self, path: &str) -> bool {

@@ -17,7 +17,7 @@ const RUTTERIGNORE: &str = ".rutterignore";
 
 #[derive(Debug, Default)]
 pub struct Listing {
-    /// Markdown and text files, sorted by path.
+    /// Markdown and text files, and a vault's rows, sorted by path.
     pub notes: Vec<NoteFile>,
     /// Everything else that a link may name.
     pub attachments: Vec<String>,
@@ -46,7 +46,7 @@ pub struct LeftOut {
 impl Vault {
     /// The vault's own `private/` is listed although git ignores it.
     pub fn walk(&self) -> Result<Listing, Error> {
-        list(self.root(), self.settings().map(|settings| settings.folder(Role::Private)))
+        list(self.root(), Some(self))
     }
 }
 
@@ -55,11 +55,15 @@ pub fn walk(root: &Path) -> Result<Listing, Error> {
     list(root, None)
 }
 
-fn list(root: &Path, private: Option<&str>) -> Result<Listing, Error> {
+fn list(root: &Path, vault: Option<&Vault>) -> Result<Listing, Error> {
+    let private = vault.and_then(Vault::settings).map(|settings| settings.folder(Role::Private));
+    let roles = vault.iter().flat_map(|vault| Role::ALL.map(|role| vault.folder(role)));
+    let revealed = roles.filter(|folder| is_hidden(folder)).collect();
     let inherited = inherited_rules(root);
     let rules = Rules { git: inherited.iter().collect(), ours: Vec::new() };
-    let mut listing =
-        Walk { root, private }.folder(root, "", &rules).map_err(Error::io("read", root))?;
+    let mut listing = Walk { root, vault, private, revealed }
+        .folder(root, "", &rules)
+        .map_err(Error::io("read", root))?;
     listing.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.skipped.sort();
     listing.ignored.sort();
@@ -75,7 +79,14 @@ struct Rules<'a> {
 
 struct Walk<'a> {
     root: &'a Path,
+    vault: Option<&'a Vault>,
     private: Option<&'a str>,
+    /// Folders that play a role, and so are read although they are hidden.
+    revealed: Vec<&'a str>,
+}
+
+fn is_hidden(path: &str) -> bool {
+    path.split('/').any(|name| name.starts_with('.'))
 }
 
 impl Walk<'_> {
@@ -107,7 +118,7 @@ impl Walk<'_> {
                 folders.push((path, location));
             } else if kind.is_symlink() {
                 self.symlink(path, &location, &mut listing);
-            } else if !path::is_note(name) {
+            } else if !path::is_note(name) && !self.holds_rows(&path) {
                 listing.attachments.push(path);
             } else {
                 match entry.metadata() {
@@ -142,6 +153,20 @@ impl Walk<'_> {
         Ok(listing)
     }
 
+    fn holds_rows(&self, path: &str) -> bool {
+        let has_role =
+            |vault: &Vault| vault.is_in(Role::Facts, path) || vault.is_in(Role::Graph, path);
+        path::is_rows(path) && self.vault.is_some_and(has_role)
+    }
+
+    fn hides(&self, path: &str) -> bool {
+        let reveals = |folder: &&str| {
+            path::is_within(folder, path)
+                || path::is_within(path, folder) && !path::file_name(path).starts_with('.')
+        };
+        is_hidden(path) && !self.revealed.iter().any(reveals)
+    }
+
     fn reason_to_ignore(
         &self,
         path: &str,
@@ -157,7 +182,7 @@ impl Walk<'_> {
                 .is_some_and(|verdict| verdict.is_ignore())
         };
         let private = self.private.is_some_and(|folder| path::is_within(path, folder));
-        if path::file_name(path).starts_with('.') && self.private != Some(path) {
+        if self.hides(path) {
             Some("its name starts with a dot")
         } else if ignores(&rules.ours) {
             Some("it is listed in .rutterignore")

@@ -1,9 +1,11 @@
 //! The YAML block at the top of a note.
 
+mod edit;
 mod yaml;
 
 use std::ops::Range;
 
+pub use edit::{NotEditable, set};
 use serde_json::{Map, Value};
 
 /// A note's fields. Invalid YAML leaves an error, and whichever fields can be read on their own.
@@ -51,6 +53,18 @@ impl Frontmatter {
         let source = text.get(yaml.clone()).unwrap_or_default();
         let (yaml::Fields { typed, written }, error) = yaml::read(source);
         Self { fields: typed, written, yaml, body_start, error }
+    }
+
+    pub(crate) fn with_field(name: &str, value: &str) -> Self {
+        let fields = Map::from_iter([(name.to_owned(), value.into())]);
+        Self { written: fields.clone(), fields, ..Self::default() }
+    }
+
+    /// The line of `text` on which the field `name` starts, else the first.
+    pub fn line_of(&self, text: &str, name: &str) -> u32 {
+        let starts_it = |line| key_of(line).is_some_and(|key| key.eq_ignore_ascii_case(name));
+        let index = text.get(self.yaml.clone()).and_then(|yaml| yaml.lines().position(starts_it));
+        index.map_or(1, |index| index as u32 + 2)
     }
 
     /// A field, whatever the letter case of its name.
@@ -103,6 +117,14 @@ impl Frontmatter {
         }
         let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
         Some((at..at, entry + line_end))
+    }
+}
+
+/// The fields of a whole YAML or JSON document.
+pub fn read_yaml(text: &str) -> Result<Map<String, Value>, String> {
+    match yaml::read(text) {
+        (fields, None) => Ok(fields.typed),
+        (_, Some(invalid)) => Err(invalid.message),
     }
 }
 

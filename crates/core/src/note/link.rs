@@ -1,8 +1,14 @@
 //! Links as they are written: wikilinks, Markdown links and embeds.
 
-use percent_encoding::percent_decode_str;
+use std::ops::Range;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use crate::frontmatter::Frontmatter;
+use crate::text::{LineSpan, Lines, slice};
+
+const UNSAFE: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'%').add(b'|');
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LinkStyle {
@@ -19,6 +25,8 @@ pub struct Link {
     /// What follows `#`: a heading, or `^` and a block id.
     pub anchor: Option<String>,
     pub line: u32,
+    /// Where the link is written, or the definition that it refers to.
+    pub bytes: Range<usize>,
 }
 
 impl Link {
@@ -61,7 +69,38 @@ impl Link {
     ) -> Self {
         let (target, anchor) = destination.split_once('#').unwrap_or((destination, ""));
         let anchor = Some(unescape(anchor.trim())).filter(|anchor| !anchor.is_empty());
-        Self { style, embed, target: unescape(target.trim()), anchor, line: 0 }
+        Self { style, embed, target: unescape(target.trim()), anchor, line: 0, bytes: 0..0 }
+    }
+
+    /// `path` as the destination of a Markdown link.
+    pub fn escape(path: &str) -> String {
+        let escape = |c: char| match c.is_ascii() {
+            true => utf8_percent_encode(c.encode_utf8(&mut [0; 1]), UNSAFE).to_string(),
+            false => c.to_string(),
+        };
+        path.chars().map(escape).collect()
+    }
+
+    /// The splice that points this link of `text` at `target`, and keeps its anchor and label.
+    pub fn retarget(&self, text: &str, target: &str) -> Option<(Range<usize>, String)> {
+        let source = slice(text, self.bytes.clone());
+        let (start, is_end, new): (usize, fn(char) -> bool, String) = match self.style {
+            LinkStyle::Wiki => (source.find("[[")? + 2, |c| "#|\\]".contains(c), target.into()),
+            LinkStyle::Markdown => {
+                let inline = source.rfind("](").filter(|_| source.ends_with(')'));
+                let after = inline.or_else(|| source.find("]:"))? + 2;
+                let rest = source.get(after..)?.trim_start();
+                let start = source.len() - rest.len();
+                match rest.starts_with('<') {
+                    true => (start + 1, |c| "#>".contains(c), target.replace('%', "%25")),
+                    false => (start, |c| c == '#' || c.is_whitespace(), Self::escape(target)),
+                }
+            }
+        };
+        let rest = source.get(start..)?;
+        let length = rest.find(is_end).unwrap_or(rest.strip_suffix(')').unwrap_or(rest).len());
+        let start = self.bytes.start + start;
+        Some((start..start + length, new))
     }
 }
 
@@ -75,13 +114,20 @@ pub(super) fn in_frontmatter(text: &str, frontmatter: &Frontmatter) -> Vec<Link>
         value.starts_with("[[") && value.find("]]").is_some_and(|at| at + 2 == value.len())
     };
     let lines: Vec<&str> = yaml.lines().collect();
-    let (mut at, mut previous) = (0, String::new());
+    let all = Lines::new(text);
+    let (mut at, mut previous, mut reached) = (0, String::new(), frontmatter.yaml.start);
     let values = frontmatter.flatten().into_iter().map(|(_, value)| value).filter(is_link);
     let links = values.map(|value| {
         // Values come in file order, so each is sought from where the one before it was found.
         let from = at + usize::from(value == previous);
         at = (from..lines.len()).find(|&index| lines[index].contains(&value)).unwrap_or(at);
-        let link = Link { line: at as u32 + 2, ..Link::wiki(&value) };
+        let line = at as u32 + 2;
+        let found =
+            |from: usize| Some(from + slice(text, from..frontmatter.yaml.end).find(&value)?);
+        let start = found(reached).or_else(|| found(all.range(LineSpan::new(line, line)).start));
+        let bytes = start.map_or(0..0, |start| start..start + value.len());
+        reached = reached.max(bytes.end);
+        let link = Link { line, bytes, ..Link::wiki(&value) };
         previous = value;
         link
     });

@@ -1,6 +1,7 @@
 //! One pass over a note's body that collects its structure. Nothing inside code or a comment
 //! counts.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -18,7 +19,12 @@ pub(super) const SYNTAX: Options = Options::ENABLE_TABLES
 pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
     let offset = note.frontmatter.body_start;
     let visible = note.visible(text);
+    let parser = Parser::new_ext(slice(text, offset..text.len()), SYNTAX);
+    let definitions = parser.reference_definitions().iter();
+    let definitions = definitions
+        .map(|(label, found)| (fold(label), found.span.start + offset..found.span.end + offset));
     let mut scan = Scan {
+        definitions: definitions.collect(),
         text: &visible,
         lines,
         note,
@@ -27,9 +33,7 @@ pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
         outer: Vec::new(),
         items: Vec::new(),
     };
-    for (event, range) in
-        Parser::new_ext(slice(text, offset..text.len()), SYNTAX).into_offset_iter()
-    {
+    for (event, range) in parser.into_offset_iter() {
         scan.event(event, range.start + offset..range.end + offset);
     }
     scan.close_sections(0, lines.count() + 1);
@@ -47,6 +51,8 @@ struct Scan<'a> {
     outer: Vec<LineSpan>,
     /// List items, each with what is nested in it.
     items: Vec<LineSpan>,
+    /// Where each `[label]: destination` stands.
+    definitions: HashMap<String, Range<usize>>,
 }
 
 impl Scan<'_> {
@@ -107,8 +113,12 @@ impl Scan<'_> {
             Tag::Paragraph | Tag::Item | Tag::TableHead | Tag::TableRow | Tag::HtmlBlock => {
                 self.open_block(BlockKind::Prose, &range);
             }
-            Tag::Link { link_type, dest_url, .. } => self.link(link_type, &dest_url, false, range),
-            Tag::Image { link_type, dest_url, .. } => self.link(link_type, &dest_url, true, range),
+            Tag::Link { link_type, dest_url, id, .. } => {
+                self.link(link_type, &dest_url, &id, false, range)
+            }
+            Tag::Image { link_type, dest_url, id, .. } => {
+                self.link(link_type, &dest_url, &id, true, range)
+            }
             _ => {}
         }
     }
@@ -154,14 +164,23 @@ impl Scan<'_> {
         }
     }
 
-    fn link(&mut self, kind: LinkType, destination: &str, embed: bool, range: Range<usize>) {
+    fn link(
+        &mut self,
+        kind: LinkType,
+        destination: &str,
+        label: &str,
+        embed: bool,
+        range: Range<usize>,
+    ) {
+        let defined = (!label.is_empty()).then(|| self.definitions.get(&fold(label))).flatten();
+        let bytes = defined.unwrap_or(&range).clone();
         let line = self.lines.line_at(range.start);
         let link = match kind {
             LinkType::WikiLink { .. } => Some(Link::wiki(slice(self.text, range))),
             LinkType::Autolink | LinkType::Email => None,
             _ => Link::markdown(destination, embed),
         };
-        self.note.links.extend(link.map(|link| Link { line, ..link }));
+        self.note.links.extend(link.map(|link| Link { line, bytes, ..link }));
     }
 
     /// Reads tags from the source, since the parser splits text at underscores.

@@ -13,7 +13,8 @@ use jiff::civil::Date;
 
 pub use link::{Link, LinkStyle};
 
-use crate::frontmatter::{Frontmatter, key_of};
+use crate::frontmatter::Frontmatter;
+use crate::row::{self, Row};
 use crate::text::{LineSpan, Lines, fold, one_line, slice, slug};
 use crate::{date, path};
 
@@ -31,6 +32,8 @@ pub struct Note {
     /// Paragraphs, list items, table rows, headings and code blocks, in order.
     pub blocks: Vec<Block>,
     pub block_ids: Vec<BlockId>,
+    /// In a file of rows, those that can be read.
+    pub rows: Vec<Row>,
     comments: Vec<Range<usize>>,
     /// Made at the first look-up, which indexing never does.
     anchors: OnceLock<anchors::Anchors>,
@@ -69,7 +72,9 @@ impl Note {
     pub fn parse(path: &str, text: &str) -> Self {
         let lines = Lines::new(text);
         let mut note = Self::default();
-        if !path::is_markdown(path) {
+        if path::is_rows(path) {
+            return Self::of_rows(text, &lines);
+        } else if !path::is_markdown(path) {
             let last_line = lines.line_at(text.trim_end().len().saturating_sub(1));
             note.blocks =
                 vec![Block { kind: BlockKind::Prose, lines: LineSpan::new(1, last_line) }];
@@ -86,6 +91,34 @@ impl Note {
         note.tags.sort();
         note.tags.dedup();
         note
+    }
+
+    /// Each row is a block, and its bookkeeping counts as a comment.
+    fn of_rows(text: &str, lines: &Lines<'_>) -> Self {
+        let mut note = Self { rows: row::parse(text).flatten().collect(), ..Self::default() };
+        for row in &note.rows {
+            let here = LineSpan::new(row.line, row.line);
+            let start = lines.range(here).start;
+            let silent = row.silent_bytes(lines.text(here)).into_iter();
+            note.comments.extend(silent.map(|bytes| start + bytes.start..start + bytes.end));
+            note.blocks.push(Block { kind: BlockKind::Prose, lines: here });
+        }
+        if let Some(project) = note.rows.iter().find_map(|row| row.text("project")) {
+            note.frontmatter = Frontmatter::with_field("project", project);
+        }
+        note
+    }
+
+    /// A field of the note, or of the block in which Agentplane keeps a page's fields.
+    pub fn field(&self, name: &str) -> Option<String> {
+        let nested = || self.frontmatter.get("agentplane_context")?.get(name)?.as_str();
+        self.frontmatter.text(name).or_else(|| nested().map(one_line))
+    }
+
+    /// The names other than its file's by which a link may call it.
+    pub fn link_names(&self) -> Vec<String> {
+        let by_title = self.frontmatter.get("agentplane_context").and_then(|_| self.field("title"));
+        self.aliases().into_iter().chain(by_title).collect()
     }
 
     /// The note's `text` with spaces in place of its comments, so that offsets and lines still hold.
@@ -107,7 +140,7 @@ impl Note {
     pub fn title(&self, path: &str) -> String {
         let heading =
             self.headings.first().filter(|first| first.level == 1 && !first.text.is_empty());
-        let title = self.frontmatter.text("title").or_else(|| heading.map(|h| h.text.clone()));
+        let title = self.field("title").or_else(|| heading.map(|h| h.text.clone()));
         one_line(title.as_deref().unwrap_or(path::stem(path)))
     }
 
@@ -143,12 +176,8 @@ impl Note {
             let is_no_date = matches!(fold(&value).as_str(), "true" | "false" | "yes" | "no")
                 || value.contains("{{")
                 || value.contains("<%");
-            (!is_no_date && date::parse(&value).is_none()).then(|| {
-                let starts_it =
-                    |line| key_of(line).is_some_and(|key| key.eq_ignore_ascii_case(name));
-                let index = slice(text, self.frontmatter.yaml.clone()).lines().position(starts_it);
-                (index.unwrap_or(0) as u32 + 2, name, value)
-            })
+            (!is_no_date && date::parse(&value).is_none())
+                .then(|| (self.frontmatter.line_of(text, name), name, value))
         };
         DATE_FIELDS.into_iter().chain(FALLBACK_DATE_FIELDS).filter_map(unreadable).collect()
     }

@@ -14,8 +14,10 @@ use own_file::OwnFile;
 
 use crate::Host;
 
-const SKILLS: &[(&str, &str)] =
-    &[("rutter-recall", include_str!("../../../../plugin/skills/rutter-recall/SKILL.md"))];
+const SKILLS: &[(&str, &str)] = &[
+    ("rutter-recall", include_str!("../../../../plugin/skills/rutter-recall/SKILL.md")),
+    ("rutter-keep", include_str!("../../../../plugin/skills/rutter-keep/SKILL.md")),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {

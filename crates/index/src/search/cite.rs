@@ -196,8 +196,8 @@ impl<'a> Ranking<'a> {
         let (Opened { text, outline }, index) = shelf.open(self, candidate)?;
         let span = &outline.spans[index];
         let (mut lines, all) = (span.lines, Lines::new(text));
-        for next in outline.spans[index + 1..].iter().filter(|_| extend && span.kind == Kind::Body)
-        {
+        let extend = extend && span.kind == Kind::Body && outline.note.rows.is_empty();
+        for next in outline.spans[index + 1..].iter().filter(|_| extend) {
             let so_far = all.range(lines).len();
             let with_next = all.range(LineSpan::new(lines.start, next.lines.end)).len();
             if so_far >= SHORT_BYTES || next.kind != Kind::Body || with_next > MAX_EXTENDED_BYTES {

@@ -1,6 +1,10 @@
 //! What the brief has to say, most important first, before it is cut to the budget.
 
+use std::cell::OnceCell;
+use std::time::{Duration, Instant};
+
 use rutter_core::budget::Section;
+use rutter_core::citation::Citation;
 use rutter_core::path;
 use rutter_core::text::{count, fold, one_line, truncate};
 use rutter_vault::Vault;
@@ -11,6 +15,7 @@ use super::tasks::Task;
 use super::{Audience, Part, activity, warnings};
 use crate::charter::{Autonomy, Charter};
 use crate::context::Context;
+use crate::evidence::{Depth, Evidence};
 use crate::project::{Page, Project, Projects};
 use crate::standpoint::Standpoint;
 use crate::{Error, sessions};
@@ -18,6 +23,8 @@ use crate::{Error, sessions};
 const DIRECTIVE_CHARS: usize = 400;
 const FOLDERS_SHOWN: usize = 12;
 const MAPS_SHOWN: usize = 5;
+const EVIDENCE_TIME: Duration = Duration::from_millis(300);
+const STALE_NAMED: usize = 5;
 /// Below this budget, the head is one line.
 const TIGHT_BUDGET: usize = 1_200;
 const RETIRED: [&str; 6] = ["dropped", "retired", "archived", "draft", "proposed", "inactive"];
@@ -40,6 +47,7 @@ pub(super) struct Scene<'a> {
     pub sources: Vec<Source>,
     /// Why the project's vault is left out, if it is.
     pub fault: Option<String>,
+    stale: OnceCell<Vec<String>>,
     team_projects: Projects,
     standpoint: Standpoint,
 }
@@ -91,6 +99,7 @@ impl<'a> Scene<'a> {
             repo,
             sources,
             fault,
+            stale: OnceCell::new(),
         })
     }
 
@@ -125,6 +134,7 @@ impl<'a> Scene<'a> {
             parts.extend(self.identity());
         }
         parts.push(self.directives());
+        parts.push(self.stale_part());
         parts.extend(self.charters());
         if audience == Audience::Session {
             parts.push(self.map());
@@ -183,6 +193,52 @@ impl<'a> Scene<'a> {
         }
         found.sort_by_key(|(is_global, ..)| *is_global);
         found.into_iter().map(|(_, place, record)| (place, record)).collect()
+    }
+
+    /// The notes of this session whose evidence has changed or gone, as far as there is time to tell.
+    pub fn stale(&self) -> &[String] {
+        self.stale.get_or_init(|| {
+            let (deadline, mut stale) = (Instant::now() + EVIDENCE_TIME, Vec::new());
+            let evidence: Vec<Evidence<'_>> = self
+                .sources
+                .iter()
+                .map(|source| Evidence::new(self.cx, &source.vault, Depth::Glance))
+                .collect();
+            for (place, record) in
+                [Kind::Directive, Kind::Cited].into_iter().flat_map(|kind| self.records(kind))
+            {
+                let source = self
+                    .sources
+                    .iter()
+                    .rposition(|source| place.starts_with(&source.root))
+                    .unwrap_or_default();
+                let is_in_time = record.kind == Kind::Directive || Instant::now() < deadline;
+                let citations = if is_in_time {
+                    Citation::all_in(&record.note, &record.text)
+                } else {
+                    Vec::new()
+                };
+                if evidence[source].worst(&citations).is_some_and(|(state, _)| state.is_stale()) {
+                    stale.push(place);
+                }
+            }
+            stale
+        })
+    }
+
+    fn stale_part(&self) -> Part {
+        let lines = self.stale().iter().take(STALE_NAMED).map(|place| format!("- {place}"));
+        let more = self
+            .stale()
+            .len()
+            .checked_sub(STALE_NAMED + 1)
+            .map(|more| format!("- and {} more", more + 1));
+        let why = "What these notes cite has changed or gone since they were written.";
+        part(
+            "Notes whose evidence has changed, and that may no longer be true (`rutter check` shows how)",
+            why,
+            [(String::new(), lines.chain(more).collect())],
+        )
     }
 
     fn tasks(&self) -> [Part; 2] {
@@ -252,8 +308,10 @@ impl<'a> Scene<'a> {
             };
             format!("- {scope}{}", truncate(&sentences.join(" — "), DIRECTIVE_CHARS))
         };
-        let active =
-            self.records(Kind::Directive).into_iter().filter(|(_, record)| is_active(record));
+        let active = self
+            .records(Kind::Directive)
+            .into_iter()
+            .filter(|(place, record)| is_active(record) && !self.stale().contains(place));
         let why = "Active directives of this project, then the global ones.";
         part("Standing directives", why, active.map(|(place, record)| (place, vec![line(record)])))
     }

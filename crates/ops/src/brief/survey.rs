@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use rayon::prelude::*;
+use rutter_core::citation::PIN_MARK;
 use rutter_core::decode::decode;
 use rutter_core::note::{BlockKind, Note};
 use rutter_core::path;
@@ -24,6 +25,8 @@ pub(super) enum Kind {
     Directive,
     Map,
     Identity,
+    /// Any other note that cites evidence.
+    Cited,
 }
 
 pub(super) struct Written {
@@ -77,6 +80,7 @@ impl Written {
         let skipped = is_raw
             || is_template
             || !path::is_markdown(&file.path)
+            || path::is_proposal(&file.path)
             || charter::is_charter(&file.path);
         if skipped
             || path::conflict_original(&file.path).is_some()
@@ -94,6 +98,7 @@ impl Written {
             (None, Some(Role::Tasks)) if typed.is_none() && path::stem(&file.path) != "README" => {
                 Kind::Task
             }
+            _ if text.contains(PIN_MARK) => Kind::Cited,
             _ => return None,
         };
         Some(Self { kind, path: file.path.clone(), note, text })
@@ -151,7 +156,7 @@ fn kind_named(name: &str) -> Option<Kind> {
     }
 }
 
-/// False only if the start of the file shows that its type is none of ours.
+/// False only if the start of the file shows that its type is none of ours, and that it cites nothing.
 fn may_be_record(file: &NoteFile) -> bool {
     let mut head = Vec::with_capacity(HEAD_BYTES as usize);
     let read = std::fs::File::open(&file.location)
@@ -168,8 +173,11 @@ fn may_be_record(file: &NoteFile) -> bool {
                     && !name.starts_with(' ') =>
             {
                 let word = value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-                return word.is_none_or(|word| kind_named(&word.to_lowercase()).is_some());
+                if word.is_none_or(|word| kind_named(&word.to_lowercase()).is_some()) {
+                    return true;
+                }
             }
+            _ if line.contains(PIN_MARK) => return true,
             None if line.trim_end() == "---" => return false,
             _ => {}
         }

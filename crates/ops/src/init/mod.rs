@@ -117,10 +117,17 @@ pub(crate) fn is_house_rules(path: &str) -> bool {
 
 /// The plan for the files that `folder` lacks, and the paths of those that it has.
 fn layout(folder: &Path) -> (Plan, Vec<String>) {
-    let within = |role: Role, name: &str| format!("{}/{name}", role.name());
+    // Another tool's vault keeps its folders.
+    let existing = Vault::open(folder).ok();
+    let place = |role: Role| existing.as_ref().map_or(role.name(), |vault| vault.folder(role));
+    let within = |role: Role, name: &str| format!("{}/{name}", place(role));
+    let settings =
+        Role::ALL.iter().fold(include_str!("layout/settings.toml").to_owned(), |text, role| {
+            text.replace(&format!("= \"{}\"", role.name()), &format!("= \"{}\"", place(*role)))
+        });
     let empty_folders = [Role::Notes, Role::Projects, Role::Tasks, Role::Sources, Role::Inbox];
     let mut files = vec![
-        (settings::FILE_NAME.to_owned(), include_str!("layout/settings.toml")),
+        (settings::FILE_NAME.to_owned(), settings.as_str()),
         ("AGENTS.md".into(), include_str!("layout/house-rules.md")),
         ("CLAUDE.md".into(), "@AGENTS.md\n"),
         ("GEMINI.md".into(), "@AGENTS.md\n"),
@@ -133,7 +140,7 @@ fn layout(folder: &Path) -> (Plan, Vec<String>) {
     files.extend(
         empty_folders
             .into_iter()
-            .filter(|role| !folder.join(role.name()).exists())
+            .filter(|role| !folder.join(place(*role)).exists())
             .map(|role| (within(role, ".gitkeep"), "")),
     );
     let (mut plan, mut kept) = (Plan::new("init", "Lay out a new vault"), Vec::new());

@@ -200,7 +200,8 @@ impl Library {
     }
 
     pub fn is_curated(&self, shelf: usize, note: &str) -> bool {
-        !self.shelves[shelf].is_archive() && self.role_of(shelf, note).is_none_or(Role::is_curated)
+        let shelf = &self.shelves[shelf];
+        !shelf.is_archive() && shelf.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
     }
 
     pub fn list(&self, shelf: usize) -> Result<Listing, Error> {

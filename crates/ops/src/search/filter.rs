@@ -187,7 +187,12 @@ impl Filter<'_> {
         let has_type =
             |kind: &str| entry.fields.iter().any(|(name, value)| name == "type" && value == kind);
         match self.scope {
-            Scope::Curated => self.library.is_curated(shelf, &entry.path),
+            Scope::Curated => {
+                let is_withheld =
+                    |vault| crate::standpoint::is_withheld(vault, &entry.path, &entry.fields);
+                self.library.is_curated(shelf, &entry.path)
+                    && !self.library.shelves[shelf].vault.as_ref().is_some_and(is_withheld)
+            }
             Scope::Sessions => has_type("session"),
             Scope::Sources => has_role(Role::Sources),
             Scope::Tasks => has_role(Role::Tasks) || has_type("task"),

@@ -4,11 +4,13 @@ mod access;
 mod elsewhere;
 mod field;
 mod filter;
+mod grounds;
 mod meaning;
 mod recall;
 mod reply;
 
 use filter::{Filter, Filters};
+use grounds::Grounds;
 use meaning::{Effort, Meaning};
 pub(crate) use recall::recall;
 use reply::{Hit, Hits};
@@ -20,8 +22,9 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::archive::Archive;
 use crate::context::{Context, Cx, PATIENCE, Read};
+use crate::evidence::Depth;
 use crate::library::{Library, Pace, Refreshed};
-use crate::operation::Op;
+use crate::operation::{Op, one_or_many};
 
 const DEFAULT_NOTES: usize = 5;
 
@@ -69,10 +72,6 @@ pub(crate) enum Mode {
     Deep,
 }
 
-fn one_or_many<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    String::deserialize(deserializer).map(|query| vec![query])
-}
-
 impl Op for Search {
     const NAME: &'static str = "search";
     type Access = Read;
@@ -104,6 +103,21 @@ impl Op for Search {
             outcome => outcome,
         }
     }
+}
+
+/// The paths of the curated notes of one vault that best answer `question`, and why that may be
+/// degraded.
+pub(crate) fn notes(
+    cx: &Context<'_>,
+    vault: &rutter_vault::Vault,
+    question: &str,
+    mode: Mode,
+    limit: usize,
+) -> Result<(Vec<String>, Option<String>), Error> {
+    let search = Search { query: vec![question.into()], mode: Some(mode), ..Search::default() };
+    let reply = search.attempt(cx, &Library::of(cx, vault.clone())?, Limit::Notes(limit))?;
+    let own = reply.hits.into_iter().filter(|hit| std::path::Path::new(&hit.root) == vault.root());
+    Ok((own.map(|hit| hit.path).collect(), reply.degraded))
 }
 
 impl Search {
@@ -200,9 +214,10 @@ impl Search {
                 ));
             }
         }
+        let grounds = Grounds::new(cx, library, Depth::Thorough);
         reply.hits = citations
             .into_iter()
-            .map(|citation| Hit::new(citation, library, &shelves, self.explain))
+            .map(|citation| Hit::new(citation, library, &shelves, &grounds, self.explain))
             .collect();
         reply.query = query;
         Ok(reply)

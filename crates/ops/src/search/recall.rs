@@ -9,9 +9,11 @@ use rutter_index::{Entry, without_markup};
 use rutter_vault::git::Repo;
 use rutter_vault::settings::Role;
 
+use super::grounds::{self, Grounds};
 use super::meaning::{Effort, Meaning};
 use crate::archive::{Archive, Injection, InjectionKind};
 use crate::context::Context;
+use crate::evidence::Depth;
 use crate::library::{Library, Pace, Refreshed, Shelf};
 use crate::project::Projects;
 use crate::standpoint::Standpoint;
@@ -97,12 +99,17 @@ pub(crate) fn recall(
         (bears_on(&query, one) || stands_for_another(one, &passed))
             && one.parts.total() >= best * NEAR_THE_BEST
             && !one.entry.is_superseded()
+            && grounds::row_of(one)
+                .is_none_or(|row| matches!(row.text("status"), Some("accepted" | "active")))
             && !earlier.iter().any(|injection| {
                 injection.kind == InjectionKind::Recall && injection.is_of(&root, &one.entry.path)
             })
     });
     citations.truncate(wanted(&library));
-    let quoted = citations.iter().map(|one| quote(cx, &library.shelves[one.source], one, &query));
+    let grounds = Grounds::new(cx, &library, Depth::Glance);
+    let quoted = citations
+        .iter()
+        .map(|one| quote(cx, &library.shelves[one.source], one, &query, grounds.of(one).1));
     let (passages, injections): (Vec<String>, Vec<Injection>) = quoted.unzip();
     usage.add(&injections)?;
     Ok((!passages.is_empty())
@@ -125,7 +132,12 @@ fn may_recall(shelf: &Shelf, entry: &Entry, standpoint: Option<&Standpoint>) -> 
         || init::is_house_rules(&entry.path)
         || vault.role_of(&entry.path) == Some(Role::Identity)
             && matches!(path::stem(&entry.path), "identity" | "goals");
+    let is_generated =
+        entry.fields.iter().any(|(name, value)| name == "generated_by" && value == "rutter");
     !in_brief
+        && !is_generated
+        && !vault.is_in(Role::Graph, &entry.path)
+        && !crate::standpoint::is_withheld(vault, &entry.path, &entry.fields)
         && entry.status.as_deref().is_none_or(|status| !status.eq_ignore_ascii_case("dropped"))
         && path::conflict_original(&entry.path).is_none()
         && standpoint
@@ -151,13 +163,17 @@ fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {
     }
 }
 
+/// A note whose evidence is `stale` is named, and not quoted.
 fn quote(
     cx: &Context<'_>,
     shelf: &Shelf,
     citation: &Citation<'_>,
     query: &Query,
+    stale: Option<String>,
 ) -> (String, Injection) {
     let Citation { entry, lines, text, .. } = citation;
+    let row = grounds::row_of(citation);
+    let text = row.as_ref().and_then(|row| row.statement()).unwrap_or(text);
     let reference = Reference {
         root: shelf.root.clone(),
         path: entry.path.clone(),
@@ -170,8 +186,12 @@ fn quote(
     let words: Vec<String> =
         text.lines().filter(|line| !line.trim().is_empty()).map(tidy).collect();
     let excerpt = query.excerpt(&printable(&words.join("\n")), PASSAGE_CHARS).replace('\n', "\n> ");
-    let passage =
-        format!("{} · {}\n> {excerpt}", one_line(&reference), truncate(&entry.title, 100));
+    let passage = match stale {
+        None => format!("{} · {}\n> {excerpt}", one_line(&reference), truncate(&entry.title, 100)),
+        Some(cited) => one_line(&format!(
+            "Warning: {reference} bears on this, but its evidence has changed or gone, so it may no longer be true. Read {cited} instead; `rutter check` shows the difference."
+        )),
+    };
     let injection = Injection {
         reference: Some(reference),
         root: Some(shelf.folder.to_string_lossy().into_owned()),

@@ -1,6 +1,7 @@
 //! A search's reply, as JSON and as text.
 
 use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::row::Row;
 use rutter_core::text::{LineSpan, printable, slice, truncate};
 use rutter_index::search::{Citation, Limit, Parts, Query};
 use rutter_index::{Entry, without_markup};
@@ -8,6 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Mode;
+use super::grounds::{self, Grounds};
+use crate::evidence::State;
 use crate::library::{Library, Refreshed};
 use crate::operation::Reply;
 use crate::screen::{CAUTION, FAINT, MATCH, PLACE, STRONG};
@@ -22,7 +25,7 @@ pub(crate) struct Hits {
     /// The mode that answered, which is a lesser one than asked for if a model is missing.
     pub mode: Mode,
     /// Why the answer may be worse than usual.
-    degraded: Option<String>,
+    pub degraded: Option<String>,
     pub notices: Vec<String>,
     pub hits: Vec<Hit>,
     #[serde(skip)]
@@ -37,8 +40,8 @@ pub(crate) struct Hit {
     #[serde(rename = "ref")]
     reference: String,
     /// The folder to which `path` is relative.
-    root: String,
-    path: String,
+    pub root: String,
+    pub path: String,
     start_line: u32,
     end_line: u32,
     title: String,
@@ -48,19 +51,17 @@ pub(crate) struct Hit {
     score: f64,
     status: Option<String>,
     superseded_by: Option<String>,
-    evidence: Evidence,
+    /// The state of what the note cites.
+    evidence: State,
+    /// The citation that has changed or is missing.
+    stale: Option<String>,
+    /// What a row says, without its bookkeeping.
+    #[serde(skip)]
+    words: Option<String>,
     date: Option<String>,
     collection: Option<CollectionLabel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<Explanation>,
-}
-
-/// The state of what a note cites.
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Evidence {
-    /// No pinned citation was checked.
-    None,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -113,8 +114,14 @@ impl Hits {
                 line.to_owned()
             }
         };
-        let lines: Vec<String> =
-            hit.text.lines().filter(|line| !line.trim().is_empty()).map(tidy).collect();
+        let lines: Vec<String> = hit
+            .words
+            .as_ref()
+            .unwrap_or(&hit.text)
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(tidy)
+            .collect();
         let text = self.query.excerpt(&printable(&lines.join("\n")), self.shown_chars);
         let (mut painted, mut at) = (String::new(), 0);
         for found in self.query.matches_in(&text) {
@@ -127,12 +134,14 @@ impl Hits {
 }
 
 impl Hit {
-    pub fn new(
+    pub(super) fn new(
         citation: Citation<'_>,
         library: &Library,
         shelves: &[Refreshed],
+        grounds: &Grounds<'_>,
         explain: bool,
     ) -> Self {
+        let ((evidence, stale), row) = (grounds.of(&citation), grounds::row_of(&citation));
         let Citation { source, entry, lines, text, heading, parts, cosine } = citation;
         let shelf = &library.shelves[source];
         let reference = |path: &str, part| {
@@ -144,7 +153,12 @@ impl Hit {
             reference: if shelf.is_archive() {
                 session_reference(entry, lines)
             } else {
-                reference(&entry.path, Part::Lines(lines))
+                reference(
+                    &entry.path,
+                    row.as_ref()
+                        .and_then(Row::id)
+                        .map_or(Part::Lines(lines), |id| Part::Fact(id.into())),
+                )
             },
             root: shelf.folder.display().to_string(),
             path: entry.path.clone(),
@@ -154,13 +168,17 @@ impl Hit {
             heading: if shelf.is_archive() { session_heading(entry, heading) } else { heading },
             text,
             score: (f64::from(parts.total()) * 1e4).round() / 1e4,
-            status: if entry.is_superseded() {
+            status: if let Some(row) = &row {
+                row.text("status").map(Into::into)
+            } else if entry.is_superseded() {
                 Some("superseded".into())
             } else {
                 entry.status.clone()
             },
             superseded_by: successor.map(|successor| reference(&successor.path, Part::Whole)),
-            evidence: Evidence::None,
+            evidence,
+            stale,
+            words: row.map(|row| row.words().join(" · ")),
             date: entry.date.map(|date| date.to_string()),
             collection: collection.map(|one| CollectionLabel {
                 name: one.name.clone(),
@@ -198,7 +216,10 @@ impl Hit {
             let cosine = cosine.map(|cosine| format!(" (cosine {cosine:.2})")).unwrap_or_default();
             format!("score {:.3} = {}{cosine}", self.score, terms.join(" + "))
         });
-        let remarks = [(CAUTION, superseded), (FAINT, collection), (FAINT, explanation)];
+        let verb = if self.evidence == State::Missing { "missing" } else { "changed" };
+        let stale = self.stale.as_ref().map(|cited| format!("[evidence {verb}: {cited}]"));
+        let remarks =
+            [(CAUTION, superseded), (CAUTION, stale), (FAINT, collection), (FAINT, explanation)];
         remarks.into_iter().filter_map(|(style, text)| Some(screen.paint(style, &text?))).collect()
     }
 }

@@ -58,6 +58,35 @@ impl Device {
         fs::write(self.path(path), bytes).unwrap();
     }
 
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        assert!(self.read(path).contains(old), "{path} lacks {old}");
+        self.write(path, self.read(path).replace(old, new));
+    }
+
+    /// The code of the error that an operation must end in.
+    pub fn refusal(&self, operation: &str, request: Value) -> &'static str {
+        self.attempt(operation, request).unwrap_err().code
+    }
+
+    /// Each finding as its code and path.
+    pub fn findings(&self, request: Value) -> Vec<String> {
+        let found = self.run("check", request)["findings"].clone();
+        strings(&found, "code")
+            .iter()
+            .zip(strings(&found, "path"))
+            .map(|(code, path)| format!("{code} {path}"))
+            .collect()
+    }
+
+    /// The vault's files, without the receipts that every write adds.
+    pub fn contents(&self) -> BTreeMap<String, Vec<u8>> {
+        self.files("vault").into_iter().filter(|(path, _)| !path.contains("/receipts/")).collect()
+    }
+
     /// Every file below `folder` but git's own, by path.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let mut files = BTreeMap::new();

@@ -1,6 +1,7 @@
 //! Asks the system's git about a repository, without prompting and within a deadline.
 
 mod commits;
+pub mod history;
 mod merge;
 mod process;
 mod worktree;

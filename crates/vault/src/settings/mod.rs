@@ -80,6 +80,33 @@ pub struct Settings {
     pub brief: Brief,
     pub recall: Recall,
     pub sync: Sync,
+    pub policy: Policy,
+    pub check: Check,
+    /// For each type of note, the file of its JSON Schema.
+    pub schemas: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    /// The kinds of proposal that are accepted unasked, as far as the charters allow.
+    pub accept: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Check {
+    /// The codes of findings that are not reported.
+    pub ignore: Vec<String>,
+    pub shortest_description: usize,
+    pub smallest_map: usize,
+    pub largest_map: usize,
+}
+
+impl Default for Check {
+    fn default() -> Self {
+        Self { ignore: Vec::new(), shortest_description: 30, smallest_map: 5, largest_map: 50 }
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -166,6 +193,31 @@ impl Settings {
             *folder = tidy.ok_or_else(|| Error::invalid(&file, reason()))?;
         }
         Ok(Some(settings))
+    }
+
+    /// Refuses text that would leave the vault with settings that cannot be read.
+    pub fn validate(text: &str) -> Result<(), Error> {
+        toml_edit::de::from_str::<Self>(text)
+            .map(drop)
+            .map_err(|error| Error::invalid(Path::new(FILE_NAME), error))
+    }
+
+    /// The roles that another tool's marker in `root` implies.
+    pub(crate) fn implied(root: &Path) -> Option<Self> {
+        const AGENTPLANE: [(Role, &str); 7] = [
+            (Role::Notes, "context/wiki"),
+            (Role::Sources, "context/raw"),
+            (Role::Inbox, "context/inbox"),
+            (Role::Ops, "context/ops"),
+            (Role::Facts, ".agentplane/context/derived/facts"),
+            (Role::Graph, ".agentplane/context/derived/graph"),
+            (Role::Tasks, ".agentplane/tasks"),
+        ];
+        if root.join(".agentplane/context").is_dir() {
+            let roles = AGENTPLANE.map(|(role, folder)| (role, folder.to_owned())).into();
+            return Some(Self { roles, ..Self::default() });
+        }
+        root.join(".arscontexta").exists().then(Self::default)
     }
 
     pub fn folder(&self, role: Role) -> &str {

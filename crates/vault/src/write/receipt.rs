@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rutter_core::hash::sha256;
 use rutter_core::plan::Plan;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::journal::FileChange;
 use crate::settings::Role;
@@ -11,17 +11,19 @@ use crate::{Vault, disk};
 
 const FORMAT: u32 = 1;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Receipt {
     format: u32,
     pub id: String,
     pub time: Timestamp,
     pub actor: String,
     pub reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<String>,
     pub files: Vec<FileHashes>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct FileHashes {
     pub path: String,
     pub before: Option<String>,
@@ -37,7 +39,31 @@ impl Receipt {
         };
         let (actor, reason) = (plan.actor.clone(), plan.reason.clone());
         let files = changes.iter().map(hashes).collect();
-        Self { format: FORMAT, id: disk::random_id(10), time, actor, reason, files }
+        Self {
+            format: FORMAT,
+            id: disk::random_id(10),
+            time,
+            actor,
+            reason,
+            proposal: plan.proposal.clone(),
+            files,
+        }
+    }
+
+    /// Every receipt of the vault that can be read, oldest first.
+    pub fn all(vault: &Vault) -> Vec<Self> {
+        let folder = format!("{}/receipts", vault.folder(Role::Ops));
+        let folders = [format!("{}/{folder}", vault.folder(Role::Private)), folder];
+        let months =
+            folders.iter().flat_map(|folder| vault.locate(folder)).flat_map(|at| disk::list(&at));
+        let read = |file: std::path::PathBuf| {
+            serde_json::from_slice::<Self>(&disk::read(&file).ok()??).ok()
+        };
+        let mut receipts: Vec<Self> =
+            months.flat_map(|month| disk::list(&month)).filter_map(read).collect();
+        receipts.retain(|receipt| receipt.format <= FORMAT);
+        receipts.sort_by_key(|receipt| receipt.time);
+        receipts
     }
 
     /// A receipt that names a private file is private too.

@@ -1,0 +1,162 @@
+//! Citations: which pinned references a note holds, and whether a text still has what one pinned.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::hash;
+use crate::note::Note;
+use crate::reference::{Part, Reference};
+use crate::text::{LineSpan, Lines, slice};
+
+pub const PIN_MARK: &str = "&pin=";
+
+/// A pinned reference, as a note's `sources` or a row's lists it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Citation {
+    pub written: String,
+    pub line: u32,
+    /// The id of the row that cites.
+    pub row: Option<String>,
+}
+
+impl Citation {
+    /// What is superseded is history, and its evidence is expected to have changed.
+    pub fn all_in(note: &Note, text: &str) -> Vec<Self> {
+        let listed =
+            if note.is_superseded() { Vec::new() } else { note.frontmatter.list("sources") };
+        let in_fields = listed.into_iter().filter(|one| one.contains(PIN_MARK)).map(|written| {
+            let yaml = slice(text, note.frontmatter.yaml.clone());
+            let index = yaml.lines().position(|line| line.contains(&written));
+            let line =
+                index.map_or_else(|| note.frontmatter.line_of(text, "sources"), |at| at as u32 + 2);
+            Self { written, line, row: None }
+        });
+        let in_rows = note.rows.iter().filter(|row| !row.is_retired()).flat_map(|row| {
+            let pinned = row.sources().into_iter().filter(|one| one.contains(PIN_MARK));
+            pinned.map(|one| Self {
+                written: one.into(),
+                line: row.line,
+                row: row.id().map(Into::into),
+            })
+        });
+        in_fields.chain(in_rows).collect()
+    }
+
+    /// `None` if it is not well formed.
+    pub fn reference(&self) -> Option<Reference> {
+        let reference = Reference::parse(&self.written).ok()?;
+        let is_pinned = reference.pin.as_ref().is_some_and(|pin| pin.len() == hash::PIN_LENGTH);
+        is_pinned.then_some(reference)
+    }
+}
+
+/// `text` with the citation `old` replaced wherever it is written, plainly or in quotes.
+pub fn rewrite(text: &str, old: &str, new: &str) -> String {
+    let [quoted_old, quoted_new] = [old, new].map(crate::frontmatter::quote);
+    let (mut result, text) = (String::new(), text.replace(&quoted_old, "\0"));
+    let mut at = 0;
+    for (start, _) in text.match_indices(old) {
+        let before = slice(&text, 0..start).chars().next_back();
+        if before.is_none_or(|c| c.is_whitespace() || "\"'`[,".contains(c)) {
+            result.extend([slice(&text, at..start), new]);
+            at = start + old.len();
+        }
+    }
+    (result + slice(&text, at..text.len())).replace('\0', &quoted_new)
+}
+
+/// A file's text, ready to be asked about many citations.
+pub struct Cited {
+    pub text: String,
+    note: Note,
+}
+
+impl Cited {
+    pub fn new(path: &str, text: String) -> Self {
+        Self { note: Note::parse(path, &text), text }
+    }
+
+    pub fn note(&self) -> &Note {
+        &self.note
+    }
+
+    pub fn lines_of(&self, part: &Part) -> Option<LineSpan> {
+        let count = Lines::new(&self.text).count();
+        match part {
+            Part::Whole => Some(LineSpan::new(1, count)),
+            Part::Lines(span) => {
+                (span.start <= count).then(|| LineSpan::new(span.start, span.end.min(count)))
+            }
+            Part::Section(name) => self.note.section(name).map(|heading| heading.section),
+            Part::Block(id) => self.note.block(id).map(|block| block.lines),
+            Part::Fact(id) => {
+                let row = self.note.rows.iter().find(|row| row.id() == Some(id))?;
+                Some(LineSpan::new(row.line, row.line))
+            }
+            Part::Symbol(_) | Part::Turn(_) => None,
+        }
+    }
+
+    pub fn text_of(&self, part: &Part) -> Option<&str> {
+        Some(Lines::new(&self.text).text(self.lines_of(part)?))
+    }
+
+    /// The part that holds what `part` held when it was pinned: itself, or the nearest that does.
+    /// `length` is the number of lines pinned, if the old text is known.
+    pub fn find(&self, part: &Part, pin: &str, length: Option<u32>) -> Option<Part> {
+        let holds = |part: &Part| self.text_of(part).is_some_and(|text| hash::pin(text) == pin);
+        if holds(part) {
+            return Some(part.clone());
+        }
+        let lines = Lines::new(&self.text);
+        let (near, length) = match part {
+            Part::Lines(span) => (span.start, span.end - span.start + 1),
+            Part::Section(_) => {
+                // A namesake may have been put above it.
+                let same = |(heading, _): &(&crate::note::Heading, String)| {
+                    hash::pin(lines.text(heading.section)) == pin
+                };
+                match self.note.headings.iter().zip(self.note.section_slugs()).find(same) {
+                    Some((_, slug)) => return Some(Part::Section(slug)),
+                    // Text added to a section changes it, although its old lines are all there.
+                    None if self.lines_of(part).is_some() => return None,
+                    None => (1, length?),
+                }
+            }
+            _ => return None,
+        };
+        let mut starts: Vec<u32> = (1..=(lines.count() + 1).saturating_sub(length)).collect();
+        starts.sort_by_key(|start| start.abs_diff(near));
+        let mut windows = starts.into_iter().map(|start| LineSpan::new(start, start + length - 1));
+        windows.find(|window| hash::pin(lines.text(*window)) == pin).map(Part::Lines)
+    }
+
+    /// Where the text that was `old` most likely stands now that it has changed.
+    pub fn successor(&self, part: &Part, old: Option<&str>) -> Option<Part> {
+        let (Part::Lines(span), Some(old)) = (part, old) else {
+            return self.lines_of(part).map(|_| part.clone());
+        };
+        let words = |text: &str| -> HashSet<String> {
+            text.split(|c: char| !c.is_alphanumeric())
+                .filter(|w| !w.is_empty())
+                .map(str::to_lowercase)
+                .collect()
+        };
+        let (wanted, lines) = (words(old), Lines::new(&self.text));
+        let window =
+            |start: u32| LineSpan::new(start, (start + span.end - span.start).min(lines.count()));
+        let likeness = |window: &LineSpan| {
+            let found = words(lines.text(*window));
+            1000 * found.intersection(&wanted).count() / found.union(&wanted).count().max(1)
+        };
+        let filled = (1..=lines.count()).filter(|&start| !lines.line(start).trim().is_empty());
+        let best = filled.map(window).max_by_key(|window| {
+            (likeness(window), std::cmp::Reverse(window.start.abs_diff(span.start)))
+        });
+        const RECOGNISABLE: usize = 200;
+        best.filter(|best| likeness(best) >= RECOGNISABLE)
+            .or_else(|| self.lines_of(part))
+            .map(Part::Lines)
+    }
+}

@@ -1,0 +1,265 @@
+//! Advice on upkeep, for `check --full`: what makes notes hard to find, though nothing is broken.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+use rutter_core::finding::{Code, Finding};
+use rutter_core::note::LinkStyle;
+use rutter_core::path;
+use rutter_core::text::{count, fold, slug};
+use rutter_vault::settings::{self, Role};
+
+use super::{Checker, links};
+use crate::view::Reading;
+use crate::{charter, generated, init, work};
+
+/// A description that takes more of its words than this from the title adds nothing.
+const MOST_FROM_TITLE: f32 = 0.7;
+const MAP_TYPES: [&str; 3] = ["map", "moc", "hub"];
+/// Records are found by their type, and need no link.
+const RECORD_TYPES: [&str; 5] = ["task", "reminder", "directive", "project", "session"];
+const OPS_TYPES: [&str; 3] = ["observation", "tension", "session"];
+const KNOWLEDGE_TYPES: [&str; 4] = ["decision", "claim", "insight", "page"];
+const QUEUE_FIELDS: [&str; 5] =
+    ["current_phase", "completed_phases", "batch", "source_task", "queue_id"];
+const ENTRANCES: [&str; 3] = ["readme", "index", "home"];
+
+struct Page<'a> {
+    file: &'a str,
+    reading: &'a Reading,
+    kind: String,
+    targets: HashSet<&'a str>,
+    /// A property links to a note, whose backlinks or queries then list this one.
+    is_filed: bool,
+    miscased: Vec<Finding>,
+}
+
+impl<'a> Page<'a> {
+    fn of(checker: &Checker<'a>, file: &'a str, reading: &'a Reading) -> Self {
+        let (note, is_raw) =
+            (&reading.note, checker.view.vault.role_of(file) == Some(Role::Sources));
+        let links: Vec<_> = note
+            .links
+            .iter()
+            .filter_map(|link| Some((link, checker.links.target(file, link)?)))
+            .collect();
+        let wikilinks = links.iter().filter(|(link, _)| link.style == LinkStyle::Wiki && !is_raw);
+        Self {
+            file,
+            reading,
+            kind: note.frontmatter.text("type").map(|kind| fold(&kind)).unwrap_or_default(),
+            targets: links.iter().map(|(_, found)| *found).collect(),
+            is_filed: links.iter().any(|(link, _)| link.bytes.start < note.frontmatter.body_start),
+            miscased: wikilinks
+                .filter_map(|(link, found)| links::miscased(file, link, found))
+                .collect(),
+        }
+    }
+
+    fn is_map(&self) -> bool {
+        MAP_TYPES.contains(&self.kind.as_str())
+    }
+}
+
+pub(super) fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
+    let view = checker.view;
+    let notes: Vec<_> =
+        view.notes_where(|file| path::is_markdown(file) && !path::is_proposal(file)).collect();
+    let pages: Vec<Page<'_>> =
+        notes.par_iter().map(|&(file, reading)| Page::of(checker, file, reading)).collect();
+    let mut findings: Vec<Finding> = pages.iter().flat_map(|page| page.miscased.clone()).collect();
+    let health = Health::new(checker, &pages);
+    for page in pages.iter().filter(|page| {
+        !path::is_template(page.file) && !generated::is_generated(&page.reading.note)
+    }) {
+        findings.extend(health.boundary(page));
+        if health.is_knowledge(page) {
+            findings.extend(
+                [health.place(page), health.description(page), health.map_size(page)]
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+    }
+    findings.extend(work::review_findings(view));
+    findings
+}
+
+struct Health<'a> {
+    checker: &'a Checker<'a>,
+    limits: settings::Check,
+    linked: HashSet<&'a str>,
+    /// For each map, the notes that it links to or that link to it.
+    maps: HashMap<&'a str, HashSet<&'a str>>,
+    has_own_maps: bool,
+    expects_descriptions: bool,
+}
+
+impl<'a> Health<'a> {
+    fn new(checker: &'a Checker<'a>, pages: &[Page<'a>]) -> Self {
+        let vault = &checker.view.vault;
+        let mut maps: HashMap<_, _> = pages
+            .iter()
+            .filter(|page| page.is_map())
+            .map(|map| (map.file, map.targets.clone()))
+            .collect();
+        for page in pages {
+            for target in &page.targets {
+                maps.entry(*target).and_modify(|members| members.extend([page.file]));
+            }
+        }
+        let lasting = pages.iter().filter(|page| vault.role_of(page.file) != Some(Role::Ops));
+        let described =
+            pages.iter().filter(|page| page.reading.note.frontmatter.text("description").is_some());
+        Self {
+            checker,
+            limits: vault.settings().map(|settings| settings.check.clone()).unwrap_or_default(),
+            linked: lasting.flat_map(|page| page.targets.iter().copied()).collect(),
+            maps,
+            has_own_maps: pages.iter().any(|page| {
+                page.is_map()
+                    && !generated::is_generated(&page.reading.note)
+                    && !path::is_template(page.file)
+            }),
+            expects_descriptions: vault.settings().is_some()
+                || described.count() * 2 > pages.len()
+                    && vault.role_of(vault.folder(Role::Notes)).is_none(),
+        }
+    }
+
+    /// Whether it is a lasting note, which someone should be able to come upon.
+    fn is_knowledge(&self, page: &Page<'_>) -> bool {
+        let vault = &self.checker.view.vault;
+        let has_roles = vault.role_of(vault.folder(Role::Notes)).is_some();
+        let is_archived = page.file.split('/').any(|name| fold(name).starts_with("archive"));
+        (!has_roles || vault.role_of(page.file) == Some(Role::Notes))
+            && !RECORD_TYPES.contains(&page.kind.as_str())
+            && !is_archived
+            && !page.reading.note.is_superseded()
+            && !charter::is_charter(page.file)
+            && !init::is_house_rules(path::file_name(page.file))
+            && path::stem(page.file).parse::<jiff::civil::Date>().is_err()
+    }
+
+    fn place(&self, page: &Page<'_>) -> Option<Finding> {
+        let (note, vault) = (&page.reading.note, &self.checker.view.vault);
+        let is_entrance =
+            ENTRANCES.contains(&fold(path::stem(page.file)).as_str()) || page.is_map();
+        if is_entrance
+            || page.is_filed
+            || vault.is_private(page.file) && note.field("epistemic_status").is_some()
+        {
+            None
+        } else if !self.linked.contains(page.file) {
+            let remedy = "link it from a map or a related note".into();
+            Some(Code::NOTE_ORPHAN.at(page.file, 1, "no note links to it".into(), remedy))
+        } else {
+            let is_unlisted =
+                self.has_own_maps && !self.maps.values().any(|members| members.contains(page.file));
+            is_unlisted.then(|| {
+                Code::MAP_UNLISTED.at(
+                    page.file,
+                    1,
+                    "it is on no map".into(),
+                    "link it from one".into(),
+                )
+            })
+        }
+    }
+
+    fn description(&self, page: &Page<'_>) -> Option<Finding> {
+        let Reading { note, text } = page.reading;
+        let remedy =
+            "say in one line what the title does not: why, when it applies, or what follows";
+        let at = |code: Code, message| {
+            code.at(
+                page.file,
+                note.frontmatter.line_of(text, "description"),
+                message,
+                remedy.into(),
+            )
+        };
+        let Some(description) = note.frontmatter.text("description") else {
+            // In another tool's vault, a file without frontmatter is not meant as a note.
+            let is_meant =
+                note.frontmatter.body_start > 0 || self.checker.view.vault.settings().is_some();
+            return (self.expects_descriptions && is_meant)
+                .then(|| at(Code::DESCRIPTION_MISSING, "it has no description".into()));
+        };
+        let (title, words) = (slug(&note.title(page.file)), slug(&description));
+        let repeated =
+            words.split('-').filter(|word| title.split('-').any(|known| known == *word)).count();
+        let shortest = self.limits.shortest_description;
+        if description.len() < shortest {
+            Some(at(
+                Code::DESCRIPTION_WEAK,
+                format!("its description has fewer than {shortest} characters"),
+            ))
+        } else {
+            let is_echo = repeated as f32 > words.split('-').count() as f32 * MOST_FROM_TITLE;
+            is_echo.then(|| at(Code::DESCRIPTION_WEAK, "its description repeats its title".into()))
+        }
+    }
+
+    fn map_size(&self, page: &Page<'_>) -> Option<Finding> {
+        let members = self.maps.get(page.file)?;
+        let is_of_maps =
+            members.iter().all(|member| self.maps.contains_key(member)) && !members.is_empty();
+        let remedy = match members.len() {
+            size if size > self.limits.largest_map => "split it",
+            size if size < self.limits.smallest_map && !is_of_maps => {
+                "add to it, or fold it into another map"
+            }
+            _ => return None,
+        };
+        Some(Code::MAP_SIZE.at(
+            page.file,
+            1,
+            format!("this map has {}", count(members.len(), "member")),
+            remedy.into(),
+        ))
+    }
+
+    /// Identity, knowledge and the state of work each have a folder.
+    fn boundary(&self, page: &Page<'_>) -> Option<Finding> {
+        let (vault, Reading { note, text }) = (&self.checker.view.vault, page.reading);
+        let (role, kind) = (vault.role_of(page.file)?, page.kind.as_str());
+        let queue_field =
+            QUEUE_FIELDS.into_iter().find(|name| note.frontmatter.get(name).is_some());
+        let is_topic = |link: &String| {
+            let map =
+                self.checker.links.target(page.file, &rutter_core::note::Link::in_field(link));
+            map.is_some_and(|map| vault.role_of(map) == Some(Role::Notes))
+        };
+        let (field, what, home) = match (role, queue_field) {
+            (Role::Notes | Role::Identity, Some(field)) => {
+                (field, "the state of a queue", Role::Ops)
+            }
+            (Role::Notes | Role::Identity, _)
+                if OPS_TYPES.contains(&kind) && note.frontmatter.get("observed").is_some()
+                    || kind == "session" && role != Role::Ops =>
+            {
+                ("type", "a record of work", Role::Ops)
+            }
+            (Role::Notes, _) if matches!(kind, "identity" | "goals" | "reflection") => {
+                ("type", "about the agent itself", Role::Identity)
+            }
+            (Role::Identity, _) if note.frontmatter.list("topics").iter().any(is_topic) => {
+                ("topics", "knowledge of a subject", Role::Notes)
+            }
+            (Role::Ops | Role::Identity, _) if KNOWLEDGE_TYPES.contains(&kind) => {
+                ("type", "lasting knowledge", Role::Notes)
+            }
+            _ => return None,
+        };
+        let message =
+            format!("its `{field}` shows it to be {what}, but it lies in {}/", vault.folder(role));
+        let remedy = format!("keep that in {}/", vault.folder(home));
+        Some(Code::BOUNDARY_CROSSED.at(
+            page.file,
+            note.frontmatter.line_of(text, field),
+            message,
+            remedy,
+        ))
+    }
+}

@@ -1,0 +1,344 @@
+//! Whether what a note cites is still there. `check`, search, the hooks and the gate all ask here.
+
+pub(crate) mod checkouts;
+mod cite;
+pub(crate) mod excerpt;
+mod places;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+pub(crate) use cite::{Cite, name_of_file, pin};
+use places::Place;
+use rutter_core::citation::{Citation, Cited};
+use rutter_core::decode::decode;
+use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::{hash, path};
+use rutter_index::read_note;
+use rutter_vault::settings::Role;
+use rutter_vault::{Vault, disk, walk};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::archive::Archive;
+use crate::context::Context;
+use crate::learn::registry::{Registry, Source};
+use crate::view::View;
+
+/// Files beyond this size are not looked through for text that has moved.
+const SEARCHED_BYTES: u64 = 1 << 20;
+
+/// The state of all that a note cites: that of its worst citation.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum State {
+    /// It has no pinned citation.
+    #[default]
+    None,
+    /// Unchanged, though it may have moved.
+    Fresh,
+    /// It cannot be looked at on this device, or was retired on purpose.
+    Unavailable,
+    Missing,
+    Changed,
+}
+
+impl State {
+    pub fn is_stale(self) -> bool {
+        matches!(self, Self::Missing | Self::Changed)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Fresh,
+    /// The same text is now here.
+    Moved(Reference),
+    Changed,
+    Missing,
+    Unavailable,
+}
+
+impl Verdict {
+    pub fn state(&self) -> State {
+        match self {
+            Self::Fresh | Self::Moved(_) => State::Fresh,
+            Self::Changed => State::Changed,
+            Self::Missing => State::Missing,
+            Self::Unavailable => State::Unavailable,
+        }
+    }
+
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Fresh => "fresh",
+            Self::Moved(_) => "moved",
+            Self::Changed => "changed",
+            Self::Missing => "missing",
+            Self::Unavailable => "unavailable",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Depth {
+    /// For a hook: only the cited file is read.
+    Glance,
+    /// Text that has gone is also sought in other files.
+    Thorough,
+}
+
+type Cache<K, V> = Mutex<HashMap<K, Option<Arc<V>>>>;
+
+pub(crate) struct Evidence<'a> {
+    cx: &'a Context<'a>,
+    vault: &'a Vault,
+    /// Stands in for the vault's files, if they are about to change.
+    view: Option<&'a View>,
+    depth: Depth,
+    places: Cache<Root, Place>,
+    texts: Cache<(Root, String), Cited>,
+    listings: Cache<Root, Vec<String>>,
+    originals: Cache<String, Cited>,
+    registry: OnceLock<Registry>,
+}
+
+/// The lock is not held while `make` runs, which may wait for other threads.
+fn cached<K: Eq + std::hash::Hash, V>(
+    cache: &Cache<K, V>,
+    key: K,
+    make: impl FnOnce() -> Option<V>,
+) -> Option<Arc<V>> {
+    let lock = || cache.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = lock().get(&key) {
+        return known.clone();
+    }
+    let made = make().map(Arc::new);
+    lock().insert(key, made.clone());
+    made
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(cx: &'a Context<'a>, vault: &'a Vault, depth: Depth) -> Self {
+        Self {
+            cx,
+            vault,
+            view: None,
+            depth,
+            places: Cache::default(),
+            texts: Cache::default(),
+            listings: Cache::default(),
+            originals: Cache::default(),
+            registry: OnceLock::new(),
+        }
+    }
+
+    pub fn of(cx: &'a Context<'a>, view: &'a View, depth: Depth) -> Self {
+        Self { view: Some(view), ..Self::new(cx, &view.vault, depth) }
+    }
+
+    /// The worst of `citations`, and its state.
+    pub fn worst<'c>(
+        &self,
+        citations: impl IntoIterator<Item = &'c Citation>,
+    ) -> Option<(State, &'c Citation)> {
+        let judged =
+            |citation: &'c Citation| Some((self.judge(&citation.reference()?).state(), citation));
+        citations.into_iter().filter_map(judged).max_by_key(|(state, _)| *state)
+    }
+
+    pub fn judge(&self, reference: &Reference) -> Verdict {
+        let (Some(place), Some(pin)) = (self.place(&reference.root), &reference.pin) else {
+            return Verdict::Unavailable;
+        };
+        let verdict = self.in_files(reference, pin);
+        match verdict {
+            Verdict::Fresh | Verdict::Moved(_) if self.original_has_lost(reference, pin) => {
+                Verdict::Changed
+            }
+            Verdict::Fresh | Verdict::Unavailable => verdict,
+            Verdict::Missing if place.is_doubtful => Verdict::Unavailable,
+            _ if !place.is_here && self.holds_on_trunk(reference) => Verdict::Fresh,
+            _ => verdict,
+        }
+    }
+
+    /// Whether the citation holds on the main branch of a checkout that is on another.
+    pub fn holds_on_trunk(&self, reference: &Reference) -> bool {
+        let on_trunk = || {
+            let place = self.place(&reference.root)?;
+            let text = decode(&place.history().file_at(place.trunk()?, &reference.path)?).ok()?;
+            Cited::new(&reference.path, text).find(&reference.part, reference.pin.as_ref()?, None)
+        };
+        on_trunk().is_some()
+    }
+
+    fn in_files(&self, reference: &Reference, pin: &str) -> Verdict {
+        if reference.root == Root::Session {
+            return match self.text(reference) {
+                Some(text) if hash::pin(&text) == pin => Verdict::Fresh,
+                Some(_) => Verdict::Changed,
+                None => Verdict::Unavailable,
+            };
+        }
+        let cited = self.file(&reference.root, &reference.path);
+        let found = |length| cited.as_ref()?.find(&reference.part, pin, length);
+        let old = || excerpt::kept(self.vault, pin);
+        match found(None).or_else(|| found(Some(old()?.lines().count() as u32))) {
+            Some(part) if part == reference.part => Verdict::Fresh,
+            Some(part) => Verdict::Moved(Reference { part, ..reference.clone() }),
+            None if cited.is_none() && self.source(reference).is_some_and(Source::is_retired) => {
+                Verdict::Unavailable
+            }
+            None => match self.elsewhere(reference, pin, cited.is_some()) {
+                Some(found) => Verdict::Moved(found),
+                None if cited.is_some() => Verdict::Changed,
+                None => Verdict::Missing,
+            },
+        }
+    }
+
+    /// Follows a file that was moved or renamed. While the cited file is there, the same text in
+    /// another is more likely an old copy than the evidence.
+    fn elsewhere(&self, reference: &Reference, pin: &str, is_there: bool) -> Option<Reference> {
+        let place =
+            self.place(&reference.root).filter(|_| !is_there && self.depth == Depth::Thorough)?;
+        let files = cached(&self.listings, reference.root.clone(), || match self.view {
+            Some(view) if reference.root == Root::ThisVault => {
+                Some(view.paths().map(Into::into).collect())
+            }
+            _ => {
+                let listing = walk::walk(&place.folder).ok()?;
+                Some(
+                    listing
+                        .notes
+                        .into_iter()
+                        .map(|note| note.path)
+                        .chain(listing.attachments)
+                        .collect(),
+                )
+            }
+        })?;
+        let extension =
+            |file: &str| path::file_name(file).rsplit_once('.').map(|(_, end)| end.to_owned());
+        let is_namesake = |file: &str| path::file_name(file) == path::file_name(&reference.path);
+        let is_record = |file: &str| {
+            reference.root == Root::ThisVault
+                && (self.vault.is_in(Role::Ops, file) || path::is_proposal(file))
+        };
+        let mut candidates: Vec<&String> = files
+            .iter()
+            .filter(|file| extension(file) == extension(&reference.path) && !is_record(file))
+            .collect();
+        candidates.sort_by_key(|file| !is_namesake(file));
+        let old = self.old_text(reference);
+        let telling =
+            old.as_deref().and_then(|old| old.lines().map(str::trim).max_by_key(|line| line.len()));
+        let length = old.as_ref().map(|old| old.lines().count() as u32);
+        candidates.into_iter().find_map(|file| {
+            let size = place.folder.join(file).metadata().map_or(0, |file| file.len());
+            let text = (size <= SEARCHED_BYTES).then(|| self.read(&reference.root, file))??;
+            let cited =
+                telling.is_none_or(|line| text.contains(line)).then(|| Cited::new(file, text))?;
+            // Without the old text, only a namesake is worth hashing at every line.
+            let part = match telling.is_some() || is_namesake(file) {
+                true => cited.find(&reference.part, pin, length)?,
+                false => cited
+                    .text_of(&reference.part)
+                    .filter(|text| hash::pin(text) == pin)
+                    .map(|_| reference.part.clone())?,
+            };
+            Some(Reference { path: file.clone(), part, ..reference.clone() })
+        })
+    }
+
+    /// A source that was copied or converted is cited in the copy, but it is the original that changes.
+    fn newer_original(&self, reference: &Reference) -> Option<Arc<Cited>> {
+        let is_copy =
+            reference.root == Root::ThisVault && self.vault.is_in(Role::Sources, &reference.path);
+        let source = is_copy.then(|| self.source(reference))??;
+        cached(&self.originals, source.id.clone(), || {
+            Some(Cited::new(&reference.path, source.newer_text(self.cx, self.vault)?))
+        })
+    }
+
+    fn original_has_lost(&self, reference: &Reference, pin: &str) -> bool {
+        self.newer_original(reference)
+            .is_some_and(|newer| newer.find(&reference.part, pin, None).is_none())
+    }
+
+    fn source(&self, reference: &Reference) -> Option<&Source> {
+        let registry = self.registry.get_or_init(|| match self.view {
+            Some(view) => Registry::of(view),
+            None => Registry::on_disk(self.vault),
+        });
+        registry.cited_as(&format!("{}{}", reference.root, reference.path))
+    }
+
+    fn place(&self, root: &Root) -> Option<Arc<Place>> {
+        cached(&self.places, root.clone(), || Place::of(self.cx, self.vault, root, self.depth))
+    }
+
+    fn read(&self, root: &Root, file: &str) -> Option<String> {
+        match self.view {
+            Some(view) if *root == Root::ThisVault => view.text(file),
+            _ => read_note(&self.location(root, file).filter(|location| location.is_file())?).ok(),
+        }
+    }
+
+    pub fn location(&self, root: &Root, file: &str) -> Option<std::path::PathBuf> {
+        disk::locate(&self.place(root)?.folder, file).ok()
+    }
+
+    pub fn file(&self, root: &Root, file: &str) -> Option<Arc<Cited>> {
+        cached(&self.texts, (root.clone(), file.into()), || {
+            Some(Cited::new(file, self.read(root, file)?))
+        })
+    }
+
+    /// What `reference` names now, whatever its pin.
+    pub fn text(&self, reference: &Reference) -> Option<String> {
+        if reference.root == Root::Session {
+            let pieces = Archive::of(self.cx).ok()?.read(&reference.path, &reference.part).ok()?;
+            return pieces
+                .into_iter()
+                .map(|piece| piece.text)
+                .reduce(|all, more| all + "\n" + &more);
+        }
+        self.file(&reference.root, &reference.path)?.text_of(&reference.part).map(Into::into)
+    }
+
+    /// The text that was pinned: from the excerpt that was kept, else from git.
+    pub fn old_text(&self, reference: &Reference) -> Option<String> {
+        let pin = reference.pin.as_deref()?;
+        let within =
+            |cited: &Cited| cited.text_of(&cited.find(&reference.part, pin, None)?).map(Into::into);
+        let in_git = || {
+            let place = self.place(&reference.root).filter(|_| self.depth == Depth::Thorough)?;
+            let history = place.history();
+            let mut versions = history.versions(&reference.path);
+            versions.find_map(|bytes| within(&Cited::new(&reference.path, decode(&bytes).ok()?)))
+        };
+        let in_copy = || within(&*self.file(&reference.root, &reference.path)?);
+        excerpt::kept(self.vault, pin).or_else(in_copy).or_else(in_git)
+    }
+
+    /// For a citation that has changed: the citation and text of what stands in its place.
+    pub fn successor(
+        &self,
+        reference: &Reference,
+        old: Option<&str>,
+    ) -> Option<(Reference, String)> {
+        let cited = self
+            .newer_original(reference)
+            .or_else(|| self.file(&reference.root, &reference.path))?;
+        let part: Part = cited.successor(&reference.part, old)?;
+        let text = cited.text_of(&part)?.to_owned();
+        Some((Reference { part, pin: Some(hash::pin(&text)), ..reference.clone() }, text))
+    }
+
+    /// Whether naming or quoting what `reference` cites would give away private work.
+    pub fn is_private(&self, reference: &Reference) -> bool {
+        self.place(&reference.root).is_some_and(|place| place.is_private(self.cx, reference))
+    }
+}

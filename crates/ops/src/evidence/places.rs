@@ -1,0 +1,102 @@
+//! Where on this device the root of a citation lies.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use rutter_core::reference::{Reference, Root};
+use rutter_vault::Vault;
+use rutter_vault::git::Repo;
+use rutter_vault::git::history::History;
+
+use super::{Depth, checkouts};
+use crate::archive::Archive;
+use crate::context::{Context, PATIENCE};
+use crate::library::Library;
+use crate::project::Projects;
+use crate::standpoint::Standpoint;
+
+pub(super) struct Place {
+    pub folder: PathBuf,
+    /// False for a checkout other than the current one, whose branch is no concern here.
+    pub is_here: bool,
+    /// Several projects have this name, so it may be the wrong one.
+    pub is_doubtful: bool,
+    kind: Kind,
+    trunk: OnceLock<Option<String>>,
+}
+
+enum Kind {
+    Vault(Box<Vault>),
+    /// A repository other than the one that holds the vault.
+    Code(Box<Repo>),
+    Archive,
+    Folder,
+}
+
+impl Place {
+    /// A stranger's vault may cite only itself and the repository that holds it.
+    pub fn of(cx: &Context<'_>, vault: &Vault, root: &Root, depth: Depth) -> Option<Self> {
+        let place = |folder: PathBuf, kind| Self {
+            folder,
+            is_here: true,
+            is_doubtful: false,
+            kind,
+            trunk: OnceLock::new(),
+        };
+        let of_vault = |vault: Vault| place(vault.root().into(), Kind::Vault(Box::new(vault)));
+        let may_leave = || cx.relies_on(vault);
+        match root {
+            Root::ThisVault => Some(of_vault(vault.clone())),
+            Root::Repo(name) => {
+                let found = checkouts::find(cx, vault, name, depth)?;
+                if vault.root().starts_with(&found.repo.root) {
+                    return Some(place(found.repo.root, Kind::Folder));
+                }
+                let code = place(found.repo.root.clone(), Kind::Code(Box::new(found.repo)));
+                may_leave().then_some(Self {
+                    is_here: found.is_here,
+                    is_doubtful: found.is_doubtful,
+                    ..code
+                })
+            }
+            _ if !may_leave() => None,
+            Root::Vault(_) => cx.vault_at(root).ok().map(of_vault),
+            Root::Collection(name) => {
+                let library = Library::of(cx, vault.clone()).ok()?;
+                Some(place(library.collection(name).ok()?.folder.clone(), Kind::Folder))
+            }
+            Root::Session => Some(place(Archive::of(cx).ok()?.folder().into(), Kind::Archive)),
+        }
+    }
+
+    pub fn history(&self) -> History<'_> {
+        History { folder: &self.folder, deadline: Instant::now() + PATIENCE }
+    }
+
+    /// The main branch, if this is code and on another. A vault inside the repository follows the
+    /// branch with it.
+    pub fn trunk(&self) -> Option<&str> {
+        let find =
+            || matches!(self.kind, Kind::Code(_)).then(|| self.history().trunk_elsewhere())?;
+        self.trunk.get_or_init(find).as_deref()
+    }
+
+    pub fn is_private(&self, cx: &Context<'_>, reference: &Reference) -> bool {
+        match &self.kind {
+            Kind::Vault(vault) => vault.is_private(&reference.path),
+            Kind::Code(repo) => checkouts::is_private(cx, repo),
+            Kind::Archive => {
+                let home = cx.home_vault().ok();
+                let projects = home.as_ref().map(Projects::load).unwrap_or_default();
+                let standpoint = Standpoint::of_session(home.as_ref(), &projects, None, None);
+                let summary = Archive::of(cx)
+                    .ok()
+                    .and_then(|archive| archive.summary(&reference.path).ok()?);
+                summary
+                    .is_some_and(|summary| standpoint.is_private_session(&summary.origin.fields()))
+            }
+            Kind::Folder => false,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Applies a view's changes, and keeps on this device the bytes that they replace, for `undo`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rutter_core::hash;
+use rutter_core::plan::Plan;
+use rutter_vault::settings::AutoSync;
+use rutter_vault::write::{Door, Receipt};
+use rutter_vault::{Vault, disk};
+
+use super::Outcome;
+use crate::context::Context;
+use crate::view::View;
+use crate::{Error, capture};
+
+/// After this, `undo` depends on git.
+const KEPT: Duration = Duration::from_hours(90 * 24);
+
+fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
+    Ok(cx.state_folder(vault)?.join("undo"))
+}
+
+pub(super) fn apply(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    view: &View,
+    plan: Plan,
+) -> Result<Outcome, Error> {
+    let folder = folder(cx, &view.vault)?;
+    let is_old = |file: &PathBuf| {
+        file.metadata()
+            .and_then(|file| file.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT))
+    };
+    disk::list(&folder).into_iter().filter(is_old).try_for_each(|file| disk::remove(&file))?;
+    disk::create_private_folder(&folder)?;
+    for old in view.changes().filter_map(|(_, change)| change.old.as_deref()) {
+        disk::write(&folder.join(hash::sha256(old)), old)?;
+    }
+    let receipt = door.apply(&plan, cx.now())?.map(|receipt| receipt.id);
+    if view.vault.settings().is_some_and(|settings| settings.sync.auto != AutoSync::Off)
+        && cx.is_home(&view.vault)
+    {
+        // The change is made, and the next session's start commits it if this fails.
+        let _ = capture::request(cx);
+    }
+    Ok(Outcome { receipt, ..Outcome::of(view) })
+}
+
+pub(super) fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<u8>> {
+    let file = disk::locate(&dunce::canonicalize(folder(cx, vault).ok()?).ok()?, sha256).ok()?;
+    disk::read(&file).ok()?.filter(|bytes| hash::sha256(bytes) == sha256)
+}
+
+/// Drops all that was kept of the changes that touched `files`, the proposals behind them included.
+pub(crate) fn purge(cx: &Context<'_>, vault: &Vault, files: &[String]) -> Result<(), Error> {
+    let folder = folder(cx, vault)?;
+    let receipts = Receipt::all(vault);
+    let touching = receipts
+        .iter()
+        .filter(|receipt| receipt.files.iter().any(|file| files.contains(&file.path)));
+    let hashes = touching
+        .flat_map(|receipt| &receipt.files)
+        .flat_map(|file| [&file.before, &file.after])
+        .flatten();
+    let mut plain =
+        hashes.filter(|hash| hash.chars().all(|c| c.is_ascii_hexdigit()) && !hash.is_empty());
+    Ok(plain.try_for_each(|hash| disk::remove(&folder.join(hash)))?)
+}

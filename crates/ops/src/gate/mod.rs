@@ -1,0 +1,130 @@
+//! The gate: whatever is to become permanent is checked here, and waits for a person unless the
+//! person made the change or the vault's policy accepts it.
+
+mod decide;
+pub(crate) mod diff;
+mod guard;
+mod inbox;
+pub(crate) mod ledger;
+mod outcome;
+mod policy;
+mod proposal;
+mod rejection;
+mod remember;
+mod undo;
+
+pub(crate) use decide::{Accept, Reject};
+pub(crate) use guard::Inspection;
+pub(crate) use inbox::Inbox;
+pub(crate) use outcome::Outcome;
+pub(crate) use proposal::{Kind, Proposal, pick};
+pub(crate) use remember::Remember;
+use rutter_vault::write::Door;
+pub(crate) use undo::Undo;
+
+use crate::context::Context;
+use crate::evidence::excerpt;
+use crate::view::View;
+use crate::{Error, generated, standpoint};
+
+/// Why some changes are asked for.
+pub(crate) struct Intent {
+    pub kind: Kind,
+    pub title: String,
+    /// What is claimed, by which a rejected proposal is known again. By default, the new text.
+    pub gist: Option<String>,
+    pub project: Option<String>,
+    /// The work order that this answers.
+    pub order: Option<String>,
+    pub dry_run: bool,
+}
+
+impl Intent {
+    pub fn new(kind: Kind, title: impl Into<String>) -> Self {
+        Self { kind, title: title.into(), gist: None, project: None, order: None, dry_run: false }
+    }
+}
+
+/// A direct edit. A person's is made at once; an agent's becomes a proposal.
+pub(crate) fn edit(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    view: View,
+    intent: Intent,
+) -> Result<Outcome, Error> {
+    let is_all_generated = view.changes().all(|(path, _)| generated::is_at(&view, path));
+    if standpoint::is_agent(cx) && !is_all_generated || intent.dry_run {
+        return propose(cx, door, view, intent);
+    }
+    let notices = Inspection::of(cx, &view, intent.kind)?.passed()?;
+    publish(cx, door, view, (cx.actor(), &intent.title), None)
+        .map(|outcome| Outcome { notices, ..outcome })
+}
+
+/// Puts the changes of `view` in the inbox, if they pass the checks.
+pub(crate) fn propose(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    view: View,
+    intent: Intent,
+) -> Result<Outcome, Error> {
+    let mut notices = Inspection::of(cx, &view, intent.kind)?.passed()?;
+    if intent.dry_run || view.changes().next().is_none() {
+        return Ok(Outcome { dry_run: intent.dry_run, notices, ..Outcome::of(&view) });
+    }
+    let proposal = Proposal::of(cx, &view, intent)?;
+    let verdict = policy::consult(cx, &view, &proposal)?;
+    let mut inbox = View::open(&view.vault)?;
+    rejection::refuse_if_repeated(&inbox, &proposal)?;
+    let waiting: Vec<Proposal> =
+        Proposal::all(&inbox).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect();
+    if let Some(twin) =
+        waiting.iter().find(|other| other.gist == proposal.gist && other.files == proposal.files)
+    {
+        notices.push("the same proposal was waiting already".into());
+        return Ok(Outcome { notices, ..Outcome::waiting(&view, twin) });
+    }
+    for outdated in
+        waiting.iter().filter(|other| other.order.is_some() && other.order == proposal.order)
+    {
+        notices.push(format!("this replaces the proposal {}", outdated.id));
+        inbox.remove(&outdated.path)?;
+    }
+    inbox.put(&proposal.path, proposal.to_text())?;
+    record(cx, door, &inbox, &format!("Propose {}", proposal.id))?;
+    let outcome = match verdict {
+        policy::Verdict::Accept => {
+            decide::accept(cx, door, View::open(&view.vault)?, &proposal, "policy")?
+        }
+        policy::Verdict::Wait(reason) => {
+            notices.extend(reason);
+            Outcome::waiting(&view, &proposal)
+        }
+    };
+    Ok(Outcome { notices, ..outcome })
+}
+
+/// Writes rutter's own bookkeeping, which holds no claim and needs no approval.
+pub(crate) fn record(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    view: &View,
+    reason: &str,
+) -> Result<Outcome, Error> {
+    ledger::apply(cx, door, view, view.plan(cx.actor(), reason)?)
+}
+
+/// Writes checked changes, with the excerpts and generated pages that follow from them.
+fn publish(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    mut view: View,
+    (actor, reason): (&str, &str),
+    proposal: Option<&str>,
+) -> Result<Outcome, Error> {
+    excerpt::keep(cx, &mut view)?;
+    generated::renew(&mut view)?;
+    let mut plan = view.plan(actor, reason)?;
+    plan.proposal = proposal.map(Into::into);
+    Ok(Outcome { id: plan.proposal.clone(), ..ledger::apply(cx, door, &view, plan)? })
+}

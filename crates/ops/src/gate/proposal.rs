@@ -1,0 +1,420 @@
+//! A proposal as a file: Markdown that a person can read, and edit before accepting it.
+
+use rutter_core::frontmatter::{Frontmatter, quote};
+use rutter_core::note::Note;
+use rutter_core::text::{one_line, slice, truncate};
+use rutter_core::{hash, path};
+use rutter_vault::settings::{self, Role};
+use rutter_vault::{Vault, disk};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Intent;
+use crate::context::Context;
+use crate::view::{Content, View};
+use crate::{Error, generated, note, project};
+
+const FORMAT: u32 = 1;
+const ID_LENGTH: usize = 8;
+const HASH_LENGTH: usize = 16;
+const SHORTEST_PREFIX: usize = 3;
+const UNENDED: &str = ", no final line break";
+const HINT: &str = "Each block is the whole new text of a file. You may edit it, or take a section out, before you accept.";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Note,
+    Directive,
+    Task,
+    /// The result of a work order.
+    Publication,
+    /// A change to notes that exist.
+    Edit,
+    Upkeep,
+    /// A note that someone put in the inbox.
+    Capture,
+}
+
+impl Kind {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+pub(crate) struct Proposal {
+    pub id: String,
+    pub kind: Kind,
+    pub title: String,
+    pub actor: String,
+    pub created: String,
+    pub project: Option<String>,
+    pub order: Option<String>,
+    pub gist: String,
+    pub files: Vec<FileEdit>,
+    /// Where it lies in the vault.
+    pub path: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct FileEdit {
+    pub path: String,
+    /// The hash of the text that it replaces; absent for a new file.
+    pub base: Option<String>,
+    /// Absent to delete the file.
+    pub text: Option<String>,
+}
+
+/// Of the text, not the bytes, so that it holds in a clone with other line ends.
+fn hash_of(text: &str) -> String {
+    hash::short(text.as_bytes(), HASH_LENGTH)
+}
+
+/// The one of `ids` that `given` is, or is the start of.
+pub(crate) fn pick<'a>(
+    given: &str,
+    ids: impl Iterator<Item = &'a str>,
+    what: &str,
+    list: &str,
+) -> Result<&'a str, Error> {
+    let mut found: Vec<&str> = ids
+        .filter(|id| *id == given || given.len() >= SHORTEST_PREFIX && id.starts_with(given))
+        .collect();
+    found.sort();
+    found.dedup();
+    match found[..] {
+        [] => Err(Error::failure("not-found", format!("there is no {what} `{given}`")).hint(list)),
+        [first, ..] if first == given || found.len() == 1 => Ok(first),
+        _ => Err(Error::usage(format!("`{given}` could be {}", found.join(" or ")))
+            .hint("give more of the id")),
+    }
+}
+
+impl Proposal {
+    pub fn of(cx: &Context<'_>, view: &View, intent: Intent) -> Result<Self, Error> {
+        let mut files = Vec::new();
+        for (path, change) in view.changes().filter(|(path, _)| !generated::is_at(view, path)) {
+            if matches!(change.new, Content::Bytes(_)) || !may_propose(&view.vault, path) {
+                return Err(Error::refused(
+                    "path-refused",
+                    format!("a proposal cannot change {path}"),
+                )
+                .hint("the user can run this command"));
+            }
+            files.push(FileEdit {
+                path: path.into(),
+                base: change.old_text().map(|old| hash_of(&old)),
+                text: view.text(path),
+            });
+        }
+        let all_text = || {
+            files
+                .iter()
+                .flat_map(|file| [file.path.as_str(), file.text.as_deref().unwrap_or_default()])
+                .collect()
+        };
+        let gist = hash_of(&intent.gist.unwrap_or_else(all_text));
+        let id = disk::random_id(ID_LENGTH);
+        let folder = project::folder(
+            &view.vault,
+            Role::Inbox,
+            files.iter().any(|file| view.vault.is_private(&file.path)),
+        );
+        Ok(Self {
+            path: format!(
+                "{folder}/{}{}",
+                path::portable_stem(&intent.title, &id),
+                path::PROPOSAL_ENDING
+            ),
+            id,
+            kind: intent.kind,
+            title: one_line(&intent.title),
+            actor: cx.actor().into(),
+            created: format!("{:.3}", cx.now()),
+            project: intent.project,
+            order: intent.order,
+            gist,
+            files,
+        })
+    }
+
+    /// Each file of the inbox, with its proposal or why that cannot be read. Oldest first.
+    pub fn all(view: &View) -> Vec<(String, Result<Self, Error>)> {
+        let folders =
+            [false, true].map(|private| project::folder(&view.vault, Role::Inbox, private));
+        let mut files: Vec<String> =
+            folders.iter().flat_map(|folder| view.files_in(folder)).collect();
+        files.extend(
+            view.note_paths().filter(|file| view.vault.is_in(Role::Inbox, file)).map(Into::into),
+        );
+        files
+            .retain(|file| path::is_note(file) && !path::stem(file).eq_ignore_ascii_case("readme"));
+        files.sort();
+        files.dedup();
+        let read = |file: String| {
+            let text = view.text(&file)?;
+            let parsed = if path::is_proposal(&file) {
+                Self::parse(&file, &text)
+            } else {
+                Ok(Self::of_capture(&file, text))
+            };
+            Some((file, parsed))
+        };
+        let mut all: Vec<_> = files.into_iter().filter_map(read).collect();
+        all.sort_by_key(|(_, parsed)| {
+            parsed.as_ref().map(|one| one.created.clone()).unwrap_or_default()
+        });
+        all
+    }
+
+    /// The id of the inbox's file at `path`, even if it cannot be read.
+    pub fn id_at(path: &str) -> String {
+        let named = path
+            .strip_suffix(path::PROPOSAL_ENDING)
+            .and_then(|rest| rest.rsplit(['-', '/']).next());
+        named.map_or_else(|| hash::short(path.as_bytes(), ID_LENGTH), Into::into)
+    }
+
+    fn of_capture(path: &str, text: String) -> Self {
+        let note = Note::parse(path, &text);
+        Self {
+            id: Self::id_at(path),
+            kind: Kind::Capture,
+            title: note.title(path),
+            actor: "user".into(),
+            created: note.date(path).map(|date| date.to_string()).unwrap_or_default(),
+            project: note.frontmatter.text("project"),
+            order: None,
+            gist: hash_of(&text),
+            files: vec![FileEdit { path: path.into(), base: None, text: Some(text) }],
+            path: path.into(),
+        }
+    }
+
+    fn parse(path: &str, text: &str) -> Result<Self, Error> {
+        let invalid =
+            |reason: String| Error::from(rutter_vault::Error::invalid(path.as_ref(), reason));
+        let fields = Frontmatter::parse(text);
+        if let Some(error) = &fields.error {
+            return Err(invalid(format!("line {}: {}", error.line, error.message)));
+        }
+        let format = fields.text("format").and_then(|number| number.parse().ok());
+        rutter_vault::Error::check_format(path.as_ref(), format.unwrap_or(FORMAT), FORMAT)?;
+        let kind = fields
+            .get("kind")
+            .and_then(|kind| Kind::deserialize(kind).ok())
+            .filter(|kind| *kind != Kind::Capture);
+        let files = sections(slice(text, fields.body_start..text.len())).map_err(invalid)?;
+        Ok(Self {
+            id: fields.text("id").unwrap_or_else(|| Self::id_at(path)),
+            kind: kind.unwrap_or(Kind::Edit),
+            title: one_line(&fields.text("title").unwrap_or_default()),
+            actor: fields.text("actor").unwrap_or_default(),
+            created: fields.text("created").unwrap_or_default(),
+            project: fields.text("project"),
+            order: fields.text("order"),
+            gist: fields
+                .text("gist")
+                .filter(|gist| gist.chars().all(|c| c.is_ascii_hexdigit()))
+                .unwrap_or_else(|| hash_of(text)),
+            files,
+            path: path.into(),
+        })
+    }
+
+    pub fn to_text(&self) -> String {
+        let known = [
+            ("id", &self.id),
+            ("kind", &self.kind.name()),
+            ("title", &self.title),
+            ("actor", &self.actor),
+            ("created", &self.created),
+            ("gist", &self.gist),
+        ]
+        .map(|(name, value)| (name, Some(value.clone())));
+        let fields = known
+            .into_iter()
+            .chain([("project", self.project.clone()), ("order", self.order.clone())]);
+        let fields: String = fields
+            .filter_map(|(name, value)| Some(format!("{name}: {}\n", quote(&value?))))
+            .collect();
+        let mut files: Vec<&FileEdit> = self.files.iter().collect();
+        files.sort_by_key(|file| (!path::is_markdown(&file.path), !path::is_rows(&file.path)));
+        let sections: String = files.into_iter().map(FileEdit::to_section).collect();
+        format!("---\ntype: proposal\nformat: {FORMAT}\n{fields}---\n\n{HINT}\n{sections}")
+    }
+
+    /// Changes with any edit of what the proposal would write.
+    pub fn hash(&self) -> String {
+        hash_of(&self.files.iter().map(FileEdit::to_section).collect::<String>())
+    }
+
+    /// The words of its one new note; else the files that it changes.
+    pub fn summary(&self) -> String {
+        match &self.files[..] {
+            [FileEdit { base: None, text: Some(text), .. }] => {
+                slice(text, Frontmatter::parse(text).body_start..text.len()).trim().into()
+            }
+            files => {
+                let named = files
+                    .iter()
+                    .filter(|file| !file.path.ends_with(".json"))
+                    .map(|file| file.path.as_str());
+                truncate(&named.collect::<Vec<_>>().join(", "), 400).into_owned()
+            }
+        }
+    }
+
+    /// Makes the changes in `view`, unless a target has been edited since they were proposed.
+    pub fn stage(&self, view: &mut View) -> Result<(), Error> {
+        if self.kind == Kind::Capture {
+            let folder =
+                project::folder(&view.vault, Role::Notes, view.vault.is_private(&self.path));
+            return note::relocate(
+                view,
+                &self.path,
+                &path::join(&folder, path::file_name(&self.path)).unwrap_or_default(),
+            );
+        }
+        let mut clashes = Vec::new();
+        for FileEdit { path, base, text } in &self.files {
+            if !may_propose(&view.vault, path) {
+                return Err(Error::refused(
+                    "path-refused",
+                    format!("a proposal cannot change `{path}`"),
+                )
+                .hint("it may change the vault's notes, rows and settings; nothing was changed"));
+            }
+            let now = view.text(path);
+            let is_untouched = if base.is_some() {
+                now.as_deref().map(hash_of) == *base
+            } else {
+                !view.exists(path)
+            };
+            match text {
+                _ if now == *text && view.exists(path) == text.is_some() => {}
+                _ if !is_untouched => clashes.push(path.as_str()),
+                Some(text) => view.put(path, text.clone())?,
+                None => view.remove(path)?,
+            }
+        }
+        if clashes.is_empty() {
+            let notes = |is_it: fn(&&FileEdit) -> bool| {
+                self.files
+                    .iter()
+                    .filter(|file| path::is_note(&file.path))
+                    .filter(is_it)
+                    .collect::<Vec<_>>()
+            };
+            if let ([from], [to]) =
+                (&notes(|file| file.text.is_none())[..], &notes(|file| file.base.is_none())[..])
+            {
+                view.mark_as_moved(&from.path, &to.path);
+            }
+            return Ok(());
+        }
+        let again = self.order.as_ref().map_or("propose it again".into(), |order| {
+            format!("answer `rutter work show {order}` again")
+        });
+        Err(Error::refused(
+            "conflict",
+            format!("{} changed after {} was proposed", clashes.join(", "), self.id),
+        )
+        .hint(format!("nothing was changed; {again}, or take that section out of {}", self.path)))
+    }
+}
+
+fn may_propose(vault: &Vault, file: &str) -> bool {
+    let is_in = |role| vault.is_in(role, file);
+    let is_work = |folder| {
+        [false, true].iter().any(|&private| {
+            path::is_within(
+                file,
+                &format!("{}/{folder}", project::folder(vault, Role::Ops, private)),
+            )
+        })
+    };
+    let is_hidden =
+        file.split('/').any(|name| name.starts_with('.')) && vault.role_of(file).is_none();
+    let is_content = path::is_note(file) && !path::is_proposal(file)
+        || path::is_rows(file) && (is_in(Role::Facts) || is_in(Role::Graph))
+        || file.ends_with(".json") && (is_work("sources") || is_work("queue"))
+        || file == settings::FILE_NAME;
+    path::inside(file).is_some_and(|tidy| tidy == file)
+        && is_content
+        && !is_hidden
+        && !file.contains('\n')
+}
+
+impl FileEdit {
+    fn to_section(&self) -> String {
+        let verb = match (&self.base, &self.text) {
+            (None, _) => "Create",
+            (_, None) => "Delete",
+            _ => "Replace",
+        };
+        let base = self.base.as_ref().map(|base| format!(", which was {base}")).unwrap_or_default();
+        let Some(text) = &self.text else { return format!("\n## {verb} `{}`{base}\n", self.path) };
+        let fence =
+            "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(3) + 1);
+        let (remark, end) =
+            if text.is_empty() || text.ends_with('\n') { ("", "") } else { (UNENDED, "\n") };
+        let language = if path::is_markdown(&self.path) { "markdown" } else { "" };
+        format!(
+            "\n## {verb} `{}`{base}{remark}\n\n{fence}{language}\n{text}{end}{fence}\n",
+            self.path
+        )
+    }
+}
+
+fn sections(body: &str) -> Result<Vec<FileEdit>, String> {
+    let (mut files, mut lines) = (Vec::new(), body.lines());
+    while let Some(line) = lines.next() {
+        let Some(heading) = line.strip_prefix("## ") else {
+            match line.starts_with("```") {
+                true => {
+                    return Err(
+                        "a block stands under no heading such as ## Create `notes/name.md`".into()
+                    );
+                }
+                false => continue,
+            }
+        };
+        let parts =
+            heading.split_once(" `").and_then(|(verb, rest)| Some((verb, rest.rsplit_once('`')?)));
+        let Some((verb @ ("Create" | "Replace" | "Delete"), (path, remarks))) = parts else {
+            return Err(format!("`{line}` is not a heading such as ## Create `notes/name.md`"));
+        };
+        let base = remarks
+            .strip_prefix(", which was ")
+            .and_then(|rest| rest.get(..HASH_LENGTH))
+            .map(str::to_owned);
+        if base.is_none() != (verb == "Create") {
+            return Err(format!(
+                "the heading of {path} must say what the file was, unless it is new"
+            ));
+        }
+        let text = (verb != "Delete").then(|| {
+            block(&mut lines).ok_or_else(|| format!("the block of {path} is missing or not closed"))
+        });
+        let mut text = text.transpose()?;
+        text.iter_mut()
+            .filter(|_| remarks.contains(UNENDED))
+            .for_each(|text| text.truncate(text.len().saturating_sub(1)));
+        files.push(FileEdit { path: path.into(), base, text });
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    if files.is_empty() { Err("it changes no file".into()) } else { Ok(files) }
+}
+
+fn block(lines: &mut std::str::Lines<'_>) -> Option<String> {
+    let opening =
+        lines.find(|line| !line.trim().is_empty()).filter(|line| line.starts_with("```"))?;
+    let (fence, mut text) = (opening.trim_end_matches(|c| c != '`'), String::new());
+    loop {
+        match lines.next()? {
+            line if line.trim_end() == fence => return Some(text),
+            line => text.extend([line, "\n"]),
+        }
+    }
+}

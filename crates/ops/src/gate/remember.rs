@@ -1,0 +1,172 @@
+//! `remember`: proposes a note, a directive or a task.
+
+use rutter_core::text::{one_line, slug, truncate};
+use rutter_core::{path, secrets};
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Intent, Kind, Outcome};
+use crate::context::{Cx, PATIENCE, Publish};
+use crate::note::{self, Fields, Placement};
+use crate::operation::{Op, one_or_many};
+use crate::view::View;
+use crate::{Error, period, project};
+
+const TITLE_CHARS: usize = 80;
+const DESCRIPTION_CHARS: usize = 200;
+
+/// Propose something for the vault to keep; it waits in the inbox until it is accepted
+///
+/// Inside a code repository it belongs to that project, unless you say --global. Secrets in it are
+/// redacted.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Remember {
+    /// What to keep, in full sentences that make sense alone
+    #[arg(required = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "String")]
+    text: Vec<String>,
+    /// A directive is a standing rule, given to every session [default: note]
+    #[arg(long)]
+    kind: Option<Memory>,
+    /// A short title [default: the first sentence]
+    #[arg(long)]
+    title: Option<String>,
+    /// The evidence, such as src/retry.rs#lines=12-24; it is pinned, and watched for changes
+    #[arg(long = "source", value_name = "REF")]
+    sources: Vec<String>,
+    /// The note that this one replaces
+    #[arg(long, value_name = "NOTE")]
+    supersedes: Option<String>,
+    /// When a task falls due, as YYYY-MM-DD
+    #[arg(long, value_name = "DATE")]
+    due: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    placement: Placement,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Memory {
+    #[default]
+    Note,
+    Directive,
+    Task,
+}
+
+impl Op for Remember {
+    const NAME: &'static str = "remember";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let given = self.text.join(" ").replace("\r\n", "\n");
+        let text = rutter_core::text::printable(&secrets::redact(given.trim())).into_owned();
+        if text.is_empty() {
+            return Err(
+                Error::usage("there is nothing to remember").hint("give the text, in quotes")
+            );
+        }
+        let (kind, role) =
+            match self.kind.unwrap_or(if self.due.is_some() { Memory::Task } else { Memory::Note })
+            {
+                Memory::Note => (Kind::Note, Role::Notes),
+                Memory::Directive => (Kind::Directive, Role::Notes),
+                Memory::Task => (Kind::Task, Role::Tasks),
+            };
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let home = self.placement.settle(cx, &vault)?;
+        let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
+        let title = named.clone().unwrap_or_else(|| first_sentence(&text));
+
+        let is_same = |(_, reading): &(&str, &crate::view::Reading)| {
+            one_line(reading.body()) == one_line(&text)
+                && reading.note.frontmatter.text("project") == home.project
+                && !reading.note.is_superseded()
+        };
+        let is_candidate = |file: &str| {
+            kind != Kind::Task && vault.is_curated(file) && vault.is_private(file) == home.private
+        };
+        if let Some((known, _)) = view.notes_where(is_candidate).find(is_same) {
+            return Err(Error::refused("known-already", format!("{known} says this already"))
+                .hint("`rutter note set` changes its fields"));
+        }
+        let file = free_path(&view, &project::folder(&vault, role, home.private), &title, &text);
+        let mut fields = Fields::default();
+        fields.set("type", (kind != Kind::Note).then(|| kind.name()));
+        fields.set("title", named);
+        fields.set(
+            "description",
+            (kind == Kind::Note)
+                .then(|| truncate(&one_line(&text), DESCRIPTION_CHARS).into_owned()),
+        );
+        fields.set(
+            "status",
+            [(Kind::Directive, "active"), (Kind::Task, "open")]
+                .into_iter()
+                .find(|one| one.0 == kind)
+                .map(|one| one.1),
+        );
+        fields.set(
+            "due",
+            self.due
+                .as_deref()
+                .map(|due| period::parse(due, cx))
+                .transpose()?
+                .map(|(_, last)| last.to_string()),
+        );
+        fields.set("project", home.project.clone());
+        fields.set("created", Some(cx.today().to_string()));
+        fields.set_list("sources", note::pin_all(cx, &vault, &self.sources)?);
+        let mut notices = note::near_duplicates(&view, home.private, &title, &text);
+        view.put(&file, format!("{}\n{text}\n", fields.apply(&file, "")?))?;
+        if let Some(old) = &self.supersedes {
+            let old = note::find(cx, &view, old)?;
+            notices.retain(|notice| !notice.contains(&old));
+            note::supersede(&mut view, &old, &file)?;
+        }
+        notices.extend((secrets::redact(&given) != given).then(|| "a secret was redacted".into()));
+        notices.extend(home.remark());
+        let gist = format!(
+            "{}:{}",
+            home.project.as_deref().unwrap_or_default(),
+            Some(slug(&text)).filter(|words| !words.is_empty()).unwrap_or(text)
+        );
+        let intent = Intent { gist: Some(gist), project: home.project, ..Intent::new(kind, title) };
+        let mut outcome = super::propose(cx, &door, view, intent)?;
+        outcome.notices.extend(notices);
+        Ok(outcome)
+    }
+}
+
+fn first_sentence(text: &str) -> String {
+    let line = one_line(text.lines().next().unwrap_or_default());
+    let sentence = line.split_once(". ").map_or(line.as_str(), |(first, _)| first);
+    truncate(sentence.trim_end_matches('.'), TITLE_CHARS).into_owned()
+}
+
+/// A name that no note has, and that no waiting proposal has taken for another text.
+fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
+    let (stem, waiting) = (path::stem_for(title), super::Proposal::all(view));
+    let others = waiting
+        .iter()
+        .filter_map(|(_, parsed)| parsed.as_ref().ok())
+        .filter(|other| other.summary() != text);
+    let taken: Vec<&str> =
+        others.flat_map(|other| &other.files).map(|file| file.path.as_str()).collect();
+    let name = |number: u32| {
+        if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") }
+    };
+    let mut places = (1..).filter_map(|number| path::join(folder, &name(number)));
+    places
+        .find(|place| {
+            !view.exists(place)
+                && !taken.contains(&place.as_str())
+                && !crate::charter::is_charter(place)
+        })
+        .unwrap_or_default()
+}

@@ -1,0 +1,257 @@
+//! Takes one file into the registry, and opens work for the spans that are not settled yet.
+
+use std::path::Path;
+
+use rutter_core::note::Note;
+use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::text::{Lines, truncate};
+use rutter_core::{hash, path, secrets};
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::extract::{self, Format};
+use super::registry::{Availability, Registry, Source};
+use super::spans;
+use crate::context::Context;
+use crate::evidence::{self, checkouts};
+use crate::note::Placement;
+use crate::view::View;
+use crate::work::{Order, Stale};
+use crate::{Error, project, standpoint};
+
+/// How much of a source one work order holds.
+const ORDER_BYTES: usize = 16 << 10;
+const LARGEST_BYTES: u64 = 64 << 20;
+const ID_LENGTH: usize = 10;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Taken {
+    #[serde(flatten)]
+    pub source: Source,
+    pub change: Change,
+    /// The ids of its open work orders.
+    pub orders: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Change {
+    New,
+    Changed,
+    Unchanged,
+    Missing,
+}
+
+pub(super) struct Intake<'a> {
+    pub cx: &'a Context<'a>,
+    pub view: View,
+    pub registry: Registry,
+    pub placement: &'a Placement,
+    pub dry_run: bool,
+}
+
+impl Intake<'_> {
+    /// `file` is canonical. `format` overrules what its name says.
+    pub fn take(&mut self, file: &Path, format: Option<Format>) -> Result<Taken, Error> {
+        let unreadable = |reason: String| Error::failure("file-unreadable", reason);
+        if file.metadata().is_ok_and(|file| file.len() > LARGEST_BYTES) {
+            return Err(unreadable(format!("it is larger than {} MiB", LARGEST_BYTES >> 20)));
+        }
+        let (vault, name) =
+            (self.view.vault.clone(), file.file_name().unwrap_or_default().to_string_lossy());
+        let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
+        let named = evidence::name_of_file(self.cx, &vault, file);
+        let place = named.as_ref().map(|(root, path)| format!("{root}{path}"));
+        let known = self.known(file, place.as_deref(), &hash::sha256(&bytes));
+        let by_name = || {
+            if bytes.starts_with(b"%PDF-") {
+                Format::Pdf
+            } else {
+                Format::of_name(&name).unwrap_or(Format::Text)
+            }
+        };
+        let format = format
+            .or(known.as_ref().map(|known| known.kind).filter(|kind| *kind == Format::Task))
+            .unwrap_or_else(by_name);
+        let raw = extract::text(format, &bytes).map_err(unreadable)?;
+        let redacted = secrets::redact(&raw);
+
+        let is_in_vault = named.as_ref().is_some_and(|(root, _)| *root == Root::ThisVault);
+        let repo = match &named {
+            Some((Root::Repo(_), _)) => file.parent().and_then(checkouts::around),
+            _ => checkouts::around(&self.cx.environment.folder).filter(|_| !is_in_vault),
+        };
+        let home = self.placement.settle_in(self.cx, &vault, repo.as_ref())?;
+        let note =
+            Note::parse(if format == Format::Text { "source.txt" } else { "source.md" }, &redacted);
+        let private = home.private
+            || is_in_vault && place.as_ref().is_some_and(|place| vault.is_private(place))
+            || !is_in_vault
+                && repo
+                    .as_ref()
+                    .is_some_and(|repo| named.is_some() && checkouts::is_private(self.cx, repo))
+            || standpoint::asks_for_privacy(&note.folded_fields());
+        if known.as_ref().is_some_and(|known| private && !known.private) {
+            return Err(Error::refused(
+                "private-leak",
+                "it was learnt in the open before, and what was made of it syncs",
+            ));
+        }
+        let private = known.as_ref().map_or(private, |known| known.private);
+        let copied = !format.is_citable() || place.is_none();
+        let cited = match (&known, &place) {
+            (_, Some(place)) if !copied => place.clone(),
+            (Some(known), _) => known.path.clone(),
+            _ => self.place_for_copy(&name, format, private),
+        };
+        let text = if copied { &redacted } else { &raw };
+        let spans = spans::cut(format, text);
+        let mut source = Source {
+            id: known.as_ref().map_or_else(|| self.free_id(&cited), |known| known.id.clone()),
+            title: truncate(&note.title(&name), 120).into_owned(),
+            path: cited,
+            original: place.clone().filter(|_| copied),
+            sha256: hash::sha256(&bytes),
+            pin: hash::pin(text),
+            kind: format,
+            lines: Lines::new(text).count(),
+            spans: spans.len(),
+            time: format!("{:.0}", self.cx.now()),
+            status: match () {
+                () if private => Availability::Private,
+                () if redacted != raw => Availability::Redacted,
+                () => Availability::Present,
+            },
+            project: known
+                .as_ref()
+                .map_or(home.project.or(note.frontmatter.text("project")), |known| {
+                    known.project.clone()
+                }),
+            private,
+            copied,
+        };
+        let change = match &known {
+            None => Change::New,
+            Some(known) if known.pin != source.pin => Change::Changed,
+            Some(known) => {
+                // A clone with other line ends has other bytes, and the same text.
+                source.time = known.time.clone();
+                source.sha256 = if copied { source.sha256 } else { known.sha256.clone() };
+                Change::Unchanged
+            }
+        };
+        if copied {
+            self.view.put(&source.path, text.clone())?;
+        }
+        if place.is_none() && !self.dry_run {
+            source.note_origin(self.cx, &vault, file.into())?;
+        }
+        if let Some(known) = known.as_ref().filter(|known| known.path != source.path) {
+            super::registry::follow_move(&mut self.view, &known.path, &source.path)?;
+        }
+        source.save(&mut self.view)?;
+        let orders = self.open_orders(&source, text, &spans)?;
+        self.registry.sources.retain(|other| other.id != source.id);
+        self.registry.sources.push(source.clone());
+        Ok(Taken { source, change, orders })
+    }
+
+    /// The record of this file: by its place, or, if it has moved, by its bytes.
+    fn known(&self, file: &Path, place: Option<&str>, sha256: &str) -> Option<Source> {
+        let location = |source: &Source| source.location(self.cx, &self.view.vault);
+        let is_here = |source: &&Source| match place {
+            Some(place) => source.original.as_deref().unwrap_or(&source.path) == place,
+            None => {
+                source.copied
+                    && source.original.is_none()
+                    && location(source).is_some_and(|known| known == file)
+            }
+        };
+        let has_moved = |source: &&Source| {
+            source.sha256 == sha256 && !location(source).is_some_and(|old| old.exists())
+        };
+        self.registry
+            .sources
+            .iter()
+            .find(is_here)
+            .or_else(|| self.registry.sources.iter().find(has_moved))
+            .cloned()
+    }
+
+    fn free_id(&self, cited: &str) -> String {
+        let mut ids =
+            (0..).map(|attempt| hash::short(format!("{cited}:{attempt}").as_bytes(), ID_LENGTH));
+        ids.find(|id| self.registry.with_id(id).is_none()).unwrap_or_default()
+    }
+
+    fn place_for_copy(&self, name: &str, format: Format, private: bool) -> String {
+        let (folder, stem) = (
+            project::folder(&self.view.vault, Role::Sources, private),
+            path::stem_for(path::stem(name)),
+        );
+        let ending = match format {
+            Format::Text => "txt",
+            Format::Html => "html.md",
+            Format::Pdf => "pdf.md",
+            Format::Markdown | Format::Task => "md",
+        };
+        let place = |number: u32| {
+            if number == 1 {
+                format!("{folder}/{stem}.{ending}")
+            } else {
+                format!("{folder}/{stem}-{number}.{ending}")
+            }
+        };
+        (1..)
+            .map(place)
+            .find(|place| !self.view.exists(place) && self.registry.cited_as(place).is_none())
+            .unwrap_or_default()
+    }
+
+    /// Orders for this version stay as they are, and those for an older one are withdrawn.
+    fn open_orders(
+        &mut self,
+        source: &Source,
+        text: &str,
+        spans: &[rutter_core::text::LineSpan],
+    ) -> Result<Vec<String>, Error> {
+        let (current, outdated): (Vec<Order>, Vec<Order>) = Order::all(&self.view)
+            .into_iter()
+            .filter(|order| order.source == source.id)
+            .partition(|order| order.version == source.pin);
+        outdated.iter().try_for_each(|order| self.view.remove(&order.file(&self.view.vault)))?;
+        if !current.is_empty() {
+            return Ok(current.into_iter().map(|order| order.id).collect());
+        }
+        let (stale, mut settled, lines) =
+            (Stale::of(self.cx, &self.view, source), source.settled(&self.view), Lines::new(text));
+        settled.retain(|pin, _| !stale.reopened.contains(pin));
+        let (mut parts, mut bytes): (Vec<Vec<String>>, usize) =
+            (vec![Vec::new(); usize::from(!stale.is_empty())], 0);
+        for span in spans {
+            let pin = hash::pin(lines.text(*span));
+            if settled.insert(pin.clone(), None).is_some() {
+                continue;
+            }
+            bytes += lines.range(*span).len();
+            if parts.last().is_none_or(|part| bytes > ORDER_BYTES && !part.is_empty()) {
+                parts.push(Vec::new());
+                bytes = lines.range(*span).len();
+            }
+            let reference =
+                Reference { part: Part::Lines(*span), pin: Some(pin), ..source.reference() };
+            parts.last_mut().into_iter().for_each(|part| part.push(reference.to_string()));
+        }
+        let (total, round) = (parts.len(), source.harvests(&self.view).len());
+        let orders: Vec<Order> = parts
+            .into_iter()
+            .zip(1..)
+            .map(|(spans, part)| Order::to_learn(self.cx, source, spans, (part, total), round))
+            .collect();
+        orders
+            .iter()
+            .try_for_each(|order| self.view.store(&order.file(&self.view.vault), order))?;
+        Ok(orders.into_iter().map(|order| order.id).collect())
+    }
+}

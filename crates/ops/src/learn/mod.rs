@@ -1,0 +1,297 @@
+//! `learn`: registers sources, and opens a work order for each. Nothing is published here.
+
+mod extract;
+mod intake;
+pub(crate) mod registry;
+mod sources;
+mod spans;
+mod tasks;
+
+use std::path::{Path, PathBuf};
+
+use extract::Format;
+use intake::{Change, Intake, Taken};
+use registry::{Availability, Registry};
+use rutter_core::text::{count, printable};
+use rutter_vault::settings::Role;
+use rutter_vault::{Vault, walk};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+pub(crate) use sources::{Retire, Sources, Test};
+pub(crate) use tasks::Tasks;
+
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::note::Placement;
+use crate::operation::{Op, Reply};
+use crate::screen::{BAD, FAINT, PLACE};
+use crate::standpoint::Reader;
+use crate::view::View;
+use crate::{Error, Exit, Screen, Unit, gate, generated};
+
+/// Register documents as sources, and open a work order for each
+///
+/// Markdown, text, HTML and PDF. A file in the vault or in a repository is cited where it lies.
+/// Any other is copied to sources/, as is the text of HTML and PDF. A long one gets several orders.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Files {
+    /// Files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    placement: Placement,
+    /// Only list what would be registered
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Learnt {
+    dry_run: bool,
+    sources: Vec<Taken>,
+    /// The ids of the open work orders for these sources.
+    orders: Vec<String>,
+    skipped: Vec<Skipped>,
+    /// From `learn tasks`, when none is named.
+    candidates: Vec<tasks::Candidate>,
+    /// How many candidates the limit left out.
+    more: usize,
+    /// How many sources or tasks are as they were when they were learnt, and are not listed.
+    unchanged: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Skipped {
+    path: String,
+    reason: String,
+}
+
+/// Runs `work` under the lock, and writes what it has registered.
+fn session(
+    cx: &Cx<'_, Publish>,
+    placement: &Placement,
+    dry_run: bool,
+    work: impl FnOnce(&mut Intake<'_>, &mut Learnt) -> Result<(), Error>,
+) -> Result<Learnt, Error> {
+    let vault = cx.vault_of_ours()?;
+    let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+    let mut intake = Intake { cx, registry: Registry::of(&view), view, placement, dry_run };
+    let mut reply = Learnt { dry_run, ..Learnt::default() };
+    work(&mut intake, &mut reply)?;
+    reply.orders = reply.sources.iter().flat_map(|taken| taken.orders.clone()).collect();
+    if !dry_run && intake.view.changes().next().is_some() {
+        generated::renew(&mut intake.view)?;
+        gate::record(cx, &door, &intake.view, "Register sources")?;
+    }
+    Ok(reply)
+}
+
+impl Learnt {
+    /// One bad file does not stop the rest.
+    fn take_all(
+        &mut self,
+        intake: &mut Intake<'_>,
+        files: &[PathBuf],
+        format: Option<Format>,
+    ) -> Result<(), Error> {
+        for (done, file) in files.iter().enumerate() {
+            match intake.take(file, format) {
+                Ok(taken) => self.sources.push(taken),
+                Err(Error { code: "file-unreadable" | "private-leak", message, .. }) => {
+                    self.skipped
+                        .push(Skipped { path: file.display().to_string(), reason: message });
+                }
+                Err(error) => return Err(error),
+            }
+            intake.cx.environment.report("Reading sources", Unit::Items, done + 1, files.len());
+        }
+        Ok(())
+    }
+}
+
+impl Op for Files {
+    const NAME: &'static str = "learn files";
+    type Access = Publish;
+    type Reply = Learnt;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Learnt, Error> {
+        session(cx, &self.placement, self.dry_run, |intake, reply| {
+            let mut files = Vec::new();
+            for given in &self.paths {
+                files.extend(documents_at(cx, &intake.view.vault, given)?);
+            }
+            files.retain(|file| !is_copy(intake, file));
+            reply.take_all(intake, &files, None)
+        })
+    }
+}
+
+fn documents_at(cx: &Context<'_>, vault: &Vault, given: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut places = [cx.environment.absolute(given), vault.root().join(given)].into_iter();
+    let place = places.find_map(|place| dunce::canonicalize(place).ok());
+    let place = place.ok_or_else(|| {
+        Error::failure("not-found", format!("there is no file {}", given.display()))
+            .hint("nothing was registered")
+    })?;
+    if !place.is_dir() {
+        return Ok(vec![place].into_iter().filter(|file| file.is_file()).collect());
+    }
+    let listing = walk::walk(&place)?;
+    let mut names: Vec<String> =
+        listing.notes.into_iter().map(|note| note.path).chain(listing.attachments).collect();
+    names.retain(|name| Format::of_name(name).is_some());
+    names.sort();
+    Ok(names.iter().map(|name| place.join(name)).filter(|file| !file.is_symlink()).collect())
+}
+
+/// Whether `file` is the text that was made of another source.
+fn is_copy(intake: &Intake<'_>, file: &Path) -> bool {
+    intake
+        .registry
+        .sources
+        .iter()
+        .any(|source| source.copied && intake.view.vault.root().join(&source.path) == file)
+}
+
+/// Open work for the sources that have changed, and for new files in sources/
+///
+/// An order holds only the spans that are new, and names the pages that rested on the old ones.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Changes {
+    /// Only list what has changed
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Op for Changes {
+    const NAME: &'static str = "learn changes";
+    type Access = Publish;
+    type Reply = Learnt;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Learnt, Error> {
+        session(cx, &Placement::default(), self.dry_run, |intake, reply| {
+            let vault = intake.view.vault.clone();
+            let reader = Reader::new(cx, &vault);
+            let is_watched = |source: &&registry::Source| {
+                !source.is_retired()
+                    && reader.may_read_work(source.private, source.project.as_deref())
+            };
+            let located = |intake: &Intake<'_>| -> Vec<(registry::Source, PathBuf)> {
+                intake
+                    .registry
+                    .sources
+                    .iter()
+                    .filter(is_watched)
+                    .filter_map(|source| Some((source.clone(), source.location(cx, &vault)?)))
+                    .collect()
+            };
+            let is_document = |file: &&str| {
+                let is_signpost = rutter_core::path::stem(file).eq_ignore_ascii_case("readme")
+                    && rutter_core::path::parent(file) == vault.folder(Role::Sources);
+                vault.is_in(Role::Sources, file)
+                    && Format::of_name(file).is_some()
+                    && !is_signpost
+                    && reader.may_read_in(&intake.view, file)
+            };
+            let is_registered = |file: &&str| {
+                intake
+                    .registry
+                    .sources
+                    .iter()
+                    .any(|one| one.path == **file || one.original.as_deref() == Some(file))
+            };
+            let new = intake
+                .view
+                .paths()
+                .filter(is_document)
+                .filter(|file| !is_registered(file))
+                .filter_map(|file| vault.locate(file).ok());
+            let files: Vec<PathBuf> = located(intake)
+                .into_iter()
+                .map(|(_, file)| file)
+                .chain(new)
+                .filter(|file| file.is_file())
+                .collect();
+            reply.take_all(intake, &files, None)?;
+            let all = reply.sources.len();
+            reply
+                .sources
+                .retain(|taken| taken.change != Change::Unchanged || !taken.orders.is_empty());
+            reply.unchanged = all - reply.sources.len();
+            // A copy outlives its original.
+            for (source, _) in located(intake)
+                .into_iter()
+                .filter(|(source, file)| !file.exists() && !source.copied)
+            {
+                let source = registry::Source { status: Availability::Missing, ..source };
+                source.save(&mut intake.view)?;
+                reply.sources.push(Taken { source, change: Change::Missing, orders: Vec::new() });
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Reply for Learnt {
+    fn render(&self, screen: &Screen) -> String {
+        let source = |Taken { source, change, orders }: &Taken| {
+            let state = format!("{change:?}").to_lowercase();
+            let status = Some(source.status)
+                .filter(|status| matches!(status, Availability::Private | Availability::Redacted));
+            let status =
+                status.map(|status| format!(", {status:?}").to_lowercase()).unwrap_or_default();
+            let work = match (change, &orders[..]) {
+                (Change::Missing, _) => "restore it, or `rutter sources retire` it".into(),
+                (_, []) => "nothing to do".into(),
+                _ => format!("order {}", orders.join(", ")),
+            };
+            format!(
+                "{state:<9} {} {}: {work}\n",
+                screen.paint(PLACE, &source.path),
+                screen.paint(FAINT, &format!("({}{status})", count(source.lines as usize, "line")))
+            )
+        };
+        let skipped = |one: &Skipped| {
+            format!(
+                "{}   {}\n",
+                screen.paint(BAD, "skipped"),
+                printable(&format!("{}: {}", one.path, one.reason))
+            )
+        };
+        let mut text: String =
+            self.sources.iter().map(source).chain(self.skipped.iter().map(skipped)).collect();
+        text.extend(self.candidates.iter().map(|candidate| candidate.render(screen)));
+        let next = match (self.orders.first(), self.candidates.first()) {
+            (Some(_), _) if self.dry_run => "Nothing was written.".into(),
+            (Some(first), _) => format!(
+                "{} open. Next, you or your agent: rutter work show {first}",
+                count(self.orders.len(), "work order")
+            ),
+            (_, Some(first)) => {
+                let more = if self.more > 0 {
+                    format!(", and {} more that a larger --limit lists", self.more)
+                } else {
+                    String::new()
+                };
+                format!(
+                    "{}{more}. To open the work for one: rutter learn tasks {}",
+                    count(self.candidates.len(), "candidate"),
+                    first.id
+                )
+            }
+            _ => "No work to do.".into(),
+        };
+        let unchanged = if self.unchanged > 0 {
+            format!("{} unchanged. ", self.unchanged)
+        } else {
+            String::new()
+        };
+        format!("{text}{}\n", printable(&(unchanged + &next)))
+    }
+
+    fn exit(&self) -> Exit {
+        if self.skipped.is_empty() { Exit::Done } else { Exit::Objection }
+    }
+}

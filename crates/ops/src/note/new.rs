@@ -1,0 +1,207 @@
+//! `note new`: makes a note, from a template if one is named.
+
+use rutter_core::note::Note;
+use rutter_core::path;
+use rutter_core::text::{fold, one_line, slug};
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Fields, MODALITIES, Placement};
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::gate::{self, Intent, Kind, Outcome};
+use crate::operation::Op;
+use crate::view::View;
+use crate::{Error, project};
+
+/// Make a note
+///
+/// No file is overwritten, and notes that are much like it are named.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct New {
+    /// Best a whole claim, such as "Retries need an idempotency key"
+    title: String,
+    /// The note's body
+    #[arg(long)]
+    text: Option<String>,
+    /// One line that says what the title does not
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// A note in a folder called templates; {{title}}, {{date}} and {{time}} are filled in
+    #[arg(long, value_name = "NAME")]
+    template: Option<String>,
+    /// What kind of statement it makes
+    #[arg(long, value_parser = MODALITIES)]
+    modality: Option<String>,
+    /// Evidence to pin, such as src/retry.rs#lines=12-24, or a URL; repeatable
+    #[arg(long = "source", value_name = "REF")]
+    sources: Vec<String>,
+    /// A tag; repeatable
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// Another field; repeatable
+    #[arg(long, value_name = "FIELD=VALUE")]
+    set: Vec<String>,
+    /// A folder of the vault [default: that of the notes]
+    #[arg(long, value_name = "DIR")]
+    folder: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    placement: Placement,
+    /// Only show what would be written
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Op for New {
+    const NAME: &'static str = "note new";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let title = one_line(&self.title);
+        if title.is_empty() {
+            return Err(Error::usage("a note needs a title"));
+        } else if self.modality.as_deref().is_some_and(|modality| !MODALITIES.contains(&modality)) {
+            return Err(Error::usage(format!(
+                "the modality must be one of {}",
+                MODALITIES.join(", ")
+            )));
+        }
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let home = self.placement.settle(cx, &vault)?;
+        let file = self.place(&view, &title, home.private)?;
+
+        let mut text = self
+            .template
+            .as_deref()
+            .map(|name| from_template(cx, &view, name, &title))
+            .transpose()?
+            .unwrap_or_default();
+        let template = Note::parse(&file, &text);
+        let mut fields = Fields::default();
+        fields.set("description", self.description.as_deref().map(one_line));
+        fields.set("modality", self.modality);
+        fields.set("project", home.project.clone());
+        fields.set(
+            "created",
+            template.frontmatter.text("created").is_none().then(|| cx.today().to_string()),
+        );
+        let with_own = |name, more: Vec<String>| {
+            if more.is_empty() { more } else { [template.frontmatter.list(name), more].concat() }
+        };
+        fields.set_list("tags", with_own("tags", self.tags));
+        fields.set_list("sources", with_own("sources", super::pin_all(cx, &vault, &self.sources)?));
+        for assignment in &self.set {
+            super::edit::assign(cx, &view, &template, assignment, &mut fields)?;
+        }
+        let has_title = template.headings.first().is_some_and(|first| first.level == 1);
+        let body = text.split_off(template.frontmatter.body_start);
+        let heading = if has_title { String::new() } else { format!("# {title}") };
+        let parts =
+            [heading.as_str(), body.trim(), self.text.as_deref().unwrap_or_default().trim()];
+        let body =
+            parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+        let mut notices = super::near_duplicates(&view, home.private, &title, &body);
+        notices.extend(home.remark());
+        view.put(&file, format!("{}\n{body}\n", fields.apply(&file, &text)?))?;
+
+        let intent = Intent {
+            dry_run: self.dry_run,
+            project: home.project,
+            ..Intent::new(Kind::Note, format!("Make {file}"))
+        };
+        let mut outcome = gate::edit(cx, &door, view, intent)?;
+        outcome.notices.extend(notices);
+        Ok(outcome)
+    }
+}
+
+impl New {
+    fn place(&self, view: &View, title: &str, private: bool) -> Result<String, Error> {
+        let vault = &view.vault;
+        let folder = match self.folder.as_deref().map(|given| {
+            path::inside(given).filter(|folder| path::is_portable(folder)).ok_or(given)
+        }) {
+            None => project::folder(vault, Role::Notes, private),
+            Some(Ok(folder)) if private && !vault.is_private(&folder) => {
+                format!("{}/{folder}", vault.folder(Role::Private))
+            }
+            Some(Ok(folder)) => folder,
+            Some(Err(given)) => {
+                return Err(Error::refused(
+                    "path-refused",
+                    format!(
+                        "`{given}` is not a folder inside the vault that every system can hold"
+                    ),
+                ));
+            }
+        };
+        let file =
+            path::join(&folder, &format!("{}.md", path::stem_for(title))).unwrap_or_default();
+        let is_twin = |other: &&str| {
+            path::parent(other) == path::parent(&file)
+                && slug(path::stem(other)) == slug(title)
+                && !slug(title).is_empty()
+        };
+        match view
+            .note_paths()
+            .find(is_twin)
+            .or(Some(file.as_str()).filter(|file| view.exists(file)))
+        {
+            Some(twin) => Err(Error::refused("conflict", format!("{twin} exists already"))
+                .hint("`rutter note set` changes it; or choose another title")),
+            None => Ok(file),
+        }
+    }
+}
+
+fn from_template(cx: &Context<'_>, view: &View, name: &str, title: &str) -> Result<String, Error> {
+    let bare = |file: &str| slug(path::stem(file)).trim_end_matches("-template").to_owned();
+    let templates: Vec<&str> = view
+        .note_paths()
+        .filter(|file| path::is_template(file) && path::is_markdown(file))
+        .collect();
+    let found = templates.iter().find(|file| {
+        **file == name || fold(path::stem(file)) == fold(name) || bare(file) == slug(name)
+    });
+    let file = found.ok_or_else(|| {
+        let names: Vec<String> = templates.iter().map(|file| bare(file)).collect();
+        let hint = if names.is_empty() {
+            "put one in a folder called templates".into()
+        } else {
+            format!("there are: {}", names.join(", "))
+        };
+        Error::failure("not-found", format!("there is no template `{name}`")).hint(hint)
+    })?;
+    let now = cx.now().to_zoned_datetime(jiff::tz::TimeZone::system());
+    // The title may hold anything, so it enters the frontmatter only as a quoted value.
+    const STAND_IN: &str = "TitleOfTheNewNote";
+    let mut text = super::text_of(view, file)?
+        .replace("{{title}}", STAND_IN)
+        .replace("{{time}}", &now.strftime("%H:%M").to_string());
+    for placeholder in ["{{date}}", "{{date:YYYY-MM-DD}}"] {
+        text = text.replace(placeholder, &now.date().to_string());
+    }
+    let mut fields = Fields::default();
+    for (name, value) in Note::parse(file, &text)
+        .frontmatter
+        .fields
+        .into_iter()
+        .filter(|(_, value)| value.to_string().contains(STAND_IN))
+    {
+        let escaped = rutter_core::frontmatter::quote(title);
+        let escaped = escaped.get(1..escaped.len() - 1).unwrap_or_default();
+        fields.set(
+            &name,
+            serde_json::from_str::<serde_json::Value>(
+                &value.to_string().replace(STAND_IN, escaped),
+            )
+            .ok(),
+        );
+    }
+    fields.unset("_schema");
+    Ok(fields.apply(file, &text)?.replace(STAND_IN, title))
+}

@@ -1,0 +1,403 @@
+//! An optional second opinion on pages. A verdict is tied to the hashes of the text and of the
+//! criteria, and lapses when either changes.
+
+use rutter_core::finding::{Code, Finding};
+use rutter_core::text::{count, one_line, slice};
+use rutter_core::{citation, hash, path, secrets};
+use rutter_vault::settings::Role;
+use rutter_vault::write::Door;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::order::{self, Order, Span};
+use super::show::{self, Packet};
+use super::submit::{Submitted, shaped};
+use super::verify::{Fault, occurs};
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::gate::{self, Outcome, Proposal};
+use crate::operation::{Op, Reply};
+use crate::standpoint::Reader;
+use crate::view::View;
+use crate::{Error, Screen, note, project};
+
+const CRITERIA: &str = include_str!("review.md");
+const RULES: &str = r#"Write one JSON object:
+
+```json
+{"verdict": "rework", "findings": [{"page": "the page's path", "criterion": "gaps", "quote": "exact words", "message": "What is wrong, and what would mend it"}]}
+```
+
+`verdict` is pass or rework, and rework needs at least one finding. `quote` is optional, and must occur in the page."#;
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ReviewState {
+    Pass,
+    /// The text or the criteria have changed since.
+    Lapsed,
+    Rework,
+}
+
+impl ReviewState {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Pass => "passed",
+            Self::Lapsed => "lapsed",
+            Self::Rework => "needs rework",
+        }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+struct Opinion {
+    /// `pass` or `rework`.
+    verdict: String,
+    findings: Vec<Remark>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+struct Remark {
+    page: String,
+    criterion: String,
+    quote: Option<String>,
+    message: String,
+}
+
+/// The latest review of one page.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    path: String,
+    text: String,
+    criteria: String,
+    verdict: ReviewState,
+    findings: Vec<Remark>,
+    actor: String,
+    time: String,
+}
+
+fn folder(view: &View, private: bool) -> String {
+    format!("{}/reviews", project::folder(&view.vault, Role::Ops, private))
+}
+
+fn record_file(view: &View, page: &str) -> String {
+    format!(
+        "{}/{}.json",
+        folder(view, view.vault.is_private(page)),
+        hash::short(page.as_bytes(), 16)
+    )
+}
+
+/// Where a citation's lines stand is no part of what was reviewed.
+fn hash_of(text: &str) -> String {
+    let pin_only = |line: &'_ str| {
+        line.rfind(citation::PIN_MARK).filter(|_| line.starts_with([' ', '['])).unwrap_or(0)
+    };
+    hash::pin(
+        &text
+            .lines()
+            .map(|line| slice(line, pin_only(line)..line.len()))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
+}
+
+fn criteria_hash(view: &View) -> String {
+    hash::pin(view.text(&show::own_prompt(view, "review")).as_deref().unwrap_or(CRITERIA))
+}
+
+impl Record {
+    fn state(&self, view: &View, text: &str) -> ReviewState {
+        if self.text == hash_of(text) && self.criteria == criteria_hash(view) {
+            self.verdict
+        } else {
+            ReviewState::Lapsed
+        }
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        self.findings
+            .iter()
+            .map(|one| one_line(&format!("{}: {}", one.criterion, one.message)))
+            .collect()
+    }
+}
+
+pub(crate) fn review_state(view: &View, page: &str, text: &str) -> Option<ReviewState> {
+    Some(view.load::<Record>(&record_file(view, page)).ok()??.state(view, text))
+}
+
+fn pages_of(proposal: &Proposal) -> impl Iterator<Item = (&str, &str)> {
+    proposal
+        .files
+        .iter()
+        .filter(|file| path::is_markdown(&file.path))
+        .filter_map(|file| Some((file.path.as_str(), file.text.as_deref()?)))
+}
+
+/// That of its worst page.
+pub(crate) fn review_of(view: &View, proposal: &Proposal) -> Option<ReviewState> {
+    pages_of(proposal).filter_map(|(page, text)| review_state(view, page, text)).max()
+}
+
+pub(crate) fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
+    let current = |(page, text): (&str, &str)| {
+        view.load::<Record>(&record_file(view, page))
+            .ok()?
+            .filter(|record| record.state(view, text) != ReviewState::Lapsed)
+    };
+    let remarks = |record: Record| {
+        record
+            .remarks()
+            .into_iter()
+            .map(move |remark| format!("review of {}: {remark}", record.path))
+    };
+    pages_of(proposal).filter_map(current).flat_map(remarks).collect()
+}
+
+pub(crate) fn review_findings(view: &View) -> Vec<Finding> {
+    let files = [false, true].into_iter().flat_map(|private| view.files_in(&folder(view, private)));
+    let finding = |record: Record| {
+        let again = format!("`rutter work review {}` asks for a new one", record.path);
+        match record.state(view, &view.note(&record.path)?.text) {
+            ReviewState::Pass => None,
+            ReviewState::Lapsed => Some(Code::REVIEW_LAPSED.at(
+                &record.path,
+                1,
+                "its text or the criteria have changed since its review".into(),
+                again,
+            )),
+            ReviewState::Rework => Some(Code::REVIEW_REWORK.at(
+                &record.path,
+                1,
+                format!("its review asks for rework: {}", record.remarks().join("; ")),
+                format!("mend it; {again}"),
+            )),
+        }
+    };
+    files.filter_map(|file| view.load(&file).ok()?).filter_map(finding).collect()
+}
+
+/// Open a work order for a second opinion on a proposal or a note
+///
+/// It is best answered by a fresh agent. While a verdict of rework stands, `accept` refuses.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Review {
+    /// A proposal's id, or a note's path or name
+    target: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Opened {
+    /// The work order's.
+    id: String,
+}
+
+/// The pages of a proposal, or a note: each path with its text.
+fn material(view: &View, target: &str) -> Vec<(String, String)> {
+    let proposal = Proposal::all(view)
+        .into_iter()
+        .filter_map(|(_, parsed)| parsed.ok())
+        .find(|one| one.id == target);
+    let of_note = || {
+        view.note(target)
+            .map(|reading| (target.to_owned(), reading.text.clone()))
+            .into_iter()
+            .collect()
+    };
+    proposal.map_or_else(of_note, |proposal| {
+        pages_of(&proposal).map(|(page, text)| (page.into(), text.into())).collect()
+    })
+}
+
+fn version(view: &View, pages: &[(String, String)]) -> String {
+    hash::pin(
+        &pages
+            .iter()
+            .map(|(page, text)| format!("{page}{}", hash_of(text)))
+            .chain([criteria_hash(view)])
+            .collect::<String>(),
+    )
+}
+
+impl Op for Review {
+    const NAME: &'static str = "work review";
+    type Access = Publish;
+    type Reply = Opened;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Opened, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let reader = Reader::new(cx, &vault);
+        let waiting = Proposal::all(&view).into_iter().filter_map(|(_, parsed)| parsed.ok());
+        let waiting: Vec<Proposal> = waiting
+            .filter(|one| reader.may_read_work(vault.is_private(&one.path), one.project.as_deref()))
+            .collect();
+        let id =
+            gate::pick(&self.target, waiting.iter().map(|one| one.id.as_str()), "proposal", "")
+                .ok();
+        let (source, title, project) = match waiting.iter().find(|one| Some(one.id.as_str()) == id)
+        {
+            Some(proposal) => (
+                proposal.id.clone(),
+                format!("the proposal {}: {}", proposal.id, proposal.title),
+                proposal.project.clone(),
+            ),
+            None => {
+                let file = note::find(cx, &view, &self.target)?;
+                (
+                    file.clone(),
+                    file.clone(),
+                    view.note(&file).and_then(|reading| reading.note.frontmatter.text("project")),
+                )
+            }
+        };
+        let pages = material(&view, &source);
+        if pages.is_empty() {
+            return Err(Error::usage(format!("{title} has no page to review")));
+        }
+        let version = version(&view, &pages);
+        let order = Order {
+            id: hash::short(version.as_bytes(), order::ID_LENGTH),
+            kind: order::Kind::Review,
+            title: format!("Review {title}"),
+            created: format!("{:.0}", cx.now()),
+            private: pages.iter().any(|(page, _)| vault.is_private(page)),
+            project,
+            source,
+            version,
+            ..Order::default()
+        };
+        withdraw_reviews(&mut view, &order.source)?;
+        view.store(&order.file(&vault), &order)?;
+        gate::record(cx, &door, &view, "Ask for a review")?;
+        Ok(Opened { id: order.id })
+    }
+}
+
+/// Closes the open orders to review `target`.
+pub(crate) fn withdraw_reviews(view: &mut View, target: &str) -> Result<(), Error> {
+    let open = Order::all(view)
+        .into_iter()
+        .filter(|order| order.kind == order::Kind::Review && order.source == target);
+    open.collect::<Vec<_>>().iter().try_for_each(|order| view.remove(&order.file(&view.vault)))
+}
+
+impl Reply for Opened {
+    fn render(&self, _: &Screen) -> String {
+        format!(
+            "Opened the work order {0}. Next, best for a fresh agent: rutter work show {0}\n",
+            self.id
+        )
+    }
+}
+
+fn current_material(view: &View, order: &Order) -> Result<Vec<(String, String)>, Error> {
+    Some(material(view, &order.source))
+        .filter(|pages| version(view, pages) == order.version)
+        .ok_or_else(|| {
+            Error::refused(
+                "conflict",
+                "the text or the criteria have changed since this order was made",
+            )
+            .hint(format!("`rutter work review {}` makes a new one", order.source))
+        })
+}
+
+pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Error> {
+    let span = |((page, text), number): ((String, String), usize)| Span {
+        id: format!("p{number}"),
+        reference: page,
+        text: secrets::redact(&text),
+    };
+    Ok(Packet {
+        prompt: show::prompt(cx, view, "review", CRITERIA),
+        rules: RULES.into(),
+        schema: schemars::schema_for!(Opinion).to_value(),
+        spans: current_material(view, order)?.into_iter().zip(1..).map(span).collect(),
+        ..Packet::default()
+    })
+}
+
+pub(super) fn submit(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    mut view: View,
+    order: &Order,
+    result: Value,
+    dry_run: bool,
+) -> Result<Submitted, Error> {
+    let pages = current_material(&view, order)?;
+    let (opinion, mut faults) = shaped::<Opinion>(result);
+    let Some(opinion) = opinion else { return Ok(Submitted::refused(faults)) };
+    let mut fault =
+        |code, at: String, message: &str| faults.push(Fault { code, at, message: message.into() });
+    match opinion.verdict.as_str() {
+        "rework" if opinion.findings.is_empty() => {
+            fault("field-missing", "findings".into(), "a verdict of rework needs a finding")
+        }
+        "pass" | "rework" => {}
+        _ => fault("field-invalid", "verdict".into(), "it must be pass or rework"),
+    }
+    for (index, remark) in opinion.findings.iter().enumerate() {
+        let at = || format!("findings[{index}]");
+        match pages.iter().find(|(page, _)| *page == remark.page) {
+            None => fault("page-unknown", at(), "`page` must be the path of a page under review"),
+            Some((_, text)) if remark.quote.as_ref().is_some_and(|quote| !occurs(quote, text)) => {
+                fault("quotation-false", at(), "the quote does not occur in that page")
+            }
+            Some(_) => {}
+        }
+        if remark.criterion.trim().is_empty() || remark.message.trim().is_empty() {
+            fault("field-missing", at(), "`criterion` and `message` are required");
+        }
+    }
+    if !faults.is_empty() {
+        return Ok(Submitted::refused(faults));
+    }
+    for (page, text) in &pages {
+        let redacted = |remark: &Remark| Remark {
+            message: secrets::redact(&remark.message),
+            quote: remark.quote.as_deref().map(secrets::redact),
+            ..remark.clone()
+        };
+        let findings: Vec<Remark> =
+            opinion.findings.iter().filter(|remark| remark.page == *page).map(redacted).collect();
+        let verdict = if opinion.verdict == "rework" && !findings.is_empty() {
+            ReviewState::Rework
+        } else {
+            ReviewState::Pass
+        };
+        let record = Record {
+            path: page.clone(),
+            text: hash_of(text),
+            criteria: criteria_hash(&view),
+            verdict,
+            findings,
+            actor: cx.actor().into(),
+            time: format!("{:.0}", cx.now()),
+        };
+        view.store(&record_file(&view, page), &record)?;
+    }
+    view.remove(&order.file(&view.vault))?;
+    let outcome = if dry_run {
+        Outcome { dry_run, ..Outcome::of(&view) }
+    } else {
+        gate::record(cx, door, &view, "Record a review")?
+    };
+    Ok(Submitted {
+        outcome: outcome.headed(format!(
+            "Recorded the verdict {} on {}:",
+            opinion.verdict,
+            count(pages.len(), "page")
+        )),
+        faults,
+    })
+}

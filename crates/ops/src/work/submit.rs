@@ -1,0 +1,244 @@
+//! `work submit`: checks an order's result, and proposes it or lists every fault.
+
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+
+use rutter_core::decode::decode;
+use rutter_core::text::{count, one_line, printable, slug, truncate};
+use rutter_vault::write::Door;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::order::{self, Order};
+use super::result::Lesson;
+use super::stale::Stale;
+use super::verify::{self, Fault, Job};
+use super::{publish, review};
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::gate::{self, Inspection, Intent, Kind, Outcome};
+use crate::operation::{Op, Reply};
+use crate::screen::BAD;
+use crate::view::View;
+use crate::{Error, Exit, Screen};
+
+/// Answer a work order
+///
+/// A result that passes becomes a proposal. One that does not is refused with all its faults, and
+/// nothing is written.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Submit {
+    /// The order's id
+    id: String,
+    /// The result, as JSON [default: standard input]
+    file: Option<PathBuf>,
+    /// The result itself, in place of a file
+    #[arg(long, value_name = "JSON", conflicts_with = "file")]
+    #[schemars(with = "Option<Map<String, Value>>")]
+    result: Option<Value>,
+    /// Only check it, and show what it would write
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Submitted {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// Empty unless the result was refused.
+    pub faults: Vec<Fault>,
+}
+
+impl Submitted {
+    pub fn refused(faults: Vec<Fault>) -> Self {
+        Self { faults, ..Self::default() }
+    }
+}
+
+impl Op for Submit {
+    const NAME: &'static str = "work submit";
+    type Access = Publish;
+    type Reply = Submitted;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Submitted, Error> {
+        let vault = cx.vault_of_ours()?;
+        let result = match self.result {
+            Some(Value::String(text)) => parse(&text),
+            Some(value) => Ok(value),
+            None => parse(&read(cx, self.file.filter(|file| file.as_os_str() != "-"))?),
+        };
+        let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let order = Order::find(cx, &view, &self.id)?;
+        match (result, order.kind) {
+            (Err(fault), _) => Ok(Submitted::refused(vec![fault])),
+            (Ok(result), order::Kind::Learn) => {
+                learn(cx, &door, view, &order, result, self.dry_run)
+            }
+            (Ok(result), order::Kind::Review) => {
+                review::submit(cx, &door, view, &order, result, self.dry_run)
+            }
+        }
+    }
+}
+
+fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    match &file {
+        None if std::io::stdin().is_terminal() => {
+            return Err(Error::usage("give the result's file, or pipe it in"));
+        }
+        None => std::io::stdin().read_to_end(&mut bytes),
+        Some(file) => std::fs::File::open(cx.environment.absolute(file))
+            .and_then(|mut file| file.read_to_end(&mut bytes)),
+    }
+    .map_err(|error| {
+        Error::failure(
+            "io",
+            format!("cannot read {}: {error}", file.unwrap_or("the result".into()).display()),
+        )
+    })?;
+    decode(&bytes).map_err(|error| Error::usage(format!("cannot read the result: {error}")))
+}
+
+/// Models often put JSON in a code fence.
+fn parse(text: &str) -> Result<Value, Fault> {
+    let bare = text.trim().trim_start_matches("```json").trim_matches('`');
+    serde_json::from_str(bare).map_err(|error| Fault {
+        code: "json-invalid",
+        at: "result".into(),
+        message: format!("it is not JSON: {error}"),
+    })
+}
+
+/// The result, if its types are right, and every way in which it differs from the schema.
+pub(super) fn shaped<T: DeserializeOwned + JsonSchema>(
+    mut result: Value,
+) -> (Option<T>, Vec<Fault>) {
+    drop_nulls(&mut result);
+    let schema = schemars::schema_for!(T).to_value();
+    let fault = |error: jsonschema::ValidationError<'_>| {
+        let pointer = error.instance_path().to_string();
+        let step = |step: &str| {
+            if step.parse::<usize>().is_ok() { format!("[{step}]") } else { format!(".{step}") }
+        };
+        let at: String = pointer.split('/').skip(1).map(step).collect();
+        let message = truncate(&one_line(&error.masked_with("it").to_string()), 200).into_owned();
+        Fault {
+            code: "field-invalid",
+            at: at.strip_prefix('.').unwrap_or("result").into(),
+            message,
+        }
+    };
+    let faults = jsonschema::validator_for(&schema)
+        .map(|validator| validator.iter_errors(&result).map(fault).collect())
+        .unwrap_or_default();
+    (serde_json::from_value(result).ok(), faults)
+}
+
+/// Models write null for a field that they mean to leave out.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+fn learn(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    mut view: View,
+    order: &Order,
+    result: Value,
+    dry_run: bool,
+) -> Result<Submitted, Error> {
+    let (source, spans) = (order.source(&view)?, order.read_spans(cx, &view)?);
+    let stale = if order.part <= 1 { Stale::of(cx, &view, &source) } else { Stale::default() };
+    let job = Job { order, spans: &spans, stale: &stale };
+    let (lesson, mut faults) = shaped::<Lesson>(result);
+    let Some(mut lesson) = lesson else { return Ok(Submitted::refused(faults)) };
+    faults.extend(verify::faults(&job, &view, &lesson));
+
+    // The gate's own checks run too, on what can be staged, so that one refusal names all faults.
+    let misplaced: Vec<String> = lesson
+        .all_pages()
+        .filter(|(at, ..)| {
+            faults.iter().any(|fault| fault.code == "path-refused" && fault.at == *at)
+        })
+        .map(|(_, page, _)| page.path.clone())
+        .collect();
+    [&mut lesson.pages, &mut lesson.capabilities]
+        .into_iter()
+        .for_each(|pages| pages.retain(|page| !misplaced.contains(&page.path)));
+    publish::stage(cx, &job, &source, &lesson, &mut view)?;
+    let is_told =
+        |code: &str| faults.iter().any(|fault| fault.code == code || code == "row-invalid");
+    let found = Inspection::of(cx, &view, Kind::Publication)?
+        .faults
+        .into_iter()
+        .filter(|finding| !is_told(finding.code));
+    let found: Vec<Fault> = found
+        .map(|finding| Fault {
+            code: finding.code,
+            at: finding.path,
+            message: format!("{}; {}", finding.message, finding.remedy),
+        })
+        .collect();
+    faults.extend(found);
+    if !faults.is_empty() {
+        return Ok(Submitted::refused(faults));
+    }
+    let claims = lesson.all_pages().flat_map(|(_, page, _)| &page.claims).map(|claim| &claim.text);
+    let mut said: Vec<String> = claims
+        .chain(lesson.facts.iter().map(|fact| &fact.statement))
+        .map(|text| slug(text))
+        .collect();
+    said.sort();
+    let title = if said.is_empty() {
+        format!("Nothing durable in {}", source.title)
+    } else {
+        order.title.clone()
+    };
+    let intent = Intent {
+        gist: (!said.is_empty()).then(|| said.join(" ")),
+        project: order.project.clone(),
+        order: Some(order.id.clone()),
+        dry_run,
+        ..Intent::new(Kind::Publication, title)
+    };
+    Ok(Submitted { outcome: gate::propose(cx, door, view, intent)?, faults })
+}
+
+impl Reply for Submitted {
+    fn render(&self, screen: &Screen) -> String {
+        if self.faults.is_empty() {
+            return self.outcome.render(screen);
+        }
+        let line = |fault: &Fault| {
+            format!(
+                "{}: {} {}\n",
+                printable(&fault.at),
+                screen.paint(BAD, &format!("[{}]", fault.code)),
+                printable(&fault.message)
+            )
+        };
+        let foot = format!(
+            "Refused for {}; nothing was written. Mend them all, and submit the whole result again.\n",
+            count(self.faults.len(), "fault")
+        );
+        self.faults.iter().map(line).chain([foot]).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.outcome.notices()
+    }
+
+    fn exit(&self) -> Exit {
+        if self.faults.is_empty() { Exit::Done } else { Exit::Objection }
+    }
+}

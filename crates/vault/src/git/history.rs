@@ -1,0 +1,74 @@
+//! What git knows of the files below a folder. Outside a repository, every answer is empty.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::{Failure, Git};
+
+/// How many of a file's versions are looked through.
+const VERSIONS: &str = "--max-count=100";
+
+pub struct History<'a> {
+    pub folder: &'a Path,
+    pub deadline: Instant,
+}
+
+impl History<'_> {
+    fn git(&self, arguments: &[&str]) -> Git {
+        Git::new(self.folder, arguments).env("GIT_LITERAL_PATHSPECS", "1").isolated()
+    }
+
+    pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        self.git(&["cat-file", "blob", &format!("{commit}:./{path}")]).bytes(self.deadline).ok()
+    }
+
+    /// The file's committed versions, newest first, read as they are needed.
+    pub fn versions<'s>(&'s self, path: &'s str) -> impl Iterator<Item = Vec<u8>> + 's {
+        let log = self.git(&["rev-list", "--all", VERSIONS, "--", path]).text(self.deadline);
+        let commits: Vec<String> = log.unwrap_or_default().lines().map(Into::into).collect();
+        commits.into_iter().filter_map(move |commit| self.file_at(&commit, path))
+    }
+
+    /// The branch that work is merged into, if another one is checked out.
+    pub fn trunk_elsewhere(&self) -> Option<String> {
+        let ask = |arguments: &[&str]| self.git(arguments).text(self.deadline).ok();
+        let named = ask(&["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
+        let names =
+            named.iter().filter_map(|name| name.strip_prefix("origin/")).chain(["main", "master"]);
+        let places = names.flat_map(|name| {
+            [(name, format!("refs/heads/{name}")), (name, format!("refs/remotes/origin/{name}"))]
+        });
+        let (name, trunk) = places
+            .into_iter()
+            .find(|(_, at)| ask(&["rev-parse", "--verify", "--quiet", at]).is_some())?;
+        (ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).as_deref() != Some(name))
+            .then_some(trunk)
+    }
+
+    /// The files that differ from `commit`, or that git does not know yet.
+    pub fn changed_since(&self, commit: &str) -> Result<Vec<String>, Failure> {
+        let ask = |arguments: &[&str]| self.git(arguments).text(self.deadline);
+        let is_unborn =
+            commit == "HEAD" && ask(&["rev-parse", "--verify", "--quiet", "HEAD"]).is_err();
+        let known = match is_unborn {
+            true => ask(&["ls-files", "-z"])?,
+            false => ask(&[
+                "diff",
+                "--name-only",
+                "--no-renames",
+                "--relative",
+                "-z",
+                "--end-of-options",
+                commit,
+                "--",
+            ])?,
+        };
+        let new = ask(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+        Ok(known
+            .split('\0')
+            .chain(new.split('\0'))
+            .filter(|path| !path.is_empty())
+            .map(Into::into)
+            .collect())
+    }
+}
