@@ -137,7 +137,7 @@ fn not_a_backup(file: &Path, reason: &dyn std::fmt::Display) -> Error {
 
 fn each_file(
     file: &Path,
-    each: &mut dyn FnMut(&str, Vec<u8>) -> Result<(), Error>,
+    each: &mut impl FnMut(&str, Vec<u8>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let damaged = |error: io::Error| not_a_backup(file, &error);
     let input = File::open(file).map_err(rutter_vault::Error::io("read", file))?;

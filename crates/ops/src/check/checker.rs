@@ -1,5 +1,6 @@
 //! The faults of each file: what is wrong whatever one's taste in notes.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rutter_core::finding::{Code, Finding};
@@ -22,6 +23,8 @@ pub(crate) struct Checker<'a> {
     schemas: Schemas<'a>,
     graph: OnceLock<Graph>,
     pub(super) tally: Mutex<Tally>,
+    /// For each note that was asked, the anchors that it declares by hand.
+    pub(super) declared: Mutex<HashMap<String, HashSet<String>>>,
 }
 
 impl<'a> Checker<'a> {
@@ -33,6 +36,7 @@ impl<'a> Checker<'a> {
             schemas: Schemas::of(view),
             graph: OnceLock::new(),
             tally: Mutex::default(),
+            declared: Mutex::default(),
         }
     }
 

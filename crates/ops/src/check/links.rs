@@ -1,5 +1,7 @@
 //! Links that lead nowhere, to several files, to a missing part, or into `private/`.
 
+use std::sync::PoisonError;
+
 use rutter_core::finding::{Code, Finding};
 use rutter_core::note::{Link, LinkStyle};
 use rutter_core::path;
@@ -76,6 +78,17 @@ impl Checker<'_> {
         })
     }
 
+    /// Whether the note declares `anchor` by hand, as in `<a id="name">` or `{#name}`.
+    fn declares(&self, file: &str, reading: &Reading, anchor: &str) -> bool {
+        let find = || {
+            let text = reading.note.visible(&reading.text);
+            let braced = text.split("{#").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+            text.split('"').skip(1).chain(braced).map(str::to_owned).collect()
+        };
+        let mut declared = self.declared.lock().unwrap_or_else(PoisonError::into_inner);
+        declared.entry(file.into()).or_insert_with(find).contains(anchor)
+    }
+
     fn anchor(&self, file: &str, link: &Link, found: &str) -> Option<Finding> {
         let anchor = link.anchor.as_ref()?;
         let reading = self.view.note(found).filter(|_| path::is_markdown(found))?;
@@ -87,7 +100,9 @@ impl Checker<'_> {
             Some(id) => ("block", reading.note.block(id).is_some()),
             None => (
                 "heading",
-                is_position || reading.note.section(anchor).is_some() || declares(reading, anchor),
+                is_position
+                    || reading.note.section(anchor).is_some()
+                    || self.declares(found, reading, anchor),
             ),
         };
         let remedy = format!("`rutter show {found}` prints what it has");
@@ -100,12 +115,6 @@ impl Checker<'_> {
             )
         })
     }
-}
-
-/// Whether the note declares `anchor` by hand, as in `<a id="name">` or `{#name}`.
-fn declares(reading: &Reading, anchor: &str) -> bool {
-    let text = reading.note.visible(&reading.text);
-    text.contains(&format!("\"{anchor}\"")) || text.contains(&format!("{{#{anchor}}}"))
 }
 
 /// A link that reaches `found` only because letter case is ignored.

@@ -374,7 +374,7 @@ fn sections(body: &str) -> Result<Vec<FileEdit>, String> {
             match line.starts_with("```") {
                 true => {
                     return Err(
-                        "a block stands under no heading such as ## Create `notes/name.md`".into()
+                        "a block stands under no heading such as ## Create `notes/name.md`".into(),
                     );
                 }
                 false => continue,

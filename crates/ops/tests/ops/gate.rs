@@ -222,6 +222,7 @@ fn another_clone_undoes_from_git_and_what_is_forgotten_stays_so() {
     assert!(device.read("clone/notes/plan.md").contains("draft"));
 
     device.environment.vault = None;
+    let of_clone = |path: &String| path.contains("/clone-");
     device.run("forget", json!({"target": "notes/plan.md"}));
     assert!(
         device

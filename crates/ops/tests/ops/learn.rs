@@ -249,7 +249,7 @@ fn html_pdf_long_and_secret_sources_are_registered_and_a_bad_one_is_named() {
         learnt["sources"][2]["orders"].as_array().unwrap().len() == 3
             && strings(&learnt["skipped"], "path")[0].ends_with("e.pdf")
     );
-    assert_eq!(device.read("vault/sources/a.html.md"), "# Buoys\n\nPaint them & moor them.\n");
+    assert_eq!(device.read("vault/sources/a.html.md"), "# Buoys\n\nPaint them \\& moor them.\n");
     assert_eq!(device.read("vault/sources/b.pdf.md"), "## Page 1\n\nDredge the channel yearly\n");
     assert!(
         device
