@@ -40,7 +40,7 @@ class Bench:
         self.vault, self.repo = work / "vault", work / "repos" / "0"
         self.models = os.environ.get("RUTTER_MODELS", str(work / "models"))
 
-    def run(self, command: list[str], home: str = "home", stdin: str = "") -> Run:
+    def run(self, command: list[str], home: str = "home", stdin: str = "", worst_status: int = 0) -> Run:
         (self.work / home).mkdir(exist_ok=True)
         env = {"PATH": os.environ["PATH"], "HOME": str(self.work / home), "RUTTER_MODELS": self.models}
         with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as printed:
@@ -51,7 +51,7 @@ class Bench:
             _, status, usage = os.wait4(child.pid, 0)
             seconds = time.perf_counter() - started
             child.returncode = os.waitstatus_to_exitcode(status)
-            if child.returncode:
+            if not 0 <= child.returncode <= worst_status:
                 sys.exit(f"{' '.join(command)} exited with {child.returncode}")
             printed.seek(0)
             return Run(seconds, usage.ru_maxrss / 1024, printed.read())
@@ -81,6 +81,12 @@ class Bench:
 
     def prompt_hook(self, prompt: str) -> Run:
         return self.hook("UserPromptSubmit", f"prompt-{time.time_ns()}", self.repo, prompt=prompt)
+
+    def check(self) -> Run:
+        run = self.run([str(self.rutter_path), "--vault", str(self.vault), "--json", "check", "--full"], worst_status=1)
+        if not json.loads(run.output)["notes"]:
+            sys.exit("check read no note")
+        return run
 
     def cold(self, home: str, index: Callable[[], Run]) -> Run:
         shutil.rmtree(self.work / home, ignore_errors=True)
@@ -125,6 +131,7 @@ def measure(bench: Bench, questions: list[str], runs: int) -> dict[str, list[Run
         "rutter search --mode keyword": lambda turn: bench.search("keyword", question(turn)),
         "rutter search": lambda turn: bench.search("hybrid", question(turn)),
         "rutter search --mode deep": lambda turn: bench.search("deep", question(turn)),
+        "rutter check --full": lambda _: bench.check(),
         "rg -il": lambda _: bench.run(["rg", "-il", "sqlite", str(bench.vault)]),
         "start hook": lambda _: bench.start_hook(f"start-{time.time_ns()}"),
         "prompt hook": lambda turn: bench.prompt_hook(question(turn)),
@@ -136,6 +143,7 @@ TARGETS = {
     "rutter index --keyword": ("qmd collection add", 3.0),
     "rutter search --mode keyword": ("qmd search", 15.0),
     "rutter search": ("qmd search", 7.0),
+    "rutter check --full": ("qmd search", 1.0),
     "start hook": ("rg -il", 0.5),
     "prompt hook": ("qmd search", 7.0),
 }

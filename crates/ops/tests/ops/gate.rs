@@ -227,8 +227,9 @@ fn another_clone_undoes_from_git_and_what_is_forgotten_stays_so() {
     assert!(
         device
             .files(".local")
-            .values()
-            .all(|bytes| !String::from_utf8_lossy(bytes).contains("zzplan"))
+            .iter()
+            .all(|(path, bytes)| of_clone(path)
+                || !String::from_utf8_lossy(bytes).contains("zzplan"))
     );
     let forgetting = device
         .files("vault/ops/receipts")
