@@ -1,12 +1,16 @@
 //! The one link resolver: from a name written in a note to the file that it means.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use crate::path;
 use crate::text::{fold, nfc, slug};
 
 /// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
 const NEAR_ENOUGH: f64 = 0.6;
+/// How many names are compared letter by letter, for each that is asked for.
+const SHORTLIST: usize = 4;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Resolution<'a> {
@@ -26,6 +30,35 @@ pub struct Resolver<'a> {
     by_name: HashMap<String, Vec<(String, &'a str)>>,
     by_alias: HashMap<String, Vec<&'a str>>,
     folders: HashSet<String>,
+    /// With each folded file name. Made when a near match is first sought.
+    outlines: OnceLock<Vec<(Outline, String)>>,
+}
+
+/// A name's pairs of letters, as bits: a quick guide to which names are worth an edit distance.
+struct Outline {
+    slug: String,
+    pairs: [u128; 4],
+}
+
+impl Outline {
+    fn of(file: &str) -> Self {
+        let slug = slug(if path::is_note(file) { path::stem(file) } else { path::file_name(file) });
+        let mut pairs = [0; 4];
+        for pair in format!("-{slug}-").as_bytes().windows(2) {
+            let bit = (usize::from(pair[0]) * 37 + usize::from(pair[1])) % 512;
+            pairs[bit / 128] |= 1 << (bit % 128);
+        }
+        Self { slug, pairs }
+    }
+
+    /// In thousandths. A name that holds all of this one's pairs counts for at least half.
+    fn overlap(&self, other: &Self) -> u32 {
+        let count = |join: fn(u128, u128) -> u128| -> u32 {
+            self.pairs.iter().zip(other.pairs).map(|(a, b)| join(*a, b).count_ones()).sum()
+        };
+        let shared = 500 * count(|a, b| a & b);
+        shared / count(|a, _| a) + shared / count(|a, b| a | b)
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -83,15 +116,26 @@ impl<'a> Resolver<'a> {
 
     /// Up to `limit` files whose names resemble `target`, the likeliest first.
     pub fn near(&self, target: &str, limit: usize) -> Vec<&'a str> {
-        let bare = |file: &str| {
-            slug(if path::is_note(file) { path::stem(file) } else { path::file_name(file) })
+        let wanted = Outline::of(target);
+        let outlines = self.outlines.get_or_init(|| {
+            let mut names: Vec<&String> = self.by_name.keys().collect();
+            names.sort();
+            names.into_iter().map(|name| (Outline::of(name), name.clone())).collect()
+        });
+        let closeness = |(index, (outline, _)): (usize, &(Outline, String))| {
+            (Reverse(wanted.overlap(outline)), index)
         };
-        let wanted = bare(target);
+        let mut shortlist: Vec<_> = outlines.iter().enumerate().map(closeness).collect();
+        let length = limit * SHORTLIST;
+        if shortlist.len() > length {
+            shortlist.select_nth_unstable(length);
+            shortlist.truncate(length);
+        }
         let mut scored: Vec<(f64, &str)> = Vec::new();
-        for (name, files) in &self.by_name {
-            let likeness = likeness(&wanted, &bare(name));
+        for (outline, name) in shortlist.into_iter().map(|(_, index)| &outlines[index]) {
+            let likeness = likeness(&wanted.slug, &outline.slug);
             if likeness >= NEAR_ENOUGH {
-                scored.extend(files.iter().map(|(_, file)| (likeness, *file)));
+                scored.extend(self.by_name[name].iter().map(|(_, file)| (likeness, *file)));
             }
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));

@@ -197,7 +197,9 @@ impl<'a> Health<'a> {
             ))
         } else {
             let is_echo = repeated as f32 > words.split('-').count() as f32 * MOST_FROM_TITLE;
-            is_echo.then(|| at(Code::DESCRIPTION_WEAK, "its description repeats its title".into()))
+            is_echo.then(|| {
+                at(Code::DESCRIPTION_WEAK, "most words of its description are its title's".into())
+            })
         }
     }
 
