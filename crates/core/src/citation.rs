@@ -126,13 +126,20 @@ impl Cited {
             }
             _ => return None,
         };
-        let mut starts: Vec<u32> = (1..=(lines.count() + 1).saturating_sub(length)).collect();
-        starts.sort_by_key(|start| start.abs_diff(near));
-        let mut windows = starts.into_iter().map(|start| LineSpan::new(start, start + length - 1));
-        windows.find(|window| hash::pin(lines.text(*window)) == pin).map(Part::Lines)
+        self.windows(pin, length).min_by_key(|window| window.start.abs_diff(near)).map(Part::Lines)
     }
 
-    /// Where the text that was `old` most likely stands now that it has changed.
+    /// Every run of `length` lines that has `pin`.
+    pub fn windows<'a>(&'a self, pin: &'a str, length: u32) -> impl Iterator<Item = LineSpan> + 'a {
+        let lines = Lines::new(&self.text);
+        let starts = 1..=(lines.count() + 1).saturating_sub(length.max(1));
+        starts
+            .map(move |start| LineSpan::new(start, start + length.max(1) - 1))
+            .filter(move |window| hash::pin(lines.text(*window)) == pin)
+    }
+
+    /// Where the text that was `old` most likely stands now that it has changed; `None` if
+    /// nothing is like it.
     pub fn successor(&self, part: &Part, old: Option<&str>) -> Option<Part> {
         let (Part::Lines(span), Some(old)) = (part, old) else {
             return self.lines_of(part).map(|_| part.clone());
@@ -155,8 +162,6 @@ impl Cited {
             (likeness(window), std::cmp::Reverse(window.start.abs_diff(span.start)))
         });
         const RECOGNISABLE: usize = 200;
-        best.filter(|best| likeness(best) >= RECOGNISABLE)
-            .or_else(|| self.lines_of(part))
-            .map(Part::Lines)
+        best.filter(|best| likeness(best) >= RECOGNISABLE).map(Part::Lines)
     }
 }

@@ -58,14 +58,17 @@ pub fn relative(folder: &str, path: &str) -> String {
 
 /// A file name for `title`, without extension, that every system accepts.
 pub fn stem_for(title: &str) -> String {
-    let slug = slug(title);
-    let cut = slice(&slug, 0..MAX_STEM_BYTES);
-    let whole_words = cut.rsplit_once('-').filter(|_| cut.len() < slug.len());
-    match whole_words.map_or(cut, |(words, _)| words) {
+    match shortened(&slug(title)) {
         "" => "note".into(),
         stem if is_device(stem) => format!("{stem}-note"),
         stem => stem.into(),
     }
+}
+
+/// Cut between words, if it has several.
+fn shortened(slug: &str) -> &str {
+    let cut = slice(slug, 0..MAX_STEM_BYTES);
+    cut.rsplit_once('-').filter(|_| cut.len() < slug.len()).map_or(cut, |(words, _)| words)
 }
 
 /// Whether every system can hold a file at `path`, and a link can name it.
@@ -119,7 +122,7 @@ pub fn inside(path: &str) -> Option<String> {
 
 /// A file name for `title`, without extension, that every system accepts once `-suffix` is added.
 pub fn portable_stem(title: &str, suffix: &str) -> String {
-    match slice(&slug(title), 0..MAX_STEM_BYTES).trim_end_matches('-') {
+    match shortened(&slug(title)) {
         "" => suffix.to_owned(),
         stem => format!("{stem}-{suffix}"),
     }

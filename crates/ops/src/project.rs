@@ -277,7 +277,17 @@ pub(crate) fn folder(vault: &Vault, role: Role, private: bool) -> String {
     if private {
         format!("{}/{}", vault.folder(Role::Private), vault.folder(role))
     } else {
-        vault.folder(role).to_owned()
+        // In a plain folder, `notes` beside `Notes` would be one folder on some systems.
+        let folders =
+            if vault.settings().is_none() { disk::list(vault.root()) } else { Vec::new() };
+        let mut names = folders
+            .iter()
+            .filter(|folder| folder.is_dir())
+            .filter_map(|folder| folder.file_name()?.to_str());
+        names
+            .find(|name| role == Role::Notes && name.eq_ignore_ascii_case(vault.folder(role)))
+            .unwrap_or(vault.folder(role))
+            .to_owned()
     }
 }
 

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, Read};
-use crate::evidence::{Depth, checkouts};
+use crate::evidence::{Depth, checkouts, excerpt};
 use crate::library::Library;
 use crate::operation::{Op, Reply};
 use crate::project::Projects;
@@ -65,6 +65,8 @@ pub(crate) struct Excerpt {
     text: String,
     /// Whether the text is still what the reference pinned, if it has a pin.
     pin_matches: Option<bool>,
+    /// The file is gone, and this is the excerpt that was kept of it.
+    kept: bool,
 }
 
 impl Op for Show {
@@ -87,7 +89,12 @@ impl Op for Show {
                 Some((_, folder)) => folder,
                 None => Folder::open(cx, &reference.root)?,
             };
-            match folder.find(cx, &reference)? {
+            let found = folder.find(cx, &reference);
+            if let Some(kept) = found.is_err().then(|| folder.kept(cx, &reference)).flatten() {
+                items.push(kept);
+                continue;
+            }
+            match found? {
                 Some(found) => items.push(folder.excerpt(&found, self.context.unwrap_or(0))?),
                 None => {
                     items.extend(folder.expand(&reference, self.context.unwrap_or(0))?);
@@ -124,6 +131,7 @@ fn of_session(cx: &Context<'_>, mut reference: Reference) -> Result<Vec<Excerpt>
         start_line: piece.lines.start,
         end_line: piece.lines.end,
         text: piece.text,
+        kept: false,
     };
     Ok(archive.read(&reference.path, &reference.part)?.into_iter().map(excerpt).collect())
 }
@@ -263,6 +271,22 @@ impl Folder {
         Err(self.absent(&readings[readings.len() - 1].path, &resolver))
     }
 
+    /// What was kept of a citation whose file is gone, as a retired source is.
+    fn kept(&self, cx: &Context<'_>, reference: &Reference) -> Option<Excerpt> {
+        let text = excerpt::kept(&cx.vault().ok()?, reference.pin.as_ref()?)?.text;
+        let start_line = if let Part::Lines(span) = reference.part { span.start } else { 1 };
+        Some(Excerpt {
+            reference: reference.to_string(),
+            root: self.location.display().to_string(),
+            path: reference.path.clone(),
+            start_line,
+            end_line: start_line + Lines::new(&text).count() - 1,
+            text,
+            pin_matches: Some(true),
+            kept: true,
+        })
+    }
+
     fn absent(&self, wanted: &str, resolver: &Resolver<'_>) -> Error {
         let mut left_out = self.listing.ignored.iter().chain(&self.listing.skipped);
         let with_extension = format!("{wanted}.md");
@@ -337,6 +361,7 @@ impl Folder {
             start_line: span.start,
             end_line: span.end,
             text: lines.text(span).to_owned(),
+            kept: false,
             pin_matches: reference.pin.as_ref().map(|pin| *pin == hash::pin(lines.text(named))),
         })
     }
@@ -430,6 +455,11 @@ impl Reply for Shown {
         let changed = self.items().iter().filter(|item| item.pin_matches == Some(false));
         changed
             .map(|item| format!("{} no longer holds the text that was pinned", item.reference))
+            .chain(
+                self.items().iter().filter(|item| item.kept).map(|item| {
+                    format!("{} is gone; this is the excerpt that was kept", item.path)
+                }),
+            )
             .collect()
     }
 }

@@ -32,6 +32,13 @@ pub(super) fn record(
     vault: &Vault,
     findings: &[Finding],
 ) -> Result<(), Error> {
+    if crate::standpoint::is_agent(cx) {
+        return Err(Error::refused(
+            "autonomy",
+            "a baseline hides findings, which is the user's decision",
+        )
+        .hint("mend them, or ask the user to run this"));
+    }
     let mut baseline = Baseline::default();
     findings.iter().for_each(|finding| *baseline.findings.entry(key(finding)).or_default() += 1);
     let (door, mut view) = (cx.door(vault, PATIENCE)?, View::open(vault)?);

@@ -77,6 +77,7 @@ impl Checker<'_> {
             Verdict::Changed => {
                 let old = self.evidence.old_text(&reference);
                 let (now, new) = self.evidence.successor(&reference, old.as_deref()).unzip();
+                let new = new.or_else(|| self.evidence.text(&reference));
                 (drift.now, drift.old, drift.new) =
                     (now.map(|now| now.to_string()), old.map(shown), new.map(shown));
                 let remedy = match is_source || citation.row.is_some() {

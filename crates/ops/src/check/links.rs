@@ -54,7 +54,15 @@ impl Checker<'_> {
                     .filter(is_open)
                     .map(|moved| format!("a file of that name is at {moved}"));
                 let remedy = remedy.unwrap_or_else(|| {
-                    match names.near(target, 1).into_iter().find(is_open) {
+                    match names
+                        .near(target, 1)
+                        .into_iter()
+                        .filter(|near| {
+                            path::file_name(near) != path::file_name(target)
+                                && vault.is_curated(near)
+                        })
+                        .find(is_open)
+                    {
                         Some(near) => {
                             format!("create it, or correct the link; the nearest name is {near}")
                         }
@@ -130,11 +138,21 @@ pub(super) fn miscased(file: &str, link: &Link, found: &str) -> Option<Finding> 
     })
 }
 
-/// Whether a finding about a link names `file`, as a path or by its name alone.
-pub(super) fn may_be_about(finding: &Finding, file: &str) -> bool {
-    let target = finding.message.split('`').nth(1).map(|target| fold(path::file_name(target)));
-    finding.message.contains(file)
-        || target.is_some_and(|name| {
-            name == fold(path::file_name(file)) || name == fold(path::stem(file))
-        })
+/// Whether a finding about a link names `file`: by its path, or by the end of that.
+pub(crate) fn may_be_about(finding: &Finding, file: &str) -> bool {
+    let names_it = |target: &str| {
+        let is_relative = target.starts_with('.');
+        let place = if is_relative {
+            path::join(path::parent(&finding.path), target)
+        } else {
+            Some(target.into())
+        };
+        let (place, file) =
+            (format!("/{}", fold(&place.unwrap_or_default())), format!("/{}", fold(file)));
+        [format!("{place}.md"), place]
+            .iter()
+            .any(|place| *place == file || !is_relative && file.ends_with(place))
+    };
+    finding.message.split([' ', ',']).any(|word| word == file)
+        || finding.message.split('`').nth(1).is_some_and(names_it)
 }

@@ -14,6 +14,7 @@ use std::time::Instant;
 
 pub(crate) use checker::Checker;
 pub(crate) use citations::repin;
+pub(crate) use links::may_be_about;
 use rayon::prelude::*;
 use reply::{Findings, Format};
 use rutter_core::finding::{Code, Finding};

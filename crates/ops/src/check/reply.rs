@@ -125,7 +125,7 @@ impl Findings {
             (moved, "moved"),
             (changed, "changed"),
             (missing, "missing"),
-            (unavailable, "unavailable"),
+            (unavailable, "retired or not on this device"),
         ];
         let states: Vec<String> = states
             .iter()

@@ -17,8 +17,11 @@ use crate::{Error, project, state};
 const LONGEST_BYTES: usize = 8 << 10;
 
 #[derive(Serialize, Deserialize)]
-struct Excerpt {
-    text: String,
+pub(crate) struct Excerpt {
+    pub text: String,
+    /// How often its file had this text.
+    #[serde(default)]
+    pub copies: usize,
 }
 
 pub(crate) fn file(vault: &Vault, pin: &str, private: bool) -> String {
@@ -31,36 +34,50 @@ pub(crate) fn pin_at<'a>(vault: &Vault, path: &'a str) -> Option<&'a str> {
     (file(vault, pin, vault.is_private(path)) == path).then_some(pin)
 }
 
-pub(super) fn kept(vault: &Vault, pin: &str) -> Option<String> {
+pub(crate) fn kept(vault: &Vault, pin: &str) -> Option<Excerpt> {
     let load =
         |private| state::load::<Excerpt>(&vault.locate(&file(vault, pin, private)).ok()?).ok()?;
-    [false, true]
-        .into_iter()
-        .filter_map(load)
-        .map(|excerpt| excerpt.text)
-        .find(|text| hash::pin(text) == pin)
+    [false, true].into_iter().filter_map(load).find(|excerpt| hash::pin(&excerpt.text) == pin)
 }
 
-/// Adds the excerpts that the changed notes of `view` lack. Sessions never leave their device.
+/// Adds the excerpts that the changed notes of `view` lack, and takes away those of text that has
+/// become private. Sessions never leave their device.
 pub(crate) fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
     let evidence = Evidence::of(cx, view, Depth::Glance);
-    let of = |note: &str, reference: Reference| {
-        let pin = reference.pin.as_deref()?;
-        let place = file(&view.vault, pin, view.vault.is_private(note));
-        let is_wanted = !view.exists(&place)
-            && reference.root != Root::Session
-            && !evidence.is_private(&reference);
-        let text = is_wanted.then(|| evidence.old_text(&reference))??;
-        (text.len() <= LONGEST_BYTES && secrets::redact(&text) == text)
-            .then_some((place, Excerpt { text }))
-    };
-    let mut excerpts = Vec::new();
-    for (path, _) in view.changes() {
-        let citations = view.note(path).map(|note| note.citations()).unwrap_or_default();
-        excerpts.extend(
-            citations.iter().filter_map(Citation::reference).filter_map(|one| of(path, one)),
-        );
+    let (mut excerpts, mut exposed) = (Vec::new(), Vec::new());
+    for (note, _) in view.changes() {
+        let citations = view.note(note).map(|note| note.citations()).unwrap_or_default();
+        for reference in
+            citations.iter().filter_map(Citation::reference).filter(|one| one.root != Root::Session)
+        {
+            let (pin, is_private) =
+                (reference.pin.as_deref().unwrap_or_default(), evidence.is_private(&reference));
+            let (place, open) =
+                (file(&view.vault, pin, view.is_private(note)), file(&view.vault, pin, false));
+            let is_cited_openly = || {
+                view.notes()
+                    .any(|(other, reading)| reading.text.contains(pin) && !view.is_private(other))
+            };
+            if view.exists(&open) && (is_private || place != open && !is_cited_openly()) {
+                exposed.push(open);
+            }
+            if !is_private && !view.exists(&place) && !evidence.is_ignored(&reference) {
+                excerpts.extend(of(&evidence, &reference, pin).map(|excerpt| (place, excerpt)));
+            }
+        }
     }
     drop(evidence);
+    exposed.iter().try_for_each(|file| view.remove(file))?;
     excerpts.iter().try_for_each(|(place, excerpt)| view.store(place, excerpt))
+}
+
+/// The whole file is redacted, since the lines may lie inside a private key or a `<private>` span.
+fn of(evidence: &Evidence<'_>, reference: &Reference, pin: &str) -> Option<Excerpt> {
+    let (text, cited) =
+        (evidence.old_text(reference)?, evidence.file(&reference.root, &reference.path)?);
+    let is_fit = text.len() <= LONGEST_BYTES && secrets::redact(&cited.text).contains(&text);
+    is_fit.then(|| Excerpt {
+        copies: cited.windows(pin, text.split('\n').count() as u32).count(),
+        text,
+    })
 }

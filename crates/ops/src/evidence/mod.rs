@@ -27,6 +27,7 @@ use crate::view::View;
 
 /// Files beyond this size are not looked through for text that has moved.
 const SEARCHED_BYTES: u64 = 1 << 20;
+const RECENT_VERSIONS: usize = 10;
 
 /// The state of all that a note cites: that of its worst citation.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -86,6 +87,13 @@ pub(crate) enum Depth {
     Glance,
     /// Text that has gone is also sought in other files.
     Thorough,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Line {
+    Trunk,
+    /// Where the checkout's branch left it.
+    Fork,
 }
 
 type Cache<K, V> = Mutex<HashMap<K, Option<Arc<V>>>>;
@@ -156,6 +164,11 @@ impl<'a> Evidence<'a> {
             Verdict::Fresh | Verdict::Moved(_) if self.original_has_lost(reference, pin) => {
                 Verdict::Changed
             }
+            Verdict::Fresh | Verdict::Moved(_) | Verdict::Missing
+                if self.trunk_has_dropped(reference) =>
+            {
+                Verdict::Changed
+            }
             Verdict::Fresh | Verdict::Unavailable => verdict,
             Verdict::Missing if place.is_doubtful => Verdict::Unavailable,
             _ if !place.is_here && self.holds_on_trunk(reference) => Verdict::Fresh,
@@ -165,12 +178,57 @@ impl<'a> Evidence<'a> {
 
     /// Whether the citation holds on the main branch of a checkout that is on another.
     pub fn holds_on_trunk(&self, reference: &Reference) -> bool {
-        let on_trunk = || {
-            let place = self.place(&reference.root)?;
-            let text = decode(&place.history().file_at(place.trunk()?, &reference.path)?).ok()?;
-            Cited::new(&reference.path, text).find(&reference.part, reference.pin.as_ref()?, None)
+        self.holds_at(reference, Line::Trunk) == Some(true)
+    }
+
+    /// Whether the checkout's branch only predates a change that the main branch has made.
+    fn trunk_has_dropped(&self, reference: &Reference) -> bool {
+        self.holds_at(reference, Line::Trunk) == Some(false)
+            && self.holds_at(reference, Line::Fork) == Some(true)
+    }
+
+    /// `None` unless the citation is of code that is checked out on a branch.
+    fn holds_at(&self, reference: &Reference, line: Line) -> Option<bool> {
+        let place = self.place(&reference.root)?;
+        let commit = if line == Line::Trunk { place.trunk()? } else { place.fork()? };
+        let read = || {
+            Some(Cited::new(
+                &reference.path,
+                decode(&place.history().file_at(commit, &reference.path)?).ok()?,
+            ))
         };
-        on_trunk().is_some()
+        let cited = cached(
+            &self.texts,
+            (reference.root.clone(), format!("{commit}\0{}", reference.path)),
+            read,
+        );
+        Some(
+            cited
+                .zip(reference.pin.as_ref())
+                .is_some_and(|(cited, pin)| cited.find(&reference.part, pin, None).is_some()),
+        )
+    }
+
+    /// Whether the file had the cited text more often than it has now. What is left is then a twin
+    /// that was there all along, and the cited one may be the one that changed.
+    fn has_lost_a_twin(&self, reference: &Reference, pin: &str, cited: &Cited) -> bool {
+        let Part::Lines(span) = reference.part else { return false };
+        let copies = |cited: &Cited| cited.windows(pin, span.end - span.start + 1).count();
+        let in_git = || {
+            let place = self.place(&reference.root).filter(|_| self.depth == Depth::Thorough)?;
+            let history = place.history();
+            let mut versions = history
+                .versions(&reference.path)
+                .filter_map(|bytes| Some(Cited::new(&reference.path, decode(&bytes).ok()?)))
+                .take(RECENT_VERSIONS);
+            versions
+                .find(|old| old.text_of(&reference.part).is_some_and(|text| hash::pin(text) == pin))
+                .map(|old| copies(&old))
+        };
+        excerpt::kept(self.vault, pin)
+            .map(|kept| kept.copies)
+            .or_else(in_git)
+            .is_some_and(|before| before > copies(cited))
     }
 
     fn in_files(&self, reference: &Reference, pin: &str) -> Verdict {
@@ -184,8 +242,15 @@ impl<'a> Evidence<'a> {
         let cited = self.file(&reference.root, &reference.path);
         let found = |length| cited.as_ref()?.find(&reference.part, pin, length);
         let old = || excerpt::kept(self.vault, pin);
-        match found(None).or_else(|| found(Some(old()?.lines().count() as u32))) {
+        match found(None).or_else(|| found(Some(old()?.text.lines().count() as u32))) {
             Some(part) if part == reference.part => Verdict::Fresh,
+            Some(_)
+                if cited
+                    .as_ref()
+                    .is_some_and(|cited| self.has_lost_a_twin(reference, pin, cited)) =>
+            {
+                Verdict::Changed
+            }
             Some(part) => Verdict::Moved(Reference { part, ..reference.clone() }),
             None if cited.is_none() && self.source(reference).is_some_and(Source::is_retired) => {
                 Verdict::Unavailable
@@ -248,7 +313,8 @@ impl<'a> Evidence<'a> {
                     .filter(|text| hash::pin(text) == pin)
                     .map(|_| reference.part.clone())?,
             };
-            Some(Reference { path: file.clone(), part, ..reference.clone() })
+            let is_old_copy = place.history().held_together(&reference.path, file);
+            (!is_old_copy).then(|| Reference { path: file.clone(), part, ..reference.clone() })
         })
     }
 
@@ -320,7 +386,7 @@ impl<'a> Evidence<'a> {
             versions.find_map(|bytes| within(&Cited::new(&reference.path, decode(&bytes).ok()?)))
         };
         let in_copy = || within(&*self.file(&reference.root, &reference.path)?);
-        excerpt::kept(self.vault, pin).or_else(in_copy).or_else(in_git)
+        excerpt::kept(self.vault, pin).map(|kept| kept.text).or_else(in_copy).or_else(in_git)
     }
 
     /// For a citation that has changed: the citation and text of what stands in its place.
@@ -339,6 +405,15 @@ impl<'a> Evidence<'a> {
 
     /// Whether naming or quoting what `reference` cites would give away private work.
     pub fn is_private(&self, reference: &Reference) -> bool {
+        let says_so =
+            |cited: Arc<Cited>| crate::standpoint::asks_for_privacy(&cited.note().folded_fields());
         self.place(&reference.root).is_some_and(|place| place.is_private(self.cx, reference))
+            || matches!(reference.root, Root::ThisVault | Root::Vault(_))
+                && self.file(&reference.root, &reference.path).is_some_and(says_so)
+    }
+
+    /// Whether git is told to leave the cited file out, so that its text should stay out too.
+    fn is_ignored(&self, reference: &Reference) -> bool {
+        self.place(&reference.root).is_some_and(|place| place.history().ignores(&reference.path))
     }
 }

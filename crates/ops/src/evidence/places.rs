@@ -24,6 +24,8 @@ pub(super) struct Place {
     pub is_doubtful: bool,
     kind: Kind,
     trunk: OnceLock<Option<String>>,
+    fork: OnceLock<Option<String>>,
+    is_private_code: OnceLock<bool>,
 }
 
 enum Kind {
@@ -43,6 +45,8 @@ impl Place {
             is_doubtful: false,
             kind,
             trunk: OnceLock::new(),
+            fork: OnceLock::new(),
+            is_private_code: OnceLock::new(),
         };
         let of_vault = |vault: Vault| place(vault.root().into(), Kind::Vault(Box::new(vault)));
         let may_leave = || cx.relies_on(vault);
@@ -82,10 +86,16 @@ impl Place {
         self.trunk.get_or_init(find).as_deref()
     }
 
+    pub fn fork(&self) -> Option<&str> {
+        self.fork.get_or_init(|| self.history().fork_from(self.trunk()?)).as_deref()
+    }
+
     pub fn is_private(&self, cx: &Context<'_>, reference: &Reference) -> bool {
         match &self.kind {
             Kind::Vault(vault) => vault.is_private(&reference.path),
-            Kind::Code(repo) => checkouts::is_private(cx, repo),
+            Kind::Code(repo) => {
+                *self.is_private_code.get_or_init(|| checkouts::is_private(cx, repo))
+            }
             Kind::Archive => {
                 let home = cx.home_vault().ok();
                 let projects = home.as_ref().map(Projects::load).unwrap_or_default();

@@ -38,7 +38,18 @@ pub(super) fn apply(
     for old in view.changes().filter_map(|(_, change)| change.old.as_deref()) {
         disk::write(&folder.join(hash::sha256(old)), old)?;
     }
+    let mode = |(to, from): (&str, &str)| {
+        Some((
+            view.vault.locate(to).ok()?,
+            view.vault.locate(from).ok()?.metadata().ok()?.permissions(),
+        ))
+    };
+    let modes: Vec<_> = view.moves().filter_map(mode).collect();
     let receipt = door.apply(&plan, cx.now())?.map(|receipt| receipt.id);
+    for (file, mode) in modes {
+        std::fs::set_permissions(&file, mode)
+            .map_err(rutter_vault::Error::io("set the mode of", &file))?;
+    }
     if view.vault.settings().is_some_and(|settings| settings.sync.auto != AutoSync::Off)
         && cx.is_home(&view.vault)
     {

@@ -51,7 +51,9 @@ impl Outcome {
                     && !rutter_core::path::is_markdown(path);
             FileChange { path: path.into(), change, diff: diff::unified(&old, &new), is_record }
         };
-        Self { files: view.changes().map(file).collect(), ..Self::default() }
+        let mut files: Vec<FileChange> = view.changes().map(file).collect();
+        files.sort_by_key(|file| rutter_core::path::is_rows(&file.path));
+        Self { files, ..Self::default() }
     }
 
     pub fn waiting(view: &View, proposal: &Proposal) -> Self {

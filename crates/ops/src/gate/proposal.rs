@@ -118,7 +118,7 @@ impl Proposal {
         let folder = project::folder(
             &view.vault,
             Role::Inbox,
-            files.iter().any(|file| view.vault.is_private(&file.path)),
+            files.iter().any(|file| view.is_private(&file.path)),
         );
         Ok(Self {
             path: format!(
@@ -256,10 +256,8 @@ impl Proposal {
                 slice(text, Frontmatter::parse(text).body_start..text.len()).trim().into()
             }
             files => {
-                let named = files
-                    .iter()
-                    .filter(|file| !file.path.ends_with(".json"))
-                    .map(|file| file.path.as_str());
+                let named =
+                    files.iter().map(|file| file.path.as_str()).filter(|file| path::is_note(file));
                 truncate(&named.collect::<Vec<_>>().join(", "), 400).into_owned()
             }
         }
@@ -371,14 +369,13 @@ fn sections(body: &str) -> Result<Vec<FileEdit>, String> {
     let (mut files, mut lines) = (Vec::new(), body.lines());
     while let Some(line) = lines.next() {
         let Some(heading) = line.strip_prefix("## ") else {
-            match line.starts_with("```") {
-                true => {
-                    return Err(
-                        "a block stands under no heading such as ## Create `notes/name.md`".into(),
-                    );
-                }
-                false => continue,
+            if line.starts_with("```") || !files.is_empty() && !line.trim().is_empty() {
+                return Err(format!(
+                    "`{}` stands outside any file's block, and would be lost",
+                    truncate(line, 40)
+                ));
             }
+            continue;
         };
         let parts =
             heading.split_once(" `").and_then(|(verb, rest)| Some((verb, rest.rsplit_once('`')?)));

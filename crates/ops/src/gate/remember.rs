@@ -1,6 +1,6 @@
 //! `remember`: proposes a note, a directive or a task.
 
-use rutter_core::text::{one_line, slug, truncate};
+use rutter_core::text::{fold, one_line, truncate};
 use rutter_core::{path, secrets};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -134,7 +134,7 @@ impl Op for Remember {
         let gist = format!(
             "{}:{}",
             home.project.as_deref().unwrap_or_default(),
-            Some(slug(&text)).filter(|words| !words.is_empty()).unwrap_or(text)
+            fold(&one_line(&text)).trim_end_matches(['.', '!'])
         );
         let intent = Intent { gist: Some(gist), project: home.project, ..Intent::new(kind, title) };
         let mut outcome = super::propose(cx, &door, view, intent)?;

@@ -105,7 +105,18 @@ impl Intake<'_> {
             (Some(known), _) => known.path.clone(),
             _ => self.place_for_copy(&name, format, private),
         };
-        let text = if copied { &redacted } else { &raw };
+        let made = copied.then(|| hash::pin(&redacted));
+        let edited = known.as_ref().and_then(|known| {
+            self.view.text(&cited).filter(|copy| {
+                copied && Some(hash::pin(copy)) != known.made && Some(hash::pin(copy)) != made
+            })
+        });
+        if edited.is_some() && known.as_ref().is_some_and(|known| known.made != made) {
+            return Err(unreadable(format!(
+                "both it and its copy {cited} were edited; move the copy away to take the original again"
+            )));
+        }
+        let text = edited.as_ref().unwrap_or(if copied { &redacted } else { &raw });
         let spans = spans::cut(format, text);
         let mut source = Source {
             id: known.as_ref().map_or_else(|| self.free_id(&cited), |known| known.id.clone()),
@@ -130,6 +141,7 @@ impl Intake<'_> {
                 }),
             private,
             copied,
+            made,
         };
         let change = match &known {
             None => Change::New,

@@ -51,6 +51,8 @@ pub(crate) struct Source {
     pub private: bool,
     /// The text is a copy or a conversion.
     pub copied: bool,
+    /// The pin of the copy as it was made, which tells whether someone has edited it.
+    pub made: Option<String>,
 }
 
 /// What an accepted result made of one work order.

@@ -147,6 +147,8 @@ pub(crate) struct Test {
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Tested {
     questions: Vec<Asked>,
+    /// Sources that have changed since they were learnt, whose answers may be out of date.
+    changed: Vec<String>,
     /// Why the search may have been worse than usual.
     degraded: Option<String>,
 }
@@ -174,7 +176,12 @@ fn test(cx: &Context<'_>, view: &View, sources: &[Source]) -> Result<Tested, Err
         .iter()
         .flat_map(|source| questions(source).into_iter().map(move |one| (source, one)))
         .collect();
-    let (mut reply, total) = (Tested { questions: Vec::new(), degraded: None }, all.len());
+    let has_changed = |source: &&Source| {
+        let text = source.newer_text(cx, &view.vault).or_else(|| view.text(&source.path));
+        text.is_some_and(|text| hash::pin(&text) != source.pin)
+    };
+    let changed = sources.iter().filter(has_changed).map(|source| source.path.clone()).collect();
+    let (mut reply, total) = (Tested { questions: Vec::new(), changed, degraded: None }, all.len());
     for (source, question) in all {
         // Without a rutter.toml, sources are in the default scope.
         let (mut hits, degraded) = search::notes(
@@ -246,7 +253,13 @@ impl Reply for Tested {
     }
 
     fn notices(&self) -> Vec<String> {
-        self.degraded.iter().cloned().collect()
+        self.changed
+            .iter()
+            .map(|path| {
+                format!("{path} has changed since it was learnt, so its answers may be out of date")
+            })
+            .chain(self.degraded.clone())
+            .collect()
     }
 
     fn exit(&self) -> Exit {
@@ -311,7 +324,8 @@ impl Op for Retire {
             .hint("ask the user to run this"));
         }
         generated::renew(&mut view)?;
-        Ok(gate::record(cx, &door, &view, "Retire sources")?
+        let notices = vec!["their originals are no longer watched for changes".into()];
+        Ok(Outcome { notices, ..gate::record(cx, &door, &view, "Retire sources")? }
             .headed(format!("Retired {}:", count(sources.len(), "source"))))
     }
 }
@@ -322,23 +336,15 @@ fn refuse_if_needed(
     sources: &[Source],
     open: &[Order],
 ) -> Result<(), Error> {
-    let has_changed = |source: &&Source| {
-        let text = source.newer_text(cx, &view.vault).or_else(|| view.text(&source.path));
-        text.is_some_and(|text| hash::pin(&text) != source.pin)
-    };
     let mut reasons: Vec<String> = open
         .iter()
         .map(|order| format!("the work order {} is open: {}", order.id, order.title))
         .collect();
+    let tested = test(cx, view, sources)?;
     reasons.extend(
-        sources
-            .iter()
-            .filter(has_changed)
-            .map(|source| format!("{} has changed since it was learnt", source.path)),
+        tested.changed.iter().map(|path| format!("{path} has changed since it was learnt")),
     );
-    reasons.extend(
-        test(cx, view, sources)?.questions.iter().filter(|asked| !asked.passed).map(Asked::fault),
-    );
+    reasons.extend(tested.questions.iter().filter(|asked| !asked.passed).map(Asked::fault));
     if reasons.is_empty() {
         return Ok(());
     }

@@ -118,7 +118,15 @@ pub(super) fn assign(
     if name == "sources" && !left.ends_with('-') {
         items = super::pin_all(cx, &view.vault, &items)?;
     }
-    let mut list = note.frontmatter.list(name);
+    let is_words = matches!(name, "tags" | "aliases");
+    let mut list: Vec<Value> = match note.frontmatter.get(name) {
+        Some(Value::Array(items)) => items.clone(),
+        Some(Value::String(text)) if is_words => {
+            text.split(',').map(|word| word.trim().into()).collect()
+        }
+        other => other.filter(|value| !value.is_null()).cloned().into_iter().collect(),
+    };
+    let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
     let holds_more = |value: &Value| {
         value.is_object()
             || value
@@ -129,19 +137,27 @@ pub(super) fn assign(
         return Err(Error::refused("frontmatter-invalid", format!("`{name}` is not a plain list"))
             .hint("change it in an editor"));
     }
-    let is_meant = |known: &String| {
-        items
-            .iter()
-            .any(|item| known == item || known.split(citation::PIN_MARK).next() == Some(item))
+    let is_meant = |known: &Value| {
+        items.iter().any(|item| {
+            shown(known) == *item || shown(known).split(citation::PIN_MARK).next() == Some(item)
+        })
     };
     match left.chars().next_back() {
         Some('+') => {
-            items.retain(|item| !list.contains(item));
-            fields.set(name, Some([list, items].concat()));
+            let scalar = typed.filter(|value| !value.is_array() && !LISTS.contains(&name));
+            let new: Vec<Value> = items
+                .iter()
+                .filter(|item| !list.iter().any(|known| shown(known) == **item))
+                .map(|item| scalar.clone().unwrap_or_else(|| item.as_str().into()))
+                .collect();
+            fields.set(name, Some([list, new].concat()));
         }
         Some('-') if !list.iter().any(is_meant) => {
             return Err(Error::failure("not-found", format!("`{name}` does not hold `{given}`"))
-                .hint(format!("it holds: {}", list.join(", "))));
+                .hint(format!(
+                    "it holds: {}",
+                    list.iter().map(shown).collect::<Vec<_>>().join(", ")
+                )));
         }
         Some('-') => {
             list.retain(|known| !is_meant(known));

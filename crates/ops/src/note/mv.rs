@@ -21,7 +21,7 @@ use crate::operation::Op;
 use crate::view::{Links, Reading, View};
 
 /// Fields that name a note without being a link.
-const NAMING_FIELDS: [&str; 4] = ["superseded_by", "superseded-by", "supersedes", "type"];
+const NAMING_FIELDS: [&str; 5] = ["superseded_by", "superseded-by", "supersedes", "type", "schema"];
 /// A mended pin changes the citing note, which another may have pinned in turn.
 const ROUNDS: usize = 4;
 
@@ -48,8 +48,15 @@ impl Op for Move {
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let from = super::find(cx, &view, &self.from)?;
         let to = destination(&view, &from, &self.to)?;
+        if from == rutter_vault::settings::FILE_NAME || vault.locate(&from)?.is_symlink() {
+            return Err(Error::refused(
+                "path-refused",
+                format!("{from} is the vault's settings or a symbolic link, and is not moved"),
+            ));
+        }
         relocate(&mut view, &from, &to)?;
-        gate::edit(
+        let leftovers = still_naming(&view, &from, &to);
+        let mut outcome = gate::edit(
             cx,
             &door,
             view,
@@ -57,8 +64,49 @@ impl Op for Move {
                 dry_run: self.dry_run,
                 ..Intent::new(Kind::Edit, format!("Move {from} to {to}"))
             },
-        )
+        )?;
+        outcome.notices.extend(leftovers);
+        Ok(outcome)
     }
+}
+
+/// Names in HTML, in queries, on canvases or in schemas are no links, and are only pointed out.
+fn still_naming(view: &View, from: &str, to: &str) -> Option<String> {
+    const NAMED: usize = 5;
+    const KINDS: [&str; 6] = [".md", ".base", ".canvas", ".yaml", ".yml", ".json"];
+    let marks = match path::file_name(from) == path::file_name(to) {
+        true => vec![format!("\"{from}")],
+        false => vec![
+            path::file_name(from).to_owned(),
+            format!("link(\"{}\"", path::stem(from)),
+            format!("[[{}]]", path::stem(from)),
+        ],
+    };
+    let is_free = |text: &str, mark: &String| {
+        text.match_indices(mark.as_str()).any(|(at, _)| {
+            !text.get(..at).unwrap_or_default().ends_with(|c: char| c.is_alphanumeric() || c == '-')
+        })
+    };
+    let is_namesake =
+        view.paths().any(|file| file != to && path::file_name(file) == path::file_name(from));
+    let files = view.paths().filter(|file| {
+        !is_namesake
+            && KINDS.iter().any(|kind| file.ends_with(kind))
+            && !view.vault.is_in(Role::Ops, file)
+            && !view.vault.is_private(file)
+    });
+    let files: Vec<&str> = files
+        .filter(|file| {
+            view.text(file).is_some_and(|text| marks.iter().any(|mark| is_free(&text, mark)))
+        })
+        .collect();
+    let number = rutter_core::text::count(files.len(), "file");
+    (!files.is_empty()).then(|| {
+        format!(
+            "the old name is still in {number}, outside any link: {}",
+            files[..files.len().min(NAMED)].join(", ")
+        )
+    })
 }
 
 fn destination(view: &View, from: &str, given: &str) -> Result<String, Error> {
@@ -83,7 +131,11 @@ fn destination(view: &View, from: &str, given: &str) -> Result<String, Error> {
 }
 
 pub(crate) fn relocate(view: &mut View, from: &str, to: &str) -> Result<(), Error> {
-    if view.exists(to) {
+    if view.exists(to)
+        || view.paths().any(|other| {
+            other != from && rutter_core::text::fold(other) == rutter_core::text::fold(to)
+        })
+    {
         return Err(
             Error::refused("conflict", format!("{to} exists already")).hint("nothing was changed")
         );
@@ -213,9 +265,16 @@ impl Mending<'_, '_> {
         for name in NAMING_FIELDS {
             let values = note.frontmatter.list(name);
             let renamed = |value: &String| {
+                // Commonplace starts such a path with the name of the vault's own folder.
+                if let Some((above, _)) = value
+                    .split_once('/')
+                    .filter(|(above, rest)| *rest == self.from && !above.starts_with('.'))
+                {
+                    return format!("{above}/{}", self.to);
+                }
                 let link = Link::in_field(value);
                 let is_plain =
-                    link.target == *value && (name != "type" || path::is_markdown(value));
+                    link.target == *value && (name.starts_with("supersede") || value.contains('.'));
                 is_plain
                     .then(|| self.target(file, &link))
                     .flatten()

@@ -191,6 +191,10 @@ impl Filter<'_> {
                 let is_withheld =
                     |vault| crate::standpoint::is_withheld(vault, &entry.path, &entry.fields);
                 self.library.is_curated(shelf, &entry.path)
+                    && !entry
+                        .fields
+                        .iter()
+                        .any(|(name, value)| name == "generated_by" && value == "rutter")
                     && !self.library.shelves[shelf].vault.as_ref().is_some_and(is_withheld)
             }
             Scope::Sessions => has_type("session"),

@@ -188,7 +188,7 @@ impl Search {
                 reply.degrade(&format!("answered without reranking: {error}"));
                 None
             });
-        let citations = if query.has_words() {
+        let mut citations = if query.has_words() {
             ranking.cite(limit, reranker.as_ref())?
         } else {
             ranking.list(limit)
@@ -214,6 +214,8 @@ impl Search {
                 ));
             }
         }
+        citations
+            .sort_by_cached_key(|hit| grounds::row_of(hit).is_some_and(|row| row.is_retired()));
         let grounds = Grounds::new(cx, library, Depth::Thorough);
         reply.hits = citations
             .into_iter()

@@ -173,7 +173,11 @@ impl Hit {
             } else if entry.is_superseded() {
                 Some("superseded".into())
             } else {
-                entry.status.clone()
+                let is_disputed = entry
+                    .fields
+                    .iter()
+                    .any(|(name, value)| name.ends_with("epistemic_status") && value == "disputed");
+                if is_disputed { Some("disputed".into()) } else { entry.status.clone() }
             },
             superseded_by: successor.map(|successor| reference(&successor.path, Part::Whole)),
             evidence,
@@ -191,7 +195,7 @@ impl Hit {
     fn remarks(&self, screen: &Screen) -> Vec<String> {
         let superseded = match (&self.superseded_by, self.status.as_deref()) {
             (Some(successor), _) => Some(format!("[superseded by {successor}]")),
-            (None, Some("superseded")) => Some("[superseded]".into()),
+            (None, Some(status @ ("superseded" | "disputed"))) => Some(format!("[{status}]")),
             _ => None,
         };
         let collection = self

@@ -241,6 +241,19 @@ impl View {
             .map(|(path, change)| (path.as_str(), change))
     }
 
+    /// Each file that has moved: where it is, and where it was.
+    pub fn moves(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.origins.iter().map(|(to, from)| (to.as_str(), from.as_str()))
+    }
+
+    /// Whether `path` must not sync: by its folder, or because it says so.
+    pub fn is_private(&self, path: &str) -> bool {
+        self.vault.is_private(path)
+            || self.note(path).is_some_and(|reading| {
+                crate::standpoint::asks_for_privacy(&reading.note.folded_fields())
+            })
+    }
+
     /// Where the file at `path` is on disk.
     pub fn origin<'a>(&'a self, path: &'a str) -> &'a str {
         self.origins.get(path).map_or(path, String::as_str)

@@ -54,6 +54,10 @@ impl PageText {
         Self { blocks: blocks.map(Into::into).collect(), sources, other_sources, text }
     }
 
+    pub fn claims(&self) -> impl Iterator<Item = &String> {
+        self.blocks.iter().filter(|block| !is_heading(block))
+    }
+
     /// The citations of one block.
     pub fn cited_by<'a>(&'a self, block: &'a str) -> impl Iterator<Item = &'a String> {
         self.sources
@@ -112,15 +116,21 @@ impl PageText {
         number
     }
 
-    /// The page, without empty sections and unused sources, and with `sources` in step.
-    pub fn write(mut self, file: &str, mut fields: Fields) -> Result<String, Error> {
+    /// The page, without unused sources, and with `sources` in step. Empty sections keep their place
+    /// until it `is_final`.
+    pub fn write(
+        mut self,
+        file: &str,
+        mut fields: Fields,
+        is_final: bool,
+    ) -> Result<String, Error> {
         let has_text =
             |index: usize| self.blocks.get(index + 1).is_some_and(|next| !is_heading(next));
         let kept = self
             .blocks
             .iter()
             .enumerate()
-            .filter(|(index, block)| !is_heading(block) || has_text(*index));
+            .filter(|(index, block)| !is_heading(block) || has_text(*index) || !is_final);
         let text = region::fill(
             &self.text,
             CLAIMS,

@@ -29,7 +29,7 @@ pub(super) fn stage(
             (job.place(view, page), job.visibility(view, page), page, is_capability)
         })
         .collect();
-    job.stale.withdraw(view)?;
+    job.stale.withdraw(view, job.spans)?;
     for (file, visibility, page, is_capability) in pages {
         let text = page_text(cx, job, view, (&file, visibility), page, is_capability)?;
         view.put(&file, text)?;
@@ -149,6 +149,12 @@ fn page_text(
         Some(reading) => reading.text.clone(),
     };
     let mut body = PageText::read(text);
+    let unwanted: Vec<String> = body
+        .claims()
+        .filter(|claim| page.withdraw.iter().any(|words| occurs(words, claim)))
+        .cloned()
+        .collect();
+    body.blocks.retain(|block| !unwanted.contains(block));
     let claims = page.claims.iter().map(|claim| {
         (claim, claim.heading.as_deref().filter(|heading| !heading.trim().is_empty()))
     });
@@ -161,7 +167,7 @@ fn page_text(
             .map(|quote| format!(" (“{}”)", one_line(quote)));
         body.add(heading, &(one_line(text) + &quote.unwrap_or_default()), &citations(job, spans));
     }
-    body.write(file, fields)
+    body.write(file, fields, true)
 }
 
 fn rows(job: &Job<'_>, view: &View, lesson: &Lesson) -> [(Role, Vec<Value>); 2] {

@@ -89,6 +89,8 @@ pub(crate) struct Page {
     pub claims: Vec<Claim>,
     /// Where the source disagrees with itself or with the vault.
     pub conflicts: Vec<Claim>,
+    /// Claims of the page that no longer hold, each named by some of its words.
+    pub withdraw: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -56,6 +56,8 @@ pub(crate) struct Packet {
     pub families: BTreeMap<String, usize>,
     /// For each page, the claims that rested on text which has changed.
     pub stale: BTreeMap<String, Vec<String>>,
+    /// For each of those pages, the claims that stay.
+    pub staying: BTreeMap<String, Vec<String>>,
     pub stale_facts: Vec<String>,
     /// The command that answers it.
     pub submit: String,
@@ -138,6 +140,22 @@ fn to_learn(
         .iter()
         .filter(|one| one.order.as_ref() != Some(&order.id) && !vault.is_private(&one.path))
         .flat_map(|one| &one.files);
+    let pages = others
+        .clone()
+        .filter(|file| file.base.is_none() && path::is_markdown(&file.path))
+        .take(MOST_FOLDERS);
+    let awaited: Vec<Related> = pages
+        .map(|file| {
+            let title = Reading::of(&file.path, file.text.clone().unwrap_or_default())
+                .note
+                .title(&file.path);
+            Related {
+                path: file.path.clone(),
+                title,
+                description: Some("It waits in the inbox: link to it, but do not add to it".into()),
+            }
+        })
+        .collect();
     let rows: Vec<Row> = others
         .filter_map(|file| Some(Reading::of(&file.path, file.text.clone()?).note.rows))
         .flatten()
@@ -179,10 +197,24 @@ fn to_learn(
         prompt: prompt(cx, view, "learn", include_str!("learn.md")),
         rules,
         schema: schemars::schema_for!(Lesson).to_value(),
-        related: related(cx, view, order, &format!("{} {text}", source.title))?,
+        related: related(cx, view, order, &format!("{} {text}", source.title))?
+            .into_iter()
+            .chain(awaited)
+            .collect(),
         entities: named(&known),
         proposed_entities,
         families: families.into_iter().take(MOST_FOLDERS).collect(),
+        staying: stale
+            .pages
+            .iter()
+            .map(|(file, gone)| {
+                let page = super::page::PageText::read(view.text(file).unwrap_or_default());
+                (
+                    file.clone(),
+                    page.claims().filter(|claim| !gone.contains(claim)).cloned().collect(),
+                )
+            })
+            .collect(),
         stale: stale.pages,
         stale_facts: stale.facts,
         spans,
@@ -261,7 +293,7 @@ impl Reply for Packet {
             .stale
             .iter()
             .map(|(page, claims)| format!("{page}\n{}\n", quoted(&claims.join("\n"))));
-        let sections: [(&str, Vec<String>); 9] = [
+        let sections: [(&str, Vec<String>); 10] = [
             ("The result", vec![self.rules.trim().into()]),
             (
                 "Folders of pages",
@@ -282,6 +314,14 @@ impl Reply for Packet {
             (
                 "Claims that rested on text which has changed\n\nThey will be taken off these pages. Give each page again under `pages`, with a `title` and `description` that hold now, and whatever the spans below support. If none of a page holds, set its `epistemic_status` to superseded.",
                 stale.collect(),
+            ),
+            (
+                "Claims that stay on those pages\n\nIf one no longer holds either, put some of its words in the page's `withdraw` list.",
+                self.staying
+                    .iter()
+                    .filter(|(_, claims)| !claims.is_empty())
+                    .map(|(page, claims)| format!("{page}\n{}\n", quoted(&claims.join("\n"))))
+                    .collect(),
             ),
             (
                 "Facts that will be marked superseded",

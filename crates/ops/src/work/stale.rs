@@ -6,6 +6,7 @@ use rutter_core::reference::Reference;
 use rutter_core::row::Kind;
 use rutter_core::text::{LineSpan, Lines};
 
+use super::order::Span;
 use super::page::{self, PageText};
 use crate::Error;
 use crate::context::Context;
@@ -80,12 +81,13 @@ impl Stale {
         self.pages.is_empty() && self.rows.is_empty()
     }
 
-    /// Takes the claims off their pages. Rows stay, as history.
-    pub fn withdraw(&self, view: &mut View) -> Result<(), Error> {
+    /// Takes the claims off their pages. Rows stay as history, except that an entity which the new
+    /// `spans` still name now rests on those.
+    pub fn withdraw(&self, view: &mut View, spans: &[Span]) -> Result<(), Error> {
         for (file, claims) in &self.pages {
             let mut page = PageText::read(view.text(file).unwrap_or_default());
             page.blocks.retain(|block| !claims.contains(block));
-            view.put(file, page.write(file, Fields::default())?)?;
+            view.put(file, page.write(file, Fields::default(), false)?)?;
         }
         for (file, lines) in &self.rows {
             let Some(reading) = view.note(file) else { continue };
@@ -93,7 +95,16 @@ impl Stale {
             for mut row in
                 reading.note.rows.iter().rev().filter(|row| lines.contains(&row.line)).cloned()
             {
-                row.fields.insert("status".into(), "superseded".into());
+                let label = row.label().filter(|_| row.kind() == Kind::Entity);
+                match spans
+                    .iter()
+                    .find(|span| label.is_some_and(|label| super::occurs(label, &span.text)))
+                {
+                    Some(span) => {
+                        row.fields.insert("sources".into(), [span.reference.as_str()].into())
+                    }
+                    None => row.fields.insert("status".into(), "superseded".into()),
+                };
                 text.replace_range(all.range(LineSpan::new(row.line, row.line)), &row.to_line());
             }
             view.put(file, text)?;

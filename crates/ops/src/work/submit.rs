@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
 use rutter_core::decode::decode;
-use rutter_core::text::{count, one_line, printable, slug, truncate};
+use rutter_core::text::{count, fold, one_line, printable, truncate};
 use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -196,7 +196,7 @@ fn learn(
     let claims = lesson.all_pages().flat_map(|(_, page, _)| &page.claims).map(|claim| &claim.text);
     let mut said: Vec<String> = claims
         .chain(lesson.facts.iter().map(|fact| &fact.statement))
-        .map(|text| slug(text))
+        .map(|text| fold(&one_line(text)))
         .collect();
     said.sort();
     let title = if said.is_empty() {

@@ -191,3 +191,61 @@ fn the_write_hook_reports_an_edited_notes_new_faults() {
         "{told}"
     );
 }
+
+#[test]
+fn a_twin_an_old_copy_or_an_old_branch_does_not_hide_a_reversal() {
+    let changed = [format!("citation-changed {NOTE}")];
+    let device = with_cited_code();
+    device.git("tides", &["branch", "old"]);
+    device.replace("tides/src/retry.rs", "= 3", "= 0");
+    device.git("tides", &["commit", "-am", "Reverse"]);
+    device.git("tides", &["switch", "old"]);
+    assert_eq!(device.findings(json!({})), changed);
+
+    let device = with_cited_code();
+    device.write("tides/backup.rs", CODE);
+    device.git("tides", &["add", "."]);
+    device.commit("tides", "Copy");
+    device.git("tides", &["rm", "src/retry.rs"]);
+    assert_eq!(device.findings(json!({})), [format!("citation-missing {NOTE}")]);
+
+    let device = with_cited_code();
+    device.write("tides/twins.rs", "let retries = 3;\nupload();\nlet retries = 3;\n");
+    device.run("note new", json!({"title": "Twin", "sources": ["twins.rs#line=1"]}));
+    device.write("tides/twins.rs", "let retries = 9;\nupload();\nlet retries = 3;\n");
+    device.replace(
+        "tides/src/retry.rs",
+        "/// The gateway drops bursts.\nconst RETRIES: u32 = 3;\n",
+        "",
+    );
+    assert_eq!(device.findings(json!({})), [&changed[0], "citation-changed notes/twin.md"]);
+    assert_eq!(device.refusal("note confirm", json!({"note": NOTE})), "citation-missing");
+}
+
+#[test]
+fn no_excerpt_or_proposal_carries_private_text_into_what_syncs() {
+    let mut device = with_cited_code();
+    device.write("tides/.gitignore", "local.cfg\n");
+    device.write("tides/local.cfg", "zzone\n");
+    device.write("tides/log.txt", "<private>\nzztwo\n</private>\n");
+    device.run("note new", json!({"title": "Both", "sources": ["local.cfg", "log.txt#line=2"]}));
+    device.write("vault/notes/diary.md", "zzthree\n");
+    device.run("note new", json!({"title": "Pay", "sources": ["diary"]}));
+    for note in ["pay", "diary"] {
+        device.run("note mv", json!({"from": note, "to": "private/notes/"}));
+    }
+    device.write("vault/notes/own.md", "---\nvisibility: private\n---\nzzfour\n");
+    assert_eq!(
+        device.refusal("note new", json!({"title": "Of it", "sources": ["own"]})),
+        "check-failed"
+    );
+    device.set("RUTTER_AGENT", "1").run("note set", json!({"note": "own", "fields": ["a=1"]}));
+    assert_eq!(device.refusal("check", json!({"baseline": true})), "autonomy");
+    device.environment.folder = device.path("vault");
+    device.run("sync", json!({"local": true}));
+    let history = device.git("vault", &["log", "-p"]);
+    assert_eq!(
+        ["zzone", "zztwo", "zzthree", "zzfour"].iter().find(|word| history.contains(**word)),
+        None
+    );
+}

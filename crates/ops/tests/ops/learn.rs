@@ -193,7 +193,7 @@ fn a_changed_source_withdraws_only_what_rested_on_the_change() {
     let page = device.read(&format!("vault/{PAGE}"));
     assert!(
         !page.contains("SQLite")
-            && ["My own remark.", "want of an operator", "a central server.[^1]"]
+            && ["My own remark.", "want of an operator", "a central server.[^1]\n\n## Why"]
                 .iter()
                 .all(|text| page.contains(text)),
         "{page}"
@@ -359,4 +359,27 @@ fn two_clones_that_both_publish_agree_on_the_generated_pages_after_a_sync() {
         "{index}"
     );
     assert_eq!(device.git("clone", &["status", "--porcelain"]), "");
+}
+
+#[test]
+fn an_edited_copy_is_kept_and_a_page_may_link_to_one_that_waits() {
+    let (device, order) = with_order();
+    device.submit(&order, lesson());
+    device.write("docs/b.md", "Back the readings up.\n");
+    device.submit(&device.learn("docs/b.md"), json!({
+        "pages": [{"path": "notes/backup.md", "title": "Backups", "description": "What is copied each night", "modality": "policy", "claims": [{"text": "Back [[reading-store]] up.", "spans": ["s1"]}]}],
+        "questions": [{"question": "What is backed up?", "answer": "reading-store", "page": "notes/backup.md"}],
+    }));
+    assert_eq!(device.run("accept", json!({"all": true}))["refused"], json!([]));
+    let longer = format!("{}{ADR}", "Preface\n".repeat(50));
+    device.write("vault/sources/adr-7.md", &longer);
+    assert!(device.findings(json!({"fix": true})).is_empty());
+    assert_eq!(device.run("learn changes", json!({}))["sources"][0]["change"], "changed");
+    device.replace("docs/adr 7.md", "accepted", "rejected");
+    assert_eq!(device.run("learn changes", json!({}))["skipped"].as_array().unwrap().len(), 1);
+    assert_eq!(device.read("vault/sources/adr-7.md"), longer);
+
+    let cited = device.run("note explain", json!({"note": "backup"}))["sources"][0]["ref"].clone();
+    device.run("sources retire", json!({"sources": ["sources/b.md"]}));
+    assert_eq!(device.run("show", json!({"refs": [cited]}))["text"], "Back the readings up.");
 }

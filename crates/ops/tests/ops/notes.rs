@@ -149,3 +149,26 @@ fn an_agents_edit_waits_in_the_inbox() {
         ["[[c]]", "A\r\nend"]
     );
 }
+
+#[test]
+fn old_faults_do_not_stop_a_move_and_what_is_no_link_is_pointed_out() {
+    let cites = "---\nsources: [\"notes/w.md&pin=000000000000\"]\ntype: kb/notes/w.md\nsizes: [1, true]\n---\napi_key = [[w]]2 in the safe\n";
+    let device = with(&[
+        ("notes/w.md", "w"),
+        ("notes/c.md", cites),
+        ("notes/Taken.md", ""),
+        ("view.base", "link(\"w\")"),
+    ]);
+    assert_eq!(device.refusal("note mv", json!({"from": "w", "to": "taken"})), "conflict");
+    assert!(
+        device.run("note mv", json!({"from": "w", "to": "moved"}))["notices"]
+            .to_string()
+            .contains("view.base")
+    );
+    device.run("note set", json!({"note": "c", "fields": ["sizes+=3"]}));
+    let fields = &device.run("note explain", json!({"note": "c"}))["fields"];
+    assert_eq!(
+        (&fields["type"], &fields["sizes"]),
+        (&json!("kb/notes/moved.md"), &json!([1, true, 3]))
+    );
+}

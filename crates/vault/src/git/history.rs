@@ -45,6 +45,29 @@ impl History<'_> {
             .then_some(trunk)
     }
 
+    /// The last commit that the checkout has in common with `trunk`.
+    pub fn fork_from(&self, trunk: &str) -> Option<String> {
+        self.git(&["merge-base", "HEAD", trunk]).text(self.deadline).ok()
+    }
+
+    /// Whether `other` was there already in the last commit that had `path`.
+    pub fn held_together(&self, path: &str, other: &str) -> bool {
+        let last_change = self
+            .git(&["rev-list", "-1", "HEAD", "--", path])
+            .text(self.deadline)
+            .unwrap_or_default();
+        let last = ["HEAD".into(), format!("{last_change}^")]
+            .into_iter()
+            .find(|commit| self.file_at(commit, path).is_some());
+        last.is_some_and(|commit| self.file_at(&commit, other).is_some())
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        Git::new(self.folder, &["check-ignore", "--quiet", "--", &format!("./{path}")])
+            .text(self.deadline)
+            .is_ok()
+    }
+
     /// The files that differ from `commit`, or that git does not know yet.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<String>, Failure> {
         let ask = |arguments: &[&str]| self.git(arguments).text(self.deadline);

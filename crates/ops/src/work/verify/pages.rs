@@ -4,8 +4,9 @@ use rutter_core::path;
 use rutter_core::text::{fold, slug};
 use rutter_vault::settings::Role;
 
-use super::Judge;
+use super::{Judge, occurs};
 use crate::note::MODALITIES;
+use crate::work::page::PageText;
 use crate::work::result::{self, Claim, Page};
 use crate::{charter, generated, init, project};
 
@@ -61,6 +62,20 @@ impl Judge<'_> {
             }
         }
         page.aliases.iter().chain(&page.tags).for_each(|name| self.text(at, "aliases, tags", name));
+        let known = PageText::read(self.view.text(&file).unwrap_or_default());
+        for words in page
+            .withdraw
+            .iter()
+            .filter(|words| known.claims().filter(|claim| occurs(words, claim)).count() != 1)
+        {
+            self.fault(
+                "field-invalid",
+                at,
+                format!(
+                    "\"{words}\" under `withdraw` must be words of exactly one claim of the page"
+                ),
+            );
+        }
         if is_placed {
             self.names(at, page, &file, is_new);
             self.family(at, &file, is_capability);
