@@ -4,6 +4,8 @@ mod contract;
 mod home;
 mod hooks;
 mod mcp;
+mod model;
+mod pipeline;
 mod processes;
 mod real_clients;
 mod sync;

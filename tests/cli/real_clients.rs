@@ -1,11 +1,15 @@
 //! The real agent clients, offline, against a scripted model. `.ci/run` installs them and runs
 //! these tests; `RUTTER_TEST_CLIENTS` names the folder that holds the clients and Node.
 
+use std::io::Write;
+use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::home::{Home, eventually, models, succeeded};
+
+use crate::model;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const STATUS: &str = "Leap seconds are half done";
@@ -46,13 +50,33 @@ impl Client {
     /// Runs one session in `api/`, and gives the requests that the model received. With no prompt,
     /// `arguments` are all that the client gets.
     fn run(&self, prompt: &str, script: Value, arguments: &[&str]) -> String {
+        self.launch(None, prompt, script, arguments)
+    }
+
+    /// With a `relay`, which then answers for the model, rutter is run in the client's place.
+    fn launch(
+        &self,
+        relay: Option<&Path>,
+        prompt: &str,
+        script: Value,
+        arguments: &[&str],
+    ) -> String {
         let clients = std::env::var_os("RUTTER_TEST_CLIENTS").expect("it is set by .ci/run");
         let clients = PathBuf::from(clients);
         self.home.write("script.json", &script.to_string());
         let mut runner = self.home.command("python3");
         runner.arg(Path::new(ROOT).join("tools/real_host.py"));
-        runner.arg(self.host).arg(clients.join(self.host));
-        runner.args(["api", ".", prompt, "--script", "script.json", "--approve"]);
+        runner
+            .arg(self.host)
+            .arg(relay.map_or(clients.join(self.host), |_| env!("CARGO_BIN_EXE_rutter").into()));
+        runner.args(["api", ".", prompt, "--script", "script.json"]);
+        // Approving asks the client, which a worker's test has done before.
+        runner.args(relay.is_none().then_some("--approve"));
+        runner.args(
+            relay
+                .into_iter()
+                .flat_map(|socket| [Path::new("--relay"), socket, Path::new("--timeout=600")]),
+        );
         for folder in [&clients, Path::new(env!("CARGO_BIN_EXE_rutter")).parent().unwrap()] {
             runner.arg("--path").arg(folder);
         }
@@ -87,6 +111,45 @@ impl Client {
             assert!(requests.contains(&format!("touch ran{step}")), "{command} was tried");
             assert_eq!(self.home.path(&format!("api/ran{step}")).exists(), step == 0, "{command}");
         }
+    }
+
+    /// Has `work run` start this client for each order, and checks what its model was given.
+    fn works(&self, arguments: &[&str]) {
+        self.run("", json!([]), &["--version"]);
+        let socket = self.home.path("model.sock");
+        let listener = UnixListener::bind(&socket).unwrap();
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let prompt = order_in(&serde_json::from_reader(&stream).unwrap());
+                stream
+                    .write_all(
+                        prompt.map_or("OK".into(), |prompt| model::answer(&prompt)).as_bytes(),
+                    )
+                    .unwrap();
+            }
+        });
+        let requests = self.launch(
+            Some(&socket),
+            "",
+            json!([]),
+            &[&["work", "run", "--with", self.host], arguments].concat(),
+        );
+        let writing = [
+            r#""name": "Write""#,
+            r#""name": "Bash""#,
+            r#""name": "write_file""#,
+            r#""name": "run_shell_command""#,
+            "mcp__rutter__remember",
+            "mcp_rutter_remember",
+            "tools: { exec_command",
+        ];
+        assert!(requests.contains("# Work order"));
+        assert_eq!(writing.iter().find(|tool| requests.contains(**tool)), None);
+        assert!(
+            !requests.contains("from the user's rutter vault")
+                && !self.home.path(".local/share/rutter/fired").exists(),
+            "no hook ran"
+        );
     }
 
     fn knows_nothing_once_disconnected(&self) {
@@ -201,4 +264,49 @@ fn what_one_claude_session_committed_reaches_the_model_in_the_next() {
 /// Codex's default model calls its tools from JavaScript.
 fn codex_script(code: &str) -> Value {
     json!({"tool": "exec", "namespace": "functions", "input": code})
+}
+
+fn order_in(request: &Value) -> Option<String> {
+    match request {
+        Value::String(text) => text.contains("# Work order ").then(|| text.clone()),
+        Value::Array(items) => items.iter().find_map(order_in),
+        Value::Object(fields) => fields.values().find_map(order_in),
+        _ => None,
+    }
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn claude_takes_a_document_through_every_phase() {
+    let client = Client::connected("claude");
+    model::start_batch(&client.home);
+    client.works(&[]);
+    model::accept_batch(&client.home);
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn codex_and_gemini_answer_a_work_order() {
+    for client in ["codex", "gemini"].map(Client::connected) {
+        model::start_batch(&client.home);
+        let first = client.home.json(&["work"])["orders"][0]["id"].as_str().unwrap().to_owned();
+        client.works(&[&first]);
+        assert!(!client.home.json(&["work"]).to_string().contains(&first), "{}", client.host);
+    }
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn a_correction_reaches_claudes_next_session_only_once_it_is_accepted() {
+    const RULE: &str = "No, always write heights in centimetres, not feet.";
+    let client = Client::connected("claude");
+    client.run("Print the tide table.", json!([{"text": "High water is 12 feet."}]), &[]);
+    client.run(RULE, json!([{"text": "It is 366 cm."}]), &["--continue"]);
+    let inbox = || client.home.json(&["inbox"])["items"].clone();
+    eventually("the correction is in the inbox", || {
+        inbox()[0]["text"].as_str().is_some_and(|text| text.starts_with(RULE))
+    });
+    assert!(!client.run("Print the heights.", json!([]), &[]).contains("centimetres"));
+    client.home.json(&["accept", inbox()[0]["id"].as_str().unwrap()]);
+    assert!(client.run("Print the heights.", json!([]), &[]).contains(RULE));
 }

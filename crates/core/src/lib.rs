@@ -16,5 +16,6 @@ pub mod region;
 pub mod remote;
 pub mod resolve;
 pub mod row;
+pub mod said;
 pub mod secrets;
 pub mod text;

@@ -3,6 +3,7 @@
 
 mod adapter;
 mod event;
+pub mod headless;
 mod settings;
 mod tools;
 pub mod transcript;

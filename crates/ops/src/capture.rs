@@ -13,7 +13,7 @@ use crate::archive::Archive;
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::library::{Library, Pace};
 use crate::operation::{Op, Reply};
-use crate::{Error, Exit, Screen, hook, sessions, sync};
+use crate::{Error, Exit, Screen, hook, mine, sessions, sync};
 
 /// How long a detached process waits for its turn.
 const QUEUE_TIME: Duration = Duration::from_secs(120);
@@ -74,6 +74,9 @@ fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
     let mut caught = Archive::of(cx)?.catch_up(cx, patience)?;
     let late = sessions::drain(cx, &vault, patience)?;
     caught.faults.extend(late.faults);
+    caught
+        .faults
+        .extend(mine::unasked(cx, &vault, patience).err().map(|error| format!("mine: {error}")));
     Ok(Captured {
         recorded: early.recorded + late.recorded,
         digested: caught.digested,

@@ -53,6 +53,9 @@ impl<'a, Access> Deref for Cx<'a, Access> {
 
 impl Cx<'_, Publish> {
     pub fn door<'v>(&self, vault: &'v Vault, patience: Duration) -> Result<Door<'v>, Error> {
+        if self.environment.is_worker() {
+            return Err(Error::refused("worker", "a worker of `work run` cannot write to a vault"));
+        }
         Ok(Door::open(vault, &self.state_folder(vault)?, patience)?)
     }
 }

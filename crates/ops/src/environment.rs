@@ -58,6 +58,11 @@ impl Environment {
             .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
     }
 
+    /// Whether this runs below `work run`, where hooks do nothing and nothing is written.
+    pub(crate) fn is_worker(&self) -> bool {
+        self.switch("RUTTER_WORKER")
+    }
+
     pub(crate) fn path_variable(&self, name: &str) -> Option<PathBuf> {
         self.variable(name).map(|value| self.absolute(value))
     }

@@ -102,6 +102,14 @@ impl Op for Forget {
             let door = cx.door(vault, PATIENCE)?;
             door.apply(&plan(cx, &archive, vault, &reply.removed)?, cx.now())?;
             ledger::purge(cx, vault, &reply.removed)?;
+            let mut quoting = View::open(vault)?;
+            reply.session.iter().try_for_each(|id| crate::mine::withdraw(&mut quoting, id))?;
+            door.apply(&quoting.plan(cx.actor(), "Forget")?, cx.now())?;
+            ledger::purge(
+                cx,
+                vault,
+                &quoting.changes().map(|(file, _)| file.to_owned()).collect::<Vec<_>>(),
+            )?;
         }
         let own = vault
             .filter(|_| !reply.removed.is_empty())

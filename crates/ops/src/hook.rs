@@ -32,6 +32,9 @@ pub fn time_allowed(moment: Moment) -> Duration {
 
 /// Acts on `event`, and gives the text to put before the model, if any.
 pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>, Error> {
+    if environment.is_worker() {
+        return Ok(None);
+    }
     let deadline = Instant::now() + time_allowed(event.moment).mul_f32(GIT_SHARE);
     let folder = event.folder.clone().unwrap_or_else(|| environment.folder.clone());
     let environment = &Environment { folder, ..environment.clone() };
@@ -80,7 +83,7 @@ fn brief_once(
     repo: Option<&Repo>,
     audience: Audience,
 ) -> Result<Option<String>, Error> {
-    let Some(text) = brief::for_session(cx, repo, audience)? else { return Ok(None) };
+    let Some((text, directives)) = brief::for_session(cx, repo, audience)? else { return Ok(None) };
     let usage = Archive::of(cx)?.usage(&archive::id_of(&event.session));
     let injection = Injection::new(InjectionKind::Brief, &text, cx.now());
     let repeats = |last: &Injection| {
@@ -88,10 +91,27 @@ fn brief_once(
             && injection.time.duration_since(last.time) < REPEATED_START
     };
     let after_resume = event.host == Host::Codex && event.source == rutter_hosts::Source::Compact;
-    if after_resume && usage.injections().iter().skip(1).next_back().is_some_and(repeats) {
+    if after_resume
+        && usage
+            .injections()
+            .iter()
+            .filter(|one| one.kind != InjectionKind::Directive)
+            .collect::<Vec<_>>()
+            .iter()
+            .skip(1)
+            .copied()
+            .next_back()
+            .is_some_and(repeats)
+    {
         return Ok(None);
     }
-    usage.add(&[injection]).unwrap_or_else(|error| log_failure(cx.environment, &error.message));
+    let given = |(place, line): (String, String)| Injection {
+        reference: Some(place),
+        ..Injection::new(InjectionKind::Directive, &line, cx.now())
+    };
+    let injections: Vec<Injection> =
+        [injection].into_iter().chain(directives.into_iter().map(given)).collect();
+    usage.add(&injections).unwrap_or_else(|error| log_failure(cx.environment, &error.message));
     Ok(Some(text))
 }
 

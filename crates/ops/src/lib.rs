@@ -9,6 +9,7 @@ mod check;
 mod collection;
 mod connect;
 mod context;
+mod directives;
 mod doctor;
 mod edited;
 mod environment;
@@ -23,6 +24,7 @@ mod index;
 mod init;
 mod learn;
 mod library;
+mod mine;
 mod note;
 mod operation;
 mod period;
@@ -36,7 +38,9 @@ mod standpoint;
 mod state;
 mod status;
 mod sync;
+mod tasks;
 mod trust;
+mod upkeep;
 mod view;
 mod work;
 
@@ -57,6 +61,12 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<gate::Accept>(),
     Operation::of::<gate::Reject>(),
     Operation::of::<gate::Undo>(),
+    Operation::of::<upkeep::Next>(),
+    Operation::of::<tasks::Add>(),
+    Operation::of::<tasks::List>(),
+    Operation::of::<tasks::Reorder>(),
+    Operation::of::<tasks::Done>(),
+    Operation::of::<tasks::Abandon>(),
     Operation::of::<note::New>(),
     Operation::of::<note::Set>(),
     Operation::of::<note::Move>(),
@@ -66,15 +76,25 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<evidence::Cite>(),
     Operation::of::<check::Check>(),
     Operation::of::<learn::Files>(),
+    Operation::of::<learn::Notes>(),
     Operation::of::<learn::Changes>(),
     Operation::of::<learn::Tasks>(),
     Operation::of::<work::Work>(),
     Operation::of::<work::Show>(),
     Operation::of::<work::Submit>(),
     Operation::of::<work::Review>(),
+    Operation::of::<work::Run>(),
+    Operation::of::<work::Take>(),
+    Operation::of::<work::Retry>(),
+    Operation::of::<work::Abandon>(),
     Operation::of::<learn::Sources>(),
+    Operation::of::<learn::Add>(),
     Operation::of::<learn::Test>(),
     Operation::of::<learn::Retire>(),
+    Operation::of::<mine::Mine>(),
+    Operation::of::<upkeep::Consolidate>(),
+    Operation::of::<upkeep::Rethink>(),
+    Operation::of::<upkeep::Stats>(),
     Operation::of::<init::Init>(),
     Operation::of::<connect::Connect>(),
     Operation::of::<connect::Disconnect>(),
@@ -99,5 +119,6 @@ pub const GROUPS: &[(&str, &str)] = &[
     ("backup", "Save and restore what git does not hold: private/ and the archive"),
     ("learn", "Turn documents and completed tasks into cited pages"),
     ("note", "Make, change, move and explain notes"),
+    ("task", "Add, list, order and finish tasks and reminders"),
     ("collection", "Search other folders together with the vault"),
 ];

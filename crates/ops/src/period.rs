@@ -34,3 +34,19 @@ pub(crate) fn parse(text: &str, cx: &Context<'_>) -> Result<(Date, Date), Error>
             .hint("write 2026-03-14, 2026-03, 2026, today, yesterday, 10d or 3w")
     })
 }
+
+/// A day to come: a date, `today`, `tomorrow`, or so many days or weeks from now.
+pub(crate) fn due(text: &str, cx: &Context<'_>) -> Result<Date, Error> {
+    let number = |unit| text.strip_suffix(unit)?.parse::<u16>().ok().map(i64::from);
+    let days = match text {
+        "today" => Some(0),
+        "tomorrow" => Some(1),
+        _ => number('d').or(number('w').map(|weeks| weeks * 7)),
+    };
+    let ahead =
+        days.and_then(|days| cx.today().checked_add(jiff::Span::new().try_days(days).ok()?).ok());
+    ahead.or_else(|| text.parse().ok()).ok_or_else(|| {
+        Error::usage(format!("`{text}` is not a day"))
+            .hint("write 2027-03-14, today, tomorrow, 10d or 3w")
+    })
+}

@@ -23,6 +23,24 @@ pub struct Config {
     pub machine: Option<String>,
     pub models: Models,
     pub vaults: BTreeMap<String, KnownVault>,
+    /// The runner that `work run` uses unless another is named.
+    pub runner: Option<String>,
+    pub runners: BTreeMap<String, Runner>,
+}
+
+/// Who answers work orders: one of `host`, `endpoint` and `command`. It is the device's setting,
+/// so that no vault can have a command run or its text sent anywhere.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Runner {
+    pub host: Option<String>,
+    pub endpoint: Option<String>,
+    pub command: Vec<String>,
+    pub model: Option<String>,
+    /// The environment variable that holds the endpoint's key.
+    pub key_variable: Option<String>,
+    /// The private projects whose text it may be given; `*` is all that is private.
+    pub private: Vec<String>,
 }
 
 /// Hub names or local folders.

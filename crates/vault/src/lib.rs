@@ -67,6 +67,10 @@ impl Vault {
         self.settings.as_ref()
     }
 
+    pub fn thresholds(&self) -> settings::Thresholds {
+        self.settings().map(|settings| settings.thresholds).unwrap_or_default()
+    }
+
     /// Names this vault's folders in the cache and data folders.
     pub fn key(&self) -> String {
         let name = self.root.file_name().unwrap_or_default().to_string_lossy();

@@ -3,6 +3,7 @@
 mod notes;
 mod plans;
 mod references;
+mod said;
 
 /// Seeded, so that a failure repeats.
 fn seeded() -> proptest::test_runner::Config {

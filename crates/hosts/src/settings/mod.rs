@@ -17,6 +17,8 @@ use crate::Host;
 const SKILLS: &[(&str, &str)] = &[
     ("rutter-recall", include_str!("../../../../plugin/skills/rutter-recall/SKILL.md")),
     ("rutter-keep", include_str!("../../../../plugin/skills/rutter-keep/SKILL.md")),
+    ("rutter-tend", include_str!("../../../../plugin/skills/rutter-tend/SKILL.md")),
+    ("rutter-research", include_str!("../../../../plugin/skills/rutter-research/SKILL.md")),
 ];
 
 #[derive(Debug, thiserror::Error)]

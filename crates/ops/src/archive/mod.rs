@@ -8,6 +8,7 @@
 mod compose;
 mod ingest;
 mod origin;
+mod turns;
 mod usage;
 
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ use rutter_core::hash;
 use rutter_core::reference::Part;
 use rutter_core::text::{LineSpan, Lines, count, slice};
 use rutter_vault::disk::{self, Lock};
+pub(crate) use turns::Turn;
 pub(crate) use usage::{Injection, Kind as InjectionKind};
 
 use crate::context::Context;
@@ -130,9 +132,19 @@ impl Archive {
         usage::Usage::at(self.folder.join(USAGE).join(format!("{id}.jsonl")))
     }
 
+    /// What mining found in a session, and what has become of it.
+    pub fn mined_file(&self, id: &str) -> PathBuf {
+        self.state_file(id, "mined")
+    }
+
     /// Every file that holds something of a session.
     pub fn files_of(&self, id: &str) -> Vec<PathBuf> {
-        let state = [self.state_file(id, "json"), self.state_file(id, "seen"), self.usage(id).file];
+        let state = [
+            self.state_file(id, "json"),
+            self.state_file(id, "seen"),
+            self.mined_file(id),
+            self.usage(id).file,
+        ];
         let parts = self.parts(id).into_iter().map(|name| self.folder.join(name));
         parts.chain(state.into_iter().filter(|file| file.exists())).collect()
     }

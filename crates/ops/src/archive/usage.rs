@@ -20,6 +20,8 @@ const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(1);
 pub(crate) enum Kind {
     Brief,
     Recall,
+    /// A directive, as part of a brief.
+    Directive,
     /// A warning that notes cite a file which the agent edited, or that an edited note has faults.
     Warning,
 }
@@ -71,6 +73,7 @@ impl Injection {
     pub fn describe(&self) -> String {
         let what = match (self.kind, &self.reference) {
             (Kind::Recall, Some(reference)) => reference,
+            (Kind::Directive, Some(reference)) => reference,
             (Kind::Warning, _) => "a warning",
             _ => "the brief",
         };

@@ -3,7 +3,6 @@
 mod activity;
 mod sections;
 mod survey;
-mod tasks;
 mod warnings;
 
 use std::time::Instant;
@@ -16,6 +15,7 @@ use rutter_vault::git::Repo;
 use schemars::JsonSchema;
 use sections::Scene;
 use serde::{Deserialize, Serialize};
+pub(crate) use survey::{Kind as RecordKind, Survey, Written};
 
 use crate::context::{Context, Cx, PATIENCE, Read};
 use crate::operation::{Op, Reply};
@@ -153,18 +153,23 @@ fn named<'a>(
     })
 }
 
+/// A brief's text, and each directive in it with its line.
+pub(crate) type Given = (String, Vec<(String, String)>);
+
 /// The brief for a session in `repo`, unless there is nothing to tell.
 pub(crate) fn for_session(
     cx: &Context<'_>,
     repo: Option<&Repo>,
     audience: Audience,
-) -> Result<Option<String>, Error> {
+) -> Result<Option<Given>, Error> {
     let vault = cx.home_vault()?;
     let projects = Projects::load(&vault);
     let project = repo.and_then(|repo| projects.of_repo(repo));
     let scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo)?;
-    Ok(Some(compose(&scene, audience, budget_of(&vault, audience)).0)
-        .filter(|text| !text.is_empty()))
+    let text = compose(&scene, audience, budget_of(&vault, audience)).0;
+    let mut directives = scene.directive_lines();
+    directives.retain(|(_, line)| text.contains(line));
+    Ok((!text.is_empty()).then_some((text, directives)))
 }
 
 fn budget_of(vault: &Vault, audience: Audience) -> usize {

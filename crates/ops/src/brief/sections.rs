@@ -11,13 +11,13 @@ use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 
 use super::survey::{Kind, Survey, Written, body_lines};
-use super::tasks::Task;
 use super::{Audience, Part, activity, warnings};
 use crate::charter::{Autonomy, Charter};
 use crate::context::Context;
 use crate::evidence::{Depth, Evidence};
 use crate::project::{Page, Project, Projects};
 use crate::standpoint::Standpoint;
+use crate::tasks::Task;
 use crate::{Error, sessions};
 
 const DIRECTIVE_CHARS: usize = 400;
@@ -27,7 +27,6 @@ const EVIDENCE_TIME: Duration = Duration::from_millis(300);
 const STALE_NAMED: usize = 5;
 /// Below this budget, the head is one line.
 const TIGHT_BUDGET: usize = 1_200;
-const RETIRED: [&str; 6] = ["dropped", "retired", "archived", "draft", "proposed", "inactive"];
 
 /// One vault's share in a brief.
 pub(super) struct Source {
@@ -75,7 +74,7 @@ impl<'a> Scene<'a> {
     ) -> Result<Self, Error> {
         let source = |vault: Vault, root: String| {
             Ok::<_, Error>(Source {
-                survey: Survey::of(&vault)?,
+                survey: Survey::of(cx, &vault)?,
                 is_home: root.is_empty(),
                 vault,
                 root,
@@ -247,8 +246,8 @@ impl<'a> Scene<'a> {
             .records(Kind::Task)
             .into_iter()
             .filter_map(|(place, record)| Task::open(record, place));
-        let (mut due, mut others): (Vec<Task>, Vec<Task>) =
-            open.partition(|task| task.is_due(today));
+        let (mut due, mut others): (Vec<Task>, Vec<Task>) = open
+            .partition(|task| task.is_due(today, self.sources[0].vault.thresholds().reminder_days));
         due.sort_by_key(Task::due);
         others.sort_by_key(Task::order);
         let lines = |tasks: Vec<Task>| {
@@ -280,12 +279,16 @@ impl<'a> Scene<'a> {
     }
 
     fn directives(&self) -> Part {
-        let is_active = |record: &Written| {
-            !record.note.is_superseded()
-                && record
-                    .field("status")
-                    .is_none_or(|status| !RETIRED.contains(&fold(&status).as_str()))
-        };
+        let why = "Active directives of this project, then the global ones.";
+        part(
+            "Standing directives",
+            why,
+            self.directive_lines().into_iter().map(|(place, line)| (place, vec![line])),
+        )
+    }
+
+    pub fn directive_lines(&self) -> Vec<(String, String)> {
+        let is_active = |record: &Written| crate::directives::is_active(&record.note);
         let line = |record: &Written| {
             let said = [
                 Some(record.gist()),
@@ -312,8 +315,7 @@ impl<'a> Scene<'a> {
             .records(Kind::Directive)
             .into_iter()
             .filter(|(place, record)| is_active(record) && !self.stale().contains(place));
-        let why = "Active directives of this project, then the global ones.";
-        part("Standing directives", why, active.map(|(place, record)| (place, vec![line(record)])))
+        active.map(|(place, record)| (place, line(record))).collect()
     }
 
     fn charters(&self) -> Vec<Part> {

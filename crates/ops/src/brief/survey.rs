@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 use rutter_core::citation::PIN_MARK;
@@ -15,12 +17,13 @@ use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use rutter_vault::walk::NoteFile;
 
+use crate::context::Context;
 use crate::{Error, charter};
 
 const HEAD_BYTES: u64 = 2048;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Task,
     Directive,
     Map,
@@ -29,7 +32,7 @@ pub(super) enum Kind {
     Cited,
 }
 
-pub(super) struct Written {
+pub(crate) struct Written {
     pub kind: Kind,
     pub path: String,
     pub note: Note,
@@ -37,7 +40,7 @@ pub(super) struct Written {
 }
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(crate) struct Survey {
     pub records: Vec<Written>,
     /// How many curated notes each top folder holds; the root's name is empty.
     pub folders: BTreeMap<String, usize>,
@@ -46,7 +49,7 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of(vault: &Vault) -> Result<Self, Error> {
+    pub fn of(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
         let listing = vault.walk()?;
         let mut survey = Self::default();
         let files = listing.notes.iter().map(|note| &note.path).chain(&listing.attachments);
@@ -65,9 +68,75 @@ impl Survey {
                 *survey.folders.entry(folder.into()).or_default() += 1;
             }
         }
-        survey.records =
-            listing.notes.par_iter().filter_map(|file| Written::read(vault, file)).collect();
+        survey.inbox += listing
+            .notes
+            .iter()
+            .filter(|note| vault.is_private(&note.path) && path::is_proposal(&note.path))
+            .count();
+        let known = Passed::load(cx, vault);
+        let unknown: Vec<&NoteFile> =
+            listing.notes.iter().filter(|file| !known.has(file)).collect();
+        survey.records = unknown.par_iter().filter_map(|file| Written::read(vault, file)).collect();
+        known.renew(&listing.notes, &survey.records);
         Ok(survey)
+    }
+}
+
+/// The files that were looked at before and are no records, by a hash of each one's name, size and
+/// time of change. Opening them all again would take most of the start hook's time.
+struct Passed {
+    file: Option<PathBuf>,
+    stamps: foldhash::HashSet<u64>,
+    started: SystemTime,
+}
+
+impl Passed {
+    fn load(cx: &Context<'_>, vault: &Vault) -> Self {
+        // What is a record depends on the roles, and on this version's rules.
+        let rules =
+            format!("{}{:?}", env!("CARGO_PKG_VERSION"), Role::ALL.map(|role| vault.folder(role)));
+        let name = format!("{}-{}", vault.key(), rutter_core::hash::short(rules.as_bytes(), 8));
+        let file = cx.environment.cache_folder().ok().map(|cache| cache.join("survey").join(name));
+        let bytes = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
+        Self {
+            file,
+            stamps: bytes.as_chunks().0.iter().map(|stamp| u64::from_le_bytes(*stamp)).collect(),
+            started: SystemTime::now(),
+        }
+    }
+
+    fn stamp(file: &NoteFile) -> u64 {
+        let time = file.changed.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        xxhash_rust::xxh3::xxh3_64_with_seed(
+            file.path.as_bytes(),
+            time.as_nanos() as u64 ^ file.size.rotate_left(40),
+        )
+    }
+
+    fn has(&self, file: &NoteFile) -> bool {
+        self.stamps.contains(&Self::stamp(file))
+    }
+
+    /// A second edit within one tick of the file system's clock would look the same, so a very
+    /// recent file is left out. If the list cannot be written, the next survey is only slower.
+    fn renew(&self, files: &[NoteFile], records: &[Written]) {
+        let records: foldhash::HashSet<&str> =
+            records.iter().map(|record| record.path.as_str()).collect();
+        let is_settled = |file: &NoteFile| {
+            self.started.duration_since(file.changed).is_ok_and(|age| age.as_secs() >= 2)
+        };
+        let stamps: foldhash::HashSet<u64> = files
+            .iter()
+            .filter(|file| is_settled(file) && !records.contains(file.path.as_str()))
+            .map(Self::stamp)
+            .collect();
+        if let Some(file) = self.file.as_ref().filter(|_| stamps != self.stamps) {
+            let _ = rutter_vault::disk::create_private_folder(file.parent().unwrap_or(file));
+            let _ = std::fs::write(
+                file,
+                stamps.iter().flat_map(|stamp| stamp.to_le_bytes()).collect::<Vec<_>>(),
+            );
+        }
     }
 }
 

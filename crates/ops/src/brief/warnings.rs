@@ -29,6 +29,7 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
             ));
         }
     }
+    lines.extend(crate::upkeep::next::cheap_warnings(&home.vault, scene.project));
     if !home.vault.private_remotes().unreadable.is_empty() {
         lines.push("a privacy pattern cannot be read, so all work is kept private: `rutter privacy` shows it".into());
     }

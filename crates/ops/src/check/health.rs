@@ -24,6 +24,10 @@ const QUEUE_FIELDS: [&str; 5] =
     ["current_phase", "completed_phases", "batch", "source_task", "queue_id"];
 const ENTRANCES: [&str; 3] = ["readme", "index", "home"];
 
+pub(crate) fn is_map(note: &rutter_core::note::Note) -> bool {
+    note.frontmatter.text("type").is_some_and(|kind| MAP_TYPES.contains(&fold(&kind).as_str()))
+}
+
 struct Page<'a> {
     file: &'a str,
     reading: &'a Reading,
@@ -87,7 +91,7 @@ pub(super) fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
 
 struct Health<'a> {
     checker: &'a Checker<'a>,
-    limits: settings::Check,
+    limits: settings::Thresholds,
     linked: HashSet<&'a str>,
     /// For each map, the notes that it links to or that link to it.
     maps: HashMap<&'a str, HashSet<&'a str>>,
@@ -113,7 +117,7 @@ impl<'a> Health<'a> {
             pages.iter().filter(|page| page.reading.note.frontmatter.text("description").is_some());
         Self {
             checker,
-            limits: vault.settings().map(|settings| settings.check.clone()).unwrap_or_default(),
+            limits: vault.thresholds(),
             linked: lasting.flat_map(|page| page.targets.iter().copied()).collect(),
             maps,
             has_own_maps: pages.iter().any(|page| {

@@ -14,6 +14,7 @@ use std::time::Instant;
 
 pub(crate) use checker::Checker;
 pub(crate) use citations::repin;
+pub(crate) use health::is_map;
 pub(crate) use links::may_be_about;
 use rayon::prelude::*;
 use reply::{Findings, Format};
@@ -138,9 +139,13 @@ fn is_ignored(vault: &Vault, finding: &Finding) -> bool {
 
 /// The faults of one note that the user has not set aside.
 pub(crate) fn new_faults(checker: &Checker<'_>, note: &str) -> Result<Vec<Finding>, Error> {
-    let mut findings = checker.faults(note);
-    findings.retain(|finding| !is_ignored(&checker.view.vault, finding));
-    baseline::subtract(checker.view, &mut findings)?;
+    unknown(checker.view, checker.faults(note))
+}
+
+/// Those of `findings` that are neither ignored nor in the baseline.
+pub(crate) fn unknown(view: &View, mut findings: Vec<Finding>) -> Result<Vec<Finding>, Error> {
+    findings.retain(|finding| !is_ignored(&view.vault, finding));
+    baseline::subtract(view, &mut findings)?;
     Ok(findings)
 }
 

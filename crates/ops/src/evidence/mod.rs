@@ -234,7 +234,16 @@ impl<'a> Evidence<'a> {
     fn in_files(&self, reference: &Reference, pin: &str) -> Verdict {
         if reference.root == Root::Session {
             return match self.text(reference) {
-                Some(text) if hash::pin(&text) == pin => Verdict::Fresh,
+                // A turn may have been cited before it was over.
+                Some(text)
+                    if text
+                        .match_indices('\n')
+                        .map(|(at, _)| at)
+                        .chain([text.len()])
+                        .any(|end| hash::pin(rutter_core::text::slice(&text, 0..end)) == pin) =>
+                {
+                    Verdict::Fresh
+                }
                 Some(_) => Verdict::Changed,
                 None => Verdict::Unavailable,
             };

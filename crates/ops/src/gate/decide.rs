@@ -204,7 +204,10 @@ impl Op for Reject {
                 );
                 note::relocate(&mut view, &file, &place)?;
             }
-            Ok(proposal) => rejection::record(&mut view, &proposal, self.reason.as_deref())?,
+            Ok(proposal) => {
+                rejection::record(&mut view, &proposal, self.reason.as_deref())?;
+                work::close_batch(&mut view, proposal.order.as_deref())?;
+            }
             Err(_) => {}
         }
         view.remove(&file)?;

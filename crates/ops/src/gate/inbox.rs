@@ -56,7 +56,7 @@ struct Item {
 type Entry = (String, Result<Proposal, Error>);
 
 /// Without other projects' private ones.
-pub(super) fn visible(cx: &Context<'_>, view: &View) -> Vec<Entry> {
+pub(crate) fn visible(cx: &Context<'_>, view: &View) -> Vec<Entry> {
     let reader = Reader::new(cx, &view.vault);
     let fields = |parsed: &Result<Proposal, Error>| {
         parsed
@@ -64,9 +64,13 @@ pub(super) fn visible(cx: &Context<'_>, view: &View) -> Vec<Entry> {
             .filter_map(|one| Some(("project".to_owned(), fold(one.project.as_ref()?))))
             .collect()
     };
+    // What was mined in an open project lies in private/ only so that it does not sync yet.
+    let is_open = |parsed: &Result<Proposal, Error>| {
+        parsed.as_ref().is_ok_and(|one| one.files.iter().all(|file| !view.is_private(&file.path)))
+    };
     Proposal::all(view)
         .into_iter()
-        .filter(|(file, parsed)| reader.may_read(file, || fields(parsed)))
+        .filter(|(file, parsed)| is_open(parsed) || reader.may_read(file, || fields(parsed)))
         .collect()
 }
 

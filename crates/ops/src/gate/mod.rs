@@ -15,16 +15,16 @@ mod undo;
 
 pub(crate) use decide::{Accept, Reject};
 pub(crate) use guard::Inspection;
-pub(crate) use inbox::Inbox;
+pub(crate) use inbox::{Inbox, visible};
 pub(crate) use outcome::Outcome;
 pub(crate) use proposal::{Kind, Proposal, pick};
-pub(crate) use remember::Remember;
+pub(crate) use remember::{Remember, first_sentence, free_path};
 use rutter_vault::write::Door;
 pub(crate) use undo::Undo;
 
 use crate::context::Context;
 use crate::evidence::excerpt;
-use crate::view::View;
+use crate::view::{Content, View};
 use crate::{Error, generated, standpoint};
 
 /// Why some changes are asked for.
@@ -36,12 +36,25 @@ pub(crate) struct Intent {
     pub project: Option<String>,
     /// The work order that this answers.
     pub order: Option<String>,
+    /// It quotes sessions, so it waits where git does not look, and always for a person.
+    pub on_device: bool,
+    /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
+    pub records: Vec<(String, Option<String>)>,
     pub dry_run: bool,
 }
 
 impl Intent {
     pub fn new(kind: Kind, title: impl Into<String>) -> Self {
-        Self { kind, title: title.into(), gist: None, project: None, order: None, dry_run: false }
+        Self {
+            kind,
+            title: title.into(),
+            gist: None,
+            project: None,
+            order: None,
+            on_device: false,
+            records: Vec::new(),
+            dry_run: false,
+        }
     }
 }
 
@@ -69,12 +82,19 @@ pub(crate) fn propose(
     intent: Intent,
 ) -> Result<Outcome, Error> {
     let mut notices = Inspection::of(cx, &view, intent.kind)?.passed()?;
-    if intent.dry_run || view.changes().next().is_none() {
+    if intent.dry_run || view.changes().next().is_none() && intent.records.is_empty() {
         return Ok(Outcome { dry_run: intent.dry_run, notices, ..Outcome::of(&view) });
     }
-    let proposal = Proposal::of(cx, &view, intent)?;
-    let verdict = policy::consult(cx, &view, &proposal)?;
     let mut inbox = View::open(&view.vault)?;
+    for (file, text) in &intent.records {
+        inbox.change(file, text.clone().map_or(Content::Gone, Content::Text))?;
+    }
+    if view.changes().next().is_none() {
+        return record(cx, door, &inbox, "Close a work order");
+    }
+    let (on_device, proposal) = (intent.on_device, Proposal::of(cx, &view, intent)?);
+    let verdict = policy::consult(cx, &view, &proposal)?;
+    let verdict = if on_device { policy::Verdict::Wait(None) } else { verdict };
     rejection::refuse_if_repeated(&inbox, &proposal)?;
     let waiting: Vec<Proposal> =
         Proposal::all(&inbox).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect();
@@ -82,7 +102,8 @@ pub(crate) fn propose(
         waiting.iter().find(|other| other.gist == proposal.gist && other.files == proposal.files)
     {
         notices.push("the same proposal was waiting already".into());
-        return Ok(Outcome { notices, ..Outcome::waiting(&view, twin) });
+        record(cx, door, &inbox, "Close a work order")?;
+        return Ok(Outcome { notices, is_repeat: true, ..Outcome::waiting(&view, twin) });
     }
     for outdated in
         waiting.iter().filter(|other| other.order.is_some() && other.order == proposal.order)
@@ -102,6 +123,40 @@ pub(crate) fn propose(
         }
     };
     Ok(Outcome { notices, ..outcome })
+}
+
+/// For a miner or the librarian: the new proposal's id, or nothing if the same waits already, was
+/// rejected, or does not pass the checks.
+pub(crate) fn offer(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    view: View,
+    intent: Intent,
+) -> Result<Offered, Error> {
+    let title = intent.title.clone();
+    match propose(cx, door, view, intent) {
+        Ok(Outcome { is_repeat: true, .. }) => Ok(Offered::Waiting),
+        Ok(Outcome { id: Some(id), .. }) => Ok(Offered::New(Offer { id, title })),
+        Ok(_) => Ok(Offered::Dropped(None)),
+        Err(error) if error.code == "rejected-before" => Ok(Offered::Dropped(None)),
+        Err(error) if error.exit == crate::Exit::Objection => {
+            Ok(Offered::Dropped(Some(format!("{title}: {error}"))))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+pub(crate) enum Offered {
+    New(Offer),
+    Waiting,
+    /// With the reason, if the user should hear of it.
+    Dropped(Option<String>),
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub(crate) struct Offer {
+    pub id: String,
+    pub title: String,
 }
 
 /// Writes rutter's own bookkeeping, which holds no claim and needs no approval.

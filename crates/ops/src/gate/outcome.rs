@@ -22,6 +22,9 @@ pub(crate) struct Outcome {
     /// What was done, if that is not plain from the files.
     #[serde(skip)]
     pub headline: Option<String>,
+    /// The same proposal was waiting already.
+    #[serde(skip)]
+    pub is_repeat: bool,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -32,6 +32,10 @@ pub(crate) enum Kind {
     /// A change to notes that exist.
     Edit,
     Upkeep,
+    /// An observation or a tension, for `rethink`.
+    Observation,
+    /// A project's page, brought up to date.
+    Project,
     /// A note that someone put in the inbox.
     Capture,
 }
@@ -115,17 +119,15 @@ impl Proposal {
         };
         let gist = hash_of(&intent.gist.unwrap_or_else(all_text));
         let id = disk::random_id(ID_LENGTH);
+        // Receipts keep a file's name, and must hold no word of a session that is later forgotten.
+        let name = if intent.on_device { intent.kind.name() } else { intent.title.clone() };
         let folder = project::folder(
             &view.vault,
             Role::Inbox,
-            files.iter().any(|file| view.is_private(&file.path)),
+            intent.on_device || files.iter().any(|file| view.is_private(&file.path)),
         );
         Ok(Self {
-            path: format!(
-                "{folder}/{}{}",
-                path::portable_stem(&intent.title, &id),
-                path::PROPOSAL_ENDING
-            ),
+            path: format!("{folder}/{}{}", path::portable_stem(&name, &id), path::PROPOSAL_ENDING),
             id,
             kind: intent.kind,
             title: one_line(&intent.title),
@@ -165,6 +167,11 @@ impl Proposal {
             parsed.as_ref().map(|one| one.created.clone()).unwrap_or_default()
         });
         all
+    }
+
+    /// Those that can be read.
+    pub fn waiting(view: &View) -> Vec<Self> {
+        Self::all(view).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect()
     }
 
     /// The id of the inbox's file at `path`, even if it cannot be read.
@@ -336,7 +343,7 @@ fn may_propose(vault: &Vault, file: &str) -> bool {
         file.split('/').any(|name| name.starts_with('.')) && vault.role_of(file).is_none();
     let is_content = path::is_note(file) && !path::is_proposal(file)
         || path::is_rows(file) && (is_in(Role::Facts) || is_in(Role::Graph))
-        || file.ends_with(".json") && (is_work("sources") || is_work("queue"))
+        || file.ends_with(".json") && ["sources", "queue", "batches"].into_iter().any(is_work)
         || file == settings::FILE_NAME;
     path::inside(file).is_some_and(|tidy| tidy == file)
         && is_content

@@ -11,7 +11,7 @@ use crate::context::{Cx, PATIENCE, Publish};
 use crate::note::{self, Fields, Placement};
 use crate::operation::{Op, one_or_many};
 use crate::view::View;
-use crate::{Error, period, project};
+use crate::{Error, directives, period, project};
 
 const TITLE_CHARS: usize = 80;
 const DESCRIPTION_CHARS: usize = 200;
@@ -40,7 +40,7 @@ pub(crate) struct Remember {
     /// The note that this one replaces
     #[arg(long, value_name = "NOTE")]
     supersedes: Option<String>,
-    /// When a task falls due, as YYYY-MM-DD
+    /// When a task falls due: 2027-03-14, tomorrow, 10d or 3w
     #[arg(long, value_name = "DATE")]
     due: Option<String>,
     #[command(flatten)]
@@ -55,6 +55,8 @@ pub(crate) enum Memory {
     Note,
     Directive,
     Task,
+    Observation,
+    Tension,
 }
 
 impl Op for Remember {
@@ -76,6 +78,7 @@ impl Op for Remember {
                 Memory::Note => (Kind::Note, Role::Notes),
                 Memory::Directive => (Kind::Directive, Role::Notes),
                 Memory::Task => (Kind::Task, Role::Tasks),
+                Memory::Observation | Memory::Tension => (Kind::Observation, Role::Ops),
             };
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
@@ -95,9 +98,17 @@ impl Op for Remember {
             return Err(Error::refused("known-already", format!("{known} says this already"))
                 .hint("`rutter note set` changes its fields"));
         }
-        let file = free_path(&view, &project::folder(&vault, role, home.private), &title, &text);
+        let kind_name =
+            if self.kind == Some(Memory::Tension) { "tension".into() } else { kind.name() };
+        let below = if role == Role::Ops { format!("/{kind_name}s") } else { String::new() };
+        let file = free_path(
+            &view,
+            &(project::folder(&vault, role, home.private) + &below),
+            &title,
+            &text,
+        );
         let mut fields = Fields::default();
-        fields.set("type", (kind != Kind::Note).then(|| kind.name()));
+        fields.set("type", (kind != Kind::Note).then_some(kind_name));
         fields.set("title", named);
         fields.set(
             "description",
@@ -106,7 +117,7 @@ impl Op for Remember {
         );
         fields.set(
             "status",
-            [(Kind::Directive, "active"), (Kind::Task, "open")]
+            [(Kind::Directive, "active"), (Kind::Task, "open"), (Kind::Observation, "pending")]
                 .into_iter()
                 .find(|one| one.0 == kind)
                 .map(|one| one.1),
@@ -115,9 +126,9 @@ impl Op for Remember {
             "due",
             self.due
                 .as_deref()
-                .map(|due| period::parse(due, cx))
+                .map(|due| period::due(due, cx))
                 .transpose()?
-                .map(|(_, last)| last.to_string()),
+                .map(|day| day.to_string()),
         );
         fields.set("project", home.project.clone());
         fields.set("created", Some(cx.today().to_string()));
@@ -131,6 +142,9 @@ impl Op for Remember {
         }
         notices.extend((secrets::redact(&given) != given).then(|| "a secret was redacted".into()));
         notices.extend(home.remark());
+        if kind == Kind::Directive && self.supersedes.is_none() {
+            notices.extend(directives::reconcile(&mut view, &file)?);
+        }
         let gist = format!(
             "{}:{}",
             home.project.as_deref().unwrap_or_default(),
@@ -143,14 +157,14 @@ impl Op for Remember {
     }
 }
 
-fn first_sentence(text: &str) -> String {
+pub(crate) fn first_sentence(text: &str) -> String {
     let line = one_line(text.lines().next().unwrap_or_default());
     let sentence = line.split_once(". ").map_or(line.as_str(), |(first, _)| first);
     truncate(sentence.trim_end_matches('.'), TITLE_CHARS).into_owned()
 }
 
 /// A name that no note has, and that no waiting proposal has taken for another text.
-fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
+pub(crate) fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
     let (stem, waiting) = (path::stem_for(title), super::Proposal::all(view));
     let others = waiting
         .iter()

@@ -6,7 +6,7 @@ use rutter_core::note::Note;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{Lines, truncate};
 use rutter_core::{hash, path, secrets};
-use rutter_vault::settings::Role;
+use rutter_vault::settings::{Depth, Role};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::evidence::{self, checkouts};
 use crate::note::Placement;
 use crate::view::View;
-use crate::work::{Order, Stale};
+use crate::work::{Batch, Order, Stale};
 use crate::{Error, project, standpoint};
 
 /// How much of a source one work order holds.
@@ -49,6 +49,8 @@ pub(super) struct Intake<'a> {
     pub registry: Registry,
     pub placement: &'a Placement,
     pub dry_run: bool,
+    /// To make connected notes, phase by phase, in place of pages in one go.
+    pub depth: Option<Depth>,
 }
 
 impl Intake<'_> {
@@ -233,7 +235,7 @@ impl Intake<'_> {
             .filter(|order| order.source == source.id)
             .partition(|order| order.version == source.pin);
         outdated.iter().try_for_each(|order| self.view.remove(&order.file(&self.view.vault)))?;
-        if !current.is_empty() {
+        if Batch::is_under_way(&mut self.view, source)? || !current.is_empty() {
             return Ok(current.into_iter().map(|order| order.id).collect());
         }
         let (stale, mut settled, lines) =
@@ -256,11 +258,15 @@ impl Intake<'_> {
             parts.last_mut().into_iter().for_each(|part| part.push(reference.to_string()));
         }
         let (total, round) = (parts.len(), source.harvests(&self.view).len());
-        let orders: Vec<Order> = parts
+        let mut orders: Vec<Order> = parts
             .into_iter()
             .zip(1..)
             .map(|(spans, part)| Order::to_learn(self.cx, source, spans, (part, total), round))
             .collect();
+        // What rests on changed text is mended first, by an ordinary order.
+        if let Some(depth) = self.depth.filter(|_| stale.is_empty() && !orders.is_empty()) {
+            Batch::begin(self.cx, &mut self.view, source, depth, &mut orders)?;
+        }
         orders
             .iter()
             .try_for_each(|order| self.view.store(&order.file(&self.view.vault), order))?;

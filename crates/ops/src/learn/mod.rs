@@ -3,6 +3,7 @@
 mod extract;
 mod intake;
 pub(crate) mod registry;
+mod research;
 mod sources;
 mod spans;
 mod tasks;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use extract::Format;
 use intake::{Change, Intake, Taken};
 use registry::{Availability, Registry};
+pub(crate) use research::Add;
 use rutter_core::text::{count, printable};
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, walk};
@@ -76,7 +78,8 @@ fn session(
 ) -> Result<Learnt, Error> {
     let vault = cx.vault_of_ours()?;
     let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-    let mut intake = Intake { cx, registry: Registry::of(&view), view, placement, dry_run };
+    let mut intake =
+        Intake { cx, registry: Registry::of(&view), view, placement, dry_run, depth: None };
     let mut reply = Learnt { dry_run, ..Learnt::default() };
     work(&mut intake, &mut reply)?;
     reply.orders = reply.sources.iter().flat_map(|taken| taken.orders.clone()).collect();
@@ -116,7 +119,18 @@ impl Op for Files {
     type Reply = Learnt;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Learnt, Error> {
+        self.take(cx, None)
+    }
+}
+
+impl Files {
+    fn take(
+        self,
+        cx: &Cx<'_, Publish>,
+        depth: Option<rutter_vault::settings::Depth>,
+    ) -> Result<Learnt, Error> {
         session(cx, &self.placement, self.dry_run, |intake, reply| {
+            intake.depth = depth;
             let mut files = Vec::new();
             for given in &self.paths {
                 files.extend(documents_at(cx, &intake.view.vault, given)?);
@@ -124,6 +138,44 @@ impl Op for Files {
             files.retain(|file| !is_copy(intake, file));
             reply.take_all(intake, &files, None)
         })
+    }
+}
+
+/// Turn documents into connected notes, one for each claim, in phases that `work run` can drive
+///
+/// Extract, then for each claim create or enrich, reflect (links and maps), reweave (older notes)
+/// and verify, then link across. The batch ends as one proposal.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Notes {
+    /// Files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    placement: Placement,
+    /// Only list what would be registered
+    #[arg(long)]
+    dry_run: bool,
+    /// quick makes no links; deep has more candidates, and rereads each description [default: `[work] depth`, else standard]
+    #[arg(long, value_parser = ["quick", "standard", "deep"])]
+    depth: Option<String>,
+}
+
+impl Op for Notes {
+    const NAME: &'static str = "learn notes";
+    type Access = Publish;
+    type Reply = Learnt;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Learnt, Error> {
+        let named = self
+            .depth
+            .map(|depth| serde_json::from_value(depth.into()))
+            .transpose()
+            .map_err(Error::usage)?;
+        let usual = cx.vault_of_ours()?.settings().map(|settings| settings.work.depth);
+        Files { paths: self.paths, placement: self.placement, dry_run: self.dry_run }
+            .take(cx, Some(named.or(usual).unwrap_or_default()))
     }
 }
 
@@ -266,7 +318,7 @@ impl Reply for Learnt {
         let next = match (self.orders.first(), self.candidates.first()) {
             (Some(_), _) if self.dry_run => "Nothing was written.".into(),
             (Some(first), _) => format!(
-                "{} open. Next, you or your agent: rutter work show {first}",
+                "{} open. Next: rutter work run, or have your agent answer rutter work show {first}",
                 count(self.orders.len(), "work order")
             ),
             (_, Some(first)) => {

@@ -187,6 +187,7 @@ fn test(cx: &Context<'_>, view: &View, sources: &[Source]) -> Result<Tested, Err
         let (mut hits, degraded) = search::notes(
             cx,
             &view.vault,
+            &[],
             &question.question,
             search::Mode::Hybrid,
             HITS + registry.sources.len().min(50),

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 pub(crate) use edit::{Confirm, Set, Supersede, supersede};
 pub(crate) use explain::Explain;
-pub(crate) use mv::{Move, relocate};
+pub(crate) use mv::{Move, relocate, wiki_name};
 pub(crate) use new::New;
 pub(crate) use placement::Placement;
 use rutter_core::reference::{Part, Root};

@@ -299,7 +299,7 @@ fn dotted(written: &str, relative: String) -> String {
 }
 
 /// The shortest way for a wikilink in `here` to name `goal`.
-pub(super) fn wiki_name(links: &Links<'_>, here: &str, goal: &str, with_extension: bool) -> String {
+pub(crate) fn wiki_name(links: &Links<'_>, here: &str, goal: &str, with_extension: bool) -> String {
     let whole =
         if with_extension { goal } else { goal.rsplit_once('.').map_or(goal, |(name, _)| name) };
     let short = path::file_name(whole);

@@ -106,18 +106,45 @@ impl Op for Search {
 }
 
 /// The paths of the curated notes of one vault that best answer `question`, and why that may be
-/// degraded.
+/// degraded. `pending` notes are searched in place of the vault's, from an index of their own.
 pub(crate) fn notes(
     cx: &Context<'_>,
     vault: &rutter_vault::Vault,
+    pending: &[(String, String)],
     question: &str,
     mode: Mode,
     limit: usize,
 ) -> Result<(Vec<String>, Option<String>), Error> {
+    use rutter_vault::disk;
+    let mut library = Library::of(cx, vault.clone())?;
+    let state = cx.state_folder(vault)?;
+    let make = || {
+        disk::create_private_folder(&state).and_then(|()| {
+            tempfile::tempdir_in(&state).map_err(rutter_vault::Error::io("write", &state))
+        })
+    };
+    let scratch = (!pending.is_empty()).then(make).transpose()?;
+    let folder = scratch.as_ref().and_then(|scratch| dunce::canonicalize(scratch.path()).ok());
+    if let Some(folder) = &folder {
+        pending.iter().try_for_each(|(file, text)| {
+            disk::write(&disk::locate(folder, file)?, text.as_bytes())
+        })?;
+        let index = rutter_index::Index::at(folder.join(".index"));
+        library.shelves.push(crate::library::Shelf {
+            root: rutter_core::reference::Root::ThisVault,
+            folder: folder.clone(),
+            index,
+            vault: None,
+        });
+    }
     let search = Search { query: vec![question.into()], mode: Some(mode), ..Search::default() };
-    let reply = search.attempt(cx, &Library::of(cx, vault.clone())?, Limit::Notes(limit))?;
-    let own = reply.hits.into_iter().filter(|hit| std::path::Path::new(&hit.root) == vault.root());
-    Ok((own.map(|hit| hit.path).collect(), reply.degraded))
+    let reply = search.attempt(cx, &library, Limit::Notes(limit + pending.len()))?;
+    let own = reply.hits.into_iter().filter(|hit| {
+        let is_pending = pending.iter().any(|(file, _)| *file == hit.path);
+        Some(std::path::Path::new(&hit.root))
+            == if is_pending { folder.as_deref() } else { Some(vault.root()) }
+    });
+    Ok((own.map(|hit| hit.path).take(limit).collect(), reply.degraded))
 }
 
 impl Search {

@@ -8,7 +8,7 @@ mod timeline;
 
 pub(crate) use marks::{Marker, close_abandoned, observe};
 pub(crate) use policy::Policy;
-pub(crate) use record::{Record, folder_of, log_mark, recent, record_files};
+pub(crate) use record::{Record, folder_of, log_mark, number_of, recent, record_files};
 pub(crate) use spool::{discard_waiting, drain, waiting};
 pub(crate) use timeline::Sessions;
 

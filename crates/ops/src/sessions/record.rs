@@ -192,6 +192,17 @@ pub(crate) fn record_files(vault: &Vault) -> Vec<String> {
 
 /// The project's records, newest first, read as they are needed.
 pub(crate) fn recent(vault: &Vault, project: &Project<'_>) -> impl Iterator<Item = Record> {
+    files_of(vault, project)
+        .into_iter()
+        .rev()
+        .filter_map(|path| Some(Record::read(vault, &path)?.0))
+}
+
+pub(crate) fn number_of(vault: &Vault, project: &Project<'_>) -> usize {
+    files_of(vault, project).len()
+}
+
+fn files_of(vault: &Vault, project: &Project<'_>) -> Vec<String> {
     let mut files = Vec::new();
     for page in &project.pages {
         for private in [false, true] {
@@ -199,7 +210,7 @@ pub(crate) fn recent(vault: &Vault, project: &Project<'_>) -> impl Iterator<Item
             files.extend(files_in(vault, &format!("{ops}/{}", folder_of(Some(&page.id)))));
         }
     }
-    oldest_first(files).into_iter().rev().filter_map(|path| Some(Record::read(vault, &path)?.0))
+    oldest_first(files)
 }
 
 fn oldest_first(mut files: Vec<String>) -> Vec<String> {

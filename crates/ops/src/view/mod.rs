@@ -241,6 +241,14 @@ impl View {
             .map(|(path, change)| (path.as_str(), change))
     }
 
+    /// Each new or edited note, with its text.
+    pub fn pending_notes(&self) -> Vec<(String, String)> {
+        self.changes()
+            .filter(|(file, _)| path::is_markdown(file))
+            .filter_map(|(file, _)| Some((file.to_owned(), self.text(file)?)))
+            .collect()
+    }
+
     /// Each file that has moved: where it is, and where it was.
     pub fn moves(&self) -> impl Iterator<Item = (&str, &str)> {
         self.origins.iter().map(|(to, from)| (to.as_str(), from.as_str()))

@@ -1,30 +1,37 @@
 //! Work orders: where judgment is needed, a bounded packet goes to an agent, and its result is
 //! checked before it becomes a proposal.
 
+mod batch;
+mod lease;
 mod order;
 mod page;
 mod publish;
 mod result;
 mod review;
+mod run;
+mod runner;
 mod show;
 mod stale;
 mod submit;
 mod verify;
 
-pub(crate) use order::{Order, queue};
+pub(crate) use batch::{Batch, close_batch};
+pub(crate) use lease::{Abandon, Retry, State, Take};
+pub(crate) use order::{Kind, Order, Span, queue};
 pub(crate) use review::{
     Review, ReviewState, review_findings, review_of, review_remarks, review_state, withdraw_reviews,
 };
+pub(crate) use run::Run;
 use rutter_core::text::{count, printable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub(crate) use show::Show;
+pub(crate) use show::{Packet, Show};
 pub(crate) use stale::Stale;
-pub(crate) use submit::Submit;
-pub(crate) use verify::occurs;
+pub(crate) use submit::{Submit, Submitted, gate_faults, shaped};
+pub(crate) use verify::{Fault, occurs};
 
-use crate::context::{Cx, Read};
-use crate::gate::Proposal;
+use crate::context::{Context, Cx, Read};
+
 use crate::operation::{Op, Reply};
 use crate::screen::{FAINT, PLACE};
 use crate::view::View;
@@ -47,6 +54,16 @@ struct Queued {
     title: String,
     /// The result that waits in the inbox.
     proposal: Option<String>,
+    state: State,
+    /// How often a runner has failed at it, and why last.
+    attempts: u32,
+    error: Option<String>,
+}
+
+/// The state of each order that the caller may see.
+pub(crate) fn states(cx: &Context<'_>, view: &View) -> Result<Vec<State>, Error> {
+    let leases = lease::Leases::of(cx, view)?;
+    Ok(Order::visible(cx, view).iter().map(|order| leases.state(order)).collect())
 }
 
 impl Op for Work {
@@ -56,14 +73,18 @@ impl Op for Work {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Queue, Error> {
         let view = View::open(&cx.vault_of_ours()?)?;
-        let waiting: Vec<Proposal> =
-            Proposal::all(&view).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect();
-        let queued = |Order { id, kind, title, .. }| {
-            let proposal = waiting
-                .iter()
-                .find(|one| one.order.as_ref() == Some(&id))
-                .map(|one| one.id.clone());
-            Queued { id, kind, title, proposal }
+        let leases = lease::Leases::of(cx, &view)?;
+        let queued = |order: Order| {
+            let lease::Standing { attempts, error, .. } = leases.standing(&order);
+            Queued {
+                proposal: leases.proposal(&order).cloned(),
+                state: leases.state(&order),
+                attempts,
+                error,
+                id: order.id,
+                kind: order.kind,
+                title: order.title,
+            }
         };
         Ok(Queue { orders: Order::visible(cx, &view).into_iter().map(queued).collect() })
     }
@@ -72,10 +93,15 @@ impl Op for Work {
 impl Reply for Queue {
     fn render(&self, screen: &Screen) -> String {
         let line = |order: &Queued| {
-            let answered = order
-                .proposal
-                .as_ref()
-                .map(|id| screen.paint(FAINT, &format!("  (answered: {id} waits in the inbox)")));
+            let remark = match order.state {
+                State::Open => None,
+                State::Leased => Some("leased".to_owned()),
+                State::Answered => {
+                    order.proposal.as_ref().map(|id| format!("answered: {id} waits in the inbox"))
+                }
+                State::Failed => order.error.as_ref().map(|error| format!("failed: {error}")),
+            };
+            let answered = remark.map(|remark| screen.paint(FAINT, &format!("  ({remark})")));
             format!(
                 "{}  {}{}\n",
                 screen.paint(PLACE, &order.id),
@@ -84,10 +110,10 @@ impl Reply for Queue {
             )
         };
         let open: Vec<&Queued> =
-            self.orders.iter().filter(|order| order.proposal.is_none()).collect();
+            self.orders.iter().filter(|order| order.state == State::Open).collect();
         let foot = match open.first() {
             Some(first) => format!(
-                "{} to answer. Next: rutter work show {}\n",
+                "{} to answer. Next: rutter work run, or rutter work show {}\n",
                 count(open.len(), "work order"),
                 printable(&first.id)
             ),

@@ -22,9 +22,21 @@ pub(crate) enum Kind {
     #[default]
     Learn,
     Review,
+    Extract,
+    Create,
+    Enrich,
+    Reflect,
+    Reweave,
+    Verify,
+    Link,
+    Distil,
+    Consolidate,
+    Compare,
+    Synthesise,
+    Triage,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Order {
     pub id: String,
@@ -39,6 +51,13 @@ pub(crate) struct Order {
     pub version: String,
     pub part: usize,
     pub spans: Vec<String>,
+    /// It is about this device's sessions, so it does not sync.
+    pub on_device: bool,
+    /// The batch of which it is a step, and its item there.
+    pub batch: Option<String>,
+    pub item: usize,
+    /// The notes that it is about.
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -79,11 +98,27 @@ impl Order {
             version: source.pin.clone(),
             part,
             spans,
+            ..Self::default()
         }
     }
 
+    pub fn new(cx: &Context<'_>, kind: Kind, title: String) -> Self {
+        Self {
+            id: hash::short(rutter_vault::disk::random_id(16).as_bytes(), ID_LENGTH),
+            kind,
+            title,
+            created: format!("{:.0}", cx.now()),
+            ..Self::default()
+        }
+    }
+
+    /// The same order under an id that follows from `key`, so that asking twice opens one.
+    pub fn keyed(self, key: &str) -> Self {
+        Self { id: hash::short(format!("{:?}:{key}", self.kind).as_bytes(), ID_LENGTH), ..self }
+    }
+
     pub fn file(&self, vault: &Vault) -> String {
-        format!("{}/{}.json", queue(vault, self.private), self.id)
+        format!("{}/{}.json", queue(vault, self.private || self.on_device), self.id)
     }
 
     /// Oldest first.

@@ -67,7 +67,7 @@ fn citations(job: &Job<'_>, ids: &[String]) -> Vec<String> {
         .collect()
 }
 
-fn page_text(
+pub(super) fn page_text(
     cx: &Context<'_>,
     job: &Job<'_>,
     view: &View,

@@ -1,7 +1,7 @@
 //! The result of an order to learn. These types give its JSON Schema; `verify` judges the rest.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::learn::registry::Question;
 
@@ -74,7 +74,7 @@ pub(crate) struct Lesson {
     pub set_aside: Vec<SetAside>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub(crate) struct Page {
@@ -93,7 +93,7 @@ pub(crate) struct Page {
     pub withdraw: Vec<String>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub(crate) struct Claim {

@@ -311,14 +311,14 @@ fn current_material(view: &View, order: &Order) -> Result<Vec<(String, String)>,
         })
 }
 
-pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Error> {
+pub(super) fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
     let span = |((page, text), number): ((String, String), usize)| Span {
         id: format!("p{number}"),
         reference: page,
         text: secrets::redact(&text),
     };
     Ok(Packet {
-        prompt: show::prompt(cx, view, "review", CRITERIA),
+        prompt: CRITERIA.into(),
         rules: RULES.into(),
         schema: schemars::schema_for!(Opinion).to_value(),
         spans: current_material(view, order)?.into_iter().zip(1..).map(span).collect(),

@@ -59,13 +59,15 @@ pub(crate) struct Packet {
     /// For each of those pages, the claims that stay.
     pub staying: BTreeMap<String, Vec<String>>,
     pub stale_facts: Vec<String>,
+    /// Further material, under headings.
+    pub context: Vec<(String, Vec<String>)>,
     /// The command that answers it.
     pub submit: String,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Related {
-    path: String,
+    pub path: String,
     title: String,
     description: Option<String>,
 }
@@ -92,21 +94,56 @@ impl Op for Show {
                 Order::visible(cx, &view).into_iter().find(is_open).ok_or_else(none)?
             }
         };
-        let packet = match order.kind {
-            Kind::Learn => to_learn(cx, &view, &order, &waiting)?,
-            Kind::Review => review::packet(cx, &view, &order)?,
-        };
-        let vault = cx.environment.vault.as_ref().map(|_| {
-            format!(" --vault '{}'", view.vault.root().display().to_string().replace('\'', r"'\''"))
-        });
-        let submit =
-            format!("rutter work submit {} result.json{}", order.id, vault.unwrap_or_default());
-        Ok(Packet { id: order.id, kind: order.kind, title: order.title, submit, ..packet })
+        packet(cx, &view, &order)
+    }
+}
+
+pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Error> {
+    use Kind::*;
+    let mut packet = match order.kind {
+        Learn => to_learn(cx, view, order, &Proposal::waiting(view))?,
+        Review => review::packet(view, order)?,
+        Extract | Create | Enrich | Reflect | Reweave | Verify | Link => {
+            super::batch::packet(cx, view, order)?
+        }
+        Distil => crate::mine::distil::packet(cx, view, order)?,
+        Consolidate => crate::upkeep::pages::packet(cx, view, order)?,
+        Compare | Synthesise => crate::upkeep::judgment::packet(view, order)?,
+        Triage => crate::upkeep::triage::packet(cx, view, order)?,
+    };
+    packet.prompt = prompt(cx, view, &format!("{:?}", order.kind).to_lowercase(), &packet.prompt);
+    let vault = cx.environment.vault.as_ref().and_then(|_| {
+        Some(format!(" --vault {}", shlex::try_quote(view.vault.root().to_str()?).ok()?))
+    });
+    let submit =
+        format!("rutter work submit {} result.json{}", order.id, vault.unwrap_or_default());
+    Ok(Packet {
+        id: order.id.clone(),
+        kind: order.kind,
+        title: order.title.clone(),
+        submit,
+        ..packet
+    })
+}
+
+impl Packet {
+    pub fn of<T: JsonSchema>(
+        prompt: impl Into<String>,
+        rules: impl Into<String>,
+        spans: Vec<Span>,
+    ) -> Self {
+        Self {
+            prompt: prompt.into(),
+            rules: rules.into(),
+            schema: schemars::schema_for!(T).to_value(),
+            spans,
+            ..Self::default()
+        }
     }
 }
 
 /// The vault's own prompt, if it has one and is trusted.
-pub(super) fn prompt(cx: &Context<'_>, view: &View, kind: &str, default: &str) -> String {
+fn prompt(cx: &Context<'_>, view: &View, kind: &str, default: &str) -> String {
     let own = cx.relies_on(&view.vault).then(|| view.text(&own_prompt(view, kind))).flatten();
     own.as_deref().unwrap_or(default).trim().to_owned()
 }
@@ -194,10 +231,10 @@ fn to_learn(
         relations = result::RELATIONS.join(", "),
     );
     Ok(Packet {
-        prompt: prompt(cx, view, "learn", include_str!("learn.md")),
+        prompt: include_str!("learn.md").into(),
         rules,
         schema: schemars::schema_for!(Lesson).to_value(),
-        related: related(cx, view, order, &format!("{} {text}", source.title))?
+        related: related(cx, view, order, &format!("{} {text}", source.title), RELATED_PAGES)?
             .into_iter()
             .chain(awaited)
             .collect(),
@@ -226,18 +263,26 @@ fn is_of_project(view: &View, file: &str, order: &Order) -> bool {
     view.note(file).is_some_and(|reading| reading.note.frontmatter.text("project") == order.project)
 }
 
-fn related(
+/// The view's pending notes count too.
+pub(super) fn related(
     cx: &Context<'_>,
     view: &View,
     order: &Order,
     text: &str,
+    most: usize,
 ) -> Result<Vec<Related>, Error> {
     let query = slug(&truncate(text, QUERY_CHARS)).replace('-', " ");
     if query.is_empty() {
         return Ok(Vec::new());
     }
-    let (hits, _) =
-        search::notes(cx, &view.vault, &query, search::Mode::Keyword, 5 * RELATED_PAGES)?;
+    let (hits, _) = search::notes(
+        cx,
+        &view.vault,
+        &view.pending_notes(),
+        &query,
+        search::Mode::Keyword,
+        5 * most,
+    )?;
     let registry = Registry::of(view);
     let page = |file: String| {
         let note = &view.note(&file)?.note;
@@ -253,7 +298,7 @@ fn related(
         (is_open && is_page && !note.is_superseded() && registry.cited_as(&file).is_none())
             .then(|| Related { title: note.title(&file), description, path: file })
     };
-    Ok(hits.into_iter().filter_map(page).take(RELATED_PAGES).collect())
+    Ok(hits.into_iter().filter_map(page).take(most).collect())
 }
 
 impl Reply for Packet {
@@ -293,7 +338,7 @@ impl Reply for Packet {
             .stale
             .iter()
             .map(|(page, claims)| format!("{page}\n{}\n", quoted(&claims.join("\n"))));
-        let sections: [(&str, Vec<String>); 10] = [
+        let sections: [(&str, Vec<String>); 9] = [
             ("The result", vec![self.rules.trim().into()]),
             (
                 "Folders of pages",
@@ -302,10 +347,7 @@ impl Reply for Packet {
                     .map(|(folder, pages)| format!("- {folder}/ ({pages})"))
                     .collect(),
             ),
-            (
-                "Pages that may be related (`rutter show PATH` prints one)",
-                self.related.iter().map(related).collect(),
-            ),
+            ("Notes that may be related", self.related.iter().map(related).collect()),
             ("Known entities that the source names", self.entities.iter().map(entity).collect()),
             (
                 "Entities that other results propose: to use one, define it again with the same id and label",
@@ -328,17 +370,26 @@ impl Reply for Packet {
                 self.stale_facts.iter().map(|fact| quoted(fact)).collect(),
             ),
             (
-                if self.kind == Kind::Learn { "The source" } else { "The text to review" },
+                match self.kind {
+                    Kind::Learn | Kind::Extract | Kind::Create | Kind::Enrich | Kind::Reweave => {
+                        "The source"
+                    }
+                    _ => "The material",
+                },
                 self.spans.iter().map(span).collect(),
             ),
-            (
-                "To answer",
-                vec![format!(
-                    "Save the JSON outside the vault, and run:\n\n    {}\n\nA refusal lists every fault. Mend them and submit again.",
-                    self.submit
-                )],
-            ),
         ];
+        let how = match self.submit.as_str() {
+            "" => "Reply with the JSON object and nothing else. You need no tool.".into(),
+            command => format!(
+                "Save the JSON outside the vault, and run:\n\n    {command}\n\nA refusal lists every fault. Mend them and submit again."
+            ),
+        };
+        let context = self.context.iter().map(|(heading, lines)| {
+            (heading.as_str(), lines.iter().map(|text| quoted(text)).collect())
+        });
+        let sections: Vec<_> =
+            sections.into_iter().chain(context).chain([("To answer", vec![how])]).collect();
         let section = |(heading, lines): &(&str, Vec<String>)| {
             format!("\n## {heading}\n\n{}\n", lines.join("\n").trim_end())
         };

@@ -57,6 +57,20 @@ impl Submitted {
     }
 }
 
+/// What the gate would refuse in `view`, as faults of a result.
+pub(crate) fn gate_faults(cx: &Context<'_>, view: &View, kind: Kind) -> Result<Vec<Fault>, Error> {
+    let found = Inspection::of(cx, view, kind)?.faults.into_iter();
+    Ok(found
+        .map(|finding| {
+            Fault::new(
+                finding.code,
+                &finding.path,
+                format!("{}; {}", finding.message, finding.remedy),
+            )
+        })
+        .collect())
+}
+
 impl Op for Submit {
     const NAME: &'static str = "work submit";
     type Access = Publish;
@@ -71,16 +85,33 @@ impl Op for Submit {
         };
         let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let order = Order::find(cx, &view, &self.id)?;
-        match (result, order.kind) {
-            (Err(fault), _) => Ok(Submitted::refused(vec![fault])),
-            (Ok(result), order::Kind::Learn) => {
-                learn(cx, &door, view, &order, result, self.dry_run)
-            }
-            (Ok(result), order::Kind::Review) => {
-                review::submit(cx, &door, view, &order, result, self.dry_run)
-            }
-        }
+        result.map_or_else(
+            |fault| Ok(Submitted::refused(vec![fault])),
+            |result| answer(cx, &door, view, &order, result, self.dry_run),
+        )
     }
+}
+
+/// Whatever a result brings about is written in one plan, with the closing of its order.
+pub(super) fn answer(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    view: View,
+    order: &Order,
+    result: Value,
+    dry_run: bool,
+) -> Result<Submitted, Error> {
+    use order::Kind::*;
+    let submit = match order.kind {
+        Learn => learn,
+        Review => review::submit,
+        Extract | Create | Enrich | Reflect | Reweave | Verify | Link => super::batch::submit,
+        Distil => crate::mine::distil::submit,
+        Consolidate => crate::upkeep::pages::submit,
+        Compare | Synthesise => crate::upkeep::judgment::submit,
+        Triage => crate::upkeep::triage::submit,
+    };
+    submit(cx, door, view, order, result, dry_run)
 }
 
 fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
@@ -102,9 +133,14 @@ fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
     decode(&bytes).map_err(|error| Error::usage(format!("cannot read the result: {error}")))
 }
 
-/// Models often put JSON in a code fence.
-fn parse(text: &str) -> Result<Value, Fault> {
-    let bare = text.trim().trim_start_matches("```json").trim_matches('`');
+/// Models often put JSON in a code fence, or say something around it.
+pub(super) fn parse(text: &str) -> Result<Value, Fault> {
+    let text = text.rsplit("</think>").next().unwrap_or(text);
+    let bare = text
+        .find('{')
+        .zip(text.rfind('}'))
+        .and_then(|(start, end)| text.get(start..=end))
+        .unwrap_or(text);
     serde_json::from_str(bare).map_err(|error| Fault {
         code: "json-invalid",
         at: "result".into(),
@@ -113,7 +149,7 @@ fn parse(text: &str) -> Result<Value, Fault> {
 }
 
 /// The result, if its types are right, and every way in which it differs from the schema.
-pub(super) fn shaped<T: DeserializeOwned + JsonSchema>(
+pub(crate) fn shaped<T: DeserializeOwned + JsonSchema>(
     mut result: Value,
 ) -> (Option<T>, Vec<Fault>) {
     drop_nulls(&mut result);
@@ -178,16 +214,9 @@ fn learn(
     publish::stage(cx, &job, &source, &lesson, &mut view)?;
     let is_told =
         |code: &str| faults.iter().any(|fault| fault.code == code || code == "row-invalid");
-    let found = Inspection::of(cx, &view, Kind::Publication)?
-        .faults
+    let found: Vec<Fault> = gate_faults(cx, &view, Kind::Publication)?
         .into_iter()
-        .filter(|finding| !is_told(finding.code));
-    let found: Vec<Fault> = found
-        .map(|finding| Fault {
-            code: finding.code,
-            at: finding.path,
-            message: format!("{}; {}", finding.message, finding.remedy),
-        })
+        .filter(|fault| !is_told(fault.code))
         .collect();
     faults.extend(found);
     if !faults.is_empty() {

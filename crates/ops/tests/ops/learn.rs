@@ -383,3 +383,75 @@ fn an_edited_copy_is_kept_and_a_page_may_link_to_one_that_waits() {
     device.run("sources retire", json!({"sources": ["sources/b.md"]}));
     assert_eq!(device.run("show", json!({"refs": [cited]}))["text"], "Back the readings up.");
 }
+
+#[test]
+fn a_fetched_source_keeps_its_provenance_and_a_batch_checks_each_phase() {
+    let device = Device::with_home_vault();
+    device
+        .write("vault/notes/moorings.md", "# Moorings\n\nA buoy chain is inspected each spring.\n");
+    device.write(
+        "page.html",
+        "<h1>Chains</h1><p>Buoy chain wears fastest where it touches the seabed.</p>",
+    );
+    device.run("sources add", json!({"file": device.path("page.html"), "url": "https://example.com/chains", "query": "chain wear"}));
+    assert!(
+        device
+            .read("vault/sources/chains.md")
+            .contains("url: \"https://example.com/chains\"\nretrieved: ")
+    );
+    device.run("learn notes", json!({"paths": ["sources/chains.md"]}));
+    let answer = |kind: &str, result: Value| {
+        let packet = device.run("work show", json!({}));
+        assert_eq!(packet["kind"], kind);
+        strings(
+            &device.run("work submit", json!({"id": packet["id"], "result": result}))["faults"],
+            "code",
+        )
+    };
+    let claims = json!([{"title": "Buoy chain wears at the seabed", "summary": "Where it touches.", "spans": ["s2"]}]);
+    assert_eq!(answer("extract", json!({"claims": claims})), ["span-uncovered"]);
+    answer(
+        "extract",
+        json!({"claims": claims, "set_aside": [{"spans": ["s1"], "reason": "Provenance"}]}),
+    );
+    let draft = |text: &str| json!({"description": "Remarks on spring inspections", "modality": "observation", "claims": [{"text": text, "spans": ["s1"]}]});
+    assert_eq!(answer("create", draft("It \"never wears out at all\".")), ["quotation-false"]);
+    answer("create", draft("Chain wears fastest on the bottom."));
+    let link = |to: &str, reason: &str| json!({"links": [{"to": to, "relation": "grounds", "reason": reason}]});
+    assert_eq!(
+        answer("reflect", link("notes/invented.md", "related")),
+        ["page-unknown", "link-unexplained"]
+    );
+    answer("reflect", link("notes/moorings.md", "Wear is why chains get looked at"));
+    device.replace("vault/notes/moorings.md", "spring.", "spring and autumn.");
+    answer(
+        "reweave",
+        json!({"updates": [{"note": "notes/moorings.md", "relation": "exemplifies", "reason": "It says where to look", "claims": [{"text": "Look at the seabed end.", "spans": ["s1"]}]}]}),
+    );
+    assert_eq!(
+        answer("verify", json!({"description": "Remarks on spring and autumn inspections"})),
+        ["description-lost"]
+    );
+    assert!(device.find("bottom").is_empty() && device.inbox().is_empty());
+    answer("verify", json!({"description": "The part on the bottom wears fastest of all"}));
+    assert_eq!(device.learn("vault/sources/chains.md"), Value::Null);
+    device.run("accept", json!({"all": true}));
+    let older = device.read("vault/notes/moorings.md");
+    assert!(
+        [
+            "and autumn.",
+            "Look at the seabed end.[^1]",
+            "- exemplifies [[buoy-chain-wears-at-the-seabed]]: It says"
+        ]
+        .iter()
+        .all(|text| older.contains(text)),
+        "{older}"
+    );
+    assert_eq!(
+        (
+            device.findings(json!({})),
+            &device.run("sources test", json!({}))["questions"][0]["passed"]
+        ),
+        (vec![], &json!(true))
+    );
+}

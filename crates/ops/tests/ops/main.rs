@@ -14,12 +14,15 @@ mod index;
 mod init;
 mod learn;
 mod meaning;
+mod mining;
 mod notes;
 mod privacy;
 mod recall;
 mod search;
 mod sessions;
 mod show;
+mod tasks;
+mod upkeep;
 
 use rutter_ops::{OPERATIONS, Operation};
 

@@ -2,6 +2,7 @@
 //! what hooks do.
 
 mod privacy;
+mod upkeep;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,6 +12,7 @@ pub use privacy::{Privacy, PrivateRemotes, join_privacy, with_patterns};
 use rutter_core::{path, text};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+pub use upkeep::{Chaining, Depth, Thresholds, Work};
 
 use crate::{Error, disk};
 
@@ -82,6 +84,8 @@ pub struct Settings {
     pub sync: Sync,
     pub policy: Policy,
     pub check: Check,
+    pub thresholds: Thresholds,
+    pub work: Work,
     /// For each type of note, the file of its JSON Schema.
     pub schemas: BTreeMap<String, String>,
 }
@@ -93,20 +97,11 @@ pub struct Policy {
     pub accept: Vec<String>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Check {
     /// The codes of findings that are not reported.
     pub ignore: Vec<String>,
-    pub shortest_description: usize,
-    pub smallest_map: usize,
-    pub largest_map: usize,
-}
-
-impl Default for Check {
-    fn default() -> Self {
-        Self { ignore: Vec::new(), shortest_description: 30, smallest_map: 5, largest_map: 50 }
-    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -29,6 +29,12 @@ pub(crate) struct Fault {
     pub message: String,
 }
 
+impl Fault {
+    pub fn new(code: &'static str, at: &str, message: impl AsRef<str>) -> Self {
+        Self { code, at: at.into(), message: one_line(&secrets::redact(message.as_ref())) }
+    }
+}
+
 /// Whether `text` has the words of `phrase` in a row, whatever their case, markup and punctuation.
 /// An ellipsis stands for words left out.
 pub(crate) fn occurs(phrase: &str, text: &str) -> bool {
@@ -102,6 +108,14 @@ pub(super) fn faults(job: &Job<'_>, view: &View, lesson: &Lesson) -> Vec<Fault> 
     judge.faults
 }
 
+/// The faults of a result's pages alone, for a phase that writes one.
+pub(super) fn faults_of_pages(job: &Job<'_>, view: &View, lesson: &Lesson) -> Vec<Fault> {
+    view.preload();
+    let mut judge = Judge { job, view, lesson, graph: Graph::default(), faults: Vec::new() };
+    lesson.all_pages().for_each(|(_, page, _)| judge.page("note", page, false));
+    judge.faults
+}
+
 struct Judge<'a> {
     job: &'a Job<'a>,
     view: &'a View,
@@ -112,11 +126,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn fault(&mut self, code: &'static str, at: &str, message: impl AsRef<str>) {
-        self.faults.push(Fault {
-            code,
-            at: at.into(),
-            message: one_line(&secrets::redact(message.as_ref())),
-        });
+        self.faults.push(Fault::new(code, at, message));
     }
 
     fn text(&mut self, at: &str, field: &str, text: &str) {

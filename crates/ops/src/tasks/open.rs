@@ -1,13 +1,11 @@
-//! Open tasks as the brief orders them. A reminder is a task with a date.
+//! Open tasks, in the order in which the brief and `task list` give them. A reminder is a task with a date.
 
 use jiff::civil::Date;
 use rutter_core::date;
 use rutter_core::text::{fold, truncate};
 
-use super::survey::Written;
+use crate::brief::Written;
 
-/// A task that falls due within this many days is a reminder.
-const NOTICE_DAYS: i32 = 1;
 const TITLE_CHARS: usize = 160;
 const CLOSED: [&str; 10] = [
     "done",
@@ -24,10 +22,12 @@ const CLOSED: [&str; 10] = [
 /// Where a task without a priority stands among those numbered from 0, the most urgent.
 const ORDINARY: u32 = 2;
 
-pub(super) struct Task {
+pub(crate) struct Task {
     pub place: String,
-    title: String,
-    priority: Option<String>,
+    pub title: String,
+    pub priority: Option<String>,
+    /// From `task reorder`.
+    position: Option<u32>,
     due: Option<Date>,
 }
 
@@ -43,15 +43,16 @@ impl Task {
             place,
             title: truncate(&record.gist(), TITLE_CHARS).into_owned(),
             priority: record.field("priority"),
+            position: record.field("position").and_then(|number| number.parse().ok()),
             due: record.field("due").and_then(|due| date::parse(&due)),
         })
     }
 
-    pub fn is_due(&self, today: Date) -> bool {
-        self.due.is_some_and(|due| (due - today).get_days() <= NOTICE_DAYS)
+    pub fn is_due(&self, today: Date, notice_days: i32) -> bool {
+        self.due.is_some_and(|due| (due - today).get_days() <= notice_days)
     }
 
-    /// Smallest first: by priority, with a stated one before the default, then by date.
+    /// Smallest first: by position, then by priority, with a stated one before the default, then by date.
     pub fn order(&self) -> impl Ord + use<> {
         let rank = |priority: &String| match fold(priority).as_str() {
             "urgent" | "critical" | "highest" | "top" => 0,
@@ -61,6 +62,7 @@ impl Task {
             other => other.trim_start_matches('p').parse().unwrap_or(ORDINARY),
         };
         (
+            self.position.unwrap_or(u32::MAX),
             self.priority.as_ref().map_or(ORDINARY, rank),
             self.priority.is_none(),
             self.due.unwrap_or(Date::MAX),

@@ -1,0 +1,79 @@
+//! Reads English sentences without a model: whether a remark is worth keeping, what a rule asks
+//! for and forbids, and whether two say the same or the opposite. A person decides on all of it.
+
+mod classifier;
+mod cues;
+mod rule;
+
+use std::collections::BTreeSet;
+
+pub use cues::{Kind, Remark, is_lesson, next_step, worth_keeping};
+pub use rule::{Relation, Rule};
+
+use crate::text::{one_line, slug};
+
+const FILLER: &str = "a about actually again all already also always am an and any anything are as at avoid be been but by can \
+    could did didn do does doesn don done dont ever every everything fix for from future get go going had has have here how i if in \
+    instead into is isn it its just keep know let like ll m make me more must my need never no nope not now of ok okay on one only or \
+    our out please prefer project rather re really remember repo s said should so still stop sure t than that the their them then \
+    there these they this those time to told too up us use used uses using ve want was way we were what when which while will with \
+    would wrong yes you your";
+
+/// The words that tell what a text is about, without their commonest endings.
+pub fn topic(text: &str) -> BTreeSet<String> {
+    static SKIPPED: std::sync::LazyLock<BTreeSet<&str>> =
+        std::sync::LazyLock::new(|| FILLER.split_whitespace().collect());
+    let stem = |word: &str| {
+        let cut = ["ing", "ies", "ied", "ed", "es", "s", "e", "y"]
+            .iter()
+            .find_map(|end| word.strip_suffix(end).filter(|rest| rest.len() > 2));
+        let mut stem: Vec<char> = cut.unwrap_or(word).chars().collect();
+        stem.dedup();
+        stem.into_iter().collect()
+    };
+    slug(text)
+        .split('-')
+        .filter(|word| !word.is_empty() && !SKIPPED.contains(word))
+        .map(stem)
+        .collect()
+}
+
+/// The share of the smaller set that the other holds.
+pub fn overlap(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f32 {
+    a.intersection(b).count() as f32 / a.len().min(b.len()).max(1) as f32
+}
+
+/// The share of all their words that two sets have in common.
+pub fn likeness(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f32 {
+    a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
+}
+
+/// The speaker's own sentences: not code blocks, quotations or pasted output.
+pub fn sentences(text: &str) -> Vec<String> {
+    let is_prose = |line: &&str| {
+        let plain = line.chars().filter(|c| c.is_alphabetic() || " ,.'’`-".contains(*c)).count();
+        let is_log =
+            ["error", "warning", "fatal", "panic", "traceback", "note:", "hint:", "$ ", "at "]
+                .iter()
+                .any(|start| line.to_lowercase().starts_with(start))
+                && line.contains(':');
+        !line.starts_with(['>', '\t', '|'])
+            && !line.starts_with("    ")
+            && !is_log
+            && plain * 5 >= line.chars().count() * 4
+    };
+    let mut found = Vec::new();
+    for line in text.split("```").step_by(2).flat_map(str::lines).filter(is_prose) {
+        let mut sentence = String::new();
+        for word in
+            one_line(line.trim_start_matches(['-', '*', '#', ' '])).replace('’', "'").split(' ')
+        {
+            sentence.extend([word, " "]);
+            if word.ends_with(['.', '?', '!']) && !["e.g.", "i.e.", "vs.", "etc."].contains(&word) {
+                found.push(std::mem::take(&mut sentence).trim().to_owned());
+            }
+        }
+        found.extend(Some(sentence.trim().to_owned()).filter(|rest| !rest.is_empty()));
+    }
+    found
+}

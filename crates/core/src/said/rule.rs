@@ -1,0 +1,129 @@
+//! A rule taken apart: what to do, what to avoid, and why.
+
+use super::{likeness, overlap, sentences, topic};
+
+const NEGATIONS: [&str; 12] = [
+    "never",
+    "do not",
+    "don't",
+    "dont",
+    "stop",
+    "avoid",
+    "instead of",
+    "rather than",
+    "not",
+    "no longer",
+    "no more",
+    "shouldn't",
+];
+const REASONS: [&str; 5] = [" because ", " since ", " so that ", " otherwise ", " as it "];
+/// A clause that has one of these asks for something; any later one explains.
+const ASKING: [&str; 12] = [
+    "use", "always", "should", "must", "prefer", "put", "keep", "write", "run", "ask", "only",
+    "please",
+];
+const OPENINGS: [&str; 9] =
+    ["no", "nope", "ugh", "actually", "wrong", "that is wrong", "that's wrong", "again", "ok"];
+const SAME: f32 = 0.6;
+
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Rule {
+    pub to_do: Vec<String>,
+    pub avoid: Vec<String>,
+    pub why: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    Same,
+    Opposite,
+    Unrelated,
+}
+
+impl Rule {
+    pub fn read(text: &str) -> Self {
+        let mut rule = Self::default();
+        for sentence in sentences(text) {
+            let lower = sentence.to_ascii_lowercase();
+            let reason =
+                REASONS.iter().filter_map(|word| Some((lower.find(word)?, word.len()))).min();
+            let (end, gap) = reason.unwrap_or((sentence.len(), 0));
+            for clause in sentence
+                .get(..end)
+                .unwrap_or_default()
+                .replace(" - ", "; ")
+                .replace(", ", "; ")
+                .replace(": ", "; ")
+                .split("; ")
+            {
+                rule.add(clause.trim_matches(['.', '!', ',', ' ']));
+            }
+            rule.why.extend(
+                sentence
+                    .get(end + gap..)
+                    .map(|why| why.trim_end_matches('.').to_owned())
+                    .filter(|why| !why.is_empty()),
+            );
+        }
+        rule
+    }
+
+    fn add(&mut self, clause: &str) {
+        let padded = format!(" {} ", clause.to_ascii_lowercase());
+        if OPENINGS.contains(&padded.trim()) || topic(clause).is_empty() {
+            return;
+        }
+        let clause = if padded.starts_with(" no ")
+            && !padded.starts_with(" no longer")
+            && !padded.starts_with(" no more")
+        {
+            clause.get(3..).unwrap_or(clause)
+        } else {
+            clause
+        };
+        let padded = format!(" {} ", clause.to_ascii_lowercase());
+        let negation = NEGATIONS
+            .iter()
+            .filter_map(|word| Some((padded.find(&format!(" {word} "))?, word.len())))
+            .min();
+        let is_first = self.to_do.is_empty() && self.avoid.is_empty();
+        let asks = is_first || ASKING.iter().any(|word| padded.contains(&format!(" {word} ")));
+        match negation.map(|(at, length)| {
+            (
+                clause.get(..at).unwrap_or_default().trim(),
+                clause.get(at + length..).unwrap_or_default().trim(),
+            )
+        }) {
+            Some((before, after)) if asks || topic(before).is_empty() => {
+                self.to_do.extend((!topic(before).is_empty()).then(|| before.to_owned()));
+                self.avoid.push(after.into());
+            }
+            None if asks => self.to_do.push(clause.into()),
+            _ => self.why.push(clause.into()),
+        }
+    }
+
+    pub fn relation_to(&self, other: &Self) -> Relation {
+        let sides = |rule: &Self| {
+            let (wanted, shunned) = (topic(&rule.to_do.join(" ")), topic(&rule.avoid.join(" ")));
+            // "Indent with tabs, don't indent with spaces" is neither for nor against indenting.
+            (&wanted - &shunned, &shunned - &wanted)
+        };
+        let ((ours, we_avoid), (theirs, they_avoid)) = (sides(self), sides(other));
+        // A word in common is a subject in common only if the rules are about little else.
+        let agree = |a, b| {
+            likeness(a, b) >= SAME
+                || overlap(a, b) > SAME
+                    && (a.intersection(b).count() > 1 || a.len().max(b.len()) <= 2)
+        };
+        if agree(&ours, &they_avoid) || agree(&we_avoid, &theirs) {
+            Relation::Opposite
+        } else if agree(&ours, &theirs)
+            || agree(&we_avoid, &they_avoid) && (ours.is_empty() || theirs.is_empty())
+        {
+            Relation::Same
+        } else {
+            Relation::Unrelated
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! One prompt to a fresh agent that keeps no session, runs no hook and can write nothing.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::Host;
+
+/// A file that must lie in the folder where the command runs, and its text.
+pub const NO_TOOLS: (&str, &str) =
+    ("no-tools.toml", "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n");
+
+impl Host {
+    /// The command line; the prompt goes to its standard input. `None` if the host has no such mode.
+    pub fn headless_command(self, model: Option<&str>) -> Option<Vec<String>> {
+        let words: &[&str] = match self {
+            Self::Claude => &[
+                "claude",
+                "-p",
+                "--output-format",
+                "json",
+                "--no-session-persistence",
+                "--permission-mode",
+                "dontAsk",
+                "--tools",
+                "",
+                "--strict-mcp-config",
+                "--settings",
+                r#"{"disableAllHooks":true}"#,
+            ],
+            Self::Codex => &[
+                "codex",
+                "exec",
+                "--ephemeral",
+                "--skip-git-repo-check",
+                "--sandbox",
+                "read-only",
+                "--color",
+                "never",
+                "-c",
+                "features.hooks=false",
+                "-c",
+                "features.shell_tool=false",
+                "-c",
+                "features.view_image=false",
+                "-c",
+                "features.apps=false",
+                "-c",
+                "features.plugins=false",
+                "-c",
+                r#"web_search="disabled""#,
+                "-c",
+                r#"mcp_servers.rutter={command="rutter",enabled=false}"#,
+            ],
+
+            Self::Gemini => &[
+                "gemini",
+                "-p",
+                "Answer the work order above.",
+                "-o",
+                "json",
+                "--approval-mode",
+                "default",
+                "--skip-trust",
+                "--allowed-mcp-server-names",
+                "none",
+                "--extensions",
+                "none",
+                "--policy",
+                NO_TOOLS.0,
+            ],
+            Self::Cursor => return None,
+        };
+        let model = model.into_iter().flat_map(|model| ["--model", model]);
+        Some(words.iter().copied().chain(model).map(Into::into).collect())
+    }
+
+    /// The model's last message, from what the command printed.
+    pub fn headless_answer(self, printed: &str) -> Result<String, String> {
+        if self == Self::Codex {
+            return Ok(printed.into());
+        }
+        let reply: Value =
+            serde_json::from_str(printed).map_err(|_| "it did not print JSON".to_owned())?;
+        let text = reply["result"].as_str().or(reply["response"].as_str());
+        match text {
+            Some(text) if reply["is_error"] != true => Ok(text.into()),
+            _ => Err(text
+                .or(reply["error"]["message"].as_str())
+                .unwrap_or("it gave no answer")
+                .into()),
+        }
+    }
+
+    /// The folder that holds a folder for each project, with the host's own memory in `memory/`.
+    pub fn memories_folder(self, user_folder: &Path) -> Option<PathBuf> {
+        match self {
+            Self::Claude => Some(user_folder.join("projects")),
+            Self::Gemini => Some(user_folder.join("tmp")),
+            Self::Codex | Self::Cursor => None,
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! What each session holds that may be worth keeping. It is stored beside the digest, which is read
+//! again only when it has grown.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use rutter_core::said::{self, Relation, Rule};
+use rutter_core::text::{count, one_line, truncate};
+use rutter_vault::Vault;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::archive::{Archive, InjectionKind, Summary};
+use crate::context::Context;
+use crate::directives::Directive;
+use crate::project::Projects;
+use crate::standpoint::{Reader, Standpoint};
+use crate::view::View;
+use crate::{Error, Unit, state};
+
+const CONTEXT_CHARS: usize = 200;
+const ERRORS_PER_SESSION: usize = 30;
+/// An error with fewer telling words, such as an exit status, could be any.
+const ERROR_WORDS: usize = 5;
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Correction,
+    Preference,
+    Decision,
+    /// Something learnt, which a model or a host's own memory has put into words.
+    Lesson,
+    Failure,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Find {
+    pub kind: Kind,
+    pub words: String,
+    /// What the agent had said.
+    pub context: String,
+    pub turn: u32,
+    pub time: Option<Timestamp>,
+    pub citation: Option<String>,
+    pub global: bool,
+    /// It has been proposed, or could not be.
+    pub settled: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Stored {
+    entries: usize,
+    turns: u32,
+    pub finds: Vec<Find>,
+}
+
+/// A session, or one of a host's memory folders.
+pub(super) struct Seam {
+    pub file: std::path::PathBuf,
+    pub session: Option<String>,
+    pub project: Option<String>,
+    pub private: bool,
+    pub stored: Stored,
+}
+
+impl Seam {
+    pub fn save(&self) -> Result<(), Error> {
+        state::jot(&self.file, &self.stored)
+    }
+
+    pub fn of(archive: &Archive, vault: &Vault, projects: &Projects, summary: &Summary) -> Self {
+        let (file, origin) = (archive.mined_file(&summary.id), &summary.origin);
+        let private = Standpoint::of_session(Some(vault), projects, None, None)
+            .is_private_session(&origin.fields());
+        let page = origin.project.as_ref().and_then(|id| projects.with_id(id));
+        let page = page.or_else(|| {
+            projects.pages().find(|page| {
+                origin.remotes.first().is_some_and(|remote| page.remotes.contains(remote))
+            })
+        });
+        let name = page.map(|page| {
+            if projects.named(&page.title).len() == 1 {
+                page.title.clone()
+            } else {
+                page.id.clone()
+            }
+        });
+        Self {
+            stored: state::load(&file).ok().flatten().unwrap_or_default(),
+            file,
+            session: Some(summary.id.clone()),
+            project: name.or(origin.remotes.first().cloned()).or(origin.project_name.clone()),
+            private: private || page.is_some_and(|page| page.private),
+        }
+    }
+}
+
+/// Every session of this device, oldest first, with its new turns read.
+pub(super) fn seams(cx: &Context<'_>, vault: &Vault) -> Result<Vec<Seam>, Error> {
+    let (archive, projects) = (Archive::of(cx)?, Projects::load(vault));
+    let mut summaries = archive.summaries();
+    summaries.sort_by_key(|summary| summary.ended);
+    let mut seams = Vec::new();
+    for summary in &summaries {
+        let mut seam = Seam::of(&archive, vault, &projects, summary);
+        if seam.stored.entries != summary.entries {
+            read(&archive, summary, &mut seam.stored);
+            seam.save()?;
+            cx.environment.report(
+                "Reading sessions",
+                Unit::Items,
+                seams.len() + 1,
+                summaries.len(),
+            );
+        }
+        seams.push(seam);
+    }
+    Ok(seams)
+}
+
+fn read(archive: &Archive, summary: &Summary, stored: &mut Stored) {
+    let mut previous = String::new();
+    for turn in archive.turns(&summary.id) {
+        let find = |kind, words: String, context: &str| Find {
+            kind,
+            words,
+            context: truncate(&one_line(context), CONTEXT_CHARS).into_owned(),
+            turn: turn.number,
+            time: turn.time,
+            citation: Some(turn.citation(&summary.id)),
+            global: false,
+            settled: false,
+        };
+        if let Some(remark) = (turn.number > stored.turns)
+            .then(|| said::worth_keeping(&previous, &turn.user))
+            .flatten()
+        {
+            let kind = match remark.kind {
+                said::Kind::Correction => Kind::Correction,
+                said::Kind::Preference => Kind::Preference,
+                said::Kind::Decision => Kind::Decision,
+            };
+            stored.finds.push(find(
+                kind,
+                remark.words,
+                &said::sentences(&previous).pop().unwrap_or_default(),
+            ));
+        }
+        for error in
+            turn.errors.iter().filter(|error| said::topic(&signature(error)).len() >= ERROR_WORDS)
+        {
+            let known: Vec<String> = stored
+                .finds
+                .iter()
+                .filter(|find| find.kind == Kind::Failure)
+                .map(|find| signature(&find.words))
+                .collect();
+            if known.len() < ERRORS_PER_SESSION && !known.contains(&signature(error)) {
+                stored.finds.push(find(Kind::Failure, error.clone(), ""));
+            }
+        }
+        stored.turns = stored.turns.max(turn.number);
+        // An interrupted agent has said nothing, but the user still answers what it did.
+        previous = if turn.agent.is_empty() { " ".into() } else { turn.agent };
+    }
+    stored.entries = summary.entries;
+}
+
+/// An error without what differs from one run to the next.
+pub(super) fn signature(error: &str) -> String {
+    let steady = error
+        .split_whitespace()
+        .filter(|word| !word.contains(['/', '\\']) && !word.contains(|c: char| c.is_ascii_digit()));
+    steady.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Ignored {
+    pub path: String,
+    /// The turns in which the user had to say it again.
+    pub turns: Vec<String>,
+}
+
+impl Ignored {
+    pub fn describe(&self) -> String {
+        let last = self.turns.last().map(String::as_str).unwrap_or_default();
+        format!(
+            "{} is not working: the agent was given it, and was corrected again {} (last in {last})",
+            self.path,
+            count(self.turns.len(), "time")
+        )
+    }
+}
+
+/// An edit of the directive's words starts the count again, once `updated` says when.
+pub(crate) fn ignored_directives(cx: &Context<'_>, view: &View) -> Result<Vec<Ignored>, Error> {
+    let (archive, reader) = (Archive::of(cx)?, Reader::new(cx, &view.vault));
+    let mut directives = Directive::all(view);
+    directives.retain(|directive| reader.may_read_in(view, &directive.path));
+    let mut turns: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    let sessions = if directives.is_empty() { Vec::new() } else { seams(cx, &view.vault)? };
+    for Seam { session, stored, .. } in &sessions {
+        let rules = stored
+            .finds
+            .iter()
+            .filter(|find| matches!(find.kind, Kind::Correction | Kind::Preference));
+        for (find, session) in rules.zip(session.iter().cycle()) {
+            let (rule, given) = (Rule::read(&find.words), archive.usage(session).injections());
+            for directive in directives
+                .iter()
+                .filter(|directive| directive.rule.relation_to(&rule) == Relation::Same)
+            {
+                let updated = view.note(&directive.path).and_then(|reading| {
+                    rutter_core::date::parse(&reading.note.frontmatter.text("updated")?)
+                });
+                let was_given = given.iter().any(|one| {
+                    let day = one.time.to_zoned_datetime(jiff::tz::TimeZone::system()).date();
+                    one.kind == InjectionKind::Directive
+                        && one.reference.as_ref() == Some(&directive.path)
+                        && find.time.is_none_or(|said| one.time.duration_since(said).as_secs() < 60)
+                        && updated.is_none_or(|updated| day > updated)
+                });
+                turns
+                    .entry(&directive.path)
+                    .or_default()
+                    .extend(was_given.then(|| format!("session:{session}#turn={}", find.turn)));
+            }
+        }
+    }
+    Ok(turns
+        .into_iter()
+        .filter(|(_, turns)| !turns.is_empty())
+        .map(|(path, turns)| Ignored { path: path.into(), turns })
+        .collect())
+}

@@ -1,0 +1,153 @@
+//! `mine`: finds in the digests what should outlast its session, without a model. It only ever
+//! feeds the inbox, a few items a day.
+
+pub(crate) mod distil;
+mod finds;
+mod memories;
+mod propose;
+
+use std::time::Duration;
+
+pub(crate) use finds::{Ignored, ignored_directives};
+use rutter_core::text::{count, printable};
+use rutter_vault::Vault;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::archive::Archive;
+use crate::context::{Cx, PATIENCE, Publish};
+use crate::gate::Offer;
+use crate::operation::{Op, Reply};
+use crate::screen::{CAUTION, FAINT, PLACE};
+use crate::{Error, Screen};
+
+/// Find corrections, preferences, decisions and repeated failures in past sessions
+///
+/// No model is used. What is found waits in the inbox, on this device, until you accept it. This
+/// also runs unasked after each session, for at most five proposals a day.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Mine {
+    /// Make up to this many proposals now, whatever the daily bound
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    /// Also offer what Claude Code and Gemini CLI keep in their own memory files
+    #[arg(long)]
+    memories: bool,
+    /// Open a work order for a model to distil this session, by ops/save-criteria.md; repeatable
+    #[arg(long, value_name = "SESSION")]
+    distil: Vec<String>,
+    /// Only list what has been found and not proposed yet
+    #[arg(long, conflicts_with = "distil")]
+    dry_run: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Mined {
+    pub proposed: Vec<Offer>,
+    /// What is held back by the bound or by --dry-run, most often said first.
+    waiting: Vec<propose::Listed>,
+    /// Directives that were given to a session in which the user had to say the same again.
+    not_working: Vec<Ignored>,
+    /// The ids of the work orders that were opened.
+    orders: Vec<String>,
+    notices: Vec<String>,
+}
+
+impl Op for Mine {
+    const NAME: &'static str = "mine";
+    type Access = Publish;
+    type Reply = Mined;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Mined, Error> {
+        let vault = cx.home_vault()?;
+        Archive::of(cx)?.catch_up_briefly(cx);
+        let door = cx.door(&vault, PATIENCE)?;
+        if !self.distil.is_empty() {
+            return Ok(Mined {
+                orders: distil::open(cx, &door, &vault, &self.distil)?,
+                ..Mined::default()
+            });
+        }
+        let mut reply = propose::run(
+            cx,
+            &door,
+            &vault,
+            if self.dry_run { Some(0) } else { self.limit },
+            self.memories,
+        )?;
+        reply.not_working = ignored_directives(cx, &crate::view::View::open(&vault)?)?;
+        Ok(reply)
+    }
+}
+
+/// After a capture. A busy vault is mined after the next one.
+pub(crate) fn unasked(
+    cx: &Cx<'_, Publish>,
+    vault: &Vault,
+    patience: Duration,
+) -> Result<(), Error> {
+    if vault.settings().is_none() || vault.thresholds().mined_per_day == 0 {
+        return Ok(());
+    }
+    match cx.door(vault, patience) {
+        Err(error) if error.code == "busy" => Ok(()),
+        door => propose::run(cx, &door?, vault, None, false).map(drop),
+    }
+}
+
+/// Withdraws the waiting proposals and open orders that quote a session.
+pub(crate) fn withdraw(view: &mut crate::view::View, session: &str) -> Result<(), Error> {
+    let mark = format!("session:{session}#");
+    let quotes = |proposal: &crate::gate::Proposal| {
+        proposal
+            .files
+            .iter()
+            .any(|file| file.text.as_ref().is_some_and(|text| text.contains(&mark)))
+    };
+    let proposals = crate::gate::Proposal::waiting(view)
+        .into_iter()
+        .filter(quotes)
+        .map(|proposal| proposal.path);
+    let orders = crate::work::Order::all(view)
+        .into_iter()
+        .filter(|order| order.source == session)
+        .map(|order| order.file(&view.vault));
+    proposals.chain(orders).collect::<Vec<_>>().iter().try_for_each(|file| view.remove(file))
+}
+
+impl Reply for Mined {
+    fn render(&self, screen: &Screen) -> String {
+        let mut text: String = self
+            .proposed
+            .iter()
+            .map(|one| format!("{}  {}\n", screen.paint(PLACE, &one.id), printable(&one.title)))
+            .collect();
+        for one in self.waiting.iter().take(20) {
+            text += &format!(
+                "{} {}\n",
+                screen.paint(FAINT, &format!("{:<10} {}×", one.kind, one.sources.len().max(1))),
+                printable(&one.text)
+            );
+        }
+        text.extend(
+            self.not_working.iter().map(|one| screen.paint(CAUTION, &one.describe()) + "\n"),
+        );
+        let held = if self.waiting.is_empty() {
+            String::new()
+        } else {
+            format!("; {} held back, which --limit proposes", self.waiting.len())
+        };
+        text + &match self.orders.first() {
+            Some(first) => format!(
+                "{} open. Next: rutter work run, or rutter work show {first}\n",
+                count(self.orders.len(), "work order")
+            ),
+            None => format!("{} made{held}.\n", count(self.proposed.len(), "proposal")),
+        }
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.notices.clone()
+    }
+}

@@ -1,0 +1,293 @@
+//! Groups what was said more than once, and proposes the weightiest groups within the day's bound.
+
+use jiff::civil::Date;
+use rutter_core::said::{self, Relation, Rule};
+use rutter_core::text::{code_span, slug, truncate};
+use rutter_vault::Vault;
+use rutter_vault::settings::Role;
+use rutter_vault::write::Door;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::finds::{self, Find, Kind, Seam};
+use super::{Mined, memories};
+use crate::context::Context;
+use crate::directives::{self, Directive};
+use crate::gate::{self, Intent, Offered, Proposal};
+use crate::note::Fields;
+use crate::view::{Reading, View};
+use crate::{Error, project, state};
+
+const SAME_DECISION: f32 = 0.6;
+const MOST_SOURCES: usize = 10;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Listed {
+    pub kind: String,
+    pub text: String,
+    pub project: Option<String>,
+    pub sources: Vec<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Quota {
+    day: Option<Date>,
+    used: usize,
+}
+
+struct Group {
+    /// The latest wording.
+    find: Find,
+    rule: Rule,
+    project: Option<String>,
+    private: bool,
+    /// Each as its seam and its place there.
+    members: Vec<(usize, usize)>,
+    sources: Vec<String>,
+}
+
+impl Group {
+    fn is_rule(&self) -> bool {
+        matches!(self.find.kind, Kind::Correction | Kind::Preference)
+    }
+
+    fn sessions(&self) -> usize {
+        self.members.chunk_by(|a, b| a.0 == b.0).count()
+    }
+
+    /// A rule that recurs in another open project holds everywhere; all else stays with its project.
+    fn takes(&self, other: &Self) -> bool {
+        let is_one_scope = self.private == other.private
+            && (self.project == other.project || self.is_rule() && !self.private);
+        is_one_scope
+            && match (self.find.kind, other.find.kind) {
+                _ if self.is_rule() => {
+                    other.is_rule() && self.rule.relation_to(&other.rule) == Relation::Same
+                }
+                (Kind::Failure, Kind::Failure) => {
+                    finds::signature(&self.find.words) == finds::signature(&other.find.words)
+                }
+                (ours, theirs) => {
+                    ours == theirs
+                        && said::likeness(
+                            &said::topic(&self.find.words),
+                            &said::topic(&other.find.words),
+                        ) >= SAME_DECISION
+                }
+            }
+    }
+
+    fn listed(&self) -> Listed {
+        Listed {
+            kind: format!("{:?}", self.find.kind).to_lowercase(),
+            text: self.find.words.clone(),
+            project: self.project.clone(),
+            sources: self.sources.clone(),
+        }
+    }
+}
+
+fn groups(seams: &[Seam], recurrences: usize) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (at, seam) in seams.iter().enumerate() {
+        for (index, find) in seam.stored.finds.iter().enumerate().filter(|(_, find)| !find.settled)
+        {
+            let project = seam.project.clone().filter(|_| !find.global || seam.private);
+            let sources = find.citation.iter().cloned().collect();
+            let new = Group {
+                rule: Rule::read(&find.words),
+                find: find.clone(),
+                project,
+                private: seam.private,
+                members: vec![(at, index)],
+                sources,
+            };
+            match groups.iter_mut().find(|group| group.takes(&new)) {
+                Some(group) => {
+                    group.project.take_if(|project| Some(&*project) != new.project.as_ref());
+                    group.members.extend(new.members);
+                    group.sources.extend(
+                        new.sources
+                            .into_iter()
+                            .filter(|_| group.members.len() <= MOST_SOURCES)
+                            .collect::<Vec<_>>(),
+                    );
+                    (group.find, group.rule) = (new.find, new.rule);
+                }
+                None => groups.push(new),
+            }
+        }
+    }
+    groups.retain(|group| group.find.kind != Kind::Failure || group.sessions() >= recurrences);
+    groups.sort_by_key(|group| {
+        (
+            std::cmp::Reverse(group.sessions()),
+            group.find.kind,
+            std::cmp::Reverse(group.members.last().copied()),
+        )
+    });
+    groups
+}
+
+pub(super) fn run(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    vault: &Vault,
+    limit: Option<usize>,
+    with_memories: bool,
+) -> Result<Mined, Error> {
+    let (limits, quota_file) = (vault.thresholds(), cx.state_folder(vault)?.join("mined.json"));
+    let mut seams = finds::seams(cx, vault)?;
+    if with_memories {
+        seams.extend(memories::seams(cx, vault)?);
+    }
+    let (groups, mut reply) = (groups(&seams, limits.recurrences), Mined::default());
+    if groups.is_empty() {
+        return Ok(reply);
+    }
+    let quota = state::load::<Quota>(&quota_file)
+        .ok()
+        .flatten()
+        .filter(|quota| quota.day == Some(cx.today()))
+        .unwrap_or_default();
+    let waiting = Proposal::waiting(&View::open(vault)?)
+        .into_iter()
+        .filter(|one| vault.is_private(&one.path))
+        .count();
+    let room = limit.unwrap_or(
+        limits
+            .mined_per_day
+            .saturating_sub(quota.used)
+            .min(limits.mined_waiting.saturating_sub(waiting)),
+    );
+    for group in groups {
+        if reply.proposed.len() >= room {
+            reply.waiting.push(group.listed());
+            continue;
+        }
+        if !join_waiting(cx, door, vault, &group)? {
+            match propose(cx, door, vault, &group)? {
+                Offered::New(offer) => reply.proposed.push(offer),
+                Offered::Waiting => {}
+                Offered::Dropped(reason) => reply.notices.extend(reason),
+            }
+        }
+        for &(seam, index) in &group.members {
+            seams[seam].stored.finds[index].settled = true;
+            seams[seam].save()?;
+        }
+        state::jot(
+            &quota_file,
+            &Quota { day: Some(cx.today()), used: quota.used + reply.proposed.len() },
+        )?;
+    }
+    Ok(reply)
+}
+
+/// Adds the group's evidence to a waiting proposal of the same rule, in place of a second one.
+fn join_waiting(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    vault: &Vault,
+    group: &Group,
+) -> Result<bool, Error> {
+    let mut view = View::open(vault)?;
+    for mut proposal in Proposal::waiting(&view)
+        .into_iter()
+        .filter(|one| group.is_rule() && vault.is_private(&one.path))
+    {
+        for file in &mut proposal.files {
+            let Some(text) = &file.text else { continue };
+            let is_same = Directive::of(&view, &file.path, &Reading::of(&file.path, text.clone()))
+                .is_some_and(|waiting| {
+                    waiting.private == group.private
+                        && waiting.covers(group.project.as_deref())
+                        && waiting.rule.relation_to(&group.rule) == Relation::Same
+                });
+            if is_same {
+                file.text =
+                    Some(directives::strengthened(&file.path, text, group.sources.clone())?);
+                view.put(&proposal.path, proposal.to_text())?;
+                return gate::record(cx, door, &view, &format!("Add evidence to {}", proposal.id))
+                    .map(|_| true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn propose(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    vault: &Vault,
+    group: &Group,
+) -> Result<Offered, Error> {
+    let Group { find: Find { kind, words, context, .. }, rule, .. } = group;
+    let (mut view, mut fields) = (View::open(vault)?, Fields::default());
+    let (proposal_kind, folder, body) = match kind {
+        Kind::Failure => {
+            let folder =
+                format!("{}/observations", project::folder(vault, Role::Ops, group.private));
+            (
+                gate::Kind::Observation,
+                folder,
+                format!(
+                    "The same failure came up in {} sessions: {}",
+                    group.sessions(),
+                    code_span(words)
+                ),
+            )
+        }
+        _ => (
+            if group.is_rule() { gate::Kind::Directive } else { gate::Kind::Note },
+            project::folder(vault, Role::Notes, group.private),
+            words.clone(),
+        ),
+    };
+    let joined = |clauses: &[String]| {
+        Some(clauses.join("; ")).filter(|text| !text.is_empty() && group.is_rule())
+    };
+    fields.set("type", (proposal_kind != gate::Kind::Note).then(|| proposal_kind.name()));
+    fields.set(
+        "status",
+        if *kind == Kind::Failure { Some("pending") } else { group.is_rule().then_some("active") },
+    );
+    fields.set(
+        "description",
+        (proposal_kind == gate::Kind::Note)
+            .then(|| truncate(&rutter_core::text::one_line(words), 200).into_owned()),
+    );
+    fields.set(
+        if *kind == Kind::Decision { "modality" } else { "category" },
+        Some(group.listed().kind),
+    );
+    fields.set("project", group.project.clone());
+    [("do", &rule.to_do), ("avoid", &rule.avoid), ("why", &rule.why)]
+        .into_iter()
+        .for_each(|(name, clauses)| fields.set(name, joined(clauses)));
+    fields.set("said", Some(group.members.len()).filter(|times| *times > 1));
+    fields.set("created", Some(cx.today().to_string()));
+    fields.set_list("sources", group.sources.clone());
+    let context = if context.is_empty() {
+        String::new()
+    } else {
+        format!("\nIn reply to: {}\n", code_span(context))
+    };
+    let title = gate::first_sentence(&if *kind == Kind::Failure {
+        format!("Recurring failure: {words}")
+    } else {
+        words.replace(". ", "; ")
+    });
+    let file = gate::free_path(&view, &folder, &title, &body);
+    view.put(&file, format!("{}\n{body}\n{context}", fields.apply(&file, "")?))?;
+    let remark = directives::reconcile(&mut view, &file)?
+        .map(|remark| format!(" ({remark})"))
+        .unwrap_or_default();
+    let intent = Intent {
+        gist: Some(format!("{}:{}", group.project.as_deref().unwrap_or_default(), slug(words))),
+        project: group.project.clone(),
+        on_device: true,
+        ..Intent::new(proposal_kind, title + &remark)
+    };
+    gate::offer(cx, door, view, intent)
+}

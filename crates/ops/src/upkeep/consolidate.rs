@@ -1,0 +1,103 @@
+//! `consolidate`: the librarian's round.
+
+use rutter_core::text::{count, printable};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{judgment, pages, tidy};
+use crate::context::{Cx, PATIENCE, Publish};
+use crate::gate::{self, Offer, Offered};
+use crate::operation::{Op, Reply};
+use crate::screen::PLACE;
+use crate::view::View;
+use crate::{Error, Screen};
+
+/// Propose refreshed project pages, and the merging, superseding and archiving of notes
+///
+/// It reads the sessions since each page was last brought up to date, and writes only inside marked
+/// regions. No model is called, and nothing is deleted.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Consolidate {
+    /// Open work orders for a model to write the pages, judge similar notes and make syntheses
+    #[arg(long)]
+    orders: bool,
+    /// Only the project pages
+    #[arg(long)]
+    pages: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Consolidated {
+    proposed: Vec<Offer>,
+    /// How many of its proposals were waiting already.
+    waiting: usize,
+    /// The ids of the work orders that were opened.
+    orders: Vec<String>,
+    notices: Vec<String>,
+}
+
+impl Consolidated {
+    /// Whether it is now in the inbox.
+    pub(super) fn note(&mut self, offered: Offered) -> bool {
+        match offered {
+            Offered::New(offer) => self.proposed.push(offer),
+            Offered::Waiting => self.waiting += 1,
+            Offered::Dropped(reason) => {
+                self.notices.extend(reason);
+                return false;
+            }
+        }
+        true
+    }
+}
+
+impl Op for Consolidate {
+    const NAME: &'static str = "consolidate";
+    type Access = Publish;
+    type Reply = Consolidated;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Consolidated, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view, mut reply) =
+            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, Consolidated::default());
+        let mut orders = pages::refresh(cx, &door, &view, self.orders, &mut reply)?;
+        if !self.pages {
+            let shelf = tidy::Shelf::of(cx, &view);
+            shelf.propose(cx, &door, self.orders, &mut reply)?;
+            orders.extend(
+                self.orders.then(|| judgment::orders(cx, &view, &shelf)).into_iter().flatten(),
+            );
+        }
+        orders.retain(|order| !view.exists(&order.file(&vault)));
+        orders.iter().try_for_each(|order| view.store(&order.file(&vault), order))?;
+        gate::record(cx, &door, &view, "Open the librarian's work")?;
+        reply.orders = orders.into_iter().map(|order| order.id).collect();
+        Ok(reply)
+    }
+}
+
+impl Reply for Consolidated {
+    fn render(&self, screen: &Screen) -> String {
+        let lines: String = self
+            .proposed
+            .iter()
+            .map(|one| format!("{}  {}\n", screen.paint(PLACE, &one.id), printable(&one.title)))
+            .collect();
+        let mut foot = vec![match self.proposed.len() {
+            0 => "Nothing new to propose.".to_owned(),
+            number => format!("{} made: `rutter inbox --review`.", count(number, "proposal")),
+        }];
+        foot.extend(
+            (self.waiting > 0).then(|| format!("{} from before still in the inbox.", self.waiting)),
+        );
+        foot.extend((!self.orders.is_empty()).then(|| {
+            format!("{} opened: `rutter work run`.", count(self.orders.len(), "work order"))
+        }));
+        format!("{lines}{}\n", foot.join(" "))
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.notices.clone()
+    }
+}

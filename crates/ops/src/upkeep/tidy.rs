@@ -1,0 +1,385 @@
+//! What the librarian finds among the notes without a model: duplicates, rules that contradict,
+//! clusters without a map, and notes that nothing uses.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use rutter_core::said::{self, Relation};
+use rutter_core::text::{count, one_line, without_comments};
+use rutter_core::{date, path};
+use rutter_vault::settings::Role;
+use rutter_vault::write::Door;
+
+use super::consolidate::Consolidated;
+use crate::archive::{Archive, InjectionKind};
+use crate::context::Context;
+use crate::directives::{self, Directive};
+use crate::gate::{self, Intent, Kind};
+use crate::note::{self, Fields};
+use crate::standpoint::Reader;
+use crate::view::{Links, Reading, View};
+use crate::{Error, charter, check, generated, project};
+
+/// Of each kind, so many wait at a time.
+pub(super) const AT_A_TIME: usize = 5;
+const DUPLICATE: f32 = 0.8;
+const SIMILAR: f32 = 0.45;
+/// Notes are compared only if they share one of their rarest words.
+const RARE_WORDS: usize = 6;
+const LARGEST_BUCKET: usize = 30;
+
+pub(super) struct Entry<'a> {
+    pub file: &'a str,
+    pub reading: &'a Reading,
+    words: BTreeSet<String>,
+    pub project: Option<String>,
+}
+
+pub(super) struct Shelf<'a> {
+    view: &'a View,
+    pub notes: Vec<Entry<'a>>,
+}
+
+type Change<'a> = (String, Box<dyn Fn(&mut View) -> Result<(), Error> + 'a>);
+
+impl<'a> Shelf<'a> {
+    pub fn of(cx: &Context<'_>, view: &'a View) -> Self {
+        view.preload();
+        let (vault, reader) = (&view.vault, Reader::new(cx, &view.vault));
+        let is_knowledge = |file: &str| {
+            vault.is_in(Role::Notes, file)
+                && vault.is_curated(file)
+                && path::is_markdown(file)
+                && !path::is_template(file)
+                && !charter::is_charter(file)
+        };
+        let is_live = |(file, reading): &(&str, &Reading)| {
+            let is_record = reading
+                .note
+                .frontmatter
+                .text("type")
+                .is_some_and(|kind| ["directive", "task", "project"].contains(&kind.as_str()));
+            directives::is_active(&reading.note)
+                && !is_record
+                && !generated::is_generated(&reading.note)
+                && !check::is_map(&reading.note)
+                && reader.may_read_in(view, file)
+        };
+        let entry = |(file, reading): (&'a str, &'a Reading)| Entry {
+            file,
+            reading,
+            words: said::topic(&without_comments(reading.body())),
+            project: reading.note.frontmatter.text("project"),
+        };
+        Self { view, notes: view.notes_where(is_knowledge).filter(is_live).map(entry).collect() }
+    }
+
+    /// Pairs of one scope that have many words in common, likest first, the older of each first.
+    pub fn similar(&self) -> Vec<(f32, &Entry<'a>, &Entry<'a>)> {
+        let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+        self.notes.iter().enumerate().for_each(|(index, note)| {
+            note.words.iter().for_each(|word| holders.entry(word).or_default().push(index))
+        });
+        let mut pairs = BTreeSet::new();
+        for (index, note) in self.notes.iter().enumerate() {
+            let mut buckets: Vec<&Vec<usize>> = note
+                .words
+                .iter()
+                .map(|word| &holders[word.as_str()])
+                .filter(|bucket| (2..=LARGEST_BUCKET).contains(&bucket.len()))
+                .collect();
+            buckets.sort_by_key(|bucket| bucket.len());
+            pairs.extend(
+                buckets
+                    .into_iter()
+                    .take(RARE_WORDS)
+                    .flatten()
+                    .filter(|other| **other != index)
+                    .map(|other| (index.min(*other), index.max(*other))),
+            );
+        }
+        let scored = |(a, b): (usize, usize)| {
+            let mut pair = [&self.notes[a], &self.notes[b]];
+            pair.sort_by_key(|note| note.reading.note.date(note.file));
+            let is_one_scope = pair[0].project == pair[1].project
+                && self.view.is_private(pair[0].file) == self.view.is_private(pair[1].file);
+            Some((said::likeness(&pair[0].words, &pair[1].words), pair[0], pair[1]))
+                .filter(|(likeness, ..)| is_one_scope && *likeness >= SIMILAR)
+        };
+        let mut similar: Vec<_> = pairs.into_iter().filter_map(scored).collect();
+        similar.sort_by(|a, b| b.0.total_cmp(&a.0));
+        similar
+    }
+
+    /// Words alone cannot tell a duplicate from its denial or from other figures.
+    pub fn are_duplicates(likeness: f32, a: &Entry<'_>, b: &Entry<'_>) -> bool {
+        let marks = |note: &Entry<'_>| -> BTreeSet<String> {
+            let words = rutter_core::text::slug(&note.reading.body().replace("n't", " not"));
+            words
+                .split('-')
+                .filter(|word| {
+                    ["not", "never", "no"].contains(word)
+                        || word.contains(|c: char| c.is_ascii_digit())
+                })
+                .map(Into::into)
+                .collect()
+        };
+        likeness >= DUPLICATE && marks(a) == marks(b)
+    }
+
+    /// The open notes of each tag that has enough of them, unless one note links to most.
+    pub fn clusters(&self) -> Vec<(String, Vec<&Entry<'a>>)> {
+        let (limits, links, mut by_tag) = (
+            self.view.vault.thresholds(),
+            Links::new(self.view),
+            BTreeMap::<String, Vec<&Entry<'a>>>::new(),
+        );
+        for note in self.notes.iter().filter(|note| !self.view.is_private(note.file)) {
+            note.reading
+                .note
+                .tags
+                .iter()
+                .for_each(|tag| by_tag.entry(tag.clone()).or_default().push(note));
+        }
+        let hubs = self.view.notes().filter(|(file, reading)| {
+            !generated::is_generated(&reading.note) && self.view.vault.is_curated(file)
+        });
+        let hubs: Vec<HashSet<&str>> = hubs
+            .map(|(file, reading)| {
+                reading.note.links.iter().filter_map(|link| links.target(file, link)).collect()
+            })
+            .collect();
+        let has_hub = |members: &[&Entry<'_>]| {
+            hubs.iter().any(|hub| {
+                2 * members.iter().filter(|note| hub.contains(note.file)).count() > members.len()
+            })
+        };
+        by_tag
+            .into_iter()
+            .filter(|(_, members)| {
+                (limits.smallest_map..=limits.largest_map).contains(&members.len())
+                    && !has_hub(members)
+            })
+            .collect()
+    }
+
+    /// Old by their own dates, and neither linked, cited nor recalled on this device.
+    fn unused(&self, cx: &Context<'_>) -> Result<Vec<&Entry<'a>>, Error> {
+        let is_old = |note: &&Entry<'_>| {
+            let changed = ["updated", "modified", "verified"]
+                .into_iter()
+                .filter_map(|name| date::parse(&note.reading.note.frontmatter.text(name)?));
+            changed.chain(note.reading.note.date(note.file)).max().is_some_and(|day| {
+                (cx.today() - day).get_days() > self.view.vault.thresholds().stale_days
+            })
+        };
+        let mut old: Vec<&Entry<'a>> = self.notes.iter().filter(is_old).collect();
+        let (links, archive, mut used) =
+            (Links::new(self.view), Archive::of(cx)?, HashSet::<String>::new());
+        for (file, reading) in self.view.notes().filter(|(file, reading)| {
+            !old.is_empty() && !generated::is_generated(&reading.note) && !path::is_proposal(file)
+        }) {
+            used.extend(
+                reading
+                    .note
+                    .links
+                    .iter()
+                    .filter_map(|link| links.target(file, link))
+                    .map(Into::into),
+            );
+            used.extend(
+                reading.citations().iter().filter_map(|citation| Some(citation.reference()?.path)),
+            );
+        }
+        let recalled = archive
+            .ids()
+            .into_iter()
+            .filter(|_| !old.is_empty())
+            .flat_map(|id| archive.usage(&id).injections());
+        used.extend(
+            recalled
+                .filter(|one| one.kind == InjectionKind::Recall)
+                .filter_map(|one| one.path)
+                .collect::<Vec<_>>(),
+        );
+        old.retain(|note| !used.contains(note.file));
+        old.sort_by_key(|note| note.reading.note.date(note.file));
+        Ok(old)
+    }
+
+    /// `with_model` leaves clusters to a synthesis.
+    pub fn propose(
+        &self,
+        cx: &Context<'_>,
+        door: &Door<'_>,
+        with_model: bool,
+        reply: &mut Consolidated,
+    ) -> Result<(), Error> {
+        let (vault, reader, mut taken) =
+            (&self.view.vault, Reader::new(cx, &self.view.vault), HashSet::new());
+        let twins = self.similar().into_iter().filter(|(likeness, a, b)| {
+            Self::are_duplicates(*likeness, a, b)
+                && !taken.contains(a.file)
+                && !taken.contains(b.file)
+                && taken.insert(a.file)
+                && taken.insert(b.file)
+        });
+        let merges = twins
+            .map(|(_, kept, other)| -> Change<'_> {
+                (
+                    format!("Merge {} into {}", other.file, kept.file),
+                    Box::new(|view| merge(view, kept.file, other.file)),
+                )
+            })
+            .collect();
+
+        let mut rules = Directive::all(self.view);
+        rules.retain(|rule| reader.may_read_in(self.view, &rule.path));
+        rules.sort_by_key(|rule| rule.created);
+        let pairs = rules
+            .iter()
+            .enumerate()
+            .flat_map(|(index, old)| rules[index + 1..].iter().map(move |new| (old, new)));
+        let settle = |(old, new): (&Directive, &Directive)| -> Option<Change<'_>> {
+            let (first, second) = (old.path.clone(), new.path.clone());
+            match old.rule.relation_to(&new.rule) {
+                Relation::Opposite if old.created < new.created => Some((
+                    format!("Supersede {first} by {second}, which contradicts it"),
+                    Box::new(move |view| note::supersede(view, &first, &second)),
+                )),
+                Relation::Same => Some((
+                    format!("Merge {second} into {first}"),
+                    Box::new(move |view| merge(view, &first, &second)),
+                )),
+                _ => None,
+            }
+        };
+        let rulings = pairs
+            .filter(|(old, new)| old.project == new.project && old.private == new.private)
+            .filter_map(settle)
+            .collect();
+
+        let clusters = if with_model { Vec::new() } else { self.clusters() };
+        let maps = clusters
+            .iter()
+            .map(|(tag, members)| -> Change<'_> {
+                (
+                    format!("Make a map of the {} on {tag}", count(members.len(), "note")),
+                    Box::new(move |view| map(view, tag, members, "").map(drop)),
+                )
+            })
+            .collect();
+
+        let archive = |note: &Entry<'a>| -> Change<'a> {
+            let (from, place) = (
+                note.file,
+                format!(
+                    "{}/archive/{}",
+                    project::folder(vault, Role::Ops, vault.is_private(note.file)),
+                    path::file_name(note.file)
+                ),
+            );
+            (
+                format!("Archive {from}, which is old and unused"),
+                Box::new(move |view| note::relocate(view, from, &place)),
+            )
+        };
+        let unused = self.unused(cx)?.into_iter().filter(|note| {
+            !taken.contains(note.file)
+                && clusters
+                    .iter()
+                    .flat_map(|(_, members)| members)
+                    .all(|member| member.file != note.file)
+        });
+        for changes in [merges, rulings, maps, unused.map(archive).collect::<Vec<Change<'_>>>()] {
+            let mut waiting = 0;
+            for (title, change) in changes {
+                let mut view = View::open(vault)?;
+                let intent =
+                    Intent { gist: Some(title.clone()), ..Intent::new(Kind::Edit, &title) };
+                let offered = match change(&mut view) {
+                    Ok(()) => gate::offer(cx, door, view, intent)?,
+                    Err(error) => gate::Offered::Dropped(Some(format!("{title}: {error}"))),
+                };
+                waiting += usize::from(reply.note(offered));
+                if waiting == AT_A_TIME {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `kept` gains what only `other` says, and its sources, tags and names. `other` stays, superseded.
+pub(super) fn merge(view: &mut View, kept: &str, other: &str) -> Result<(), Error> {
+    let [ours, theirs] =
+        [kept, other].map(|file| note::text_of(view, file).map(|text| Reading::of(file, text)));
+    let (ours, theirs, mut fields) = (ours?, theirs?, Fields::default());
+    for name in ["sources", "tags", "aliases"] {
+        let (known, more) = (ours.note.frontmatter.list(name), theirs.note.frontmatter.list(name));
+        let new: Vec<String> = more.into_iter().filter(|item| !known.contains(item)).collect();
+        fields.set(name, (!new.is_empty()).then(|| [known, new].concat()));
+    }
+    let (words, body) = (said::topic(ours.body()), without_comments(theirs.body()));
+    let own = body.split("\n\n").map(str::trim).filter(|paragraph| {
+        !paragraph.starts_with('#')
+            && !paragraph.starts_with("[^")
+            && !said::topic(paragraph).is_subset(&words)
+    });
+    let unnumbered = |paragraph: &str| paragraph.split("[^").next().unwrap_or_default().to_owned();
+    let text = own.fold(fields.apply(kept, &ours.text)?, |text, paragraph| {
+        format!(
+            "{}\n\n{}\n",
+            text.trim_end(),
+            if paragraph.ends_with(']') { unnumbered(paragraph) } else { paragraph.into() }
+        )
+    });
+    view.put(kept, text)?;
+    note::supersede(view, other, kept)
+}
+
+/// A new map of `members`, below `introduction`. Gives its path.
+pub(super) fn map(
+    view: &mut View,
+    tag: &str,
+    members: &[&Entry<'_>],
+    introduction: &str,
+) -> Result<String, Error> {
+    let folder = project::folder(&view.vault, Role::Notes, false);
+    let names = (1..).map(|number| {
+        format!(
+            "{}-map{}.md",
+            path::stem_for(tag),
+            if number == 1 { String::new() } else { format!("-{number}") }
+        )
+    });
+    let file = names
+        .filter_map(|name| path::join(&folder, &name))
+        .find(|file| !view.exists(file))
+        .unwrap_or_default();
+    let links = Links::new(view);
+    let entry = |member: &&Entry<'_>| {
+        let description = member
+            .reading
+            .note
+            .frontmatter
+            .text("description")
+            .map(|text| format!(": {}", super::account::line(&text)));
+        format!(
+            "- [[{}]]{}\n",
+            note::wiki_name(&links, &file, member.file, false),
+            description.unwrap_or_default()
+        )
+    };
+    let (entries, mut fields): (String, _) =
+        (members.iter().map(entry).collect(), Fields::default());
+    fields.set("type", Some("map"));
+    fields.set(
+        "description",
+        Some(format!("Where to start among the notes that are tagged {}", one_line(tag))),
+    );
+    let text =
+        format!("{}\n# {}\n\n{introduction}{entries}", fields.apply(&file, "")?, one_line(tag));
+    drop(links);
+    view.put(&file, text).map(|()| file)
+}

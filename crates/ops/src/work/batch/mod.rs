@@ -1,0 +1,228 @@
+//! A batch: one source on its way to connected notes. Each phase has an order for each item, and the
+//! next begins when the last is answered. Results are kept as steps and replayed on the vault as it
+//! is, so later phases see the pending notes, and nothing is permanent until the one proposal at the
+//! end is accepted.
+
+mod packets;
+mod phases;
+mod results;
+
+pub(super) use packets::packet;
+pub(super) use results::submit;
+use rutter_core::region;
+use rutter_core::text::one_line;
+use rutter_vault::Vault;
+use rutter_vault::settings::{Depth, Role};
+use serde::{Deserialize, Serialize};
+
+use super::order::{Kind, Order, Span};
+use super::publish;
+use super::result::Page;
+use super::stale::Stale;
+use super::verify::Job;
+use crate::context::Context;
+use crate::learn::registry::{Settled, Source};
+use crate::note::{self, Fields};
+use crate::view::{Links, View};
+use crate::{Error, project};
+
+const LINKS: &str = "links";
+/// The relation of a map to its entry.
+const LISTS: &str = "lists";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Batch {
+    id: String,
+    source: String,
+    version: String,
+    private: bool,
+    project: Option<String>,
+    depth: Depth,
+    phase: Kind,
+    items: Vec<Item>,
+    steps: Vec<Step>,
+    spans: Vec<Settled>,
+}
+
+/// One claim of the source.
+#[derive(Serialize, Deserialize)]
+struct Item {
+    title: String,
+    summary: String,
+    path: String,
+    /// False if it enriches a note that says nearly the same.
+    is_new: bool,
+    spans: Vec<String>,
+    /// The phases that have taken effect, in order.
+    done: Vec<Kind>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "step", rename_all = "lowercase")]
+enum Step {
+    Write { page: Box<Page>, spans: Vec<String> },
+    Link { from: String, to: String, relation: String, reason: String },
+    Describe { path: String, description: String },
+}
+
+fn folder(vault: &Vault, private: bool) -> String {
+    format!("{}/batches", project::folder(vault, Role::Ops, private))
+}
+
+/// Ends a batch whose proposal was rejected, so that its source can be taken up again.
+pub(crate) fn close_batch(view: &mut View, id: Option<&str>) -> Result<(), Error> {
+    let batch = Batch::all(view).into_iter().find(|batch| Some(batch.id.as_str()) == id);
+    batch.map_or(Ok(()), |batch| view.remove(&batch.file(&view.vault)))
+}
+
+impl Batch {
+    fn all(view: &View) -> Vec<Self> {
+        let files = [false, true]
+            .into_iter()
+            .flat_map(|private| view.files_in(&folder(&view.vault, private)));
+        files
+            .filter_map(|file| {
+                view.load::<Self>(&file).ok()?.filter(|batch| batch.file(&view.vault) == file)
+            })
+            .collect()
+    }
+
+    fn of(view: &View, order: &Order) -> Result<Self, Error> {
+        let batch =
+            Self::all(view).into_iter().find(|batch| Some(&batch.id) == order.batch.as_ref());
+        let batch = batch.filter(|batch| {
+            matches!(order.kind, Kind::Extract | Kind::Link) || order.item < batch.items.len()
+        });
+        batch.ok_or_else(|| {
+            Error::failure("not-found", format!("the batch of {} is gone", order.id))
+                .hint(format!("`rutter work drop {}` removes the order", order.id))
+        })
+    }
+
+    fn file(&self, vault: &Vault) -> String {
+        format!("{}/{}.json", folder(vault, self.private), self.id)
+    }
+
+    /// Whether the source as it is has a batch under way. One for an older text is withdrawn.
+    pub fn is_under_way(view: &mut View, source: &Source) -> Result<bool, Error> {
+        let (current, outdated): (Vec<Self>, Vec<Self>) = Self::all(view)
+            .into_iter()
+            .filter(|batch| batch.source == source.id)
+            .partition(|batch| batch.version == source.pin);
+        outdated.iter().try_for_each(|batch| view.remove(&batch.file(&view.vault)))?;
+        Ok(!current.is_empty())
+    }
+
+    /// Makes orders to learn into the first phase of a new batch.
+    pub fn begin(
+        cx: &Context<'_>,
+        view: &mut View,
+        source: &Source,
+        depth: Depth,
+        orders: &mut [Order],
+    ) -> Result<(), Error> {
+        let batch = Self {
+            id: Order::new(cx, Kind::Extract, String::new()).id,
+            source: source.id.clone(),
+            version: source.pin.clone(),
+            private: source.private,
+            project: source.project.clone(),
+            depth,
+            phase: Kind::Extract,
+            items: Vec::new(),
+            steps: Vec::new(),
+            spans: Vec::new(),
+        };
+        for order in orders {
+            (order.kind, order.batch) = (Kind::Extract, Some(batch.id.clone()));
+            order.title = order.title.replacen("Learn from", "Extract the claims of", 1);
+        }
+        view.store(&batch.file(&view.vault), &batch)
+    }
+
+    fn order(&self, cx: &Context<'_>, kind: Kind, item: usize, title: String) -> Order {
+        let spans = self
+            .items
+            .get(item)
+            .filter(|_| matches!(kind, Kind::Create | Kind::Enrich | Kind::Reweave))
+            .map(|item| item.spans.clone());
+        let order = Order {
+            project: self.project.clone(),
+            private: self.private,
+            source: self.source.clone(),
+            version: self.version.clone(),
+            batch: Some(self.id.clone()),
+            item,
+            spans: spans.unwrap_or_default(),
+            ..Order::new(cx, kind, title)
+        };
+        order.keyed(&format!("{}:{item}", self.id))
+    }
+
+    /// The items whose notes have been written, each with its place in the batch.
+    fn written(&self) -> impl Iterator<Item = (usize, &Item)> {
+        self.items.iter().enumerate().filter(|(_, item)| !item.done.is_empty())
+    }
+
+    /// The vault with every step taken. One whose note has gone meanwhile is passed over.
+    fn staged(&self, cx: &Context<'_>, vault: &Vault) -> Result<View, Error> {
+        let (mut view, order, stale) =
+            (View::open(vault)?, self.order(cx, Kind::Create, 0, String::new()), Stale::default());
+        for step in &self.steps {
+            match step {
+                Step::Write { page, .. }
+                    if page.title.is_empty() && view.note(&page.path).is_none() => {}
+                Step::Write { page, spans } => {
+                    let span = |(reference, number): (&String, usize)| Span {
+                        id: format!("s{number}"),
+                        reference: reference.clone(),
+                        text: String::new(),
+                    };
+                    let spans: Vec<Span> = spans.iter().zip(1..).map(span).collect();
+                    let job = Job { order: &order, spans: &spans, stale: &stale };
+                    let text = publish::page_text(
+                        cx,
+                        &job,
+                        &view,
+                        (&page.path, job.visibility(&view, page)),
+                        page,
+                        false,
+                    )?;
+                    view.put(&page.path, text)?;
+                }
+                Step::Link { from, to, relation, reason } => {
+                    link(&mut view, from, to, relation, reason)?
+                }
+                Step::Describe { path, description } => {
+                    let mut fields = Fields::default();
+                    fields.set("description", Some(one_line(description)));
+                    view.put(path, fields.apply(path, &note::text_of(&view, path)?)?)?;
+                }
+            }
+        }
+        Ok(view)
+    }
+}
+
+/// Adds an explained link to the note's list of them, unless that has one to `to` already.
+fn link(view: &mut View, from: &str, to: &str, relation: &str, reason: &str) -> Result<(), Error> {
+    let (Some(text), Some(_)) = (view.text(from), view.note(to)) else { return Ok(()) };
+    let name = format!("[[{}]]", note::wiki_name(&Links::new(view), from, to, false));
+    let known = Some(region::content(&text, LINKS)).filter(|known| !known.is_empty());
+    if known.is_some_and(|known| known.contains(&name)) {
+        return Ok(());
+    }
+    let (heading, relation) = if relation == LISTS {
+        ("## Also here\n", String::new())
+    } else {
+        ("## Related\n", format!("{relation} "))
+    };
+    view.put(
+        from,
+        region::fill(
+            &text,
+            LINKS,
+            &format!("{}\n- {relation}{name}: {}", known.unwrap_or(heading), one_line(reason)),
+        ),
+    )
+}

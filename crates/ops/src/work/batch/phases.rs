@@ -1,0 +1,217 @@
+//! Moves a batch on: which orders a phase needs, and the proposal at its end.
+
+use rutter_core::text::{count, fold, slug};
+use rutter_vault::settings::Depth;
+use rutter_vault::write::Door;
+
+use super::{Batch, Item};
+use crate::context::Context;
+use crate::gate::{self, Intent, Outcome};
+use crate::learn::registry::{Harvest, Question};
+use crate::note::Fields;
+use crate::view::View;
+use crate::work::order::{Kind, Order};
+use crate::work::show::{self, Related};
+use crate::{Error, search};
+
+/// A description must find its note among this many.
+pub(super) const TOP: usize = 3;
+const CANDIDATES: usize = 6;
+
+impl Batch {
+    fn next_phase(&self) -> Option<Kind> {
+        let phases: &[Kind] = match self.depth {
+            Depth::Quick => &[Kind::Extract, Kind::Create, Kind::Verify],
+            _ => &[
+                Kind::Extract,
+                Kind::Create,
+                Kind::Reflect,
+                Kind::Reweave,
+                Kind::Verify,
+                Kind::Link,
+            ],
+        };
+        phases.iter().skip_while(|phase| **phase != self.phase).nth(1).copied()
+    }
+
+    /// The notes that are most like an item's, pending ones included.
+    pub(super) fn candidates(
+        &self,
+        cx: &Context<'_>,
+        staged: &View,
+        order: &Order,
+    ) -> Result<Vec<Related>, Error> {
+        let (item, most) = (
+            &self.items[order.item],
+            if self.depth == Depth::Deep { 2 * CANDIDATES } else { CANDIDATES },
+        );
+        let mut related = show::related(
+            cx,
+            staged,
+            order,
+            &format!("{} {}", item.title, item.summary),
+            most + self.items.len(),
+        )?;
+        // Reweaving edits older notes, and a private batch must not write in those that sync.
+        let is_older = |file: &str| {
+            self.items.iter().all(|item| item.path != file)
+                && staged.vault.is_private(file) == self.private
+        };
+        related.retain(|one| {
+            one.path != item.path
+                && !is_map(staged, &one.path)
+                && (order.kind != Kind::Reweave || is_older(&one.path))
+        });
+        related.truncate(most);
+        Ok(related)
+    }
+
+    fn orders(&self, cx: &Context<'_>, view: &View) -> Result<Vec<Order>, Error> {
+        let order = |kind: Kind, (index, item): (usize, &Item)| {
+            self.order(cx, kind, index, format!("{kind:?}: {}", item.title))
+        };
+        if self.phase == Kind::Create {
+            return Ok(self
+                .items
+                .iter()
+                .enumerate()
+                .map(|item| order(if item.1.is_new { Kind::Create } else { Kind::Enrich }, item))
+                .collect());
+        } else if self.phase == Kind::Link {
+            let title = format!("Link across {}", count(self.written().count(), "note"));
+            return Ok(self
+                .written()
+                .nth(1)
+                .map(|_| self.order(cx, Kind::Link, 0, title))
+                .into_iter()
+                .collect());
+        }
+        let (staged, mut orders) = (self.staged(cx, &view.vault)?, Vec::new());
+        for (index, item) in self.written().filter(|(_, item)| staged.note(&item.path).is_some()) {
+            let order = order(self.phase, (index, item));
+            let is_needed = match self.phase {
+                Kind::Verify => {
+                    item.is_new
+                        && (self.depth == Depth::Deep
+                            || !rivals(cx, &staged, &item.path)?.is_empty())
+                }
+                phase => {
+                    !self.candidates(cx, &staged, &order)?.is_empty()
+                        || phase == Kind::Reflect && !maps(&staged, self.private).is_empty()
+                }
+            };
+            orders.extend(is_needed.then_some(order));
+        }
+        Ok(orders)
+    }
+
+    /// Closes `order`, and in the same plan opens the next phase or proposes the batch.
+    pub(super) fn advance(
+        mut self,
+        cx: &Context<'_>,
+        door: &Door<'_>,
+        mut view: View,
+        order: &Order,
+    ) -> Result<Outcome, Error> {
+        let vault = view.vault.clone();
+        view.remove(&order.file(&vault))?;
+        let mut open = Order::all(&view).iter().filter(|other| other.batch == order.batch).count();
+        while let Some(phase) = self.next_phase().filter(|_| open == 0) {
+            self.phase = phase;
+            let orders = self.orders(cx, &view)?;
+            orders.iter().try_for_each(|order| view.store(&order.file(&vault), order))?;
+            open = orders.len();
+        }
+        if open > 0 {
+            view.store(&self.file(&vault), &self)?;
+            let outcome =
+                gate::record(cx, door, &view, &format!("Answer the work order {}", order.id))?;
+            return Ok(outcome.headed(format!(
+                "Answered. The batch has {} open, in the phase {:?}:",
+                count(open, "order"),
+                self.phase
+            )));
+        }
+        let (mut staged, source) = (self.staged(cx, &vault)?, order.source(&view)?);
+        let question = |(_, item): (usize, &Item)| {
+            let question = staged
+                .note(&item.path)?
+                .note
+                .frontmatter
+                .text("description")
+                .filter(|_| item.is_new)?;
+            Some(Question { question, answer: item.title.clone(), page: item.path.clone() })
+        };
+        let harvest = Harvest {
+            questions: self.written().filter_map(question).collect(),
+            spans: std::mem::take(&mut self.spans),
+            ..Harvest::default()
+        };
+        staged.store(&source.harvest_file(&vault, &self.id), &harvest)?;
+        self.steps.clear();
+        staged.store(
+            &format!("{}/archive/{}.json", super::folder(&vault, self.private), self.id),
+            &self,
+        )?;
+        staged.remove(&self.file(&vault))?;
+        let said: Vec<String> = self.written().map(|(_, item)| fold(&item.title)).collect();
+        let intent = Intent {
+            gist: (!said.is_empty()).then(|| said.join("\n")),
+            project: self.project.clone(),
+            order: Some(self.id.clone()),
+            records: vec![(order.file(&vault), None)],
+            ..Intent::new(
+                gate::Kind::Publication,
+                format!("{} from {}", count(said.len(), "note"), source.title),
+            )
+        };
+        gate::propose(cx, door, staged, intent)
+    }
+}
+
+pub(super) fn is_map(view: &View, file: &str) -> bool {
+    view.note(file).is_some_and(|reading| {
+        crate::check::is_map(&reading.note) && !crate::generated::is_generated(&reading.note)
+    })
+}
+
+pub(super) fn maps(view: &View, private: bool) -> Vec<&str> {
+    view.preload();
+    let is_open = |file: &&str| {
+        view.vault.is_private(file) == private
+            && view.vault.is_curated(file)
+            && !rutter_core::path::is_template(file)
+    };
+    view.note_paths().filter(is_open).filter(|file| is_map(view, file)).collect()
+}
+
+/// Searches for the note's description, with that taken out of the note. If the note is not among
+/// the first, gives what is, or the note alone if nothing is.
+pub(super) fn rivals(cx: &Context<'_>, staged: &View, file: &str) -> Result<Vec<String>, Error> {
+    let description = staged
+        .note(file)
+        .and_then(|reading| reading.note.frontmatter.text("description"))
+        .unwrap_or_default();
+    let (mut pending, mut fields, query) =
+        (staged.pending_notes(), Fields::default(), slug(&description).replace('-', " "));
+    fields.unset("description");
+    for (_, text) in pending.iter_mut().filter(|(other, _)| other == file) {
+        *text = fields.apply(file, text)?;
+    }
+    let mut hits = if query.is_empty() {
+        Vec::new()
+    } else {
+        search::notes(cx, &staged.vault, &pending, &query, search::Mode::Keyword, 3 * TOP)?.0
+    };
+    hits.retain(|hit| {
+        !is_map(staged, hit)
+            && !staged.vault.is_in(rutter_vault::settings::Role::Sources, hit)
+            && (staged.vault.is_private(file) || !staged.vault.is_private(hit))
+    });
+    hits.truncate(TOP);
+    Ok(match hits.iter().any(|hit| hit == file) {
+        true => Vec::new(),
+        false if hits.is_empty() => vec![file.into()],
+        false => hits,
+    })
+}

@@ -1,0 +1,166 @@
+//! From what was said in sessions to directives, by way of the inbox.
+
+use serde_json::{Value, json};
+
+use crate::archive::{agent, call, user};
+use crate::device::{Device, strings};
+
+impl Device {
+    pub fn inbox(&self) -> Vec<Value> {
+        self.run("inbox", json!({}))["items"].as_array().unwrap().clone()
+    }
+
+    fn correct(&self, session: &str, folder: &str, words: &str) -> String {
+        let brief = self.hook("SessionStart", session, folder);
+        self.transcribe(
+            session,
+            folder,
+            &[user("Add the gauge."), agent("Added it."), user(words), agent("Done.")],
+        );
+        self.hook("SessionEnd", session, folder);
+        self.run("capture", json!({}));
+        brief
+    }
+}
+
+fn with_projects() -> Device {
+    let device = Device::with_home_vault();
+    ["tides", "buoys"]
+        .into_iter()
+        .for_each(|name| device.repo(name, Some(&format!("git@example.com:harbour/{name}.git"))));
+    device
+}
+
+const TABS: &str = "No, use tabs, not spaces, because the linter wants them.";
+
+#[test]
+fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
+    let device = with_projects();
+    device.correct("one", "tides", TABS);
+    assert!(!device.correct("two", "tides", "I told you to use tabs.").contains("tabs"));
+    let [item] = &device.inbox()[..] else { panic!("{:?}", device.inbox()) };
+    device.run("sync", json!({"local": true}));
+    assert!(!device.git("vault", &["log", "-p"]).contains("tabs"));
+
+    let file = strings(&device.run("accept", json!({"id": item["id"]}))["files"], "path")
+        .into_iter()
+        .find(|file| file.starts_with("notes/"))
+        .unwrap();
+    let explained = device.run("note explain", json!({"note": file}));
+    let fields = &explained["fields"];
+    assert_eq!(
+        [&fields["do"], &fields["avoid"], &fields["why"], &fields["project"]],
+        ["use tabs", "spaces", "the linter wants them", "tides"]
+    );
+    assert_eq!(
+        (strings(&explained["sources"], "state"), &fields["said"]),
+        (vec!["fresh".to_owned(); 2], &json!(2))
+    );
+    assert!(!device.hook("SessionStart", "other", "buoys").contains("tabs"));
+    assert_eq!(device.run("mine", json!({}))["not_working"], json!([]));
+
+    assert!(device.correct("three", "tides", "Stop using spaces, use tabs.").contains(TABS));
+    assert_eq!(
+        device.run("mine", json!({}))["not_working"][0]["turns"],
+        json!(["session:three#turn=2"])
+    );
+    assert_eq!(device.run("next", json!({}))["actions"][0]["code"], "drift");
+    assert!(device.inbox()[0]["title"].as_str().unwrap().contains("strengthened"));
+    device.run("accept", json!({"all": true}));
+    assert!(device.read(&format!("vault/{file}")).contains("said: 3"));
+
+    device.correct("four", "tides", "From now on use spaces instead of tabs.");
+    assert!(device.inbox()[0]["title"].as_str().unwrap().contains("supersede"));
+    device.run("accept", json!({"all": true}));
+    let brief = device.hook("SessionStart", "five", "tides");
+    assert!(brief.contains("spaces instead") && !brief.contains(TABS), "{brief}");
+}
+
+#[test]
+fn mining_is_bounded_groups_what_recurs_and_forgets_with_the_session() {
+    let device = with_projects();
+    device.write("vault/rutter.toml", "format = 1\n[thresholds]\nmined_per_day = 0\n[policy]\naccept = [\"directive\", \"note\"]\n");
+    device.write("vault/CHARTER.md", "---\nautonomy: A4\n---\n");
+    let failure = |port: u32| json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "t", "is_error": true, "content": format!("the staging database refused the connection on port {port}")}]}});
+    for (number, (folder, words)) in [
+        ("tides", "Always sign the release tags."),
+        ("buoys", "You must always sign release tags."),
+        ("tides", "Never log zzcoordinates."),
+        ("tides", "Let's go with polling."),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let session = format!("session{number}");
+        device.transcribe(
+            &session,
+            folder,
+            &[
+                user("Deploy."),
+                call("Bash", json!({"command": "deploy"})),
+                failure(5000 + number as u32),
+            ],
+        );
+        device.correct(&session, folder, words);
+    }
+    assert!(device.inbox().is_empty());
+    let found = device.run("mine", json!({"dry_run": true}))["waiting"].clone();
+    assert_eq!(strings(&found, "kind"), ["failure", "preference", "preference", "decision"]);
+    assert_eq!(
+        (&found[1]["project"], found[1]["sources"].as_array().unwrap().len()),
+        (&Value::Null, 2)
+    );
+
+    device.replace("vault/rutter.toml", "= 0", "= 3");
+    for _ in 0..2 {
+        device.run("capture", json!({}));
+        assert_eq!(device.inbox().len(), 3);
+    }
+    device.run("forget", json!({"target": "session2"}));
+    assert!(!device.holds("vault", "zzcoordinates") && !device.holds(".local", "zzcoordinates"));
+}
+
+#[test]
+fn a_model_distils_by_the_users_criteria_and_host_memories_are_offered() {
+    let device = with_projects();
+    device.converse("one", "tides", "The gauge at the north pier reads 30 cm high.");
+    device.write("vault/ops/save-criteria.md", "Keep quirks of gauges.");
+    let order = device.run("mine", json!({"distil": ["one"]}))["orders"][0].clone();
+    assert!(
+        device.run("work show", json!({"id": order}))["prompt"]
+            .as_str()
+            .unwrap()
+            .contains("quirks")
+    );
+    let submit = |kind: &str, quote: &str| {
+        let memory = json!({"kind": kind, "text": "The north pier gauge reads 30 cm high.", "span": "t1", "quote": quote});
+        strings(
+            &device.run("work submit", json!({"id": order, "result": {"memories": [memory]}}))["faults"],
+            "code",
+        )
+    };
+    assert_eq!(
+        [submit("lesson", "reads low"), submit("preference", "Understood")],
+        [["quotation-false"]; 2]
+    );
+    assert!(submit("lesson", "reads 30 cm high").is_empty());
+
+    let folder = format!(
+        ".claude/projects/{}/memory",
+        device.path("tides").display().to_string().replace(|c: char| !c.is_alphanumeric(), "-")
+    );
+    device.write(
+        &format!("{folder}/MEMORY.md"),
+        "# Memory\n- [Style](style.md)\n- Charts are drawn in metres\n",
+    );
+    device
+        .write(&format!("{folder}/style.md"), "---\nname: style\n---\nAlways write tests first.\n");
+    for _ in 0..2 {
+        device.run("mine", json!({"memories": true}));
+        let items = Value::from(device.inbox());
+        assert_eq!(
+            (strings(&items, "kind"), strings(&items, "project")),
+            (vec!["note".into(), "directive".into(), "note".into()], vec!["tides".into(); 3])
+        );
+    }
+}
