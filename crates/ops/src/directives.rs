@@ -78,7 +78,9 @@ pub(crate) fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, E
         return Ok(None);
     };
     let mut others = Directive::all(view);
-    others.retain(|old| old.path != file && old.covers(new.project.as_deref()));
+    others.retain(|old| old.path != file);
+    let (others, elsewhere): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|old| old.covers(new.project.as_deref()));
     let related = |relation| others.iter().find(|old| old.rule.relation_to(&new.rule) == relation);
     if let Some(old) = related(Relation::Opposite) {
         if old.project != new.project || old.private != new.private {
@@ -87,7 +89,16 @@ pub(crate) fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, E
         note::supersede(view, &old.path, file)?;
         return Ok(Some(format!("it contradicts {}, and would supersede it", old.path)));
     }
-    let Some(old) = related(Relation::Same) else { return Ok(None) };
+    let in_another = || {
+        elsewhere.iter().find(|old| {
+            !old.private && !new.private && old.rule.relation_to(&new.rule) == Relation::Same
+        })
+    };
+    let Some(old) = related(Relation::Same).or_else(in_another) else { return Ok(None) };
+    let (mut fields, is_widened) = (Fields::default(), !old.covers(new.project.as_deref()));
+    if is_widened {
+        fields.unset("project");
+    }
     // What was said in private is no evidence for a note that syncs.
     let sources = view
         .note(file)
@@ -96,8 +107,12 @@ pub(crate) fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, E
     let text =
         strengthened(&old.path, &note::text_of(view, &old.path)?, sources.unwrap_or_default())?;
     view.remove(file)?;
-    view.put(&old.path, text)?;
-    Ok(Some(format!("{} says the same, and would be strengthened", old.path)))
+    view.put(&old.path, fields.apply(&old.path, &text)?)?;
+    Ok(Some(format!(
+        "{} says the same, and would {}",
+        old.path,
+        if is_widened { "hold in every project" } else { "be strengthened" }
+    )))
 }
 
 /// A note's text with more evidence, and its count of how often it was said raised.

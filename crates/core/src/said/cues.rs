@@ -1,7 +1,5 @@
 //! The turns of phrase by which people correct, state a standing wish, or settle a choice.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -24,15 +22,6 @@ pub struct Remark {
     pub kind: Kind,
     /// The sentences that matter.
     pub words: String,
-}
-
-macro_rules! cue {
-    ($(#[$doc:meta])* $name:ident, $($pattern:literal),+) => {
-        $(#[$doc])*
-        static $name: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(&[$($pattern),+].join("|").replace(r"\b", r"(?-u:\b)")).expect("the cues are tested")
-        });
-    };
 }
 
 cue!(
@@ -69,7 +58,7 @@ cue!(
 cue!(
     REBUKE,
     r"\b(i (already |just )?(said|told you|asked)|you keep|you('re| are) not (supposed|allowed)|you should(n'?t| not)? have|how many times|that('s| is) (wrong|incorrect|not (right|how|what|correct|the)))\b",
-    r"(^|[,;:-] |\bplease )(stop|quit) [a-z]+ing\b|(^|[,;:-] |\bplease )(don'?t|do not) [a-z]|^wrong\b"
+    r"(^|[,;:-] |\bplease )(stop|quit) [a-z]+ing\b|(^|[,;:-] |\bplease )(don'?t|do not) [a-z]|^wrong\b|^(once )?again[,:!]"
 );
 cue!(REFUSAL, r"^(no+|nope|nah|ugh|actually|not (like )?that)\b");
 cue!(
@@ -83,16 +72,6 @@ cue!(
 );
 cue!(OFFER, r"\b(either|or|options?|alternatively|which|versus|vs)\b");
 cue!(CHOICE, r"\b(option [a-z0-9]|the (first|second|third|latter|former))\b");
-cue!(
-    STILL_TO_DO,
-    r"^(the )?next( steps?)?( is to| is| would be to| up)?[:,] ?|^the next step is( to)? |^next,? (we|i)('ll| will| should| need to) ",
-    r"^(todo|to do|remaining|still to do|left to do|follow-up): ?|\b(we|i) still (need|have) to |^tomorrow,? (we|i|let's)('ll| will| should)? "
-);
-cue!(
-    LESSON,
-    r"\b(root cause|turn(s|ed) out|the (cause|culprit|problem|bug) was|was caused by|lesson( learne?[dt])?:|the trick (is|was))"
-);
-
 /// The names of the cues in a short reply, which the classifier weighs.
 pub(super) fn present(previous: &str, reply: &str) -> impl Iterator<Item = &'static str> {
     let lower = reply.to_lowercase();
@@ -117,7 +96,8 @@ pub(super) fn present(previous: &str, reply: &str) -> impl Iterator<Item = &'sta
 /// `previous` is what the agent said last, and empty at the start of a session.
 pub fn worth_keeping(previous: &str, text: &str) -> Option<Remark> {
     let mut all = sentences(text);
-    all.retain(|sentence| sentence.len() <= LONGEST_SENTENCE);
+    // One that ends in a colon only introduces something pasted.
+    all.retain(|sentence| sentence.len() <= LONGEST_SENTENCE && !sentence.ends_with(':'));
     let has = |cue: &Regex, sentence: &String| {
         let lower = sentence.to_lowercase();
         !lower.ends_with('?')
@@ -141,19 +121,4 @@ pub fn worth_keeping(previous: &str, text: &str) -> Option<Remark> {
             .find(|(_, words)| !words.is_empty())?,
     };
     (!topic(&words).is_empty()).then_some(Remark { kind, words })
-}
-
-/// The work that a sentence says is still to be done.
-pub fn next_step(sentence: &str) -> Option<String> {
-    let lower = sentence.to_ascii_lowercase();
-    let rest = sentence.get(STILL_TO_DO.find(&lower)?.end()..)?.trim();
-    let step: String =
-        rest.chars().take(1).flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
-    (topic(&step).len() > 1 && !step.ends_with('?')).then_some(step)
-}
-
-pub fn is_lesson(sentence: &str) -> bool {
-    LESSON.is_match(&sentence.to_lowercase())
-        && !sentence.ends_with('?')
-        && topic(sentence).len() > 3
 }

@@ -1,13 +1,24 @@
 //! Reads English sentences without a model: whether a remark is worth keeping, what a rule asks
 //! for and forbids, and whether two say the same or the opposite. A person decides on all of it.
 
+macro_rules! cue {
+    ($(#[$doc:meta])* $name:ident, $($pattern:literal),+) => {
+        $(#[$doc])*
+        static $name: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(&[$($pattern),+].join("|").replace(r"\b", r"(?-u:\b)")).expect("the cues are tested")
+        });
+    };
+}
+
 mod classifier;
 mod cues;
+mod report;
 mod rule;
 
 use std::collections::BTreeSet;
 
-pub use cues::{Kind, Remark, is_lesson, next_step, worth_keeping};
+pub use cues::{Kind, Remark, worth_keeping};
+pub use report::{Report, does, gives_up};
 pub use rule::{Relation, Rule};
 
 use crate::text::{one_line, slug};
@@ -65,8 +76,9 @@ pub fn sentences(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     for line in text.split("```").step_by(2).flat_map(str::lines).filter(is_prose) {
         let mut sentence = String::new();
-        for word in
-            one_line(line.trim_start_matches(['-', '*', '#', ' '])).replace('’', "'").split(' ')
+        for word in one_line(line.replace("**", "").trim_start_matches(['-', '*', '#', ' ']))
+            .replace('’', "'")
+            .split(' ')
         {
             sentence.extend([word, " "]);
             if word.ends_with(['.', '?', '!']) && !["e.g.", "i.e.", "vs.", "etc."].contains(&word) {

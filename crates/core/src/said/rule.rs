@@ -2,7 +2,8 @@
 
 use super::{likeness, overlap, sentences, topic};
 
-const NEGATIONS: [&str; 12] = [
+const NEGATIONS: [&str; 13] = [
+    "no",
     "never",
     "do not",
     "don't",
@@ -22,8 +23,12 @@ const ASKING: [&str; 12] = [
     "use", "always", "should", "must", "prefer", "put", "keep", "write", "run", "ask", "only",
     "please",
 ];
-const OPENINGS: [&str; 9] =
-    ["no", "nope", "ugh", "actually", "wrong", "that is wrong", "that's wrong", "again", "ok"];
+/// Clauses that only open a remark.
+const OPENINGS: &str =
+    "no nope ugh actually wrong again ok okay good great thanks fine sorry wait hmm changed mind";
+/// After one of these, "no" is a refusal, and not the "no" of "no emojis".
+const AFTER_REFUSAL: [&str; 12] =
+    ["we", "i", "you", "use", "it", "its", "it's", "that", "don't", "never", "always", "please"];
 const SAME: f32 = 0.6;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -70,22 +75,19 @@ impl Rule {
 
     fn add(&mut self, clause: &str) {
         let padded = format!(" {} ", clause.to_ascii_lowercase());
-        if OPENINGS.contains(&padded.trim()) || topic(clause).is_empty() {
+        if topic(clause).is_subset(&topic(OPENINGS)) {
             return;
         }
-        let clause = if padded.starts_with(" no ")
-            && !padded.starts_with(" no longer")
-            && !padded.starts_with(" no more")
-        {
-            clause.get(3..).unwrap_or(clause)
-        } else {
-            clause
-        };
+        let is_refusal = padded
+            .strip_prefix(" no ")
+            .and_then(|rest| rest.split(' ').next())
+            .is_some_and(|word| AFTER_REFUSAL.contains(&word));
+        let clause = if is_refusal { clause.get(3..).unwrap_or(clause) } else { clause };
         let padded = format!(" {} ", clause.to_ascii_lowercase());
         let negation = NEGATIONS
             .iter()
             .filter_map(|word| Some((padded.find(&format!(" {word} "))?, word.len())))
-            .min();
+            .min_by_key(|&(at, length)| (at, std::cmp::Reverse(length)));
         let is_first = self.to_do.is_empty() && self.avoid.is_empty();
         let asks = is_first || ASKING.iter().any(|word| padded.contains(&format!(" {word} ")));
         match negation.map(|(at, length)| {

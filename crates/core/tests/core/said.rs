@@ -1,6 +1,6 @@
 //! Reading remarks and rules without a model.
 
-use rutter_core::said::{Kind, Relation, Rule, next_step, worth_keeping};
+use rutter_core::said::{Kind, Relation, Report, Rule, does, gives_up, worth_keeping};
 
 #[test]
 fn lasting_remarks_are_told_from_passing_ones() {
@@ -39,6 +39,11 @@ fn rules_are_taken_apart_and_compared() {
         ("Always use tabs.", "I told you, we use tabs here", Relation::Same),
         ("Use pnpm, not npm.", "Don't use npm.", Relation::Same),
         ("We use pnpm here, npm breaks the lockfile", "Never use npm.", Relation::Unrelated),
+        (
+            "No emojis in commit messages please",
+            "Never use emojis in commit messages",
+            Relation::Same,
+        ),
         ("Always use tabs.", "Use spaces instead of tabs.", Relation::Opposite),
         ("Always squash commits.", "Never squash commits.", Relation::Opposite),
         ("Never edit a migration.", "Always edit the changelog.", Relation::Unrelated),
@@ -46,8 +51,29 @@ fn rules_are_taken_apart_and_compared() {
     ] {
         assert_eq!(Rule::read(a).relation_to(&Rule::read(b)), relation, "{a} / {b}");
     }
-    assert_eq!(
-        next_step("The next step is to add a retry limit."),
-        Some("Add a retry limit.".into())
+}
+
+#[test]
+fn a_closing_message_gives_its_steps_and_causes() {
+    let report = Report::read(
+        "Gauges now report hourly.\n\n## Root cause\nThe modem slept between polls. It woke late.\n\n**Still to do:**\n1. add paging to the list\n- [x] Old item here\n\nThe tests were flaky because two shared a port. I don't know the root cause of the login crash yet.\n- Not a step at all\n- [ ] Publish the stations",
     );
+    assert_eq!(report.steps, ["Add paging to the list", "Publish the stations"]);
+    assert_eq!(
+        report.causes,
+        ["The modem slept between polls.", "The tests were flaky because two shared a port."]
+    );
+    assert_eq!(report.summary.unwrap(), "Gauges now report hourly.");
+    for (deed, step, is_done) in [
+        ("feat(list): implement paging", "Add paging", true),
+        ("Document that Windows CI is missing", "Add Windows CI", false),
+        ("Add legacy auth module tests", "Remove the legacy auth module", false),
+        ("wip: add paging", "Add paging", false),
+    ] {
+        assert_eq!(does(deed, step), is_done, "{deed}");
+    }
+    assert!(gives_up(
+        "Drop the users table migration, we are not doing it",
+        "Migrate the users table"
+    ));
 }

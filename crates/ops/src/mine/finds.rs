@@ -143,11 +143,7 @@ fn read(archive: &Archive, summary: &Summary, stored: &mut Stored) {
                 said::Kind::Preference => Kind::Preference,
                 said::Kind::Decision => Kind::Decision,
             };
-            stored.finds.push(find(
-                kind,
-                remark.words,
-                &said::sentences(&previous).pop().unwrap_or_default(),
-            ));
+            stored.finds.push(find(kind, remark.words, &said::sentences(&previous).join(" ")));
         }
         for error in
             turn.errors.iter().filter(|error| said::topic(&signature(error)).len() >= ERROR_WORDS)

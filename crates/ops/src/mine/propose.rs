@@ -43,6 +43,7 @@ struct Group {
     private: bool,
     /// Each as its seam and its place there.
     members: Vec<(usize, usize)>,
+    reversed: Vec<(usize, usize)>,
     sources: Vec<String>,
 }
 
@@ -100,12 +101,26 @@ fn groups(seams: &[Seam], recurrences: usize) -> Vec<Group> {
                 project,
                 private: seam.private,
                 members: vec![(at, index)],
+                reversed: Vec::new(),
                 sources,
             };
+            // A rule that was reversed before anyone saw it is settled together with its reversal.
+            let is_reversed = |old: &mut Group| {
+                new.is_rule()
+                    && old.is_rule()
+                    && (&old.project, old.private) == (&new.project, new.private)
+                    && old.rule.relation_to(&new.rule) == Relation::Opposite
+            };
+            let reversed: Vec<(usize, usize)> = groups
+                .extract_if(.., is_reversed)
+                .flat_map(|old| old.members.into_iter().chain(old.reversed))
+                .collect();
+            let new = Group { reversed, ..new };
             match groups.iter_mut().find(|group| group.takes(&new)) {
                 Some(group) => {
                     group.project.take_if(|project| Some(&*project) != new.project.as_ref());
                     group.members.extend(new.members);
+                    group.reversed.extend(new.reversed);
                     group.sources.extend(
                         new.sources
                             .into_iter()
@@ -172,7 +187,7 @@ pub(super) fn run(
                 Offered::Dropped(reason) => reply.notices.extend(reason),
             }
         }
-        for &(seam, index) in &group.members {
+        for &(seam, index) in group.members.iter().chain(&group.reversed) {
             seams[seam].stored.finds[index].settled = true;
             seams[seam].save()?;
         }
@@ -283,7 +298,23 @@ fn propose(
     let remark = directives::reconcile(&mut view, &file)?
         .map(|remark| format!(" ({remark})"))
         .unwrap_or_default();
+    let is_reversed = |waiting: &Proposal| {
+        let new_files = waiting.files.iter().filter(|file| file.base.is_none());
+        let mut rules = new_files.filter_map(|file| {
+            Directive::of(&view, &file.path, &Reading::of(&file.path, file.text.clone()?))
+        });
+        group.is_rule()
+            && vault.is_private(&waiting.path)
+            && rules.any(|old| {
+                old.project == group.project && old.rule.relation_to(rule) == Relation::Opposite
+            })
+    };
     let intent = Intent {
+        records: Proposal::waiting(&view)
+            .into_iter()
+            .filter(is_reversed)
+            .map(|waiting| (waiting.path, None))
+            .collect(),
         gist: Some(format!("{}:{}", group.project.as_deref().unwrap_or_default(), slug(words))),
         project: group.project.clone(),
         on_device: true,

@@ -77,7 +77,7 @@ fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<String, Error> {
     match if exact.is_empty() { &near[..] } else { &exact[..] } {
         [file] => Ok((*file).into()),
         [] => Err(Error::failure("not-found", format!("there is no open task `{given}`"))
-            .hint("`rutter task list --all` lists them")),
+            .hint("it may be closed already; `rutter task list --all` lists the open ones")),
         several => Err(Error::usage(format!("`{given}` could be {}", several.join(" or ")))),
     }
 }
@@ -322,7 +322,8 @@ impl Op for Done {
             },
         )?;
         let stated = said::sentences(&outcome).into_iter().filter(|sentence| {
-            said::is_lesson(sentence) || said::worth_keeping("", sentence).is_some()
+            !said::Report::read(sentence).causes.is_empty()
+                || said::worth_keeping("", sentence).is_some()
         });
         let mut offered = Vec::new();
         for lesson in self

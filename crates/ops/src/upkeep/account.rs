@@ -1,7 +1,7 @@
 //! What a project's sessions say of it, read without a model: where the work stands, what is still
 //! to do, and what was learnt.
 
-use rutter_core::said;
+use rutter_core::said::{self, Report, does};
 use rutter_core::text::{code_span, count, one_line, truncate};
 
 use crate::archive::{self, Archive, Turn};
@@ -10,8 +10,9 @@ use crate::view::View;
 
 const COMMITS_NAMED: usize = 5;
 const LINE_CHARS: usize = 240;
-/// A commit that has more than this share of a step's words has done it.
-const DONE: f32 = 0.6;
+/// Lines that share this much of their words say the same.
+const SAME: f32 = 0.6;
+const REVERTED: &str = "Tried and reverted: ";
 
 pub(super) struct Session {
     pub record: Record,
@@ -56,15 +57,26 @@ pub(super) fn line(text: &str) -> String {
         .replace("%%", "% %")
 }
 
-fn does(deed: &str, step: &str) -> bool {
-    let (deed, step) = (said::topic(deed), said::topic(step));
-    let shared = deed.intersection(&step).count();
-    shared > 1 && shared as f32 > step.len().min(deed.len() + 1) as f32 * DONE
+fn add(lines: &mut Vec<String>, new: String) {
+    let is_known = |old: &String| said::likeness(&said::topic(old), &said::topic(&new)) >= SAME;
+    if !lines.iter().any(is_known) {
+        lines.push(new);
+    }
 }
 
-fn add(lines: &mut Vec<String>, new: String) {
-    lines.retain(|old| said::likeness(&said::topic(old), &said::topic(&new)) < DONE);
-    lines.push(new);
+/// The change that a commit is about, and whether it stands after it: a revert may be reverted.
+fn effect(subject: &str) -> (&str, bool) {
+    let inside = |verb: &str| subject.strip_prefix(verb)?.strip_suffix('"');
+    match (inside("Revert \""), inside("Reapply \"")) {
+        (Some(undone), _) => (effect(undone).0, !effect(undone).1),
+        (_, Some(redone)) => effect(redone),
+        _ => (subject, true),
+    }
+}
+
+fn progress(subject: &str) -> String {
+    let is_unfinished = rutter_core::text::slug(subject).split('-').any(|word| word == "wip");
+    format!("{}: {}", if is_unfinished { "Begun" } else { "Done" }, line(subject))
 }
 
 impl Account {
@@ -80,49 +92,46 @@ impl Account {
         let mut standing: Vec<&str> = Vec::new();
         for Session { record, turns } in sessions {
             let day = record.ended.strftime("%Y-%m-%d");
-            for commit in &record.commits {
-                match commit
-                    .subject
-                    .strip_prefix("Revert \"")
-                    .and_then(|rest| rest.strip_suffix('"'))
-                {
-                    Some(undone) => {
-                        standing.retain(|subject| *subject != undone);
-                        add(
-                            &mut self.lessons,
-                            format!("Tried and reverted: {} ({day})", line(undone)),
-                        );
-                    }
-                    None if ["Merge ", "fixup!", "squash!"]
-                        .iter()
-                        .any(|start| commit.subject.starts_with(start)) => {}
-                    None => standing.push(&commit.subject),
+            let is_noise = |subject: &&str| {
+                ["Merge ", "fixup!", "squash!"].iter().any(|start| subject.starts_with(start))
+            };
+            for (change, stands) in record
+                .commits
+                .iter()
+                .map(|commit| commit.subject.as_str())
+                .filter(|subject| !is_noise(subject))
+                .map(effect)
+            {
+                let lesson = format!("{REVERTED}{} (", line(change));
+                standing.retain(|subject| *subject != change);
+                self.status.retain(|old| *old != progress(change));
+                if stands {
+                    self.lessons.retain(|old| !old.starts_with(&lesson));
+                    standing.push(change);
+                } else {
+                    add(&mut self.lessons, format!("{lesson}{day})"));
                 }
             }
-            // A step is said at the end, of what the session's commits have left; an early one may be done by them.
-            self.steps
-                .retain(|step| !record.commits.iter().any(|commit| does(&commit.subject, step)));
-            for (turn, sentence) in turns.iter().flat_map(|turn| {
-                [&turn.user, &turn.agent]
-                    .into_iter()
-                    .flat_map(|text| said::sentences(text))
-                    .map(move |one| (turn, one))
-            }) {
-                let is_closing = turns.last().is_some_and(|last| last.number == turn.number);
-                match said::next_step(&sentence) {
-                    Some(step)
-                        if is_closing
-                            || !record
-                                .commits
-                                .iter()
-                                .any(|commit| does(&commit.subject, &step)) =>
-                    {
-                        add(&mut self.steps, line(&step))
-                    }
-                    None if said::is_lesson(&sentence) => {
-                        add(&mut self.lessons, format!("{} ({day})", line(&sentence)))
-                    }
-                    _ => {}
+            let is_done = |step: &str| {
+                record
+                    .commits
+                    .iter()
+                    .any(|commit| effect(&commit.subject).1 && does(&commit.subject, step))
+            };
+            self.steps.retain(|step| !is_done(step));
+            for (index, turn) in turns.iter().enumerate() {
+                self.steps.retain(|step| !said::gives_up(&turn.user, step));
+                for Report { steps, causes, .. } in
+                    [&turn.user, &turn.agent].map(|text| Report::read(text))
+                {
+                    // A step that is named at the end is what the session's commits have left.
+                    steps
+                        .iter()
+                        .filter(|step| index + 1 == turns.len() || !is_done(step))
+                        .for_each(|step| add(&mut self.steps, line(step)));
+                    causes.iter().for_each(|cause| {
+                        add(&mut self.lessons, format!("{} ({day})", line(cause)))
+                    });
                 }
             }
         }
@@ -151,33 +160,25 @@ impl Account {
                 .map(|files| format!(", with {} uncommitted", count(files, "file")));
             let earlier = std::mem::take(&mut self.status)
                 .into_iter()
-                .filter(|old| old.starts_with("Done: "));
+                .filter(|old| old.starts_with("Done: ") || old.starts_with("Begun: "));
             self.status.push(format!(
                 "Last worked on {}{branch}{}; {} in all.",
                 record.ended.strftime("%Y-%m-%d"),
                 dirty.unwrap_or_default(),
                 count(total, "session")
             ));
-            let closing = turns.last().map(|turn| said::sentences(&turn.agent)).unwrap_or_default();
-            let closing = closing.iter().find(|sentence| {
-                said::topic(sentence).len() > 3
-                    && said::next_step(sentence).is_none()
-                    && !said::is_lesson(sentence)
-            });
-            self.status.extend(
-                closing.map(|sentence| format!("The last session ended: {}", line(sentence))),
-            );
-            let is_reverted = |old: &String| {
-                self.lessons.iter().any(|lesson| {
-                    lesson.starts_with(&old.replacen("Done", "Tried and reverted", 1))
-                })
-            };
-            let recent: Vec<String> = standing
+            let did_work =
+                !record.commits.is_empty() || record.dirty_files.is_some_and(|files| files > 0);
+            let closing = turns
                 .iter()
                 .rev()
-                .map(|subject| format!("Done: {}", line(subject)))
-                .chain(earlier.filter(|old| !is_reverted(old)))
-                .collect();
+                .filter(|_| did_work)
+                .find_map(|turn| Report::read(&turn.agent).summary);
+            self.status.extend(
+                closing.map(|sentence| format!("The last session ended: {}", line(&sentence))),
+            );
+            let recent: Vec<String> =
+                standing.iter().rev().map(|subject| progress(subject)).chain(earlier).collect();
             let mut seen = std::collections::HashSet::new();
             self.status.extend(
                 recent.into_iter().filter(|one| seen.insert(one.clone())).take(COMMITS_NAMED),

@@ -137,7 +137,7 @@ impl Op for Next {
                 true,
                 "reminder",
                 task.title.clone(),
-                format!("it is due on {}", task.due().unwrap_or(cx.today())),
+                format!("its day is {}", task.due().unwrap_or(cx.today())),
                 &format!("task done {}", path::stem(&task.place)),
             );
         }

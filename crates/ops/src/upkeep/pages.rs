@@ -112,7 +112,7 @@ fn intent(project: &Project<'_>, (new, total): (usize, usize)) -> Intent {
     let page = project.main();
     Intent {
         gist: Some(format!("{}:{total}", page.id)),
-        project: Some(page.id.clone()),
+        project: Some(page.title.clone()),
         // A later round's proposal replaces this one.
         order: Some(format!("page-{}", page.id)),
         on_device: true,

@@ -206,7 +206,13 @@ pub(super) fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> 
             .iter()
             .filter(|other| other.project == rule.project && is_opposite(&other.rule))
         {
-            note(&rule.path, format!("it contradicts {}; supersede one", other.path));
+            note(
+                &rule.path,
+                format!(
+                    "it contradicts {}; `rutter note supersede OLD NEW` settles it",
+                    other.path
+                ),
+            );
         }
         for (sentence, _) in house_rules.iter().filter(|(_, other)| is_opposite(other)) {
             note(&rule.path, format!("it contradicts the house rule \"{sentence}\""));

@@ -234,7 +234,18 @@ impl<'a> Shelf<'a> {
 
         let mut rules = Directive::all(self.view);
         rules.retain(|rule| reader.may_read_in(self.view, &rule.path));
-        rules.sort_by_key(|rule| rule.created);
+        // Within one day, the receipts tell which came later.
+        let receipts =
+            if rules.len() > 1 { rutter_vault::write::Receipt::all(vault) } else { Vec::new() };
+        let age = |rule: &Directive| {
+            (
+                rule.created,
+                receipts
+                    .iter()
+                    .position(|receipt| receipt.files.iter().any(|file| file.path == rule.path)),
+            )
+        };
+        rules.sort_by_cached_key(age);
         let pairs = rules
             .iter()
             .enumerate()
@@ -242,7 +253,7 @@ impl<'a> Shelf<'a> {
         let settle = |(old, new): (&Directive, &Directive)| -> Option<Change<'_>> {
             let (first, second) = (old.path.clone(), new.path.clone());
             match old.rule.relation_to(&new.rule) {
-                Relation::Opposite if old.created < new.created => Some((
+                Relation::Opposite if age(old) < age(new) => Some((
                     format!("Supersede {first} by {second}, which contradicts it"),
                     Box::new(move |view| note::supersede(view, &first, &second)),
                 )),

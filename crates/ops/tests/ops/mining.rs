@@ -164,3 +164,17 @@ fn a_model_distils_by_the_users_criteria_and_host_memories_are_offered() {
         );
     }
 }
+
+#[test]
+fn a_waiting_rule_gives_way_to_its_reversal_and_one_said_elsewhere_is_widened() {
+    let device = with_projects();
+    device.correct("one", "tides", "Never squash commits before merging.");
+    device.correct("two", "tides", "I changed my mind, always squash commits before merging.");
+    device.run("accept", json!({"all": true}));
+    let brief = device.correct("three", "tides", "Thanks.");
+    assert!(brief.contains("always squash") && !brief.contains("Never squash"), "{brief}");
+    device.correct("four", "buoys", "Always squash commits before merging.");
+    assert!(device.inbox()[0]["title"].as_str().unwrap().contains("every project"));
+    device.run("accept", json!({"all": true}));
+    assert_eq!(device.hook("SessionStart", "five", "buoys").matches("squash commits").count(), 1);
+}

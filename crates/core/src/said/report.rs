@@ -1,0 +1,136 @@
+//! What a closing message says is still to do and was found out, and whether a commit has done it.
+
+use super::{overlap, sentences, topic};
+use crate::text::one_line;
+
+/// A commit that has more than this share of a step's words may have done it.
+const DONE: f32 = 0.6;
+/// Verbs of one group may stand for each other.
+const VERBS: [&str; 3] = [
+    "add implement support build create write wire introduce finish feat enable handle set",
+    "fix repair correct resolve mend investigate debug",
+    "remove delete drop retire",
+];
+
+cue!(
+    STILL_TO_DO,
+    r"^(the )?next( steps?)?( is to| is| would be to| up)?[:,] ?|^the next step is( to)? |^next,? (we|i)('ll| will| should| need to) ",
+    r"^(todo|to do|remaining|still to do|left to do|follow-up|not done( yet)?): ?|\b(we|i|you) still (need|have) to |^tomorrow,? (we|i|let's)('ll| will| should)? "
+);
+cue!(
+    STEPS_HEADING,
+    r"^(suggested |recommended |possible )?(next( steps?| up)?|remaining( work| tasks| items)?|what'?s (left|next)|(still |left )?to ?do|follow-?ups?|not (yet )?done( yet)?|open (items|work)|outstanding|unfinished)$"
+);
+cue!(
+    CAUSE_HEADING,
+    r"^(the )?(root cause|cause|why it (failed|broke|happened)|lessons?( learne?[dt])?|what went wrong)$"
+);
+cue!(
+    CAUSE,
+    r"\b(root cause|turn(s|ed) out|the (cause|culprit|problem|bug|issue) (was|is)|(was|were|is|are) caused by|lesson( learne?[dt])?:|the trick (is|was))",
+    r"\b(crash|fail|flak|broke|break|hang|hung|leak|slow|tim(ed|es) out|twice|duplicat|happen|wrong|error)[a-z]*\b.* because "
+);
+cue!(
+    UNKNOWN,
+    r"\b(don'?t|do not|could ?n[o']t|can ?n[o']t|did ?n[o']t|haven'?t|not yet|unable to) (yet )?(know|find|found|identif|determin)|\b(unknown|unclear|might|maybe|probably|suspect)\b"
+);
+cue!(
+    ABANDONING,
+    r"\b(drop|skip|cancel|forget|scrap|abandon|not doing|won'?t do|no longer need|don'?t need)\b"
+);
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub steps: Vec<String>,
+    pub causes: Vec<String>,
+    /// The first sentence that says something and is neither.
+    pub summary: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Under {
+    Steps,
+    Cause,
+    Other,
+}
+
+impl Report {
+    pub fn read(text: &str) -> Self {
+        let (mut report, mut under) = (Self::default(), Under::Other);
+        for line in
+            text.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.trim().is_empty())
+        {
+            let plain = one_line(&line.replace("**", ""));
+            let item = plain
+                .trim_start_matches(|c: char| c.is_ascii_digit())
+                .strip_prefix(['-', '*', '.', ')'])
+                .filter(|rest| rest.starts_with(' '))
+                .map(str::trim);
+            let is_heading = item.is_none()
+                && (plain.starts_with('#')
+                    || plain.ends_with(':')
+                    || line.starts_with("**") && line.ends_with("**"));
+            if is_heading {
+                let name = plain.trim_matches(['#', ':', ' ']).to_lowercase().replace('’', "'");
+                under = [(&STEPS_HEADING, Under::Steps), (&CAUSE_HEADING, Under::Cause)]
+                    .into_iter()
+                    .find(|(cue, _)| cue.is_match(&name))
+                    .map_or(Under::Other, |found| found.1);
+            } else if let Some(step) = item.filter(|item| {
+                item.starts_with("[ ] ") || under == Under::Steps && !item.starts_with("[x]")
+            }) {
+                report.add_step(step.trim_start_matches("[ ] "));
+            } else {
+                for (index, sentence) in sentences(item.unwrap_or(&plain)).into_iter().enumerate() {
+                    report.add(sentence, under == Under::Cause && index == 0);
+                }
+                under = Under::Other;
+            }
+        }
+        report
+    }
+
+    fn add_step(&mut self, step: &str) {
+        let step: String =
+            step.chars().take(1).flat_map(char::to_uppercase).chain(step.chars().skip(1)).collect();
+        self.steps.extend((topic(&step).len() > 1 && !step.ends_with('?')).then_some(step));
+    }
+
+    fn add(&mut self, sentence: String, is_cause: bool) {
+        let lower = sentence.to_ascii_lowercase();
+        if let Some(cue) = STILL_TO_DO.find(&lower) {
+            self.add_step(sentence.get(cue.end()..).unwrap_or_default().trim());
+        } else if !sentence.ends_with('?') && topic(&sentence).len() > 2 {
+            match (is_cause || CAUSE.is_match(&lower)) && !UNKNOWN.is_match(&lower) {
+                true => self.causes.push(sentence),
+                false => self.summary = self.summary.take().or(Some(sentence)),
+            }
+        }
+    }
+}
+
+/// Whether `deed`, a commit's subject or a task's title, does `step`: the same verb, to the same thing.
+pub fn does(deed: &str, step: &str) -> bool {
+    let (done, asked) = (topic(deed), topic(step));
+    let verb = |text: &str| topic(text.split([' ', ':', '(']).next().unwrap_or_default());
+    let is_one_verb = verb(step).is_subset(&done)
+        || VERBS
+            .into_iter()
+            .map(topic)
+            .any(|group| !verb(deed).is_disjoint(&group) && !verb(step).is_disjoint(&group));
+    let is_only_about_it = !(&(&done & &topic("wip test doc document plan")) - &asked).is_empty();
+    let shared = (&done - &verb(step)).intersection(&asked).count();
+    is_one_verb
+        && !is_only_about_it
+        && shared > 0
+        && (shared + 1) as f32 > asked.len().min(done.len() + 1) as f32 * DONE
+}
+
+/// Whether the user's `text` calls `step` off.
+pub fn gives_up(text: &str, step: &str) -> bool {
+    let is_against = |sentence: &String| {
+        ABANDONING.is_match(&sentence.to_lowercase())
+            && overlap(&topic(sentence), &topic(step)) > DONE
+    };
+    !ABANDONING.is_match(&step.to_lowercase()) && sentences(text).iter().any(is_against)
+}
