@@ -122,7 +122,23 @@ pub(super) fn accept(
     proposal: &Proposal,
     actor: &str,
 ) -> Result<Outcome, Error> {
-    proposal.stage(&mut view)?;
+    if let Err(clash) = proposal.stage(&mut view) {
+        let again = (clash.code == "conflict").then(|| {
+            work::Batch::propose_again(
+                cx,
+                door,
+                &View::open(&view.vault).ok()?,
+                proposal.order.as_deref(),
+            )
+        });
+        return Err(match again.flatten().and_then(|outcome| outcome.ok()?.id) {
+            Some(id) => clash.hint(format!(
+                "no note was changed; its batch has been replayed on your edits, and waits as {id}"
+            )),
+            None => clash,
+        });
+    }
+    work::close_batch(&mut view, proposal.order.as_deref())?;
     view.remove(&proposal.path)?;
     work::withdraw_reviews(&mut view, &proposal.id)?;
     let notices = Inspection::of(cx, &view, proposal.kind)?.passed()?;

@@ -51,6 +51,7 @@ pub(super) struct Intake<'a> {
     pub dry_run: bool,
     /// To make connected notes, phase by phase, in place of pages in one go.
     pub depth: Option<Depth>,
+    pub notices: Vec<String>,
 }
 
 impl Intake<'_> {
@@ -235,7 +236,11 @@ impl Intake<'_> {
             .filter(|order| order.source == source.id)
             .partition(|order| order.version == source.pin);
         outdated.iter().try_for_each(|order| self.view.remove(&order.file(&self.view.vault)))?;
-        if Batch::is_under_way(&mut self.view, source)? || !current.is_empty() {
+        let (is_under_way, withdrawn) = Batch::is_under_way(&mut self.view, source)?;
+        self.notices.extend(withdrawn.map(|_| {
+            format!("{} changed while its batch was under way, so that starts again", source.path)
+        }));
+        if is_under_way || !current.is_empty() {
             return Ok(current.into_iter().map(|order| order.id).collect());
         }
         let (stale, mut settled, lines) =
@@ -264,7 +269,9 @@ impl Intake<'_> {
             .map(|(spans, part)| Order::to_learn(self.cx, source, spans, (part, total), round))
             .collect();
         // What rests on changed text is mended first, by an ordinary order.
-        if let Some(depth) = self.depth.filter(|_| stale.is_empty() && !orders.is_empty()) {
+        if let Some(depth) =
+            self.depth.or(withdrawn).filter(|_| stale.is_empty() && !orders.is_empty())
+        {
             Batch::begin(self.cx, &mut self.view, source, depth, &mut orders)?;
         }
         orders

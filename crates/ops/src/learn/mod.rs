@@ -61,6 +61,7 @@ pub(crate) struct Learnt {
     more: usize,
     /// How many sources or tasks are as they were when they were learnt, and are not listed.
     unchanged: usize,
+    notices: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -78,10 +79,18 @@ fn session(
 ) -> Result<Learnt, Error> {
     let vault = cx.vault_of_ours()?;
     let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-    let mut intake =
-        Intake { cx, registry: Registry::of(&view), view, placement, dry_run, depth: None };
+    let mut intake = Intake {
+        cx,
+        registry: Registry::of(&view),
+        view,
+        placement,
+        dry_run,
+        depth: None,
+        notices: Vec::new(),
+    };
     let mut reply = Learnt { dry_run, ..Learnt::default() };
     work(&mut intake, &mut reply)?;
+    reply.notices = std::mem::take(&mut intake.notices);
     reply.orders = reply.sources.iter().flat_map(|taken| taken.orders.clone()).collect();
     if !dry_run && intake.view.changes().next().is_some() {
         generated::renew(&mut intake.view)?;
@@ -341,6 +350,10 @@ impl Reply for Learnt {
             String::new()
         };
         format!("{text}{}\n", printable(&(unchanged + &next)))
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.notices.clone()
     }
 
     fn exit(&self) -> Exit {

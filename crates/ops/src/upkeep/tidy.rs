@@ -153,10 +153,19 @@ impl<'a> Shelf<'a> {
                 2 * members.iter().filter(|note| hub.contains(note.file)).count() > members.len()
             })
         };
+        // A page that is named after the tag is its map, even if a query or a tool lists the members.
+        let names: HashSet<String> =
+            self.view.note_paths().map(|file| rutter_core::text::slug(path::stem(file))).collect();
+        let has_page = |tag: &str| {
+            ["", "-readme", "-index", "-map", "-moc"]
+                .iter()
+                .any(|end| names.contains(&(rutter_core::text::slug(tag) + end)))
+        };
         by_tag
             .into_iter()
-            .filter(|(_, members)| {
-                (limits.smallest_map..=limits.largest_map).contains(&members.len())
+            .filter(|(tag, members)| {
+                !has_page(tag)
+                    && (limits.smallest_map..=limits.largest_map).contains(&members.len())
                     && !has_hub(members)
             })
             .collect()

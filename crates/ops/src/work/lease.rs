@@ -192,6 +192,9 @@ impl Reply for Reopened {
 pub(crate) struct Abandon {
     /// The order's id
     id: String,
+    /// Give its whole batch up
+    #[arg(long)]
+    batch: bool,
 }
 
 impl Op for Abandon {
@@ -203,7 +206,11 @@ impl Op for Abandon {
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let order = Order::find(cx, &view, &self.id)?;
-        if let Some(outcome) = Batch::skip(cx, &door, View::open(&vault)?, &order) {
+        if self.batch {
+            super::close_batch(&mut view, order.batch.as_deref())?;
+        } else if let Some(outcome) = Batch::skip(cx, &door, View::open(&vault)?, &order) {
+            let outcome =
+                outcome.map_err(|error| error.hint("the batch cannot go on; --batch gives it up"));
             return outcome.map(|outcome| {
                 if outcome.id.is_some() {
                     outcome

@@ -117,6 +117,10 @@ impl Reply for Queue {
                 count(open.len(), "work order"),
                 printable(&first.id)
             ),
+            None if self.orders.iter().any(|order| order.state == State::Failed) => {
+                "`rutter work retry` opens the failed ones again; `work drop ID` gives one up.\n"
+                    .into()
+            }
             None => "No work order needs an answer.\n".into(),
         };
         self.orders.iter().map(line).chain([foot]).collect()

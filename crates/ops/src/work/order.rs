@@ -189,7 +189,7 @@ impl Order {
                         "citation-changed",
                         format!("{} has changed since this order was made", pinned.path),
                     )
-                    .hint("`rutter learn changes` makes a new one"));
+                    .hint("`rutter learn changes` starts the work again from the new text"));
                 }
             };
             // A private key or a <private> span may reach over several spans.

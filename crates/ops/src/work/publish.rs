@@ -6,7 +6,7 @@ use rutter_core::{hash, path};
 use rutter_vault::settings::Role;
 use serde_json::{Value, json};
 
-use super::page::{self, PageText};
+use super::page::PageText;
 use super::result::{Claim, Lesson, Page};
 use super::verify::{Job, occurs};
 use crate::context::Context;
@@ -88,7 +88,8 @@ pub(super) fn page_text(
         Some(all).filter(|all| *all != old(name))
     };
     // What a person wrote about their own note stands.
-    let is_ours = known.is_none_or(|reading| page::is_published(&reading.text));
+    let is_ours =
+        known.is_none() || old("type").iter().any(|kind| kind == "page" || kind == "capability");
     let mut fields = Fields::default();
     let mut state = |name: &str, value: Option<String>| {
         fields
@@ -120,8 +121,8 @@ pub(super) fn page_text(
         "status",
         matches!(status.as_str(), "superseded" | "deprecated").then(|| "superseded".into()),
     );
-    state("epistemic_status", Some(status));
-    state("visibility", Some(visibility.into()));
+    state("epistemic_status", Some(status).filter(|status| is_ours || status == "disputed"));
+    state("visibility", is_ours.then(|| visibility.into()));
     state(
         "project",
         job.order.project.clone().filter(|_| visibility != "global" && known.is_none()),
@@ -155,9 +156,13 @@ pub(super) fn page_text(
         .cloned()
         .collect();
     body.blocks.retain(|block| !unwanted.contains(block));
-    let claims = page.claims.iter().map(|claim| {
-        (claim, claim.heading.as_deref().filter(|heading| !heading.trim().is_empty()))
-    });
+    // A claim without a heading stays below the one before it.
+    let claims =
+        page.claims.iter().scan((!is_ours).then_some("From the sources"), |heading, claim| {
+            *heading =
+                claim.heading.as_deref().filter(|heading| !heading.trim().is_empty()).or(*heading);
+            Some((claim, *heading))
+        });
     for (Claim { text, spans, quote, .. }, heading) in
         claims.chain(page.conflicts.iter().map(|conflict| (conflict, Some("Conflicts"))))
     {

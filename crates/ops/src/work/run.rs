@@ -75,6 +75,8 @@ pub(crate) struct Ran {
     withheld: usize,
     /// Orders that are still open, or leased to another.
     remaining: usize,
+    /// Orders that have failed too often to be tried again unasked.
+    failed: usize,
     /// Why it stopped early.
     stopped: Option<String>,
 }
@@ -156,6 +158,10 @@ impl Op for Run {
         let (leases, mut reply) =
             (Leases::of(cx, &view)?, std::mem::take(&mut crew.shared().reply));
         leases.sweep(&view)?;
+        reply.failed = Order::visible(cx, &view)
+            .iter()
+            .filter(|order| leases.state(order) == State::Failed)
+            .count();
         let left = Order::visible(cx, &view)
             .into_iter()
             .filter(|order| matches!(leases.state(order), State::Open | State::Leased));
@@ -335,6 +341,12 @@ impl Reply for Ran {
             count(self.answered.len(), "work order"),
             count(self.calls, "call")
         )];
+        lines.extend((self.failed > 0).then(|| {
+            format!(
+                "{} failed for good; `rutter work retry` or `work drop` lets the work go on.",
+                count(self.failed, "order")
+            )
+        }));
         lines.extend(self.stopped.iter().map(|reason| format!("Stopped: {reason}.")));
         lines.extend(
             (self.remaining > 0).then(|| {
@@ -358,7 +370,7 @@ impl Reply for Ran {
     }
 
     fn exit(&self) -> Exit {
-        if self.failures.is_empty() && self.stopped.is_none() {
+        if self.failures.is_empty() && self.stopped.is_none() && self.failed == 0 {
             Exit::Done
         } else {
             Exit::Objection

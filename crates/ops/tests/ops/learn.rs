@@ -435,10 +435,18 @@ fn a_fetched_source_keeps_its_provenance_and_a_batch_checks_each_phase() {
     assert!(device.find("bottom").is_empty() && device.inbox().is_empty());
     answer("verify", json!({"description": "The part on the bottom wears fastest of all"}));
     assert_eq!(device.learn("vault/sources/chains.md"), Value::Null);
+    device.replace("vault/notes/moorings.md", "# Moorings", "# Our moorings");
+    assert!(
+        device.run("accept", json!({"all": true}))["refused"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("replayed")
+    );
     device.run("accept", json!({"all": true}));
     let older = device.read("vault/notes/moorings.md");
     assert!(
         [
+            "Our moorings",
             "and autumn.",
             "Look at the seabed end.[^1]",
             "- exemplifies [[buoy-chain-wears-at-the-seabed]]: It says"
@@ -453,5 +461,20 @@ fn a_fetched_source_keeps_its_provenance_and_a_batch_checks_each_phase() {
             &device.run("sources test", json!({}))["questions"][0]["passed"]
         ),
         (vec![], &json!(true))
+    );
+}
+
+#[test]
+fn a_batch_starts_again_when_its_source_changes_and_can_be_given_up() {
+    let device = Device::with_home_vault();
+    device.write("vault/sources/adr.md", ADR);
+    device.run("learn notes", json!({"paths": ["sources/adr.md"]}));
+    device.replace("vault/sources/adr.md", "SQLite file", "flat file");
+    let again = device.run("learn changes", json!({}));
+    assert!(again["notices"][0].as_str().unwrap().contains("starts again"));
+    assert_eq!(strings(&device.run("work", json!({}))["orders"], "kind"), ["extract"]);
+    device.run("work drop", json!({"id": again["orders"][0], "batch": true}));
+    assert!(
+        device.files("vault/ops/queue").is_empty() && device.files("vault/ops/batches").is_empty()
     );
 }

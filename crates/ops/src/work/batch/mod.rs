@@ -69,10 +69,16 @@ fn folder(vault: &Vault, private: bool) -> String {
     format!("{}/batches", project::folder(vault, Role::Ops, private))
 }
 
-/// Ends a batch whose proposal was rejected, so that its source can be taken up again.
+/// Ends a batch, with any orders that it still has.
 pub(crate) fn close_batch(view: &mut View, id: Option<&str>) -> Result<(), Error> {
     let batch = Batch::all(view).into_iter().find(|batch| Some(batch.id.as_str()) == id);
-    batch.map_or(Ok(()), |batch| view.remove(&batch.file(&view.vault)))
+    let orders =
+        Order::all(view).into_iter().filter(|order| id.is_some() && order.batch.as_deref() == id);
+    let files: Vec<String> = orders
+        .map(|order| order.file(&view.vault))
+        .chain(batch.map(|batch| batch.file(&view.vault)))
+        .collect();
+    files.iter().try_for_each(|file| view.remove(file))
 }
 
 impl Batch {
@@ -103,14 +109,15 @@ impl Batch {
         format!("{}/{}.json", folder(vault, self.private), self.id)
     }
 
-    /// Whether the source as it is has a batch under way. One for an older text is withdrawn.
-    pub fn is_under_way(view: &mut View, source: &Source) -> Result<bool, Error> {
+    /// Whether the source as it is has a batch under way. One for an older text is withdrawn, and
+    /// its depth given.
+    pub fn is_under_way(view: &mut View, source: &Source) -> Result<(bool, Option<Depth>), Error> {
         let (current, outdated): (Vec<Self>, Vec<Self>) = Self::all(view)
             .into_iter()
             .filter(|batch| batch.source == source.id)
             .partition(|batch| batch.version == source.pin);
         outdated.iter().try_for_each(|batch| view.remove(&batch.file(&view.vault)))?;
-        Ok(!current.is_empty())
+        Ok((!current.is_empty(), outdated.first().map(|batch| batch.depth)))
     }
 
     /// Makes orders to learn into the first phase of a new batch.

@@ -26,6 +26,12 @@ pub(in crate::work) fn packet(
     order: &Order,
 ) -> Result<Packet, Error> {
     let (batch, spans) = (Batch::of(view, order)?, order.read_spans(cx, view)?);
+    // No answer could pass if text that an earlier phase cited has changed.
+    Order {
+        spans: batch.items.iter().flat_map(|item| item.spans.clone()).collect(),
+        ..order.clone()
+    }
+    .read_spans(cx, view)?;
     let staged = batch.staged(cx, &view.vault)?;
     let shown = |file: &str| {
         let description = staged

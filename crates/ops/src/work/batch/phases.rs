@@ -1,6 +1,6 @@
 //! Moves a batch on: which orders a phase needs, and the proposal at its end.
 
-use rutter_core::text::{count, fold, slug};
+use rutter_core::text::{count, slug};
 use rutter_vault::settings::Depth;
 use rutter_vault::write::Door;
 
@@ -12,7 +12,7 @@ use crate::note::Fields;
 use crate::view::View;
 use crate::work::order::{Kind, Order};
 use crate::work::show::{self, Related};
-use crate::{Error, search};
+use crate::{Error, search, state};
 
 /// A description must find its note among this many.
 pub(super) const TOP: usize = 3;
@@ -132,7 +132,39 @@ impl Batch {
                 self.phase
             )));
         }
-        let (mut staged, source) = (self.staged(cx, &vault)?, order.source(&view)?);
+        if self.spans.is_empty() && self.written().next().is_none() {
+            view.remove(&self.file(&vault))?;
+            return gate::record(cx, door, &view, "End a batch that has nothing");
+        }
+        let records = vec![
+            (order.file(&vault), None),
+            (self.file(&vault), Some(state::encode_readably(&self))),
+        ];
+        self.propose(cx, door, &view, records)
+    }
+
+    /// Proposes a finished batch afresh, on the vault as it is now. `None` if there is no such batch.
+    pub fn propose_again(
+        cx: &Context<'_>,
+        door: &Door<'_>,
+        view: &View,
+        id: Option<&str>,
+    ) -> Option<Result<Outcome, Error>> {
+        let batch = Self::all(view).into_iter().find(|batch| Some(batch.id.as_str()) == id)?;
+        Some(batch.propose(cx, door, view, Vec::new()))
+    }
+
+    /// The batch's own file stays until its proposal is decided.
+    fn propose(
+        mut self,
+        cx: &Context<'_>,
+        door: &Door<'_>,
+        view: &View,
+        records: Vec<(String, Option<String>)>,
+    ) -> Result<Outcome, Error> {
+        let vault = view.vault.clone();
+        let (mut staged, source) =
+            (self.staged(cx, &vault)?, self.order(cx, Kind::Link, 0, String::new()).source(view)?);
         let question = |(_, item): (usize, &Item)| {
             let question = staged
                 .note(&item.path)?
@@ -153,17 +185,14 @@ impl Batch {
             &format!("{}/archive/{}.json", super::folder(&vault, self.private), self.id),
             &self,
         )?;
-        staged.remove(&self.file(&vault))?;
-        let said: Vec<String> = self.written().map(|(_, item)| fold(&item.title)).collect();
+        let notes = count(self.written().count(), "note");
         let intent = Intent {
-            gist: (!said.is_empty()).then(|| said.join("\n")),
+            // Whoever starts a batch again after rejecting one has asked to see it again.
+            gist: Some(self.id.clone()),
             project: self.project.clone(),
             order: Some(self.id.clone()),
-            records: vec![(order.file(&vault), None)],
-            ..Intent::new(
-                gate::Kind::Publication,
-                format!("{} from {}", count(said.len(), "note"), source.title),
-            )
+            records,
+            ..Intent::new(gate::Kind::Publication, format!("{notes} from {}", source.title))
         };
         gate::propose(cx, door, staged, intent)
     }

@@ -295,7 +295,7 @@ impl Phase<'_> {
             reason.split_whitespace().count() >= REASON_WORDS && !reason.contains("<!--"),
             "link-unexplained",
             at,
-            "`reason` must be a sentence that says why",
+            "`reason` must say why, in four words or more",
         );
         self.batch.steps.push(Step::Link {
             from: from.into(),
