@@ -18,7 +18,7 @@ mod rule;
 use std::collections::BTreeSet;
 
 pub use cues::{Kind, Remark, worth_keeping};
-pub use report::{Report, does, gives_up};
+pub use report::{Report, does, gives_up, is_one_step};
 pub use rule::{Relation, Rule};
 
 use crate::text::{one_line, slug};
@@ -35,7 +35,7 @@ pub fn topic(text: &str) -> BTreeSet<String> {
     static SKIPPED: std::sync::LazyLock<BTreeSet<&str>> =
         std::sync::LazyLock::new(|| FILLER.split_whitespace().collect());
     let stem = |word: &str| {
-        let cut = ["ing", "ies", "ied", "ed", "es", "s", "e", "y"]
+        let cut = ["ing", "ion", "ies", "ied", "ed", "es", "s", "e", "y"]
             .iter()
             .find_map(|end| word.strip_suffix(end).filter(|rest| rest.len() > 2));
         let mut stem: Vec<char> = cut.unwrap_or(word).chars().collect();

@@ -118,9 +118,13 @@ pub fn does(deed: &str, step: &str) -> bool {
             .into_iter()
             .map(topic)
             .any(|group| !verb(deed).is_disjoint(&group) && !verb(step).is_disjoint(&group));
+    // "Index the stations" adds an index on the stations.
+    let is_verb_implied = !verb(step).is_disjoint(&topic(VERBS[0]))
+        && verb(deed).is_disjoint(&topic(VERBS[2]))
+        && (&done - &asked).len() <= 1;
     let is_only_about_it = !(&(&done & &topic("wip test doc document plan")) - &asked).is_empty();
     let shared = (&done - &verb(step)).intersection(&asked).count();
-    is_one_verb
+    (is_one_verb || is_verb_implied)
         && !is_only_about_it
         && shared > 0
         && (shared + 1) as f32 > asked.len().min(done.len() + 1) as f32 * DONE
@@ -128,9 +132,18 @@ pub fn does(deed: &str, step: &str) -> bool {
 
 /// Whether the user's `text` calls `step` off.
 pub fn gives_up(text: &str, step: &str) -> bool {
-    let is_against = |sentence: &String| {
-        ABANDONING.is_match(&sentence.to_lowercase())
-            && overlap(&topic(sentence), &topic(step)) > DONE
+    let is_against = |clause: &str| {
+        let about = topic(&ABANDONING.replace_all(clause, ""));
+        ABANDONING.is_match(clause) && about.len() > 1 && overlap(&about, &topic(step)) > DONE
     };
-    !ABANDONING.is_match(&step.to_lowercase()) && sentences(text).iter().any(is_against)
+    !ABANDONING.is_match(&step.to_lowercase())
+        && sentences(text)
+            .iter()
+            .any(|sentence| sentence.to_lowercase().split([',', ';']).any(is_against))
+}
+
+/// Whether two steps are about one thing, whatever their verbs.
+pub fn is_one_step(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|step| &topic(step) - &topic(VERBS[0]));
+    a == b || a.len().min(b.len()) > 1 && (a.is_subset(&b) || b.is_subset(&a))
 }

@@ -68,6 +68,8 @@ fn a_closing_message_gives_its_steps_and_causes() {
         ("feat(list): implement paging", "Add paging", true),
         ("Document that Windows CI is missing", "Add Windows CI", false),
         ("Add legacy auth module tests", "Remove the legacy auth module", false),
+        ("perf: index stations.name", "Add an index on stations.name", true),
+        ("Log retry limit errors", "Add a retry limit", false),
         ("wip: add paging", "Add paging", false),
     ] {
         assert_eq!(does(deed, step), is_done, "{deed}");

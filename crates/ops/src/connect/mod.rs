@@ -22,7 +22,7 @@ use crate::{Environment, Error, Screen};
 const PROGRAM: &str = "rutter";
 const GIT_TIME: Duration = Duration::from_secs(5);
 
-/// Give an agent host rutter's hooks, MCP server and skill
+/// Give an agent host rutter's hooks, MCP server and skills
 ///
 /// The host is also told to ask you before an agent runs `rutter accept`, `trust`, `forget` or
 /// `undo`. Your settings are kept as they are, and backed up first. Running this again changes nothing.

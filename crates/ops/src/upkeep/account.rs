@@ -118,17 +118,30 @@ impl Account {
                     .iter()
                     .any(|commit| effect(&commit.subject).1 && does(&commit.subject, step))
             };
-            self.steps.retain(|step| !is_done(step));
+            // A commit's subject may say less than the agent did: "Release 0.1.0" for "Published to crates.io".
+            let summaries = turns
+                .iter()
+                .filter(|_| !record.commits.is_empty())
+                .filter_map(|turn| Report::read(&turn.agent).summary);
+            let summaries: Vec<String> = summaries.collect();
+            let verb = |text: &str| said::topic(text.split(' ').next().unwrap_or_default());
+            self.steps.retain(|step| {
+                !is_done(step)
+                    && !summaries.iter().any(|deed| verb(deed) == verb(step) && does(deed, step))
+            });
             for (index, turn) in turns.iter().enumerate() {
                 self.steps.retain(|step| !said::gives_up(&turn.user, step));
                 for Report { steps, causes, .. } in
                     [&turn.user, &turn.agent].map(|text| Report::read(text))
                 {
                     // A step that is named at the end is what the session's commits have left.
-                    steps
-                        .iter()
-                        .filter(|step| index + 1 == turns.len() || !is_done(step))
-                        .for_each(|step| add(&mut self.steps, line(step)));
+                    for step in
+                        steps.iter().filter(|step| index + 1 == turns.len() || !is_done(step))
+                    {
+                        if !self.steps.iter().any(|known| said::is_one_step(known, step)) {
+                            self.steps.push(line(step));
+                        }
+                    }
                     causes.iter().for_each(|cause| {
                         add(&mut self.lessons, format!("{} ({day})", line(cause)))
                     });
