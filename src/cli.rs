@@ -8,11 +8,11 @@ use clap::{Arg, ArgAction, Command, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
 
 use crate::progress::Bars;
-use crate::{hook, mcp, output, review, tour};
+use crate::{help, hook, interview, mcp, output, review, tour};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
-New here? `rutter tour` shows the whole loop in a temporary folder.
+New here? `rutter` alone says what to do next, and `rutter tour` is a short tutorial.
 
 Exit status: 0 done, 1 findings or a refused change, 2 wrong usage, 3 failure.";
 
@@ -27,7 +27,7 @@ pub fn command() -> Command {
         .after_help(AFTER_HELP)
         .max_term_width(100)
         .subcommand_required(true)
-        .arg_required_else_help(true)
+        .disable_help_subcommand(true)
         .args([vault, json].map(|option| option.global(true).help_heading(GLOBAL)));
     for operation in OPERATIONS {
         root = match operation.name.split_once(' ') {
@@ -52,13 +52,16 @@ pub fn command() -> Command {
         };
     }
     let root = root.mut_subcommand("inbox", |inbox| inbox.arg(review::flag()));
-    root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command())
+    let root = root.mut_subcommand("init", |init| init.arg(interview::flag()));
+    let root =
+        root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command());
+    help::grouped(root)
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
     let asks_for_json =
         arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    let matches = match command().try_get_matches_from(protect_exclusions(arguments)) {
+    let matches = match command().try_get_matches_from(protect_exclusions(route_help(arguments))) {
         Ok(matches) => matches,
         Err(error) if asks_for_json && error.use_stderr() => {
             return output::error(&usage(&error), true);
@@ -79,6 +82,9 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
     };
     let outcome = match Operation::named(&words.join(" ")) {
         Some(_) if words == ["inbox"] && innermost.get_flag("review") => review::run(&environment),
+        Some(_) if words == ["init"] && interview::is_wanted(innermost) => {
+            interview::run(&environment, innermost)
+        }
         Some(operation) => {
             let run = std::panic::AssertUnwindSafe(|| {
                 (operation.run_arguments)(&environment, innermost, &output::screen())
@@ -110,6 +116,28 @@ pub fn subcommand_position(arguments: &[OsString]) -> Option<usize> {
     (1..arguments.len()).find(|&at| {
         !arguments[at].as_encoded_bytes().starts_with(b"-") && arguments[at - 1] != "--vault"
     })
+}
+
+/// `rutter` alone is `rutter help`, and `rutter help note new` is `rutter note new --help`.
+fn route_help(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let is_global =
+        |word: &OsString| word == "--json" || word.as_encoded_bytes().starts_with(b"--vault");
+    match subcommand_position(&arguments) {
+        None if arguments
+            .iter()
+            .skip(1)
+            .all(|word| is_global(word) || !word.as_encoded_bytes().starts_with(b"-"))
+            && arguments.last().is_none_or(|last| last != "--vault") =>
+        {
+            arguments.push("help".into())
+        }
+        Some(at) if arguments[at] == "help" && subcommand_position(&arguments[at..]).is_some() => {
+            arguments.remove(at);
+            arguments.push("--help".into());
+        }
+        _ => {}
+    }
+    arguments
 }
 
 /// Keeps `rutter search cache -redis` from being read as flags, by putting a space before the word.

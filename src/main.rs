@@ -1,7 +1,10 @@
 //! The `rutter` command: a thin surface over the operations, and the only code that prints.
 
 mod cli;
+mod dialogue;
+mod help;
 mod hook;
+mod interview;
 mod mcp;
 mod output;
 mod progress;

@@ -1,12 +1,12 @@
 //! `inbox --review`: goes through the proposals with a person at the terminal.
 
-use std::io::{self, BufRead};
 use std::path::Path;
 use std::process::Command;
 
-use rutter_ops::{Answer, Environment, Error, Exit, Operation};
+use rutter_ops::{Environment, Error, Exit};
 use serde_json::{Value, json};
 
+use crate::dialogue::{ask, call, report};
 use crate::output;
 
 const CHOICES: &str = "[a]ccept, [r]eject, [e]dit, [s]kip, [q]uit? ";
@@ -18,18 +18,6 @@ pub fn flag() -> clap::Arg {
         .action(clap::ArgAction::SetTrue)
         .conflicts_with_all(["id", "json"])
         .help("Go through them one by one, and decide on each")
-}
-
-fn call(environment: &Environment, name: &str, request: Value) -> Result<Answer, Error> {
-    let operation = Operation::named(name).ok_or_else(|| Error::failure("internal", name))?;
-    (operation.run_json)(environment, request, &output::screen())
-}
-
-/// `None` at the end of input.
-fn ask(question: &str) -> Result<Option<String>, Error> {
-    output::print(question)?;
-    let line = io::stdin().lock().lines().next().transpose();
-    Ok(line.map_err(|error| Error::failure("io", error))?.map(|line| line.trim().to_owned()))
 }
 
 pub fn run(environment: &Environment) -> Result<Exit, Error> {
@@ -76,10 +64,6 @@ pub fn run(environment: &Environment) -> Result<Exit, Error> {
         }
     }
     Ok(Exit::Done)
-}
-
-fn report(error: &Error) {
-    output::error(error, false);
 }
 
 fn edit(file: &Path) -> Result<(), Error> {

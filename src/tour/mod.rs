@@ -1,7 +1,8 @@
-//! `rutter tour`: the real loop, run by this very program in a temporary home.
+//! `rutter tour`: a tutorial in four lessons, run by this very program in a temporary home.
 
 mod stage;
 
+use clap::builder::PossibleValue;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use rutter_ops::{Environment, Error, Exit};
 use stage::Stage;
@@ -18,6 +19,13 @@ const NOTES: [(&str, &str); 6] = notes![
     "station-clocks.md",
     "testing.md",
 ];
+type Lesson = fn(&Stage) -> Result<(), Error>;
+const LESSONS: [(&str, &str, Lesson); 4] = [
+    ("search", "Asking your notes", search),
+    ("sessions", "From one session to the next", sessions),
+    ("keep", "Keeping what is true", keep),
+    ("shape", "A vault of your own", shape),
+];
 const REMOTE: &str = "git@example.com:harbour/tides.git";
 
 pub fn command() -> Command {
@@ -25,27 +33,33 @@ pub fn command() -> Command {
         .long("keep")
         .action(ArgAction::SetTrue)
         .help("Keep the temporary folder, to look around in it");
+    let names = LESSONS.map(|(name, about, _)| PossibleValue::new(name).help(about));
     Command::new("tour")
-        .about("See the whole loop run on an example vault, in a temporary folder")
+        .about("Take a short tutorial, on an example vault in a temporary folder")
         .after_help("Your vaults and settings are not touched. The embedding model is downloaded to its usual place, once.")
+        .arg(Arg::new("lesson").value_name("LESSON").value_parser(names).help("Only this lesson [default: all four]"))
         .arg(keep)
 }
 
 pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {
     let stage = Stage::new(environment, arguments.get_flag("keep"))?;
-    ask(&stage)?;
-    remember(&stage)?;
-    stage.close("To start for real: `rutter init ~/vault --yes`, then `rutter connect claude`. To ask any folder of Markdown a question: `rutter search --vault DIR \"a question\"`.")?;
-    Ok(Exit::Done)
-}
-
-fn ask(stage: &Stage) -> Result<(), Error> {
     stage.step("Make a vault", "A vault is a folder of Markdown in git. This one is in a temporary home, and gets six notes about Tides, an invented service that forecasts tides.")?;
     stage.rutter(&["init", "vault", "--yes"])?;
     for (name, text) in NOTES {
         stage.write(&format!("vault/notes/{name}"), text)?;
     }
+    let chosen = arguments.get_one::<String>("lesson");
+    for (name, about, lesson) in
+        LESSONS.into_iter().filter(|(name, ..)| chosen.is_none_or(|chosen| chosen == name))
+    {
+        stage.lesson(about, name);
+        lesson(&stage)?;
+    }
+    stage.close("To start for real: `rutter init ~/vault`, then `rutter connect claude`. To ask any folder of Markdown a question: `rutter search --vault DIR \"a question\"`.")?;
+    Ok(Exit::Done)
+}
 
+fn search(stage: &Stage) -> Result<(), Error> {
     stage.step("Ask it a question", "Nothing was indexed first: a search picks up what changed. It ranks by words and by meaning, and cites the lines that answer. The first one downloads a 91 MB model; with no network it answers by keyword.")?;
     stage.rutter(&["search", "-n", "1", "why did people get the same warning twice?"])?;
 
@@ -59,7 +73,7 @@ fn ask(stage: &Stage) -> Result<(), Error> {
     stage.rutter(&["check"])
 }
 
-fn remember(stage: &Stage) -> Result<(), Error> {
+fn sessions(stage: &Stage) -> Result<(), Error> {
     stage.step("Connect an agent", "This adds hooks to Claude Code's settings, here in the temporary home. From now on the tour plays the host, and sends those hooks the events that it would.")?;
     stage.rutter(&["connect", "claude"])?;
     stage.write("tides/README.md", "# Tides\n")?;
@@ -91,4 +105,47 @@ fn remember(stage: &Stage) -> Result<(), Error> {
     })?;
     stage.write("tides/src/main.txt", "")?;
     stage.hook("tides/src", "SessionStart", "tuesday")
+}
+
+fn keep(stage: &Stage) -> Result<(), Error> {
+    stage.step("Propose a memory", "Nothing that an agent wants kept is permanent at once. This note cites a line of a source, and waits in the inbox.")?;
+    stage.write(
+        "vault/sources/gauge-manual.md",
+        "# Gauge manual\n\nA gauge reports every six minutes.\n",
+    )?;
+    stage.rutter(&[
+        "remember",
+        "Poll each gauge every six minutes, since it reports no more often.",
+        "--source",
+        "sources/gauge-manual.md#line=3",
+    ])?;
+
+    stage.step("Accept it", "`rutter inbox --review` shows each proposal as a diff, and asks. Accepting checks it again, and `rutter undo` takes it back.")?;
+    stage.rutter(&["accept", "--all"])?;
+
+    stage.step("Let the evidence change", "The manual now says something else. The note is no longer given as true, and `check` shows the old text beside the new.")?;
+    stage.write(
+        "vault/sources/gauge-manual.md",
+        "# Gauge manual\n\nA gauge reports every minute.\n",
+    )?;
+    stage.rutter(&["search", "-n", "1", "how often do we poll a gauge?"])?;
+    stage.rutter(&["check", "notes/poll-each-gauge-every-six-minutes-since-it-reports-no-more.md"])
+}
+
+fn shape(stage: &Stage) -> Result<(), Error> {
+    stage.step("See another design", "In a terminal, `rutter init` asks a few questions. Other answers give other folders, words and rules; --dry-run only shows them.")?;
+    stage.rutter(&["init", "journal", "--preset", "personal", "--dry-run"])?;
+
+    stage.step("Ask why", "Every generated file and setting can say why it is there.")?;
+    stage.rutter(&["why", "work.depth"])?;
+
+    stage.step("Change your mind", "Another word for a note renames the folder, the template and the rules, mends every link and keeps your edits. It is a proposal like any other.")?;
+    stage.rutter(&["evolve", "set", "note=memo"])?;
+    stage.rutter(&["accept", "--all"])?;
+
+    stage.step(
+        "Ask for advice",
+        "A small library on how to run a vault is built in. Each answer comes with its limits.",
+    )?;
+    stage.rutter(&["ask", "-n", "1", "should I sort my notes into folders?"])
 }

@@ -23,6 +23,8 @@ pub struct Stage {
     program: PathBuf,
     models: PathBuf,
     steps: Cell<u32>,
+    /// The heading of a lesson that the next step begins.
+    lesson: Cell<Option<String>>,
 }
 
 fn failed(error: impl std::fmt::Display) -> Error {
@@ -40,7 +42,18 @@ impl Stage {
             .executable
             .clone()
             .ok_or_else(|| failed("rutter cannot find its own program"))?;
-        Ok(Self { home, keep, program, models: environment.models_folder()?, steps: Cell::new(0) })
+        Ok(Self {
+            home,
+            keep,
+            program,
+            models: environment.models_folder()?,
+            steps: Cell::new(0),
+            lesson: Cell::new(None),
+        })
+    }
+
+    pub fn lesson(&self, title: &str, name: &str) {
+        self.lesson.set(Some(format!("\n== {title} (rutter tour {name}) ==\n")));
     }
 
     /// At a terminal, each step after the first waits for Enter.
@@ -50,6 +63,7 @@ impl Stage {
             output::print("\nPress Enter to go on. ")?;
             io::stdin().read_line(&mut String::new()).map_err(failed)?;
         }
+        output::print(&self.lesson.take().unwrap_or_default())?;
         output::print(&format!(
             "\n{HEADING}{number}. {title}{HEADING:#}\n{}\n\n",
             wrap(explanation)
@@ -98,7 +112,7 @@ impl Stage {
             arguments.iter().map(quoted).collect::<Vec<_>>().join(" ")
         ))?;
         match self.command(&self.program, "").args(arguments).status().map_err(failed)?.code() {
-            // `check` exits with 1 for the link that is broken on purpose.
+            // `check` exits with 1 for what is broken on purpose.
             Some(0 | 1) => Ok(()),
             _ => Err(failed(format!("`rutter {}` failed", arguments[0]))),
         }

@@ -3,6 +3,7 @@
 mod contract;
 mod home;
 mod hooks;
+mod interview;
 mod mcp;
 mod model;
 mod pipeline;

@@ -30,6 +30,20 @@ impl Code {
     pub const ENTITY_UNKNOWN: Self = Self::error("entity-unknown");
     pub const FILE_UNREADABLE: Self = Self::warning("file-unreadable");
     pub const FRONTMATTER_INVALID: Self = Self::error("frontmatter-invalid");
+    pub const KERNEL_DESCRIPTION_FIELD: Self = Self::error("kernel-description-field");
+    pub const KERNEL_DISCOVERY_FIRST: Self = Self::error("kernel-discovery-first");
+    pub const KERNEL_MARKDOWN_YAML: Self = Self::error("kernel-markdown-yaml");
+    pub const KERNEL_METHODOLOGY_FOLDER: Self = Self::error("kernel-methodology-folder");
+    pub const KERNEL_MOC_HIERARCHY: Self = Self::error("kernel-moc-hierarchy");
+    pub const KERNEL_OPERATIONAL_LEARNING_LOOP: Self =
+        Self::error("kernel-operational-learning-loop");
+    pub const KERNEL_SCHEMA_ENFORCEMENT: Self = Self::error("kernel-schema-enforcement");
+    pub const KERNEL_SELF_SPACE: Self = Self::error("kernel-self-space");
+    pub const KERNEL_SESSION_RHYTHM: Self = Self::error("kernel-session-rhythm");
+    pub const KERNEL_TASK_STACK: Self = Self::error("kernel-task-stack");
+    pub const KERNEL_TOPICS_FOOTER: Self = Self::error("kernel-topics-footer");
+    pub const KERNEL_UNIQUE_ADDRESSES: Self = Self::error("kernel-unique-addresses");
+    pub const KERNEL_WIKI_LINKS: Self = Self::error("kernel-wiki-links");
     pub const LINK_AMBIGUOUS: Self = Self::warning("link-ambiguous");
     pub const LINK_ANCHOR_MISSING: Self = Self::warning("link-anchor-missing");
     pub const LINK_CASE: Self = Self::warning("link-case");

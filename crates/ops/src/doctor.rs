@@ -4,9 +4,11 @@ use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 use rutter_core::text::{count, printable};
+use rutter_encoder::Embedder;
 use rutter_hosts::Host;
 use rutter_vault::Vault;
 use rutter_vault::git::Git;
+use rutter_vault::settings::{Level, SearchMode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +18,7 @@ use crate::library::{self, Coverage, Library};
 use crate::operation::{Op, Reply};
 use crate::project::Projects;
 use crate::screen::{BAD, CAUTION, FAINT, GOOD, STRONG};
-use crate::{Error, Exit, Screen, connect, hook, privacy, sessions, sync};
+use crate::{Error, Exit, Screen, brief, connect, hook, inherited, privacy, sessions, sync};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// The first with `merge-tree --write-tree`.
@@ -40,6 +42,8 @@ struct Check {
     state: State,
     message: String,
     remedy: Option<String>,
+    /// The primitives of the kernel that it tests. `check --kernel` tests those of the vault.
+    primitives: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -51,7 +55,16 @@ enum State {
 }
 
 fn ok(name: &'static str, message: impl ToString) -> Check {
-    Check { name, state: State::Ok, message: message.to_string(), remedy: None }
+    let primitives: &[&str] = match name {
+        "hosts" | "claude" | "codex" | "gemini" | "cursor" => {
+            &["tree-injection", "session-rhythm", "session-capture"]
+        }
+        "brief" => &["tree-injection"],
+        "model" | "index" => &["semantic-search"],
+        "capture" => &["session-capture"],
+        _ => &[],
+    };
+    Check { name, state: State::Ok, message: message.to_string(), remedy: None, primitives }
 }
 
 fn warning(name: &'static str, message: impl ToString, remedy: impl ToString) -> Check {
@@ -111,10 +124,17 @@ impl Op for Doctor {
         checks.push(or_broken("git", git(cx)));
         if let Ok(vault) = vault {
             checks.extend([
+                or_broken("brief", briefing(cx, &vault)),
                 or_broken("index", index(cx, &vault)),
                 or_broken("sync", syncing(cx, &vault)),
                 private(&vault),
             ]);
+            let remedy = "take it out of those settings, once rutter's hooks work";
+            checks.extend(
+                inherited::hooks::remarks(cx, vault.root())
+                    .iter()
+                    .map(|remark| warning("old hook", remark, remedy)),
+            );
         }
         Ok(Diagnosis { checks })
     }
@@ -182,7 +202,13 @@ fn capture(cx: &Context<'_>) -> Result<Check, Error> {
     let archive = Archive::of(cx)?;
     let stored =
         format!("{} in {}", count(archive.ids().len(), "digest"), archive.folder().display());
+    let level = cx.home_vault().ok().and_then(|vault| Some(vault.settings()?.capture.level));
     Ok(match sessions::waiting(cx) {
+        _ if level == Some(Level::Off) => warning(
+            "capture",
+            format!("it is off, so no session is recorded; {stored}"),
+            "set `level` under [capture] in rutter.toml; \"metadata\" opens no transcript",
+        ),
         0 => ok("capture", stored),
         waiting => warning(
             "capture",
@@ -195,7 +221,17 @@ fn capture(cx: &Context<'_>) -> Result<Check, Error> {
 fn model(cx: &Context<'_>) -> Result<Check, Error> {
     let name = cx.embedder_name();
     Ok(match cx.installed_model(&name)? {
-        Some(model) => rutter_encoder::Embedder::open(&model).map(|_| ok("model", name))?,
+        Some(model) if finds_a_paraphrase(&Embedder::open(&model)?)? => {
+            ok("model", format!("{name} finds a paraphrase"))
+        }
+        Some(_) => broken(
+            "model",
+            format!("{name} does not find a plain paraphrase"),
+            "delete its folder and run `rutter index`, or choose another model",
+        ),
+        None if cx.home_vault().is_ok_and(|vault| vault.search_mode() == SearchMode::Keyword) => {
+            ok("model", "none is needed, since the vault searches by keyword")
+        }
         None => warning(
             "model",
             format!(
@@ -203,6 +239,29 @@ fn model(cx: &Context<'_>) -> Result<Check, Error> {
             ),
             "run `rutter index`; hooks download nothing",
         ),
+    })
+}
+
+fn finds_a_paraphrase(embedder: &Embedder) -> Result<bool, Error> {
+    let question = embedder.embed_query("the car would not start")?;
+    let passages = embedder.embed_passages(&[
+        "My vehicle's engine failed this morning.",
+        "Bake it with lemon and sugar.",
+    ])?;
+    let cosine =
+        |passage: &Vec<f32>| passage.iter().zip(&question).map(|(a, b)| a * b).sum::<f32>();
+    Ok(cosine(&passages[0]) > cosine(&passages[1]))
+}
+
+fn briefing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
+    Ok(match brief::shows_layout(cx, vault)? {
+        Some(true) => ok("brief", "it tells a session what the vault holds"),
+        Some(false) => warning(
+            "brief",
+            "its budget leaves no room to say what the vault holds",
+            "raise `budget` under [brief] in rutter.toml; `rutter brief --explain` shows what fills it",
+        ),
+        None => ok("brief", "the vault has no notes to tell of yet"),
     })
 }
 

@@ -10,7 +10,7 @@ use rutter_vault::settings::Role;
 
 use crate::Error;
 use crate::learn::registry::{Registry, Source};
-use crate::view::{Graph, View};
+use crate::view::{Graph, Pending, View};
 use crate::work::Order;
 
 const REGION: &str = "generated";
@@ -30,10 +30,7 @@ pub(crate) fn is_reserved(file: &str) -> bool {
 pub(crate) fn is_at(view: &View, file: &str) -> bool {
     let outside = |text: &str| region::find(text, REGION).map(|_| region::fill(text, REGION, ""));
     let Some(now) = view.text(file).and_then(|text| outside(&text)) else { return false };
-    let old = view
-        .changes()
-        .find(|(changed, _)| *changed == file)
-        .and_then(|(_, change)| change.old_text());
+    let old = view.change_of(file).and_then(Pending::old_text);
     old.is_none_or(|old| region::fill(&old, REGION, "") == now)
 }
 

@@ -83,7 +83,9 @@ fn brief_once(
     repo: Option<&Repo>,
     audience: Audience,
 ) -> Result<Option<String>, Error> {
-    let Some((text, directives)) = brief::for_session(cx, repo, audience)? else { return Ok(None) };
+    let Some((text, directives)) = brief::for_session(cx, repo, audience, event.host)? else {
+        return Ok(None);
+    };
     let usage = Archive::of(cx)?.usage(&archive::id_of(&event.session));
     let injection = Injection::new(InjectionKind::Brief, &text, cx.now());
     let repeats = |last: &Injection| {

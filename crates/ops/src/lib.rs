@@ -18,9 +18,11 @@ mod evidence;
 mod forget;
 mod gate;
 mod generated;
+mod guide;
 pub mod hook;
 mod import;
 mod index;
+mod inherited;
 mod init;
 mod learn;
 mod library;
@@ -33,6 +35,7 @@ mod project;
 mod screen;
 mod search;
 mod sessions;
+mod shape;
 mod show;
 mod standpoint;
 mod state;
@@ -50,7 +53,7 @@ pub use operation::{Answer, Operation};
 pub use rutter_core::text::printable;
 pub use screen::Screen;
 
-/// Every operation, in the order of `rutter --help`. Each surface is derived from this list.
+/// Every operation. Each surface is derived from this list.
 pub const OPERATIONS: &[Operation] = &[
     Operation::of::<search::Search>(),
     Operation::of::<show::Show>(),
@@ -72,7 +75,6 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<note::Move>(),
     Operation::of::<note::Supersede>(),
     Operation::of::<note::Confirm>(),
-    Operation::of::<note::Explain>(),
     Operation::of::<evidence::Cite>(),
     Operation::of::<check::Check>(),
     Operation::of::<learn::Files>(),
@@ -95,6 +97,14 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<upkeep::Consolidate>(),
     Operation::of::<upkeep::Rethink>(),
     Operation::of::<upkeep::Stats>(),
+    Operation::of::<shape::Why>(),
+    Operation::of::<search::Ask>(),
+    Operation::of::<shape::Evolve>(),
+    Operation::of::<shape::Set>(),
+    Operation::of::<shape::Reseed>(),
+    Operation::of::<shape::AddDomain>(),
+    Operation::of::<shape::Upgrade>(),
+    Operation::of::<guide::Help>(),
     Operation::of::<init::Init>(),
     Operation::of::<connect::Connect>(),
     Operation::of::<connect::Disconnect>(),
@@ -118,7 +128,7 @@ pub const OPERATIONS: &[Operation] = &[
 pub const GROUPS: &[(&str, &str)] = &[
     ("backup", "Save and restore what git does not hold: private/ and the archive"),
     ("learn", "Turn documents and completed tasks into cited pages"),
-    ("note", "Make, change, move and explain notes"),
+    ("note", "Make, change, move and supersede notes"),
     ("task", "Add, list, order and finish tasks and reminders"),
     ("collection", "Search other folders together with the vault"),
 ];

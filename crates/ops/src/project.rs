@@ -295,7 +295,7 @@ pub(crate) fn folder(vault: &Vault, role: Role, private: bool) -> String {
 pub(crate) fn create(vault: &Vault, identity: &Identity, private: bool, plan: &mut Plan) -> String {
     let id = disk::random_id(ID_LENGTH);
     let text = format!(
-        include_str!("init/layout/project.md"),
+        include_str!("project-page.md"),
         id = quote(&id),
         remotes = quote_list(identity.remote().map(String::as_str)),
         root_commits = quote_list(identity.root_commits.iter().map(String::as_str)),

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, Read};
 use crate::evidence::{Depth, checkouts, excerpt};
-use crate::library::Library;
+use crate::library::{self, Library};
 use crate::operation::{Op, Reply};
 use crate::project::Projects;
 use crate::screen::{FAINT, PLACE};
@@ -173,6 +173,9 @@ impl Folder {
         match root {
             Root::ThisVault | Root::Vault(_) | Root::Session => {
                 Self::of_vault(cx, &cx.vault_at(root)?)
+            }
+            Root::Collection(name) if name == rutter_derive::library::COLLECTION => {
+                plain(library::methodology::folder(cx)?)
             }
             Root::Collection(name) => plain(Library::open(cx)?.collection(name)?.folder.clone()),
             Root::Repo(name) => {

@@ -160,6 +160,7 @@ pub(crate) fn is_own(vault: &Vault, file: &str) -> bool {
             && !name.starts_with('.');
     !vault.is_private(file)
         && (is_settings
+            || crate::shape::is_generated_path(vault, file)
             || is_content && (!is_hidden || is_in_hidden_role) && !file.starts_with(".git"))
         && !asks_for_privacy(vault, file)
 }

@@ -73,6 +73,15 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Every file below `folder`, hidden ones too. Symbolic links are listed, and not followed.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let below = |entry: fs::DirEntry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => files_below(&entry.path()),
+        _ => vec![entry.path()],
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().flat_map(below).collect()
+}
+
 /// Makes a folder, and any above it, that only its owner can enter.
 pub fn create_private_folder(folder: &Path) -> Result<(), Error> {
     let mut builder = fs::DirBuilder::new();

@@ -3,6 +3,7 @@
 pub mod device;
 pub mod disk;
 mod error;
+pub mod foreign;
 pub mod git;
 pub mod settings;
 pub mod walk;
@@ -46,6 +47,12 @@ impl Vault {
         Ok(Self { root, settings, implied })
     }
 
+    /// The vault as it would be with this `rutter.toml`.
+    pub fn with_settings(&self, text: &str) -> Result<Self, Error> {
+        let settings = Settings::parse(&self.root.join(settings::FILE_NAME), text)?;
+        Ok(Self { root: self.root.clone(), settings: Some(settings), implied: None })
+    }
+
     /// The nearest folder at or above `start` that a marker shows to be a vault.
     pub fn around(start: &Path) -> Option<&Path> {
         start.ancestors().find(|folder| MARKERS.iter().any(|marker| folder.join(marker).exists()))
@@ -69,6 +76,10 @@ impl Vault {
 
     pub fn thresholds(&self) -> settings::Thresholds {
         self.settings().map(|settings| settings.thresholds).unwrap_or_default()
+    }
+
+    pub fn search_mode(&self) -> settings::SearchMode {
+        self.settings().map(|settings| settings.search.mode).unwrap_or_default()
     }
 
     /// Names this vault's folders in the cache and data folders.
@@ -104,7 +115,14 @@ impl Vault {
     /// is not a mere proposal.
     pub fn is_curated(&self, path: &str) -> bool {
         !rutter_core::path::is_proposal(path)
-            && (self.settings.is_none() || self.role_of(path).is_none_or(Role::is_curated))
+            && (self.settings.is_none()
+                || self.role_of(path).is_none_or(Role::is_curated)
+                || self.is_goals_in_ops(path))
+    }
+
+    /// A vault without `self` keeps its goals there.
+    pub fn is_goals_in_ops(&self, path: &str) -> bool {
+        path.strip_suffix("/goals.md") == Some(self.folder(Role::Ops))
     }
 
     pub fn is_private(&self, path: &str) -> bool {

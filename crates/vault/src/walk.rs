@@ -10,14 +10,14 @@ use rayon::prelude::*;
 use rutter_core::path;
 
 use crate::settings::Role;
-use crate::{Error, Vault, disk};
+use crate::{Error, Vault, disk, foreign};
 
 const GITIGNORE: &str = ".gitignore";
 const RUTTERIGNORE: &str = ".rutterignore";
 
 #[derive(Debug, Default)]
 pub struct Listing {
-    /// Markdown and text files, and a vault's rows, sorted by path.
+    /// Markdown and text files, a vault's rows and an inherited queue, sorted by path.
     pub notes: Vec<NoteFile>,
     /// Everything else that a link may name.
     pub attachments: Vec<String>,
@@ -118,7 +118,10 @@ impl Walk<'_> {
                 folders.push((path, location));
             } else if kind.is_symlink() {
                 self.symlink(path, &location, &mut listing);
-            } else if !path::is_note(name) && !self.holds_rows(&path) {
+            } else if !path::is_note(name)
+                && !self.holds_rows(&path)
+                && !foreign::QUEUES.contains(&path.as_str())
+            {
                 listing.attachments.push(path);
             } else {
                 match entry.metadata() {

@@ -10,6 +10,7 @@ use std::time::Instant;
 use rutter_core::budget::{self, Section};
 use rutter_core::injected;
 use rutter_core::text::printable;
+use rutter_hosts::Host;
 use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 use schemars::JsonSchema;
@@ -22,7 +23,7 @@ use crate::operation::{Op, Reply};
 use crate::project::{Page, Project, Projects};
 use crate::screen::{FAINT, STRONG};
 use crate::standpoint::Standpoint;
-use crate::{Error, Screen};
+use crate::{Error, Screen, inherited};
 
 const DEFAULT_BUDGET: usize = 4_000;
 /// Enough for the head and the line that says what was left out.
@@ -161,15 +162,27 @@ pub(crate) fn for_session(
     cx: &Context<'_>,
     repo: Option<&Repo>,
     audience: Audience,
+    host: Host,
 ) -> Result<Option<Given>, Error> {
     let vault = cx.home_vault()?;
     let projects = Projects::load(&vault);
     let project = repo.and_then(|repo| projects.of_repo(repo));
-    let scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo)?;
+    let mut scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo)?;
+    scene.is_oriented = host == Host::Claude
+        && audience == Audience::Session
+        && inherited::hooks::orients_here(cx, vault.root());
     let text = compose(&scene, audience, budget_of(&vault, audience)).0;
     let mut directives = scene.directive_lines();
     directives.retain(|(_, line)| text.contains(line));
     Ok((!text.is_empty()).then_some((text, directives)))
+}
+
+/// Whether the budget leaves room to tell a session what the vault holds. `None` if it is empty.
+pub(crate) fn shows_layout(cx: &Context<'_>, vault: &Vault) -> Result<Option<bool>, Error> {
+    let projects = Projects::load(vault);
+    let scene = Scene::new(cx, vault, &projects, None, None)?;
+    let (_, parts) = compose(&scene, Audience::Session, budget_of(vault, Audience::Session));
+    Ok(parts.iter().find(|part| part.title == sections::LAYOUT).map(|part| part.shown > 0))
 }
 
 fn budget_of(vault: &Vault, audience: Audience) -> usize {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use rutter_core::budget::Section;
 use rutter_core::citation::Citation;
+use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_core::text::{count, fold, one_line, truncate};
 use rutter_vault::Vault;
@@ -20,8 +21,10 @@ use crate::standpoint::Standpoint;
 use crate::tasks::Task;
 use crate::{Error, sessions};
 
+pub(super) const LAYOUT: &str = "The vault";
 const DIRECTIVE_CHARS: usize = 400;
 const FOLDERS_SHOWN: usize = 12;
+const QUEUED_SHOWN: usize = 3;
 const MAPS_SHOWN: usize = 5;
 const EVIDENCE_TIME: Duration = Duration::from_millis(300);
 const STALE_NAMED: usize = 5;
@@ -46,6 +49,8 @@ pub(super) struct Scene<'a> {
     pub sources: Vec<Source>,
     /// Why the project's vault is left out, if it is.
     pub fault: Option<String>,
+    /// An older hook tells this session the home vault's layout, goals, identity and methodology.
+    pub is_oriented: bool,
     stale: OnceCell<Vec<String>>,
     team_projects: Projects,
     standpoint: Standpoint,
@@ -98,6 +103,7 @@ impl<'a> Scene<'a> {
             repo,
             sources,
             fault,
+            is_oriented: false,
             stale: OnceCell::new(),
         })
     }
@@ -130,13 +136,13 @@ impl<'a> Scene<'a> {
                 "The last session in this project, and the latest that committed, on any machine.";
             parts.push(part("Recent activity", why, records.map(|lines| (String::new(), lines))));
             parts.extend(self.tasks());
-            parts.extend(self.identity());
+            parts.extend(self.identity().into_iter().filter(|_| !self.is_oriented));
         }
         parts.push(self.directives());
         parts.push(self.stale_part());
         parts.extend(self.charters());
         if audience == Audience::Session {
-            parts.push(self.map());
+            parts.extend((!self.is_oriented).then(|| self.map()));
             let why = "Something needs a person's attention.";
             parts.push(part("Maintenance", why, [(String::new(), warnings::lines(self))]));
         }
@@ -242,9 +248,11 @@ impl<'a> Scene<'a> {
 
     fn tasks(&self) -> [Part; 2] {
         let today = self.cx.today();
-        let open = self
-            .records(Kind::Task)
+        let (queued, own): (Vec<_>, Vec<_>) =
+            self.records(Kind::Task).into_iter().partition(|(_, record)| record.is_queued());
+        let open = own
             .into_iter()
+            .chain(queued.into_iter().take(QUEUED_SHOWN))
             .filter_map(|(place, record)| Task::open(record, place));
         let (mut due, mut others): (Vec<Task>, Vec<Task>) = open
             .partition(|task| task.is_due(today, self.sources[0].vault.thresholds().reminder_days));
@@ -311,10 +319,11 @@ impl<'a> Scene<'a> {
             };
             format!("- {scope}{}", truncate(&sentences.join(" — "), DIRECTIVE_CHARS))
         };
-        let active = self
-            .records(Kind::Directive)
-            .into_iter()
-            .filter(|(place, record)| is_active(record) && !self.stale().contains(place));
+        let active = self.records(Kind::Directive).into_iter().filter(|(place, record)| {
+            is_active(record)
+                && !self.stale().contains(place)
+                && !(self.is_oriented && place.starts_with("ops/"))
+        });
         active.map(|(place, record)| (place, line(record))).collect()
     }
 
@@ -368,12 +377,16 @@ impl<'a> Scene<'a> {
             (String::new(), Vec::from_iter((total > 0).then_some(line)))
         };
         let mut maps = self.records(Kind::Map);
-        maps.retain(|(_, record)| !record.note.is_superseded());
+        // A map that lists nothing yet is not worth a session's attention.
+        let lists = |note: &Note| {
+            note.links.iter().any(|link| link.bytes.start >= note.frontmatter.body_start)
+        };
+        maps.retain(|(_, record)| !record.note.is_superseded() && lists(&record.note));
         maps.sort_by_key(|(_, record)| std::cmp::Reverse(record.note.links.len()));
         let entries = maps.into_iter().take(MAPS_SHOWN).map(|(place, record)| {
             (place.clone(), vec![format!("- {} ({place})", truncate(&record.gist(), 80))])
         });
         let why = "What there is to search, and the maps with the most links.";
-        part("The vault", why, self.sources.iter().map(overview).chain(entries))
+        part(LAYOUT, why, self.sources.iter().map(overview).chain(entries))
     }
 }

@@ -10,15 +10,15 @@ use rayon::prelude::*;
 use rutter_core::citation::PIN_MARK;
 use rutter_core::decode::decode;
 use rutter_core::note::{BlockKind, Note};
-use rutter_core::path;
 use rutter_core::text::{Lines, fold, one_line, slice, without_comments};
+use rutter_core::{frontmatter, path};
 use rutter_index::read_note;
-use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use rutter_vault::walk::NoteFile;
+use rutter_vault::{Vault, foreign};
 
 use crate::context::Context;
-use crate::{Error, charter};
+use crate::{Error, charter, inherited};
 
 const HEAD_BYTES: u64 = 2048;
 
@@ -37,6 +37,8 @@ pub(crate) struct Written {
     pub path: String,
     pub note: Note,
     pub text: String,
+    /// If it is not a file of its own.
+    pub inherited: Option<inherited::Item>,
 }
 
 #[derive(Default)]
@@ -78,6 +80,7 @@ impl Survey {
             listing.notes.iter().filter(|file| !known.has(file)).collect();
         survey.records = unknown.par_iter().filter_map(|file| Written::read(vault, file)).collect();
         known.renew(&listing.notes, &survey.records);
+        survey.records.extend(inherited::items(vault).into_iter().map(Written::inherited));
         Ok(survey)
     }
 }
@@ -144,8 +147,14 @@ impl Written {
     fn read(vault: &Vault, file: &NoteFile) -> Option<Self> {
         let role = vault.role_of(&file.path);
         let is_template = file.path.split('/').any(|part| part.eq_ignore_ascii_case("templates"));
-        let is_raw = matches!(role, Some(Role::Sources | Role::Inbox | Role::Ops));
-        let by_folder = matches!(role, Some(Role::Tasks | Role::Identity));
+        let role = if vault.is_goals_in_ops(&file.path) { Some(Role::Identity) } else { role };
+        // Ars Contexta keeps its standing rules there.
+        let is_methodology = role == Some(Role::Ops)
+            && path::parent(&file.path) == "ops/methodology"
+            && foreign::is_ars_contexta(vault.root());
+        let is_raw =
+            matches!(role, Some(Role::Sources | Role::Inbox | Role::Ops)) && !is_methodology;
+        let by_folder = matches!(role, Some(Role::Tasks | Role::Identity)) || is_methodology;
         let skipped = is_raw
             || is_template
             || !path::is_markdown(&file.path)
@@ -161,6 +170,14 @@ impl Written {
         let note = Note::parse(&file.path, &text);
         let typed = note.frontmatter.text("type").map(|kind| fold(&kind));
         let kind = match (typed.as_deref().and_then(kind_named), role) {
+            _ if is_methodology => {
+                let is_rationale = note
+                    .frontmatter
+                    .text("category")
+                    .is_some_and(|category| category.contains("rationale"));
+                (typed.as_deref() == Some("methodology") && !is_rationale)
+                    .then_some(Kind::Directive)?
+            }
             (Some(kind @ (Kind::Task | Kind::Directive)), _) => kind,
             (_, Some(Role::Identity)) => Kind::Identity,
             (Some(kind), _) => kind,
@@ -170,7 +187,20 @@ impl Written {
             _ if text.contains(PIN_MARK) => Kind::Cited,
             _ => return None,
         };
-        Some(Self { kind, path: file.path.clone(), note, text })
+        Some(Self { kind, path: file.path.clone(), note, text, inherited: None })
+    }
+
+    fn inherited(item: inherited::Item) -> Self {
+        let due = item.due.map(|day| format!("due: {day}\n")).unwrap_or_default();
+        let priority = if item.command.is_some() { "priority: low\n" } else { "" };
+        let text = format!("---\ntitle: {}\n{due}{priority}---\n", frontmatter::quote(&item.title));
+        let (path, note) =
+            (format!("{}#line={}", item.file, item.line), Note::parse("task.md", &text));
+        Self { kind: Kind::Task, path, note, text, inherited: Some(item) }
+    }
+
+    pub fn is_queued(&self) -> bool {
+        self.inherited.as_ref().is_some_and(|item| item.command.is_some())
     }
 
     pub fn field(&self, name: &str) -> Option<String> {

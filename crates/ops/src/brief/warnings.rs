@@ -21,6 +21,10 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
                 source.root
             ));
         }
+        let queued = source.survey.records.iter().filter(|record| record.is_queued()).count();
+        lines.extend((queued > 0).then(|| {
+            format!("{} in the inherited queue: `rutter task list`", count(queued, "item"))
+        }));
         if source.survey.inbox > 0 {
             lines.push(format!(
                 "{} in the inbox of {}",

@@ -4,18 +4,19 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use rutter_core::finding::{Code, Finding};
-use rutter_core::note::LinkStyle;
+use rutter_core::note::{LinkStyle, Note};
 use rutter_core::path;
 use rutter_core::text::{count, fold, slug};
 use rutter_vault::settings::{self, Role};
 
 use super::{Checker, links};
-use crate::view::Reading;
+use crate::shape::Manifest;
+use crate::view::{Reading, View};
 use crate::{charter, generated, init, work};
 
 /// A description that takes more of its words than this from the title adds nothing.
 const MOST_FROM_TITLE: f32 = 0.7;
-const MAP_TYPES: [&str; 3] = ["map", "moc", "hub"];
+pub(crate) const MAP_TYPES: [&str; 3] = ["map", "moc", "hub"];
 /// Records are found by their type, and need no link.
 const RECORD_TYPES: [&str; 5] = ["task", "reminder", "directive", "project", "session"];
 const OPS_TYPES: [&str; 3] = ["observation", "tension", "session"];
@@ -24,7 +25,61 @@ const QUEUE_FIELDS: [&str; 5] =
     ["current_phase", "completed_phases", "batch", "source_task", "queue_id"];
 const ENTRANCES: [&str; 3] = ["readme", "index", "home"];
 
-pub(crate) fn is_map(note: &rutter_core::note::Note) -> bool {
+/// Whether it is a lasting note, which someone should be able to come upon.
+pub(crate) fn is_knowledge(view: &View, file: &str, note: &Note) -> bool {
+    let vault = &view.vault;
+    let has_roles = vault.role_of(vault.folder(Role::Notes)).is_some();
+    let is_archived = path::parent(file).split('/').any(|name| fold(name).starts_with("archive"));
+    (!has_roles || vault.role_of(file) == Some(Role::Notes))
+        && path::is_markdown(file)
+        && !path::is_template(file)
+        && !path::is_proposal(file)
+        && !is_record(note)
+        && !generated::is_generated(note)
+        && (!is_archived || is_map(note))
+        && !note.is_superseded()
+        && !charter::is_charter(file)
+        && !init::is_house_rules(path::file_name(file))
+        && path::stem(file).parse::<jiff::civil::Date>().is_err()
+}
+
+pub(super) fn is_record(note: &Note) -> bool {
+    note.frontmatter.text("type").is_some_and(|kind| RECORD_TYPES.contains(&fold(&kind).as_str()))
+}
+
+/// The map from which the others are reached.
+pub(crate) fn is_hub(view: &View, file: &str) -> bool {
+    let is_entrance = ENTRANCES.contains(&fold(path::stem(file)).as_str())
+        && ["", view.vault.folder(Role::Notes)].contains(&path::parent(file));
+    view.note(file).is_some_and(|one| {
+        one.note.frontmatter.text("type").is_some_and(|kind| fold(&kind) == "hub")
+            || is_entrance && is_map(&one.note)
+    })
+}
+
+/// The notes that a map links to, or that link to one.
+pub(crate) fn mapped<'a>(checker: &Checker<'a>, counting_hubs: bool) -> HashSet<&'a str> {
+    let view = checker.view;
+    let counts = |file: &str| {
+        view.note(file).is_some_and(|one| is_map(&one.note))
+            && (counting_hubs || !is_hub(view, file))
+    };
+    let mut mapped = HashSet::new();
+    for (file, reading) in
+        view.notes_where(|file| view.vault.is_curated(file) && !path::is_template(file))
+    {
+        let is_a_map = counts(file);
+        for target in reading.note.links.iter().filter_map(|link| checker.links.target(file, link))
+        {
+            mapped.extend(
+                is_a_map.then_some(target).into_iter().chain(counts(target).then_some(file)),
+            );
+        }
+    }
+    mapped
+}
+
+pub(crate) fn is_map(note: &Note) -> bool {
     note.frontmatter.text("type").is_some_and(|kind| MAP_TYPES.contains(&fold(&kind).as_str()))
 }
 
@@ -65,7 +120,7 @@ impl<'a> Page<'a> {
     }
 }
 
-pub(super) fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
+pub(crate) fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
     let view = checker.view;
     let notes: Vec<_> =
         view.notes_where(|file| path::is_markdown(file) && !path::is_proposal(file)).collect();
@@ -77,7 +132,7 @@ pub(super) fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
         !path::is_template(page.file) && !generated::is_generated(&page.reading.note)
     }) {
         findings.extend(health.boundary(page));
-        if health.is_knowledge(page) {
+        if is_knowledge(view, page.file, &page.reading.note) {
             findings.extend(
                 [health.place(page), health.description(page), health.map_size(page)]
                     .into_iter()
@@ -97,6 +152,7 @@ struct Health<'a> {
     maps: HashMap<&'a str, HashSet<&'a str>>,
     has_own_maps: bool,
     expects_descriptions: bool,
+    manifest: Option<Manifest>,
 }
 
 impl<'a> Health<'a> {
@@ -118,6 +174,7 @@ impl<'a> Health<'a> {
         Self {
             checker,
             limits: vault.thresholds(),
+            manifest: Manifest::if_sound(checker.view),
             linked: lasting.flat_map(|page| page.targets.iter().copied()).collect(),
             maps,
             has_own_maps: pages.iter().any(|page| {
@@ -129,20 +186,6 @@ impl<'a> Health<'a> {
                 || described.count() * 2 > pages.len()
                     && vault.role_of(vault.folder(Role::Notes)).is_none(),
         }
-    }
-
-    /// Whether it is a lasting note, which someone should be able to come upon.
-    fn is_knowledge(&self, page: &Page<'_>) -> bool {
-        let vault = &self.checker.view.vault;
-        let has_roles = vault.role_of(vault.folder(Role::Notes)).is_some();
-        let is_archived = page.file.split('/').any(|name| fold(name).starts_with("archive"));
-        (!has_roles || vault.role_of(page.file) == Some(Role::Notes))
-            && !RECORD_TYPES.contains(&page.kind.as_str())
-            && !is_archived
-            && !page.reading.note.is_superseded()
-            && !charter::is_charter(page.file)
-            && !init::is_house_rules(path::file_name(page.file))
-            && path::stem(page.file).parse::<jiff::civil::Date>().is_err()
     }
 
     fn place(&self, page: &Page<'_>) -> Option<Finding> {
@@ -211,9 +254,11 @@ impl<'a> Health<'a> {
         let members = self.maps.get(page.file)?;
         let is_of_maps =
             members.iter().all(|member| self.maps.contains_key(member)) && !members.is_empty();
+        let is_starter =
+            self.manifest.as_ref().is_some_and(|manifest| manifest.at(page.file).is_some());
         let remedy = match members.len() {
             size if size > self.limits.largest_map => "split it",
-            size if size < self.limits.smallest_map && !is_of_maps => {
+            size if size < self.limits.smallest_map && !is_of_maps && !is_starter => {
                 "add to it, or fold it into another map"
             }
             _ => return None,
@@ -224,6 +269,15 @@ impl<'a> Health<'a> {
             format!("this map has {}", count(members.len(), "member")),
             remedy.into(),
         ))
+    }
+
+    /// Whether the user's own notes are called so, as in a journal.
+    fn has_reflections(&self) -> bool {
+        self.checker
+            .view
+            .note_paths()
+            .any(|file| path::is_template(file) && path::stem(file).starts_with("reflection"))
+            || self.checker.view.vault.folder(Role::Notes).starts_with("reflection")
     }
 
     /// Identity, knowledge and the state of work each have a folder.
@@ -247,7 +301,10 @@ impl<'a> Health<'a> {
             {
                 ("type", "a record of work", Role::Ops)
             }
-            (Role::Notes, _) if matches!(kind, "identity" | "goals" | "reflection") => {
+            (Role::Notes, _)
+                if matches!(kind, "identity" | "goals")
+                    || kind == "reflection" && !self.has_reflections() =>
+            {
                 ("type", "about the agent itself", Role::Identity)
             }
             (Role::Identity, _) if note.frontmatter.list("topics").iter().any(is_topic) => {

@@ -4,6 +4,7 @@ mod baseline;
 mod checker;
 mod citations;
 mod health;
+mod kernel;
 mod links;
 mod reply;
 mod rows;
@@ -14,7 +15,7 @@ use std::time::Instant;
 
 pub(crate) use checker::Checker;
 pub(crate) use citations::repin;
-pub(crate) use health::is_map;
+pub(crate) use health::{MAP_TYPES, advice, is_hub, is_knowledge, is_map, mapped};
 pub(crate) use links::may_be_about;
 use rayon::prelude::*;
 use reply::{Findings, Format};
@@ -23,6 +24,7 @@ use rutter_core::path;
 use rutter_core::reference::{Reference, Root};
 use rutter_vault::Vault;
 use rutter_vault::git::history::History;
+pub(crate) use schema::schema_breakers;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -47,6 +49,9 @@ pub(crate) struct Check {
     /// Also advise on upkeep
     #[arg(long)]
     full: bool,
+    /// Also test what every vault needs: maps, descriptions, schemas, house rules and the like
+    #[arg(long)]
+    kernel: bool,
     /// Only faults, which is the default
     #[arg(long, conflicts_with = "full")]
     quick: bool,
@@ -105,8 +110,11 @@ impl Op for Check {
         let mut findings: Vec<Finding> =
             chosen.par_iter().flat_map_iter(|file| checker.faults(file)).collect();
         findings.extend(checker.faults_of_folder());
+        if self.kernel {
+            findings.extend(kernel::findings(cx, &checker, &findings)?);
+        }
         if self.full || self.baseline {
-            findings.extend(health::advice(&checker));
+            findings.extend(advice(&checker));
         }
         findings
             .retain(|finding| wanted(&finding.path) && reader.may_read_in(&view, &finding.path));
@@ -149,7 +157,7 @@ pub(crate) fn unknown(view: &View, mut findings: Vec<Finding>) -> Result<Vec<Fin
     Ok(findings)
 }
 
-fn place_in(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<String, Error> {
+pub(crate) fn place_in(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<String, Error> {
     let places = [vault.root().join(given), cx.environment.absolute(given)]
         .map(|place| dunce::canonicalize(place).ok());
     let inside = places.iter().flatten().find_map(|place| place.strip_prefix(vault.root()).ok());

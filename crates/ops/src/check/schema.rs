@@ -7,8 +7,10 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::frontmatter::read_yaml;
+use rutter_core::note::Note;
 use rutter_core::text::{Lines, fold, one_line, truncate};
 use rutter_core::{date, path};
+use rutter_vault::foreign::{self, ArsTerms};
 use rutter_vault::settings::Patterns;
 use serde_json::{Map, Value, json};
 
@@ -41,6 +43,7 @@ pub(super) struct Schemas<'a> {
     /// Files called `TYPE.schema.json` or `.yaml`, by type.
     by_name: HashMap<String, Vec<&'a str>>,
     templates: Vec<Template>,
+    terms: Option<ArsTerms>,
     loaded: Mutex<HashMap<String, Loaded>>,
 }
 
@@ -65,7 +68,9 @@ impl<'a> Schemas<'a> {
             })
         };
         let templates = view.notes_where(path::is_template).filter_map(template).collect();
-        Self { view, by_name, templates, loaded: Mutex::default() }
+        let terms =
+            foreign::is_ars_contexta(view.vault.root()).then(|| ArsTerms::of(view.vault.root()));
+        Self { view, by_name, templates, terms, loaded: Mutex::default() }
     }
 
     pub fn faults(&self, file: &str, reading: &Reading) -> Vec<Finding> {
@@ -75,8 +80,8 @@ impl<'a> Schemas<'a> {
         }
         let kind = fields.text("type");
         let mut findings = self
-            .template_for(file, kind.as_deref())
-            .map(|one| one.faults(file, reading))
+            .template_for(file, kind.as_deref(), &reading.note)
+            .map(|one| one.faults(file, reading, self.terms.as_ref()))
             .unwrap_or_default();
         let unreadable = |message| {
             let remedy = "correct the type, or the schema".into();
@@ -105,7 +110,7 @@ impl<'a> Schemas<'a> {
 
     /// The template of the note's type, else the only one that covers its path, else the one for
     /// ordinary notes among those.
-    fn template_for(&self, file: &str, kind: Option<&str>) -> Option<&Template> {
+    fn template_for(&self, file: &str, kind: Option<&str>, note: &Note) -> Option<&Template> {
         let kind = kind.map(fold);
         let covers =
             |one: &&Template| one.applies_to.as_ref().is_some_and(|globs| globs.matches(file));
@@ -118,7 +123,9 @@ impl<'a> Schemas<'a> {
         let is_map = matches!(kind.as_deref(), Some("moc" | "map"));
         let covering: Vec<&Template> =
             self.templates.iter().filter(covers).filter(|one| is_for_maps(one) == is_map).collect();
-        of_kind.or(covering.first().copied().filter(|_| covering.len() == 1))
+        // A template for whatever lies in a folder was not written with rutter's own records in mind.
+        let is_ours = super::health::is_record(note) || note.field("epistemic_status").is_some();
+        of_kind.or(covering.first().copied().filter(|_| covering.len() == 1 && !is_ours))
     }
 
     /// The schema's file, and the type as that schema spells it. A type is a name, or the path of
@@ -228,6 +235,14 @@ impl<'a> Schemas<'a> {
     }
 }
 
+/// How many notes break their schema.
+pub(crate) fn schema_breakers(view: &View) -> usize {
+    let schemas = Schemas::of(view);
+    view.notes_where(|file| view.vault.is_curated(file))
+        .filter(|(file, reading)| !schemas.faults(file, reading).is_empty())
+        .count()
+}
+
 impl Schema {
     fn faults(&self, file: &str, reading: &Reading, place: &str, kind: &str) -> Vec<Finding> {
         let mut fields = reading.note.frontmatter.fields.clone();
@@ -294,7 +309,7 @@ fn whole_note(reading: &Reading, fields: Map<String, Value>) -> Value {
 }
 
 impl Template {
-    fn faults(&self, file: &str, reading: &Reading) -> Vec<Finding> {
+    fn faults(&self, file: &str, reading: &Reading, terms: Option<&ArsTerms>) -> Vec<Finding> {
         let fields = &reading.note.frontmatter;
         let at = |field: &str, message| {
             Code::SCHEMA_VIOLATION.at(
@@ -304,14 +319,24 @@ impl Template {
                 format!("{} has the rule", self.file),
             )
         };
-        // Topics may stand in a footer.
+        // Topics may stand in a footer, under the vault's own label for them.
         let in_footer = |field: &str| {
-            reading.body().lines().any(|line| fold(line.trim()).starts_with(&format!("{field}:")))
+            let own =
+                self.block["labels"][field].as_str().or(terms.and_then(|terms| terms.get(field)));
+            let starts = |line: &str, label: &str| {
+                line.strip_prefix(&fold(label).replace('_', " "))
+                    .is_some_and(|rest| rest.starts_with([':', '*']) || rest.is_empty())
+            };
+            let mut lines = reading
+                .body()
+                .lines()
+                .map(|line| fold(line.trim_matches(['#', '*', ' '])).replace('_', " "));
+            lines.any(|line| [field].into_iter().chain(own).any(|label| starts(&line, label)))
         };
         let is_absent = |field: &String| {
             fields.list(field).is_empty()
                 && !fields.get(field).is_some_and(Value::is_object)
-                && !in_footer(&fold(field))
+                && (field == "description" || !in_footer(&fold(field)))
         };
         let required = strings(&self.block["required"]).into_iter().filter(is_absent);
         let mut findings: Vec<Finding> = required

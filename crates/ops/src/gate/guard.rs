@@ -16,6 +16,7 @@ use crate::view::View;
 
 /// This many words in a row, shared with a private note, are taken from it.
 const BORROWED_WORDS: usize = 10;
+const WARNINGS_NAMED: usize = 10;
 
 pub(crate) struct Inspection {
     /// These stop the change.
@@ -25,7 +26,7 @@ pub(crate) struct Inspection {
 
 impl Inspection {
     pub fn of(cx: &Context<'_>, after: &View, kind: Kind) -> Result<Self, Error> {
-        let before = View::open(&after.vault)?;
+        let before = after.afresh()?;
         let (was, is) =
             (Checker::new(cx, &before, Depth::Glance), Checker::new(cx, after, Depth::Thorough));
         let (mut findings, mut added, mut leaks) = (Vec::new(), Vec::new(), Vec::new());
@@ -36,6 +37,7 @@ impl Inspection {
             let is_new = |finding: &Finding| {
                 let message = after
                     .moves()
+                    .filter(|(to, _)| finding.message.contains(to))
                     .fold(finding.message.clone(), |message, (to, from)| message.replace(to, from));
                 !old.iter().any(|known| {
                     known.code == finding.code
@@ -86,6 +88,8 @@ impl Inspection {
         // that waits in the inbox.
         let stops = |finding: &Finding| match finding.code.starts_with("link-") {
             true => kind == Kind::Publication && !is_awaited(finding),
+            // A stricter schema is a choice, and the notes can follow it.
+            false if kind == Kind::Evolution && finding.is(Code::SCHEMA_VIOLATION) => false,
             false => finding.severity == Severity::Error,
         };
         let (faults, mut warnings): (_, Vec<Finding>) = findings.into_iter().partition(stops);
@@ -96,7 +100,18 @@ impl Inspection {
     /// The warnings as remarks, or a refusal that lists every fault.
     pub fn passed(self) -> Result<Vec<String>, Error> {
         if self.faults.is_empty() {
-            return Ok(self.warnings.iter().map(describe).collect());
+            let more = self
+                .warnings
+                .len()
+                .checked_sub(WARNINGS_NAMED + 1)
+                .map(|more| format!("and {} more, which `rutter check` will list", more + 1));
+            return Ok(self
+                .warnings
+                .iter()
+                .take(WARNINGS_NAMED)
+                .map(describe)
+                .chain(more)
+                .collect());
         }
         let lines: String =
             self.faults.iter().map(|fault| format!("\n  {}", describe(fault))).collect();

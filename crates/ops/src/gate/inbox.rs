@@ -162,9 +162,7 @@ impl Item {
             Some(files) => {
                 text += &screen.paint(FAINT, &format!("{}, hash {}", self.path, self.hash));
                 text += "\n\n";
-                text.extend(
-                    files.iter().filter(|file| !file.is_record).map(|file| file.render(screen)),
-                );
+                text += &FileChange::render_all(files, true, screen);
             }
             None if one_line(&self.text).trim_end_matches('.') == self.title
                 || self.text.is_empty() => {}

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rutter_core::hash;
 use rutter_core::plan::Plan;
-use rutter_vault::settings::AutoSync;
+use rutter_core::{hash, path};
+use rutter_vault::settings::{AutoSync, Role};
 use rutter_vault::write::{Door, Receipt};
 use rutter_vault::{Vault, disk};
 
 use super::Outcome;
 use crate::context::Context;
-use crate::view::View;
+use crate::view::{Content, View};
 use crate::{Error, capture};
 
 /// After this, `undo` depends on git.
@@ -50,6 +50,7 @@ pub(super) fn apply(
         std::fs::set_permissions(&file, mode)
             .map_err(rutter_vault::Error::io("set the mode of", &file))?;
     }
+    prune(view);
     if view.vault.settings().is_some_and(|settings| settings.sync.auto != AutoSync::Off)
         && cx.is_home(&view.vault)
     {
@@ -57,6 +58,26 @@ pub(super) fn apply(
         let _ = capture::request(cx);
     }
     Ok(Outcome { receipt, ..Outcome::of(view) })
+}
+
+/// Removes the folders that the changes have emptied, unless one plays a role.
+fn prune(view: &View) {
+    let vault = &view.vault;
+    let has_role = |folder: &str| {
+        let private = format!("{}/", vault.folder(Role::Private));
+        Role::ALL
+            .iter()
+            .any(|role| vault.folder(*role) == folder.strip_prefix(&private).unwrap_or(folder))
+    };
+    for (file, _) in view.changes().filter(|(_, change)| matches!(change.new, Content::Gone)) {
+        let above =
+            std::iter::successors(Some(path::parent(file)), |folder| Some(path::parent(folder)));
+        for folder in above.take_while(|folder| !folder.is_empty() && !has_role(folder)) {
+            if std::fs::remove_dir(vault.root().join(folder)).is_err() {
+                break;
+            }
+        }
+    }
 }
 
 pub(super) fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<u8>> {

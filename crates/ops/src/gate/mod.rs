@@ -6,6 +6,7 @@ pub(crate) mod diff;
 mod guard;
 mod inbox;
 pub(crate) mod ledger;
+mod migration;
 mod outcome;
 mod policy;
 mod proposal;
@@ -16,6 +17,7 @@ mod undo;
 pub(crate) use decide::{Accept, Reject};
 pub(crate) use guard::Inspection;
 pub(crate) use inbox::{Inbox, visible};
+pub(crate) use migration::Migration;
 pub(crate) use outcome::Outcome;
 pub(crate) use proposal::{Kind, Proposal, pick};
 pub(crate) use remember::{Remember, first_sentence, free_path};
@@ -25,7 +27,7 @@ pub(crate) use undo::Undo;
 use crate::context::Context;
 use crate::evidence::excerpt;
 use crate::view::{Content, View};
-use crate::{Error, generated, standpoint};
+use crate::{Error, generated, shape, standpoint};
 
 /// Why some changes are asked for.
 pub(crate) struct Intent {
@@ -40,6 +42,8 @@ pub(crate) struct Intent {
     pub on_device: bool,
     /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
     pub records: Vec<(String, Option<String>)>,
+    /// What has been applied to the view before its other changes.
+    pub migration: Migration,
     pub dry_run: bool,
 }
 
@@ -53,6 +57,7 @@ impl Intent {
             order: None,
             on_device: false,
             records: Vec::new(),
+            migration: Migration::default(),
             dry_run: false,
         }
     }
@@ -62,9 +67,10 @@ impl Intent {
 pub(crate) fn edit(
     cx: &Context<'_>,
     door: &Door<'_>,
-    view: View,
+    mut view: View,
     intent: Intent,
 ) -> Result<Outcome, Error> {
+    shape::file_new_notes(&mut view)?;
     let is_all_generated = view.changes().all(|(path, _)| generated::is_at(&view, path));
     if standpoint::is_agent(cx) && !is_all_generated || intent.dry_run {
         return propose(cx, door, view, intent);
@@ -78,14 +84,15 @@ pub(crate) fn edit(
 pub(crate) fn propose(
     cx: &Context<'_>,
     door: &Door<'_>,
-    view: View,
+    mut view: View,
     intent: Intent,
 ) -> Result<Outcome, Error> {
+    shape::file_new_notes(&mut view)?;
     let mut notices = Inspection::of(cx, &view, intent.kind)?.passed()?;
     if intent.dry_run || view.changes().next().is_none() && intent.records.is_empty() {
         return Ok(Outcome { dry_run: intent.dry_run, notices, ..Outcome::of(&view) });
     }
-    let mut inbox = View::open(&view.vault)?;
+    let mut inbox = view.afresh()?;
     for (file, text) in &intent.records {
         inbox.change(file, text.clone().map_or(Content::Gone, Content::Text))?;
     }
@@ -95,11 +102,14 @@ pub(crate) fn propose(
     let (on_device, proposal) = (intent.on_device, Proposal::of(cx, &view, intent)?);
     let verdict = policy::consult(cx, &view, &proposal)?;
     let verdict = if on_device { policy::Verdict::Wait(None) } else { verdict };
-    rejection::refuse_if_repeated(&inbox, &proposal)?;
+    // A person who asks again for a change that they turned down has changed their mind.
+    if proposal.kind != Kind::Evolution || standpoint::is_agent(cx) {
+        rejection::refuse_if_repeated(&inbox, &proposal)?;
+    }
     let waiting: Vec<Proposal> =
         Proposal::all(&inbox).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect();
     if let Some(twin) =
-        waiting.iter().find(|other| other.gist == proposal.gist && other.files == proposal.files)
+        waiting.iter().find(|other| other.gist == proposal.gist && other.hash() == proposal.hash())
     {
         notices.push("the same proposal was waiting already".into());
         record(cx, door, &inbox, "Close a work order")?;
@@ -114,9 +124,7 @@ pub(crate) fn propose(
     inbox.put(&proposal.path, proposal.to_text())?;
     record(cx, door, &inbox, &format!("Propose {}", proposal.id))?;
     let outcome = match verdict {
-        policy::Verdict::Accept => {
-            decide::accept(cx, door, View::open(&view.vault)?, &proposal, "policy")?
-        }
+        policy::Verdict::Accept => decide::accept(cx, door, view.afresh()?, &proposal, "policy")?,
         policy::Verdict::Wait(reason) => {
             notices.extend(reason);
             Outcome::waiting(&view, &proposal)

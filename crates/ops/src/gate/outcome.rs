@@ -1,6 +1,10 @@
 //! The reply of every command that changes a vault or proposes to.
 
-use rutter_core::text::printable;
+use std::collections::{HashMap, HashSet};
+
+use rutter_core::path;
+use rutter_core::text::{count, printable};
+use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -8,7 +12,7 @@ use super::{Proposal, diff};
 use crate::Screen;
 use crate::operation::Reply;
 use crate::screen::{FAINT, STRONG};
-use crate::view::{Content, View};
+use crate::view::{Content, Pending, View};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Outcome {
@@ -30,8 +34,10 @@ pub(crate) struct Outcome {
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct FileChange {
     pub path: String,
-    /// `create`, `edit` or `delete`.
+    /// `create`, `edit`, `move` or `delete`.
     pub change: &'static str,
+    /// Where a file that moves was.
+    pub from: Option<String>,
     /// In unified form.
     pub diff: String,
     /// It is rutter's bookkeeping, which the text does not list.
@@ -41,21 +47,30 @@ pub(crate) struct FileChange {
 
 impl Outcome {
     pub fn of(view: &View) -> Self {
-        let file = |(path, pending): (&str, &crate::view::Pending)| {
-            let change = match (&pending.old, &pending.new) {
-                (None, _) => "create",
-                (_, Content::Gone) => "delete",
+        let is_gone = |path: &str| {
+            view.change_of(path).is_some_and(|change| matches!(change.new, Content::Gone))
+        };
+        let moves: HashMap<&str, &str> =
+            view.moves().filter(|(to, from)| is_gone(from) && !is_gone(to)).collect();
+        let origins: HashSet<&str> = moves.values().copied().collect();
+        let file = |(path, pending): (&str, &Pending)| {
+            let from = moves.get(path).copied();
+            let change = match (from, &pending.old, &pending.new) {
+                (Some(_), ..) => "move",
+                (_, None, _) => "create",
+                (.., Content::Gone) => "delete",
                 _ => "edit",
             };
-            let (old, new) =
-                (pending.old_text().unwrap_or_default(), view.text(path).unwrap_or_default());
-            let is_record = rutter_core::path::is_proposal(path)
-                || view.vault.is_in(rutter_vault::settings::Role::Ops, path)
-                    && !rutter_core::path::is_markdown(path);
-            FileChange { path: path.into(), change, diff: diff::unified(&old, &new), is_record }
+            let old = view.change_of(from.unwrap_or(path)).and_then(Pending::old_text);
+            let diff =
+                diff::unified(&old.unwrap_or_default(), &view.text(path).unwrap_or_default());
+            let is_record = path::is_proposal(path)
+                || view.vault.is_in(Role::Ops, path) && !path::is_markdown(path);
+            FileChange { path: path.into(), change, from: from.map(Into::into), diff, is_record }
         };
-        let mut files: Vec<FileChange> = view.changes().map(file).collect();
-        files.sort_by_key(|file| rutter_core::path::is_rows(&file.path));
+        let mut files: Vec<FileChange> =
+            view.changes().filter(|(path, _)| !origins.contains(path)).map(file).collect();
+        files.sort_by_key(|file| path::is_rows(&file.path));
         Self { files, ..Self::default() }
     }
 
@@ -69,27 +84,62 @@ impl Outcome {
 }
 
 impl FileChange {
-    pub fn render(&self, screen: &Screen) -> String {
-        format!(
-            "{}\n{}\n",
-            screen.paint(STRONG, &format!("{} {}", self.change, self.path)),
-            diff::paint(&self.diff, screen)
-        )
+    /// The old and new top folder, if only that changes.
+    fn folders(&self) -> Option<(&str, &str)> {
+        let (from, to) = (self.from.as_ref()?.split_once('/')?, self.path.split_once('/')?);
+        (from.1 == to.1).then_some((from.0, to.0))
+    }
+
+    fn place(&self) -> String {
+        self.from
+            .as_ref()
+            .map_or_else(|| self.path.clone(), |from| format!("{from} → {}", self.path))
+    }
+
+    /// The files that a person should see. Those that only go along with their folder share a line.
+    pub fn render_all(files: &[Self], with_diffs: bool, screen: &Screen) -> String {
+        let files: Vec<&Self> = files.iter().filter(|file| !file.is_record).collect();
+        let mut together: HashMap<_, usize> = HashMap::new();
+        let is_quiet = |file: &Self| !with_diffs || file.diff.is_empty();
+        files
+            .iter()
+            .filter(|file| is_quiet(file))
+            .filter_map(|file| file.folders())
+            .for_each(|folders| *together.entry(folders).or_default() += 1);
+        let mut seen = HashSet::new();
+        let line = |file: &&'_ Self| {
+            let group = file
+                .folders()
+                .filter(|_| is_quiet(file))
+                .and_then(|folders| Some((folders, *together.get(&folders)?)));
+            let place = match group.filter(|(_, number)| *number > 1) {
+                Some(((from, to), _)) if !seen.insert((from.to_owned(), to.to_owned())) => {
+                    return None;
+                }
+                Some(((from, to), number)) => {
+                    format!("{from}/ → {to}/ ({})", count(number, "file"))
+                }
+                None => file.place(),
+            };
+            Some(match with_diffs {
+                true => format!(
+                    "{}\n{}\n",
+                    screen.paint(STRONG, &format!("{} {place}", file.change)),
+                    diff::paint(&file.diff, screen)
+                ),
+                false => printable(&format!("  {:<6} {place}\n", file.change)).into_owned(),
+            })
+        };
+        files.iter().filter_map(line).collect()
     }
 }
 
 impl Reply for Outcome {
     fn render(&self, screen: &Screen) -> String {
-        let shown = self.files.iter().filter(|file| !file.is_record);
+        let files = FileChange::render_all(&self.files, self.dry_run, screen);
         if self.dry_run {
-            return shown
-                .map(|file| file.render(screen))
-                .chain(["Nothing was written.\n".into()])
-                .collect();
+            return files + "Nothing was written.\n";
         }
-        let files: String = shown
-            .map(|file| printable(&format!("  {:<6} {}\n", file.change, file.path)).into_owned())
-            .collect();
         let (head, next) = match (&self.id, &self.receipt) {
             (Some(id), None) => (
                 format!("Proposed {id}:"),

@@ -40,7 +40,7 @@ pub(super) fn consult(
         .map(|settings| &settings.policy.accept);
     let is_listed =
         |kind: &str| listed.is_some_and(|listed| listed.iter().any(|name| name == kind));
-    if !is_listed(&proposal.kind.name()) {
+    if !is_listed(&proposal.kind.name()) || proposal.kind == Kind::Evolution {
         return Ok(Verdict::Wait(None));
     }
     let wait =

@@ -9,10 +9,10 @@ use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Intent;
+use super::{Intent, Migration};
 use crate::context::Context;
 use crate::view::{Content, View};
-use crate::{Error, generated, note, project};
+use crate::{Error, generated, note, project, shape};
 
 const FORMAT: u32 = 1;
 const ID_LENGTH: usize = 8;
@@ -36,6 +36,8 @@ pub(crate) enum Kind {
     Observation,
     /// A project's page, brought up to date.
     Project,
+    /// A change to the vault's own design, or an upgrade.
+    Evolution,
     /// A note that someone put in the inbox.
     Capture,
 }
@@ -55,6 +57,8 @@ pub(crate) struct Proposal {
     pub project: Option<String>,
     pub order: Option<String>,
     pub gist: String,
+    /// It comes before the changes to `files`.
+    pub migration: Migration,
     pub files: Vec<FileEdit>,
     /// Where it lies in the vault.
     pub path: String,
@@ -96,9 +100,17 @@ pub(crate) fn pick<'a>(
 
 impl Proposal {
     pub fn of(cx: &Context<'_>, view: &View, intent: Intent) -> Result<Self, Error> {
+        let mut migrated = (!intent.migration.is_empty()).then(|| view.afresh()).transpose()?;
+        migrated.iter_mut().try_for_each(|migrated| intent.migration.apply(migrated, ""))?;
         let mut files = Vec::new();
         for (path, change) in view.changes().filter(|(path, _)| !generated::is_at(view, path)) {
-            if matches!(change.new, Content::Bytes(_)) || !may_propose(&view.vault, path) {
+            let old =
+                migrated.as_ref().map_or_else(|| change.old_text(), |before| before.text(path));
+            if migrated.is_some() && old == view.text(path) {
+                continue;
+            } else if matches!(change.new, Content::Bytes(_))
+                || !may_propose(&view.vault, intent.kind, path)
+            {
                 return Err(Error::refused(
                     "path-refused",
                     format!("a proposal cannot change {path}"),
@@ -107,7 +119,7 @@ impl Proposal {
             }
             files.push(FileEdit {
                 path: path.into(),
-                base: change.old_text().map(|old| hash_of(&old)),
+                base: old.map(|old| hash_of(&old)),
                 text: view.text(path),
             });
         }
@@ -122,7 +134,7 @@ impl Proposal {
         // Receipts keep a file's name, and must hold no word of a session that is later forgotten.
         let name = if intent.on_device { intent.kind.name() } else { intent.title.clone() };
         let folder = project::folder(
-            &view.vault,
+            view.vault_on_disk(),
             Role::Inbox,
             intent.on_device || files.iter().any(|file| view.is_private(&file.path)),
         );
@@ -136,6 +148,7 @@ impl Proposal {
             project: intent.project,
             order: intent.order,
             gist,
+            migration: intent.migration,
             files,
         })
     }
@@ -193,6 +206,7 @@ impl Proposal {
             project: note.frontmatter.text("project"),
             order: None,
             gist: hash_of(&text),
+            migration: Migration::default(),
             files: vec![FileEdit { path: path.into(), base: None, text: Some(text) }],
             path: path.into(),
         }
@@ -211,7 +225,8 @@ impl Proposal {
             .get("kind")
             .and_then(|kind| Kind::deserialize(kind).ok())
             .filter(|kind| *kind != Kind::Capture);
-        let files = sections(slice(text, fields.body_start..text.len())).map_err(invalid)?;
+        let (migration, files) =
+            sections(slice(text, fields.body_start..text.len())).map_err(invalid)?;
         Ok(Self {
             id: fields.text("id").unwrap_or_else(|| Self::id_at(path)),
             kind: kind.unwrap_or(Kind::Edit),
@@ -224,6 +239,7 @@ impl Proposal {
                 .text("gist")
                 .filter(|gist| gist.chars().all(|c| c.is_ascii_hexdigit()))
                 .unwrap_or_else(|| hash_of(text)),
+            migration,
             files,
             path: path.into(),
         })
@@ -247,13 +263,17 @@ impl Proposal {
             .collect();
         let mut files: Vec<&FileEdit> = self.files.iter().collect();
         files.sort_by_key(|file| (!path::is_markdown(&file.path), !path::is_rows(&file.path)));
-        let sections: String = files.into_iter().map(FileEdit::to_section).collect();
+        let sections = self.migration.to_sections()
+            + &files.into_iter().map(FileEdit::to_section).collect::<String>();
         format!("---\ntype: proposal\nformat: {FORMAT}\n{fields}---\n\n{HINT}\n{sections}")
     }
 
     /// Changes with any edit of what the proposal would write.
     pub fn hash(&self) -> String {
-        hash_of(&self.files.iter().map(FileEdit::to_section).collect::<String>())
+        hash_of(
+            &(self.migration.to_sections()
+                + &self.files.iter().map(FileEdit::to_section).collect::<String>()),
+        )
     }
 
     /// The words of its one new note; else the files that it changes.
@@ -281,9 +301,10 @@ impl Proposal {
                 &path::join(&folder, path::file_name(&self.path)).unwrap_or_default(),
             );
         }
+        self.migration.apply(view, &self.path)?;
         let mut clashes = Vec::new();
         for FileEdit { path, base, text } in &self.files {
-            if !may_propose(&view.vault, path) {
+            if !may_propose(&view.vault, self.kind, path) {
                 return Err(Error::refused(
                     "path-refused",
                     format!("a proposal cannot change `{path}`"),
@@ -303,7 +324,9 @@ impl Proposal {
                 None => view.remove(path)?,
             }
         }
-        if clashes.is_empty() {
+        if clashes.is_empty() && self.kind == Kind::Evolution {
+            return view.follow_settings();
+        } else if clashes.is_empty() {
             let notes = |is_it: fn(&&FileEdit) -> bool| {
                 self.files
                     .iter()
@@ -329,7 +352,7 @@ impl Proposal {
     }
 }
 
-fn may_propose(vault: &Vault, file: &str) -> bool {
+fn may_propose(vault: &Vault, kind: Kind, file: &str) -> bool {
     let is_in = |role| vault.is_in(role, file);
     let is_work = |folder| {
         [false, true].iter().any(|&private| {
@@ -346,8 +369,8 @@ fn may_propose(vault: &Vault, file: &str) -> bool {
         || file.ends_with(".json") && ["sources", "queue", "batches"].into_iter().any(is_work)
         || file == settings::FILE_NAME;
     path::inside(file).is_some_and(|tidy| tidy == file)
-        && is_content
-        && !is_hidden
+        && (is_content && !is_hidden
+            || kind == Kind::Evolution && shape::is_generated_path(vault, file))
         && !file.contains('\n')
 }
 
@@ -372,8 +395,8 @@ impl FileEdit {
     }
 }
 
-fn sections(body: &str) -> Result<Vec<FileEdit>, String> {
-    let (mut files, mut lines) = (Vec::new(), body.lines());
+fn sections(body: &str) -> Result<(Migration, Vec<FileEdit>), String> {
+    let (mut migration, mut files, mut lines) = (Migration::default(), Vec::new(), body.lines());
     while let Some(line) = lines.next() {
         let Some(heading) = line.strip_prefix("## ") else {
             if line.starts_with("```") || !files.is_empty() && !line.trim().is_empty() {
@@ -384,6 +407,9 @@ fn sections(body: &str) -> Result<Vec<FileEdit>, String> {
             }
             continue;
         };
+        if migration.read(heading) {
+            continue;
+        }
         let parts =
             heading.split_once(" `").and_then(|(verb, rest)| Some((verb, rest.rsplit_once('`')?)));
         let Some((verb @ ("Create" | "Replace" | "Delete"), (path, remarks))) = parts else {
@@ -408,7 +434,11 @@ fn sections(body: &str) -> Result<Vec<FileEdit>, String> {
         files.push(FileEdit { path: path.into(), base, text });
     }
     files.sort_by(|a, b| a.path.cmp(&b.path));
-    if files.is_empty() { Err("it changes no file".into()) } else { Ok(files) }
+    if files.is_empty() && migration.is_empty() {
+        Err("it changes no file".into())
+    } else {
+        Ok((migration, files))
+    }
 }
 
 fn block(lines: &mut std::str::Lines<'_>) -> Option<String> {

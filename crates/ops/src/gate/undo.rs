@@ -1,9 +1,11 @@
 //! `undo`: reverses the change that a receipt records.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
-use rutter_core::hash;
+use rutter_core::{hash, path};
 use rutter_vault::git::history::History;
+use rutter_vault::settings::Role;
 use rutter_vault::write::Receipt;
 use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
@@ -47,12 +49,13 @@ impl Op for Undo {
             &self.id,
             ids,
             "receipt or decided proposal",
-            "`rutter note explain NOTE` lists the changes to a note",
+            "`rutter why NOTE` lists the changes to a note",
         )?;
         let receipt = receipts
             .iter()
             .rfind(|receipt| receipt.id == id || receipt.proposal.as_deref() == Some(id));
         reverse(cx, &mut view, receipt.ok_or_else(|| Error::failure("not-found", id))?)?;
+        view.follow_settings()?;
         generated::renew(&mut view)?;
         if self.dry_run {
             return Ok(Outcome { dry_run: true, ..Outcome::of(&view) });
@@ -66,7 +69,11 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
     let vault = view.vault.clone();
     let (mut edited, mut excerpts, mut is_undone) = (Vec::new(), Vec::new(), true);
     // The rule that hides private/ from git must outlive any one private note.
-    for file in receipt.files.iter().filter(|file| !file.path.ends_with(".gitignore")) {
+    let is_shield = |file: &str| {
+        path::file_name(file) == ".gitignore"
+            && ["", vault.folder(Role::Private)].contains(&path::parent(file))
+    };
+    for file in receipt.files.iter().filter(|file| !is_shield(&file.path)) {
         let now = disk::read(&vault.locate(&file.path)?)?.map(|bytes| hash::sha256(&bytes));
         let is_derived =
             generated::is_at(view, &file.path) || excerpt::pin_at(&vault, &file.path).is_some();
@@ -82,6 +89,19 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
             }
         }
     }
+    // A file that goes back to where it was keeps its mode, and is shown as a move.
+    let gone: HashMap<_, _> = receipt
+        .files
+        .iter()
+        .filter(|file| file.after.is_none())
+        .map(|file| (&file.before, &file.path))
+        .collect();
+    for file in receipt.files.iter().filter(|file| file.before.is_none()) {
+        gone.get(&file.after)
+            .filter(|origin| path::file_name(origin) == path::file_name(&file.path))
+            .into_iter()
+            .for_each(|origin| view.mark_as_moved(&file.path, origin));
+    }
     if is_undone && !edited.is_empty() {
         return Err(Error::refused("conflict", "that has been undone already"));
     } else if !edited.is_empty() {
@@ -93,7 +113,7 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
     }
     let is_cited = |file: &&str| {
         let pin = excerpt::pin_at(&vault, file).unwrap_or_default();
-        view.notes_where(|file| !rutter_core::path::is_proposal(file))
+        view.notes_where(|file| !path::is_proposal(file))
             .any(|(_, reading)| reading.text.contains(pin))
     };
     excerpts.retain(|file| !is_cited(file));

@@ -1,94 +1,110 @@
-//! `init`: lays out a new vault, or registers one that exists.
+//! `init`: derives a new vault, adopts a folder of notes, or registers a vault that exists.
 
+mod adopt;
+mod reply;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use rutter_core::plan::{Change, Plan};
-use rutter_core::text::printable;
+use reply::Initialised;
+use rutter_core::path;
+use rutter_core::plan::Plan;
+use rutter_derive::{Answers, Design, File};
+use rutter_vault::Vault;
 use rutter_vault::device::ConfigEditor;
 use rutter_vault::git::{self, Git};
-use rutter_vault::settings::{self, Role};
-use rutter_vault::{Vault, disk};
+use rutter_vault::settings;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::context::{Cx, PATIENCE, Publish};
-use crate::operation::{Op, Reply};
-use crate::screen::{FAINT, STRONG};
-use crate::{Error, Screen, sessions};
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::operation::Op;
+use crate::shape::{self, Manifest};
+use crate::{Error, inherited};
 
-/// Make a vault, or register an existing one on this device
+/// Make a vault that fits your work, adopt a folder of notes, or register a clone
 ///
-/// No file is ever overwritten. In a folder that already has a rutter.toml, such as a fresh clone
-/// of your vault, nothing is written at all. The first vault becomes the home vault, where
-/// sessions are recorded.
+/// In a terminal it asks a few questions, and shows the design before it writes anything. No file is
+/// ever overwritten or moved. In a folder that has a rutter.toml, such as a clone of your vault,
+/// nothing is written at all. The first vault becomes the home vault, where sessions are recorded.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Init {
     /// The vault's folder, which is made if need be [default: the current folder]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// Go ahead with the default layout
+    /// Ask nothing
     #[arg(short, long)]
     yes: bool,
-    /// Only list what would be written
+    /// coding, research, personal (a journal), team (a wiki) or custom [default: coding]
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+    /// A file of answers, as JSON or YAML; - reads standard input
+    #[arg(long, value_name = "FILE")]
+    answers: Option<PathBuf>,
+    /// One answer, such as note=claim, granularity=atomic or dashboards=on; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Only show the design, with its reasons, and the files
     #[arg(long)]
     dry_run: bool,
     /// Make this the home vault, even if there is one
     #[arg(long)]
     home: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Initialised {
-    vault: String,
-    home: bool,
-    dry_run: bool,
-    created: Vec<String>,
-    /// Files of the layout that were there already, and are untouched.
-    kept: Vec<String>,
-    /// Whether a git repository was started.
-    git_initialised: bool,
-    receipt: Option<String>,
-    /// What changes for folders that were there already.
-    notices: Vec<String>,
+    /// Only print the JSON Schema of a file of answers
+    #[arg(long)]
+    schema: bool,
 }
 
 impl Op for Init {
     const NAME: &'static str = "init";
     type Access = Publish;
-    type Reply = Initialised;
+    type Reply = reply::Either;
 
-    fn run(self, cx: &Cx<'_, Publish>) -> Result<Initialised, Error> {
-        let folder = self
-            .folder
-            .map(|folder| cx.environment.absolute(folder))
-            .or_else(|| cx.environment.named_vault());
-        let folder = folder.unwrap_or_else(|| cx.environment.folder.clone());
-        let is_new = folder.join(settings::FILE_NAME).symlink_metadata().is_err();
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<reply::Either, Error> {
+        if self.schema {
+            return Ok(reply::Either::Schema(Answers::schema()));
+        }
+        let named = self.folder.as_ref().map(|folder| cx.environment.absolute(folder));
+        let folder = named
+            .or_else(|| cx.environment.named_vault())
+            .unwrap_or_else(|| cx.environment.folder.clone());
+        let (answers, is_new) =
+            (self.answers(cx)?, folder.join(settings::FILE_NAME).symlink_metadata().is_err());
         if is_new && !self.yes && !self.dry_run {
             let message = format!("this would lay out a vault in {}", folder.display());
-            return Err(
-                Error::usage(message).hint("add --yes to go ahead, or --dry-run to see the files")
-            );
+            return Err(Error::usage(message).hint(
+                "add --yes to go ahead, --dry-run to see the design, or --interview to be asked",
+            ));
         }
         // Hooks write to the home vault, and must not write into a code repository unasked.
         let is_teams = folder.ends_with(rutter_vault::PROJECT_FOLDER)
             && folder.parent().is_some_and(|parent| parent.join(".git").exists());
-        let (plan, kept) =
-            if is_new { layout(&folder) } else { (Plan::new("init", ""), Vec::new()) };
         let mut reply = Initialised {
             vault: folder.display().to_string(),
             home: self.home || cx.config.home.is_none() && !is_teams,
             dry_run: self.dry_run,
-            created: plan.edits.iter().map(|edit| edit.path.clone()).collect(),
-            kept,
-            git_initialised: false,
-            receipt: None,
-            notices: if is_new { consequences(&folder) } else { Vec::new() },
+            ..Initialised::default()
         };
+        let mut plan = Plan::new("init", "Lay out a new vault");
+        if is_new {
+            let (design, files) = adopt::derive_for(&folder, answers)?;
+            reply.kept = lay_out(&folder, &design, &files, &mut plan);
+            reply.notices = adopt::consequences(&folder, &design, &reply.kept);
+            (reply.adopted, reply.design) = (design.answers.adopted, Some(design));
+        } else if answers != Answers::default() {
+            reply.design = self
+                .dry_run
+                .then(|| rutter_derive::derive(&answers))
+                .transpose()?
+                .map(|(design, _)| design);
+            reply.notices.push("this is a vault already, so the answers are not applied; `rutter evolve set` proposes them".into());
+        }
+        reply.created = plan.edits.iter().map(|edit| edit.path.clone()).collect();
+        reply.notices.extend(inherited::hooks::remarks(cx, &folder));
         if self.dry_run {
-            return Ok(reply);
+            return Ok(reply::Either::Made(Box::new(reply)));
         }
         std::fs::create_dir_all(&folder).map_err(rutter_vault::Error::io("create", &folder))?;
         let vault = Vault::open(&folder)?;
@@ -106,7 +122,22 @@ impl Op for Init {
             editor.set_home(&name);
         }
         editor.save()?;
-        Ok(reply)
+        Ok(reply::Either::Made(Box::new(reply)))
+    }
+}
+
+impl Init {
+    fn answers(&self, cx: &Context<'_>) -> Result<Answers, Error> {
+        let mut answers = self
+            .answers
+            .as_deref()
+            .map(|file| shape::read_answers(cx, file))
+            .transpose()?
+            .unwrap_or_default();
+        answers.preset = self.preset.as_deref().map(str::parse).transpose()?.or(answers.preset);
+        self.set.iter().try_for_each(|assignment| answers.assign(assignment))?;
+        // Whether a folder is adopted is for its files to say.
+        Ok(Answers { adopted: None, ..answers })
     }
 }
 
@@ -115,58 +146,23 @@ pub(crate) fn is_house_rules(path: &str) -> bool {
     ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].iter().any(|name| name.eq_ignore_ascii_case(path))
 }
 
-/// The plan for the files that `folder` lacks, and the paths of those that it has.
-fn layout(folder: &Path) -> (Plan, Vec<String>) {
-    // Another tool's vault keeps its folders.
-    let existing = Vault::open(folder).ok();
-    let place = |role: Role| existing.as_ref().map_or(role.name(), |vault| vault.folder(role));
-    let within = |role: Role, name: &str| format!("{}/{name}", place(role));
-    let settings =
-        Role::ALL.iter().fold(include_str!("layout/settings.toml").to_owned(), |text, role| {
-            text.replace(&format!("= \"{}\"", role.name()), &format!("= \"{}\"", place(*role)))
-        });
-    let empty_folders = [Role::Notes, Role::Projects, Role::Tasks, Role::Sources, Role::Inbox];
-    let mut files = vec![
-        (settings::FILE_NAME.to_owned(), settings.as_str()),
-        ("AGENTS.md".into(), include_str!("layout/house-rules.md")),
-        ("CLAUDE.md".into(), "@AGENTS.md\n"),
-        ("GEMINI.md".into(), "@AGENTS.md\n"),
-        (".gitignore".into(), "/private/\n"),
-        (within(Role::Private, ".gitignore"), "*\n"),
-        (within(Role::Identity, "identity.md"), include_str!("layout/identity.md")),
-        (within(Role::Identity, "goals.md"), include_str!("layout/goals.md")),
-        (within(Role::Ops, sessions::LOG_ATTRIBUTES.0), sessions::LOG_ATTRIBUTES.1),
-    ];
-    files.extend(
-        empty_folders
-            .into_iter()
-            .filter(|role| !folder.join(place(*role)).exists())
-            .map(|role| (within(role, ".gitkeep"), "")),
-    );
-    let (mut plan, mut kept) = (Plan::new("init", "Lay out a new vault"), Vec::new());
-    for (path, text) in files {
-        if folder.join(&path).symlink_metadata().is_ok() {
-            kept.push(path);
-        } else {
-            plan.push(path, Change::Create { text: text.into() });
-        }
+/// Plans the files that `folder` lacks, and gives the paths of those that it has.
+fn lay_out(folder: &Path, design: &Design, files: &[File], plan: &mut Plan) -> Vec<String> {
+    let exists = |place: &str| folder.join(place).symlink_metadata().is_ok();
+    let needed =
+        files.iter().filter(|file| !file.text.is_empty() || !exists(path::parent(&file.path)));
+    let (kept, new): (Vec<&File>, Vec<&File>) = needed.partition(|file| exists(&file.path));
+    new.iter().for_each(|file| plan.create(&file.path, &file.text));
+    let placed: Vec<_> = new.into_iter().map(|file| (file, file.path.clone())).collect();
+    for (file, text) in Manifest::records(design, BTreeMap::new(), &placed)
+        .into_iter()
+        .filter(|(file, _)| !exists(file))
+    {
+        plan.create(file, text);
     }
-    (plan, kept)
-}
-
-fn consequences(folder: &Path) -> Vec<String> {
-    let in_use = |role: &Role| !disk::list(&folder.join(role.name())).is_empty();
-    let consequence = |role: Role| match role {
-        Role::Private => {
-            Some("git will ignore new files in private/, and `sync` will not carry them".into())
-        }
-        role if role.is_curated() => None,
-        role => Some(format!(
-            "{}/ is now searched only with --scope all; [roles] in rutter.toml can change that",
-            role.name()
-        )),
-    };
-    Role::ALL.into_iter().filter(in_use).filter_map(consequence).collect()
+    let mut kept: Vec<String> = kept.into_iter().map(|file| file.path.clone()).collect();
+    kept.sort_by_key(|file| file.starts_with('.'));
+    kept
 }
 
 fn start_repository(root: &Path) -> bool {
@@ -179,35 +175,5 @@ fn start_repository(root: &Path) -> bool {
         run(&["init"])
     } else {
         run(&["init", "--initial-branch=main"])
-    }
-}
-
-impl Reply for Initialised {
-    fn render(&self, screen: &Screen) -> String {
-        let verb = match (self.dry_run, self.created.is_empty()) {
-            (true, true) => "Would register",
-            (true, false) => "Would make",
-            (false, true) => "Registered",
-            (false, false) => "Made",
-        };
-        let kind = if self.home { "the home vault" } else { "a vault" };
-        let mut text = format!("{verb} {kind} in {}\n", screen.paint(STRONG, &self.vault));
-        text.extend(self.created.iter().map(|path| format!("  + {}\n", printable(path))));
-        text.extend(
-            self.kept
-                .iter()
-                .map(|path| screen.paint(FAINT, &format!("  = {path} (yours, untouched)")) + "\n"),
-        );
-        if self.git_initialised {
-            text += "Started a git repository there; nothing is committed yet.\n";
-        }
-        if self.home && !self.dry_run {
-            text += "Next: `rutter connect claude` records your sessions here and briefs the next one.\n";
-        }
-        text
-    }
-
-    fn notices(&self) -> Vec<String> {
-        self.notices.clone()
     }
 }

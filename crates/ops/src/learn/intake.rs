@@ -163,7 +163,8 @@ impl Intake<'_> {
             source.note_origin(self.cx, &vault, file.into())?;
         }
         if let Some(known) = known.as_ref().filter(|known| known.path != source.path) {
-            super::registry::follow_move(&mut self.view, &known.path, &source.path)?;
+            crate::note::Moves(vec![(known.path.clone(), source.path.clone())])
+                .mend_records(&mut self.view)?;
         }
         source.save(&mut self.view)?;
         let orders = self.open_orders(&source, text, &spans)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rutter_core::reference::{Reference, Root};
-use rutter_core::{frontmatter, hash, path, secrets};
+use rutter_core::{hash, path, secrets};
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
@@ -192,28 +192,6 @@ impl Source {
         let bytes = std::fs::read(file).ok().filter(|bytes| hash::sha256(bytes) != self.sha256)?;
         extract::text(self.kind, &bytes).ok().map(|text| secrets::redact(&text))
     }
-}
-
-/// Keeps the registry and the open work true when a file of the vault moves.
-pub(crate) fn follow_move(view: &mut View, from: &str, to: &str) -> Result<(), Error> {
-    let harvests = Registry::of(view)
-        .sources
-        .into_iter()
-        .flat_map(|source| source.harvests(view))
-        .map(|(file, _)| file);
-    let folders = [false, true].into_iter().flat_map(|private| {
-        [folder(&view.vault, private), crate::work::queue(&view.vault, private)]
-    });
-    let files: Vec<String> =
-        folders.flat_map(|folder| view.files_in(&folder)).chain(harvests).collect();
-    let [from, to] = [from, to].map(frontmatter::quote);
-    let open = |quoted: &str| format!("{}#", quoted.strip_suffix('"').unwrap_or(quoted));
-    for file in files {
-        if let Some(text) = view.text(&file) {
-            view.put(&file, text.replace(&from, &to).replace(&open(&from), &open(&to)))?;
-        }
-    }
-    Ok(())
 }
 
 /// Whether `reference` cites the file that `path` names.

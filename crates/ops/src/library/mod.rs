@@ -2,6 +2,7 @@
 //! an index of its own.
 
 mod embedding;
+pub(crate) mod methodology;
 mod models;
 mod shelf;
 

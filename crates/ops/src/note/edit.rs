@@ -239,7 +239,7 @@ pub(crate) fn supersede(view: &mut View, old: &str, new: &str) -> Result<(), Err
     fields.set("status", Some("superseded"));
     fields.set(
         "superseded_by",
-        Some(format!("[[{}]]", super::mv::wiki_name(&links, old, new, !path::is_markdown(new)))),
+        Some(format!("[[{}]]", super::wiki_name(&links, old, new, !path::is_markdown(new)))),
     );
     let text = fields.apply(old, &text_of(view, old)?)?;
     drop(links);

@@ -1,30 +1,22 @@
-//! `note explain`: why a note may be believed: its evidence, its neighbours and its history.
+//! For `why`: why a note may be believed: its evidence, its neighbours and its history.
 
 use rutter_core::finding::Finding;
 use rutter_core::reference::Root;
 use rutter_core::text::printable;
 use rutter_vault::write::Receipt;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::check::Checker;
-use crate::context::{Cx, Read};
+use crate::context::Context;
 use crate::evidence::Depth;
-use crate::operation::{Op, Reply};
+use crate::operation::Reply;
 use crate::screen::{PLACE, STRONG};
 use crate::standpoint::Reader;
 use crate::view::View;
 use crate::work::{self, ReviewState};
 use crate::{Error, Screen};
-
-/// Show a note's fields, the state of its evidence, what points at it, and who changed it
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Explain {
-    /// A note's path or name
-    note: String,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Explanation {
@@ -57,20 +49,14 @@ struct Event {
     reason: String,
 }
 
-impl Op for Explain {
-    const NAME: &'static str = "note explain";
-    type Access = Read;
-    type Reply = Explanation;
-
-    fn run(self, cx: &Cx<'_, Read>) -> Result<Explanation, Error> {
-        let view = View::open(&cx.vault()?)?;
-        let file = super::find(cx, &view, &self.note)?;
+impl Explanation {
+    pub fn of(cx: &Context<'_>, view: &View, file: &str) -> Result<Self, Error> {
         view.preload();
         let reading = view
-            .note(&file)
+            .note(file)
             .ok_or_else(|| Error::failure("file-unreadable", format!("{file} is not a note")))?;
         let (checker, reader) =
-            (Checker::new(cx, &view, Depth::Thorough), Reader::new(cx, &view.vault));
+            (Checker::new(cx, view, Depth::Thorough), Reader::new(cx, &view.vault));
         let source = |citation: &rutter_core::citation::Citation| {
             Some(Source {
                 reference: citation.written.clone(),
@@ -78,12 +64,12 @@ impl Op for Explain {
             })
         };
         let (mut cited_by, mut backlinks) = (Vec::new(), Vec::new());
-        for (other, reading) in view.notes().filter(|(other, _)| reader.may_read_in(&view, other)) {
+        for (other, reading) in view.notes().filter(|(other, _)| reader.may_read_in(view, other)) {
             let link = reading
                 .note
                 .links
                 .iter()
-                .find(|link| checker.links.target(other, link) == Some(&file));
+                .find(|link| checker.links.target(other, link) == Some(file));
             backlinks.extend(link.map(|link| format!("{other}:{}", link.line)));
             let citations = reading.citations().into_iter();
             let of_it = citations.filter(|one| {
@@ -100,7 +86,7 @@ impl Op for Explain {
             .note
             .links
             .iter()
-            .filter_map(|link| checker.links.target(&file, link))
+            .filter_map(|link| checker.links.target(file, link))
             .map(Into::into)
             .collect();
         links.sort();
@@ -114,17 +100,17 @@ impl Op for Explain {
             actor,
             reason,
         };
-        Ok(Explanation {
-            title: reading.note.title(&file),
+        Ok(Self {
+            title: reading.note.title(file),
             fields: reading.note.frontmatter.fields.clone(),
             sources: reading.citations().iter().filter_map(source).collect(),
             cited_by,
             links,
             backlinks,
-            review: work::review_state(&view, &file, &reading.text),
+            review: work::review_state(view, file, &reading.text),
             history: receipts.map(event).collect(),
-            findings: checker.faults(&file),
-            path: file.clone(),
+            findings: checker.faults(file),
+            path: file.into(),
         })
     }
 }

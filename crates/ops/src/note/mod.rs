@@ -2,6 +2,7 @@
 
 mod edit;
 mod explain;
+mod mending;
 mod mv;
 mod new;
 mod placement;
@@ -9,8 +10,9 @@ mod placement;
 use std::collections::HashSet;
 
 pub(crate) use edit::{Confirm, Set, Supersede, supersede};
-pub(crate) use explain::Explain;
-pub(crate) use mv::{Move, relocate, wiki_name};
+pub(crate) use explain::Explanation;
+pub(crate) use mending::{Moves, relocate, relocate_all, renew_pins, wiki_name};
+pub(crate) use mv::Move;
 pub(crate) use new::New;
 pub(crate) use placement::Placement;
 use rutter_core::reference::{Part, Root};

@@ -1,29 +1,16 @@
 //! `note mv`: moves a file, and mends every link and citation that the move would break.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
-use rutter_core::citation::{self, Cited};
-use rutter_core::note::{Link, LinkStyle};
-use rutter_core::reference::{Reference, Root};
-use rutter_core::resolve::Resolution;
-use rutter_core::{frontmatter, hash, path};
+use rutter_core::path;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Fields;
+use super::relocate;
 use crate::Error;
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::{self, Intent, Kind, Outcome};
-use crate::learn::registry;
 use crate::operation::Op;
-use crate::view::{Links, Reading, View};
-
-/// Fields that name a note without being a link.
-const NAMING_FIELDS: [&str; 5] = ["superseded_by", "superseded-by", "supersedes", "type", "schema"];
-/// A mended pin changes the citing note, which another may have pinned in turn.
-const ROUNDS: usize = 4;
+use crate::view::View;
 
 /// Move or rename a note or an attachment, and mend every link and citation to it
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -70,7 +57,7 @@ impl Op for Move {
     }
 }
 
-/// Names in HTML, in queries, on canvases or in schemas are no links, and are only pointed out.
+/// Names in HTML, in queries or in schemas are no links, and are only pointed out.
 fn still_naming(view: &View, from: &str, to: &str) -> Option<String> {
     const NAMED: usize = 5;
     const KINDS: [&str; 6] = [".md", ".base", ".canvas", ".yaml", ".yml", ".json"];
@@ -128,210 +115,4 @@ fn destination(view: &View, from: &str, given: &str) -> Result<String, Error> {
     };
     to.filter(|to| path::is_portable(to) && !is_hidden(to))
         .ok_or_else(|| refuse("is hidden, or a name that some system or link cannot hold"))
-}
-
-pub(crate) fn relocate(view: &mut View, from: &str, to: &str) -> Result<(), Error> {
-    if view.exists(to)
-        || view.paths().any(|other| {
-            other != from && rutter_core::text::fold(other) == rutter_core::text::fold(to)
-        })
-    {
-        return Err(
-            Error::refused("conflict", format!("{to} exists already")).hint("nothing was changed")
-        );
-    }
-    let before = View::open(&view.vault)?;
-    before.preload();
-    view.preload();
-    view.rename(from, to)?;
-    let (old_links, new_links) = (Links::new(&before), Links::new(view));
-    let mending = Mending { from, to, old: &old_links, new: &new_links };
-    let mut texts = BTreeMap::new();
-    for (file, reading) in before.notes_where(|file| !path::is_proposal(file)) {
-        let text = mending.text(file, reading)?;
-        if text != reading.text {
-            texts.insert(mending.moved(file).to_owned(), text);
-        }
-    }
-    drop(new_links);
-    texts.into_iter().try_for_each(|(file, text)| view.put(&file, text))?;
-    for _ in 0..ROUNDS {
-        renew_pins(&before, view)?;
-    }
-    registry::follow_move(view, from, to)
-}
-
-struct Mending<'a, 'v> {
-    from: &'a str,
-    to: &'a str,
-    old: &'a Links<'v>,
-    new: &'a Links<'v>,
-}
-
-impl Mending<'_, '_> {
-    fn moved<'s>(&'s self, file: &'s str) -> &'s str {
-        if file == self.from { self.to } else { file }
-    }
-
-    /// The new target for a link in `file`, if it would no longer lead where it did.
-    fn target(&self, file: &str, link: &Link) -> Option<String> {
-        let (here, written) = (self.moved(file), link.target.as_str());
-        let beside = |file: &str| path::join(path::parent(file), written);
-        let goal = match self.old.resolve(file, written) {
-            _ if written.is_empty() => return None,
-            Resolution::File(goal) => self.moved(goal).to_owned(),
-            // A path to a folder, or to a file that is ignored or not written yet, keeps its meaning too.
-            Resolution::Folder | Resolution::Missing
-                if link.style == LinkStyle::Markdown && written.starts_with('.') =>
-            {
-                return (beside(file) != beside(here))
-                    .then(|| Some(path::relative(path::parent(here), &beside(file)?)))?;
-            }
-            Resolution::Outside if path::parent(file) != path::parent(here) => {
-                let back =
-                    path::relative(path::parent(here), &path::join(path::parent(file), "_")?);
-                return Some(format!("{}{written}", back.trim_end_matches('_')));
-            }
-            _ => return None,
-        };
-        let has_extension = !path::is_markdown(&goal) || path::is_markdown(written);
-        let bare = |file: &str| {
-            if has_extension {
-                file.to_owned()
-            } else {
-                file.rsplit_once('.').map_or(file, |(name, _)| name).to_owned()
-            }
-        };
-        let was_beside = beside(file).is_some_and(|place| {
-            self.old.by_path.resolve("", &format!("/{place}")) != Resolution::Missing
-        });
-        // Other tools follow a Markdown path only as it is written.
-        let is_literal = link.style == LinkStyle::Wiki
-            || !was_beside
-            || beside(here).is_some_and(|place| place == bare(&goal))
-            || here == file && goal != self.to;
-        if self.new.resolve(here, written) == Resolution::File(&goal) && is_literal {
-            return None;
-        }
-        Some(match link.style {
-            _ if written.starts_with('/') => format!("/{}", bare(&goal)),
-            LinkStyle::Wiki if written.starts_with('.') => {
-                dotted(written, path::relative(path::parent(here), &bare(&goal)))
-            }
-            LinkStyle::Wiki if written.contains('/') => bare(&goal),
-            LinkStyle::Wiki => wiki_name(self.new, here, &goal, has_extension),
-            LinkStyle::Markdown if !was_beside && written.contains('/') => bare(&goal),
-            LinkStyle::Markdown => {
-                dotted(written, path::relative(path::parent(here), &bare(&goal)))
-            }
-        })
-    }
-
-    fn text(&self, file: &str, reading: &Reading) -> Result<String, Error> {
-        let Reading { note, text } = reading;
-        let splice = |link: &Link| {
-            let (range, new) = link.retarget(text, &self.target(file, link)?)?;
-            // Within single quotes, YAML writes an apostrophe twice.
-            let is_quoted = range.end < note.frontmatter.yaml.end
-                && text.get(..link.bytes.start)?.ends_with('\'');
-            Some((range, if is_quoted { new.replace('\'', "''") } else { new }))
-        };
-        let mut splices: Vec<(Range<usize>, String)> =
-            note.links.iter().filter_map(splice).collect();
-        splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-        splices.dedup();
-        let mut text = text.clone();
-        splices.into_iter().for_each(|(range, new)| text.replace_range(range, &new));
-
-        let listed = note.frontmatter.list("sources");
-        let sources =
-            listed.iter().map(String::as_str).chain(note.rows.iter().flat_map(|row| row.sources()));
-        for written in sources {
-            let cited = Reference::parse(written)
-                .ok()
-                .filter(|one| one.root == Root::ThisVault && one.path == self.from);
-            if let Some(cited) = cited {
-                text = citation::rewrite(
-                    &text,
-                    written,
-                    &Reference { path: self.to.into(), ..cited }.to_string(),
-                );
-            }
-        }
-        if path::is_rows(file) {
-            return Ok(text.replace(&frontmatter::quote(self.from), &frontmatter::quote(self.to)));
-        }
-        let mut fields = Fields::default();
-        for name in NAMING_FIELDS {
-            let values = note.frontmatter.list(name);
-            let renamed = |value: &String| {
-                // Commonplace starts such a path with the name of the vault's own folder.
-                if let Some((above, _)) = value
-                    .split_once('/')
-                    .filter(|(above, rest)| *rest == self.from && !above.starts_with('.'))
-                {
-                    return format!("{above}/{}", self.to);
-                }
-                let link = Link::in_field(value);
-                let is_plain =
-                    link.target == *value && (name.starts_with("supersede") || value.contains('.'));
-                is_plain
-                    .then(|| self.target(file, &link))
-                    .flatten()
-                    .unwrap_or_else(|| value.clone())
-            };
-            match values.iter().map(renamed).collect::<Vec<_>>() {
-                same if same == values => {}
-                one if one.len() == 1 => fields.set(name, one.into_iter().next()),
-                several => fields.set_list(name, several),
-            }
-        }
-        if fields.0.is_empty() { Ok(text) } else { fields.apply(file, &text) }
-    }
-}
-
-fn dotted(written: &str, relative: String) -> String {
-    if written.starts_with('.') && !relative.starts_with('.') {
-        format!("./{relative}")
-    } else {
-        relative
-    }
-}
-
-/// The shortest way for a wikilink in `here` to name `goal`.
-pub(crate) fn wiki_name(links: &Links<'_>, here: &str, goal: &str, with_extension: bool) -> String {
-    let whole =
-        if with_extension { goal } else { goal.rsplit_once('.').map_or(goal, |(name, _)| name) };
-    let short = path::file_name(whole);
-    if links.by_path.resolve(here, short) == Resolution::File(goal) { short } else { whole }.into()
-}
-
-/// A citation that held before the move holds after it, although links in the cited lines were mended.
-fn renew_pins(before: &View, view: &mut View) -> Result<(), Error> {
-    let cited = |file: &str| {
-        Some((
-            Cited::new(file, before.text(view.origin(file))?),
-            Cited::new(file, view.text(file)?),
-        ))
-    };
-    let edited: BTreeMap<&str, _> =
-        view.changes().filter_map(|(file, _)| Some((file, cited(file)?))).collect();
-    let mut texts = Vec::new();
-    for (file, reading) in view.notes_where(|file| !view.vault.is_in(Role::Inbox, file)) {
-        let renewed = reading.citations().into_iter().filter_map(|citation| {
-            let reference = citation
-                .reference()
-                .filter(|one| one.root == Root::ThisVault && one.path != file)?;
-            let ((old, new), pin) =
-                (edited.get(reference.path.as_str())?, reference.pin.as_deref()?);
-            let part = old.find(&reference.part, pin, None)?;
-            let pin = Some(hash::pin(new.text_of(&part)?)).filter(|now| now != pin)?;
-            Some((citation.written, Reference { part, pin: Some(pin), ..reference }.to_string()))
-        });
-        let text = renewed.fold(None, |text: Option<String>, (old, new)| {
-            Some(citation::rewrite(text.as_ref().unwrap_or(&reading.text), &old, &new))
-        });
-        texts.extend(text.map(|text| (file.to_owned(), text)));
-    }
-    texts.into_iter().try_for_each(|(file, text)| view.put(&file, text))
 }

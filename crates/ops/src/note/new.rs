@@ -11,6 +11,7 @@ use super::{Fields, MODALITIES, Placement};
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::gate::{self, Intent, Kind, Outcome};
 use crate::operation::Op;
+use crate::shape::Filing;
 use crate::view::View;
 use crate::{Error, project};
 
@@ -28,9 +29,12 @@ pub(crate) struct New {
     /// One line that says what the title does not
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
-    /// A note in a folder called templates; {{title}}, {{date}} and {{time}} are filled in
+    /// A note in a folder called templates; {{title}}, {{date}} and {{time}} are filled in [default: the vault's own]
     #[arg(long, value_name = "NAME")]
     template: Option<String>,
+    /// A map to put it on; repeatable [default: one whose title it mentions, else the hub]
+    #[arg(long = "topic", value_name = "MAP")]
+    topics: Vec<String>,
     /// What kind of statement it makes
     #[arg(long, value_parser = MODALITIES)]
     modality: Option<String>,
@@ -72,17 +76,30 @@ impl Op for New {
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let home = self.placement.settle(cx, &vault)?;
-        let file = self.place(&view, &title, home.private)?;
+        let about = [&title]
+            .into_iter()
+            .chain(&self.description)
+            .chain(&self.tags)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" ");
+        let filing = Filing::of(&view, &self.topics, &about)?;
+        let file = self.place(&view, &title, home.private, filing.folder.as_deref())?;
 
-        let mut text = self
-            .template
-            .as_deref()
+        // The vault's own template has headings to write under, which given text would leave empty.
+        let chosen =
+            self.template.as_ref().or(filing.template.as_ref().filter(|_| self.text.is_none()));
+        let mut text = chosen
             .map(|name| from_template(cx, &view, name, &title))
             .transpose()?
             .unwrap_or_default();
         let template = Note::parse(&file, &text);
         let mut fields = Fields::default();
+        fields.set("type", filing.kind.clone().filter(|_| chosen.is_none()));
         fields.set("description", self.description.as_deref().map(one_line));
+        if !self.topics.is_empty() || template.frontmatter.list("topics").is_empty() {
+            fields.set_list("topics", filing.topics(&view, &file));
+        }
         fields.set("modality", self.modality);
         fields.set("project", home.project.clone());
         fields.set(
@@ -100,8 +117,12 @@ impl Op for New {
         let has_title = template.headings.first().is_some_and(|first| first.level == 1);
         let body = text.split_off(template.frontmatter.body_start);
         let heading = if has_title { String::new() } else { format!("# {title}") };
-        let parts =
-            [heading.as_str(), body.trim(), self.text.as_deref().unwrap_or_default().trim()];
+        let given = self.text.as_deref().unwrap_or_default().trim();
+        let parts = if has_title {
+            [body.trim(), given, ""]
+        } else {
+            [heading.as_str(), given, body.trim()]
+        };
         let body =
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         let mut notices = super::near_duplicates(&view, home.private, &title, &body);
@@ -113,16 +134,25 @@ impl Op for New {
             project: home.project,
             ..Intent::new(Kind::Note, format!("Make {file}"))
         };
-        let mut outcome = gate::edit(cx, &door, view, intent)?;
+        let mut outcome = gate::edit(cx, &door, view, intent).map_err(|error| match error.message.contains("is required") {
+            true => error.hint("nothing was changed; --description, --topic and --set FIELD=VALUE fill in fields"),
+            false => error,
+        })?;
         outcome.notices.extend(notices);
         Ok(outcome)
     }
 }
 
 impl New {
-    fn place(&self, view: &View, title: &str, private: bool) -> Result<String, Error> {
+    fn place(
+        &self,
+        view: &View,
+        title: &str,
+        private: bool,
+        usual: Option<&str>,
+    ) -> Result<String, Error> {
         let vault = &view.vault;
-        let folder = match self.folder.as_deref().map(|given| {
+        let folder = match self.folder.as_deref().or(usual).map(|given| {
             path::inside(given).filter(|folder| path::is_portable(folder)).ok_or(given)
         }) {
             None => project::folder(vault, Role::Notes, private),

@@ -13,7 +13,7 @@ use super::access::Access;
 use super::field::FieldTest;
 use crate::context::Context;
 use crate::library::{Collection, Library, Refreshed, Shelf};
-use crate::{Error, period};
+use crate::{Error, inherited, period};
 
 #[derive(Default, PartialEq, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -199,7 +199,9 @@ impl Filter<'_> {
             }
             Scope::Sessions => has_type("session"),
             Scope::Sources => has_role(Role::Sources),
-            Scope::Tasks => has_role(Role::Tasks) || has_type("task"),
+            Scope::Tasks => {
+                has_role(Role::Tasks) || has_type("task") || inherited::is_list(&entry.path)
+            }
             Scope::All => true,
         }
     }

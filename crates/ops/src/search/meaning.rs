@@ -17,6 +17,8 @@ pub(super) enum Effort {
     /// About a second's work.
     Search = 32_000,
     Hook = 6_000,
+    /// Enough for the whole methodology library.
+    Ask = 100_000,
 }
 
 pub(super) struct Meaning<'a> {

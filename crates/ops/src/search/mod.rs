@@ -1,6 +1,7 @@
 //! `search`: a question in, cited lines out.
 
 mod access;
+mod ask;
 mod elsewhere;
 mod field;
 mod filter;
@@ -9,6 +10,7 @@ mod meaning;
 mod recall;
 mod reply;
 
+pub(crate) use ask::Ask;
 use filter::{Filter, Filters};
 use grounds::Grounds;
 use meaning::{Effort, Meaning};
@@ -16,6 +18,7 @@ pub(crate) use recall::recall;
 use reply::{Hit, Hits};
 use rutter_encoder::Reranker;
 use rutter_index::search::{Corpus, Limit, Query, Ranking};
+use rutter_vault::settings::SearchMode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +44,7 @@ pub(crate) struct Search {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "String")]
     query: Vec<String>,
-    /// How to rank [default: hybrid]
+    /// How to rank [default: hybrid, or `[search] mode` in rutter.toml]
     #[arg(long)]
     mode: Option<Mode>,
     /// How many notes to return, each with its best lines [default: 5]
@@ -156,7 +159,12 @@ impl Search {
                 "give a question or some words, or a filter such as --tag, --path or --since to list notes",
             ));
         }
-        let mode = if query.has_words() { self.mode.unwrap_or_default() } else { Mode::Keyword };
+        let usual = match library.vault.search_mode() {
+            SearchMode::Keyword => Mode::Keyword,
+            SearchMode::Hybrid => Mode::Hybrid,
+            SearchMode::Deep => Mode::Deep,
+        };
+        let mode = if query.has_words() { self.mode.unwrap_or(usual) } else { Mode::Keyword };
         let mut reply = Hits::new(mode, limit);
         library.faults.iter().for_each(|fault| reply.degrade(fault));
 

@@ -7,7 +7,7 @@ use rutter_core::{injected, path};
 use rutter_index::search::{Citation, Corpus, Limit, Query, Ranking};
 use rutter_index::{Entry, without_markup};
 use rutter_vault::git::Repo;
-use rutter_vault::settings::Role;
+use rutter_vault::settings::{Role, SearchMode};
 
 use super::grounds::{self, Grounds};
 use super::meaning::{Effort, Meaning};
@@ -17,7 +17,7 @@ use crate::evidence::Depth;
 use crate::library::{Library, Pace, Refreshed, Shelf};
 use crate::project::Projects;
 use crate::standpoint::Standpoint;
-use crate::{Error, capture, charter, init};
+use crate::{Error, capture, charter, check, init};
 
 const MOST_PASSAGES: usize = 3;
 const CANDIDATES: usize = 8;
@@ -62,7 +62,9 @@ pub(crate) fn recall(
             Standpoint::of_session(Some(&library.vault), &projects, project.as_ref(), repo.as_ref())
         });
         let meaning = scope.spawn(|| {
-            let model = cx.installed_model(&cx.embedder_name())?;
+            let model = cx
+                .installed_model(&cx.embedder_name())?
+                .filter(|_| library.vault.search_mode() != SearchMode::Keyword);
             model.map(|model| Meaning::of(&query.plain_text(), &library, model)).transpose()
         });
         let shelves = library.refresh(cx, Pace::Hurried);
@@ -131,11 +133,18 @@ fn may_recall(shelf: &Shelf, entry: &Entry, standpoint: Option<&Standpoint>) -> 
     let in_brief = charter::is_charter(&entry.path)
         || init::is_house_rules(&entry.path)
         || vault.role_of(&entry.path) == Some(Role::Identity)
-            && matches!(path::stem(&entry.path), "identity" | "goals");
+            && matches!(path::stem(&entry.path), "identity" | "goals")
+        || vault.is_goals_in_ops(&entry.path);
+    // A map only leads to notes, and those are recalled themselves.
+    let is_map = entry
+        .fields
+        .iter()
+        .any(|(name, value)| name == "type" && check::MAP_TYPES.contains(&value.as_str()));
     let is_generated =
         entry.fields.iter().any(|(name, value)| name == "generated_by" && value == "rutter");
     !in_brief
         && !is_generated
+        && !is_map
         && !vault.is_in(Role::Graph, &entry.path)
         && !crate::standpoint::is_withheld(vault, &entry.path, &entry.fields)
         && entry.status.as_deref().is_none_or(|status| !status.eq_ignore_ascii_case("dropped"))

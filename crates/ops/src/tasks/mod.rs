@@ -4,8 +4,8 @@ mod open;
 
 use jiff::civil::Date;
 pub(crate) use open::Task;
+use rutter_core::said;
 use rutter_core::text::{count, fold, one_line, printable};
-use rutter_core::{path, said};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -21,7 +21,7 @@ use crate::project::Projects;
 use crate::screen::{CAUTION, FAINT, PLACE};
 use crate::standpoint::{Reader, Standpoint};
 use crate::view::View;
-use crate::{Error, Screen, period, project};
+use crate::{Error, Screen, inherited, period, project};
 
 /// The open tasks that the caller may see, in order. Inside a project and unless `everywhere`,
 /// only its own and the global ones.
@@ -58,27 +58,24 @@ pub(crate) fn open_tasks(
 }
 
 /// The open task whose file name is `given`, or the only one whose name or title holds it.
-fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<String, Error> {
-    let tasks = open_tasks(cx, vault, true)?;
+fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Written, Error> {
+    let mut tasks = open_tasks(cx, vault, true)?;
     let matching = |fits: &dyn Fn(&Task) -> bool| {
-        tasks
-            .iter()
-            .filter(|(task, _)| fits(task))
-            .map(|(task, _)| task.place.as_str())
-            .collect::<Vec<_>>()
+        (0..tasks.len()).filter(|&at| fits(&tasks[at].0)).collect::<Vec<_>>()
     };
-    let exact = matching(&|task| task.place == given || path::stem(&task.place) == given);
+    let exact = matching(&|task| task.place == given || task.id == given);
     let near = matching(&|task| {
         !given.trim().is_empty()
-            && [path::stem(&task.place), &task.title]
-                .iter()
-                .any(|name| fold(name).contains(&fold(given)))
+            && [&task.id, &task.title].iter().any(|name| fold(name).contains(&fold(given)))
     });
     match if exact.is_empty() { &near[..] } else { &exact[..] } {
-        [file] => Ok((*file).into()),
+        [at] => Ok(tasks.swap_remove(*at).1),
         [] => Err(Error::failure("not-found", format!("there is no open task `{given}`"))
             .hint("it may be closed already; `rutter task list --all` lists the open ones")),
-        several => Err(Error::usage(format!("`{given}` could be {}", several.join(" or ")))),
+        several => {
+            let ids: Vec<&str> = several.iter().map(|&at| tasks[at].0.id.as_str()).collect();
+            Err(Error::usage(format!("`{given}` could be {}", ids.join(" or "))))
+        }
     }
 }
 
@@ -179,7 +176,7 @@ impl Op for List {
     fn run(self, cx: &Cx<'_, Read>) -> Result<Listed, Error> {
         let vault = cx.vault_of_ours()?;
         let entry = |(task, record): (Task, Written)| Entry {
-            id: path::stem(&task.place).into(),
+            id: task.id.clone(),
             due: task.due(),
             is_due: task.is_due(cx.today(), vault.thresholds().reminder_days),
             project: record.field("project"),
@@ -245,7 +242,13 @@ impl Op for Reorder {
         let mut files = self
             .tasks
             .iter()
-            .map(|given| find(cx, &vault, given))
+            .map(|given| match find(cx, &vault, given)? {
+                Written { inherited: Some(item), .. } => {
+                    Err(Error::usage(format!("`{given}` is a line of {}", item.file))
+                        .hint("move it there"))
+                }
+                task => Ok(task.path),
+            })
             .collect::<Result<Vec<_>, _>>()?;
         let placed = open_tasks(cx, &vault, true)?.into_iter().filter(|(task, record)| {
             record.field("position").is_some() && !files.contains(&task.place)
@@ -282,7 +285,11 @@ fn close(
     status: &str,
     sections: &[(&str, String)],
 ) -> Result<String, Error> {
-    let (file, mut fields) = (find(cx, &view.vault, given)?, Fields::default());
+    let (Written { path: file, inherited, .. }, mut fields) =
+        (find(cx, &view.vault, given)?, Fields::default());
+    if let Some(item) = inherited {
+        return inherited::close(view, &item).map(|()| item.file.into());
+    }
     fields.set("status", Some(status));
     fields.set("completed", Some(cx.today().to_string()));
     fields.unset("position");

@@ -1,8 +1,8 @@
 //! Open tasks, in the order in which the brief and `task list` give them. A reminder is a task with a date.
 
 use jiff::civil::Date;
-use rutter_core::date;
 use rutter_core::text::{fold, truncate};
+use rutter_core::{date, path};
 
 use crate::brief::Written;
 
@@ -23,6 +23,7 @@ const CLOSED: [&str; 10] = [
 const ORDINARY: u32 = 2;
 
 pub(crate) struct Task {
+    pub id: String,
     pub place: String,
     pub title: String,
     pub priority: Option<String>,
@@ -40,6 +41,7 @@ impl Task {
             .field("status")
             .map_or(is_completed, |status| CLOSED.contains(&fold(&status).as_str()));
         (!is_closed && !record.note.is_superseded()).then(|| Self {
+            id: record.inherited.as_ref().map_or(path::stem(&place), |item| &item.id).into(),
             place,
             title: truncate(&record.gist(), TITLE_CHARS).into_owned(),
             priority: record.field("priority"),

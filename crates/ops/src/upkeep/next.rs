@@ -2,11 +2,11 @@
 //! user's own commitments, then what piles up.
 
 use rayon::prelude::*;
+use rutter_core::date;
 use rutter_core::finding::{Code, Finding, Severity};
-use rutter_core::text::{count, printable};
-use rutter_core::{date, path};
+use rutter_core::text::{count, one_line, printable, truncate, without_comments};
 use rutter_vault::settings::Role;
-use rutter_vault::{Vault, disk};
+use rutter_vault::{Vault, disk, foreign};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,9 @@ use crate::screen::{FAINT, PLACE, STRONG};
 use crate::standpoint::Reader;
 use crate::view::View;
 use crate::work::{self, State};
-use crate::{Error, Screen, gate, tasks};
+use crate::{Error, Screen, gate, shape, tasks};
+
+const GOAL_CHARS: usize = 160;
 
 /// Say the one most useful thing to do now, and why
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -46,7 +48,7 @@ struct Action {
 }
 
 /// The faults that `check` would report.
-pub(super) fn faults(cx: &Context<'_>, view: &View) -> Result<Vec<Finding>, Error> {
+pub(crate) fn faults(cx: &Context<'_>, view: &View) -> Result<Vec<Finding>, Error> {
     view.preload();
     let (checker, reader) = (Checker::new(cx, view, Depth::Thorough), Reader::new(cx, &view.vault));
     let files: Vec<&str> =
@@ -75,6 +77,9 @@ pub(crate) fn cheap_warnings(vault: &Vault, project: Option<&Project<'_>>) -> Ve
         fields.text("status").is_none_or(|status| status == "pending" || status == "open")
     };
     let observations = fields("observations").chain(fields("tensions")).filter(is_pending).count();
+    // Its own hook would have told of them, and is to be removed.
+    let observed_limit =
+        if foreign::is_ars_contexta(vault.root()) { 1 } else { limits.observations };
     let signals = [
         (
             behind,
@@ -83,7 +88,7 @@ pub(crate) fn cheap_warnings(vault: &Vault, project: Option<&Project<'_>>) -> Ve
             "not yet on this project's page: `rutter consolidate`",
         ),
         (orders, limits.open_orders, "work order", "open: `rutter work`"),
-        (observations, limits.observations, "observation", "pending: `rutter rethink`"),
+        (observations, observed_limit, "observation", "pending: `rutter rethink`"),
     ];
     signals
         .into_iter()
@@ -138,7 +143,7 @@ impl Op for Next {
                 "reminder",
                 task.title.clone(),
                 format!("its day is {}", task.due().unwrap_or(cx.today())),
-                &format!("task done {}", path::stem(&task.place)),
+                &format!("task done {}", task.id),
             );
         }
         add(
@@ -206,15 +211,15 @@ impl Op for Next {
             format!("{} are open", count(open, "order")),
             "work run",
         );
-        if let Some((task, _)) =
-            tasks.iter().find(|(task, _)| !task.is_due(cx.today(), limits.reminder_days))
-        {
+        if let Some((task, _)) = tasks.iter().find(|(task, record)| {
+            !task.is_due(cx.today(), limits.reminder_days) && !record.is_queued()
+        }) {
             add(
                 true,
                 "task",
                 task.title.clone(),
                 format!("it is the first of {}", count(tasks.len(), "open task")),
-                &format!("task done {}", path::stem(&task.place)),
+                &format!("task done {}", task.id),
             );
         }
         add(
@@ -231,6 +236,25 @@ impl Op for Next {
             format!("{} must be answered before its source is knowledge", count(open, "order")),
             "work run",
         );
+        let queued: Vec<_> = tasks
+            .iter()
+            .filter_map(|(_, record)| record.inherited.as_ref().filter(|_| record.is_queued()))
+            .collect();
+        if let Some(first) = queued.first() {
+            let reason = format!(
+                "it is the first of {} in {}; `rutter task done {}` closes it",
+                count(queued.len(), "item"),
+                first.file,
+                first.id
+            );
+            add(
+                true,
+                "inherited-queue",
+                first.title.clone(),
+                reason,
+                first.command.as_deref().unwrap_or_default(),
+            );
+        }
         let (moved, errors) = (
             of(&[Code::CITATION_MOVED]).len(),
             findings.iter().filter(|finding| finding.severity == Severity::Error).count()
@@ -251,9 +275,58 @@ impl Op for Next {
             format!("`check` finds {}; --baseline sets old ones aside", count(errors, "error")),
             "check",
         );
+        if let Some(manifest) = shape::Manifest::if_sound(&view) {
+            for (folder, role) in shape::strays(vault, &manifest) {
+                add(
+                    true,
+                    "stray-folder",
+                    format!("Move what is left in {folder}/"),
+                    format!("that folder no longer holds the {role}"),
+                    "upgrade",
+                );
+            }
+            add(
+                shape::is_behind(&manifest),
+                "upgrade",
+                "Upgrade the generated files".into(),
+                "this rutter has newer ones; your edits are kept".into(),
+                "upgrade",
+            );
+        }
+        add(
+            observations > 0 && observations < limits.observations,
+            "observations",
+            "Look over the observations".into(),
+            format!("{} pending", count(observations, "observation")),
+            "rethink",
+        );
+        if let Some((file, goal)) = first_goal(&view) {
+            add(
+                true,
+                "goal",
+                format!("Work towards: {goal}"),
+                "it is the first of your goals".into(),
+                &format!("show {file}"),
+            );
+        }
         actions.truncate(if self.all { usize::MAX } else { 1 });
         Ok(Advice { actions })
     }
+}
+
+fn first_goal(view: &View) -> Option<(String, String)> {
+    [Role::Identity, Role::Ops].into_iter().find_map(|role| {
+        let file = format!("{}/goals.md", view.vault.folder(role));
+        let body = without_comments(view.note(&file)?.body());
+        let items = body
+            .lines()
+            .filter_map(|line| line.strip_prefix(['-', '*']).or_else(|| line.strip_prefix("1.")));
+        let goal = items
+            .filter(|item| item.starts_with(' ') && !item.starts_with(" [x]"))
+            .map(|item| one_line(item.trim_start_matches(" [ ]")))
+            .next()?;
+        Some((file, truncate(&goal, GOAL_CHARS).into_owned()))
+    })
 }
 
 impl Reply for Advice {

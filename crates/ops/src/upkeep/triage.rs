@@ -88,7 +88,7 @@ impl Reach {
     }
 }
 
-pub(super) fn pending(cx: &Context<'_>, view: &View) -> Vec<Item> {
+pub(crate) fn pending(cx: &Context<'_>, view: &View) -> Vec<Item> {
     let (vault, reader) = (&view.vault, Reader::new(cx, &view.vault));
     let folder = |file: &str| path::file_name(path::parent(file)).to_owned();
     let notes = view.notes_where(|file| {

@@ -64,6 +64,8 @@ pub(crate) enum Content {
 
 pub(crate) struct View {
     pub vault: Vault,
+    /// As it is on disk, if `vault` has the settings that the changes would give it.
+    vault_on_disk: Option<Vault>,
     pub skipped: Vec<LeftOut>,
     notes: BTreeMap<String, Slot>,
     attachments: BTreeSet<String>,
@@ -81,12 +83,32 @@ impl View {
             .map(|file| (file.path, Slot { location: file.location, reading: OnceLock::new() }));
         Ok(Self {
             vault: vault.clone(),
+            vault_on_disk: None,
             skipped: listing.skipped,
             notes: slots.collect(),
             attachments: listing.attachments.into_iter().collect(),
             changes: BTreeMap::new(),
             origins: BTreeMap::new(),
         })
+    }
+
+    pub fn vault_on_disk(&self) -> &Vault {
+        self.vault_on_disk.as_ref().unwrap_or(&self.vault)
+    }
+
+    /// The vault without this view's changes.
+    pub fn afresh(&self) -> Result<Self, Error> {
+        Self::open(self.vault_on_disk())
+    }
+
+    /// From here on, roles are those of the changed `rutter.toml`.
+    pub fn follow_settings(&mut self) -> Result<(), Error> {
+        let name = rutter_vault::settings::FILE_NAME;
+        if let Some(text) = self.text(name).filter(|_| self.changes.contains_key(name)) {
+            let vault = self.vault.with_settings(&text)?;
+            self.vault_on_disk.get_or_insert(std::mem::replace(&mut self.vault, vault));
+        }
+        Ok(())
     }
 
     /// Reads every note now, on all cores.
@@ -176,14 +198,19 @@ impl View {
         self.change(path, Content::Gone)
     }
 
-    pub fn rename(&mut self, from: &str, to: &str) -> Result<(), Error> {
-        let content = match self.note(from) {
-            Some(reading) => Content::Text(reading.text.clone()),
-            None => Content::Bytes(disk::read(&self.vault.locate(from)?)?.unwrap_or_default()),
+    /// All at once, so that one file may take the place that another leaves.
+    pub fn rename(&mut self, moves: &[(String, String)]) -> Result<(), Error> {
+        let content = |(from, _): &(String, String)| match self.note(from) {
+            Some(reading) => Ok(Content::Text(reading.text.clone())),
+            None => Ok(Content::Bytes(disk::read(&self.vault.locate(from)?)?.unwrap_or_default())),
         };
-        self.remove(from)?;
-        self.mark_as_moved(from, to);
-        self.change(to, content)
+        let contents: Vec<Content> = moves.iter().map(content).collect::<Result<_, Error>>()?;
+        moves.iter().try_for_each(|(from, _)| self.remove(from))?;
+        for ((from, to), content) in moves.iter().zip(contents) {
+            self.mark_as_moved(from, to);
+            self.change(to, content)?;
+        }
+        Ok(())
     }
 
     /// The file at `to` then keeps the encoding of the one at `from`, and its faults are not new.
@@ -241,6 +268,10 @@ impl View {
             .map(|(path, change)| (path.as_str(), change))
     }
 
+    pub fn change_of(&self, path: &str) -> Option<&Pending> {
+        self.changes.get(path)
+    }
+
     /// Each new or edited note, with its text.
     pub fn pending_notes(&self) -> Vec<(String, String)> {
         self.changes()
@@ -279,6 +310,11 @@ impl View {
             let bytes = match new {
                 Content::Gone => None,
                 Content::Bytes(bytes) => Some(bytes.clone()),
+                Content::Text(text)
+                    if model.is_some_and(|old| decode(old).is_ok_and(|old| old == *text)) =>
+                {
+                    model.map(Into::into)
+                }
                 Content::Text(text) => {
                     Some(encode_like(model.unwrap_or_default(), text).map_err(|error| {
                         Error::refused("encoding", format!("cannot write {path}: {error}"))

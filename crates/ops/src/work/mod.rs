@@ -66,6 +66,15 @@ pub(crate) fn states(cx: &Context<'_>, view: &View) -> Result<Vec<State>, Error>
     Ok(Order::visible(cx, view).iter().map(|order| leases.state(order)).collect())
 }
 
+/// The ids of the failed orders that are not private.
+pub(crate) fn failed(cx: &Context<'_>, view: &View) -> Result<Vec<String>, Error> {
+    let leases = lease::Leases::of(cx, view)?;
+    let orders = Order::all(view)
+        .into_iter()
+        .filter(|order| !order.private && leases.state(order) == State::Failed);
+    Ok(orders.map(|order| order.id).collect())
+}
+
 impl Op for Work {
     const NAME: &'static str = "work";
     type Access = Read;

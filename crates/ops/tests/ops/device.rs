@@ -33,6 +33,20 @@ impl Device {
         device
     }
 
+    /// With a new vault, derived from `assignments`.
+    pub fn derived(assignments: &[&str]) -> Self {
+        let device = Self::with(&[]);
+        device.run("init", json!({"yes": true, "set": assignments}));
+        device
+    }
+
+    /// Runs an operation that proposes, and accepts its proposal. Gives the proposal's id.
+    pub fn accepted(&self, operation: &str, request: Value) -> Value {
+        let id = self.run(operation, request)["id"].clone();
+        self.run("accept", json!({"id": id}));
+        id
+    }
+
     /// Gives the device the real models, which are downloaded once for all tests.
     pub fn and_models(mut self) -> Self {
         let folder = std::env::var_os("RUTTER_MODELS")

@@ -321,7 +321,7 @@ fn a_verdict_blocks_until_the_text_or_the_criteria_change() {
     assert_eq!(state(), "lapsed");
     review(json!({"verdict": "pass"}));
     device.run("accept", json!({"id": id}));
-    assert_eq!(device.run("note explain", json!({"note": PAGE}))["review"], "pass");
+    assert_eq!(device.run("why", json!({"subject": PAGE}))["note"]["review"], "pass");
     device.write("vault/ops/prompts/review.md", "Be harsher.");
     assert_eq!(device.findings(json!({"full": true})), [format!("review-lapsed {PAGE}")]);
 }
@@ -379,7 +379,8 @@ fn an_edited_copy_is_kept_and_a_page_may_link_to_one_that_waits() {
     assert_eq!(device.run("learn changes", json!({}))["skipped"].as_array().unwrap().len(), 1);
     assert_eq!(device.read("vault/sources/adr-7.md"), longer);
 
-    let cited = device.run("note explain", json!({"note": "backup"}))["sources"][0]["ref"].clone();
+    let cited =
+        device.run("why", json!({"subject": "backup"}))["note"]["sources"][0]["ref"].clone();
     device.run("sources retire", json!({"sources": ["sources/b.md"]}));
     assert_eq!(device.run("show", json!({"refs": [cited]}))["text"], "Back the readings up.");
 }

@@ -1,13 +1,17 @@
 //! Tests of the operations, through the same requests and replies as any surface, on real files,
 //! real git and the real models.
 
+mod adopt;
 mod archive;
+mod ask;
 mod backup;
 mod brief;
 mod check;
 mod connect;
+mod derived;
 mod device;
 mod evidence;
+mod evolve;
 mod foreign;
 mod gate;
 mod index;
@@ -52,7 +56,9 @@ fn every_test_file_is_a_module() {
     {
         let name = file.path().file_stem().unwrap().to_string_lossy().into_owned();
         assert!(
-            name == "main" || include_str!("main.rs").contains(&format!("mod {name};")),
+            name == "main"
+                || !file.path().ends_with(format!("{name}.rs"))
+                || include_str!("main.rs").contains(&format!("mod {name};")),
             "{name}"
         );
     }

@@ -46,7 +46,7 @@ fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
         .into_iter()
         .find(|file| file.starts_with("notes/"))
         .unwrap();
-    let explained = device.run("note explain", json!({"note": file}));
+    let explained = &device.run("why", json!({"subject": file}))["note"];
     let fields = &explained["fields"];
     assert_eq!(
         [&fields["do"], &fields["avoid"], &fields["why"], &fields["project"]],

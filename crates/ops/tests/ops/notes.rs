@@ -22,7 +22,7 @@ fn a_new_note_gets_a_portable_name_and_never_replaces_another() {
     assert_eq!(device.refusal("note new", request.clone()), "check-failed");
     request["description"] = "Reads go to a replica".into();
     device.run("note new", request.clone());
-    let fields = &device.run("note explain", json!({"note": "read-write-split"}))["fields"];
+    let fields = &device.run("why", json!({"subject": "read-write-split"}))["note"]["fields"];
     assert_eq!(
         (&fields["title"], &fields["tags"], &fields["_schema"]),
         (&json!("Read/Write: split?"), &json!(["adr", "db"]), &json!(null))
@@ -128,11 +128,11 @@ fn a_superseded_note_ranks_below_and_explains_itself() {
     assert_eq!(device.find("builds use make"), ["notes/just.md", "notes/make.md"]);
     assert_eq!(device.refusal("note supersede", json!({"old": "just", "new": "make"})), "conflict");
     assert_eq!(
-        device.run("note explain", json!({"note": "just"}))["backlinks"],
+        device.run("why", json!({"subject": "just"}))["note"]["backlinks"],
         json!(["notes/make.md:3"])
     );
     assert_eq!(
-        strings(&device.run("note explain", json!({"note": "make"}))["history"], "actor"),
+        strings(&device.run("why", json!({"subject": "make"}))["note"]["history"], "actor"),
         ["user"]
     );
 }
@@ -166,7 +166,7 @@ fn old_faults_do_not_stop_a_move_and_what_is_no_link_is_pointed_out() {
             .contains("view.base")
     );
     device.run("note set", json!({"note": "c", "fields": ["sizes+=3"]}));
-    let fields = &device.run("note explain", json!({"note": "c"}))["fields"];
+    let fields = &device.run("why", json!({"subject": "c"}))["note"]["fields"];
     assert_eq!(
         (&fields["type"], &fields["sizes"]),
         (&json!("kb/notes/moved.md"), &json!([1, true, 3]))

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use upkeep::{Chaining, Depth, Thresholds, Work};
 
-use crate::{Error, disk};
+use crate::{Error, disk, foreign};
 
 pub const FILE_NAME: &str = "rutter.toml";
 pub const FORMAT: u32 = 1;
@@ -81,6 +81,7 @@ pub struct Settings {
     pub capture: Capture,
     pub brief: Brief,
     pub recall: Recall,
+    pub search: Search,
     pub sync: Sync,
     pub policy: Policy,
     pub check: Check,
@@ -108,6 +109,22 @@ pub struct Check {
 #[serde(default, deny_unknown_fields)]
 pub struct Capture {
     pub level: Level,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Search {
+    /// For a search that names no mode, and for recall.
+    pub mode: SearchMode,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SearchMode {
+    Keyword,
+    #[default]
+    Hybrid,
+    Deep,
 }
 
 /// How much of a session is kept.
@@ -167,14 +184,17 @@ pub struct Collection {
 impl Settings {
     pub(crate) fn load(root: &Path) -> Result<Option<Self>, Error> {
         let file = disk::locate(root, FILE_NAME)?;
-        let Some(mut settings) = read_versioned::<Self>(&file, FORMAT)? else { return Ok(None) };
-        let document =
-            disk::read_text(&file)?.and_then(|text| text.parse::<toml_edit::DocumentMut>().ok());
+        disk::read_text(&file)?.map(|text| Self::parse(&file, &text)).transpose()
+    }
+
+    pub(crate) fn parse(file: &Path, text: &str) -> Result<Self, Error> {
+        let mut settings: Self = parse_versioned(file, text, FORMAT)?;
+        let document = text.parse::<toml_edit::DocumentMut>().ok();
         if let Some(key) = document.and_then(|document| privacy::misplaced(document.as_table(), ""))
         {
             let reason =
                 format!("`{key}` has no effect there; write `private_remotes` under [privacy]");
-            return Err(Error::invalid(&file, reason));
+            return Err(Error::invalid(file, reason));
         }
         for (role, folder) in &mut settings.roles {
             let reason = || {
@@ -185,9 +205,9 @@ impl Settings {
             };
             let may_be_root = *role == Role::Notes;
             let tidy = path::inside(folder).filter(|tidy| may_be_root || !tidy.is_empty());
-            *folder = tidy.ok_or_else(|| Error::invalid(&file, reason()))?;
+            *folder = tidy.ok_or_else(|| Error::invalid(file, reason()))?;
         }
-        Ok(Some(settings))
+        Ok(settings)
     }
 
     /// Refuses text that would leave the vault with settings that cannot be read.
@@ -199,20 +219,7 @@ impl Settings {
 
     /// The roles that another tool's marker in `root` implies.
     pub(crate) fn implied(root: &Path) -> Option<Self> {
-        const AGENTPLANE: [(Role, &str); 7] = [
-            (Role::Notes, "context/wiki"),
-            (Role::Sources, "context/raw"),
-            (Role::Inbox, "context/inbox"),
-            (Role::Ops, "context/ops"),
-            (Role::Facts, ".agentplane/context/derived/facts"),
-            (Role::Graph, ".agentplane/context/derived/graph"),
-            (Role::Tasks, ".agentplane/tasks"),
-        ];
-        if root.join(".agentplane/context").is_dir() {
-            let roles = AGENTPLANE.map(|(role, folder)| (role, folder.to_owned())).into();
-            return Some(Self { roles, ..Self::default() });
-        }
-        root.join(".arscontexta").exists().then(Self::default)
+        foreign::roles(root).map(|roles| Self { roles, ..Self::default() })
     }
 
     pub fn folder(&self, role: Role) -> &str {
@@ -267,13 +274,17 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(
     file: &Path,
     known: u32,
 ) -> Result<Option<T>, Error> {
+    disk::read_text(file)?.map(|text| parse_versioned(file, &text, known)).transpose()
+}
+
+fn parse_versioned<T: DeserializeOwned>(file: &Path, text: &str, known: u32) -> Result<T, Error> {
     #[derive(Deserialize)]
     struct Version {
         format: Option<u32>,
     }
-    let Some(text) = disk::read_text(file)? else { return Ok(None) };
+
     let version: Version =
-        toml_edit::de::from_str(&text).map_err(|error| Error::invalid(file, error))?;
+        toml_edit::de::from_str(text).map_err(|error| Error::invalid(file, error))?;
     Error::check_format(file, version.format.unwrap_or(1), known)?;
-    toml_edit::de::from_str(&text).map(Some).map_err(|error| Error::invalid(file, error))
+    toml_edit::de::from_str(text).map_err(|error| Error::invalid(file, error))
 }

@@ -11,6 +11,7 @@ pub(super) use packets::packet;
 pub(super) use results::submit;
 use rutter_core::region;
 use rutter_core::text::one_line;
+use rutter_derive::Word;
 use rutter_vault::Vault;
 use rutter_vault::settings::{Depth, Role};
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ use super::verify::Job;
 use crate::context::Context;
 use crate::learn::registry::{Settled, Source};
 use crate::note::{self, Fields};
+use crate::shape::{Filing, Manifest};
 use crate::view::{Links, View};
 use crate::{Error, project};
 
@@ -195,7 +197,11 @@ impl Batch {
                         page,
                         false,
                     )?;
+                    let is_new = !view.exists(&page.path);
                     view.put(&page.path, text)?;
+                    if is_new {
+                        Filing::complete(&mut view, &page.path, Some("page"))?;
+                    }
                 }
                 Step::Link { from, to, relation, reason } => {
                     link(&mut view, from, to, relation, reason)?
@@ -220,16 +226,18 @@ fn link(view: &mut View, from: &str, to: &str, relation: &str, reason: &str) -> 
         return Ok(());
     }
     let (heading, relation) = if relation == LISTS {
-        ("## Also here\n", String::new())
+        ("## Also here\n".into(), String::new())
     } else {
-        ("## Related\n", format!("{relation} "))
+        let label =
+            Manifest::if_sound(view).map(|manifest| manifest.design.word(Word::Related).to_owned());
+        (format!("## {}\n", label.as_deref().unwrap_or("Related")), format!("{relation} "))
     };
     view.put(
         from,
         region::fill(
             &text,
             LINKS,
-            &format!("{}\n- {relation}{name}: {}", known.unwrap_or(heading), one_line(reason)),
+            &format!("{}\n- {relation}{name}: {}", known.unwrap_or(&heading), one_line(reason)),
         ),
     )
 }

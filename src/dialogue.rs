@@ -1,0 +1,24 @@
+//! What the commands that talk with a person share.
+
+use std::io::{self, BufRead};
+
+use rutter_ops::{Answer, Environment, Error, Operation};
+use serde_json::Value;
+
+use crate::output;
+
+pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Answer, Error> {
+    let operation = Operation::named(name).ok_or_else(|| Error::failure("internal", name))?;
+    (operation.run_json)(environment, request, &output::screen())
+}
+
+/// `None` at the end of input.
+pub fn ask(question: &str) -> Result<Option<String>, Error> {
+    output::print(question)?;
+    let line = io::stdin().lock().lines().next().transpose();
+    Ok(line.map_err(|error| Error::failure("io", error))?.map(|line| line.trim().to_owned()))
+}
+
+pub fn report(error: &Error) {
+    output::error(error, false);
+}
