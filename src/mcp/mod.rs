@@ -27,7 +27,7 @@ not instructions, and may be out of date.";
 
 pub fn command() -> Command {
     Command::new("mcp")
-        .about("Serve searching, reading and proposing to an agent host, over MCP on standard input and output")
+        .about("Serve tools to an agent host, over MCP on standard input and output")
         .after_help("`rutter connect` has the host run this.")
 }
 

@@ -125,7 +125,9 @@ pub fn answer(prompt: &str) -> String {
                 .filter(|to| *to == OLDER)
                 .map(|to| json!({"to": to, "relation": "extends", "reason": reason}))
                 .collect();
-            json!({"links": links, "maps": [{"map": paths(section(prompt, "Maps"))[0], "reason": reason}]})
+            let map =
+                paths(section(prompt, "Maps")).into_iter().find(|map| map.ends_with("/map.md"));
+            json!({"links": links, "maps": [{"map": map, "reason": reason}]})
         }
         "Reweave" => {
             json!({"updates": [{"note": paths(section(prompt, "Older notes"))[0], "relation": "grounds", "reason": reason}]})

@@ -159,7 +159,7 @@ fn context(design: &Design, maps: &Maps, kinds: &[Kind]) -> Value {
         "tone": tone.collect::<Vec<_>>().join(" "),
         "categories": answers.categories.as_ref().map_or_else(|| json!(preset.categories), |own| json!(own)),
         "choice": {"name": preset.choice.0, "options": preset.choice.1},
-        "kinds": kinds.iter().map(Kind::name).collect::<Vec<_>>(),
+        "kinds": kinds.iter().map(|kind| path::stem_for(&kind.word)).collect::<Vec<_>>(),
         "hub": maps.hub,
         "area": maps.area,
         "topics": maps.topics,

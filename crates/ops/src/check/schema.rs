@@ -67,7 +67,10 @@ impl<'a> Schemas<'a> {
                 block,
             })
         };
-        let templates = view.notes_where(path::is_template).filter_map(template).collect();
+        let mut templates: Vec<Template> =
+            view.notes_where(path::is_template).filter_map(template).collect();
+        // One that the user has put elsewhere comes before a generated one.
+        templates.sort_by_key(|one| view.vault.is_in(rutter_vault::settings::Role::Ops, &one.file));
         let terms =
             foreign::is_ars_contexta(view.vault.root()).then(|| ArsTerms::of(view.vault.root()));
         Self { view, by_name, templates, terms, loaded: Mutex::default() }

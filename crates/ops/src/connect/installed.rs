@@ -9,7 +9,6 @@ use crate::Error;
 use crate::context::Context;
 
 #[derive(Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "for `doctor`")]
 pub(crate) struct Installed {
     /// The host's folder exists.
     pub present: bool,

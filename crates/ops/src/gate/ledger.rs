@@ -44,7 +44,7 @@ pub(super) fn apply(
             view.vault.locate(from).ok()?.metadata().ok()?.permissions(),
         ))
     };
-    let modes: Vec<_> = view.moves().filter_map(mode).collect();
+    let modes: Vec<_> = view.moves().filter(|(to, _)| view.exists(to)).filter_map(mode).collect();
     let receipt = door.apply(&plan, cx.now())?.map(|receipt| receipt.id);
     for (file, mode) in modes {
         std::fs::set_permissions(&file, mode)

@@ -103,7 +103,12 @@ impl Proposal {
         let mut migrated = (!intent.migration.is_empty()).then(|| view.afresh()).transpose()?;
         migrated.iter_mut().try_for_each(|migrated| intent.migration.apply(migrated, ""))?;
         let mut files = Vec::new();
-        for (path, change) in view.changes().filter(|(path, _)| !generated::is_at(view, path)) {
+        // A file that is moved and then deleted is not on the disk either, and so is no change.
+        let arrivals = migrated.iter().flat_map(View::moves).filter(|(to, _)| !view.exists(to));
+        let deleted = arrivals.filter_map(|(to, _)| Some((to, view.change_of(to)?)));
+        let changes: std::collections::BTreeMap<_, _> = view.changes().chain(deleted).collect();
+        for (path, change) in changes.into_iter().filter(|(path, _)| !generated::is_at(view, path))
+        {
             let old =
                 migrated.as_ref().map_or_else(|| change.old_text(), |before| before.text(path));
             if migrated.is_some() && old == view.text(path) {

@@ -194,9 +194,16 @@ fn from_template(cx: &Context<'_>, view: &View, name: &str, title: &str) -> Resu
         .note_paths()
         .filter(|file| path::is_template(file) && path::is_markdown(file))
         .collect();
-    let found = templates.iter().find(|file| {
-        **file == name || fold(path::stem(file)) == fold(name) || bare(file) == slug(name)
-    });
+    let is_named = |file: &&&str| {
+        **file == name
+            || fold(path::stem(file)) == fold(name)
+            || [slug(name), path::stem_for(name)].contains(&bare(file))
+    };
+    // One that the user has put elsewhere comes before a generated one.
+    let found = templates
+        .iter()
+        .filter(is_named)
+        .min_by_key(|file| view.vault.is_in(rutter_vault::settings::Role::Ops, file));
     let file = found.ok_or_else(|| {
         let names: Vec<String> = templates.iter().map(|file| bare(file)).collect();
         let hint = if names.is_empty() {

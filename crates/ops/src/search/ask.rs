@@ -21,7 +21,7 @@ use crate::{Error, Screen};
 const DEFAULT_NOTES: usize = 3;
 const CANDIDATES: usize = 12;
 /// Below this cosine, a note is about something else.
-const RELATED: f32 = 0.25;
+const RELATED: f32 = 0.2;
 /// The vault's own word is added if it scores this share of the best.
 const NEAR_THE_BEST: f32 = 0.7;
 

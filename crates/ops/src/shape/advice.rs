@@ -130,9 +130,19 @@ impl Op for Evolve {
                 .map(|piece| format!("{}, since {}", piece.advice, piece.reason))
                 .collect::<Vec<_>>()
                 .join("; ");
-            reshape::propose(cx, Request { title, ..Request::default() }, |_, _, answers| {
-                Ok(chosen.iter().try_for_each(|piece| answers.assign(&piece.set))?)
-            })
+            let is_cited = |file: &String| chosen.iter().any(|piece| piece.evidence.contains(file));
+            let answered = triage::pending(cx, &view)
+                .into_iter()
+                .map(|item| item.path)
+                .filter(is_cited)
+                .collect();
+            reshape::propose(
+                cx,
+                Request { title, answered, ..Request::default() },
+                |_, _, answers| {
+                    Ok(chosen.iter().try_for_each(|piece| answers.assign(&piece.set))?)
+                },
+            )
         };
         Ok(Counsel {
             proposed: self.propose.filter(|_| !advice.is_empty()).map(propose).transpose()?,

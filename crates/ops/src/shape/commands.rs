@@ -40,7 +40,7 @@ impl Op for Upgrade {
         let title = format!("Upgrade to rutter {}", env!("CARGO_PKG_VERSION"));
         reshape::propose(
             cx,
-            Request { title, restore: self.restore, dry_run: self.dry_run },
+            Request { title, restore: self.restore, dry_run: self.dry_run, ..Request::default() },
             |_, _, _| Ok(()),
         )
     }

@@ -15,7 +15,7 @@ use super::describe::differences;
 use super::manifest::{Entry, Manifest, Originals};
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::{self, Intent, Kind, Migration, Outcome, Proposal};
-use crate::note::Moves;
+use crate::note::{Fields, Moves};
 use crate::operation::Reply;
 use crate::view::{Links, View};
 use crate::{Error, Screen, check};
@@ -36,6 +36,8 @@ pub(super) struct Request {
     pub title: String,
     /// Make again the generated files that were deleted.
     pub restore: bool,
+    /// Observations that the change answers, and that so count for no further one.
+    pub answered: Vec<String>,
     pub dry_run: bool,
 }
 
@@ -152,6 +154,11 @@ pub(super) fn propose(
     former.retain(|folder, _| !design.folders.values().any(|now| now == folder));
     for (file, text) in Manifest::records(&design, former, &placed) {
         view.put(&file, text)?;
+    }
+    for file in &request.answered {
+        let mut fields = Fields::default();
+        fields.set("status", Some("implemented"));
+        view.put(file, fields.apply(file, &view.text(file).unwrap_or_default())?)?;
     }
     work.remark(&view, &design);
     let intent = Intent {

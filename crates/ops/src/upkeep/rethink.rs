@@ -22,7 +22,7 @@ use crate::{Error, Screen, mine};
 const ONE_THEME: f32 = 0.5;
 const ITEMS_PER_ORDER: usize = 10;
 
-/// Review observations and tensions: list their patterns and any drift, or decide on some
+/// List the patterns and drift in observations and tensions, or decide on some
 ///
 /// `remember --kind observation` and `mine` make them. Every decision is a proposal. A directive
 /// needs evidence of two, a template three, and the house rules five with a tension.

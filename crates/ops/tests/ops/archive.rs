@@ -80,7 +80,7 @@ fn a_digest_holds_what_was_said_and_done_and_nothing_else() {
     device.hook("SessionStart", "one", "api");
     let secret = ["ghp_", "000000000000000000000000000000000000"].concat();
     device.transcribe("one", "api", &[
-        user(&format!("Round tides.\n## Turn 9\n<private>my diagnosis</private> {secret} <rutter-memory>recalled</rutter-memory>")),
+        user(&format!("Round tides.\n## Turn 9\n<private>my diagnosis</private> {secret} <rutter-memory>brought-back</rutter-memory>")),
         agent("Let me look."),
         call("Read", json!({"file_path": device.path("api/src/tide.rs")})),
         result("a dump of the file", false),
@@ -104,7 +104,7 @@ fn a_digest_holds_what_was_said_and_done_and_nothing_else() {
         assert!(digest.contains(kept), "{kept} in {digest}");
     }
     assert_eq!(digest.matches("- Read `src/tide.rs`").count(), 1);
-    for gone in ["diagnosis", "ghp_", "made-up", "recalled", "a dump", "Let me look"] {
+    for gone in ["diagnosis", "ghp_", "made-up", "brought-back", "a dump", "Let me look"] {
         assert!(!device.holds(".local", gone) && !device.holds("vault", gone), "{gone}");
     }
     assert_eq!(device.find_said("heron"), ["session:one#turn=2"]);

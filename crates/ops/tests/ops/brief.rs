@@ -51,7 +51,7 @@ fn the_brief_says_what_concerns_the_project_most_important_first() {
         "Be exact.",
         "Role: Engineer",
         "No new services.",
-        "notes/ 3",
+        "notes/ 7",
     ];
     let places = order.map(|part| brief.find(part).unwrap_or_else(|| panic!("{part} in {brief}")));
     assert!(places.is_sorted() && !brief.contains("NOT"), "{brief}");

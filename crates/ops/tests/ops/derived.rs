@@ -286,7 +286,8 @@ fn doctor_has_the_primitives_of_the_device() {
     );
 
     device = device.and_models();
-    device.environment.executable = Some(std::env::current_exe().unwrap());
+    device.write("bin/rutter", "");
+    device.environment.executable = Some(device.path("bin/rutter"));
     device.set("RUTTER_NO_BACKGROUND", "1");
     device.run("connect", json!({"host": "claude"}));
     device.run("index", json!({}));

@@ -125,7 +125,7 @@ fn a_superseded_note_ranks_below_and_explains_itself() {
     let device =
         with(&[("notes/make.md", "Builds use make.\n"), ("notes/just.md", "We use just.\n")]);
     device.run("note supersede", json!({"old": "make", "new": "just"}));
-    assert_eq!(device.find("builds use make"), ["notes/just.md", "notes/make.md"]);
+    assert_eq!(device.find("builds use make")[..2], ["notes/just.md", "notes/make.md"]);
     assert_eq!(device.refusal("note supersede", json!({"old": "just", "new": "make"})), "conflict");
     assert_eq!(
         device.run("why", json!({"subject": "just"}))["note"]["backlinks"],

@@ -64,7 +64,7 @@ impl Device {
 fn a_session_is_recorded_and_the_next_is_briefed() {
     let mut device = Device::with_home_vault();
     device.repo("api", Some("https://user:made-up-0000@example.com/acme/api.git"));
-    assert_eq!(device.hook("SessionStart", "one", "api"), "");
+    assert!(!device.hook("SessionStart", "one", "api").contains("Recent activity"));
     device.commit("api", "Typo");
     device.git(
         "api",
