@@ -29,10 +29,10 @@ struct Role {
 }
 
 impl Embedder {
-    /// Opens a model. This is cheap: the weights are mapped, not read.
+    /// Opens a model. This is cheap once its weights have been packed, which the first call does.
     pub fn open(model: &Model) -> Result<Self, Error> {
         let folder = model.folder();
-        let bert = Bert::open(folder)?;
+        let bert = Bert::open(model)?;
         let tokenizer = Tokenizer::open(folder)?;
         let recipe = Recipe::read(folder)?;
         let limit = recipe.max_tokens.unwrap_or(usize::MAX).min(bert.max_tokens());

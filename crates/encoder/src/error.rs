@@ -56,6 +56,15 @@ pub enum Error {
         reason: String,
     },
 
+    /// `RUTTER_KERNEL` names no kernel that this CPU can run.
+    #[error("RUTTER_KERNEL is {wanted:?}, but this CPU has only: {available}")]
+    Kernel {
+        /// The variable's value.
+        wanted: String,
+        /// The names that it could have.
+        available: String,
+    },
+
     /// The model is sound, but not of a kind this crate can run.
     #[error("the model {model} is not supported: {reason}")]
     Unsupported {

@@ -1,9 +1,11 @@
 //! Model files, embedding and reranking for rutter.
 //!
 //! A [`Store`] finds or downloads a [`Model`]; an [`Embedder`] or a [`Reranker`] runs it on the
-//! CPU, straight from its memory-mapped weights. Only BERT models in 32-bit floats are supported.
+//! CPU, from weights that are packed into 8 bits once and then mapped. Only BERT models that are
+//! stored in 32-bit floats are supported.
 
 mod bert;
+mod cache;
 mod dot;
 mod embedder;
 mod error;

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::Error;
+use crate::cache::Cache;
 
 pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const TOKENIZER: &str = "tokenizer.json";
@@ -36,6 +37,7 @@ pub(crate) enum Origin {
 pub struct Model {
     folder: PathBuf,
     id: String,
+    pub(crate) cache: Cache,
 }
 
 impl Model {
@@ -67,7 +69,12 @@ impl Model {
         hasher.update(name.as_bytes());
         let label = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let id = format!("{label:.24}-{:016x}", hasher.digest());
-        Ok(Self { folder, id })
+        Ok(Self { folder, id, cache: Cache::default() })
+    }
+
+    /// Keeps what is derived from the model, which was asked for by `name`, in `folder`.
+    pub(crate) fn cached_in(self, folder: &Path, name: &str) -> Self {
+        Self { cache: Cache::new(folder, name, &self.id), ..self }
     }
 
     /// A short name, safe in file names, that changes when the weights do. It keys stored vectors.

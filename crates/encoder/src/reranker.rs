@@ -17,10 +17,10 @@ pub struct Reranker {
 }
 
 impl Reranker {
-    /// Opens a model. This is cheap: the weights are mapped, not read.
+    /// Opens a model. This is cheap once its weights have been packed, which the first call does.
     pub fn open(model: &Model) -> Result<Self, Error> {
         let folder = model.folder();
-        let bert = Bert::open(folder)?;
+        let bert = Bert::open(model)?;
         let classifier = Classifier::find(&bert)?;
         let tokenizer = Tokenizer::open(folder)?;
         let limit = Recipe::read(folder)?.max_tokens.unwrap_or(usize::MAX).min(bert.max_tokens());

@@ -1,13 +1,13 @@
 //! The head of a cross-encoder, which turns a `[CLS]` state into a logit.
 
 use super::Bert;
-use super::linear::{Linear, Method, Panels};
+use super::linear::Dense;
 use crate::Error;
 use crate::model::WEIGHTS;
 
 pub struct Classifier {
-    pooler: Linear,
-    output: Linear,
+    pooler: Dense,
+    output: Dense,
 }
 
 impl Classifier {
@@ -19,17 +19,18 @@ impl Classifier {
         }
         let pooler = format!("{}pooler.dense", bert.weights.prefix);
         Ok(Self {
-            pooler: Linear::find(tensors, &pooler, width, width)?,
-            output: Linear::find(tensors, "classifier", width, 1)?,
+            pooler: Dense::find(tensors, &pooler, width, width)?,
+            output: Dense::find(tensors, "classifier", width, 1)?,
         })
     }
 
     /// One logit for each of the states, which lie end to end.
     pub fn logits(&self, bert: &Bert, states: &[f32]) -> Result<Vec<f32>, Error> {
-        let (mut pooled, mut logits, mut panels) = (Vec::new(), Vec::new(), Panels::default());
-        self.pooler.apply(&bert.tensors, Method::Mapped, states, &mut pooled, &mut panels);
-        pooled.iter_mut().for_each(|x| *x = x.tanh());
-        self.output.apply(&bert.tensors, Method::Mapped, &pooled, &mut logits, &mut panels);
+        let logit = |state: &[f32]| {
+            let pooled: Vec<f32> = apply(bert, &self.pooler, state).map(f32::tanh).collect();
+            apply(bert, &self.output, &pooled).sum()
+        };
+        let logits: Vec<f32> = states.chunks_exact(bert.width()).map(logit).collect();
         if !logits.iter().all(|logit| logit.is_finite()) {
             return Err(Error::corrupt(
                 &bert.folder,
@@ -39,4 +40,12 @@ impl Classifier {
         }
         Ok(logits)
     }
+}
+
+/// The head sees one token of each passage, so it can afford plain floats.
+fn apply(bert: &Bert, layer: &Dense, input: &[f32]) -> impl Iterator<Item = f32> {
+    let columns = layer.columns(&bert.tensors);
+    columns.map(move |(weights, bias)| {
+        weights.iter().zip(input).map(|(w, x)| w * x).sum::<f32>() + bias
+    })
 }

@@ -3,9 +3,11 @@
 mod attention;
 mod classifier;
 mod config;
-mod kernel;
+mod int8;
 mod linear;
 mod pass;
+mod product;
+mod steps;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -13,22 +15,22 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::Error;
-use crate::model::TOKENIZER;
+use crate::cache::Derived;
+use crate::model::{TOKENIZER, WEIGHTS};
 use crate::safetensors::Tensors;
 use crate::tokens::Sequence;
+use crate::{Error, Model};
 pub use classifier::Classifier;
 pub use config::Config;
-use linear::Method;
+use int8::Kernel;
 use pass::Buffers;
 use weights::Weights;
 
 /// Enough tokens to repay a trip through the weights, and few enough to stay in the cache.
-const BATCH_TOKENS: usize = 512;
+const BATCH_TOKENS: usize = 192;
 
-/// Packing doubles the weights' memory and only repays its time over many calls, so it is kept
-/// for calls of this many tokens, which come from bulk indexing.
-const PACKING_TOKENS: usize = 4096;
+/// Raise this with any change to how weights are packed.
+const PACKING_VERSION: u32 = 1;
 
 /// How the states of a sequence's tokens become one vector.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,20 +46,36 @@ pub struct Bert {
     config: Config,
     tensors: Tensors,
     weights: Weights,
+    kernel: Kernel,
+    packed: Derived,
     /// Kept between batches, since fresh memory costs a page fault every 4 KB.
     spare_buffers: Mutex<Vec<Buffers>>,
 }
 
 impl Bert {
-    pub fn open(folder: &Path) -> Result<Self, Error> {
+    /// Whether the folder's weights are those of a model that we can run.
+    pub fn inspect(folder: &Path) -> Result<(), Error> {
+        Weights::find(&Tensors::open(folder)?, &Config::read(folder)?).map(drop)
+    }
+
+    pub fn open(model: &Model) -> Result<Self, Error> {
+        let folder = model.folder();
         let config = Config::read(folder)?;
         let tensors = Tensors::open(folder)?;
         let weights = Weights::find(&tensors, &config)?;
+        let kernel = Kernel::choose()?;
+        let (kind, source) = (format!("{}-{PACKING_VERSION}", kernel.name()), folder.join(WEIGHTS));
+        let packed = match model.cache.get(&kind, &source) {
+            Some(packed) if packed.bytes().len() == weights.packed_size => packed,
+            _ => model.cache.put(&kind, &source, &weights.pack(kernel, &tensors))?,
+        };
         Ok(Self {
             folder: folder.to_owned(),
             config,
             tensors,
             weights,
+            kernel,
+            packed,
             spare_buffers: Mutex::default(),
         })
     }
@@ -73,25 +91,23 @@ impl Bert {
     /// Encodes one sequence on the calling thread, without starting a thread pool.
     pub fn encode_one(&self, sequence: Sequence, pooling: Pooling) -> Result<Vec<f32>, Error> {
         self.check(&sequence)?;
-        Ok(self.encode_batch(&[sequence], pooling, Method::Mapped))
+        Ok(self.encode_batch(&[sequence], pooling))
     }
 
     /// Encodes sequences in parallel, and returns their vectors end to end.
     pub fn encode_many(&self, sequences: &[Sequence], pooling: Pooling) -> Result<Vec<f32>, Error> {
         sequences.iter().try_for_each(|sequence| self.check(sequence))?;
         let tokens: usize = sequences.iter().map(Vec::len).sum();
-        let method = if tokens < PACKING_TOKENS { Method::Mapped } else { Method::Packed };
         let batch_tokens = tokens.div_ceil(rayon::current_num_threads()).min(BATCH_TOKENS);
         let batches = batches(sequences, batch_tokens).into_par_iter().with_max_len(1);
-        let pooled: Vec<_> =
-            batches.map(|batch| self.encode_batch(batch, pooling, method)).collect();
+        let pooled: Vec<_> = batches.map(|batch| self.encode_batch(batch, pooling)).collect();
         Ok(pooled.concat())
     }
 
-    fn encode_batch(&self, batch: &[Sequence], pooling: Pooling, method: Method) -> Vec<f32> {
+    fn encode_batch(&self, batch: &[Sequence], pooling: Pooling) -> Vec<f32> {
         let spare = || self.spare_buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let mut buffers = spare().pop().unwrap_or_default();
-        let pooled = pass::run(self, batch, pooling, method, &mut buffers);
+        let pooled = pass::run(self, batch, pooling, &mut buffers);
         spare().push(buffers);
         pooled
     }

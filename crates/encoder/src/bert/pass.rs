@@ -2,50 +2,48 @@
 
 use std::ops::Range;
 
-use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_simd::SimdUnaryOp;
 
 use super::attention::Attention;
-use super::linear::{Linear, Method, Panels};
+use super::int8::{Output, Rows};
+use super::linear::Linear;
+use super::product::aligned;
+use super::steps::{self, Gelu};
 use super::weights::Norm;
 use super::{Bert, Pooling};
 use crate::tokens::Sequence;
 
-/// Working memory for a pass. Each vector has a row for each token.
+/// A block of tokens goes through every step up to the next attention while it is in the cache.
+const BLOCK_ROWS: usize = 48;
+
+/// Working memory for a pass.
 #[derive(Default)]
 pub struct Buffers {
     states: Vec<f32>,
-    queries: Vec<f32>,
-    keys: Vec<f32>,
-    values: Vec<f32>,
+    projected: Vec<f32>,
     attended: Vec<f32>,
     expanded: Vec<f32>,
-    update: Vec<f32>,
+    rows: Rows,
     attention: Attention,
-    panels: Panels,
 }
 
 /// Returns the pooled vectors of the batch, end to end.
-pub fn run(
-    bert: &Bert,
-    batch: &[Sequence],
-    pooling: Pooling,
-    method: Method,
-    buffers: &mut Buffers,
-) -> Vec<f32> {
-    let Buffers { states, queries, keys, values, attended, expanded, update, attention, panels } =
-        buffers;
-    let mut apply = |linear: &Linear, input: &[f32], output: &mut Vec<f32>| {
-        linear.apply(&bert.tensors, method, input, output, panels);
+pub fn run(bert: &Bert, batch: &[Sequence], pooling: Pooling, buffers: &mut Buffers) -> Vec<f32> {
+    let Buffers { states, projected, attended, expanded, rows, attention } = buffers;
+    let mut apply = |linear: &Linear, input: &[f32], output, out: &mut [f32]| {
+        rows.fill(bert.kernel, input, linear.inputs);
+        linear.apply(bert.kernel, bert.packed.bytes(), rows, output, out);
     };
-    let width = bert.width();
+    let (width, block) = (bert.width(), BLOCK_ROWS * bert.width());
     let spans = embed(bert, batch, states);
     // The rows of `states` that belong to each sequence.
     let mut kept = spans.clone();
 
     for (index, layer) in bert.weights.layers.iter().enumerate() {
-        apply(&layer.key, states, keys);
-        apply(&layer.value, states, values);
+        let projected = aligned(projected, 3 * states.len());
+        for (states, projected) in states.chunks(block).zip(projected.chunks_mut(3 * block)) {
+            apply(&layer.project, states, Output::Replace, projected);
+        }
         if pooling == Pooling::First && index + 1 == bert.weights.layers.len() {
             // From here on, nothing reads the other tokens' states.
             for (sequence, span) in kept.iter_mut().enumerate() {
@@ -54,21 +52,20 @@ pub fn run(
             }
             states.truncate(batch.len() * width);
         }
-        apply(&layer.query, states, queries);
-        attended.clear();
+        let attended = aligned(attended, states.len());
         for (span, kept) in spans.iter().zip(&kept) {
-            let (keys, values) = (&keys[span.clone()], &values[span.clone()]);
-            attention.attend(&bert.config, &queries[kept.clone()], keys, values, attended);
+            let projected = &projected[3 * span.start..3 * span.end];
+            attention.attend(&bert.config, projected, &mut attended[kept.clone()]);
         }
-        apply(&layer.attention_output, attended, update);
-        add(states, update);
-        normalise(bert, &layer.attention_norm, states);
-
-        apply(&layer.expand, states, expanded);
-        Gelu {}.map_mut(expanded);
-        apply(&layer.contract, expanded, update);
-        add(states, update);
-        normalise(bert, &layer.output_norm, states);
+        for (states, attended) in states.chunks_mut(block).zip(attended.chunks(block)) {
+            apply(&layer.attention_output, attended, Output::Add, states);
+            normalise(bert, &layer.attention_norm, states);
+            let expanded = aligned(expanded, states.len() / width * layer.expand.outputs);
+            apply(&layer.expand, states, Output::Replace, expanded);
+            Gelu.map_mut(expanded);
+            apply(&layer.contract, expanded, Output::Add, states);
+            normalise(bert, &layer.output_norm, states);
+        }
     }
 
     let mut pooled = vec![0.0; batch.len() * width];
@@ -105,17 +102,6 @@ fn add(sums: &mut [f32], terms: &[f32]) {
 }
 
 fn normalise(bert: &Bert, norm: &Norm, states: &mut [f32]) {
-    let width = bert.width();
-    for row in states.chunks_exact_mut(width) {
-        let mean = Sum::new(row).dispatch() / width as f32;
-        let variance = SumSquareSub::new(row, mean).dispatch() / width as f32;
-        let options = NormalizeOptions {
-            pre_scale_bias: mean,
-            scale: (variance + bert.config.layer_norm_eps).sqrt().recip(),
-            element_scale: Some(bert.tensors.get(&norm.scale)),
-            element_bias: Some(bert.tensors.get(&norm.bias)),
-            bias: 0.0,
-        };
-        Normalize::new_mut(row, options).dispatch();
-    }
+    let (scale, bias) = (bert.tensors.get(&norm.scale), bert.tensors.get(&norm.bias));
+    steps::normalise(states, scale, bias, bert.config.layer_norm_eps);
 }

@@ -1,7 +1,8 @@
 //! Which tensors make up a BERT model, and the shape each must have.
 
 use super::Config;
-use super::linear::Linear;
+use super::int8::Kernel;
+use super::linear::{Dense, Linear};
 use crate::Error;
 use crate::safetensors::{Tensor, Tensors};
 
@@ -13,12 +14,12 @@ pub struct Weights {
     pub segments: Tensor,
     pub embedding_norm: Norm,
     pub layers: Vec<Layer>,
+    pub packed_size: usize,
 }
 
 pub struct Layer {
-    pub query: Linear,
-    pub key: Linear,
-    pub value: Linear,
+    /// Gives a query, a key and a value, side by side.
+    pub project: Linear,
     pub attention_output: Linear,
     pub attention_norm: Norm,
     pub expand: Linear,
@@ -40,7 +41,15 @@ impl Weights {
             let name = format!("{prefix}embeddings.{name}_embeddings.weight");
             tensors.find(&name, &[rows, config.hidden_size])
         };
-        let layer = |index| Layer::find(tensors, &format!("{prefix}encoder.layer.{index}"), config);
+        let mut packed_size = 0;
+        let layer = |index| {
+            Layer::find(
+                tensors,
+                &format!("{prefix}encoder.layer.{index}"),
+                config,
+                &mut packed_size,
+            )
+        };
         Ok(Self {
             prefix,
             words: table("word", config.vocab_size)?,
@@ -48,25 +57,43 @@ impl Weights {
             segments: table("token_type", config.type_vocab_size)?,
             embedding_norm: Norm::find(tensors, &format!("{prefix}embeddings"), config)?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_, _>>()?,
+            packed_size,
         })
+    }
+
+    /// Every layer's weights in 8 bits, in the order in which a pass reads them.
+    pub fn pack(&self, kernel: Kernel, tensors: &Tensors) -> Vec<u8> {
+        let mut packed = vec![0; self.packed_size];
+        for layer in &self.layers {
+            for linear in [&layer.project, &layer.attention_output, &layer.expand, &layer.contract]
+            {
+                linear.pack(kernel, tensors, &mut packed);
+            }
+        }
+        packed
     }
 }
 
 impl Layer {
-    fn find(tensors: &Tensors, layer: &str, config: &Config) -> Result<Self, Error> {
+    fn find(
+        tensors: &Tensors,
+        layer: &str,
+        config: &Config,
+        end: &mut usize,
+    ) -> Result<Self, Error> {
         let (width, inner) = (config.hidden_size, config.intermediate_size);
-        let linear = |name: &str, inputs, outputs| {
-            Linear::find(tensors, &format!("{layer}.{name}"), inputs, outputs)
+        let mut linear = |names: &[&str], inputs, outputs| {
+            let part = |name| Dense::find(tensors, &format!("{layer}.{name}"), inputs, outputs);
+            Ok(Linear::new(names.iter().map(part).collect::<Result<_, Error>>()?, end))
         };
+        let projections = ["attention.self.query", "attention.self.key", "attention.self.value"];
         let norm = |name: &str| Norm::find(tensors, &format!("{layer}.{name}"), config);
         Ok(Self {
-            query: linear("attention.self.query", width, width)?,
-            key: linear("attention.self.key", width, width)?,
-            value: linear("attention.self.value", width, width)?,
-            attention_output: linear("attention.output.dense", width, width)?,
+            project: linear(&projections, width, width)?,
+            attention_output: linear(&["attention.output.dense"], width, width)?,
             attention_norm: norm("attention.output")?,
-            expand: linear("intermediate.dense", width, inner)?,
-            contract: linear("output.dense", inner, width)?,
+            expand: linear(&["intermediate.dense"], width, inner)?,
+            contract: linear(&["output.dense"], inner, width)?,
             output_norm: norm("output")?,
         })
     }

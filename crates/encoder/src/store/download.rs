@@ -112,7 +112,7 @@ fn check(staging: &Path, file: &str) -> Result<(), Error> {
     match file {
         CONFIG => Config::read(staging).map(drop),
         TOKENIZER => Tokenizer::open(staging).map(drop),
-        WEIGHTS => safetensors::align(staging).and_then(|()| Bert::open(staging).map(drop)),
+        WEIGHTS => safetensors::align(staging).and_then(|()| Bert::inspect(staging)),
         _ => Recipe::read(staging).map(drop),
     }
 }

@@ -11,6 +11,8 @@ use crate::model::{OPTIONAL, Origin, REQUIRED};
 use crate::{Error, Model};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
+/// Holds the files derived from models. No owner's name starts with a dot.
+const DERIVED: &str = ".packed";
 
 /// The folder that holds hub models, each in `<owner>/<name>/`.
 #[derive(Clone, Debug)]
@@ -35,10 +37,10 @@ impl Store {
     /// Never uses the network. `None` means a hub model that has not been downloaded.
     pub fn find(&self, name: &str) -> Result<Option<Model>, Error> {
         if Path::new(name).is_absolute() {
-            return Model::at(name.into(), Origin::Local).map(Some);
+            return self.model(name, name.into(), Origin::Local).map(Some);
         }
         let (owner, model) = split_name(name)?;
-        match Model::at(self.folder.join(owner).join(model), Origin::Hub) {
+        match self.model(name, self.folder.join(owner).join(model), Origin::Hub) {
             Err(Error::Missing(_)) => Ok(None),
             found => found.map(Some),
         }
@@ -67,7 +69,11 @@ impl Store {
             .and_then(|()| publish(&staging, &folder));
         let _ = fs::remove_dir_all(&staging);
         outcome?;
-        Model::at(folder, Origin::Hub)
+        self.model(name, folder, Origin::Hub)
+    }
+
+    fn model(&self, name: &str, folder: PathBuf, origin: Origin) -> Result<Model, Error> {
+        Ok(Model::at(folder, origin)?.cached_in(&self.folder.join(DERIVED), name))
     }
 }
 

@@ -9,6 +9,8 @@ use serde_json::json;
 use crate::fixtures::{EMBEDDER, Files, assert_close, real};
 
 const ROUNDING: f32 = 1e-5;
+/// What 8-bit products may cost a component. The worst case is the empty text on AVX2.
+const QUANTISATION: f32 = 0.02;
 
 #[test]
 fn queries_and_passages_match_the_reference() {
@@ -23,7 +25,7 @@ fn queries_and_passages_match_the_reference() {
     assert_eq!((passages.len(), EMBEDDER.dimensions()), (4, 384));
     for ((text, expected), passage) in cases.iter().zip(&passages) {
         assert_eq!(passage.len(), 384);
-        assert_close(passage, expected, ROUNDING);
+        assert_close(passage, expected, QUANTISATION);
         assert_close(&EMBEDDER.embed_query(text).unwrap(), passage, ROUNDING);
     }
 }
@@ -33,12 +35,11 @@ fn cls_pooling_matches_the_reference() {
     let pooling = json!({"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false});
     let files = Files::of(&real(DEFAULT_EMBEDDER)).with("1_Pooling/config.json", pooling);
     let vector = files.embed("Where does the cat sleep?").unwrap();
-    assert_close(&vector, &[0.052136, 0.018963, -0.013922, 0.093371], ROUNDING);
+    assert_close(&vector, &[0.052136, 0.018963, -0.013922, 0.093371], QUANTISATION);
 }
 
 #[test]
 fn a_vector_does_not_depend_on_its_batch() {
-    // Enough tokens for the packed weights, which a passage on its own does not use.
     let texts: Vec<_> = (0..48).map(|n| format!("Note {n} cites a source. ").repeat(n)).collect();
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
     let together = EMBEDDER.embed_passages(&texts).unwrap();

@@ -21,7 +21,7 @@ pub fn real(name: &str) -> Model {
 }
 
 pub fn local(folder: &Path) -> Result<Model, Error> {
-    Ok(Store::new("unused").find(folder.to_str().unwrap())?.unwrap())
+    Ok(Store::new(folder.join("store")).find(folder.to_str().unwrap())?.unwrap())
 }
 
 /// Compares as many leading components as `expected` has.

@@ -4,6 +4,7 @@ mod downloads;
 mod embedding;
 mod fixtures;
 mod folders;
+mod packing;
 mod reranking;
 mod server;
 mod tokens;

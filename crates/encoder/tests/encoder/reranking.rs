@@ -8,13 +8,15 @@ pub const QUERY: &str = "Where does the cat sleep?";
 pub const PASSAGES: [&str; 3] =
     ["The cat sleeps on the sofa.", "Interest rates rose in March.", ""];
 pub const LOGITS: [f32; 3] = [7.32539, -11.25966, -9.11934];
+/// What 8-bit products may cost a logit.
+pub const TOLERANCE: f32 = 0.25;
 
 #[test]
 fn logits_match_the_reference() {
     let reranker = Reranker::open(&real(DEFAULT_RERANKER)).unwrap();
-    assert_close(&reranker.score(QUERY, &PASSAGES).unwrap(), &LOGITS, 1e-3);
+    assert_close(&reranker.score(QUERY, &PASSAGES).unwrap(), &LOGITS, TOLERANCE);
     let many = reranker.score(QUERY, &PASSAGES.repeat(110)).unwrap();
-    assert_close(&many, &LOGITS.repeat(110), 1e-3);
+    assert_close(&many, &LOGITS.repeat(110), TOLERANCE);
     assert!(reranker.score(QUERY, &[]).unwrap().is_empty());
 }
 

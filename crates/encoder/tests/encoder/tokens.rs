@@ -4,7 +4,7 @@ use rutter_encoder::{DEFAULT_RERANKER, Embedder, Reranker};
 use serde_json::{Value, json};
 
 use crate::fixtures::{EMBEDDER, Files, assert_close, local, real};
-use crate::reranking::{LOGITS, PASSAGES, QUERY};
+use crate::reranking::{LOGITS, PASSAGES, QUERY, TOLERANCE};
 
 const AWKWARD: [&str; 10] = [
     "",
@@ -72,5 +72,5 @@ fn the_fallback_frames_pairs() {
     let files = Files::of(&real(DEFAULT_RERANKER)).edit_json("tokenizer.json", wrap_normaliser);
     let folder = files.save();
     let reranker = Reranker::open(&local(folder.path()).unwrap()).unwrap();
-    assert_close(&reranker.score(QUERY, &PASSAGES).unwrap(), &LOGITS, 1e-3);
+    assert_close(&reranker.score(QUERY, &PASSAGES).unwrap(), &LOGITS, TOLERANCE);
 }

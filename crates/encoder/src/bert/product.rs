@@ -1,7 +1,4 @@
-//! A single-threaded matrix product that reads its left operand in place.
-//!
-//! `rten-gemm` copies its operands and starts a thread pool. Both cost more than the arithmetic
-//! when one operand is small, as in a short query or a single attention head.
+//! The product of small matrices of floats, for attention. It reads its left operand in place.
 
 use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, SimdOp};
@@ -51,6 +48,11 @@ impl SimdOp for Product<'_> {
         let (rows, depth) = (self.out.len() / self.columns, self.right.len() / self.columns);
         for row in (0..rows).step_by(TILE_ROWS) {
             let mut column = 0;
+            // AVX-512 has twice the registers.
+            while lanes == 16 && column + 4 * lanes <= self.columns {
+                self.tile::<I, 4>(isa, rows, depth, row, column);
+                column += 4 * lanes;
+            }
             while column + 2 * lanes <= self.columns {
                 self.tile::<I, 2>(isa, rows, depth, row, column);
                 column += 2 * lanes;
@@ -83,12 +85,9 @@ impl Product<'_> {
             // A last, short tile repeats its final row, which saves a second kernel.
             left[r] = self.left[(row + r).min(rows - 1) * self.left_stride..][..depth].as_ptr();
         }
-        // Weights come from main memory, so the next tile's are requested while this one runs.
-        let upcoming = left[0].wrapping_add(TILE_ROWS * self.left_stride);
 
         let mut sums = [[ops.splat(0.0); VECTORS]; TILE_ROWS];
         for step in 0..depth {
-            ops.prefetch(upcoming.wrapping_add(step * TILE_ROWS));
             let mut right = [ops.splat(0.0); VECTORS];
             for v in 0..VECTORS {
                 let offset = step * self.columns + column + v * ops.len();
@@ -121,7 +120,7 @@ mod tests {
     #[test]
     fn agrees_with_the_schoolbook_product_on_ragged_tiles() {
         let (depth, left_stride) = (5, 7);
-        for (rows, vectors) in [(1, 1), (6, 2), (13, 3)] {
+        for (rows, vectors) in [(1, 1), (6, 2), (13, 7)] {
             let columns = vectors * lanes();
             let left: Vec<f32> = (0..rows * left_stride).map(|i| (i % 11) as f32).collect();
             let right: Vec<f32> = (0..depth * columns).map(|i| (i % 13) as f32).collect();
