@@ -33,7 +33,7 @@ impl Embedder {
     pub fn open(model: &Model) -> Result<Self, Error> {
         let folder = model.folder();
         let bert = Bert::open(model)?;
-        let tokenizer = Tokenizer::open(folder)?;
+        let tokenizer = Tokenizer::open(folder, &model.cache)?;
         let recipe = Recipe::read(folder)?;
         let limit = recipe.max_tokens.unwrap_or(usize::MAX).min(bert.max_tokens());
         let role = |prefix: &str| {

@@ -26,5 +26,9 @@ pub use store::Store;
 /// The hub name of the embedding model used unless another is configured.
 pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
+/// The hub name of a tested embedding model for about fifty languages.
+pub const MULTILINGUAL_EMBEDDER: &str =
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+
 /// The hub name of the reranking model used unless another is configured.
 pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";

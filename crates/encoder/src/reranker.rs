@@ -22,7 +22,7 @@ impl Reranker {
         let folder = model.folder();
         let bert = Bert::open(model)?;
         let classifier = Classifier::find(&bert)?;
-        let tokenizer = Tokenizer::open(folder)?;
+        let tokenizer = Tokenizer::open(folder, &model.cache)?;
         let limit = Recipe::read(folder)?.max_tokens.unwrap_or(usize::MAX).min(bert.max_tokens());
         let room = limit.saturating_sub(tokenizer.pair(&[], &[]).len());
         if room == 0 {

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use super::hub::Hub;
 use super::pins;
 use crate::bert::{Bert, Config};
+use crate::cache::Cache;
 use crate::model::{CONFIG, OPTIONAL, TOKENIZER, WEIGHTS};
 use crate::recipe::Recipe;
 use crate::tokens::Tokenizer;
@@ -111,7 +112,7 @@ fn save(
 fn check(staging: &Path, file: &str) -> Result<(), Error> {
     match file {
         CONFIG => Config::read(staging).map(drop),
-        TOKENIZER => Tokenizer::open(staging).map(drop),
+        TOKENIZER => Tokenizer::open(staging, &Cache::default()).map(drop),
         WEIGHTS => safetensors::align(staging).and_then(|()| Bert::inspect(staging)),
         _ => Recipe::read(staging).map(drop),
     }

@@ -1,7 +1,7 @@
-//! The exact revision and contents of the default models.
+//! The exact revision and contents of the tested models.
 
 use crate::model::{CONFIG, MODULES, POOLING, PROMPTS, SENTENCE_CONFIG, TOKENIZER, WEIGHTS};
-use crate::{DEFAULT_EMBEDDER, DEFAULT_RERANKER};
+use crate::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, MULTILINGUAL_EMBEDDER};
 
 pub struct Pin {
     pub revision: &'static str,
@@ -16,7 +16,11 @@ pub struct PinnedFile {
 
 pub fn of(model: &str) -> Option<Pin> {
     // The hub ignores case, as do some file systems, so another spelling must not evade the pin.
-    let pins = [(DEFAULT_EMBEDDER, EMBEDDER), (DEFAULT_RERANKER, RERANKER)];
+    let pins = [
+        (DEFAULT_EMBEDDER, EMBEDDER),
+        (DEFAULT_RERANKER, RERANKER),
+        (MULTILINGUAL_EMBEDDER, MULTILINGUAL),
+    ];
     pins.into_iter().find_map(|(name, pin)| name.eq_ignore_ascii_case(model).then_some(pin))
 }
 
@@ -57,6 +61,47 @@ const EMBEDDER: Pin = Pin {
             name: WEIGHTS,
             bytes: 90_868_376,
             sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        },
+    ],
+};
+
+const MULTILINGUAL: Pin = Pin {
+    revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    files: &[
+        PinnedFile {
+            name: CONFIG,
+            bytes: 645,
+            sha256: "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
+        },
+        PinnedFile {
+            name: MODULES,
+            bytes: 229,
+            sha256: "8f4b264b80206c830bebbdcae377e137925650a433b689343a63bdc9b3145460",
+        },
+        PinnedFile {
+            name: POOLING,
+            bytes: 190,
+            sha256: "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23",
+        },
+        PinnedFile {
+            name: PROMPTS,
+            bytes: 122,
+            sha256: "b8c64b5cece00d8424b4896ea75b512b6008576088497609dfeb6bd63e6d36b8",
+        },
+        PinnedFile {
+            name: SENTENCE_CONFIG,
+            bytes: 53,
+            sha256: "70f4448f31320443fe3557cacea5abf2dcc4915dda8c80646bec9f3bb0aa5a1f",
+        },
+        PinnedFile {
+            name: TOKENIZER,
+            bytes: 9_081_518,
+            sha256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        },
+        PinnedFile {
+            name: WEIGHTS,
+            bytes: 470_641_600,
+            sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         },
     ],
 };

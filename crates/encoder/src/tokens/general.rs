@@ -4,11 +4,7 @@ use tokenizers::{Result, Tokenizer};
 
 use super::{Frames, Slot, Token};
 
-pub struct General {
-    tokenizer: Tokenizer,
-    /// The ids of the special tokens that frame a text.
-    framing: Vec<u32>,
-}
+pub struct General(Tokenizer);
 
 impl General {
     pub(super) fn parse(json: &[u8]) -> Result<(Self, Frames)> {
@@ -16,18 +12,11 @@ impl General {
         tokenizer.with_padding(None).with_truncation(None)?;
         tokenizer.set_encode_special_tokens(true);
         let frames = Frames { single: frame(&tokenizer, false)?, pair: frame(&tokenizer, true)? };
-        let framing = frames.pair.iter().filter_map(|slot| match slot {
-            Slot::Special(token) => Some(token.id),
-            Slot::Text { .. } => None,
-        });
-        Ok((Self { tokenizer, framing: framing.collect() }, frames))
+        Ok((Self(tokenizer), frames))
     }
 
     pub fn split(&self, text: &str) -> Result<Vec<u32>> {
-        let encoding = self.tokenizer.encode_fast(text, false)?;
-        // A Unigram vocabulary lists `</s>` as a piece, so text could still produce it.
-        let ids = encoding.get_ids().iter().filter(|id| !self.framing.contains(id));
-        Ok(ids.copied().collect())
+        Ok(self.0.encode_fast(text, false)?.get_ids().to_vec())
     }
 }
 

@@ -1,20 +1,25 @@
 //! Text to token ids, and the special tokens that frame them for a model.
 
+mod compiled;
 mod general;
 mod plain;
+mod unigram;
 mod vocabulary;
 mod wordpiece;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::Error;
+use crate::cache::Cache;
 use crate::model::TOKENIZER;
+use compiled::Compiled;
 use general::General;
-use wordpiece::WordPiece;
 
 /// One position of a model's input.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Token {
     pub id: u32,
     /// Which text of a pair the model is told this belongs to.
@@ -25,20 +30,20 @@ pub struct Token {
 pub type Sequence = Vec<Token>;
 
 /// One part of the frame around a text or a pair of texts.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 enum Slot {
     Special(Token),
     Text { index: usize, segment: u32 },
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
 struct Frames {
     single: Vec<Slot>,
     pair: Vec<Slot>,
 }
 
 enum Splitter {
-    WordPiece(WordPiece),
+    Compiled(Compiled),
     General(Box<General>),
 }
 
@@ -50,11 +55,16 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn open(folder: &Path) -> Result<Self, Error> {
+    pub fn open(folder: &Path, cache: &Cache) -> Result<Self, Error> {
         let path = folder.join(TOKENIZER);
-        let json = fs::read(&path).map_err(Error::io(&path))?;
-        let (splitter, frames) = match plain::parse(&json) {
-            Some((wordpiece, frames)) => (Splitter::WordPiece(wordpiece), frames),
+        let (mut json, mut file) = (Vec::new(), cache.get(compiled::KIND, &path));
+        if file.is_none() {
+            json = fs::read(&path).map_err(Error::io(&path))?;
+            let compiled = plain::compile(&json);
+            file = compiled.map(|bytes| cache.put(compiled::KIND, &path, &bytes)).transpose()?;
+        }
+        let (splitter, frames) = match file.and_then(Compiled::open) {
+            Some((compiled, frames)) => (Splitter::Compiled(compiled), frames),
             None => {
                 let (general, frames) =
                     General::parse(&json).map_err(|e| Error::corrupt(folder, TOKENIZER, e))?;
@@ -72,12 +82,21 @@ impl Tokenizer {
 
     /// The ids of the text alone. The name of a special token in it is ordinary text.
     pub fn split(&self, text: &str) -> Result<Vec<u32>, Error> {
-        match &self.splitter {
-            Splitter::WordPiece(wordpiece) => Ok(wordpiece.split(text)),
+        let mut ids = match &self.splitter {
+            Splitter::Compiled(compiled) => compiled.split(text),
             Splitter::General(general) => {
-                general.split(text).map_err(|e| Error::corrupt(&self.folder, TOKENIZER, e))
+                general.split(text).map_err(|e| Error::corrupt(&self.folder, TOKENIZER, e))?
             }
-        }
+        };
+        // A Unigram vocabulary lists `</s>` as a piece, so text could still produce it.
+        let frames = |id| {
+            self.frames
+                .pair
+                .iter()
+                .any(|slot| matches!(slot, Slot::Special(token) if token.id == id))
+        };
+        ids.retain(|&id| !frames(id));
+        Ok(ids)
     }
 
     pub fn single(&self, ids: &[u32]) -> Sequence {

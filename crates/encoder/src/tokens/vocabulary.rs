@@ -1,40 +1,57 @@
-//! A table from word pieces to ids that loads without an allocation for each piece.
+//! A table from word pieces to ids, made of flat arrays so that it can be stored and mapped.
 
-use std::fmt;
-
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, Visitor};
+use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub struct Vocabulary {
-    /// Every piece, end to end.
-    text: Vec<u8>,
-    entries: Vec<Entry>,
-    /// An open-addressed table of indices into `entries`, at most half full.
-    slots: Vec<u32>,
-}
-
-struct Entry {
-    start: u32,
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Entry {
+    /// The logarithm of the piece's probability, where the tokenizer has one.
+    pub score: f64,
+    pub id: u32,
+    /// Where the piece ends in the text. It starts where the one before it ends.
     end: u32,
-    id: u32,
 }
 
 const VACANT: u32 = u32::MAX;
 
-impl Vocabulary {
-    fn new(text: Vec<u8>, entries: Vec<Entry>) -> Self {
-        let slots = vec![VACANT; (entries.len() * 2).next_power_of_two()];
-        let mut vocabulary = Self { text, entries, slots };
-        for index in 0..vocabulary.entries.len() as u32 {
-            let slot = vocabulary.slot(vocabulary.piece(index));
-            vocabulary.slots[slot] = index;
-        }
-        vocabulary
+/// A vocabulary in the making.
+#[derive(Default)]
+pub struct Pieces {
+    pub text: Vec<u8>,
+    pub entries: Vec<Entry>,
+}
+
+impl Pieces {
+    pub fn push(&mut self, piece: &str, id: u32, score: f64) -> Option<()> {
+        self.text.extend_from_slice(piece.as_bytes());
+        self.entries.push(Entry { score, id, end: self.text.len().try_into().ok()? });
+        Some(())
     }
 
-    pub fn get(&self, piece: &[u8]) -> Option<u32> {
+    pub fn slots(&self) -> Vec<u32> {
+        let mut slots = vec![VACANT; (self.entries.len() * 2).next_power_of_two()];
+        for index in 0..self.entries.len() as u32 {
+            let vocabulary = Vocabulary { text: &self.text, entries: &self.entries, slots: &slots };
+            let slot = vocabulary.slot(vocabulary.piece(index));
+            slots[slot] = index;
+        }
+        slots
+    }
+}
+
+pub struct Vocabulary<'a> {
+    /// Every piece, end to end.
+    pub text: &'a [u8],
+    pub entries: &'a [Entry],
+    /// An open-addressed table of indices into `entries`, at most half full.
+    pub slots: &'a [u32],
+}
+
+impl Vocabulary<'_> {
+    pub fn get(&self, piece: &[u8]) -> Option<&Entry> {
         let index = self.slots[self.slot(piece)];
-        (index != VACANT).then(|| self.entries[index as usize].id)
+        (index != VACANT).then(|| &self.entries[index as usize])
     }
 
     /// The slot that holds the piece, or the vacant one where it belongs.
@@ -48,57 +65,7 @@ impl Vocabulary {
     }
 
     fn piece(&self, index: u32) -> &[u8] {
-        let entry = &self.entries[index as usize];
-        &self.text[entry.start as usize..entry.end as usize]
-    }
-}
-
-impl<'de> Deserialize<'de> for Vocabulary {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Pieces)
-    }
-}
-
-struct Pieces;
-
-impl<'de> Visitor<'de> for Pieces {
-    type Value = Vocabulary;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a map from pieces to ids")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vocabulary, A::Error> {
-        let (mut text, mut entries) = (Vec::new(), Vec::new());
-        let mut start = 0;
-        while map.next_key_seed(AppendTo(&mut text))?.is_some() {
-            let end = u32::try_from(text.len()).map_err(de::Error::custom)?;
-            entries.push(Entry { start, end, id: map.next_value()? });
-            start = end;
-        }
-        Ok(Vocabulary::new(text, entries))
-    }
-}
-
-struct AppendTo<'a>(&'a mut Vec<u8>);
-
-impl<'de> DeserializeSeed<'de> for AppendTo<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for AppendTo<'_> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a piece")
-    }
-
-    fn visit_str<E>(self, piece: &str) -> Result<(), E> {
-        self.0.extend_from_slice(piece.as_bytes());
-        Ok(())
+        let start = index.checked_sub(1).map_or(0, |before| self.entries[before as usize].end);
+        &self.text[start as usize..self.entries[index as usize].end as usize]
     }
 }

@@ -1,5 +1,6 @@
 //! BERT's own tokenizer. It gives the same ids as `tokenizers`, and loads several times faster.
 
+use serde::{Deserialize, Serialize};
 use unicode_categories::UnicodeCategories;
 use unicode_normalization_alignments::UnicodeNormalization;
 
@@ -8,8 +9,8 @@ use super::vocabulary::Vocabulary;
 /// Marks a piece that continues a word.
 const CONTINUATION: &[u8] = b"##";
 
+#[derive(Deserialize, Serialize)]
 pub struct WordPiece {
-    pub vocabulary: Vocabulary,
     pub unknown: u32,
     /// A word of more characters than this is unknown.
     pub longest_word: usize,
@@ -18,7 +19,7 @@ pub struct WordPiece {
 }
 
 impl WordPiece {
-    pub fn split(&self, text: &str) -> Vec<u32> {
+    pub fn split(&self, vocabulary: &Vocabulary, text: &str) -> Vec<u32> {
         let mut ids = Vec::with_capacity(text.len() / 4);
         let (mut normal, mut piece) = (String::new(), Vec::new());
         for chunk in text.split([' ', '\t', '\n', '\r']) {
@@ -27,7 +28,7 @@ impl WordPiece {
                 while let Some(first) = rest.chars().next() {
                     let end = rest.find(is_punctuation).unwrap_or(rest.len());
                     let (word, after) = rest.split_at(end.max(first.len_utf8()));
-                    self.split_word(word, &mut piece, &mut ids);
+                    self.split_word(vocabulary, word, &mut piece, &mut ids);
                     rest = after;
                 }
             }
@@ -61,7 +62,13 @@ impl WordPiece {
     }
 
     /// Appends the longest pieces that spell the word, or one unknown token if none do.
-    fn split_word(&self, word: &str, piece: &mut Vec<u8>, ids: &mut Vec<u32>) {
+    fn split_word(
+        &self,
+        vocabulary: &Vocabulary,
+        word: &str,
+        piece: &mut Vec<u8>,
+        ids: &mut Vec<u32>,
+    ) {
         if word.chars().count() > self.longest_word {
             return ids.push(self.unknown);
         }
@@ -72,7 +79,7 @@ impl WordPiece {
             piece.extend_from_slice(marker);
             piece.extend_from_slice(rest.as_bytes());
             let mut ends = (1..=rest.len()).rev().filter(|&end| rest.is_char_boundary(end));
-            let known = |end| Some((self.vocabulary.get(&piece[..marker.len() + end])?, end));
+            let known = |end| Some((vocabulary.get(&piece[..marker.len() + end])?.id, end));
             let Some((id, end)) = ends.find_map(known) else {
                 ids.truncate(before);
                 return ids.push(self.unknown);

@@ -17,10 +17,14 @@ fn reference_tests_with(kernel: &str) -> Output {
 
 #[test]
 fn the_slower_kernels_give_the_same_answers() {
-    let mut kernels = vec!["portable"];
-    #[cfg(target_arch = "x86_64")]
-    kernels.extend(is_x86_feature_detected!("avx2").then_some("avx2"));
-    for kernel in kernels.drain(..) {
+    let kernels = [
+        Some("portable"),
+        #[cfg(target_arch = "x86_64")]
+        is_x86_feature_detected!("ssse3").then_some("ssse3"),
+        #[cfg(target_arch = "x86_64")]
+        is_x86_feature_detected!("avx2").then_some("avx2"),
+    ];
+    for kernel in kernels.into_iter().flatten() {
         let report = String::from_utf8(reference_tests_with(kernel).stdout).unwrap();
         assert!(report.contains("ok. 3 passed"), "{kernel}: {report}");
     }
@@ -44,7 +48,7 @@ fn derived_files_are_kept_in_the_store_and_rebuilt_when_damaged() {
     let expected = embed(store.path(), model.path());
     assert_eq!(fs::read_dir(model.path()).unwrap().count(), 3);
     let files = derived_files(store.path());
-    assert!(!files.is_empty());
+    assert_eq!(files.len(), 2, "the weights and the tokenizer");
     for file in files {
         let modified = || file.metadata().unwrap().modified().unwrap();
         let (sound, written) = (fs::read(&file).unwrap(), modified());

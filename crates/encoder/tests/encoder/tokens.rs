@@ -1,6 +1,6 @@
-//! The WordPiece fast path against `tokenizers`, and the fallback to `tokenizers` itself.
+//! The fast paths against `tokenizers`, and the fallback to `tokenizers` itself.
 
-use rutter_encoder::{DEFAULT_RERANKER, Embedder, Reranker};
+use rutter_encoder::{DEFAULT_RERANKER, Embedder, MULTILINGUAL_EMBEDDER, Reranker};
 use serde_json::{Value, json};
 
 use crate::fixtures::{EMBEDDER, Files, assert_close, local, real};
@@ -53,6 +53,28 @@ fn awkward_text_gets_the_same_ids_under_every_normaliser() {
 fn characters_across_unicode_get_the_same_ids() {
     let characters = ('\0'..'\u{3400}').chain(('\u{3400}'..=char::MAX).step_by(61));
     assert_same_ids(&Files::tiny(), characters.map(|c| format!("a{c}b")));
+}
+
+/// The tiny model with the multilingual model's tokenizer.
+#[test]
+#[ignore = "downloads the multilingual model, 480 MB"]
+fn unigram_gives_the_same_ids() {
+    let mut files = Files::tiny();
+    let tokenizer = real(MULTILINGUAL_EMBEDDER).folder().join("tokenizer.json");
+    files.0.insert("tokenizer.json", std::fs::read(tokenizer).unwrap());
+    let characters = ('\0'..'\u{3400}').chain(('\u{3400}'..=char::MAX).step_by(61));
+    let characters = characters.map(|c| format!("{c}a{c}{c}b {c}"));
+    let marks = ["▁", "▁▁a▁ b▁▁c", "a<unk>𫠠<mask>b", "  ", &"Donaudampfschiff".repeat(200)]
+        .map(String::from);
+    let prose =
+        include_str!("../../../../ARCHITECTURE.md").lines().chain(AWKWARD).map(String::from);
+    assert_same_ids(&files, characters.chain(marks).chain(prose));
+
+    let folder = files.save();
+    let embedder = Embedder::open(&local(folder.path()).unwrap()).unwrap();
+    assert!(!embedder.token_ids("a </s> b").unwrap().contains(&2));
+    let mut derived = std::fs::read_dir(folder.path().join("store/.packed")).unwrap();
+    assert!(derived.any(|file| file.unwrap().file_name().to_string_lossy().contains("tokens")));
 }
 
 #[test]

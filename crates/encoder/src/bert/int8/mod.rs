@@ -31,6 +31,11 @@ enum Instructions {
     Vnni,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Ssse3,
+    /// The portable kernel, compiled with ARM's dot product instruction.
+    #[cfg(target_arch = "aarch64")]
+    Dotprod,
     Portable,
 }
 
@@ -78,6 +83,13 @@ impl Kernel {
             if is_x86_feature_detected!("avx2") {
                 kernels.push(Self(Instructions::Avx2));
             }
+            if is_x86_feature_detected!("ssse3") {
+                kernels.push(Self(Instructions::Ssse3));
+            }
+        }
+        #[cfg(target_arch = "aarch64")]
+        if std::arch::is_aarch64_feature_detected!("dotprod") {
+            kernels.push(Self(Instructions::Dotprod));
         }
         kernels.push(Self(Instructions::Portable));
         kernels
@@ -102,31 +114,36 @@ impl Kernel {
             Instructions::Vnni => "avx512-vnni",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ssse3 => "ssse3",
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Dotprod => "dotprod",
             Instructions::Portable => "portable",
         }
     }
 
     pub fn largest_weight(self) -> f32 {
         match self.0 {
-            // AVX2 adds pairs of products in 16 bits, which 2 × 255 × 63 just fits.
+            // These add pairs of products in 16 bits, which 2 × 255 × 63 just fits.
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 => 63.0,
+            Instructions::Avx2 | Instructions::Ssse3 => 63.0,
             _ => 127.0,
         }
     }
 
     /// Where a column's group of [`DEPTH_STEP`] weights lies among a panel's groups.
     pub fn place(self, column: usize, group: usize, depth: usize) -> usize {
-        if self.0 == Instructions::Portable {
+        if self.is_portable() {
             column * (depth / DEPTH_STEP) + group
         } else {
             group * PANEL + column
         }
     }
 
-    /// x86 multiplies unsigned bytes by signed ones, and ARM signed by signed.
-    fn has_signed_rows(self) -> bool {
-        self.0 == Instructions::Portable
+    /// The portable kernels want each column's weights together, and rows of signed bytes, since
+    /// ARM multiplies signed by signed and x86 unsigned by signed.
+    fn is_portable(self) -> bool {
+        cfg!(not(target_arch = "x86_64")) || self.0 == Instructions::Portable
     }
 
     #[allow(unsafe_code)]
@@ -138,7 +155,13 @@ impl Kernel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => unsafe { x86::with_avx2(job) },
-            Instructions::Portable => job.run(|rows, weights, _| portable::tile(rows, weights)),
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Ssse3 => unsafe { x86::with_ssse3(job) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Dotprod => unsafe { portable::with_dotprod(job) },
+            Instructions::Portable => portable::multiply(job),
         }
     }
 }

@@ -1,25 +1,39 @@
-//! The kernel for any CPU: plain dot products, which the compiler vectorises.
+//! The kernel for any CPU: plain dot products, which the compiler vectorises well for ARM.
 
-use super::{PANEL, TILE_ROWS, Tile};
+use super::{Job, PANEL, TILE_ROWS, Tile};
+
+pub fn multiply(job: Job) {
+    job.run(|rows, weights, _| tile(rows, weights));
+}
+
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "dotprod")]
+pub fn with_dotprod(job: Job) {
+    job.run(|rows, weights, _| tile(rows, weights));
+}
 
 /// Each column's weights lie together, and are read once for all the rows.
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
-pub fn tile(rows: &[u8], weights: &[u8]) -> Tile {
+fn tile(rows: &[u8], weights: &[u8]) -> Tile {
     let depth = weights.len() / PANEL;
-    let rows: [&[u8]; TILE_ROWS] = std::array::from_fn(|row| &rows[row * depth..][..depth]);
+    let row = |index: usize| &rows[index * depth..][..depth];
     let mut tile = [[0; PANEL]; TILE_ROWS];
     for column in 0..PANEL {
-        let weights = &weights[column * depth..][..depth];
         let mut sums = [0i32; TILE_ROWS];
-        for input in 0..depth {
-            for row in 0..TILE_ROWS {
-                let product = i32::from(rows[row][input] as i8) * i32::from(weights[input] as i8);
-                sums[row] = sums[row].wrapping_add(product);
+        // Zipped slices need no bounds checks, which would keep the loop from being vectorised.
+        let inputs = weights[column * depth..][..depth].iter().zip(row(0)).zip(row(1)).zip(row(2));
+        for ((((((&weight, &a), &b), &c), &d), &e), &f) in
+            inputs.zip(row(3)).zip(row(4)).zip(row(5))
+        {
+            let inputs: [u8; TILE_ROWS] = [a, b, c, d, e, f];
+            for r in 0..TILE_ROWS {
+                let product = i32::from(inputs[r] as i8).wrapping_mul(i32::from(weight as i8));
+                sums[r] = sums[r].wrapping_add(product);
             }
         }
-        for row in 0..TILE_ROWS {
-            tile[row][column] = sums[row];
+        for r in 0..TILE_ROWS {
+            tile[r][column] = sums[r];
         }
     }
     tile

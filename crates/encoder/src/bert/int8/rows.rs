@@ -25,7 +25,7 @@ impl Rows {
         let length = (input.len() / width).next_multiple_of(TILE_ROWS) * self.depth;
         self.bytes.resize(length.max(self.bytes.len()), 0);
         self.scales.clear();
-        let lowest = if kernel.has_signed_rows() { -128.0 } else { 0.0 };
+        let lowest = if kernel.is_portable() { -128.0 } else { 0.0 };
         for (row, bytes) in input.chunks_exact(width).zip(self.bytes.chunks_exact_mut(self.depth)) {
             self.scales.push(Quantise { row, bytes, lowest }.dispatch());
         }
