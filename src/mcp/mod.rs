@@ -1,6 +1,7 @@
 //! `rutter mcp`: some of the operations as MCP tools, over standard input and output. Nothing else
 //! may print while it runs.
 
+mod graph;
 mod tools;
 
 use std::panic::AssertUnwindSafe;
@@ -71,7 +72,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::all().map(|tool| tool.describe()).collect()))
+        Ok(ListToolsResult::with_all_items(
+            tools::all().map(|tool| tool.describe()).chain([graph::describe()]).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -79,12 +82,19 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = tools::all().find(|tool| tool.name() == request.name).ok_or_else(|| {
-            ErrorData::invalid_params(format!("there is no tool called {}", request.name), None)
-        })?;
+        let tool = tools::all().find(|tool| tool.name() == request.name);
+        if tool.is_none() && request.name != graph::NAME {
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool called {}", request.name),
+                None,
+            ));
+        }
         let (environment, arguments) =
             (self.environment.clone(), request.arguments.unwrap_or_default());
-        let call = AssertUnwindSafe(move || tool.call(&environment, arguments));
+        let call = AssertUnwindSafe(move || match tool {
+            Some(tool) => tool.call(&environment, arguments),
+            None => graph::call(&environment, &arguments),
+        });
         let outcome = tokio::task::spawn_blocking(|| output::catching_panics(call)).await;
         let answer = outcome.map_err(|error| error.to_string()).flatten().unwrap_or_else(|panic| {
             Err(Error::failure("internal", panic).hint("this is a bug in rutter"))

@@ -13,10 +13,13 @@ struct Client {
 }
 
 impl Client {
-    /// Opens as Claude Code and Codex do, with a probe for a newer protocol.
     fn start(home: &Home, arguments: &[&str]) -> Self {
-        let mut server =
-            home.rutter(&["mcp"]).args(arguments).stdin(Stdio::piped()).spawn().unwrap();
+        Self::of(home.rutter(&["mcp"]).args(arguments))
+    }
+
+    /// Opens as Claude Code and Codex do, with a probe for a newer protocol.
+    fn of(command: &mut std::process::Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut client = Self { server, replies };
         let host = json!({"name": "test", "version": "1"});
@@ -144,5 +147,29 @@ fn an_agent_can_propose_and_answer_work_but_not_accept() {
     let items = home.json(&["inbox"])["items"].clone();
     assert_eq!([&items[0]["actor"], &items[1]["kind"]], ["agent", "publication"]);
     assert_eq!(client.ask("tools/call", json!({"name": "accept"}))["error"]["code"], -32602);
+    client.hang_up();
+}
+
+#[test]
+fn one_tool_asks_about_code_and_about_links() {
+    let home = Home::with_project();
+    home.write("api/tide.py", "def level(): pass\n\ndef alarm():\n    level()\n");
+    home.write("vault/notes/a.md", "See [[b]].\n");
+    home.write("vault/notes/b.md", "# B\n");
+    let mut client = Client::of(home.rutter(&["mcp"]).current_dir(home.path("api")));
+    assert!(
+        client
+            .call("graph", json!({"ask": "code callers", "about": "level"}))
+            .0
+            .contains("tide.py:4  alarm")
+    );
+    assert!(
+        client
+            .call("graph", json!({"ask": "graph path", "about": "a", "to": "b"}))
+            .0
+            .contains("→ notes/b.md")
+    );
+    assert!(client.call("graph", json!({"ask": "graph report", "about": "--save"})).1);
+    assert!(client.call("graph", json!({"ask": "accept", "about": "x"})).1);
     client.hang_up();
 }

@@ -1,1 +1,15 @@
-//! Code.
+//! Source text to symbols and calls. [`Facts`] are what one file says by itself; a [`Graph`] ties
+//! the calls of many files to their definitions. Nothing here reads or writes a file.
+
+mod extract;
+mod facts;
+mod graph;
+mod language;
+mod parse;
+mod resolve;
+mod spelling;
+
+pub use facts::{Facts, Kind};
+pub use graph::{Basis, Call, Definition, Graph, Reach, SourceFile, Untied};
+pub use language::{Language, is_manifest, rules};
+pub use parse::{MAX_SOURCE_BYTES, Skip};

@@ -1,6 +1,7 @@
 //! Citations: which pinned references a note holds, and whether a text still has what one pinned.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -69,12 +70,39 @@ pub fn rewrite(text: &str, old: &str, new: &str) -> String {
 /// A file's text, ready to be asked about many citations.
 pub struct Cited {
     pub text: String,
+    path: String,
     note: Note,
+    outliner: Outliner,
+    symbols: OnceLock<Vec<(String, LineSpan)>>,
 }
 
+/// From a file's path and text to the names and lines of what it defines.
+pub type Outliner = fn(&str, &str) -> Vec<(String, LineSpan)>;
+
 impl Cited {
-    pub fn new(path: &str, text: String) -> Self {
-        Self { note: Note::parse(path, &text), text }
+    /// `outliner` runs only if a symbol is asked for.
+    pub fn new(path: &str, text: String, outliner: Outliner) -> Self {
+        Self {
+            note: Note::parse(path, &text),
+            text,
+            path: path.into(),
+            outliner,
+            symbols: OnceLock::new(),
+        }
+    }
+
+    pub fn symbols(&self) -> &[(String, LineSpan)] {
+        self.symbols.get_or_init(|| (self.outliner)(&self.path, &self.text))
+    }
+
+    /// By its full name, or by the end of that if only one symbol ends so.
+    pub fn symbol(&self, name: &str) -> Option<&(String, LineSpan)> {
+        let (all, dotted) = (self.symbols(), name.replace("::", "."));
+        all.iter().find(|(known, _)| *known == name || *known == dotted).or_else(|| {
+            let mut ending_so =
+                all.iter().filter(|(known, _)| known.ends_with(&format!(".{dotted}")));
+            ending_so.next().filter(|_| ending_so.next().is_none())
+        })
     }
 
     pub fn note(&self) -> &Note {
@@ -94,7 +122,8 @@ impl Cited {
                 let row = self.note.rows.iter().find(|row| row.id() == Some(id))?;
                 Some(LineSpan::new(row.line, row.line))
             }
-            Part::Symbol(_) | Part::Turn(_) => None,
+            Part::Symbol(name) => self.symbol(name).map(|(_, lines)| *lines),
+            Part::Turn(_) => None,
         }
     }
 
@@ -123,6 +152,12 @@ impl Cited {
                     None if self.lines_of(part).is_some() => return None,
                     None => (1, length?),
                 }
+            }
+            // It may have a new owner, or a namesake above it.
+            Part::Symbol(_) => {
+                let same =
+                    self.symbols().iter().find(|(_, span)| hash::pin(lines.text(*span)) == pin);
+                return same.map(|(name, _)| Part::Symbol(name.clone()));
             }
             _ => return None,
         };

@@ -8,7 +8,7 @@ use crate::path;
 use crate::text::{fold, nfc, slug};
 
 /// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
-const NEAR_ENOUGH: f64 = 0.6;
+pub const NEAR_ENOUGH: f64 = 0.6;
 /// How many names are compared letter by letter, for each that is asked for.
 const SHORTLIST: usize = 4;
 
@@ -180,7 +180,8 @@ fn spellings(name: &str) -> [String; 3] {
     [name.to_owned(), format!("{name}.md"), format!("{name}.markdown")]
 }
 
-fn likeness(wanted: &str, name: &str) -> f64 {
+/// How alike two names are, from 0 to 1.
+pub fn likeness(wanted: &str, name: &str) -> f64 {
     let (short, long) = (wanted.len().min(name.len()), wanted.len().max(name.len()));
     if wanted.len() >= 3 && name.contains(wanted) {
         NEAR_ENOUGH + (1.0 - NEAR_ENOUGH) * short as f64 / long as f64

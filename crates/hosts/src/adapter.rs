@@ -14,6 +14,8 @@ pub(crate) struct Adapter {
     pub hooks: &'static [Hook],
     /// The tools that write files.
     pub write_tools: &'static [&'static str],
+    /// The tool with which the model reads a file before it changes it.
+    pub read_tool: &'static str,
 }
 
 /// An event that rutter understands.
@@ -54,6 +56,7 @@ pub(crate) const CLAUDE: Adapter = Adapter {
         listening("SessionEnd", End),
     ],
     write_tools: &["Write", "Edit", "MultiEdit", "NotebookEdit"],
+    read_tool: "Read",
 };
 
 pub(crate) const CODEX: Adapter = Adapter {
@@ -64,6 +67,7 @@ pub(crate) const CODEX: Adapter = Adapter {
     transcripts: Some("sessions"),
     hooks: CLAUDE.hooks,
     write_tools: &["apply_patch"],
+    read_tool: "Bash",
 };
 
 pub(crate) const GEMINI: Adapter = Adapter {
@@ -81,6 +85,7 @@ pub(crate) const GEMINI: Adapter = Adapter {
         listening("SessionEnd", End),
     ],
     write_tools: &["write_file", "replace"],
+    read_tool: "read_file",
 };
 
 pub(crate) const CURSOR: Adapter = Adapter {
@@ -98,4 +103,5 @@ pub(crate) const CURSOR: Adapter = Adapter {
         listening("sessionEnd", End),
     ],
     write_tools: &["Write"],
+    read_tool: "Read",
 };

@@ -14,7 +14,7 @@ pub enum Moment {
     /// A subagent starts. It has not seen what was injected into its parent.
     Subagent,
     Prompt,
-    /// A tool has written files.
+    /// A tool has written or read files.
     Edited,
     /// The host is about to summarise the conversation.
     Compact,
@@ -44,6 +44,8 @@ pub struct Event {
     pub prompt: Option<String>,
     /// At [`Moment::Edited`]: the files written.
     pub edited: Vec<PathBuf>,
+    /// At [`Moment::Edited`]: the files read.
+    pub read: Vec<PathBuf>,
     hook: &'static Hook,
 }
 
@@ -60,12 +62,14 @@ impl Event {
         let name = text("/hook_event_name")?;
         let hook = host.adapter().hooks.iter().find(|hook| hook.event == name)?;
         let folder = text("/cwd").or_else(|| text("/workspace_roots/0")).map(PathBuf::from);
-        let mut edited = Vec::new();
+        let (mut edited, mut read) = (Vec::new(), Vec::new());
         if hook.moment == Moment::Edited {
-            let written = tools::written(host, text("/tool_name")?, &payload["tool_input"]);
+            let (tool, input) = (text("/tool_name")?, &payload["tool_input"]);
             let base = folder.as_deref().unwrap_or(Path::new(""));
-            edited.extend(written.iter().map(|path| base.join(path).components().collect()));
-            edited.first()?;
+            let whole = |path: String| base.join(path).components().collect::<PathBuf>();
+            edited.extend(tools::written(host, tool, input).into_iter().map(whole));
+            read.extend(tools::read(host, tool, input).into_iter().map(whole));
+            edited.first().or(read.first())?;
         }
         let session = text("/conversation_id").or_else(|| text("/session_id"));
         Some(Self {
@@ -85,6 +89,7 @@ impl Event {
                 .filter(|_| hook.moment == Moment::Prompt && text("/agent_id").is_none())
                 .and_then(words::typed),
             edited,
+            read,
             hook,
         })
     }

@@ -7,6 +7,7 @@ use crate::Host;
 use crate::transcript::Content;
 
 const INPUT_CHARS: usize = 2_000;
+const PRINTERS: [&str; 6] = ["cat", "sed", "nl", "head", "tail", "bat"];
 const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "absolute_path", "path"];
 
 /// The files that a call writes, as the model named them.
@@ -20,6 +21,24 @@ pub(crate) fn written(host: Host, tool: &str, input: &Value) -> Vec<String> {
         }
         _ => first(input, &PATH_KEYS).map(String::from).into_iter().collect(),
     }
+}
+
+/// The files that a call may read. Codex reads through its shell, so there these are the arguments
+/// of the programs that print files.
+pub(crate) fn read(host: Host, tool: &str, input: &Value) -> Vec<String> {
+    if tool != host.adapter().read_tool {
+        return Vec::new();
+    }
+    let Some(line) = command(&input["command"]) else {
+        return first(input, &PATH_KEYS).map(String::from).into_iter().collect();
+    };
+    let commands = line.split(['|', ';', '&', '\n']).filter_map(shlex::split);
+    let printing = commands
+        .filter(|words| words.first().is_some_and(|program| PRINTERS.contains(&program.as_str())));
+    printing
+        .flat_map(|words| words.into_iter().skip(1))
+        .filter(|word| !word.starts_with('-'))
+        .collect()
 }
 
 /// A call as a transcript's entries.

@@ -117,16 +117,10 @@ impl Entry {
         Self { path: path.to_owned(), problem: Some(problem), ..Self::default() }
     }
 
-    /// Records how `file` looked to a walk made before `read_at`. A second edit within one tick
-    /// of the file system's clock would look the same, so a very recent time is not recorded.
+    /// Records how `file` looked to a walk made before `read_at`.
     pub(crate) fn stamp(&mut self, file: &File, read_at: SystemTime) {
-        let since_epoch = file.changed.duration_since(SystemTime::UNIX_EPOCH);
-        let tick = Duration::from_millis(
-            if since_epoch.as_ref().is_ok_and(|time| time.subsec_nanos() > 0) { 25 } else { 2_000 },
-        );
-        let settled =
-            since_epoch.is_ok() && read_at.duration_since(file.changed).is_ok_and(|age| age > tick);
-        self.stamp = (settled && self.problem.is_none()).then_some((file.size, file.changed));
+        let settled = is_settled(file.changed, read_at) && self.problem.is_none();
+        self.stamp = settled.then_some((file.size, file.changed));
         self.location = file.location.clone().into();
     }
 
@@ -161,6 +155,15 @@ impl Entry {
     pub fn keys(&self) -> impl Iterator<Item = u64> {
         self.passages.iter().map(|passage| passage.key).filter(|&key| key != 0)
     }
+}
+
+/// Whether a file's time will show its next edit. One within the same tick of the file system's
+/// clock would look the same.
+pub fn is_settled(changed: SystemTime, now: SystemTime) -> bool {
+    changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| {
+        let tick = Duration::from_millis(if time.subsec_nanos() > 0 { 25 } else { 2_000 });
+        now.duration_since(changed).is_ok_and(|age| age > tick)
+    })
 }
 
 /// Resolves `superseded_by` and `supersedes`, which depend on what other notes there are.

@@ -2,6 +2,7 @@
 //! cannot write them.
 
 mod catalog;
+pub mod graph;
 mod lexical;
 mod outline;
 pub mod search;
@@ -12,10 +13,11 @@ mod vectors;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use catalog::Entry;
+pub use catalog::{Entry, is_settled};
 pub use outline::{Passage, without_markup};
+pub use terms::Analyzer;
 pub use update::Progress;
-pub use vectors::Vectors;
+pub use vectors::{Quantised, Vectors};
 
 /// Larger files are skipped, with that reason.
 pub const MAX_NOTE_BYTES: u64 = 32 << 20;
@@ -120,6 +122,16 @@ impl Snapshot {
     /// The notes that could be read, sorted by path.
     pub fn notes(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| entry.problem.is_none())
+    }
+
+    /// The notes that cite something.
+    pub fn citing(&self) -> impl Iterator<Item = &Entry> {
+        self.notes().filter(|entry| !entry.citations.is_empty())
+    }
+
+    /// The notes that say, under `paths`, which code they are for.
+    pub fn with_paths(&self) -> impl Iterator<Item = &Entry> {
+        self.notes().filter(|entry| entry.fields.iter().any(|(name, _)| name == "paths"))
     }
 
     /// The path of each file that could not be read, with the reason.

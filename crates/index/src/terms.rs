@@ -45,7 +45,14 @@ pub struct Analyzer {
 }
 
 impl Analyzer {
-    pub fn words(&mut self, text: &str, mut emit: impl FnMut(Word<'_>)) {
+    /// Every term of `text`, with the parts of `camelCase` words.
+    pub fn terms(&mut self, text: &str, mut emit: impl FnMut(&str)) {
+        self.words(text, |word| {
+            std::iter::once(word.main()).chain(word.extras()).for_each(&mut emit)
+        });
+    }
+
+    pub(crate) fn words(&mut self, text: &str, mut emit: impl FnMut(Word<'_>)) {
         let mut at = 0;
         let starts_word = |c: char| c.is_alphanumeric() || is_emoji(c);
         while let Some(offset) = slice(text, at..text.len()).find(starts_word) {

@@ -43,6 +43,12 @@ impl Quantised {
     }
 }
 
+impl Quantised {
+    pub fn cosine(&self, other: &Self) -> f32 {
+        dot_i8(&self.values, &other.values) as f32 * self.scale * other.scale
+    }
+}
+
 fn unit_scale(values: &[i8]) -> f32 {
     (dot_i8(values, values).max(1) as f32).sqrt().recip()
 }
@@ -71,6 +77,16 @@ impl Vectors {
             parts(self.record(key).filter(|_| self.dimensions == query.values.len())?);
         Some(dot_i8(values, &query.values) as f32 * scale * query.scale)
             .filter(|cosine| cosine.abs() < 1.01)
+    }
+
+    /// The mean of the vectors that there are for `keys`.
+    pub fn mean(&self, keys: impl Iterator<Item = u64>) -> Option<Quantised> {
+        let mut sum = vec![0.0; self.dimensions];
+        let records = keys.filter_map(|key| self.record(key)).map(parts);
+        let added = records.map(|(scale, values)| {
+            sum.iter_mut().zip(values).for_each(|(sum, &value)| *sum += scale * f32::from(value))
+        });
+        (added.count() > 0).then(|| Quantised::new(&sum))
     }
 
     /// Stores vectors. This value does not see them; open the cache again.

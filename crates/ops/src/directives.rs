@@ -22,11 +22,11 @@ pub(crate) struct Directive {
 }
 
 pub(crate) fn is_active(note: &Note) -> bool {
-    !note.is_superseded()
-        && note
-            .frontmatter
-            .text("status")
-            .is_none_or(|status| !RETIRED.contains(&fold(&status).as_str()))
+    !note.is_superseded() && note.frontmatter.text("status").as_deref().is_none_or(is_active_status)
+}
+
+pub(crate) fn is_active_status(status: &str) -> bool {
+    !RETIRED.contains(&fold(status).as_str())
 }
 
 /// What a note says first.

@@ -117,7 +117,7 @@ fn citing(cx: &Context<'_>, library: &Library, files: &[PathBuf]) -> Result<Vec<
             let verdict = evidence.judge(&reference);
             let state = match verdict {
                 Verdict::Changed => "that text has now changed, so the note may no longer be true",
-                Verdict::Missing => "that file is now gone",
+                Verdict::Missing => "that is now gone",
                 _ => "that text is as it was",
             };
             let row = citation.row.as_ref().map(|id| format!("#fact={id}")).unwrap_or_default();

@@ -13,7 +13,7 @@ use rutter_vault::git::Repo;
 use crate::archive::{self, Archive, Injection, InjectionKind};
 use crate::brief::{self, Audience};
 use crate::context::{Context, Cx, Publish};
-use crate::{Environment, Error, capture, edited, search, sessions};
+use crate::{Environment, Error, capture, edited, opened, search, sessions};
 
 /// Git gets this share of a hook's time, which leaves enough to store what it has said.
 const GIT_SHARE: f32 = 0.6;
@@ -66,7 +66,11 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>
             None => Ok(observe().and(None)),
         },
         Moment::Edited if event.can_inject() => {
-            edited::report(&cx, &archive::id_of(&event.session), &event.edited)
+            let session = archive::id_of(&event.session);
+            match event.edited.is_empty() {
+                true => opened::report(&cx, &session, &event.read),
+                false => edited::report(&cx, &session, &event.edited),
+            }
         }
         Moment::Edited => Ok(None),
         Moment::Compact | Moment::End => {

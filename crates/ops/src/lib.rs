@@ -6,6 +6,7 @@ mod brief;
 mod capture;
 mod charter;
 mod check;
+mod code;
 mod collection;
 mod connect;
 mod context;
@@ -18,6 +19,7 @@ mod evidence;
 mod forget;
 mod gate;
 mod generated;
+mod graph;
 mod guide;
 pub mod hook;
 mod import;
@@ -28,6 +30,7 @@ mod learn;
 mod library;
 mod mine;
 mod note;
+mod opened;
 mod operation;
 mod period;
 mod privacy;
@@ -77,6 +80,29 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<note::Confirm>(),
     Operation::of::<evidence::Cite>(),
     Operation::of::<check::Check>(),
+    Operation::of::<code::Explore>(),
+    Operation::of::<code::Why>(),
+    Operation::of::<code::Callers>(),
+    Operation::of::<code::Callees>(),
+    Operation::of::<code::CallPath>(),
+    Operation::of::<code::Impact>(),
+    Operation::of::<code::Affected>(),
+    Operation::of::<code::Symbols>(),
+    Operation::of::<code::Outline>(),
+    Operation::of::<code::Index>(),
+    Operation::of::<graph::Backlinks>(),
+    Operation::of::<graph::Neighbours>(),
+    Operation::of::<graph::Route>(),
+    Operation::of::<graph::Suggest>(),
+    Operation::of::<graph::Mentions>(),
+    Operation::of::<graph::Communities>(),
+    Operation::of::<graph::Hubs>(),
+    Operation::of::<graph::Bridges>(),
+    Operation::of::<graph::Orphans>(),
+    Operation::of::<graph::Triangles>(),
+    Operation::of::<graph::Report>(),
+    Operation::of::<graph::Export>(),
+    Operation::of::<work::Extract>(),
     Operation::of::<learn::Files>(),
     Operation::of::<learn::Notes>(),
     Operation::of::<learn::Changes>(),
@@ -127,6 +153,8 @@ pub const OPERATIONS: &[Operation] = &[
 /// The first words of operations with two-word names, and what each is for.
 pub const GROUPS: &[(&str, &str)] = &[
     ("backup", "Save and restore what git does not hold: private/ and the archive"),
+    ("code", "Ask what code calls, what a change breaks, and why the code is as it is"),
+    ("graph", "See how notes connect: backlinks, paths, communities, missing links"),
     ("learn", "Turn documents and completed tasks into cited pages"),
     ("note", "Make, change, move and supersede notes"),
     ("task", "Add, list, order and finish tasks and reminders"),

@@ -31,7 +31,7 @@ const LISTED_PARTS: usize = 30;
 /// Print a note, or some of its lines
 ///
 /// A reference is a path, a note's name or a [[wikilink]], optionally followed by #lines=12-24,
-/// #line=12, #section=slug, #Heading, #^block or #fact=ID. It may start with collection:NAME/, vault:NAME/
+/// #line=12, #section=slug, #Heading, #^block, #fact=ID or #symbol=NAME. It may start with collection:NAME/, vault:NAME/
 /// or repo:PROJECT/. A quoted glob, such as 'notes/adr-*.md#section=decision', shows every match.
 /// session:ID#turn=3 is a turn of a past session.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -85,6 +85,7 @@ impl Op for Show {
                 items.extend(excerpts);
                 continue;
             }
+            let reference = in_repository(cx, reference);
             let folder = match open.take().filter(|(root, _)| *root == reference.root) {
                 Some((_, folder)) => folder,
                 None => Folder::open(cx, &reference.root)?,
@@ -104,6 +105,20 @@ impl Op for Show {
             open = Some((reference.root, folder));
         }
         Ok(if several { Shown::Many { items } } else { Shown::One(items.remove(0)) })
+    }
+}
+
+/// The `code` commands print a symbol's path from the root of the current repository.
+fn in_repository(cx: &Context<'_>, reference: Reference) -> Reference {
+    let is_bare_symbol =
+        reference.root == Root::ThisVault && matches!(reference.part, Part::Symbol(_));
+    let named = || {
+        let file = crate::evidence::file_nearby(cx, &reference.path)?;
+        crate::evidence::name_of_file(cx, &cx.vault().ok()?, &file)
+    };
+    match is_bare_symbol.then(named).flatten() {
+        Some((root, path)) => Reference { root, path, ..reference },
+        None => reference,
     }
 }
 
@@ -405,10 +420,13 @@ pub(crate) fn span_of(
             let row = rows.iter().find(|row| row.id() == Some(id));
             row.map(|row| LineSpan::new(row.line, row.line)).ok_or_else(|| lacks("row", id, ids()))
         }
-        Part::Symbol(_) | Part::Turn(_) => {
-            Err(Error::usage("`#symbol=` and `#turn=` do not apply to notes")
-                .hint("use #lines=, #section= or #^block"))
+        Part::Symbol(name) => {
+            let code = crate::evidence::cited(path, text.into());
+            let names = || code.symbols().iter().map(|(name, _)| name.clone()).collect();
+            code.symbol(name).map(|(_, lines)| *lines).ok_or_else(|| lacks("symbol", name, names()))
         }
+        Part::Turn(_) => Err(Error::usage("`#turn=` applies only to sessions")
+            .hint("use #lines=, #section= or #^block")),
     }
 }
 

@@ -50,9 +50,5 @@ pub(crate) fn save<T: Serialize>(file: &Path, content: &T) -> Result<(), Error> 
 
 /// Whole or not at all, but not flushed: for a hook, which cannot wait for the disk.
 pub(crate) fn jot<T: Serialize>(file: &Path, content: &T) -> Result<(), Error> {
-    disk::create_private_folder(file.parent().unwrap_or(file))?;
-    let unfinished = file.with_file_name(format!(".{}", disk::random_id(8)));
-    let written = std::fs::write(&unfinished, encode(content));
-    let renamed = written.and_then(|()| std::fs::rename(&unfinished, file));
-    Ok(renamed.map_err(rutter_vault::Error::io("write", file))?)
+    Ok(disk::jot(file, &encode(content))?)
 }

@@ -54,6 +54,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     attempt().map_err(Error::io("write", path))
 }
 
+/// Whole or not at all, but not flushed, and in a private folder: for a cache, or a hook that cannot
+/// wait for the disk.
+pub fn jot(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    let unfinished = path.with_file_name(format!(".{}", random_id(8)));
+    let outcome = fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path));
+    outcome.inspect_err(|_| drop(fs::remove_file(&unfinished))).map_err(Error::io("write", path))
+}
+
 /// Removes a file, if it is there.
 pub fn remove(path: &Path) -> Result<(), Error> {
     match fs::remove_file(path) {

@@ -253,7 +253,7 @@ fn name_of(entry: &DirEntry) -> String {
 }
 
 #[cfg(unix)]
-fn changed(metadata: &Metadata) -> SystemTime {
+pub fn changed(metadata: &Metadata) -> SystemTime {
     use std::os::unix::fs::MetadataExt;
     let since_epoch =
         std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
@@ -261,6 +261,6 @@ fn changed(metadata: &Metadata) -> SystemTime {
 }
 
 #[cfg(not(unix))]
-fn changed(metadata: &Metadata) -> SystemTime {
+pub fn changed(metadata: &Metadata) -> SystemTime {
     metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH)
 }

@@ -74,7 +74,8 @@ fn entry(host: Host, hook: &Hook, line: &str) -> Value {
     let seconds = if hook.moment == Moment::End { END_SECONDS } else { SECONDS };
     let mut entry = json!({});
     if hook.moment == Moment::Edited {
-        entry["matcher"] = host.adapter().write_tools.join("|").into();
+        entry["matcher"] =
+            [host.adapter().write_tools, &[host.adapter().read_tool]].concat().join("|").into();
     }
     match host {
         Host::Claude | Host::Codex => {

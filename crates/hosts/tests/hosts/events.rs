@@ -72,3 +72,27 @@ fn cursor_is_heard_once_although_it_also_runs_claudes_hooks() {
     assert_eq!(start.reply("x").unwrap(), json!({"additional_context": "x"}));
     assert_eq!(Event::read(Host::Claude, &payload("SessionStart")), None);
 }
+
+#[test]
+fn files_that_a_tool_reads_are_told_from_those_it_writes() {
+    let read = |host, event: &str, tool: &str, input| {
+        let payload = json!({"hook_event_name": event, "cwd": "/work", "tool_name": tool, "tool_input": input});
+        Event::read(host, &payload).filter(|event| event.edited.is_empty()).map(|event| event.read)
+    };
+    let file = Some(vec!["/work/a b.rs".into()]);
+    assert_eq!(
+        read(Host::Claude, "PostToolUse", "Read", json!({"file_path": "/work/a b.rs"})),
+        file
+    );
+    assert_eq!(read(Host::Gemini, "AfterTool", "read_file", json!({"file_path": "a b.rs"})), file);
+    assert_eq!(
+        read(
+            Host::Codex,
+            "PostToolUse",
+            "Bash",
+            json!({"command": "ls src && nl -ba 'a b.rs' | less"})
+        ),
+        file
+    );
+    assert_eq!(read(Host::Codex, "PostToolUse", "Bash", json!({"command": "cargo test"})), None);
+}

@@ -51,7 +51,7 @@ fn each_host_gets_its_own_shape_and_unit_of_time() {
         json!([{"hooks": [{"type": "command", "command": line("codex"), "timeout": 3}]}])
     );
     let gemini = &fresh(Host::Gemini, "settings.json")["hooks"];
-    assert_eq!(gemini["AfterTool"][0]["matcher"], "write_file|replace");
+    assert_eq!(gemini["AfterTool"][0]["matcher"], "write_file|replace|read_file");
     assert_eq!(gemini["AfterTool"][0]["hooks"][0]["timeout"], 10_000);
     assert_eq!(gemini.get("PreCompress"), None);
     let cursor = fresh(Host::Cursor, "hooks.json");

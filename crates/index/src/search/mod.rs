@@ -10,4 +10,4 @@ mod query;
 pub use cite::{Citation, Limit};
 pub use corpus::Corpus;
 pub use fuse::{Parts, Ranking};
-pub use query::Query;
+pub use query::{Query, is_stop_word};

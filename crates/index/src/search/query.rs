@@ -47,6 +47,10 @@ pub(super) struct Sought {
     pub quoted: bool,
 }
 
+pub fn is_stop_word(lower: &str) -> bool {
+    STOP_WORDS.split(' ').any(|stop| stop == lower)
+}
+
 impl Query {
     pub fn parse(text: &str) -> Self {
         let is_quote = |c| matches!(c, '"' | '“' | '”');
@@ -87,17 +91,21 @@ impl Query {
     pub fn telling_words_in(&self, text: &str) -> usize {
         let mut missing = self.telling_terms();
         let all = missing.len();
-        Analyzer::default().words(text, |word| {
-            std::iter::once(word.main())
-                .chain(word.extras())
-                .for_each(|term| _ = missing.remove(term));
-        });
+        Analyzer::default().terms(text, |term| _ = missing.remove(term));
         all - missing.len()
     }
 
     fn telling_terms(&self) -> foldhash::HashSet<&str> {
         let words = self.wanted().flat_map(|piece| &piece.words);
         words.filter(|word| !word.stop).map(|word| word.main.as_str()).collect()
+    }
+
+    /// The single terms that are sought, each with its weight.
+    pub fn terms(&self) -> Vec<(String, f32)> {
+        let single = |mut one: Sought| {
+            one.terms.pop().filter(|_| one.terms.is_empty()).map(|term| (term, one.weight))
+        };
+        self.sought().into_iter().filter_map(single).collect()
     }
 
     /// The query without its exclusions and quotation marks, for a model to read.
@@ -240,7 +248,7 @@ impl Piece {
                 && spelling.chars().all(|c| c.is_ascii_uppercase())
                 && spelling != "OR";
             let lower = plain(spelling.trim_start_matches('-'));
-            let stop = !is_acronym && STOP_WORDS.split(' ').any(|stop| stop == lower);
+            let stop = !is_acronym && is_stop_word(&lower);
             words.push(QueryWord {
                 main: word.main().into(),
                 extras: word.extras().map(Into::into).collect(),

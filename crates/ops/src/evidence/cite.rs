@@ -16,10 +16,10 @@ use crate::operation::{Op, Reply};
 use crate::screen::FAINT;
 use crate::{Error, Screen, show};
 
-/// Pin lines, a section or a row, for a note's `sources`
+/// Pin lines, a section, a row or a symbol, for a note's `sources`
 ///
 /// REF is as for `show`, or the path of a file of the current repository, such as
-/// src/retry.rs#lines=12-24. `check` then tells whether the text has moved, changed or gone. Cite
+/// src/retry.rs#symbol=backoff. `check` then tells whether the text has moved, changed or gone. Cite
 /// no more than the claim rests on: any edit within the cited text counts as a change.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -78,6 +78,9 @@ pub(crate) fn pin(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Pinned
                     .find(|(heading, _)| heading.section == span)
                     .map_or(name.clone(), |(_, slug)| slug);
             }
+            Part::Symbol(name) => {
+                *name = cited.symbol(name).map_or(name.clone(), |(full, _)| full.clone())
+            }
             _ => {}
         }
     }
@@ -114,10 +117,7 @@ fn resolve(
             return Ok(Reference { path, ..given });
         }
         Root::ThisVault => readings.find_map(|reading| {
-            let file = dunce::canonicalize(cx.environment.absolute(&reading.path))
-                .ok()
-                .filter(|file| file.is_file())?;
-            let (root, path) = name_of_file(cx, vault, &file)?;
+            let (root, path) = name_of_file(cx, vault, &file_nearby(cx, &reading.path)?)?;
             Some(Reference { root, path, ..reading })
         }),
         root => readings.find(|reading| {
@@ -125,6 +125,15 @@ fn resolve(
         }),
     };
     exact.map_or_else(|| show::find(cx, vault, &given), Ok)
+}
+
+/// A file named from the current folder or, if it is code, from the root of its repository.
+pub(crate) fn file_nearby(cx: &Context<'_>, path: &str) -> Option<std::path::PathBuf> {
+    let checkout = rutter_vault::git::checkout_around(&cx.environment.folder)
+        .filter(|_| rutter_code::Language::of(path).is_some());
+    let mut places =
+        std::iter::once(cx.environment.absolute(path)).chain(checkout.map(|root| root.join(path)));
+    places.find_map(|place| dunce::canonicalize(place).ok().filter(|file| file.is_file()))
 }
 
 /// How a note of `vault` names `file`, if that lies in the vault or in a repository.

@@ -8,11 +8,12 @@ mod places;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub(crate) use cite::{Cite, name_of_file, pin};
+pub(crate) use cite::{Cite, file_nearby, name_of_file, pin};
 use places::Place;
 use rutter_core::citation::{Citation, Cited};
 use rutter_core::decode::decode;
 use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::text::LineSpan;
 use rutter_core::{hash, path};
 use rutter_index::read_note;
 use rutter_vault::settings::Role;
@@ -111,6 +112,15 @@ pub(crate) struct Evidence<'a> {
     registry: OnceLock<Registry>,
 }
 
+/// A file's text, ready to be asked for any part.
+pub(crate) fn cited(path: &str, text: String) -> Cited {
+    Cited::new(path, text, |path, text| {
+        let symbols =
+            rutter_code::Facts::of(path, text).map(|facts| facts.outline()).unwrap_or_default();
+        symbols.into_iter().map(|(name, start, end)| (name, LineSpan::new(start, end))).collect()
+    })
+}
+
 /// The lock is not held while `make` runs, which may wait for other threads.
 fn cached<K: Eq + std::hash::Hash, V>(
     cache: &Cache<K, V>,
@@ -192,7 +202,7 @@ impl<'a> Evidence<'a> {
         let place = self.place(&reference.root)?;
         let commit = if line == Line::Trunk { place.trunk()? } else { place.fork()? };
         let read = || {
-            Some(Cited::new(
+            Some(self::cited(
                 &reference.path,
                 decode(&place.history().file_at(commit, &reference.path)?).ok()?,
             ))
@@ -219,7 +229,7 @@ impl<'a> Evidence<'a> {
             let history = place.history();
             let mut versions = history
                 .versions(&reference.path)
-                .filter_map(|bytes| Some(Cited::new(&reference.path, decode(&bytes).ok()?)))
+                .filter_map(|bytes| Some(self::cited(&reference.path, decode(&bytes).ok()?)))
                 .take(RECENT_VERSIONS);
             versions
                 .find(|old| old.text_of(&reference.part).is_some_and(|text| hash::pin(text) == pin))
@@ -264,19 +274,30 @@ impl<'a> Evidence<'a> {
             None if cited.is_none() && self.source(reference).is_some_and(Source::is_retired) => {
                 Verdict::Unavailable
             }
-            None => match self.elsewhere(reference, pin, cited.is_some()) {
-                Some(found) => Verdict::Moved(found),
-                None if cited.is_some() => Verdict::Changed,
-                None => Verdict::Missing,
-            },
+            None => {
+                let is_symbol = matches!(reference.part, Part::Symbol(_));
+                let is_there = cited
+                    .is_some_and(|cited| !is_symbol || cited.lines_of(&reference.part).is_some());
+                // While it is there, the same text in another file is more likely a copy.
+                match is_there {
+                    true => Verdict::Changed,
+                    false => {
+                        self.elsewhere(reference, pin).map_or(Verdict::Missing, Verdict::Moved)
+                    }
+                }
+            }
         }
     }
 
-    /// Follows a file that was moved or renamed. While the cited file is there, the same text in
-    /// another is more likely an old copy than the evidence.
-    fn elsewhere(&self, reference: &Reference, pin: &str, is_there: bool) -> Option<Reference> {
-        let place =
-            self.place(&reference.root).filter(|_| !is_there && self.depth == Depth::Thorough)?;
+    /// Follows a file that was moved or renamed, or a symbol that went to another file.
+    fn elsewhere(&self, reference: &Reference, pin: &str) -> Option<Reference> {
+        let symbol = match &reference.part {
+            Part::Symbol(name) => name.rsplit('.').next().and_then(|name| name.split('~').next()),
+            _ => None,
+        };
+        let place = self
+            .place(&reference.root)
+            .filter(|_| symbol.is_some() || self.depth == Depth::Thorough)?;
         let files = cached(&self.listings, reference.root.clone(), || match self.view {
             Some(view) if reference.root == Root::ThisVault => {
                 Some(view.paths().map(Into::into).collect())
@@ -306,14 +327,16 @@ impl<'a> Evidence<'a> {
             .collect();
         candidates.sort_by_key(|file| !is_namesake(file));
         let old = self.old_text(reference);
-        let telling =
-            old.as_deref().and_then(|old| old.lines().map(str::trim).max_by_key(|line| line.len()));
+        let telling = old
+            .as_deref()
+            .and_then(|old| old.lines().map(str::trim).max_by_key(|line| line.len()))
+            .or(symbol);
         let length = old.as_ref().map(|old| old.lines().count() as u32);
         candidates.into_iter().find_map(|file| {
             let size = place.folder.join(file).metadata().map_or(0, |file| file.len());
             let text = (size <= SEARCHED_BYTES).then(|| self.read(&reference.root, file))??;
             let cited =
-                telling.is_none_or(|line| text.contains(line)).then(|| Cited::new(file, text))?;
+                telling.is_none_or(|line| text.contains(line)).then(|| self::cited(file, text))?;
             // Without the old text, only a namesake is worth hashing at every line.
             let part = match telling.is_some() || is_namesake(file) {
                 true => cited.find(&reference.part, pin, length)?,
@@ -322,7 +345,8 @@ impl<'a> Evidence<'a> {
                     .filter(|text| hash::pin(text) == pin)
                     .map(|_| reference.part.clone())?,
             };
-            let is_old_copy = place.history().held_together(&reference.path, file);
+            let is_old_copy =
+                symbol.is_none() && place.history().held_together(&reference.path, file);
             (!is_old_copy).then(|| Reference { path: file.clone(), part, ..reference.clone() })
         })
     }
@@ -333,7 +357,7 @@ impl<'a> Evidence<'a> {
             reference.root == Root::ThisVault && self.vault.is_in(Role::Sources, &reference.path);
         let source = is_copy.then(|| self.source(reference))??;
         cached(&self.originals, source.id.clone(), || {
-            Some(Cited::new(&reference.path, source.newer_text(self.cx, self.vault)?))
+            Some(self::cited(&reference.path, source.newer_text(self.cx, self.vault)?))
         })
     }
 
@@ -367,7 +391,7 @@ impl<'a> Evidence<'a> {
 
     pub fn file(&self, root: &Root, file: &str) -> Option<Arc<Cited>> {
         cached(&self.texts, (root.clone(), file.into()), || {
-            Some(Cited::new(file, self.read(root, file)?))
+            Some(self::cited(file, self.read(root, file)?))
         })
     }
 
@@ -392,7 +416,7 @@ impl<'a> Evidence<'a> {
             let place = self.place(&reference.root).filter(|_| self.depth == Depth::Thorough)?;
             let history = place.history();
             let mut versions = history.versions(&reference.path);
-            versions.find_map(|bytes| within(&Cited::new(&reference.path, decode(&bytes).ok()?)))
+            versions.find_map(|bytes| within(&self::cited(&reference.path, decode(&bytes).ok()?)))
         };
         let in_copy = || within(&*self.file(&reference.root, &reference.path)?);
         excerpt::kept(self.vault, pin).map(|kept| kept.text).or_else(in_copy).or_else(in_git)

@@ -128,10 +128,11 @@ fn may_move(vault: &Vault, place: &str) -> bool {
     let bare = place.trim_end_matches('/');
     let is_hidden = bare.split('/').any(|name| name.starts_with('.'))
         && !crate::shape::is_generated_path(vault, bare);
+    let holds_ops = place.ends_with('/') && path::is_within(vault.folder(Role::Ops), bare);
     !bare.is_empty()
         && path::inside(bare).as_deref() == Some(bare)
         && !is_hidden
         && bare != settings::FILE_NAME
         && !vault.is_private(bare)
-        && !(place.ends_with('/') && path::is_within(vault.folder(Role::Ops), bare))
+        && !holds_ops
 }

@@ -70,6 +70,10 @@ struct Skipped {
     reason: String,
 }
 
+pub(crate) fn spans_of_note(markdown: &str) -> Vec<rutter_core::text::LineSpan> {
+    spans::cut(Format::Markdown, markdown)
+}
+
 /// Runs `work` under the lock, and writes what it has registered.
 fn session(
     cx: &Cx<'_, Publish>,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use rutter_core::citation::{self, Cited};
+use rutter_core::citation;
 use rutter_core::note::{Link, LinkStyle};
 use rutter_core::reference::{Reference, Root};
 use rutter_core::resolve::Resolution;
@@ -322,8 +322,8 @@ pub(crate) fn renew_pins(before: &View, view: &mut View) -> Result<(), Error> {
 fn renew_pins_once(before: &View, view: &mut View) -> Result<bool, Error> {
     let cited = |file: &str| {
         Some((
-            Cited::new(file, before.text(view.origin(file))?),
-            Cited::new(file, view.text(file)?),
+            crate::evidence::cited(file, before.text(view.origin(file))?),
+            crate::evidence::cited(file, view.text(file)?),
         ))
     };
     let edited: BTreeMap<&str, _> =

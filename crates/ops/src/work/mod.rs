@@ -6,6 +6,7 @@ mod lease;
 mod order;
 mod page;
 mod publish;
+mod relate;
 mod result;
 mod review;
 mod run;
@@ -18,6 +19,7 @@ mod verify;
 pub(crate) use batch::{Batch, close_batch};
 pub(crate) use lease::{Abandon, Retry, State, Take};
 pub(crate) use order::{Kind, Order, Span, queue};
+pub(crate) use relate::Extract;
 pub(crate) use review::{
     Review, ReviewState, review_findings, review_of, review_remarks, review_state, withdraw_reviews,
 };

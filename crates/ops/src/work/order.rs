@@ -34,6 +34,7 @@ pub(crate) enum Kind {
     Compare,
     Synthesise,
     Triage,
+    Relate,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ pub(super) fn stage(
     lesson: &Lesson,
     view: &mut View,
 ) -> Result<(), Error> {
-    let (harvest, rows) = (harvest(job, view, lesson), rows(job, view, lesson));
+    let harvest = harvest(job, view, lesson);
     let pages: Vec<_> = lesson
         .all_pages()
         .map(|(_, page, is_capability)| {
@@ -30,15 +30,10 @@ pub(super) fn stage(
         })
         .collect();
     job.stale.withdraw(view, job.spans)?;
+    stage_rows(job, &source.title, lesson, view)?;
     for (file, visibility, page, is_capability) in pages {
         let text = page_text(cx, job, view, (&file, visibility), page, is_capability)?;
         view.put(&file, text)?;
-    }
-    let name = path::portable_stem(&source.title, &job.order.id);
-    for (role, rows) in rows.into_iter().filter(|(_, rows)| !rows.is_empty()) {
-        let file =
-            format!("{}/{name}.jsonl", project::folder(&view.vault, role, job.order.private));
-        view.put(&file, rows.iter().map(|row| format!("{row}\n")).collect())?;
     }
     for (file, mut earlier) in source.harvests(view).into_iter().filter(|_| !job.stale.is_empty()) {
         let is_reopened = |span: &Settled| {
@@ -57,6 +52,21 @@ pub(super) fn stage(
     }
     view.store(&source.harvest_file(&view.vault, &job.order.id), &harvest)?;
     view.remove(&job.order.file(&view.vault))
+}
+
+pub(super) fn stage_rows(
+    job: &Job<'_>,
+    title: &str,
+    lesson: &Lesson,
+    view: &mut View,
+) -> Result<(), Error> {
+    let name = path::portable_stem(title, &job.order.id);
+    for (role, rows) in rows(job, view, lesson).into_iter().filter(|(_, rows)| !rows.is_empty()) {
+        let file =
+            format!("{}/{name}.jsonl", project::folder(&view.vault, role, job.order.private));
+        view.put(&file, rows.iter().map(|row| format!("{row}\n")).collect())?;
+    }
+    Ok(())
 }
 
 fn citations(job: &Job<'_>, ids: &[String]) -> Vec<String> {

@@ -109,6 +109,7 @@ pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
         Distil => crate::mine::distil::packet(cx, view, order)?,
         Consolidate => crate::upkeep::pages::packet(cx, view, order)?,
         Compare | Synthesise => crate::upkeep::judgment::packet(view, order)?,
+        Relate => super::relate::packet(cx, view, order)?,
         Triage => crate::upkeep::triage::packet(cx, view, order)?,
     };
     packet.prompt = prompt(cx, view, &format!("{:?}", order.kind).to_lowercase(), &packet.prompt);
@@ -161,15 +162,7 @@ fn to_learn(
     let (vault, source, spans) = (&view.vault, order.source(view)?, order.read_spans(cx, view)?);
     let stale = if order.part <= 1 { Stale::of(cx, view, &source) } else { Stale::default() };
     let text = spans.iter().map(|span| span.text.as_str()).collect::<Vec<_>>().join("\n");
-    let words = format!("-{}-", slug(&text));
-    let is_named = |entity: &&Entity| {
-        entity.names().any(|name| {
-            words.contains(&if name.is_ascii() { format!("-{}-", slug(name)) } else { slug(name) })
-        })
-    };
-    let named = |graph: &Graph| {
-        graph.entities.values().filter(is_named).take(MOST_ENTITIES).cloned().collect::<Vec<_>>()
-    };
+    let named = |graph: &Graph| named_entities(graph, &spans);
     let known = Graph::of(view, |file| {
         !vault.is_private(file) || order.private && is_of_project(view, file, order)
     });
@@ -257,6 +250,20 @@ fn to_learn(
         spans,
         ..Packet::default()
     })
+}
+
+/// The entities of `graph` that the spans name.
+pub(super) fn named_entities(graph: &Graph, spans: &[Span]) -> Vec<Entity> {
+    let words = format!(
+        "-{}-",
+        slug(&spans.iter().map(|span| span.text.as_str()).collect::<Vec<_>>().join("\n"))
+    );
+    let is_named = |entity: &&Entity| {
+        entity.names().any(|name| {
+            words.contains(&if name.is_ascii() { format!("-{}-", slug(name)) } else { slug(name) })
+        })
+    };
+    graph.entities.values().filter(is_named).take(MOST_ENTITIES).cloned().collect()
 }
 
 fn is_of_project(view: &View, file: &str, order: &Order) -> bool {

@@ -109,6 +109,7 @@ pub(super) fn answer(
         Distil => crate::mine::distil::submit,
         Consolidate => crate::upkeep::pages::submit,
         Compare | Synthesise => crate::upkeep::judgment::submit,
+        Relate => super::relate::submit,
         Triage => crate::upkeep::triage::submit,
     };
     submit(cx, door, view, order, result, dry_run)

@@ -29,6 +29,24 @@ impl History<'_> {
         commits.into_iter().filter_map(move |commit| self.file_at(&commit, path))
     }
 
+    /// The hash, time and subject of the last commits to a file, or to some of its lines.
+    pub fn log(&self, path: &str, lines: Option<(u32, u32)>, most: usize) -> Vec<[String; 3]> {
+        let (most, range) = (
+            format!("--max-count={most}"),
+            lines.map(|(start, end)| format!("-L{start},{end}:{path}")),
+        );
+        let mut arguments =
+            vec!["log", "--no-patch", "--no-show-signature", "--format=%H%x00%aI%x00%s", &most];
+        arguments
+            .extend(range.as_deref().map_or(vec!["--follow", "--", path], |range| vec![range]));
+        let log = self.git(&arguments).text(self.deadline).unwrap_or_default();
+        log.lines()
+            .filter_map(|line| {
+                line.split('\0').map(String::from).collect::<Vec<_>>().try_into().ok()
+            })
+            .collect()
+    }
+
     /// The branch that work is merged into, if another one is checked out.
     pub fn trunk_elsewhere(&self) -> Option<String> {
         let ask = |arguments: &[&str]| self.git(arguments).text(self.deadline).ok();

@@ -108,6 +108,15 @@ pub(super) fn faults(job: &Job<'_>, view: &View, lesson: &Lesson) -> Vec<Fault> 
     judge.faults
 }
 
+/// The faults of a result that has only entities, aliases and edges.
+pub(super) fn faults_of_graph(job: &Job<'_>, view: &View, lesson: &Lesson) -> Vec<Fault> {
+    let graph = Graph::of(view, |file| job.order.private || !view.vault.is_private(file));
+    let mut judge = Judge { job, view, lesson, graph, faults: Vec::new() };
+    judge.entities();
+    judge.edges();
+    judge.faults
+}
+
 /// The faults of a result's pages alone, for a phase that writes one.
 pub(super) fn faults_of_pages(job: &Job<'_>, view: &View, lesson: &Lesson) -> Vec<Fault> {
     view.preload();

@@ -1,0 +1,48 @@
+;; this: this
+;; super: super
+;; implicit-this
+;; overloads
+;; visible: everywhere
+;; folder-modules
+;; dotted-modules
+;; test: @Test @ParameterizedTest @RepeatedTest
+;; qualifier: final extends
+;; unknown: var null Object
+;; unwraps: get orElse orElseThrow orElseGet next poll getFirst getLast
+;; keeps: stream filter values iterator findFirst toList sorted
+;; common: add put remove size isEmpty contains clear equals hashCode toString length append close run map forEach write read
+
+(method_declaration type: (_) @type name: (_) @name parameters: (_) @parameters) @function
+(constructor_declaration name: (_) @name parameters: (_) @parameters) @function
+(class_declaration name: (_) @name) @class
+(record_declaration name: (_) @name) @class
+(enum_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @interface
+(enum_constant name: (_) @name) @variant
+(superclass (_) @base)
+(super_interfaces (type_list (_) @base))
+(extends_interfaces (type_list (_) @base))
+(field_declaration type: (_) @type declarator: (variable_declarator name: (_) @name)) @field
+(record_declaration parameters: (formal_parameters (formal_parameter type: (_) @type name: (_) @name) @field))
+
+((import_declaration (scoped_identifier scope: (_) @source name: (_) @name) .) @import (#not-match? @import "static"))
+(import_declaration (scoped_identifier) @source (asterisk) @import (#set! all))
+
+[(block) (lambda_expression) (enhanced_for_statement)] @scope
+(formal_parameter type: (_) @type name: (_) @binding)
+(local_variable_declaration type: (_) @type declarator: (variable_declarator name: (_) @binding value: (_)? @value))
+(enhanced_for_statement type: (_) @type name: (_) @binding value: (_) @element)
+(resource type: (_) @type name: (_) @binding value: (_) @value)
+(lambda_expression parameters: (identifier) @binding)
+(inferred_parameters (identifier) @binding)
+
+(method_invocation object: (_) @object name: (_) @member arguments: (_) @arguments) @call
+(method_invocation !object name: (_) @callee arguments: (_) @arguments) @call
+((object_creation_expression type: (_) @callee arguments: (_) @arguments) @call (#set! type))
+(explicit_constructor_invocation constructor: (_) @callee arguments: (_) @arguments) @call
+(field_access object: (_) @object field: (_) @member) @access
+(method_reference . (_) @object (identifier) @member .) @access
+(method_reference) @mention
+(parenthesized_expression (_) @inner) @same
+(array_access array: (_) @inner) @unwrap
+(cast_expression type: (_) @type) @typed

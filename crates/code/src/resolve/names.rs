@@ -1,0 +1,229 @@
+//! What a name means in a scope, a module or a type.
+
+use super::modules::closeness;
+use super::{Id, Resolver, Value, Want};
+use crate::Kind;
+
+/// How many imports in a row are followed.
+const LONGEST_TRAIL: usize = 12;
+
+impl<'a> Resolver<'a> {
+    pub(super) fn look_up(&mut self, scope: Id, name: &'a str, want: Want) -> Value {
+        let (language, mut at) = (self.language(scope.file), scope);
+        loop {
+            let found = match self.symbol(at).kind {
+                kind if kind.has_members() && language.has("implicit-this") => {
+                    let owner = self.own_type(at);
+                    // A constructor has the name of its type.
+                    let member =
+                        (self.name(owner) != name).then(|| self.member_of_type(owner, name, want));
+                    member.flatten().map(|id| Value::Of(id, 0))
+                }
+                kind if kind.has_members() || kind == Kind::Variable => None,
+                _ => self.declared_in(at, name, want),
+            };
+            match found {
+                Some(value) => return value,
+                None if at.symbol == 0 => break,
+                None => at = self.parent(at),
+            }
+        }
+        let own = self.modules.of_file(scope.file);
+        if language.lists("top-module", name) {
+            return Value::Module(self.modules.top(own, self.sources, language));
+        } else if language.lists("parent-module", name) {
+            let here = self.module_around(scope);
+            return self.parent_module(here);
+        }
+        let beside = language
+            .has("folder-modules")
+            .then(|| self.member_of_module(own, name, want))
+            .flatten();
+        let nested = || {
+            let modules = &self.modules;
+            let found =
+                modules.child(own, name).or_else(|| modules.package(language.family(), name));
+            found.or_else(|| modules.child(own, &format!("../{name}"))).map(Value::Module)
+        };
+        let anywhere = || {
+            let all = self.globals.get(&(language.family(), name))?;
+            Some(Value::Of(self.choose(&self.nearest(scope.file, all), want)?, 0))
+        };
+        beside
+            .or_else(|| (language.has("top-module") && want == Want::Object).then(nested)?)
+            .or_else(|| language.lists("visible", "everywhere").then(anywhere)?)
+            .unwrap_or(if language.has("implicit-this") && want == Want::Function {
+                Value::Unknown
+            } else {
+                Value::Foreign
+            })
+    }
+
+    /// Those of `all` whose files lie closest to `file`.
+    pub(super) fn nearest(&self, file: u32, all: &[Id]) -> Vec<Id> {
+        let path = |file: u32| self.sources[file as usize].path;
+        let nearness = |id: &Id| closeness(path(id.file), path(file));
+        let best = all.iter().map(nearness).max();
+        all.iter().filter(|id| Some(nearness(id)) == best).copied().collect()
+    }
+
+    fn choose(&self, namesakes: &[Id], want: Want) -> Option<Id> {
+        let fits = |id: &&Id| self.symbol(**id).kind.is_function() == (want == Want::Function);
+        namesakes.iter().find(fits).or(namesakes.first()).copied()
+    }
+
+    /// Defined or imported directly in `scope`.
+    fn declared_in(&mut self, scope: Id, name: &'a str, want: Want) -> Option<Value> {
+        let named = self.children.get(&(scope, name)).cloned().unwrap_or_default();
+        let (defined, imported): (Vec<Id>, Vec<Id>) =
+            named.into_iter().partition(|&id| self.symbol(id).kind.is_definition());
+        let own = self.choose(&defined, want);
+        // Where paths name modules, `parse::x` is no member of the function `parse`.
+        let wants_module = want == Want::Object && self.language(scope.file).has("top-module");
+        if let Some(id) = own.filter(|&id| !(wants_module && self.symbol(id).kind.is_function())) {
+            return Some(Value::Of(id, 0));
+        }
+        let mut outside = None;
+        for import in imported {
+            match self.following(import, |this| {
+                Some(this.evaluate(import.file, this.symbol(import).value, want))
+            }) {
+                Some(Value::Of(id, 0)) if wants_module && self.symbol(id).kind.is_function() => {}
+                Some(found @ (Value::Of(..) | Value::Module(_))) => return Some(found),
+                other => outside = outside.or(other),
+            }
+        }
+        outside.or_else(|| {
+            let globs = self.children.get(&(scope, "")).cloned().unwrap_or_default();
+            globs.into_iter().find_map(|glob| {
+                self.following(glob, |this| {
+                    match this.evaluate(glob.file, this.symbol(glob).value, Want::Object) {
+                        Value::Module(module) => this.member_of_module(module, name, want),
+                        Value::Of(id, 0) => this.declared_in(id, name, want),
+                        _ => None,
+                    }
+                })
+            })
+        })
+    }
+
+    fn following<T>(&mut self, id: Id, follow: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.following.contains(&id) || self.following.len() >= LONGEST_TRAIL {
+            return None;
+        }
+        self.following.push(id);
+        let found = follow(self);
+        self.following.pop();
+        found
+    }
+
+    pub(super) fn member_of_module(
+        &mut self,
+        module: u32,
+        name: &'a str,
+        want: Want,
+    ) -> Option<Value> {
+        let files = self.modules.get(module).files.clone();
+        let declared =
+            files.into_iter().find_map(|file| self.declared_in(Id { file, symbol: 0 }, name, want));
+        match (declared, self.modules.child(module, name)) {
+            (None | Some(Value::Unknown | Value::Foreign), Some(child)) if want == Want::Object => {
+                Some(Value::Module(child))
+            }
+            _ => declared,
+        }
+    }
+
+    pub(super) fn member_of_inline_module(
+        &mut self,
+        module: Id,
+        name: &'a str,
+        want: Want,
+    ) -> Option<Value> {
+        // A namespace may be opened again in other files.
+        let key = (self.language(module.file).family(), self.name(module));
+        let others = self
+            .globals
+            .get(&key)
+            .filter(|_| self.language(module.file).lists("visible", "everywhere"));
+        let all: Vec<Id> =
+            std::iter::once(module).chain(others.into_iter().flatten().copied()).collect();
+        all.into_iter().find_map(|module| self.declared_in(module, name, want))
+    }
+
+    pub(super) fn module_around(&self, mut at: Id) -> Value {
+        while at.symbol != 0 && self.symbol(at).kind != Kind::Module {
+            at = self.parent(at);
+        }
+        if at.symbol == 0 { Value::Module(self.modules.of_file(at.file)) } else { Value::Of(at, 0) }
+    }
+
+    pub(super) fn parent_module(&self, module: Value) -> Value {
+        match module {
+            Value::Of(inline, _) => self.module_around(self.parent(inline)),
+            Value::Module(module) => {
+                self.modules.child(module, "..").map_or(Value::Unknown, Value::Module)
+            }
+            other => other,
+        }
+    }
+
+    /// The type that an extension adds to, if that is defined here; else the symbol itself.
+    pub(super) fn own_type(&mut self, id: Id) -> Id {
+        match (self.symbol(id).kind == Kind::Extension)
+            .then(|| self.instance(id.file, self.symbol(id).value))
+        {
+            Some(Value::Of(extended, 0)) => extended,
+            _ => id,
+        }
+    }
+
+    /// Without inherited ones. A type's own method hides one that it has from an interface.
+    pub(super) fn own_members(&self, owner: Id, name: &'a str) -> Vec<Id> {
+        let holders =
+            std::iter::once(&owner).chain(self.extensions.get(&owner).into_iter().flatten());
+        let mut members: Vec<Id> = holders
+            .filter_map(|holder| self.children.get(&(*holder, name)))
+            .flatten()
+            .copied()
+            .collect();
+        let is_plain = |id: Id| {
+            self.symbol(id).kind.is_function()
+                && (self.parent(id) == owner || self.symbol(self.parent(id)).bases.is_empty())
+        };
+        if members.iter().any(|&id| is_plain(id)) {
+            members.retain(|&id| is_plain(id) || !self.symbol(id).kind.is_function());
+        }
+        members
+    }
+
+    pub(super) fn member_of_type(&mut self, owner: Id, name: &'a str, want: Want) -> Option<Id> {
+        self.choose(&self.own_members(owner, name), want).or_else(|| {
+            self.following(owner, |this| {
+                let language = this.language(owner.file);
+                let extensions = this.extensions.get(&owner).cloned().unwrap_or_default();
+                let inherited = std::iter::once(owner)
+                    .chain(extensions)
+                    .find_map(|holder| this.inherited(holder, name, want));
+                inherited.or_else(|| {
+                    let delegate = language
+                        .words("delegate")
+                        .find_map(|word| this.own_members(owner, word).pop());
+                    let next =
+                        delegate
+                            .or((this.symbol(owner).kind == Kind::Variant)
+                                .then(|| this.parent(owner)))?;
+                    let Value::Of(next, 0) = this.settle(Value::Of(next, 0)) else { return None };
+                    this.member_of_type(next, name, want)
+                })
+            })
+        })
+    }
+
+    pub(super) fn inherited(&mut self, holder: Id, name: &'a str, want: Want) -> Option<Id> {
+        self.symbol(holder).bases.iter().find_map(|&base| match self.instance(holder.file, base) {
+            Value::Of(base, 0) => self.member_of_type(base, name, want),
+            _ => None,
+        })
+    }
+}
