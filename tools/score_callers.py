@@ -6,8 +6,7 @@ usage: score_callers.py RUTTER REPO --ending rs|py|ts --server COMMAND [--codegr
 Functions are drawn at random from the server's own outlines, until 30 have a caller. The server is
 asked for the definition at every place where a function's name is followed by arguments; those that
 lead to the function are its true calls. A call that the server cannot follow counts against whoever
-reports it. Both tools are also scored by calling function, since codegraph gives no call's line.
-REPO is not changed. --show lists the differences.
+reports it. REPO is not changed. --show lists the differences.
 """
 import argparse
 import json
@@ -38,8 +37,6 @@ class Function:
     owner: str
     name: str
     line: int
-    first: int
-    last: int
 
 
 class Server:
@@ -92,7 +89,7 @@ class Server:
             # An outline may list imports and anonymous callbacks too.
             is_defined = re.search(rf"\b{re.escape(one['name'])}\s*[(<]", lines[line])
             if one["kind"] in (METHOD, FUNCTION) and one["name"].isidentifier() and is_defined:
-                yield Function(path, owner, one["name"], line + 1, one["range"]["start"]["line"] + 1, one["range"]["end"]["line"] + 1)
+                yield Function(path, owner, one["name"], line + 1)
 
     def definitions(self, path: str, line: int, column: int) -> set[Place]:
         where = {"textDocument": self.document(path), "position": {"line": line - 1, "character": column}}
@@ -133,23 +130,16 @@ def main() -> None:
             if len(sample) < SAMPLE and (calls := true_calls(server, texts, overloads)):
                 sample.append((max(overloads, key=lambda one: one.line), calls))
         server.process.kill()
-
-        def around(place: Place) -> Place:
-            holders = [one for one in functions if one.path == place[0] and one.first <= place[1] <= one.last]
-            return place[0], max((one.line for one in holders), default=0)
-
-        scores: dict[str, list[tuple[set[Place], set[Place]]]] = {"rutter, by line": [], "rutter, by function": []}
+        scores: dict[str, list[tuple[set[Place], set[Place]]]] = {"rutter": []}
         if args.codegraph:
             scratch.run([*scratch.OFFLINE, args.codegraph, "init"], repo, home)
-            scores["codegraph, by function"] = []
+            scores["codegraph"] = []
         for one, calls in sample:
             reply = json.loads(scratch.run([args.rutter, "--json", "code", "callers", f"{one.path}:{one.line}"], repo, home))
             ours = {(call["path"], call["line"]) for call in reply["callers"]}
-            scores["rutter, by line"].append((ours, calls))
-            scores["rutter, by function"].append((set(map(around, ours)), set(map(around, calls))))
+            scores["rutter"].append((ours, calls))
             if args.codegraph:
-                theirs = codegraph_callers(args.codegraph, repo, home, one)
-                scores["codegraph, by function"].append((set(map(around, theirs)), set(map(around, calls))))
+                scores["codegraph"].append((codegraph_callers(args.codegraph, repo, home, one), calls))
             for mark, places in (("extra", ours - calls), ("missed", calls - ours)) if args.show else ():
                 for path, line in sorted(places)[:3]:
                     print(f"{one.owner}.{one.name} {mark} ({len(places)}) {path}:{line} {texts[path].splitlines()[line - 1].strip()[:90]}")
@@ -160,13 +150,13 @@ def main() -> None:
 
 
 def codegraph_callers(codegraph: str, repo: Path, home: Path, function: Function) -> set[Place]:
-    """Only those of the same definition, where its reply tells definitions apart."""
+    """The calls of the same definition, without imports and other references."""
     printed = scratch.run([*scratch.OFFLINE, codegraph, "callers", function.name, "--json", "--limit", "1000"], repo, home)
-    reply = json.loads(printed) if printed.startswith("{") else {"callers": []}
-    own = [group for group in reply.get("definitions", []) if group["definition"]["filePath"] == function.path]
+    groups = json.loads(printed).get("definitions", []) if printed.startswith("{") else []
+    own = [group for group in groups if group["definition"]["filePath"] == function.path]
     own.sort(key=lambda group: abs(group["definition"]["startLine"] - function.line))
-    callers = own[0]["callers"] if own else reply["callers"]
-    return {(one["filePath"], one["startLine"]) for one in callers if one["kind"] != "import"}
+    files = {caller["id"]: caller["filePath"] for group in own for caller in group["callers"]}
+    return {(files[edge["source"]], edge["line"]) for group in own[:1] for edge in group["edges"] if edge["kind"] == "calls"}
 
 
 if __name__ == "__main__":
