@@ -4,6 +4,7 @@ mod contract;
 mod home;
 mod hooks;
 mod interview;
+mod languages;
 mod mcp;
 mod model;
 mod pipeline;

@@ -110,12 +110,14 @@ impl Embedder {
         self.tokenizer.single(&[&role.prefix, ids].concat())
     }
 
-    fn unit_length(&self, mut vector: Vec<f32>) -> Result<Vec<f32>, Error> {
-        let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
-        if !length.is_normal() {
-            return Err(Error::corrupt(&self.folder, WEIGHTS, "it gives vectors of no length"));
-        }
-        vector.iter_mut().for_each(|x| *x /= length);
-        Ok(vector)
+    fn unit_length(&self, vector: Vec<f32>) -> Result<Vec<f32>, Error> {
+        unit_length(vector)
+            .ok_or_else(|| Error::corrupt(&self.folder, WEIGHTS, "it gives vectors of no length"))
     }
+}
+
+pub(crate) fn unit_length(mut vector: Vec<f32>) -> Option<Vec<f32>> {
+    let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
+    vector.iter_mut().for_each(|x| *x /= length);
+    length.is_normal().then_some(vector)
 }

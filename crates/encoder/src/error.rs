@@ -56,6 +56,15 @@ pub enum Error {
         reason: String,
     },
 
+    /// An endpoint could not be reached, or gave no vectors.
+    #[error("the embedding endpoint {url} failed: {reason}")]
+    Endpoint {
+        /// Its address.
+        url: String,
+        /// What happened.
+        reason: String,
+    },
+
     /// `RUTTER_KERNEL` names no kernel that this CPU can run.
     #[error("RUTTER_KERNEL is {wanted:?}, but this CPU has only: {available}")]
     Kernel {

@@ -2,12 +2,14 @@
 //!
 //! A [`Store`] finds or downloads a [`Model`]; an [`Embedder`] or a [`Reranker`] runs it on the
 //! CPU, from weights that are packed into 8 bits once and then mapped. Only BERT models that are
-//! stored in 32-bit floats are supported.
+//! stored in 32-bit floats are supported; an [`Endpoint`] can serve any other.
 
+mod any;
 mod bert;
 mod cache;
 mod dot;
 mod embedder;
+mod endpoint;
 mod error;
 mod model;
 mod recipe;
@@ -16,8 +18,10 @@ mod safetensors;
 mod store;
 mod tokens;
 
+pub use any::AnyEmbedder;
 pub use dot::dot_i8;
 pub use embedder::Embedder;
+pub use endpoint::Endpoint;
 pub use error::Error;
 pub use model::Model;
 pub use reranker::Reranker;

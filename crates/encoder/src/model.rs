@@ -8,8 +8,8 @@ use std::time::UNIX_EPOCH;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::Error;
 use crate::cache::Cache;
+use crate::{Endpoint, Error};
 
 pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const TOKENIZER: &str = "tokenizer.json";
@@ -32,12 +32,14 @@ pub(crate) enum Origin {
     Local,
 }
 
-/// A folder that holds a model's files.
+/// A folder that holds a model's files, or an endpoint that serves one.
 #[derive(Clone, Debug)]
 pub struct Model {
     folder: PathBuf,
     id: String,
     pub(crate) cache: Cache,
+    endpoint: Option<Endpoint>,
+    sees_private_text: bool,
 }
 
 impl Model {
@@ -67,9 +69,33 @@ impl Model {
         }
         let name = short_name(&folder);
         hasher.update(name.as_bytes());
-        let label = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let id = format!("{label:.24}-{:016x}", hasher.digest());
-        Ok(Self { folder, id, cache: Cache::default() })
+        let id = labelled(&name, &hasher);
+        Ok(Self { folder, id, cache: Cache::default(), endpoint: None, sees_private_text: true })
+    }
+
+    /// A model at an endpoint. Two servers may give one name to different weights, so the address
+    /// is part of the id.
+    pub fn served(endpoint: Endpoint, sees_private_text: bool) -> Self {
+        let mut hasher = Xxh3::new();
+        hasher.update(format!("{} {}", endpoint.url, endpoint.model).as_bytes());
+        let id = labelled(&endpoint.model, &hasher);
+        Self {
+            folder: PathBuf::new(),
+            id,
+            cache: Cache::default(),
+            endpoint: Some(endpoint),
+            sees_private_text,
+        }
+    }
+
+    /// The endpoint that serves the model, unless it runs here.
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        self.endpoint.as_ref()
+    }
+
+    /// Whether callers may give it text that must not leave the user's hands.
+    pub fn may_see_private_text(&self) -> bool {
+        self.sees_private_text
     }
 
     /// Keeps what is derived from the model, which was asked for by `name`, in `folder`.
@@ -82,10 +108,15 @@ impl Model {
         &self.id
     }
 
-    /// The folder that holds the model's files.
+    /// The folder that holds the model's files; empty for an endpoint's.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
+}
+
+fn labelled(name: &str, hasher: &Xxh3) -> String {
+    let label = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    format!("{label:.24}-{:016x}", hasher.digest())
 }
 
 /// The model's name without its owner, in lower case.

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 use rutter_core::text::{count, printable};
-use rutter_encoder::Embedder;
+use rutter_encoder::AnyEmbedder;
 use rutter_hosts::Host;
 use rutter_vault::Vault;
 use rutter_vault::git::Git;
@@ -220,8 +220,28 @@ fn capture(cx: &Context<'_>) -> Result<Check, Error> {
 
 fn model(cx: &Context<'_>) -> Result<Check, Error> {
     let name = cx.embedder_name();
-    Ok(match cx.installed_model(&name)? {
-        Some(model) if finds_a_paraphrase(&Embedder::open(&model)?)? => {
+    Ok(match cx.available_model(&name)? {
+        Some(model) if model.endpoint().is_some() => {
+            match finds_a_paraphrase(&AnyEmbedder::open(&model)?) {
+                Ok(true) => ok(
+                    "model",
+                    format!(
+                        "{name} finds a paraphrase; hooks use no endpoint, so prompts recall by keyword"
+                    ),
+                ),
+                Ok(false) => broken(
+                    "model",
+                    format!("{name} does not find a plain paraphrase"),
+                    "choose another model",
+                ),
+                Err(error) => broken(
+                    "model",
+                    error.message,
+                    "start the server, or correct [models] in config.toml",
+                ),
+            }
+        }
+        Some(model) if finds_a_paraphrase(&AnyEmbedder::open(&model)?)? => {
             ok("model", format!("{name} finds a paraphrase"))
         }
         Some(_) => broken(
@@ -242,7 +262,7 @@ fn model(cx: &Context<'_>) -> Result<Check, Error> {
     })
 }
 
-fn finds_a_paraphrase(embedder: &Embedder) -> Result<bool, Error> {
+fn finds_a_paraphrase(embedder: &AnyEmbedder) -> Result<bool, Error> {
     let question = embedder.embed_query("the car would not start")?;
     let passages = embedder.embed_passages(&[
         "My vehicle's engine failed this morning.",
@@ -276,7 +296,7 @@ fn index(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
         ));
     };
     let caches =
-        cx.installed_model(&cx.embedder_name()).unwrap_or(None).map(|model| library.caches(&model));
+        cx.available_model(&cx.embedder_name()).unwrap_or(None).map(|model| library.caches(&model));
     let coverage =
         Coverage::of(snapshot.notes().map(|entry| (0, entry)), &caches.unwrap_or_default());
     let behind = snapshot.behind(&library::files(library.list(0)?.notes));

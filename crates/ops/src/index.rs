@@ -83,8 +83,11 @@ impl Op for Index {
         } else if self.background.is_some() {
             fill_in_background(cx, &library, &shelves)?
         } else {
-            match cx.model(&cx.embedder_name(), true) {
-                Ok(model) => Some(fill_now(cx, &library, &shelves, model)?),
+            let model = cx.model(&cx.embedder_name(), true);
+            let is_local = model.as_ref().is_ok_and(|model| model.endpoint().is_none());
+            match model.and_then(|model| fill_now(cx, &library, &shelves, model)) {
+                Ok(coverage) => Some(coverage),
+                Err(error) if is_local => return Err(error),
                 Err(error) => {
                     faults.push(format!("indexed by keyword only: {error}"));
                     None
@@ -131,14 +134,14 @@ fn fill_now(
     Ok(coverage)
 }
 
-/// Uses half the cores and no network, and gives way to a `rutter index` in the foreground.
+/// Uses half the cores, downloads nothing, and gives way to a `rutter index` in the foreground.
 fn fill_in_background(
     cx: &Context<'_>,
     library: &Library,
     shelves: &[Refreshed],
 ) -> Result<Option<Coverage>, Error> {
     let (Some(_lock), Some(model)) =
-        (cx.background_lock(Duration::from_millis(100))?, cx.installed_model(&cx.embedder_name())?)
+        (cx.background_lock(Duration::from_millis(100))?, cx.available_model(&cx.embedder_name())?)
     else {
         return Ok(None);
     };

@@ -58,7 +58,7 @@ impl Op for Status {
     fn run(self, cx: &Cx<'_, Read>) -> Result<State, Error> {
         let library = Library::open(cx)?;
         let mut faults = library.faults.clone();
-        let model = cx.installed_model(&cx.embedder_name()).unwrap_or_else(|error| {
+        let model = cx.available_model(&cx.embedder_name()).unwrap_or_else(|error| {
             faults.push(error.message);
             None
         });

@@ -43,12 +43,18 @@ pub struct Runner {
     pub private: Vec<String>,
 }
 
-/// Hub names or local folders.
+/// Hub names or local folders, or for `embedder` a name that `endpoint` serves.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Models {
     pub embedder: Option<String>,
     pub reranker: Option<String>,
+    /// An OpenAI-compatible endpoint, such as `http://localhost:11434/v1`.
+    pub endpoint: Option<String>,
+    /// The environment variable that holds the endpoint's key.
+    pub key_variable: Option<String>,
+    /// Whether private notes and digests go to the endpoint. By default only if it is on loopback.
+    pub send_private: Option<bool>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

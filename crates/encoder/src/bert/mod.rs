@@ -59,6 +59,10 @@ impl Bert {
     }
 
     pub fn open(model: &Model) -> Result<Self, Error> {
+        if let Some(endpoint) = model.endpoint() {
+            let reason = "an endpoint serves it, and only for embedding".into();
+            return Err(Error::Unsupported { model: endpoint.model.clone(), reason });
+        }
         let folder = model.folder();
         let config = Config::read(folder)?;
         let tensors = Tensors::open(folder)?;

@@ -22,7 +22,7 @@ impl Web {
         let mut vectors: Vec<Option<Quantised>> = self.nodes.iter().map(|_| None).collect();
         let library = Library::of(cx, self.view.vault.clone())?;
         let fresh = library.shelves[0].refresh(cx, Pace::Patient(PATIENCE), &|| library.list(0))?;
-        if let Some(model) = cx.installed_model(&cx.embedder_name())? {
+        if let Some(model) = cx.available_model(&cx.embedder_name())? {
             let cache = library.shelves[0].index.vectors(model.id());
             let entries: Vec<_> = fresh
                 .snapshot

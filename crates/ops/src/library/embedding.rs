@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use foldhash::HashSet;
-use rutter_encoder::{Embedder, Model};
-use rutter_index::{Entry, Passage, Vectors};
+use rutter_encoder::{AnyEmbedder, Model};
+use rutter_index::{Entry, Passage};
 use rutter_vault::disk::Lock;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::caches::Caches;
 use super::{Library, Refreshed};
 use crate::Error;
 use crate::context::Context;
@@ -24,9 +25,9 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
-    pub fn of<'a>(notes: impl Iterator<Item = (usize, &'a Entry)>, caches: &[Vectors]) -> Self {
+    pub fn of<'a>(notes: impl Iterator<Item = (usize, &'a Entry)>, caches: &Caches<'_>) -> Self {
         let mut coverage = Self::default();
-        for (shelf, entry) in notes {
+        for (shelf, entry) in notes.filter(|(shelf, entry)| caches.admits(*shelf, entry)) {
             for key in entry.keys() {
                 coverage.passages += 1;
                 coverage.embedded +=
@@ -49,16 +50,12 @@ impl Coverage {
 pub(crate) struct Embedding<'a> {
     library: &'a Library,
     model: Model,
-    pub embedder: Embedder,
+    pub embedder: AnyEmbedder,
     /// By shelf.
-    pub caches: Vec<Vectors>,
+    pub caches: Caches<'a>,
 }
 
 impl Library {
-    pub fn caches(&self, model: &Model) -> Vec<Vectors> {
-        self.shelves.iter().map(|shelf| shelf.index.vectors(model.id())).collect()
-    }
-
     pub fn coverage(&self, shelves: &[Refreshed], model: &Model) -> Coverage {
         Coverage::of(self.by_priority(shelves).into_iter(), &self.caches(model))
     }
@@ -111,7 +108,7 @@ impl<'a> Embedding<'a> {
     pub fn open(library: &'a Library, model: Model) -> Result<Self, Error> {
         Ok(Self {
             library,
-            embedder: Embedder::open(&model)?,
+            embedder: AnyEmbedder::open(&model)?,
             caches: library.caches(&model),
             model,
         })
@@ -124,6 +121,7 @@ impl<'a> Embedding<'a> {
     ) -> impl Iterator<Item = (usize, Passage)> {
         let lacks = |shelf: usize, key: u64| key != 0 && !self.caches[shelf].contains(key);
         let mut seen = HashSet::default();
+        let notes = notes.filter(|(shelf, entry)| self.caches.admits(*shelf, entry));
         let incomplete =
             notes.filter(move |(shelf, entry)| entry.keys().any(|key| lacks(*shelf, key)));
         let passages = incomplete.flat_map(|(shelf, entry)| {

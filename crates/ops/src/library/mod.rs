@@ -1,6 +1,7 @@
 //! What one search draws on: a vault, its companion, collections and the archive, each folder with
 //! an index of its own.
 
+mod caches;
 mod embedding;
 pub(crate) mod methodology;
 mod models;

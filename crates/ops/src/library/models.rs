@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use rutter_encoder::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, Model, Store};
+use rutter_encoder::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, Endpoint, Model, Store};
 
 use crate::context::Context;
 use crate::{Error, Unit};
@@ -34,14 +34,51 @@ impl Context<'_> {
         }
     }
 
-    /// The model, if it is on this device. Never uses the network.
+    /// The model, if it is on this device. Neither this nor the model uses the network.
     pub fn installed_model(&self, name: &str) -> Result<Option<Model>, Error> {
+        if self.endpoint_for(name).is_some() {
+            return Ok(None);
+        }
         Ok(Store::new(self.environment.models_folder()?).find(name)?)
+    }
+
+    /// The model, if it needs no download: it is on this device, or an endpoint serves it.
+    pub fn available_model(&self, name: &str) -> Result<Option<Model>, Error> {
+        match self.endpoint_for(name) {
+            Some(url) => self.served_model(url, name).map(Some),
+            None => self.installed_model(name),
+        }
+    }
+
+    /// The endpoint serves only the embedder that is configured beside it.
+    fn endpoint_for(&self, name: &str) -> Option<&str> {
+        let models = &self.config.models;
+        models
+            .endpoint
+            .as_deref()
+            .filter(|_| name == models.embedder.as_deref().unwrap_or(DEFAULT_EMBEDDER))
+    }
+
+    fn served_model(&self, url: &str, name: &str) -> Result<Model, Error> {
+        let (models, unusable) = (&self.config.models, |why: String| Error::failure("model", why));
+        let key = models.key_variable.as_ref().map(|variable| {
+            let key =
+                self.environment.variable(variable).map(|key| key.to_string_lossy().into_owned());
+            key.ok_or_else(|| {
+                unusable(format!("{variable}, which should hold the endpoint's key, is not set"))
+            })
+        });
+        let endpoint = Endpoint::new(url, name, key.transpose()?);
+        let is_here = endpoint.is_on_loopback();
+        if !is_here && self.environment.switch("RUTTER_OFFLINE") {
+            return Err(unusable(format!("RUTTER_OFFLINE forbids the endpoint {url}")));
+        }
+        Ok(Model::served(endpoint, models.send_private.unwrap_or(is_here)))
     }
 
     /// The model, downloaded if need be. Unless `insist`, a recent slow failure is not repeated.
     pub fn model(&self, name: &str, insist: bool) -> Result<Model, Error> {
-        if let Some(model) = self.installed_model(name)? {
+        if let Some(model) = self.available_model(name)? {
             return Ok(model);
         }
         let absent = |why: &str| {
