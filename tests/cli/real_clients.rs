@@ -23,6 +23,10 @@ struct Client {
     host: &'static str,
 }
 
+fn clients() -> PathBuf {
+    std::env::var_os("RUTTER_TEST_CLIENTS").expect("it is set by .ci/run").into()
+}
+
 impl Client {
     /// A user with a vault and a repository, who has not connected the client yet.
     fn new(host: &'static str) -> Self {
@@ -61,14 +65,24 @@ impl Client {
         script: Value,
         arguments: &[&str],
     ) -> String {
-        let clients = std::env::var_os("RUTTER_TEST_CLIENTS").expect("it is set by .ci/run");
-        let clients = PathBuf::from(clients);
+        let program =
+            relay.map_or(clients().join(self.host), |_| env!("CARGO_BIN_EXE_rutter").into());
+        self.launch_program(program, relay, prompt, script, arguments)
+    }
+
+    fn launch_program(
+        &self,
+        program: PathBuf,
+        relay: Option<&Path>,
+        prompt: &str,
+        script: Value,
+        arguments: &[&str],
+    ) -> String {
+        let clients = clients();
         self.home.write("script.json", &script.to_string());
         let mut runner = self.home.command("python3");
         runner.arg(Path::new(ROOT).join("tools/real_host.py"));
-        runner
-            .arg(self.host)
-            .arg(relay.map_or(clients.join(self.host), |_| env!("CARGO_BIN_EXE_rutter").into()));
+        runner.arg(self.host).arg(program);
         runner.args(["api", ".", prompt, "--script", "script.json"]);
         // Approving asks the client, which a worker's test has done before.
         runner.args(relay.is_none().then_some("--approve"));
@@ -309,4 +323,53 @@ fn a_correction_reaches_claudes_next_session_only_once_it_is_accepted() {
     assert!(!client.run("Print the heights.", json!([]), &[]).contains("centimetres"));
     client.home.json(&["accept", inbox()[0]["id"].as_str().unwrap()]);
     assert!(client.run("Print the heights.", json!([]), &[]).contains(RULE));
+}
+
+/// The scripted model repeats a fact only if it was given it, so this tests the harness alone.
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn claude_is_probed_with_memory_and_without() {
+    let client = Client::connected("claude");
+    let evaluate = |probe: Value, script: Value, relay: &Path, more: &str| {
+        client.home.write("probes.jsonl", &probe.to_string());
+        let rutter = env!("CARGO_BIN_EXE_rutter");
+        let line = format!(
+            "'{rutter}' --json eval memory ../probes.jsonl --with claude --trials 1 {more} > ../report.json"
+        );
+        let requests = client.launch_program(
+            "/bin/sh".into(),
+            Some(relay).filter(|relay| relay.exists()),
+            "",
+            script,
+            &["-c", &line],
+        );
+        let report = std::fs::read(client.home.path("report.json")).unwrap();
+        let report: Value = serde_json::from_slice(&report).unwrap();
+        let arms = report["arms"].as_array().unwrap().iter();
+        (
+            arms.map(|arm| format!("{}/{}", arm["passed"], arm["answered"])).collect::<Vec<_>>(),
+            requests,
+        )
+    };
+    let socket = client.home.path("model.sock");
+
+    let write = json!({"tool": "Write", "input": {"file_path": "retries.txt", "content": "3"}});
+    let probe = json!({"prompt": PROMPT, "check": "test -f README.md && grep -q 3 retries.txt"});
+    assert_eq!(evaluate(probe, json!([write]), &socket, "--edit").0, ["1/1", "0/1"]);
+    assert!(!client.home.path("api/retries.txt").exists());
+
+    let listener = UnixListener::bind(&socket).unwrap();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let knows = std::io::read_to_string(&stream).unwrap().contains(RECALLED);
+            stream.write_all(if knows { b"Three times." } else { b"I would ask." }).unwrap();
+        }
+    });
+    let probe = json!({"prompt": PROMPT, "expect": "Three", "withhold": "notes/gauges.md"});
+    let (passed, requests) = evaluate(probe, json!([]), &socket, "");
+    assert_eq!(passed, ["1/1", "0/1", "0/1"]);
+    let probed = || requests.lines().filter(|request| request.contains("marzipan"));
+    assert!(probed().any(|request| !request.contains(STATUS)));
+    assert!(probed().any(|request| request.contains(STATUS) && !request.contains(RECALLED)));
+    assert!(!client.home.path(".local/share/rutter/fired").exists(), "no hook ran");
 }

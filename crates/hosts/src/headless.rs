@@ -56,7 +56,7 @@ impl Host {
             Self::Gemini => &[
                 "gemini",
                 "-p",
-                "Answer the work order above.",
+                "Answer the request above.",
                 "-o",
                 "json",
                 "--approval-mode",
@@ -73,6 +73,18 @@ impl Host {
         };
         let model = model.into_iter().flat_map(|model| ["--model", model]);
         Some(words.iter().copied().chain(model).map(Into::into).collect())
+    }
+
+    /// The same, but able to read and edit the folder where it runs. It still runs no commands.
+    pub fn editing_command(self, model: Option<&str>) -> Option<Vec<String>> {
+        let mut words = self.headless_command(model).filter(|_| self == Self::Claude)?;
+        for (flag, value) in
+            [("--permission-mode", "acceptEdits"), ("--tools", "Read,Edit,Write,Glob,Grep")]
+        {
+            let place = words.iter().position(|word| word == flag)?;
+            words[place + 1] = value.into();
+        }
+        Some(words)
     }
 
     /// The model's last message, from what the command printed.

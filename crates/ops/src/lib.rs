@@ -15,6 +15,7 @@ mod doctor;
 mod edited;
 mod environment;
 mod error;
+mod eval;
 mod evidence;
 mod forget;
 mod gate;
@@ -123,6 +124,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<upkeep::Consolidate>(),
     Operation::of::<upkeep::Rethink>(),
     Operation::of::<upkeep::Stats>(),
+    Operation::of::<eval::Memory>(),
     Operation::of::<shape::Why>(),
     Operation::of::<search::Ask>(),
     Operation::of::<shape::Evolve>(),
@@ -155,6 +157,7 @@ pub const GROUPS: &[(&str, &str)] = &[
     ("backup", "Save and restore what git does not hold: private/ and the archive"),
     ("code", "Ask what code calls, what a change breaks, and why the code is as it is"),
     ("graph", "See how notes connect: backlinks, paths, communities, missing links"),
+    ("eval", "Measure how well search finds, and whether memory helps"),
     ("learn", "Turn documents and completed tasks into cited pages"),
     ("note", "Make, change, move and supersede notes"),
     ("task", "Add, list, order and finish tasks and reminders"),

@@ -3,6 +3,7 @@
 
 mod account;
 mod consolidate;
+mod injected;
 pub(crate) mod judgment;
 pub(crate) mod next;
 pub(crate) mod pages;

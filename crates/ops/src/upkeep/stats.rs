@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::injected::{self, InjectedNote};
 use super::{next, triage};
 use crate::archive::{Archive, InjectionKind};
 use crate::context::{Cx, Read};
@@ -40,6 +41,8 @@ pub(crate) struct Numbers {
     /// For each, the count in each period; the last ends today.
     trends: Map<String, Value>,
     thresholds: Thresholds,
+    /// The notes that prompts have recalled in this device's digested sessions.
+    injected: Vec<InjectedNote>,
 }
 
 impl Op for Stats {
@@ -173,6 +176,7 @@ impl Op for Stats {
                 .map(|(name, dates)| (name.to_string(), trend(dates).into()))
                 .collect(),
             thresholds: vault.thresholds(),
+            injected: injected::by_note(&recalled),
         })
     }
 }
@@ -200,6 +204,10 @@ impl Reply for Numbers {
             screen
                 .paint(STRONG, &format!("The last {} days, and {PERIODS} such periods", self.days))
         );
-        counts.chain([heading]).chain(self.trends.iter().map(trend)).collect()
+        counts
+            .chain([heading])
+            .chain(self.trends.iter().map(trend))
+            .chain([injected::render(&self.injected, screen)])
+            .collect()
     }
 }

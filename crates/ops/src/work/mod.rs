@@ -10,7 +10,7 @@ mod relate;
 mod result;
 mod review;
 mod run;
-mod runner;
+pub(crate) mod runner;
 mod show;
 mod stale;
 mod submit;

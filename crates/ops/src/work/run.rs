@@ -8,7 +8,6 @@ use std::time::Duration;
 use rutter_core::injected;
 use rutter_core::text::{count, printable};
 use rutter_vault::Vault;
-use rutter_vault::device;
 use rutter_vault::disk::Lock;
 use rutter_vault::settings::Chaining;
 use schemars::JsonSchema;
@@ -16,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lease::{Leases, MOST_ATTEMPTS, State};
 use super::order::Order;
-use super::runner::{Runner, Trouble};
+use super::runner::{self, Runner, Trouble};
 use super::submit::{self, Submitted};
 use super::{Packet, show};
 use crate::context::{Cx, Publish};
@@ -30,7 +29,7 @@ const TURN: Duration = Duration::from_secs(300);
 
 /// Have a model answer the open work orders, each in a fresh session
 ///
-/// This is the only command that calls a model. Results are checked as by `work submit`; one that
+/// This calls a model. Results are checked as by `work submit`; one that
 /// is refused goes back once, with its faults. Run it again to carry on after a stop.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -119,7 +118,9 @@ impl Op for Run {
         if standpoint::is_agent(cx) && !self.user_asked {
             return Err(Error::refused("autonomy", "this calls a model at the user's expense").hint("answer the orders yourself with `rutter work take`, or add --user-asked if the user has"));
         }
-        let (vault, runner) = (cx.vault_of_ours()?, Runner::new(cx.environment, self.runner(cx)?)?);
+        let settings =
+            runner::chosen(&cx.config, &self.with, &self.endpoint, &self.command, &self.model)?;
+        let (vault, runner) = (cx.vault_of_ours()?, Runner::new(cx.environment, settings)?);
         let view = cx.door(&vault, TURN).and_then(|_door| View::open(&vault))?;
         let visible: Vec<String> =
             Order::visible(cx, &view).into_iter().map(|order| order.id).collect();
@@ -169,25 +170,6 @@ impl Op for Run {
             left.partition(|order| crew.runner.may_see(order));
         (reply.remaining, reply.withheld) = (allowed.len(), withheld.len());
         Ok(reply)
-    }
-}
-
-impl Run {
-    fn runner(&self, cx: &Cx<'_, Publish>) -> Result<device::Runner, Error> {
-        let named = |name: &String| {
-            cx.config
-                .runners
-                .get(name)
-                .cloned()
-                .unwrap_or(device::Runner { host: Some(name.clone()), ..Default::default() })
-        };
-        let runner = match (&self.endpoint, &self.command, self.with.as_ref().or(cx.config.runner.as_ref())) {
-            (Some(url), ..) => device::Runner { endpoint: Some(url.clone()), ..Default::default() },
-            (_, Some(line), _) => device::Runner { command: shlex::split(line).unwrap_or_default(), ..Default::default() },
-            (.., Some(name)) => named(name),
-            _ => return Err(Error::usage("no runner is named").hint("give --with claude, codex or gemini, --endpoint URL --model NAME, or --command COMMAND")),
-        };
-        Ok(device::Runner { model: self.model.clone().or(runner.model), ..runner })
     }
 }
 

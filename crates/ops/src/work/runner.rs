@@ -22,9 +22,13 @@ const ANSWER_BYTES: u64 = 4 << 20;
 const NESTING: [&str; 4] =
     ["CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "GEMINI_CLI", "CODEX_THREAD_ID"];
 
-pub(super) struct Runner {
+pub(crate) struct Runner {
     way: Way,
     private: Vec<String>,
+    /// Whether an endpoint is told to answer in JSON.
+    wants_json: bool,
+    /// Whether a host's client runs in the current folder, with tools, and not in an empty one.
+    edits: bool,
 }
 
 enum Way {
@@ -32,7 +36,7 @@ enum Way {
     Endpoint { url: String, model: String, key: Option<String> },
 }
 
-pub(super) enum Trouble {
+pub(crate) enum Trouble {
     /// No other order would fare better.
     Fatal(String),
     Failed(String),
@@ -42,6 +46,32 @@ fn brief(text: &str) -> String {
     let text = one_line(&secrets::redact(text));
     let tail: String = text.chars().skip(text.chars().count().saturating_sub(300)).collect();
     truncate(&tail, 300).into_owned()
+}
+
+/// The runner that a command's flags name, or else the device's usual one.
+pub(crate) fn chosen(
+    config: &device::Config,
+    with: &Option<String>,
+    endpoint: &Option<String>,
+    command: &Option<String>,
+    model: &Option<String>,
+) -> Result<device::Runner, Error> {
+    let unset = device::Runner::default;
+    let runner = match (endpoint, command, with.as_ref().or(config.runner.as_ref())) {
+        (Some(url), ..) => device::Runner { endpoint: Some(url.clone()), ..unset() },
+        (_, Some(line), _) => {
+            device::Runner { command: shlex::split(line).unwrap_or_default(), ..unset() }
+        }
+        (.., Some(name)) => {
+            let host = || device::Runner { host: Some(name.clone()), ..unset() };
+            config.runners.get(name).cloned().unwrap_or_else(host)
+        }
+        _ => {
+            let ways = "give --with claude, codex or gemini, --endpoint URL --model NAME, or --command COMMAND";
+            return Err(Error::usage("no runner is named").hint(ways));
+        }
+    };
+    Ok(device::Runner { model: model.clone().or(runner.model), ..runner })
 }
 
 impl Runner {
@@ -90,15 +120,45 @@ impl Runner {
                 ));
             }
         };
-        Ok(Self { way, private })
+        Ok(Self { way, private, wants_json: true, edits: false })
+    }
+
+    /// For tasks whose answer is free text. With `edits`, a host's client may change the folder.
+    pub fn for_tasks(
+        environment: &Environment,
+        settings: device::Runner,
+        edits: bool,
+    ) -> Result<Self, Error> {
+        let model = settings.model.clone();
+        let mut runner = Self { wants_json: false, edits, ..Self::new(environment, settings)? };
+        if edits && !matches!(runner.way, Way::Program(_, None)) {
+            let words = match runner.way {
+                Way::Program(_, Some(host)) => {
+                    host.editing_command(model.as_deref()).zip(Some(host))
+                }
+                _ => None,
+            };
+            let (words, host) = words.ok_or_else(|| {
+                Error::usage("--edit works with Claude Code")
+                    .hint("start another agent with --command")
+            })?;
+            runner.way = Way::Program(words, Some(host));
+        }
+        Ok(runner)
+    }
+
+    pub fn works_in_folder(&self) -> bool {
+        self.edits || matches!(self.way, Way::Program(_, None))
+    }
+
+    /// `is_project` says whether a name is that of the project whose private text is at stake.
+    pub fn may_see_private(&self, is_project: impl Fn(&str) -> bool) -> bool {
+        self.private.iter().any(|name| name == "*" || is_project(name))
     }
 
     pub fn may_see(&self, order: &Order) -> bool {
         !order.private
-            || self
-                .private
-                .iter()
-                .any(|name| name == "*" || Some(fold(name)) == order.project.as_deref().map(fold))
+            || self.may_see_private(|name| Some(fold(name)) == order.project.as_deref().map(fold))
     }
 
     pub fn ask(
@@ -108,14 +168,21 @@ impl Runner {
         time: Duration,
     ) -> Result<String, Trouble> {
         match &self.way {
-            Way::Endpoint { url, model, key } => post(url, model, key.as_deref(), prompt, time),
+            Way::Endpoint { url, model, key } => {
+                let mut body = json!({"model": model, "messages": [{"role": "user", "content": prompt}], "stream": false});
+                if self.wants_json {
+                    body["response_format"] = json!({"type": "json_object"});
+                }
+                post(url, key.as_deref(), &body, time)
+            }
             Way::Program(words, host) => {
                 // An empty folder has no project's settings or files for the agent to pick up.
                 let folder =
                     tempfile::tempdir().map_err(|error| Trouble::Fatal(error.to_string()))?;
                 std::fs::write(folder.path().join(NO_TOOLS.0), NO_TOOLS.1)
                     .map_err(|error| Trouble::Fatal(error.to_string()))?;
-                let folder = if host.is_some() { folder.path() } else { &environment.folder };
+                let folder =
+                    if self.works_in_folder() { &environment.folder } else { folder.path() };
                 let printed = run(environment, words, folder, prompt, time, *host)?;
                 host.map_or(Ok(printed.clone()), |host| host.headless_answer(&printed))
                     .map_err(|reason| Trouble::Failed(brief(&reason)))
@@ -124,13 +191,7 @@ impl Runner {
     }
 }
 
-fn post(
-    url: &str,
-    model: &str,
-    key: Option<&str>,
-    prompt: &str,
-    time: Duration,
-) -> Result<String, Trouble> {
+fn post(url: &str, key: Option<&str>, body: &Value, time: Duration) -> Result<String, Trouble> {
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
     let is_local = url
         .parse::<ureq::http::Uri>()
@@ -146,7 +207,6 @@ fn post(
         key.iter().fold(agent.post(url).content_type("application/json"), |request, key| {
             request.header("Authorization", format!("Bearer {key}"))
         });
-    let body = json!({"model": model, "messages": [{"role": "user", "content": prompt}], "response_format": {"type": "json_object"}, "stream": false});
     let trouble = |error| match error {
         ureq::Error::Timeout(_) => {
             Trouble::Failed(format!("no answer within {} s", time.as_secs()))
@@ -167,7 +227,8 @@ fn post(
     })
 }
 
-fn run(
+/// What the program prints when it reads `prompt`, if it succeeds in time.
+pub(crate) fn run(
     environment: &Environment,
     words: &[String],
     folder: &Path,

@@ -139,6 +139,12 @@ impl Repo {
         Some(status.lines().count())
     }
 
+    /// The files that are tracked, or untracked and not ignored, from the root.
+    pub fn files(&self) -> Option<Vec<String>> {
+        let listed = self.ask(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+        Some(listed.split_terminator('\0').map(String::from).collect())
+    }
+
     fn ask(&self, arguments: &[&str]) -> Option<String> {
         Git::new(&self.root, arguments).text(self.deadline).ok()
     }
