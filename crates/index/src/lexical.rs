@@ -156,7 +156,7 @@ impl Commit {
 
     /// `None` unless the live documents are exactly the readable notes of `entries`.
     pub fn segments(&self, entries: &[Entry]) -> Option<Vec<Segment>> {
-        let readable = entries.iter().zip(0..).filter(|(entry, _)| entry.problem.is_none());
+        let readable = entries.iter().zip(0..).filter(|(entry, _)| !entry.summary.is_unreadable);
         let mut unseen: HashMap<u64, u32> =
             readable.map(|(entry, index)| (Entry::id_of(&entry.path), index)).collect();
         let open = |meta: &tantivy::index::SegmentMeta| {
@@ -180,11 +180,35 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// Calls `found` with each entry that holds `terms` in a row, and the positions of the first.
+    /// Calls `found` with each entry that holds `term`, and how often. It reads no positions.
+    pub fn count(
+        &self,
+        field: Field,
+        term: &str,
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<(), Error> {
+        guarded(|| {
+            let inverted = self.reader.inverted_index(field).ok()?;
+            let list = inverted
+                .read_postings(&Term::from_field_text(field, term), IndexRecordOption::WithFreqs);
+            let Some(mut list) = list.ok()? else { return Some(()) };
+            while list.doc() != TERMINATED {
+                self.entry_of[list.doc() as usize]
+                    .into_iter()
+                    .for_each(|entry| found(entry as usize, list.term_freq()));
+                list.advance();
+            }
+            Some(())
+        })
+        .ok_or(Error::Damaged)
+    }
+
+    /// Calls `found` with each `wanted` entry that holds `terms` in a row, and the positions of the first.
     pub fn find(
         &self,
         field: Field,
         terms: &[String],
+        wanted: impl Fn(usize) -> bool,
         mut found: impl FnMut(usize, &[u32]),
     ) -> Result<(), Error> {
         guarded(|| {
@@ -201,10 +225,13 @@ impl Segment {
             let (mut starts, mut others) = (Vec::new(), Vec::new());
             while first.doc() != TERMINATED {
                 let document = first.doc();
-                let in_all = rest
-                    .iter_mut()
-                    .all(|list| list.doc() <= document && list.seek(document) == document);
-                if let (true, Some(entry)) = (in_all, self.entry_of[document as usize]) {
+                let entry =
+                    self.entry_of[document as usize].filter(|&entry| wanted(entry as usize));
+                if let Some(entry) = entry
+                    && rest
+                        .iter_mut()
+                        .all(|list| list.doc() <= document && list.seek(document) == document)
+                {
                     first.positions(&mut starts);
                     for (list, offset) in rest.iter_mut().zip(1..) {
                         list.positions(&mut others);

@@ -2,10 +2,13 @@
 //! cannot write them.
 
 mod catalog;
+mod entry;
 pub mod graph;
+mod language;
 mod lexical;
 mod outline;
 pub mod search;
+mod sketches;
 mod terms;
 mod update;
 mod vectors;
@@ -13,7 +16,7 @@ mod vectors;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use catalog::{Entry, is_settled};
+pub use entry::{Details, Entry, is_settled};
 pub use outline::{Passage, without_markup};
 pub use terms::Analyzer;
 pub use update::Progress;
@@ -57,6 +60,7 @@ pub struct Index {
 /// One commit of an index. Later commits do not disturb it.
 #[derive(Default)]
 pub struct Snapshot {
+    name: String,
     entries: Vec<Entry>,
     segments: Vec<lexical::Segment>,
 }
@@ -76,8 +80,18 @@ impl Index {
         (0..3).find_map(|_| {
             let commit = lexical::Commit::open(&self.lexical_folder())?;
             let entries = catalog::load(&self.folder, commit.payload()?)?;
-            Some(Snapshot { segments: commit.segments(&entries)?, entries })
+            Some(Snapshot {
+                name: commit.payload()?.into(),
+                segments: commit.segments(&entries)?,
+                entries,
+            })
         })
+    }
+
+    /// Whether there has been a commit after `snapshot`.
+    pub fn has_changed_since(&self, snapshot: &Snapshot) -> bool {
+        lexical::Commit::open(&self.lexical_folder())
+            .is_some_and(|commit| commit.payload() != Some(&snapshot.name))
     }
 
     /// Whether every file of the last commit matches its checksum.
@@ -97,7 +111,7 @@ impl Index {
 
     /// The cached vectors that the model `model_id` made.
     pub fn vectors(&self, model_id: &str) -> Vectors {
-        Vectors::open(self.folder.join(format!("vectors-{model_id}")))
+        Vectors::open(&self.folder, model_id)
     }
 
     /// Drops every model's vectors but those of the passages `live`.
@@ -119,32 +133,46 @@ impl Index {
 }
 
 impl Snapshot {
+    /// It differs between any two snapshots that do.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// The notes that could be read, sorted by path.
     pub fn notes(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.problem.is_none())
+        self.entries.iter().filter(|entry| !entry.summary.is_unreadable)
     }
 
     /// The notes that cite something.
     pub fn citing(&self) -> impl Iterator<Item = &Entry> {
-        self.notes().filter(|entry| !entry.citations.is_empty())
+        self.notes().filter(|entry| entry.summary.cites)
     }
 
     /// The notes that say, under `paths`, which code they are for.
     pub fn with_paths(&self) -> impl Iterator<Item = &Entry> {
-        self.notes().filter(|entry| entry.fields.iter().any(|(name, _)| name == "paths"))
+        self.notes().filter(|entry| entry.summary.has_paths)
     }
 
     /// The path of each file that could not be read, with the reason.
     pub fn skipped(&self) -> impl Iterator<Item = (&str, &str)> {
         self.entries
             .iter()
+            .filter(|entry| entry.summary.is_unreadable)
             .filter_map(|entry| Some((entry.path.as_str(), entry.problem.as_deref()?)))
     }
 
     /// The note that replaces `entry`, if it is in this index.
     pub fn successor(&self, entry: &Entry) -> Option<&Entry> {
-        self.entries.get(entry.successor? as usize)
+        self.entries.get(entry.summary.successor? as usize)
     }
+}
+
+/// For the index's own files, which are only ever added to or replaced by renaming.
+fn map(file: &Path) -> Option<memmap2::Mmap> {
+    // SAFETY: no writer changes bytes that a reader looks at. A vector file's partial last record is
+    // overwritten, and is passed over here.
+    #[expect(unsafe_code)]
+    std::fs::File::open(file).and_then(|file| unsafe { memmap2::Mmap::map(&file) }).ok()
 }
 
 /// Reads a note as the index does, refusing what is too large or not text.

@@ -7,15 +7,18 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use frostem::{Algorithm, Stemmer};
-use rutter_core::text::slice;
+use rutter_core::text::{fold, slice};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+use crate::language::Language;
 
 /// Joins the terms of one position in [`Word::terms`].
 pub const SAME_POSITION: char = '\u{1f}';
 /// A part of a word is indexed a second time behind this mark, which tells it from a whole word.
 pub const PART_MARK: char = '^';
+/// Marks a word's stem in the language of its note, if that is not English.
+const STEM_MARK: char = '~';
 const MAX_TERM_BYTES: usize = 64;
 const MAX_REMEMBERED_WORDS: usize = 200_000;
 const DROPPED_CONTRACTIONS: [&str; 6] = ["s", "d", "m", "ll", "re", "ve"];
@@ -41,10 +44,22 @@ impl Word<'_> {
 /// Remembers each word's terms, since stemming is most of the cost of indexing.
 #[derive(Default)]
 pub struct Analyzer {
+    language: Language,
     remembered: HashMap<Box<str>, Box<str>>,
+    for_other_languages: HashMap<Language, HashMap<Box<str>, Box<str>>>,
 }
 
 impl Analyzer {
+    /// From here on, each word also gets its stem in `language`.
+    pub(crate) fn speak(&mut self, language: Language) {
+        if language != self.language {
+            let known = self.for_other_languages.remove(&language).unwrap_or_default();
+            self.for_other_languages
+                .insert(self.language, std::mem::replace(&mut self.remembered, known));
+            self.language = language;
+        }
+    }
+
     /// Every term of `text`, with the parts of `camelCase` words.
     pub fn terms(&mut self, text: &str, mut emit: impl FnMut(&str)) {
         self.words(text, |word| {
@@ -80,7 +95,11 @@ impl Analyzer {
                 emit(Word { range, terms, unspaced: false });
                 continue;
             }
-            let terms = spaced_terms(spelling);
+            let mut terms = spaced_terms(spelling);
+            if self.language != Language::ENGLISH {
+                terms.push(SAME_POSITION);
+                terms += &foreign_term(spelling, self.language);
+            }
             emit(Word { range, terms: &terms, unspaced: false });
             if self.remembered.len() < MAX_REMEMBERED_WORDS && spelling.len() <= MAX_TERM_BYTES {
                 self.remembered.insert(spelling.into(), terms.into());
@@ -194,7 +213,15 @@ fn camel_parts(word: &str) -> Vec<&str> {
 }
 
 fn term(word: &str) -> String {
-    Stemmer::new(Algorithm::English).stem(&plain(word)).into_owned()
+    Language::ENGLISH.stem(&plain(word))
+}
+
+/// Other stemmers go by accents, so those are dropped afterwards.
+pub fn foreign_term(word: &str, language: Language) -> String {
+    format!(
+        "{STEM_MARK}{}",
+        plain(&language.stem(&fold(slice(word.trim_start_matches('-'), 0..MAX_TERM_BYTES))))
+    )
 }
 
 /// Lower case, without accents or apostrophes, and of bounded length.

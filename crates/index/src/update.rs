@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::lexical::Writer;
@@ -29,30 +28,33 @@ struct Difference<'a> {
 
 impl Snapshot {
     fn difference<'a>(&'a self, files: &'a [File]) -> Difference<'a> {
-        let present: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
-        let with_entry = |file: &'a File| {
-            let index = self.entries.binary_search_by(|entry| entry.path.cmp(&file.path));
-            (file, index.ok().map(|index| &self.entries[index]))
-        };
-        let suspect = |(file, entry): &(&File, Option<&Entry>)| {
-            !entry.is_some_and(|entry| entry.is_stamped_as(file))
-        };
-        Difference {
-            suspects: files.iter().map(with_entry).filter(suspect).collect(),
-            removed: self
-                .entries
-                .iter()
-                .map(|entry| entry.path.as_str())
-                .filter(|path| !present.contains(path))
-                .collect(),
+        let mut is_present = vec![false; self.entries.len()];
+        let (mut suspects, mut next) = (Vec::new(), 0);
+        for file in files {
+            // A walk gives the files in the order of the entries.
+            let index = match self.entries.get(next) {
+                Some(entry) if entry.path == file.path => Some(next),
+                _ => self.entries.binary_search_by(|entry| entry.path.cmp(&file.path)).ok(),
+            };
+            if let Some(index) = index {
+                (is_present[index], next) = (true, index + 1);
+            }
+            let entry = index.map(|index| &self.entries[index]);
+            if !entry
+                .is_some_and(|entry| entry.is_stamped_as(&file.location, file.size, file.changed))
+            {
+                suspects.push((file, entry));
+            }
         }
+        let absent = self.entries.iter().zip(is_present).filter(|(_, is_present)| !is_present);
+        Difference { suspects, removed: absent.map(|(entry, _)| entry.path.as_str()).collect() }
     }
 
     /// How many notes were added, edited or removed since this snapshot.
     pub fn behind(&self, files: &[File]) -> usize {
         let Difference { suspects, removed } = self.difference(files);
         let edited = |(file, entry): &&(&File, Option<&Entry>)| {
-            !entry.is_some_and(|entry| entry.was_made_from(&read_note(&file.location)))
+            !entry.is_some_and(|entry| entry.was_made_from(file, &read_note(&file.location)))
         };
         removed.len() + suspects.par_iter().filter(edited).count()
     }
@@ -61,8 +63,9 @@ impl Snapshot {
     pub fn bytes_to_read(&self, files: &[File]) -> u64 {
         let suspects = self.difference(files).suspects;
         // A file that cannot be read is looked at every time, and costs nothing.
-        let readable =
-            suspects.iter().filter(|(_, entry)| entry.is_none_or(|entry| entry.problem.is_none()));
+        let readable = suspects
+            .iter()
+            .filter(|(_, entry)| entry.is_none_or(|entry| !entry.summary.is_unreadable));
         readable.map(|(file, _)| file.size).sum()
     }
 
@@ -73,9 +76,8 @@ impl Snapshot {
         removed.is_empty()
             && suspects.iter().all(|&(file, entry)| {
                 entry.is_some_and(|entry| {
-                    let mut again = entry.clone();
-                    again.stamp(file, now);
-                    again == *entry && entry.was_made_from(&read_note(&file.location))
+                    entry.stamped(file, now) == entry.summary
+                        && entry.was_made_from(file, &read_note(&file.location))
                 })
             })
     }
@@ -164,22 +166,22 @@ fn batch_length(suspects: &[(&File, Option<&Entry>)]) -> usize {
 fn reread(file: &File, old: Option<&Entry>, writer: &Writer) -> Result<(Entry, bool), Error> {
     let read_at = SystemTime::now();
     let reading = read_note(&file.location);
-    let unchanged = old.filter(|old| old.was_made_from(&reading));
+    let unchanged = old.filter(|old| old.was_made_from(file, &reading));
     if old.is_some() && unchanged.is_none() {
         writer.remove(&file.path);
     }
     let mut entry = match (unchanged, reading) {
         (Some(old), _) => old.clone(),
-        (None, Err(problem)) => Entry::unreadable(&file.path, problem),
+        (None, Err(problem)) => Entry::unreadable(file, problem),
         (None, Ok(text)) => {
             let analyse =
-                || ANALYZER.with_borrow_mut(|analyzer| Entry::analyse(&file.path, &text, analyzer));
-            match std::panic::catch_unwind(analyse) {
+                || ANALYZER.with_borrow_mut(|analyzer| Entry::analyse(file, &text, analyzer));
+            match std::panic::catch_unwind(std::panic::AssertUnwindSafe(analyse)) {
                 Ok((entry, document)) => writer.add(document).map(|()| entry)?,
-                Err(_) => Entry::unreadable(&file.path, "the Markdown parser failed on it".into()),
+                Err(_) => Entry::unreadable(file, "the Markdown parser failed on it".into()),
             }
         }
     };
-    entry.stamp(file, read_at);
+    entry.summary = entry.stamped(file, read_at);
     Ok((entry, unchanged.is_none()))
 }

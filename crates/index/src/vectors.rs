@@ -5,13 +5,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use memmap2::Mmap;
 use rutter_encoder::dot_i8;
 
-use crate::Error;
+use crate::sketches::{Sketches, sketch};
+use crate::{Error, Snapshot};
 
 const MAGIC: [u8; 4] = *b"rtv1";
 const HEADER: usize = 8;
@@ -23,8 +25,11 @@ pub struct Vectors {
     file: PathBuf,
     map: Option<Mmap>,
     dimensions: usize,
-    /// By key: where the record starts.
-    offsets: HashMap<u64, usize>,
+    sketches: (PathBuf, OnceLock<Sketches>),
+    /// Names the last snapshot of which every passage had a vector.
+    coverage_file: PathBuf,
+    /// By key: the record's number. A search of a fully embedded folder does without.
+    numbers: OnceLock<HashMap<u64, usize>>,
 }
 
 /// A vector as signed bytes, with the scale that restores its length to one.
@@ -54,29 +59,85 @@ fn unit_scale(values: &[i8]) -> f32 {
 }
 
 impl Vectors {
-    pub(crate) fn open(file: PathBuf) -> Self {
-        // SAFETY: writers only add to the file, cut off a partial record that no reader looks at,
-        // or rename another file over it. None of these changes the mapped records.
-        #[expect(unsafe_code)]
-        let map = File::open(&file).and_then(|file| unsafe { Mmap::map(&file) }).ok();
-        let bytes = map.as_deref().unwrap_or_default();
-        let dimensions = dimensions_in(bytes).unwrap_or(0);
-        let records = bytes.get(HEADER..).filter(|_| dimensions > 0).unwrap_or_default();
-        let size = RECORD_HEADER + dimensions;
-        let keys = records.chunks_exact(size).map(|record| u64::from_le_bytes(field(record)));
-        let offsets = keys.zip((HEADER..).step_by(size)).collect();
-        Self { file, map, dimensions, offsets }
+    pub(crate) fn open(folder: &Path, model_id: &str) -> Self {
+        let [file, sketches, coverage_file] = ["vectors", "sketches", "covered"]
+            .map(|kind| folder.join(format!("{kind}-{model_id}")));
+        let map = crate::map(&file);
+        let dimensions = dimensions_in(map.as_deref().unwrap_or_default()).unwrap_or(0);
+        Self {
+            file,
+            map,
+            dimensions,
+            sketches: (sketches, OnceLock::new()),
+            coverage_file,
+            numbers: OnceLock::new(),
+        }
+    }
+
+    fn sketches(&self) -> &Sketches {
+        let record = |number: usize| {
+            (u64::from_le_bytes(field(self.record_at(number))), parts(self.record_at(number)).1)
+        };
+        self.sketches.1.get_or_init(|| {
+            Sketches::open(&self.sketches.0, self.dimensions, self.stored(), record)
+        })
+    }
+
+    /// Does now what the first search would otherwise wait for.
+    pub fn prepare(&self) {
+        self.sketches();
     }
 
     pub fn contains(&self, key: u64) -> bool {
-        self.offsets.contains_key(&key)
+        self.record(key).is_some()
     }
 
-    pub(crate) fn cosine(&self, key: u64, query: &Quantised) -> Option<f32> {
-        let (scale, values) =
-            parts(self.record(key).filter(|_| self.dimensions == query.values.len())?);
-        Some(dot_i8(values, &query.values) as f32 * scale * query.scale)
-            .filter(|cosine| cosine.abs() < 1.01)
+    fn coverage_mark(&self, snapshot: &Snapshot) -> String {
+        let last = self
+            .stored()
+            .checked_sub(1)
+            .map(|last| u64::from_le_bytes(field(self.record_at(last))));
+        format!("{} {} {last:?}", snapshot.name(), self.stored())
+    }
+
+    /// Whether every passage has a vector. A yes is remembered until either side changes.
+    pub fn covers(&self, snapshot: &Snapshot) -> bool {
+        let mark = self.coverage_mark(snapshot);
+        fs::read(&self.coverage_file).is_ok_and(|known| known == mark.as_bytes()) || {
+            let covers = snapshot
+                .notes()
+                .flat_map(crate::Entry::keys)
+                .all(|key| self.numbers().contains_key(&key));
+            // Without the mark, the next search only counts again.
+            let _ = covers.then(|| fs::write(&self.coverage_file, mark));
+            covers
+        }
+    }
+
+    /// About the `most` closest passages: how far each is, and its key.
+    pub(crate) fn nearest(&self, query: &Quantised, most: usize) -> Vec<(u32, u64)> {
+        let fits = self.dimensions == query.values.len() && self.dimensions > 0;
+        if fits {
+            self.sketches().nearest(&sketch(&query.values).collect::<Vec<_>>(), most)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// The cosine of `query` with each of `keys` that has a vector.
+    pub(crate) fn cosines(&self, keys: &HashSet<u64>, query: &Quantised) -> HashMap<u64, f32> {
+        let wanted = self
+            .sketches()
+            .keys()
+            .enumerate()
+            .filter(|(_, key)| keys.contains(key) && self.dimensions == query.values.len());
+        let cosine = |(number, key): (usize, u64)| {
+            let (scale, values) = parts(self.record_at(number));
+            let cosine = dot_i8(values, &query.values) as f32 * scale * query.scale;
+            (cosine.abs() < 1.01 && field(self.record_at(number)) == key.to_le_bytes())
+                .then_some((key, cosine))
+        };
+        wanted.filter_map(cosine).collect()
     }
 
     /// The mean of the vectors that there are for `keys`.
@@ -122,8 +183,17 @@ impl Vectors {
         self.keep_only(live, SLACK_RECORDS.max(self.stored() / 4))
     }
 
+    /// Whether [`tidy`](Self::tidy) would free much, told without reading the vectors.
+    pub fn is_bloated(&self, snapshot: &Snapshot) -> bool {
+        let passages: usize = snapshot.notes().map(|entry| entry.summary.passages as usize).sum();
+        self.stored() > passages + SLACK_RECORDS.max(self.stored() / 4)
+    }
+
     fn stored(&self) -> usize {
-        self.map.as_ref().map_or(0, |map| map.len() / (RECORD_HEADER + self.dimensions))
+        self.map
+            .as_ref()
+            .filter(|_| self.dimensions > 0)
+            .map_or(0, |map| (map.len() - HEADER) / (RECORD_HEADER + self.dimensions))
     }
 
     pub(crate) fn keep_only(&self, live: &HashSet<u64>, slack: usize) -> Result<(), Error> {
@@ -142,12 +212,23 @@ impl Vectors {
         let mut new = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
         new.write_all(&header_for(dimensions))?;
         new.write_all(records)?;
-        fs::rename(new.into_temp_path(), &self.file)
+        fs::rename(new.into_temp_path(), &self.file)?;
+        // They hold traces of what was dropped.
+        let _ = [&self.sketches.0, &self.coverage_file].map(fs::remove_file);
+        Ok(())
+    }
+
+    fn numbers(&self) -> &HashMap<u64, usize> {
+        self.numbers.get_or_init(|| self.sketches().keys().zip(0..).collect())
     }
 
     fn record(&self, key: u64) -> Option<&[u8]> {
-        let start = *self.offsets.get(&key)?;
-        self.map.as_ref()?.get(start..start + RECORD_HEADER + self.dimensions)
+        Some(self.record_at(*self.numbers().get(&key)?))
+    }
+
+    fn record_at(&self, number: usize) -> &[u8] {
+        let size = RECORD_HEADER + self.dimensions;
+        &self.map.as_deref().unwrap_or_default()[HEADER + number * size..][..size]
     }
 }
 

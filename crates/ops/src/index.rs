@@ -76,7 +76,7 @@ impl Op for Index {
             Some(Background::All) => {}
             None => library.discard(self.rebuild, Duration::MAX)?,
         }
-        let shelves = library.refresh(cx, Pace::Patient(Duration::MAX))?;
+        let shelves = library.refresh(cx, Pace::Exhaustive)?;
         let mut faults = library.faults.clone();
         let embeddings = if self.keyword {
             None
@@ -163,13 +163,13 @@ fn fill(
     carry_on: impl Fn(usize, usize) -> bool,
 ) -> Result<Coverage, Error> {
     let mut embedding = Embedding::open(library, model)?;
-    embedding.settle(shelves)?;
+    embedding.settle(shelves, true)?;
     let notes = library.by_priority(shelves);
     let before = Coverage::of(notes.iter().copied(), &embedding.caches);
     embedding.store(embedding.missing(notes.iter().copied()), |done| {
         carry_on(before.embedded + done, before.passages)
     })?;
-    embedding.settle(shelves)?;
+    embedding.settle(shelves, true)?;
     Ok(Coverage::of(notes.into_iter(), &embedding.caches))
 }
 

@@ -15,6 +15,7 @@ mod doctor;
 mod edited;
 mod environment;
 mod error;
+mod eval;
 mod evidence;
 mod forget;
 mod gate;
@@ -123,6 +124,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<upkeep::Consolidate>(),
     Operation::of::<upkeep::Rethink>(),
     Operation::of::<upkeep::Stats>(),
+    Operation::of::<eval::Recall>(),
     Operation::of::<shape::Why>(),
     Operation::of::<search::Ask>(),
     Operation::of::<shape::Evolve>(),
@@ -154,6 +156,7 @@ pub const OPERATIONS: &[Operation] = &[
 pub const GROUPS: &[(&str, &str)] = &[
     ("backup", "Save and restore what git does not hold: private/ and the archive"),
     ("code", "Ask what code calls, what a change breaks, and why the code is as it is"),
+    ("eval", "Measure how well search finds, and whether memory helps"),
     ("graph", "See how notes connect: backlinks, paths, communities, missing links"),
     ("learn", "Turn documents and completed tasks into cited pages"),
     ("note", "Make, change, move and supersede notes"),

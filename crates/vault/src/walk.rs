@@ -25,6 +25,8 @@ pub struct Listing {
     pub skipped: Vec<LeftOut>,
     /// Notes and folders that the user's rules, or a leading dot, leave out.
     pub ignored: Vec<LeftOut>,
+    /// The folders and rule files that decided what is listed, with their times.
+    pub deciders: Vec<(PathBuf, SystemTime)>,
 }
 
 #[derive(Debug, Clone)]
@@ -64,6 +66,10 @@ fn list(root: &Path, vault: Option<&Vault>) -> Result<Listing, Error> {
     let mut listing = Walk { root, vault, private, revealed }
         .folder(root, "", &rules)
         .map_err(Error::io("read", root))?;
+    let above = root
+        .ancestors()
+        .flat_map(|folder| [GITIGNORE, ".git/info/exclude"].map(|name| folder.join(name)));
+    listing.deciders.extend(above.chain([root.join(crate::settings::FILE_NAME)]).filter_map(timed));
     listing.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.skipped.sort();
     listing.ignored.sort();
@@ -91,6 +97,10 @@ fn is_hidden(path: &str) -> bool {
 
 impl Walk<'_> {
     fn folder(&self, location: &Path, prefix: &str, outer: &Rules<'_>) -> std::io::Result<Listing> {
+        let mut listing = Listing {
+            deciders: timed(location.into()).into_iter().collect(),
+            ..Listing::default()
+        };
         let entries: Vec<_> = fs::read_dir(location)?
             .map(|e| e.map(|e| (name_of(&e), e)))
             .collect::<Result<_, _>>()?;
@@ -105,7 +115,10 @@ impl Walk<'_> {
         rules.git.extend(&git);
         rules.ours.extend(&ours);
 
-        let mut listing = Listing::default();
+        let rule_files = [(GITIGNORE, &git), (RUTTERIGNORE, &ours)]
+            .into_iter()
+            .filter(|(_, rules)| rules.is_some());
+        listing.deciders.extend(rule_files.filter_map(|(name, _)| timed(location.join(name))));
         let mut folders = Vec::new();
         for (name, entry) in &entries {
             let (path, location) = (format!("{prefix}{name}"), entry.path());
@@ -152,6 +165,7 @@ impl Walk<'_> {
             listing.attachments.extend(inner.attachments);
             listing.skipped.extend(inner.skipped);
             listing.ignored.extend(inner.ignored);
+            listing.deciders.extend(inner.deciders);
         }
         Ok(listing)
     }
@@ -228,6 +242,10 @@ fn inherited_rules(root: &Path) -> Vec<Gitignore> {
     });
     rules.reverse();
     rules
+}
+
+fn timed(path: PathBuf) -> Option<(PathBuf, SystemTime)> {
+    path.symlink_metadata().ok().map(|metadata| (path, changed(&metadata)))
 }
 
 fn read_rules(folder: &Path, file: &Path) -> Gitignore {

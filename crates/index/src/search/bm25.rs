@@ -1,10 +1,17 @@
-//! BM25 for every span, passage and note of a corpus, from one pass over the postings.
+//! BM25: roughly for every note of a corpus, and for each span, passage and note of a shortlist.
+
+use std::collections::BTreeSet;
 
 use super::query::Sought;
+use super::shortlist::Shortlist;
 use super::{Corpus, Query};
 use crate::Error;
+use crate::language::Language;
 use crate::lexical::{BODY, HEAD};
+use crate::terms::foreign_term;
 
+/// A long note may hold one line that answers, so length counts for little in choosing the shortlist.
+const OVERVIEW_CURVE: Curve = Curve { k1: 0.9, b: 0.3 };
 const SPAN_CURVE: Curve = Curve { k1: 0.9, b: 0.4 };
 const PASSAGE_CURVE: Curve = Curve { k1: 0.9, b: 0.5 };
 const NOTE_CURVE: Curve = Curve { k1: 1.2, b: 0.75 };
@@ -44,12 +51,99 @@ struct Counts {
     heads: Vec<(u32, u32)>,
 }
 
-impl WordScores {
+/// What is known of a whole corpus without reading positions.
+pub(super) struct Overview {
+    /// Each with its weight by rarity; `None` for a phrase, whose rarity needs positions.
+    sought: Vec<(Sought, Option<f32>)>,
+    languages: BTreeSet<Language>,
+    words: f32,
+    spans: usize,
+    passages: usize,
+    /// By note.
+    pub scores: Vec<f32>,
+}
+
+impl Overview {
     pub fn of(corpus: &Corpus<'_>, query: &Query) -> Result<Self, Error> {
+        let mut all = Self {
+            sought: Vec::new(),
+            languages: BTreeSet::new(),
+            words: 0.0,
+            spans: 0,
+            passages: 0,
+            scores: vec![0.0; corpus.notes.len()],
+        };
+        let (mut words, summary) = (1, |note: usize| &corpus.notes[note].1.summary);
+        for one in (0..corpus.notes.len()).map(summary) {
+            (words, all.spans, all.passages) = (
+                words + u64::from(one.length),
+                all.spans + one.spans as usize,
+                all.passages + one.passages as usize,
+            );
+            all.languages
+                .extend(Some(one.language).filter(|language| *language != Language::ENGLISH));
+        }
+        all.words = words as f32;
+        let average = all.words / corpus.notes.len() as f32;
+        for sought in query.sought() {
+            if sought.terms.len() > 1 {
+                all.sought.push((sought, None));
+                continue;
+            }
+            let [mut in_body, mut in_head]: [Vec<(usize, u32)>; 2] = Default::default();
+            for (field, found) in [(BODY, &mut in_body), (HEAD, &mut in_head)] {
+                all.each_form(corpus, &sought, |term, is_new| {
+                    corpus.count(field, &term[0], |note, times| {
+                        found.extend(is_new(note).then_some((note, times)))
+                    })
+                })?;
+            }
+            // Occurrences that fell at random would land in this many passages.
+            let spread = |&(note, times): &(usize, u32)| {
+                let passages = summary(note).passages as f32;
+                passages * (1.0 - (1.0 - passages.recip()).powi(times as i32))
+            };
+            let weight = sought.weight
+                * rarity(
+                    in_body.iter().map(spread).sum::<f32>().max(in_head.len() as f32),
+                    all.passages,
+                );
+            in_body.into_iter().for_each(|(note, times)| {
+                all.scores[note] +=
+                    weight * OVERVIEW_CURVE.at(times as f32, summary(note).length as f32 / average)
+            });
+            in_head.into_iter().for_each(|(note, times)| {
+                all.scores[note] += weight * HEAD_CURVE.at(times as f32, 0.0)
+            });
+            all.sought.push((sought, Some(weight)));
+        }
+        Ok(all)
+    }
+
+    /// Has `search` look for a word's stem in each language, then for its main term. It must ask
+    /// whether each note that it finds is to be counted.
+    fn each_form(
+        &self,
+        corpus: &Corpus<'_>,
+        sought: &Sought,
+        mut search: impl FnMut(&[String], &mut dyn FnMut(usize) -> bool) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut counted = foldhash::HashSet::default();
+        for (&language, spelling) in
+            self.languages.iter().filter_map(|language| Some((language, sought.spelling.as_ref()?)))
+        {
+            search(&[foreign_term(spelling, language)], &mut |note| {
+                corpus.notes[note].1.summary.language == language && counted.insert(note)
+            })?;
+        }
+        search(&sought.terms, &mut |note| !counted.contains(&note))
+    }
+}
+
+impl WordScores {
+    pub fn of(shortlist: &Shortlist<'_>, all: &Overview) -> Result<Self, Error> {
         let (spans, passages, notes) =
-            (corpus.spans.len(), corpus.passage_lengths.len(), corpus.notes.len());
-        let words =
-            corpus.notes.iter().map(|note| f64::from(note.length)).sum::<f64>().max(1.0) as f32;
+            (shortlist.spans.len(), shortlist.passage_lengths.len(), shortlist.notes.len());
         let mut scores = Self {
             span: vec![0.0; spans],
             passage: vec![0.0; passages],
@@ -58,30 +152,38 @@ impl WordScores {
             quoting: Vec::new(),
         };
         let mut attainable = 0.0;
-        for sought in query.sought() {
-            let counts = Counts::of(corpus, &sought)?;
-            if counts.notes.is_empty() && counts.heads.is_empty() && sought.terms.len() > 1 {
+        for (sought, weight) in &all.sought {
+            let counts = Counts::of(shortlist, all, sought)?;
+            let holders = counts.passages.len().max(counts.heads.len());
+            let Some(weight) = weight
+                .or((holders > 0).then(|| sought.weight * rarity(holders as f32, all.passages)))
+            else {
                 continue;
-            }
-            let weight =
-                sought.weight * rarity(counts.passages.len().max(counts.heads.len()), passages);
+            };
             attainable += weight;
             let add = |scores: &mut [f32],
                        counts: &[(u32, u32)],
                        curve: Curve,
+                       units: usize,
                        length: &dyn Fn(usize) -> u32| {
-                let average = words / scores.len() as f32;
                 for &(number, count) in counts {
-                    scores[number as usize] +=
-                        weight * curve.at(count as f32, length(number as usize) as f32 / average);
+                    scores[number as usize] += weight
+                        * curve.at(
+                            count as f32,
+                            length(number as usize) as f32 * units as f32 / all.words,
+                        );
                 }
             };
-            add(&mut scores.span, &counts.spans, SPAN_CURVE, &|span| corpus.spans[span].length);
-            add(&mut scores.passage, &counts.passages, PASSAGE_CURVE, &|passage| {
-                corpus.passage_lengths[passage]
+            add(&mut scores.span, &counts.spans, SPAN_CURVE, all.spans, &|span| {
+                shortlist.spans[span].length
             });
-            add(&mut scores.note, &counts.notes, NOTE_CURVE, &|note| corpus.notes[note].length);
-            add(&mut scores.head, &counts.heads, HEAD_CURVE, &|_| 0);
+            add(&mut scores.passage, &counts.passages, PASSAGE_CURVE, all.passages, &|passage| {
+                shortlist.passage_lengths[passage]
+            });
+            add(&mut scores.note, &counts.notes, NOTE_CURVE, all.scores.len(), &|note| {
+                shortlist.notes[note].entry.summary.length
+            });
+            add(&mut scores.head, &counts.heads, HEAD_CURVE, 0, &|_| 0);
             if sought.quoted {
                 scores.quoting.extend(counts.spans.iter().map(|&(span, _)| span));
             }
@@ -95,12 +197,12 @@ impl WordScores {
 }
 
 /// The inverse document frequency of a term that `holders` of `total` passages have.
-fn rarity(holders: usize, total: usize) -> f32 {
-    (1.0 + ((total - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
+fn rarity(holders: f32, total: usize) -> f32 {
+    (1.0 + (total as f32 - holders + 0.5).max(0.0) / (holders + 0.5)).ln()
 }
 
 impl Counts {
-    fn of(corpus: &Corpus<'_>, sought: &Sought) -> Result<Self, Error> {
+    fn of(shortlist: &Shortlist<'_>, all: &Overview, sought: &Sought) -> Result<Self, Error> {
         fn count(counts: &mut Vec<(u32, u32)>, number: u32) {
             match counts.last_mut() {
                 Some((last, count)) if *last == number => *count += 1,
@@ -108,21 +210,29 @@ impl Counts {
             }
         }
         let mut counts = Self::default();
-        corpus.find(BODY, &sought.terms, |note, positions| {
+        let (corpus, spans) = (&shortlist.corpus, &shortlist.spans);
+        let mut in_body = |note: usize, positions: &[u32]| {
             counts.notes.push((note as u32, positions.len() as u32));
-            let mut span = corpus.notes[note].spans.start;
-            let mut end = corpus.spans[span].length;
+            let mut span = shortlist.notes[note].spans.start;
+            let mut end = spans[span].length;
             for &position in positions {
                 while position >= end {
                     span += 1;
-                    end += corpus.spans[span].length;
+                    end += spans[span].length;
                 }
                 count(&mut counts.spans, span as u32);
-                count(&mut counts.passages, corpus.spans[span].passage);
+                count(&mut counts.passages, spans[span].passage);
             }
+        };
+        all.each_form(corpus, sought, |terms, is_new| {
+            corpus.find(BODY, terms, |note, positions| {
+                _ = is_new(note).then(|| in_body(note, positions))
+            })
         })?;
-        corpus.find(HEAD, &sought.terms, |note, positions| {
-            counts.heads.push((note as u32, positions.len() as u32))
+        all.each_form(corpus, sought, |terms, is_new| {
+            corpus.find(HEAD, terms, |note, positions| {
+                counts.heads.extend(is_new(note).then_some((note as u32, positions.len() as u32)))
+            })
         })?;
         Ok(counts)
     }

@@ -33,6 +33,15 @@ pub enum Limit {
     Chars(usize),
 }
 
+impl Limit {
+    pub(super) fn candidates(self) -> usize {
+        match self {
+            Self::Notes(count) => count.saturating_add(SPARE),
+            Self::Chars(budget) => budget / MIN_USEFUL_CHARS + SPARE,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Citation<'a> {
     /// Which of the corpus's snapshots holds the note.
@@ -57,7 +66,7 @@ struct Shelf(HashMap<usize, Option<Opened>>);
 impl Shelf {
     /// The note, and the candidate's span among the note's own.
     fn open(&mut self, ranking: &Ranking<'_>, candidate: &Candidate) -> Option<(&Opened, usize)> {
-        let note = &ranking.corpus.notes[candidate.note];
+        let note = &ranking.shortlist.notes[candidate.note];
         let read = || {
             note.entry
                 .text()
@@ -74,10 +83,9 @@ impl<'a> Ranking<'a> {
     /// The hits, best first.
     pub fn cite(
         &self,
-        limit: Limit,
         reranker: Option<&Reranker>,
     ) -> Result<Vec<Citation<'a>>, rutter_encoder::Error> {
-        let wanted = self.candidates_for(limit);
+        let (limit, wanted) = (self.limit, self.limit.candidates());
         let mut candidates = match limit {
             Limit::Notes(_) => self.best_notes(wanted),
             Limit::Chars(_) => self.best_spans(wanted),
@@ -91,10 +99,10 @@ impl<'a> Ranking<'a> {
     }
 
     /// For a query without words: the notes, newest first, each with its opening lines.
-    pub fn list(&self, limit: Limit) -> Vec<Citation<'a>> {
-        let notes = &self.corpus.notes;
+    pub fn list(&self) -> Vec<Citation<'a>> {
+        let notes = &self.shortlist.notes;
         let mut order: Vec<usize> = (0..notes.len()).collect();
-        order.sort_by_key(|&note| Reverse(notes[note].entry.date));
+        order.sort_by_key(|&note| Reverse(notes[note].entry.date()));
         let mut shelf = Shelf::default();
         let opening = |note: usize| {
             let first = Candidate { note, span: notes[note].spans.start, parts: Parts::default() };
@@ -102,17 +110,8 @@ impl<'a> Ranking<'a> {
             Some(Candidate { span: first.span + outline.opening(text), ..first })
         };
         let candidates: Vec<_> =
-            order.into_iter().filter_map(opening).take(self.candidates_for(limit)).collect();
-        self.citations(&candidates, limit, &mut shelf)
-    }
-
-    fn candidates_for(&self, limit: Limit) -> usize {
-        match limit {
-            Limit::Notes(count) => count.saturating_add(SPARE),
-            Limit::Chars(budget) => {
-                (budget / MIN_USEFUL_CHARS).min(self.corpus.spans.len()) + SPARE
-            }
-        }
+            order.into_iter().filter_map(opening).take(self.limit.candidates()).collect();
+        self.citations(&candidates, self.limit, &mut shelf)
     }
 
     fn citations(
@@ -212,7 +211,7 @@ impl<'a> Ranking<'a> {
         } else {
             cut(text, whole, span.bytes.clone(), self.query, most)
         };
-        let note = &self.corpus.notes[candidate.note];
+        let note = &self.shortlist.notes[candidate.note];
         Some(Citation {
             source: note.source,
             entry: note.entry,

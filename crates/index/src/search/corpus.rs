@@ -1,89 +1,61 @@
 //! The notes that one search ranks: those that pass its filters, from any number of indexes.
 
-use std::ops::Range;
-
 use foldhash::HashSet;
-use rayon::prelude::*;
 use tantivy::schema::Field;
 
 use super::Query;
 use crate::lexical::{BODY, HEAD};
-use crate::outline::Kind;
 use crate::terms::PART_MARK;
-use crate::vectors::Quantised;
-use crate::{Entry, Error, Snapshot, Vectors};
+use crate::{Entry, Error, Snapshot};
 
-/// Notes, their passages and their spans are each numbered across the whole corpus.
+/// Its notes are numbered across all snapshots.
 pub struct Corpus<'a> {
     snapshots: Vec<&'a Snapshot>,
     /// By snapshot and catalog entry: the note's number, if it is in the corpus.
     numbers: Vec<Vec<Option<u32>>>,
-    pub(super) notes: Vec<Member<'a>>,
-    pub(super) spans: Vec<SpanInfo>,
-    pub(super) passage_lengths: Vec<u32>,
-}
-
-pub(super) struct Member<'a> {
-    /// Which of the snapshots it comes from.
-    pub source: usize,
-    pub entry: &'a Entry,
-    pub spans: Range<usize>,
-    pub passages: Range<usize>,
-    pub length: u32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct SpanInfo {
-    pub kind: Kind,
-    pub length: u32,
-    pub passage: u32,
+    /// Each with the number of its snapshot.
+    pub(super) notes: Vec<(usize, &'a Entry)>,
 }
 
 impl<'a> Corpus<'a> {
     /// `admit` is asked about each note, with the number of its snapshot.
     pub fn new(snapshots: Vec<&'a Snapshot>, mut admit: impl FnMut(usize, &Entry) -> bool) -> Self {
-        Self::build(snapshots, |source, _, entry| admit(source, entry))
-    }
-
-    fn build(
-        snapshots: Vec<&'a Snapshot>,
-        mut admit: impl FnMut(usize, usize, &Entry) -> bool,
-    ) -> Self {
-        let entries = || snapshots.iter().flat_map(|snapshot| &snapshot.entries);
-        let mut corpus = Self {
-            snapshots: snapshots.clone(),
-            numbers: Vec::new(),
-            notes: Vec::new(),
-            spans: Vec::with_capacity(entries().map(|entry| entry.spans.len()).sum()),
-            passage_lengths: Vec::with_capacity(entries().map(|entry| entry.passages.len()).sum()),
-        };
+        let mut corpus =
+            Self { snapshots: snapshots.clone(), numbers: Vec::new(), notes: Vec::new() };
         for (source, snapshot) in snapshots.into_iter().enumerate() {
-            let numbers = snapshot.entries.iter().enumerate().map(|(index, entry)| {
-                (entry.problem.is_none() && admit(source, index, entry))
-                    .then(|| corpus.push(source, entry))
-            });
-            let numbers = numbers.collect();
+            let number = |entry: &'a Entry| {
+                (!entry.summary.is_unreadable && admit(source, entry)).then(|| {
+                    corpus.notes.push((source, entry));
+                    corpus.notes.len() as u32 - 1
+                })
+            };
+            let numbers = snapshot.entries.iter().map(number).collect();
             corpus.numbers.push(numbers);
         }
         corpus
     }
 
-    fn push(&mut self, source: usize, entry: &'a Entry) -> u32 {
-        let (first_span, first_passage) = (self.spans.len(), self.passage_lengths.len());
-        let mut spans = entry.spans.iter();
-        for passage in &entry.passages {
-            let (number, mut length) = (self.passage_lengths.len() as u32, 0);
-            for span in spans.by_ref().take(passage.spans as usize) {
-                self.spans.push(SpanInfo { kind: span.kind, length: span.length, passage: number });
-                length += span.length;
-            }
-            self.passage_lengths.push(length);
-        }
-        let (spans, passages) =
-            (first_span..self.spans.len(), first_passage..self.passage_lengths.len());
-        let length = self.passage_lengths[passages.clone()].iter().sum();
-        self.notes.push(Member { source, entry, spans, passages, length });
-        self.notes.len() as u32 - 1
+    /// The notes for which `kept` is true, in the same order.
+    pub(super) fn only(&self, kept: &[bool]) -> Self {
+        let mut notes = Vec::new();
+        let mut renumber = |old: &Option<u32>| {
+            notes.push(self.notes[old.filter(|&old| kept[old as usize])? as usize]);
+            Some(notes.len() as u32 - 1)
+        };
+        let numbers = self
+            .numbers
+            .iter()
+            .map(|numbers| numbers.iter().map(&mut renumber).collect())
+            .collect();
+        Self { snapshots: self.snapshots.clone(), numbers, notes }
+    }
+
+    /// How many times more passages the snapshot `source` has than this corpus takes from it.
+    pub(super) fn dilution(&self, source: usize) -> Option<usize> {
+        let passages = |entry: &Entry| entry.summary.passages as usize;
+        let taken: usize =
+            self.notes().filter(|note| note.0 == source).map(|(_, entry)| passages(entry)).sum();
+        self.snapshots[source].entries.iter().map(passages).sum::<usize>().checked_div(taken)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -92,7 +64,7 @@ impl<'a> Corpus<'a> {
 
     /// Each note, with the number of its snapshot.
     pub fn notes(&self) -> impl Iterator<Item = (usize, &'a Entry)> {
-        self.notes.iter().map(|note| (note.source, note.entry))
+        self.notes.iter().copied()
     }
 
     /// Keeps the notes that hold every quoted phrase and no excluded word. A phrase that no note
@@ -120,25 +92,29 @@ impl<'a> Corpus<'a> {
         if !kept.contains(&false) {
             return Ok((self, absent));
         }
-        let admit = |source: usize, index: usize, _: &Entry| {
-            self.numbers[source][index].is_some_and(|note| kept[note as usize])
-        };
-        Ok((Self::build(self.snapshots.clone(), admit), absent))
-    }
-
-    /// By passage: its cosine with `query`, where it has a vector. `vectors` go with the snapshots.
-    pub fn cosines(&self, vectors: &[Vectors], query: &[f32]) -> Vec<Option<f32>> {
-        let query = &Quantised::new(query);
-        let of_note = |note: &Member<'a>| {
-            let cache = &vectors[note.source];
-            note.entry.passages.iter().map(move |passage| cache.cosine(passage.key, query))
-        };
-        self.notes.par_iter().with_min_len(256).flat_map_iter(of_note).collect()
+        Ok((self.only(&kept), absent))
     }
 
     pub(super) fn successor(&self, note: usize) -> Option<usize> {
-        let Member { source, entry, .. } = self.notes[note];
-        self.numbers[source][entry.successor? as usize].map(|number| number as usize)
+        let (source, entry) = self.notes[note];
+        self.numbers[source][entry.summary.successor? as usize].map(|number| number as usize)
+    }
+
+    /// Calls `found` with each note that holds `term`, and how often.
+    pub(super) fn count(
+        &self,
+        field: Field,
+        term: &str,
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<(), Error> {
+        for (snapshot, numbers) in self.snapshots.iter().zip(&self.numbers) {
+            for segment in &snapshot.segments {
+                segment.count(field, term, |entry, times| {
+                    numbers[entry].into_iter().for_each(|note| found(note as usize, times))
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// Calls `found` with each note that holds `terms` in a row, and where.
@@ -150,11 +126,16 @@ impl<'a> Corpus<'a> {
     ) -> Result<(), Error> {
         for (snapshot, numbers) in self.snapshots.iter().zip(&self.numbers) {
             for segment in &snapshot.segments {
-                segment.find(field, terms, |entry, positions| {
-                    if let Some(note) = numbers[entry] {
-                        found(note as usize, positions);
-                    }
-                })?;
+                segment.find(
+                    field,
+                    terms,
+                    |entry| numbers[entry].is_some(),
+                    |entry, positions| {
+                        if let Some(note) = numbers[entry] {
+                            found(note as usize, positions);
+                        }
+                    },
+                )?;
             }
         }
         Ok(())

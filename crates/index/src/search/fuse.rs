@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::bm25::WordScores;
-use super::{Corpus, Query};
+use super::bm25::{Overview, WordScores};
+use super::shortlist::Shortlist;
+use super::{Corpus, Limit, Meaning, Query};
 use crate::outline::Kind;
 use crate::{Entry, Error};
 
@@ -71,22 +72,36 @@ pub(super) struct Candidate {
 }
 
 pub struct Ranking<'a> {
-    pub(super) corpus: &'a Corpus<'a>,
+    pub(super) shortlist: Shortlist<'a>,
     pub(super) query: &'a Query,
-    words: WordScores,
+    pub(super) limit: Limit,
+    pub(super) words: WordScores,
     /// By passage; empty in keyword mode.
-    cosines: Vec<Option<f32>>,
+    pub(super) cosines: Vec<Option<f32>>,
 }
 
 impl<'a> Ranking<'a> {
-    /// Ranks by words alone.
-    pub fn new(corpus: &'a Corpus<'a>, query: &'a Query) -> Result<Self, Error> {
-        Ok(Self { corpus, query, words: WordScores::of(corpus, query)?, cosines: Vec::new() })
-    }
-
-    /// Adds meaning, from [`Corpus::cosines`].
-    pub fn set_cosines(&mut self, cosines: Vec<Option<f32>>) {
-        self.cosines = cosines;
+    /// Without `meaning`, it ranks by words alone.
+    pub fn new(
+        corpus: &Corpus<'a>,
+        query: &'a Query,
+        meaning: Option<Meaning<'_>>,
+        limit: Limit,
+    ) -> Result<Self, Error> {
+        let mut overview = Overview::of(corpus, query)?;
+        for (score, (_, entry)) in
+            overview.scores.iter_mut().zip(corpus.notes()).filter(|_| query.when.is_some())
+        {
+            *score *= 1.0 + timeliness(query, entry);
+        }
+        let shortlist = Shortlist::of(corpus, query, &overview, meaning, limit.candidates());
+        let (words, cosines) = rayon::join(
+            || WordScores::of(&shortlist, &overview),
+            || meaning.map(|meaning| shortlist.cosines(meaning)),
+        );
+        let ranking =
+            Self { shortlist, query, limit, words: words?, cosines: cosines.unwrap_or_default() };
+        Ok(ranking)
     }
 
     /// The best passages by words alone, as a note, its snapshot and a key in the vector cache.
@@ -95,12 +110,12 @@ impl<'a> Ranking<'a> {
         let fresh = self.best_spans(limit * 4).into_iter().filter_map(
             |Candidate { note, span, .. }| {
                 let (note, passage) =
-                    (&self.corpus.notes[note], self.corpus.spans[span].passage as usize);
+                    (&self.shortlist.notes[note], self.shortlist.spans[span].passage as usize);
                 seen.insert(passage).then(|| {
                     (
                         note.source,
                         note.entry,
-                        note.entry.passages[passage - note.passages.start].key,
+                        note.entry.all_keys().nth(passage - note.passages.start).unwrap_or(0),
                     )
                 })
             },
@@ -112,7 +127,7 @@ impl<'a> Ranking<'a> {
     pub(super) fn best_notes(&self, limit: usize) -> Vec<Candidate> {
         // Most notes cannot reach the top, which shows without scoring their spans.
         let mut ceilings: Vec<(f32, usize)> =
-            (0..self.corpus.notes.len()).map(|note| (self.ceiling(note), note)).collect();
+            (0..self.shortlist.notes.len()).map(|note| (self.ceiling(note), note)).collect();
         ceilings.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let mut best: Vec<Candidate> = Vec::new();
         for (ceiling, note) in ceilings {
@@ -130,7 +145,7 @@ impl<'a> Ranking<'a> {
 
     /// A score that no span of the note exceeds.
     fn ceiling(&self, note: usize) -> f32 {
-        let (member, words) = (&self.corpus.notes[note], &self.words);
+        let (member, words) = (&self.shortlist.notes[note], &self.words);
         let most = |scores: &[f32]| scores.iter().fold(0.0_f32, |most, &score| most.max(score));
         let quotes = if words.quoting.is_empty() { 0.0 } else { SPAN };
         let meaning = (PASSAGE_MEANING + NOTE_MEANING) * self.best_cosine(note)
@@ -141,7 +156,7 @@ impl<'a> Ranking<'a> {
     }
 
     fn best_cosine(&self, note: usize) -> f32 {
-        let cosines = self.cosines.get(self.corpus.notes[note].passages.clone());
+        let cosines = self.cosines.get(self.shortlist.notes[note].passages.clone());
         cosines.into_iter().flatten().flatten().fold(0.0, |best, &cosine| best.max(cosine))
     }
 
@@ -150,7 +165,7 @@ impl<'a> Ranking<'a> {
         let mut candidates = Vec::new();
         for Candidate { note, span: cited, .. } in self.best_notes(limit) {
             let earns_a_place = |span: usize| {
-                let info = self.corpus.spans[span];
+                let info = self.shortlist.spans[span];
                 info.kind == Kind::Body
                     && (self.words.passage[info.passage as usize] > 0.0 || self.is_close(span))
             };
@@ -165,7 +180,7 @@ impl<'a> Ranking<'a> {
     /// query missed: whoever finds the old answer needs the new one.
     pub(super) fn apply_supersession(&self, candidates: &mut Vec<Candidate>) {
         for Candidate { note, parts, .. } in candidates.iter_mut() {
-            let entry = self.corpus.notes[*note].entry;
+            let entry = self.shortlist.notes[*note].entry;
             if entry.is_superseded() {
                 parts.supersession = parts.total() * (SUPERSEDED - 1.0);
             }
@@ -175,7 +190,7 @@ impl<'a> Ranking<'a> {
                 (vec![candidates[index].note], candidates[index].parts.total());
             while let Some(successor) = chain
                 .last()
-                .and_then(|&note| self.corpus.successor(note))
+                .and_then(|&note| self.shortlist.corpus.successor(note))
                 .filter(|note| !chain.contains(note))
             {
                 floor *= 1.01;
@@ -200,7 +215,7 @@ impl<'a> Ranking<'a> {
 
     /// The note's spans with their scores; none if the note does not match at all.
     fn scored(&self, note: usize) -> impl Iterator<Item = Candidate> {
-        let (member, words) = (&self.corpus.notes[note], &self.words);
+        let (member, words) = (&self.shortlist.notes[note], &self.words);
         let best = self.best_cosine(note);
         let matches = words.note[note] > 0.0 || words.head[note] > 0.0 || best >= COSINE_FLOOR;
         let of_note = Parts {
@@ -213,12 +228,12 @@ impl<'a> Ranking<'a> {
         spans.map(move |span| {
             let beside =
                 |other: usize| if member.spans.contains(&other) { words.span[other] } else { 0.0 };
-            let length = self.corpus.spans[span].length;
+            let length = self.shortlist.spans[span].length;
             let quotes = f32::from(words.quoting.binary_search(&(span as u32)).is_ok());
             let parts = Parts {
                 lines: SPAN * (words.span[span] + quotes)
                     + NEIGHBOUR * (beside(span.wrapping_sub(1)) + beside(span + 1)),
-                passage: PASSAGE * words.passage[self.corpus.spans[span].passage as usize],
+                passage: PASSAGE * words.passage[self.shortlist.spans[span].passage as usize],
                 meaning: of_note.meaning
                     + self.cosine(span).map_or(0.0, |cosine| {
                         PASSAGE_MEANING * cosine.max(0.0) + substance(length)
@@ -232,8 +247,8 @@ impl<'a> Ranking<'a> {
     /// The best span of the body. A title or description may be why a note ranks, but it seldom
     /// answers; a field is cited only when the query's words are nowhere else.
     fn span_to_cite(&self, note: usize) -> usize {
-        let (spans, words) = (self.corpus.notes[note].spans.clone(), &self.words);
-        let kind = |span: usize| self.corpus.spans[span].kind;
+        let (spans, words) = (self.shortlist.notes[note].spans.clone(), &self.words);
+        let kind = |span: usize| self.shortlist.spans[span].kind;
         let best = |wanted| {
             self.scored(note)
                 .filter(|one| kind(one.span) == wanted)
@@ -243,10 +258,10 @@ impl<'a> Ranking<'a> {
         let body =
             best(Kind::Body).or_else(|| spans.clone().find(|&span| kind(span) == Kind::Body));
         let has_words =
-            |span: &usize| words.passage[self.corpus.spans[*span].passage as usize] > 0.0;
+            |span: &usize| words.passage[self.shortlist.spans[*span].passage as usize] > 0.0;
         let matching = |wanted| best(wanted).filter(|&span| words.span[span] > 0.0);
         // Frontmatter is the first passage, and its labels only name the note.
-        let passage = |span: usize| self.corpus.spans[span].passage;
+        let passage = |span: usize| self.shortlist.spans[span].passage;
         let heading = || matching(Kind::Label).filter(|&span| passage(span) > passage(spans.start));
         body.filter(has_words)
             .or_else(|| matching(Kind::Field))
@@ -258,12 +273,17 @@ impl<'a> Ranking<'a> {
     }
 
     pub(super) fn cosine(&self, span: usize) -> Option<f32> {
-        *self.cosines.get(self.corpus.spans[span].passage as usize)?
+        *self.cosines.get(self.shortlist.spans[span].passage as usize)?
     }
 
     fn is_close(&self, span: usize) -> bool {
         self.cosine(span).is_some_and(|cosine| cosine >= COSINE_FLOOR)
     }
+}
+
+/// How close a note's date is to the days that the query names, from 0 to 1.
+pub(super) fn timeliness(query: &Query, entry: &Entry) -> f32 {
+    query.when.zip(entry.date()).map_or(0.0, |(when, day)| when.closeness(day))
 }
 
 fn substance(words: u32) -> f32 {

@@ -6,8 +6,11 @@ mod corpus;
 mod excerpt;
 mod fuse;
 mod query;
+mod shortlist;
+mod when;
 
 pub use cite::{Citation, Limit};
 pub use corpus::Corpus;
 pub use fuse::{Parts, Ranking};
 pub use query::{Query, is_stop_word};
+pub use shortlist::Meaning;

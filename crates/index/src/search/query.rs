@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rutter_core::text::slice;
 
+use super::when::When;
 use crate::terms::{Analyzer, is_emoji, plain};
 
 /// The words that make a sentence a question, and say nothing of its subject.
@@ -20,6 +21,7 @@ const MAX_COMPOUND_WORDS: usize = 12;
 #[derive(Debug, Default)]
 pub struct Query {
     pieces: Vec<Piece>,
+    pub(super) when: Option<When>,
 }
 
 /// What stands between spaces, or between quotation marks.
@@ -33,6 +35,7 @@ pub(super) struct Piece {
 
 #[derive(Debug)]
 struct QueryWord {
+    spelling: String,
     main: String,
     extras: Vec<String>,
     unspaced: bool,
@@ -43,6 +46,8 @@ struct QueryWord {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Sought {
     pub terms: Vec<String>,
+    /// For a whole word, which other languages stem in their own way.
+    pub spelling: Option<String>,
     pub weight: f32,
     pub quoted: bool,
 }
@@ -72,14 +77,19 @@ impl Query {
             pieces.push(Piece::new(piece, quotation.is_some(), negated.is_some(), &mut analyzer));
             rest = after.trim_start();
         }
-        Self { pieces }
+        Self { pieces, when: None }
+    }
+
+    /// Lets the days that it names, such as "last week", count in the ranking.
+    pub fn asked_on(self, today: jiff::civil::Date) -> Self {
+        Self { when: When::find(&self.plain_text(), today), ..self }
     }
 
     /// For text that was not written as a query, where a dash or a quotation mark asks for nothing.
     pub fn of_prose(text: &str) -> Self {
         let mut analyzer = Analyzer::default();
         let piece = |word: &str| Piece::new(word, false, false, &mut analyzer);
-        Self { pieces: text.split_whitespace().map(piece).collect() }
+        Self { pieces: text.split_whitespace().map(piece).collect(), when: None }
     }
 
     /// How many different words say something of the subject.
@@ -205,28 +215,30 @@ impl Query {
     pub(super) fn sought(&self) -> Vec<Sought> {
         let only_stop_words = self.wanted().flat_map(|piece| &piece.words).all(|word| word.stop);
         let mut sought: Vec<Sought> = Vec::new();
-        let mut add = |terms: Vec<String>, weight: f32, quoted: bool| match sought
-            .iter_mut()
-            .find(|one| one.terms == terms)
-        {
-            Some(known) => {
-                (known.weight, known.quoted) = (known.weight.max(weight), known.quoted || quoted)
-            }
-            None => sought.push(Sought { terms, weight, quoted }),
-        };
+        let mut add =
+            |terms: Vec<String>, spelling: Option<&String>, weight: f32, quoted: bool| match sought
+                .iter_mut()
+                .find(|one| one.terms == terms)
+            {
+                Some(known) => {
+                    (known.weight, known.quoted) =
+                        (known.weight.max(weight), known.quoted || quoted)
+                }
+                None => sought.push(Sought { terms, spelling: spelling.cloned(), weight, quoted }),
+            };
         for piece in self.wanted().filter(|piece| !piece.words.is_empty()).take(MAX_TERMS) {
             if piece.quoted || (2..=MAX_COMPOUND_WORDS).contains(&piece.words.len()) {
-                add(piece.phrase(), 1.0, piece.quoted);
+                add(piece.phrase(), None, 1.0, piece.quoted);
             }
             for (index, word) in piece.words.iter().enumerate().take(MAX_TERMS) {
                 // Unspaced text is sought in pairs; a single character only if it stands alone.
                 let paired = word.unspaced
                     && (!word.extras.is_empty() || index > 0 && piece.words[index - 1].unspaced);
                 if !paired && (only_stop_words || !word.stop) {
-                    add(vec![word.main.clone()], 1.0, false);
+                    add(vec![word.main.clone()], Some(&word.spelling), 1.0, false);
                 }
                 for extra in &word.extras {
-                    add(vec![extra.clone()], 1.0 / word.extras.len() as f32, false);
+                    add(vec![extra.clone()], None, 1.0 / word.extras.len() as f32, false);
                 }
             }
         }
@@ -250,6 +262,7 @@ impl Piece {
             let lower = plain(spelling.trim_start_matches('-'));
             let stop = !is_acronym && is_stop_word(&lower);
             words.push(QueryWord {
+                spelling: spelling.into(),
                 main: word.main().into(),
                 extras: word.extras().map(Into::into).collect(),
                 unspaced: word.unspaced,

@@ -29,7 +29,8 @@ fn update(index: &Index, folder: &Path) -> Snapshot {
 fn hits(snapshot: &Snapshot, query: &str) -> Vec<(String, String, f32)> {
     let mut query = Query::parse(query);
     let (corpus, _) = Corpus::new(vec![snapshot], |_, _| true).narrow(&mut query).unwrap();
-    let citations = Ranking::new(&corpus, &query).unwrap().cite(Limit::Notes(10), None).unwrap();
+    let citations =
+        Ranking::new(&corpus, &query, None, Limit::Notes(10)).unwrap().cite(None).unwrap();
     citations.into_iter().map(|hit| (hit.entry.path.clone(), hit.text, hit.parts.total())).collect()
 }
 

@@ -251,8 +251,8 @@ impl<'a> Memory<'a> {
             let mut query = Query::parse(&format!("\"{}\"", name.replace('"', "")));
             let snapshots = self.shelves.iter().map(|fresh| &fresh.snapshot).collect();
             let (corpus, _) = Corpus::new(snapshots, |_, _| true).narrow(&mut query)?;
-            let hits =
-                Ranking::new(&corpus, &query)?.cite(Limit::Notes(4 * MENTIONS_PER_NAME), None)?;
+            let hits = Ranking::new(&corpus, &query, None, Limit::Notes(4 * MENTIONS_PER_NAME))?
+                .cite(None)?;
             // The phrase also matches "retry delay" for `retry_delay`.
             let is_spelt_so = |text: &str| text.replace("::", ".").contains(name);
             let hits = hits.into_iter().filter(|hit| {

@@ -165,11 +165,12 @@ impl<'a> Embedding<'a> {
         Ok(())
     }
 
-    /// Drops the vectors that no passage needs, and takes in those stored since opening.
-    pub fn settle(&mut self, shelves: &[Refreshed]) -> Result<(), Error> {
+    /// Drops the vectors that no passage needs, and takes in those stored since opening. To be
+    /// `thorough` is to read every vector, and drop the damaged ones too.
+    pub fn settle(&mut self, shelves: &[Refreshed], thorough: bool) -> Result<(), Error> {
         for (cache, fresh) in self.library.caches(&self.model).iter().zip(shelves) {
             // An index that is behind does not know all the passages.
-            if fresh.behind == 0 {
+            if fresh.behind == 0 && (thorough || cache.is_bloated(&fresh.snapshot)) {
                 cache.tidy(&fresh.snapshot.notes().flat_map(Entry::keys).collect())?;
             }
         }

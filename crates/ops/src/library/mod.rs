@@ -5,6 +5,7 @@ mod embedding;
 pub(crate) mod methodology;
 mod models;
 mod shelf;
+mod survey;
 
 use std::path::PathBuf;
 use std::time::Duration;

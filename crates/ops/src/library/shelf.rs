@@ -1,7 +1,7 @@
 //! One indexed folder: a vault, a collection or the archive.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rutter_core::reference::Root;
 use rutter_index::{Entry, File, Index, Snapshot};
@@ -9,12 +9,15 @@ use rutter_vault::Vault;
 use rutter_vault::disk::{self, Lock};
 use rutter_vault::walk::{self, Listing};
 
+use super::survey::Survey;
 use crate::archive::Archive;
 use crate::context::{Context, PATIENCE};
 use crate::{Error, Unit};
 
 /// In a hurry, changes are taken in only up to this size; about a tenth of a second's work.
 const HURRIED_BYTES: u64 = 1 << 20;
+
+const BRIEF_WAIT: Duration = Duration::from_millis(5);
 
 pub(crate) struct Shelf {
     pub root: Root,
@@ -31,6 +34,19 @@ pub(crate) struct Refreshed {
     /// Changes not taken in, because another process is indexing or there was no time.
     pub behind: usize,
     pub skipped: Vec<walk::LeftOut>,
+    /// In a very large folder: how long ago the older notes were checked, if that is being done again.
+    unchecked_for: Option<Duration>,
+}
+
+impl Refreshed {
+    pub fn remark(&self) -> Option<String> {
+        let age = jiff::SignedDuration::from_secs(
+            self.unchecked_for?.as_secs().min(i32::MAX as u64) as i64,
+        );
+        Some(format!(
+            "this folder is so large that its older notes are checked in the background; an edit to one in the last {age:#} shows in a moment"
+        ))
+    }
 }
 
 /// How long the caller can wait for an index.
@@ -40,6 +56,8 @@ pub(crate) enum Pace {
     Patient(Duration),
     /// For no lock and no large update.
     Hurried,
+    /// As long as it takes, with a look at every file however many there are.
+    Exhaustive,
 }
 
 impl Shelf {
@@ -73,35 +91,69 @@ impl Shelf {
         pace: Pace,
         list: &(dyn Fn() -> Result<Listing, Error> + Sync),
     ) -> Result<Refreshed, Error> {
+        if let Some(unchanged) = self.surveyed(cx, pace) {
+            return Ok(unchanged);
+        }
+        let started = SystemTime::now();
         let (listing, snapshot) = rayon::join(list, || self.index.snapshot());
-        let Listing { notes, skipped, .. } = listing?;
+        let Listing { notes, skipped, deciders, .. } = listing?;
         let files = files(notes);
+        let level = |snapshot, changed, behind| {
+            Ok(Refreshed { snapshot, changed, behind, skipped, unchecked_for: None })
+        };
         let snapshot = match snapshot {
             Some(snapshot) if snapshot.is_current(&files) => {
-                return Ok(Refreshed { snapshot, changed: 0, behind: 0, skipped });
+                Survey::record(self.index.folder(), &self.folder, &snapshot, deciders, started);
+                return level(snapshot, 0, 0);
             }
             other => other.unwrap_or_default(),
         };
+        let waiting_since = SystemTime::now();
         let lock = match pace {
             Pace::Patient(patience) => self.lock(patience)?,
+            Pace::Exhaustive => self.lock(Duration::MAX)?,
             Pace::Hurried if snapshot.bytes_to_read(&files) > HURRIED_BYTES => None,
             Pace::Hurried => self.lock(Duration::ZERO)?,
         };
         let Some(_lock) = lock else {
-            return Ok(Refreshed {
-                behind: snapshot.behind(&files),
-                snapshot,
-                changed: 0,
-                skipped,
-            });
+            let behind = snapshot.behind(&files);
+            return level(snapshot, 0, behind);
         };
-        // The folder may have changed again while the lock was awaited.
-        let files = self::files(list()?.notes);
+        // Another process may have indexed a later state of the folder while the lock was awaited.
+        let is_overtaken = self.index.has_changed_since(&snapshot)
+            || waiting_since.elapsed().is_ok_and(|waited| waited > BRIEF_WAIT);
+        let files = if is_overtaken { self::files(list()?.notes) } else { files };
         let task = if self.is_archive() { "Indexing sessions" } else { "Indexing notes" };
         let (snapshot, changed) = self
             .index
             .update(&files, &|done, total| cx.environment.report(task, Unit::Items, done, total))?;
-        Ok(Refreshed { snapshot, changed, behind: 0, skipped })
+        level(snapshot, changed, 0)
+    }
+
+    /// The index of a large folder that shows no sign of a change.
+    fn surveyed(&self, cx: &Context<'_>, pace: Pace) -> Option<Refreshed> {
+        // What a collection holds depends on settings that a survey does not see.
+        let may_be_brief =
+            !matches!(pace, Pace::Exhaustive) && !matches!(self.root, Root::Collection(_));
+        let survey = may_be_brief.then(|| Survey::load(self.index.folder(), &self.folder))??;
+        let (has_same_files, snapshot) =
+            rayon::join(|| survey.has_same_files(), || self.index.snapshot());
+        let snapshot =
+            snapshot.filter(|snapshot| has_same_files && survey.finds_no_edit(snapshot))?;
+        let unchecked_for = survey.overdue(&snapshot);
+        let sweep = || {
+            cx.environment.detach(
+                self.vault.as_ref().map(Vault::root),
+                &["index", "--keyword", "--background=all"],
+            )
+        };
+        (unchecked_for.is_none() || sweep()).then_some(Refreshed {
+            snapshot,
+            changed: 0,
+            behind: 0,
+            skipped: Vec::new(),
+            unchecked_for,
+        })
     }
 
     /// Leaves no trace of removed files: the keyword index only marks them as deleted, and the

@@ -25,7 +25,7 @@ impl<'a> Access<'a> {
     pub fn allows(&self, shelf: &Shelf, entry: &Entry) -> bool {
         if shelf.is_archive() {
             let of_home = || self.standpoint(self.cx.home_vault().ok().as_ref());
-            return self.in_archive.get_or_init(of_home).may_read_session(&entry.fields);
+            return self.in_archive.get_or_init(of_home).may_read_session(&entry.traits);
         }
         let Some(vault) = shelf.vault.as_ref().filter(|vault| vault.is_private(&entry.path)) else {
             return true;
@@ -34,7 +34,7 @@ impl<'a> Access<'a> {
             || self.in_vault.get_or_init(|| self.standpoint(Some(vault))).may_read(
                 vault,
                 &entry.path,
-                &entry.fields,
+                &entry.traits,
             )
     }
 

@@ -102,18 +102,26 @@ impl Op for Ask {
                 || !entry.is_superseded()
                     && own.as_ref().is_some_and(|vault| is_methodology(vault, &entry.path))
         });
-        let mut ranking = Ranking::new(&corpus, &query)?;
-        let mut by_meaning = || {
-            Meaning::of(&query.plain_text(), &library, cx.model(&cx.embedder_name(), false)?)?
-                .add_to(&mut ranking, &corpus, &shelves, cx, Effort::Ask)
+        let by_meaning = || {
+            let mut meaning =
+                Meaning::of(&query.plain_text(), &library, cx.model(&cx.embedder_name(), false)?)?;
+            meaning
+                .fill_in(&corpus, &query, &shelves, cx, Effort::Ask)
+                .map(|shortfall| (Some(meaning), shortfall))
         };
-        let degraded = match own.as_ref().map(Vault::search_mode) {
-            Some(SearchMode::Keyword) => None,
+        let (meaning, degraded) = match own.as_ref().map(Vault::search_mode) {
+            Some(SearchMode::Keyword) => (None, None),
             _ => by_meaning()
-                .unwrap_or_else(|error| Some(format!("answered by keyword only: {error}"))),
+                .unwrap_or_else(|error| (None, Some(format!("answered by keyword only: {error}")))),
         };
 
-        let mut hits = ranking.cite(Limit::Notes(CANDIDATES), None)?;
+        let ranking = Ranking::new(
+            &corpus,
+            &query,
+            meaning.as_ref().map(Meaning::for_ranking),
+            Limit::Notes(CANDIDATES),
+        )?;
+        let mut hits = ranking.cite(None)?;
         hits.retain(|hit| hit.cosine.is_none_or(|cosine| cosine >= RELATED));
         let least = hits.first().map_or(0.0, |best| best.parts.total() * NEAR_THE_BEST);
         let (general, own): (Vec<_>, Vec<_>) = hits.iter().partition(|hit| hit.source == 0);

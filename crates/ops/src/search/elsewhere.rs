@@ -24,7 +24,7 @@ pub(super) fn best_in_archive(
     let corpus =
         Corpus::new(vec![&fresh.snapshot], |_, entry| filter.admits_session(&shelf, entry));
     let (corpus, _) = corpus.narrow(&mut query)?;
-    let best = Ranking::new(&corpus, &query)?.cite(Limit::Notes(1), None)?.pop();
+    let best = Ranking::new(&corpus, &query, None, Limit::Notes(1))?.cite(None)?.pop();
     Ok(best.map(|best| {
         (best.parts.in_body(), super::reply::session_reference(best.entry, best.lines))
     }))

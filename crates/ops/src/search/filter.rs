@@ -152,8 +152,8 @@ impl Filter<'_> {
         };
         let undated = notes()
             .filter(|(shelf, entry)| {
-                entry.date.is_none()
-                    && !self.in_period(entry)
+                !self.in_period(entry)
+                    && entry.date().is_none()
                     && self.in_scope(*shelf, entry)
                     && self.passes(*shelf, entry)
             })
@@ -185,14 +185,14 @@ impl Filter<'_> {
     fn in_scope(&self, shelf: usize, entry: &Entry) -> bool {
         let has_role = |role| self.library.role_of(shelf, &entry.path) == Some(role);
         let has_type =
-            |kind: &str| entry.fields.iter().any(|(name, value)| name == "type" && value == kind);
+            |kind: &str| entry.traits.iter().any(|(name, value)| name == "type" && value == kind);
         match self.scope {
             Scope::Curated => {
                 let is_withheld =
-                    |vault| crate::standpoint::is_withheld(vault, &entry.path, &entry.fields);
+                    |vault| crate::standpoint::is_withheld(vault, &entry.path, &entry.traits);
                 self.library.is_curated(shelf, &entry.path)
                     && !entry
-                        .fields
+                        .traits
                         .iter()
                         .any(|(name, value)| name == "generated_by" && value == "rutter")
                     && !self.library.shelves[shelf].vault.as_ref().is_some_and(is_withheld)
@@ -224,7 +224,7 @@ impl Filter<'_> {
     }
 
     fn in_period(&self, entry: &Entry) -> bool {
-        self.since.is_none_or(|first| entry.date.is_some_and(|date| date >= first))
-            && self.until.is_none_or(|last| entry.date.is_some_and(|date| date <= last))
+        self.since.is_none_or(|first| entry.date().is_some_and(|date| date >= first))
+            && self.until.is_none_or(|last| entry.date().is_some_and(|date| date <= last))
     }
 }

@@ -1,7 +1,7 @@
 //! The part of a hybrid search that needs the embedding model.
 
 use rutter_encoder::Model;
-use rutter_index::search::{Corpus, Ranking};
+use rutter_index::search::{self, Corpus, Limit, Query, Ranking};
 
 use crate::Error;
 use crate::context::Context;
@@ -30,25 +30,40 @@ pub(super) struct Meaning<'a> {
 impl<'a> Meaning<'a> {
     pub fn of(question: &str, library: &'a Library, model: Model) -> Result<Self, Error> {
         let embedding = Embedding::open(library, model)?;
-        Ok(Self { library, question: embedding.embedder.embed_query(question)?, embedding })
+        let question = embedding.embedder.embed_query(question)?;
+        embedding.caches.iter().for_each(rutter_index::Vectors::prepare);
+        Ok(Self { library, question, embedding })
     }
 
-    /// Gives `ranking` its cosines, and says so if some passages still lack a vector.
-    pub fn add_to(
+    /// Embeds some of what `corpus` lacks, and says so if passages still have no vector.
+    pub fn fill_in(
         &mut self,
-        ranking: &mut Ranking<'_>,
         corpus: &Corpus<'_>,
+        query: &Query,
         shelves: &[Refreshed],
         cx: &Context<'_>,
         effort: Effort,
     ) -> Result<Option<String>, Error> {
+        if self
+            .embedding
+            .caches
+            .iter()
+            .zip(shelves)
+            .all(|(cache, fresh)| cache.covers(&fresh.snapshot))
+        {
+            return Ok(None);
+        }
         let mut coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         if coverage.missing() > 0 {
-            self.top_up(ranking, corpus, coverage, effort)?;
-            self.embedding.settle(shelves)?;
+            self.top_up(
+                &Ranking::new(corpus, query, None, Limit::Notes(BEST_BY_KEYWORD))?,
+                corpus,
+                coverage,
+                effort,
+            )?;
+            self.embedding.settle(shelves, false)?;
             coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         }
-        ranking.set_cosines(self.cosines(corpus));
         if coverage.missing() == 0 {
             return Ok(None);
         }
@@ -63,9 +78,8 @@ impl<'a> Meaning<'a> {
         )))
     }
 
-    /// From the vectors that there are already.
-    pub fn cosines(&self, corpus: &Corpus<'_>) -> Vec<Option<f32>> {
-        corpus.cosines(&self.embedding.caches, &self.question)
+    pub fn for_ranking(&self) -> search::Meaning<'_> {
+        search::Meaning { question: &self.question, vectors: &self.embedding.caches }
     }
 
     fn top_up(

@@ -153,7 +153,7 @@ pub(crate) fn notes(
 impl Search {
     fn attempt(&self, cx: &Context<'_>, library: &Library, limit: Limit) -> Result<Hits, Error> {
         let filter = self.filters.compile(cx, library)?;
-        let mut query = Query::parse(&self.query.join(" "));
+        let mut query = Query::parse(&self.query.join(" ")).asked_on(cx.today());
         if !query.has_words() && !query.has_exclusions() && self.filters == Filters::default() {
             return Err(Error::usage("there is nothing to search for").hint(
                 "give a question or some words, or a filter such as --tag, --path or --since to list notes",
@@ -170,7 +170,7 @@ impl Search {
 
         let model = (reply.mode != Mode::Keyword).then(|| cx.model(&cx.embedder_name(), false));
         let question = query.plain_text();
-        let (shelves, mut meaning, in_archive) = std::thread::scope(|scope| {
+        let (shelves, meaning, in_archive) = std::thread::scope(|scope| {
             let meaning =
                 model.map(|model| scope.spawn(|| Meaning::of(&question, library, model?)));
             let in_archive = (self.filters.leave_place_open() && query.has_words()).then(|| {
@@ -188,6 +188,7 @@ impl Search {
             ));
         }
 
+        reply.notices.extend(shelves.iter().find_map(Refreshed::remark));
         let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
         let corpus = Corpus::new(snapshots, |shelf, entry| filter.admits(shelf, entry));
         reply.notices.extend(filter.remark(&shelves, &corpus));
@@ -197,24 +198,23 @@ impl Search {
             format!("no note holds \"{phrase}\" exactly, so its words were sought separately")
         }));
 
-        let mut ranking = Ranking::new(&corpus, &query)?;
-        let added = meaning.as_mut().map(|meaning| {
-            meaning.as_mut().map_err(|error| error.clone())?.add_to(
-                &mut ranking,
-                &corpus,
-                &shelves,
-                cx,
-                Effort::Search,
-            )
+        let filled = meaning.map(|meaning| {
+            let mut meaning = meaning?;
+            meaning
+                .fill_in(&corpus, &query, &shelves, cx, Effort::Search)
+                .map(|shortfall| (meaning, shortfall))
         });
-        match added {
-            Some(Ok(Some(shortfall))) => reply.degrade(&shortfall),
-            Some(Err(error)) => {
+        let (meaning, shortfall) = filled
+            .transpose()
+            .unwrap_or_else(|error| {
                 reply.mode = Mode::Keyword;
                 reply.degrade(&format!("answered by keyword only: {error}"));
-            }
-            Some(Ok(None)) | None => {}
-        }
+                None
+            })
+            .unzip();
+        shortfall.flatten().into_iter().for_each(|shortfall| reply.degrade(&shortfall));
+        let ranking =
+            Ranking::new(&corpus, &query, meaning.as_ref().map(Meaning::for_ranking), limit)?;
         let open_reranker =
             || Ok::<_, Error>(Reranker::open(&cx.model(&cx.reranker_name(), false)?)?);
         let reranker =
@@ -223,11 +223,8 @@ impl Search {
                 reply.degrade(&format!("answered without reranking: {error}"));
                 None
             });
-        let mut citations = if query.has_words() {
-            ranking.cite(limit, reranker.as_ref())?
-        } else {
-            ranking.list(limit)
-        };
+        let mut citations =
+            if query.has_words() { ranking.cite(reranker.as_ref())? } else { ranking.list() };
         if !query.has_words() && citations.len() < corpus.notes().count() {
             reply.notices.push(format!(
                 "these are {} of {} notes; a larger -n or --budget lists more",
@@ -238,7 +235,6 @@ impl Search {
         let best_in_notes = citations.iter().map(|one| one.parts.in_body()).reduce(f32::max);
         reply.notices.extend(in_archive.and_then(|best| elsewhere::remark(best, best_in_notes)));
         if citations.is_empty() {
-            let meaning = meaning.and_then(Result::ok);
             if had_notes && self.matches_in_any_scope(&filter, &shelves, meaning.as_ref())? {
                 reply.notices.push("there are matches outside this scope; try --scope all".into());
             }
@@ -278,11 +274,9 @@ impl Search {
         if !query.has_words() {
             return Ok(!corpus.is_empty());
         }
-        let mut ranking = Ranking::new(&corpus, &query)?;
-        if let Some(meaning) = meaning {
-            ranking.set_cosines(meaning.cosines(&corpus));
-        }
-        Ok(!ranking.cite(Limit::Notes(1), None)?.is_empty())
+        let ranking =
+            Ranking::new(&corpus, &query, meaning.map(Meaning::for_ranking), Limit::Notes(1))?;
+        Ok(!ranking.cite(None)?.is_empty())
     }
 }
 

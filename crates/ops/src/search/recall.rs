@@ -80,11 +80,16 @@ pub(crate) fn recall(
         library.is_curated(shelf, &entry.path)
             && may_recall(&library.shelves[shelf], entry, (shelf == 0).then_some(&standpoint))
     });
-    let mut ranking = Ranking::new(&corpus, &query)?;
     if let Some(meaning) = &mut meaning {
-        meaning.add_to(&mut ranking, &corpus, &shelves, cx, Effort::Hook)?;
+        meaning.fill_in(&corpus, &query, &shelves, cx, Effort::Hook)?;
     }
-    let mut citations = ranking.cite(Limit::Notes(CANDIDATES), None)?;
+    let ranking = Ranking::new(
+        &corpus,
+        &query,
+        meaning.as_ref().map(Meaning::for_ranking),
+        Limit::Notes(CANDIDATES),
+    )?;
+    let mut citations = ranking.cite(None)?;
     let best = citations.first().map_or(0.0, |best| best.parts.total());
     let stands_for_another = |citation: &Citation<'_>, passed: &[&Entry]| {
         passed.iter().any(|old| {
@@ -137,20 +142,20 @@ fn may_recall(shelf: &Shelf, entry: &Entry, standpoint: Option<&Standpoint>) -> 
         || vault.is_goals_in_ops(&entry.path);
     // A map only leads to notes, and those are recalled themselves.
     let is_map = entry
-        .fields
+        .traits
         .iter()
         .any(|(name, value)| name == "type" && check::MAP_TYPES.contains(&value.as_str()));
     let is_generated =
-        entry.fields.iter().any(|(name, value)| name == "generated_by" && value == "rutter");
+        entry.traits.iter().any(|(name, value)| name == "generated_by" && value == "rutter");
     !in_brief
         && !is_generated
         && !is_map
         && !vault.is_in(Role::Graph, &entry.path)
-        && !crate::standpoint::is_withheld(vault, &entry.path, &entry.fields)
-        && entry.status.as_deref().is_none_or(|status| !status.eq_ignore_ascii_case("dropped"))
+        && !crate::standpoint::is_withheld(vault, &entry.path, &entry.traits)
+        && !entry.is_dropped()
         && path::conflict_original(&entry.path).is_none()
         && standpoint
-            .is_none_or(|standpoint| standpoint.concerns(vault, &entry.path, &entry.fields))
+            .is_none_or(|standpoint| standpoint.concerns(vault, &entry.path, &entry.traits))
 }
 
 /// The note at the end of a chain of successors.

@@ -183,7 +183,7 @@ impl Hit {
             evidence,
             stale,
             words: row.map(|row| row.words().join(" · ")),
-            date: entry.date.map(|date| date.to_string()),
+            date: entry.date().map(|date| date.to_string()),
             collection: collection.map(|one| CollectionLabel {
                 name: one.name.clone(),
                 description: one.description.clone(),

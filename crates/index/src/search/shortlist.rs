@@ -1,0 +1,171 @@
+//! The first of two steps: from all notes to the few hundred that are worth scoring line by line.
+//! It reads counts of words and sketches of vectors, so its cost grows slowly with the vault.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::bm25::Overview;
+use super::{Corpus, Query};
+use crate::outline::Kind;
+use crate::vectors::Quantised;
+use crate::{Entry, Vectors};
+
+/// Beyond the number of hits wanted: by words, and as many again by meaning.
+const NOTES: usize = 120;
+const PASSAGES_PER_NOTE: usize = 4;
+const MOST_SKETCHES: usize = 20_000;
+
+/// A question's vector, and the stored vectors of each snapshot.
+#[derive(Clone, Copy)]
+pub struct Meaning<'a> {
+    pub question: &'a [f32],
+    pub vectors: &'a [Vectors],
+}
+
+/// Notes, their passages and their spans are each numbered across the whole shortlist.
+pub(super) struct Shortlist<'a> {
+    pub corpus: Corpus<'a>,
+    pub notes: Vec<Member<'a>>,
+    pub spans: Vec<SpanInfo>,
+    pub passage_lengths: Vec<u32>,
+}
+
+pub(super) struct Member<'a> {
+    /// Which of the snapshots it comes from.
+    pub source: usize,
+    pub entry: &'a Entry,
+    pub spans: Range<usize>,
+    pub passages: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct SpanInfo {
+    pub kind: Kind,
+    pub length: u32,
+    pub passage: u32,
+}
+
+/// The numbers of the `most` notes with the lowest keys.
+fn lowest<K: Ord>(
+    keyed: impl Iterator<Item = (K, usize)>,
+    most: usize,
+) -> impl Iterator<Item = usize> {
+    let mut keyed: Vec<(K, usize)> = keyed.collect();
+    if keyed.len() > most {
+        keyed.select_nth_unstable(most);
+        keyed.truncate(most);
+    }
+    keyed.into_iter().map(|(_, note)| note)
+}
+
+impl<'a> Shortlist<'a> {
+    pub fn of(
+        corpus: &Corpus<'a>,
+        query: &Query,
+        overview: &Overview,
+        meaning: Option<Meaning<'_>>,
+        wanted: usize,
+    ) -> Self {
+        let most = wanted.saturating_add(NOTES);
+        let mut kept = vec![corpus.notes.len() <= most; corpus.notes.len()];
+        let mut chosen: Vec<usize> = Vec::new();
+        if !query.has_words() {
+            chosen.extend(lowest(
+                corpus.notes().map(|(_, entry)| Reverse(entry.summary.date)).zip(0..),
+                most,
+            ));
+        } else if corpus.notes.len() > most {
+            // The bits of a positive float sort as the float does.
+            let matching = overview.scores.iter().zip(0..).filter(|(score, _)| **score > 0.0);
+            chosen.extend(lowest(
+                matching.map(|(score, note)| (Reverse(score.to_bits()), note)),
+                most,
+            ));
+            chosen.extend(meaning.iter().flat_map(|meaning| closest(corpus, *meaning, most)));
+        }
+        // Whoever finds an old answer needs the new one.
+        while let Some(note) = chosen.pop() {
+            if !std::mem::replace(&mut kept[note], true) {
+                chosen.extend(corpus.successor(note));
+            }
+        }
+        let corpus = corpus.only(&kept);
+        let (mut notes, mut spans, mut passage_lengths) = (Vec::new(), Vec::new(), Vec::new());
+        for (source, entry) in corpus.notes() {
+            let (first_span, first_passage, mut own) =
+                (spans.len(), passage_lengths.len(), entry.spans.iter());
+            for &count in &entry.passages {
+                let (passage, first) = (passage_lengths.len() as u32, spans.len());
+                spans.extend(own.by_ref().take(count as usize).map(|span| SpanInfo {
+                    kind: span.kind,
+                    length: span.length,
+                    passage,
+                }));
+                passage_lengths.push(spans[first..].iter().map(|span| span.length).sum());
+            }
+            notes.push(Member {
+                source,
+                entry,
+                spans: first_span..spans.len(),
+                passages: first_passage..passage_lengths.len(),
+            });
+        }
+        Self { corpus, notes, spans, passage_lengths }
+    }
+
+    /// By passage: its cosine with the question, where it has a vector.
+    pub fn cosines(&self, meaning: Meaning<'_>) -> Vec<Option<f32>> {
+        let question = Quantised::new(meaning.question);
+        let of_source = |(source, vectors): (usize, &Vectors)| {
+            let keys: HashSet<u64> = self
+                .notes
+                .iter()
+                .filter(|note| note.source == source)
+                .flat_map(|note| note.entry.keys())
+                .collect();
+            if keys.is_empty() { HashMap::default() } else { vectors.cosines(&keys, &question) }
+        };
+        let known: Vec<HashMap<u64, f32>> =
+            meaning.vectors.iter().enumerate().map(of_source).collect();
+        let of_note = |note: &Member<'a>| {
+            let known = &known[note.source];
+            note.entry.all_keys().map(move |key| known.get(&key).copied())
+        };
+        self.notes.iter().flat_map(of_note).collect()
+    }
+}
+
+fn closest(corpus: &Corpus<'_>, meaning: Meaning<'_>, most: usize) -> impl Iterator<Item = usize> {
+    let question = Quantised::new(meaning.question);
+    // The sketches know nothing of filters, so more are taken where a filter leaves few.
+    let of_source = |(source, vectors): (usize, &Vectors)| {
+        let sketches = corpus.dilution(source).map(|dilution| {
+            most.saturating_mul(PASSAGES_PER_NOTE * dilution).min(MOST_SKETCHES.max(most))
+        });
+        sketches
+            .map(|sketches| vectors.nearest(&question, sketches))
+            .into_iter()
+            .flatten()
+            .map(|(distance, key)| (key, distance))
+            .collect()
+    };
+    let distances: Vec<HashMap<u64, u32>> =
+        meaning.vectors.iter().enumerate().map(of_source).collect();
+    let best = |(note, &(source, entry)): (usize, &(usize, &Entry))| {
+        Some((*entry.keys().filter_map(|key| distances[source].get(&key)).min()?, note))
+    };
+    lowest(
+        corpus
+            .notes
+            .par_iter()
+            .with_min_len(2_048)
+            .enumerate()
+            .filter_map(best)
+            .collect::<Vec<_>>()
+            .into_iter(),
+        most,
+    )
+}

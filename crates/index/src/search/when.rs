@@ -1,0 +1,178 @@
+//! The days that a question names: "in March", "on 3 June 2023", "three weeks ago".
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use rutter_core::date;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const NUMBERS: [&str; 12] = [
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve",
+];
+const PREPOSITIONS: [&str; 9] =
+    ["in", "of", "on", "during", "since", "last", "early", "mid", "late"];
+/// A note is often written some days after what it tells of, and seldom before.
+const DAYS_AFTER: f32 = 7.0;
+const DAYS_BEFORE: f32 = 3.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct When {
+    first: Date,
+    last: Date,
+    /// No year was named.
+    is_yearly: bool,
+}
+
+impl When {
+    pub fn find(text: &str, today: Date) -> Option<Self> {
+        let lower = text.to_lowercase();
+        let words: Vec<&str> =
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let at_any = |read: fn(&[&str], usize, Date) -> Option<Self>| {
+            (0..words.len()).find_map(|at| read(&words, at, today))
+        };
+        date::find(text)
+            .map(|day| Self::between(day, day))
+            .or_else(|| at_any(Self::month))
+            .or_else(|| at_any(Self::relative))
+            .or_else(|| at_any(Self::year))
+    }
+
+    fn between(first: Date, last: Date) -> Self {
+        Self { first, last, is_yearly: false }
+    }
+
+    fn month(words: &[&str], at: usize, today: Date) -> Option<Self> {
+        let month = MONTHS.iter().position(|name| {
+            *name == words[at] || words[at].len() == 3 && name.starts_with(words[at])
+        })? as i8
+            + 1;
+        let word = |offset: isize| {
+            at.checked_add_signed(offset).and_then(|at| words.get(at)).copied().unwrap_or_default()
+        };
+        let day_at = |offset| {
+            word(offset)
+                .trim_end_matches(char::is_alphabetic)
+                .parse::<i8>()
+                .ok()
+                .filter(|day| (1..=31).contains(day))
+        };
+        let day = day_at(1).or(day_at(-1)).or(day_at(-2).filter(|_| word(-1) == "of"));
+        let year = [1, 2].into_iter().find_map(|offset| year_in(word(offset)));
+        // "may" and "march" are verbs too.
+        (day.is_some() || year.is_some() || PREPOSITIONS.contains(&word(-1))).then_some(())?;
+        let first = Date::new(year.unwrap_or(today.year()), month, day.unwrap_or(1)).ok()?;
+        Some(Self {
+            first,
+            last: if day.is_some() { first } else { first.last_of_month() },
+            is_yearly: year.is_none(),
+        })
+    }
+
+    fn year(words: &[&str], at: usize, _: Date) -> Option<Self> {
+        let first = Date::new(
+            year_in(words.get(at + 1)?).filter(|_| PREPOSITIONS.contains(&words[at]))?,
+            1,
+            1,
+        )
+        .ok()?;
+        Some(Self::between(first, first.last_of_year()))
+    }
+
+    fn relative(words: &[&str], at: usize, today: Date) -> Option<Self> {
+        let (back, unit) = match words[at..] {
+            ["today", ..] => (0, "day"),
+            ["yesterday", ..] => (1, "day"),
+            ["this", unit, ..] => (0, unit),
+            ["last", unit, ..] => (1, unit),
+            ["a", unit, "ago", ..] => (1, unit),
+            [number, unit, "ago", ..] => (
+                NUMBERS
+                    .iter()
+                    .position(|name| *name == number)
+                    .map(|at| at as i32 + 1)
+                    .or(number.parse::<u8>().ok().map(i32::from))?,
+                unit,
+            ),
+            _ => return None,
+        };
+        let days_into_week = i32::from(today.weekday().to_monday_zero_offset());
+        let days_ago = |days: i32| today.checked_sub(days.days()).ok();
+        Some(match unit.trim_end_matches('s') {
+            "day" => days_ago(back).map(|day| Self::between(day, day))?,
+            "week" => Self::between(
+                days_ago(7 * back + days_into_week)?,
+                days_ago(7 * back + days_into_week - 6)?,
+            ),
+            "month" => today
+                .checked_sub(back.months())
+                .ok()
+                .map(|day| Self::between(day.first_of_month(), day.last_of_month()))?,
+            "year" => today
+                .checked_sub(back.years())
+                .ok()
+                .map(|day| Self::between(day.first_of_year(), day.last_of_year()))?,
+            name => {
+                let weekday = WEEKDAYS.iter().position(|known| *known == name)? as i32;
+                days_ago((days_into_week - weekday - back).rem_euclid(7) + back)
+                    .map(|day| Self::between(day, day))?
+            }
+        })
+    }
+
+    /// 1 for a day in the period, and less the further from it.
+    pub fn closeness(self, day: Date) -> f32 {
+        let day = if self.is_yearly {
+            Date::new(self.first.year(), day.month(), day.day()).unwrap_or(day)
+        } else {
+            day
+        };
+        let days_from = |earlier: Date, later: Date| {
+            later.duration_since(earlier).as_hours().max(0) as f32 / 24.0
+        };
+        (-days_from(self.last, day) / DAYS_AFTER - days_from(day, self.first) / DAYS_BEFORE).exp()
+    }
+}
+
+fn year_in(word: &str) -> Option<i16> {
+    word.parse().ok().filter(|year| (1900..2200).contains(year))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn periods_are_read_as_people_say_them() {
+        let friday = jiff::civil::date(2026, 4, 17);
+        for (text, expected) in [
+            ("what broke in March?", "2026-03-01 2026-03-31"),
+            ("on the 3rd of June, 2023", "2023-06-03 2023-06-03"),
+            ("Oct 9 2024", "2024-10-09 2024-10-09"),
+            ("three weeks ago", "2026-03-23 2026-03-29"),
+            ("last Friday", "2026-04-10 2026-04-10"),
+            ("last month", "2026-03-01 2026-03-31"),
+            ("the plan in 2025", "2025-01-01 2025-12-31"),
+            ("we may march on, in port 2025x, this time", ""),
+        ] {
+            let found =
+                When::find(text, friday).map(|when| format!("{} {}", when.first, when.last));
+            assert_eq!(found.unwrap_or_default(), expected, "{text}");
+        }
+    }
+}
