@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, Command, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
 
 use crate::progress::Bars;
-use crate::{help, hook, interview, mcp, output, review, tour};
+use crate::{help, hook, interview, mcp, output, review, tour, ui};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
@@ -55,7 +55,7 @@ pub fn command() -> Command {
     let root = root.mut_subcommand("init", |init| init.arg(interview::flag()));
     let root =
         root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command());
-    help::grouped(root)
+    help::grouped(root.subcommand(ui::command()))
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
@@ -96,6 +96,7 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
             answer.and_then(|answer| output::answer(&answer, json))
         }
         None if words == ["mcp"] => mcp::run(&environment),
+        None if words == ["ui"] => ui::run(&environment, innermost),
         None => tour::run(&environment, innermost),
     };
     outcome.unwrap_or_else(|error| output::error(&error, json))

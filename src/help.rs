@@ -5,7 +5,7 @@ use clap::builder::{StyledStr, Styles};
 
 /// `capture` is left out, since only hooks call it.
 pub const JOBS: [(&str, &[&str]); 8] = [
-    ("Every day", &["search", "show", "remember", "inbox", "next", "check"]),
+    ("Every day", &["search", "show", "remember", "inbox", "next", "check", "ui"]),
     ("Set up", &["help", "tour", "init", "connect", "disconnect", "import", "trust", "doctor"]),
     ("Decide and write", &["accept", "reject", "undo", "note", "task", "cite", "why"]),
     ("Learn and tend", &["learn", "sources", "work", "mine", "consolidate", "rethink"]),

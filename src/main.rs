@@ -10,6 +10,7 @@ mod output;
 mod progress;
 mod review;
 mod tour;
+mod ui;
 
 use std::process::ExitCode;
 

@@ -10,3 +10,4 @@ mod pipeline;
 mod processes;
 mod real_clients;
 mod sync;
+mod ui;

@@ -29,6 +29,7 @@ mod library;
 mod mine;
 mod note;
 mod operation;
+mod page;
 mod period;
 mod privacy;
 mod project;
@@ -53,7 +54,7 @@ pub use operation::{Answer, Operation};
 pub use rutter_core::text::printable;
 pub use screen::Screen;
 
-/// Every operation. Each surface is derived from this list.
+/// Every operation but those that only the web page uses. Each surface is derived from this list.
 pub const OPERATIONS: &[Operation] = &[
     Operation::of::<search::Search>(),
     Operation::of::<show::Show>(),

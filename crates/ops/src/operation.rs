@@ -92,7 +92,7 @@ impl Operation {
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        crate::OPERATIONS.iter().find(|operation| operation.name == name)
+        crate::OPERATIONS.iter().chain(crate::page::OPERATIONS).find(|known| known.name == name)
     }
 }
 

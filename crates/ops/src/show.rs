@@ -58,11 +58,11 @@ pub(crate) struct Excerpt {
     #[serde(rename = "ref")]
     reference: String,
     /// The folder to which `path` is relative.
-    root: String,
-    path: String,
-    start_line: u32,
-    end_line: u32,
-    text: String,
+    pub root: String,
+    pub path: String,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub text: String,
     /// Whether the text is still what the reference pinned, if it has a pin.
     pin_matches: Option<bool>,
     /// The file is gone, and this is the excerpt that was kept of it.
@@ -105,6 +105,14 @@ impl Op for Show {
         }
         Ok(if several { Shown::Many { items } } else { Shown::One(items.remove(0)) })
     }
+}
+
+/// What `show` gives for one reference.
+pub(crate) fn excerpts(cx: &Cx<'_, Read>, reference: &Reference) -> Result<Vec<Excerpt>, Error> {
+    Ok(match (Show { refs: vec![reference.to_string()], context: None }).run(cx)? {
+        Shown::One(item) => vec![item],
+        Shown::Many { items } => items,
+    })
 }
 
 fn of_session(cx: &Context<'_>, mut reference: Reference) -> Result<Vec<Excerpt>, Error> {

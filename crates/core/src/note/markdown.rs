@@ -9,7 +9,8 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use super::{Block, BlockId, BlockKind, Heading, Link, Note, comment};
 use crate::text::{LineSpan, Lines, fold, one_line, slice};
 
-pub(super) const SYNTAX: Options = Options::ENABLE_TABLES
+/// The Markdown that notes are written in.
+pub const SYNTAX: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)

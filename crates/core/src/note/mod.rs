@@ -12,6 +12,7 @@ use std::sync::OnceLock;
 use jiff::civil::Date;
 
 pub use link::{Link, LinkStyle};
+pub use markdown::SYNTAX;
 
 use crate::frontmatter::Frontmatter;
 use crate::row::{self, Row};

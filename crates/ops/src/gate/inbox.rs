@@ -78,7 +78,7 @@ fn id_of((file, parsed): &Entry) -> String {
     parsed.as_ref().map_or_else(|_| Proposal::id_at(file), |proposal| proposal.id.clone())
 }
 
-pub(super) fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<Entry, Error> {
+pub(crate) fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<Entry, Error> {
     let mut entries = visible(cx, view);
     let ids: Vec<String> = entries.iter().map(id_of).collect();
     let id = pick(

@@ -16,7 +16,7 @@ mod undo;
 
 pub(crate) use decide::{Accept, Reject};
 pub(crate) use guard::Inspection;
-pub(crate) use inbox::{Inbox, visible};
+pub(crate) use inbox::{Inbox, find, visible};
 pub(crate) use migration::Migration;
 pub(crate) use outcome::Outcome;
 pub(crate) use proposal::{Kind, Proposal, pick};

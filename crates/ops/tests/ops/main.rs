@@ -20,6 +20,7 @@ mod learn;
 mod meaning;
 mod mining;
 mod notes;
+mod page;
 mod privacy;
 mod recall;
 mod search;

@@ -1,0 +1,86 @@
+//! The operations that the server runs, and the fields that each may be given. No field here names
+//! a file outside the vaults and the archive.
+
+use std::panic::AssertUnwindSafe;
+
+use rutter_ops::{Environment, Error, Operation, Screen};
+use serde_json::Value;
+
+use crate::output;
+
+pub const NO_ROUTE: &str = "no-route";
+
+const SEARCH: &[&str] = &[
+    "query",
+    "mode",
+    "limit",
+    "budget",
+    "scope",
+    "path",
+    "collection",
+    "tag",
+    "where",
+    "since",
+    "until",
+];
+
+const ROUTES: &[(&str, &[&str])] = &[
+    ("search", SEARCH),
+    ("show", &["refs", "context"]),
+    ("status", &[]),
+    ("stats", &["days"]),
+    ("check", &[]),
+    ("next", &["all"]),
+    ("inbox", &["id"]),
+    ("accept", &["id", "seen", "despite_review"]),
+    ("reject", &["id", "reason"]),
+    ("undo", &["id"]),
+    ("note confirm", &["note"]),
+    ("task list", &["all"]),
+    ("task add", &["title", "due", "priority"]),
+    ("task done", &["task"]),
+    ("sessions", &["id", "project", "host", "since", "limit"]),
+    ("forget", &["target", "dry_run"]),
+    ("graph export", &[]),
+    ("graph backlinks", &["note"]),
+    ("page today", &[]),
+    ("page health", &[]),
+    ("page note", &["ref"]),
+    ("page digest", &["id"]),
+    ("page proposal", &["id"]),
+    ("page edit", &["id", "seen", "path", "text"]),
+];
+
+/// Gives the JSON that the command of this name prints.
+pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Value, Error> {
+    let route = ROUTES.iter().find(|(route, _)| *route == name);
+    let (Some((_, allowed)), Some(operation)) = (route, Operation::named(name)) else {
+        return Err(Error::failure(NO_ROUTE, format!("`{name}` is not served here")));
+    };
+    let fields = request.as_object().ok_or_else(|| Error::usage("send a JSON object"))?;
+    if let Some(field) = fields.keys().find(|field| !allowed.contains(&field.as_str())) {
+        return Err(Error::usage(format!("`{name}` does not take `{field}` here")));
+    }
+    // Anywhere in the text, since a reference may be wrapped in spaces or a wikilink.
+    if ["refs", "note"].iter().any(|field| request[field].to_string().contains("repo:")) {
+        return Err(Error::refused("path-refused", "a repository's files are not served"));
+    }
+    let run = AssertUnwindSafe(|| (operation.run_json)(environment, request, &Screen::Pipe));
+    let answer = output::catching_panics(run).unwrap_or_else(|panic| {
+        Err(Error::failure("internal", panic).hint("this is a bug in rutter"))
+    });
+    answer.map(|answer| answer.json)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_route_names_an_operation_and_its_fields() {
+        for (name, fields) in super::ROUTES {
+            let schema = (super::Operation::named(name).expect(name).request_schema)();
+            for field in *fields {
+                assert!(schema.as_value()["properties"].get(field).is_some(), "{name}: {field}");
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+// The page's addresses.
+
+/** @typedef {Record<string, string | null | undefined>} Parameters */
+
+/** @param {string} view @param {Parameters} parameters */
+export function address(view, parameters = {}) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(parameters)) if (value) query.set(name, value);
+  return `#/${view}${query.size ? `?${query}`.replaceAll("%2F", "/") : ""}`;
+}
+
+/** Records a view's state in the address, without drawing it again. @param {string} view @param {Parameters} parameters */
+export function keepAddress(view, parameters) {
+  history.replaceState(null, "", address(view, parameters));
+}
+
+/** Where a reference is shown; nowhere, if it names a repository's file. @param {string} ref */
+export function addressOf(ref) {
+  const session = ref.match(/^session:([^#]+)(?:#turn=(\d+))?/);
+  if (session) return address("session", { id: session[1], turn: session[2] });
+  return ref.startsWith("repo:") ? null : address("note", { ref });
+}
+
+export function current() {
+  const [, view, query] = location.hash.match(/^#\/?([^?]*)\??(.*)$/) ?? [];
+  return { view: view || "today", parameters: new URLSearchParams(query) };
+}
+
+/** @param {string} title */
+export function setTitle(title) {
+  document.title = `${title} · rutter`;
+}
+
+export function redraw() {
+  dispatchEvent(new Event("hashchange"));
+}
