@@ -1,5 +1,5 @@
 //! The operations that the server runs, and the fields that each may be given. No field here names
-//! a file outside the vaults and the archive.
+//! a file outside the vaults and the archive, which is why `show` is absent.
 
 use std::panic::AssertUnwindSafe;
 
@@ -26,7 +26,6 @@ const SEARCH: &[&str] = &[
 
 const ROUTES: &[(&str, &[&str])] = &[
     ("search", SEARCH),
-    ("show", &["refs", "context"]),
     ("status", &[]),
     ("stats", &["days"]),
     ("check", &[]),
@@ -62,7 +61,7 @@ pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Val
         return Err(Error::usage(format!("`{name}` does not take `{field}` here")));
     }
     // Anywhere in the text, since a reference may be wrapped in spaces or a wikilink.
-    if ["refs", "note"].iter().any(|field| request[field].to_string().contains("repo:")) {
+    if request["note"].as_str().is_some_and(|note| note.contains("repo:")) {
         return Err(Error::refused("path-refused", "a repository's files are not served"));
     }
     let run = AssertUnwindSafe(|| (operation.run_json)(environment, request, &Screen::Pipe));

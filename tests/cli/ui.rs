@@ -98,16 +98,19 @@ fn only_the_servers_own_page_with_the_token_gets_data() {
 fn no_route_reads_outside_the_vault() {
     let home = Home::with_project();
     home.write("secret.md", "secret");
+    home.write("api/lib.rs", "fn secret() {}\n");
     let mut command = home.rutter(&[]);
     command.current_dir(home.path("api"));
     let server = Server::start(command);
     for reference in ["repo:api/README.md", " [[repo:api/README.md]]"] {
-        assert_eq!(server.call("show", json!({"refs": [reference]})).0, 409);
+        assert_eq!(server.call("page/note", json!({"ref": reference})).0, 409);
     }
-    for reference in [json!("../secret.md"), json!(home.path("secret.md"))] {
-        assert_eq!(server.call("show", json!({"refs": [reference]})).0, 404);
+    for reference in
+        [json!("../secret.md"), json!("lib.rs#symbol=secret#line=1"), json!(home.path("secret.md"))]
+    {
+        assert_eq!(server.call("page/note", json!({"ref": reference})).0, 404);
     }
-    for operation in ["cite", "import", "backup/save", "collection/add", "work/run"] {
+    for operation in ["show", "cite", "import", "backup/save", "collection/add", "work/run"] {
         assert_eq!(server.call(operation, json!({})).1["error"]["code"], "no-route");
     }
     assert_eq!(server.call("check", json!({"fix": true})).0, 400);
