@@ -27,11 +27,11 @@ const MANY_LINES = 3000;
 /** @param {number | null} community */
 export function colourOf(community) {
   if (community === null) return UNGROUPED;
-  return PALETTE[community] ?? `hsl(${(community * 137.5) % 360} 32% 58%)`;
+  return PALETTE[community % PALETTE.length];
 }
 
 /** @param {Dot} point */
-const radiusOf = (point) => 2.5 + Math.min(9, 0.55 * Math.sqrt(point.degree));
+const radiusOf = (point) => 3.5 + Math.min(12, 0.8 * Math.sqrt(point.degree));
 
 export class Drawing {
   /** What is picked out, in the order in which it is named; the rest fades. @type {Set<Dot> | null} */
@@ -62,7 +62,10 @@ export class Drawing {
       .nodeVal((point) => radiusOf(point) ** 2)
       .nodeColor((point) => (!this.lit || this.lit.has(point) ? colourOf(point.community) : `${UNGROUPED}28`))
       .linkVisibility((line) => (this.lit ? this.isLit(line) : lines.length < MANY_LINES || isInside(line)))
-      .linkColor(() => `${UNGROUPED}${this.selected || lines.length < MANY_LINES / 10 ? "88" : "30"}`)
+      .linkColor(
+        (line) =>
+          `${colourOf(isInside(line) ? line.source.community : null)}${this.selected || lines.length < MANY_LINES / 10 ? "88" : "2c"}`,
+      )
       .linkPointerAreaPaint(() => {})
       .enableNodeDrag(false)
       .maxZoom(6)
@@ -81,12 +84,11 @@ export class Drawing {
       .onRenderFramePost((context, scale) => this.label(context, scale));
     const strength = (/** @type {Line} */ line) =>
       (isInside(line) ? 0.7 : 0.03) / Math.min(line.source.neighbours.size, line.target.neighbours.size);
-    graph.d3Force("link")?.strength(strength).distance(40);
+    graph.d3Force("link")?.strength(strength).distance(75);
     graph
       .d3Force("charge")
-      ?.strength(points.length < 100 ? -140 : -45)
-      .theta(1.2)
-      .distanceMax(300);
+      ?.strength(points.length < 100 ? -140 : -24)
+      .theta(1.2);
     // The most linked points are painted last, and so lie on top.
     graph.graphData({ nodes: points.toReversed(), links: lines });
     for (const gesture of ["pointerdown", "wheel"]) {
@@ -115,7 +117,7 @@ export class Drawing {
   frame(milliseconds) {
     this.graph.zoomToFit(
       milliseconds,
-      Math.min(70, this.element.clientWidth / 12),
+      this.element.clientWidth / (this.lit || this.points.length < 100 ? 12 : 50),
       (point) => !this.lit || this.lit.has(point),
     );
   }
@@ -133,6 +135,8 @@ export class Drawing {
       this.graph.screen2GraphCoords(this.graph.width(), this.graph.height()),
     ];
     const height = 12 / scale;
+    // Zoomed out, names would hide the shape.
+    const most = this.lit ? LABELS : Math.max(3, LABELS * Math.min(1, scale));
     Object.assign(context, {
       font: `500 ${height}px ${fontFamily}`,
       textAlign: "center",
@@ -163,7 +167,7 @@ export class Drawing {
         continue;
       context.strokeText(text, x, y);
       context.fillText(text, x, y);
-      if (placed.push({ x, y, half }) === LABELS) break;
+      if (placed.push({ x, y, half }) >= most) break;
     }
     if (this.selected) {
       Object.assign(context, { strokeStyle: color, lineWidth: 2 / scale });

@@ -4,6 +4,8 @@
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const SPACING = 11;
+/** The room that a community is given, as a multiple of what it fills. */
+const CLEARANCE = 1.35;
 const COHESION = 0.12;
 
 /** Seeds of a sunflower: even, and the same each time. @param {number} turn @param {number} area */
@@ -36,7 +38,7 @@ export function arrange({ nodes, edges }) {
   const homes = new Map();
   let area = 0;
   for (const [turn, members] of groups.entries()) {
-    const home = sunflower(turn, turn && 1.6 * (area + members.length));
+    const home = sunflower(turn, turn && CLEARANCE * (area + members.length));
     area += members.length;
     for (const [at, point] of members.entries()) {
       const { x, y } = sunflower(at, at);

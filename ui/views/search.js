@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { badge, empty, facts, fill, h, withCode } from "../dom.js";
-import { count } from "../format.js";
+import { count, sentence } from "../format.js";
 import { bindKeys, step } from "../keys.js";
 import { problem } from "../parts/feedback.js";
 import { addressOf, keepAddress } from "../routes.js";
@@ -126,7 +126,9 @@ async function answer({ q, scope, mode, path, tag, where, since }) {
     mode: mode || null,
     ...filters,
   });
-  const remarks = [degraded ?? [], notices].flat().map((text) => h("p", { class: "notice" }, withCode(text)));
+  const remarks = [degraded ?? [], notices]
+    .flat()
+    .map((text) => h("p", { class: "notice" }, withCode(sentence(text))));
   if (!hits.length)
     return [...remarks, empty("Nothing found", "Try other words, fewer filters, or the scope Everything.")];
   const total = hits.length === HITS ? `The best ${HITS} notes` : count(hits.length, "note");
@@ -160,7 +162,7 @@ function hit({ ref, title, heading, text, evidence, superseded_by, date }, query
 
 /** Without the marks that would crowd a few lines of Markdown. @param {string} text */
 function plain(text) {
-  return text.replace(/\[([^\][]+)\]\([^)\s]*\)/g, "$1").replace(/^(#+|>) |\*\*|\[\[|\]\]/gm, "");
+  return text.replace(/\[([^\][]+)\]\([^)\s]*\)/g, "$1").replace(/^(#+|>) |\*\*|`|\[\[|\]\]/gm, "");
 }
 
 /** @param {string} text @param {string} query */
