@@ -58,11 +58,11 @@ pub(crate) struct Excerpt {
     #[serde(rename = "ref")]
     reference: String,
     /// The folder to which `path` is relative.
-    root: String,
-    path: String,
-    start_line: u32,
-    end_line: u32,
-    text: String,
+    pub root: String,
+    pub path: String,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub text: String,
     /// Whether the text is still what the reference pinned, if it has a pin.
     pin_matches: Option<bool>,
     /// The file is gone, and this is the excerpt that was kept of it.
@@ -105,6 +105,18 @@ impl Op for Show {
             open = Some((reference.root, folder));
         }
         Ok(if several { Shown::Many { items } } else { Shown::One(items.remove(0)) })
+    }
+}
+
+/// The text of a reference, which is sought only below its own root.
+pub(crate) fn excerpts(cx: &Context<'_>, reference: &Reference) -> Result<Vec<Excerpt>, Error> {
+    if reference.root == Root::Session {
+        return of_session(cx, reference.clone());
+    }
+    let folder = Folder::open(cx, &reference.root)?;
+    match folder.find(cx, reference)? {
+        Some(found) => Ok(vec![folder.excerpt(&found, 0)?]),
+        None => folder.expand(reference, 0),
     }
 }
 
