@@ -25,6 +25,8 @@ DEFAULT_QUESTIONS = ["what did we decide about review storage?", "how are links 
 INDEX_RUNS = 3
 PROJECTS, SESSIONS = 20, 50
 MEMORY_LIMIT_MB = 300
+# A file's time is trusted only once the clock has moved on.
+SETTLING_SECONDS = 0.05
 
 
 @dataclass
@@ -88,6 +90,13 @@ class Bench:
             sys.exit("check read no note")
         return run
 
+    def edited(self, then: Callable[[], Run]) -> Run:
+        """Runs something after one note has gained a line."""
+        with (self.vault / "edited.md").open("a") as note:
+            note.write(f"An edit at {time.time_ns()}.\n")
+        time.sleep(SETTLING_SECONDS)
+        return then()
+
     def cold(self, home: str, index: Callable[[], Run]) -> Run:
         shutil.rmtree(self.work / home, ignore_errors=True)
         return index()
@@ -125,8 +134,13 @@ def measure(bench: Bench, questions: list[str], runs: int) -> dict[str, list[Run
         "rutter index --keyword": lambda _: bench.cold(
             "cold-home", lambda: bench.rutter("index", "--keyword", home="cold-home")),
     })
+    updating = interleave(runs // 2, {
+        "qmd update": lambda _: bench.edited(lambda: bench.qmd("update")),
+        "rutter index --keyword, one edit": lambda _: bench.edited(
+            lambda: bench.rutter("index", "--keyword", home="cold-home")),
+    })
     bench.rutter("index")
-    return indexing | interleave(runs, {
+    return indexing | updating | interleave(runs, {
         "qmd search": lambda turn: bench.qmd("search", question(turn)),
         "rutter search --mode keyword": lambda turn: bench.search("keyword", question(turn)),
         "rutter search": lambda turn: bench.search("hybrid", question(turn)),
@@ -141,11 +155,13 @@ def measure(bench: Bench, questions: list[str], runs: int) -> dict[str, list[Run
 # What is measured, what it is measured against, and how many times faster it must be.
 TARGETS = {
     "rutter index --keyword": ("qmd collection add", 3.0),
-    "rutter search --mode keyword": ("qmd search", 15.0),
-    "rutter search": ("qmd search", 7.0),
+    "rutter index --keyword, one edit": ("qmd update", 15.0),
+    "rutter search --mode keyword": ("rg -il", 1.0),
+    "rutter search": ("rg -il", 0.5),
+    "rutter search --mode deep": ("qmd search", 1.0),
     "rutter check --full": ("qmd search", 1.0),
     "start hook": ("rg -il", 0.5),
-    "prompt hook": ("qmd search", 7.0),
+    "prompt hook": ("rg -il", 0.5),
 }
 
 
@@ -160,7 +176,7 @@ def report(results: dict[str, list[Run]]) -> bool:
             rival, wanted = TARGETS[name]
             ratio = median[rival] / median[name]
             met &= ratio >= wanted
-            speed, target = f"{ratio:.1f} × `{rival}`", f"{wanted:g} ×" + ("" if ratio >= wanted else " MISSED")
+            speed, target = f"{ratio:.2f} × `{rival}`", f"{wanted:g} ×" + ("" if ratio >= wanted else " MISSED")
         print(f"| `{name}` | {median[name] * 1000:,.0f} | {peak[name]:.0f} | {speed} | {target} |")
     return met
 

@@ -76,7 +76,8 @@ impl Web {
                 .note(&node.id)
                 .map(|reading| reading.note.tags.join("; "))
                 .unwrap_or_default();
-            (node.kind != NodeKind::Session).then(|| format!("{}; {tags}", node.label))
+            let folder = rutter_core::path::file_name(rutter_core::path::parent(&node.id));
+            (node.kind != NodeKind::Session).then(|| format!("{}; {tags}; {folder}", node.label))
         };
         let mut labels = distinctive_names(
             &members

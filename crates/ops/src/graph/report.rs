@@ -168,7 +168,7 @@ impl Web {
                     (network.shared(a, b).count(), network.degree(a).max(network.degree(b)))
                 })?;
                 let surprise = volume(x) * volume(y) / total / links.len() as f64;
-                (surprise > 1.0).then_some((surprise, (a, b, links.len())))
+                (surprise > 1.0).then_some((surprise / links.len() as f64, (a, b, links.len())))
             });
         self.best(scored.collect(), LISTED, |score, &(a, b, links)| {
             let label = |node: u32| {

@@ -13,6 +13,8 @@ use crate::screen::FAINT;
 use crate::{Error, Screen};
 
 const DEFAULT_LIMIT: usize = 20;
+/// Two hubs share many neighbours, and need no link.
+const HUB_DEGREE: usize = 40;
 const NAMED_NEIGHBOURS: usize = 3;
 
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -197,10 +199,10 @@ impl Web {
         let of = |a: u32| {
             let is_pair = |&(b, _): &(u32, f32)| {
                 a < b
+                    && self.network.degree(a).max(self.network.degree(b)) <= HUB_DEGREE
                     && self.node(b).kind == NodeKind::Note
                     && self.network.shared(a, b).nth(1).is_some()
             };
-            // Two indexes of one folder share everything, and need no link.
             let overlap = |b: u32, weight: f32| {
                 f64::from(weight)
                     / ((self.network.degree(a) + self.network.degree(b)) as f64).sqrt()

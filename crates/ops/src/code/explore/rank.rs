@@ -19,7 +19,7 @@ const NEIGHBOUR: f32 = 0.25;
 const IN_TESTS: f32 = 0.4;
 const NO_FUNCTION: f32 = 0.7;
 /// What scores less than this share of the best is left out.
-const NEAR_THE_BEST: f32 = 0.5;
+const NEAR_THE_BEST: f32 = 0.3;
 const MOST_TERMS: usize = 64;
 const COMMENT_MARKS: [&str; 4] = ["//", "#", "/*", "*"];
 
@@ -56,6 +56,14 @@ pub(super) fn best(code: &Codebase, question: &str, query: &Query, most: usize) 
         let one = code.graph.get(*id);
         let by_words: f32 =
             weights.iter().zip(&rarities).map(|(weight, rarity)| weight * rarity).sum();
+        // A short name that holds one word of a long question is seldom the answer.
+        let covered: f32 = weights
+            .iter()
+            .zip(&rarities)
+            .filter(|(weight, _)| **weight > 0.0)
+            .map(|(_, rarity)| rarity)
+            .sum();
+        let by_words = by_words * covered;
         let is_named = named.iter().any(|name| is_called(&one.name, name));
         let standing = if one.in_tests {
             IN_TESTS
