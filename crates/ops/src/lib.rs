@@ -33,6 +33,7 @@ mod mine;
 mod note;
 mod opened;
 mod operation;
+mod page;
 mod period;
 mod privacy;
 mod project;
@@ -57,7 +58,7 @@ pub use operation::{Answer, Operation};
 pub use rutter_core::text::printable;
 pub use screen::Screen;
 
-/// Every operation. Each surface is derived from this list.
+/// Every operation but those that only the web page uses. Each surface is derived from this list.
 pub const OPERATIONS: &[Operation] = &[
     Operation::of::<search::Search>(),
     Operation::of::<show::Show>(),
@@ -125,6 +126,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<upkeep::Rethink>(),
     Operation::of::<upkeep::Stats>(),
     Operation::of::<eval::Memory>(),
+    Operation::of::<eval::Recall>(),
     Operation::of::<shape::Why>(),
     Operation::of::<search::Ask>(),
     Operation::of::<shape::Evolve>(),
@@ -156,8 +158,8 @@ pub const OPERATIONS: &[Operation] = &[
 pub const GROUPS: &[(&str, &str)] = &[
     ("backup", "Save and restore what git does not hold: private/ and the archive"),
     ("code", "Ask what code calls, what a change breaks, and why the code is as it is"),
-    ("graph", "See how notes connect: backlinks, paths, communities, missing links"),
     ("eval", "Measure how well search finds, and whether memory helps"),
+    ("graph", "See how notes connect: backlinks, paths, communities, missing links"),
     ("learn", "Turn documents and completed tasks into cited pages"),
     ("note", "Make, change, move and supersede notes"),
     ("task", "Add, list, order and finish tasks and reminders"),

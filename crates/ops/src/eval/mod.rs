@@ -1,9 +1,12 @@
-//! `eval`: measures whether search finds what it should, and whether memory changes what agents do.
+//! `eval`: measures how well search finds, and whether memory helps.
 
 mod effect;
 mod memory;
 mod probe;
+mod recall;
 mod report;
+mod sets;
 mod stage;
 
 pub(crate) use memory::Memory;
+pub(crate) use recall::Recall;

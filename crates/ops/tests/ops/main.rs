@@ -24,6 +24,7 @@ mod meaning;
 mod memory;
 mod mining;
 mod notes;
+mod page;
 mod privacy;
 mod recall;
 mod search;
