@@ -157,6 +157,8 @@ impl Stage {
         agent
             .variables
             .retain(|name, _| name != DATA_HOME && !GIT_PLACES.iter().any(|place| name == place));
+        // Nothing may outlive the scratch folder.
+        agent.variables.insert("RUTTER_NO_BACKGROUND".into(), "1".into());
         agent.variables.extend(self.data_home.clone().map(|folder| (DATA_HOME.into(), folder)));
         Ok((trial, agent))
     }

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use crate::archive::user;
 use crate::device::Device;
 
 const KEY: &str = "made-up-key";
@@ -118,8 +117,7 @@ fn private_text_is_neither_sent_nor_missed_unless_it_is_allowed() {
     let (device, server) = (device(), Server::start());
     device.write("vault/private/notes/pay.md", "Salaries rise in spring.");
     device.write("vault/notes/diary.md", "---\nvisibility: private\n---\nDentist on Monday.");
-    device.transcribe("one", "api", &[user("Call it project marzipan.")]);
-    device.run("capture", json!({}));
+    device.converse("one", "api", "Call it project marzipan.");
     let private = ["Salaries", "Dentist", "marzipan"];
 
     configure(&device, &server.url, "send_private = false");

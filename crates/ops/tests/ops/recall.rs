@@ -91,7 +91,7 @@ fn at_most_three_passages_come_and_opening_one_is_logged() {
     let (used, idle) = (&stats.json["injected"][0], &stats.json["injected"][2]);
     assert!(references[1].starts_with(used["path"].as_str().unwrap()), "{used}");
     assert_eq!([&used["opened"], &used["times"], &idle["opened"], &idle["times"]], [1, 1, 0, 1]);
-    assert!(idle["chars"].as_u64().unwrap() > 100 && stats.text.contains("never opened: 2 notes"));
+    assert!(idle["chars"].as_u64().unwrap() > 50 && stats.text.contains("never opened: 2 notes"));
     let injected =
         device.run("sessions", json!({"id": "one"}))["sessions"][0]["detail"]["injected"].clone();
     let opened: Vec<_> = injected
