@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, Command, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
 
 use crate::progress::Bars;
-use crate::{help, hook, interview, mcp, output, review, tour, ui};
+use crate::{help, hook, interview, manual, mcp, output, review, tour, ui};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
@@ -55,7 +55,7 @@ pub fn command() -> Command {
     let root = root.mut_subcommand("init", |init| init.arg(interview::flag()));
     let root =
         root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command());
-    help::grouped(root.subcommand(ui::command()))
+    help::grouped(root.subcommand(ui::command()).subcommands(manual::commands()))
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
@@ -95,6 +95,8 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
             bars.clear();
             answer.and_then(|answer| output::answer(&answer, json))
         }
+        None if words == ["completions"] => manual::completions(innermost),
+        None if words == ["man"] => manual::man(),
         None if words == ["mcp"] => mcp::run(&environment),
         None if words == ["ui"] => ui::run(&environment, innermost),
         None => tour::run(&environment, innermost),

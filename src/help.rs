@@ -12,7 +12,7 @@ pub const JOBS: [(&str, &[&str]); 8] = [
     ("Look around", &["code", "graph", "brief", "sessions", "stats", "status", "eval"]),
     ("Shape the vault", &["ask", "evolve", "upgrade", "collection"]),
     ("Share and protect", &["sync", "privacy", "backup", "forget"]),
-    ("For hosts and scripts", &["index", "mcp", "hook"]),
+    ("For hosts and scripts", &["index", "mcp", "hook", "completions", "man"]),
 ];
 
 /// clap lists subcommands under one heading only, so the list is part of the template.

@@ -5,10 +5,13 @@ mod dialogue;
 mod help;
 mod hook;
 mod interview;
+mod manual;
 mod mcp;
 mod output;
 mod progress;
 mod review;
+#[cfg(test)]
+mod snapshots;
 mod tour;
 mod ui;
 

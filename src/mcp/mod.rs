@@ -51,6 +51,10 @@ pub fn run(environment: &Environment) -> Result<Exit, Error> {
     outcome.map(|()| Exit::Done)
 }
 
+pub fn described() -> Vec<rmcp::model::Tool> {
+    tools::all().map(|tool| tool.describe()).chain([graph::describe()]).collect()
+}
+
 struct Server {
     environment: Environment,
 }
@@ -72,9 +76,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            tools::all().map(|tool| tool.describe()).chain([graph::describe()]).collect(),
-        ))
+        Ok(ListToolsResult::with_all_items(described()))
     }
 
     async fn call_tool(

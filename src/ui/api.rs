@@ -24,7 +24,7 @@ const SEARCH: &[&str] = &[
     "until",
 ];
 
-const ROUTES: &[(&str, &[&str])] = &[
+pub const ROUTES: &[(&str, &[&str])] = &[
     ("search", SEARCH),
     ("status", &[]),
     ("stats", &["days"]),

@@ -19,6 +19,9 @@ use guard::Guard;
 /// The same on each run, if it is free, so that bookmarks hold.
 const USUAL_PORT: u16 = 7887;
 
+#[cfg(test)]
+pub use api::ROUTES;
+
 pub fn command() -> Command {
     let port = Arg::new("port").long("port").value_name("N").value_parser(value_parser!(u16));
     let export = Arg::new("export").long("export").value_name("FILE").conflicts_with("port");

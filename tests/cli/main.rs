@@ -1,6 +1,7 @@
 //! Tests of the binary as a shell and an agent host meet it.
 
 mod contract;
+mod docs;
 mod home;
 mod hooks;
 mod interview;

@@ -203,7 +203,7 @@ fn the_plugin_validates_and_does_the_same() {
     let client = Client::new("claude");
     for arguments in [
         &["plugin", "validate", "--strict", ROOT][..],
-        &["plugin", "validate", "--strict", &format!("{ROOT}/plugin")],
+        &["plugin", "validate", "--strict", &format!("{ROOT}/crates/hosts/plugin")],
         &["plugin", "marketplace", "add", ROOT],
         &["plugin", "install", "rutter@rutter"],
     ] {

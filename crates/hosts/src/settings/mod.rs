@@ -15,11 +15,11 @@ use own_file::OwnFile;
 use crate::Host;
 
 const SKILLS: &[(&str, &str)] = &[
-    ("rutter-recall", include_str!("../../../../plugin/skills/rutter-recall/SKILL.md")),
-    ("rutter-keep", include_str!("../../../../plugin/skills/rutter-keep/SKILL.md")),
-    ("rutter-tend", include_str!("../../../../plugin/skills/rutter-tend/SKILL.md")),
-    ("rutter-setup", include_str!("../../../../plugin/skills/rutter-setup/SKILL.md")),
-    ("rutter-research", include_str!("../../../../plugin/skills/rutter-research/SKILL.md")),
+    ("rutter-recall", include_str!("../../plugin/skills/rutter-recall/SKILL.md")),
+    ("rutter-keep", include_str!("../../plugin/skills/rutter-keep/SKILL.md")),
+    ("rutter-tend", include_str!("../../plugin/skills/rutter-tend/SKILL.md")),
+    ("rutter-setup", include_str!("../../plugin/skills/rutter-setup/SKILL.md")),
+    ("rutter-research", include_str!("../../plugin/skills/rutter-research/SKILL.md")),
 ];
 
 #[derive(Debug, thiserror::Error)]

@@ -99,10 +99,10 @@ fn settings_that_cannot_be_read_are_refused() {
 
 #[test]
 fn the_plugin_holds_what_connect_writes() {
-    let hooks = json(include_str!("../../../../plugin/hooks/hooks.json"));
+    let hooks = json(include_str!("../../plugin/hooks/hooks.json"));
     assert_eq!(hooks["hooks"], fresh(Host::Claude, "settings.json")["hooks"]);
-    let servers = json(include_str!("../../../../plugin/.mcp.json"));
+    let servers = json(include_str!("../../plugin/.mcp.json"));
     assert_eq!(servers, fresh(Host::Claude, ".claude.json"));
-    let manifest = json(include_str!("../../../../plugin/.claude-plugin/plugin.json"));
+    let manifest = json(include_str!("../../plugin/.claude-plugin/plugin.json"));
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
 }

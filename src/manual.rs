@@ -1,0 +1,86 @@
+//! `rutter completions` and `rutter man`, both made from the command line's own definition.
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+use clap_complete::Shell;
+use clap_mangen::Man;
+use rutter_ops::{Error, Exit};
+
+use crate::{cli, output};
+
+pub fn commands() -> [Command; 2] {
+    let shell = Arg::new("shell")
+        .value_name("SHELL")
+        .required(true)
+        .value_parser(value_parser!(Shell))
+        .help("The shell");
+    [
+        Command::new("completions")
+            .about("Print a script that completes commands and flags in your shell")
+            .after_help("For Bash, add `source <(rutter completions bash)` to ~/.bashrc.")
+            .arg(shell),
+        Command::new("man")
+            .about("Print the manual page")
+            .after_help("`rutter man | man -l -` shows it."),
+    ]
+}
+
+pub fn completions(arguments: &ArgMatches) -> Result<Exit, Error> {
+    let mut script = Vec::new();
+    if let Some(&shell) = arguments.get_one::<Shell>("shell") {
+        clap_complete::generate(shell, &mut cli::command(), "rutter", &mut script);
+    }
+    output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
+}
+
+/// Every command that can be run, by its words, in the order of `--help`.
+pub fn all_commands() -> Vec<(String, Command)> {
+    let root = cli::command();
+    let listed = crate::help::JOBS
+        .iter()
+        .flat_map(|(_, names)| *names)
+        .chain(&["capture"])
+        .filter_map(|name| root.find_subcommand(name));
+    let with_inner = |command: &Command| {
+        let own = (!command.is_subcommand_required_set())
+            .then(|| (command.get_name().to_owned(), command.clone()));
+        let inner = command
+            .get_subcommands()
+            .map(|inner| (format!("{} {}", command.get_name(), inner.get_name()), inner.clone()));
+        own.into_iter().chain(inner).collect::<Vec<_>>()
+    };
+    listed.flat_map(with_inner).collect()
+}
+
+/// One page for all commands, since a page for each would be a hundred files.
+pub fn man() -> Result<Exit, Error> {
+    let render = || -> std::io::Result<Vec<u8>> {
+        let (mut page, root) = (Vec::new(), Man::new(cli::command()));
+        root.render_title(&mut page)?;
+        root.render_name_section(&mut page)?;
+        root.render_synopsis_section(&mut page)?;
+        root.render_options_section(&mut page)?;
+        root.render_extra_section(&mut page)?;
+        page.extend(b".SH COMMANDS\n");
+        for (name, command) in all_commands() {
+            let (one, mut part) = (
+                Man::new(command.bin_name(format!("rutter {name}")).disable_help_flag(true)),
+                Vec::new(),
+            );
+            one.render_synopsis_section(&mut part)?;
+            one.render_description_section(&mut part)?;
+            one.render_options_section(&mut part)?;
+            let lines = String::from_utf8_lossy(&part)
+                .lines()
+                .map(
+                    |line| {
+                        if line.starts_with(".SH") { ".PP\n".into() } else { format!("{line}\n") }
+                    },
+                )
+                .collect::<String>();
+            page.extend(format!(".SS {name}\n{lines}").bytes());
+        }
+        Ok(page)
+    };
+    let page = render().map_err(|error| Error::failure("io", error))?;
+    output::print(&String::from_utf8_lossy(&page)).map(|()| Exit::Done)
+}
