@@ -5,6 +5,7 @@ mod docs;
 mod home;
 mod hooks;
 mod interview;
+mod languages;
 mod mcp;
 mod model;
 mod pipeline;

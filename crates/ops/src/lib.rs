@@ -125,6 +125,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<upkeep::Consolidate>(),
     Operation::of::<upkeep::Rethink>(),
     Operation::of::<upkeep::Stats>(),
+    Operation::of::<eval::Memory>(),
     Operation::of::<eval::Recall>(),
     Operation::of::<shape::Why>(),
     Operation::of::<search::Ask>(),
