@@ -20,8 +20,8 @@ const PALETTE = [
 const UNGROUPED = "#8f99a3";
 const LABELS = 24;
 const LABEL_CHARACTERS = 36;
-const TICKS = 90;
-/** With more links than this, those between communities are drawn only for what is chosen. */
+const TICKS = 50;
+/** More links than this are slow to paint: they wait for the layout, and only those within a community show. */
 const MANY_LINES = 3000;
 
 /** @param {number | null} community */
@@ -52,6 +52,7 @@ export class Drawing {
     this.element = element;
     this.points = points;
     const isInside = (/** @type {Line} */ { source, target }) => source.community === target.community;
+    let isSettled = false;
     /** @type {import("force-graph").default<Dot, Line>} */
     const graph = new ForceGraph(element);
     this.graph = graph
@@ -61,7 +62,9 @@ export class Drawing {
       .nodeRelSize(1)
       .nodeVal((point) => radiusOf(point) ** 2)
       .nodeColor((point) => (!this.lit || this.lit.has(point) ? colourOf(point.community) : `${UNGROUPED}28`))
-      .linkVisibility((line) => (this.lit ? this.isLit(line) : lines.length < MANY_LINES || isInside(line)))
+      .linkVisibility((line) =>
+        this.lit ? this.isLit(line) : lines.length < MANY_LINES || (isSettled && isInside(line)),
+      )
       .linkColor(
         (line) =>
           `${colourOf(isInside(line) ? line.source.community : null)}${this.selected || lines.length < MANY_LINES / 10 ? "88" : "2c"}`,
@@ -70,7 +73,7 @@ export class Drawing {
       .enableNodeDrag(false)
       .maxZoom(6)
       .cooldownTicks(TICKS)
-      .d3AlphaDecay(0.04)
+      .d3AlphaDecay(0.07)
       .d3Force("center", null)
       .d3Force("cohesion", cohesion)
       .onNodeClick(onSelect)
@@ -80,7 +83,10 @@ export class Drawing {
         this.repaint();
       })
       .onEngineTick(() => this.isFollowing && this.frame(0))
-      .onEngineStop(() => element.setAttribute("data-settled", ""))
+      .onEngineStop(() => {
+        isSettled = element.toggleAttribute("data-settled", true);
+        this.repaint();
+      })
       .onRenderFramePost((context, scale) => this.label(context, scale));
     const strength = (/** @type {Line} */ line) =>
       (isInside(line) ? 0.7 : 0.03) / Math.min(line.source.neighbours.size, line.target.neighbours.size);
