@@ -83,6 +83,7 @@ export function ask(title, verb, ...content) {
   dialog.append(h("form", { onsubmit }, h("h2", {}, title), ...content, actions));
   document.body.append(dialog);
   dialog.showModal();
+  addEventListener("hashchange", () => dialog.close(), { once: true });
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();

@@ -9,8 +9,8 @@ const MANUAL = `# Gauge manual
 A gauge reports every six minutes, and keeps the last day of readings.
 
 When its battery falls below 20%, a gauge reports only once an hour.
-It sets the low-power flag on each of those readings, and clears the flag
-after a full day of charging.
+
+Each such reading carries the low-power flag, until the gauge has charged for a full day.
 
 Readings are in millimetres above chart datum.
 `;
@@ -55,10 +55,7 @@ export function furnish(home) {
     "## Next steps\n",
     "## Next steps\n\n- Wait longer between retries.\n- Follow [[releasing]].\n",
   );
-  const battery = `A gauge with a low battery reports **once an hour**, so an hour without a reading is no fault.
-
-- Look at the low-power flag of its last reading before marking it silent.
-- Never send an alert for it; see [[duplicate-alerts]].`;
+  const battery = `A gauge with a low battery reports once an hour. Look at its low-power flag before marking it silent. Never send an alert for it.`;
   home.rutter("remember", battery, "--title", "A quiet gauge may only be saving power", ...cite("5-7"));
   home.rutter(
     "remember",

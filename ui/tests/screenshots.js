@@ -6,9 +6,10 @@ import { launch, ROOT } from "./world.js";
 const [home, browser] = [example(), await launch()];
 try {
   const { url } = await home.serve();
-  const page = await browser.newPage({ viewport: { width: 1280, height: 600 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 540 } });
   await page.goto(url);
   await page.getByRole("link", { name: /^Inbox/ }).click();
+  await page.mouse.move(0, 0);
   await page.locator(".citation").waitFor();
   await page.screenshot({ path: `${ROOT}/docs/images/inbox.png` });
   await page.emulateMedia({ colorScheme: "dark" });

@@ -43,7 +43,7 @@ struct Day {
 }
 
 fn is_stale(finding: &Finding) -> bool {
-    [Code::CITATION_CHANGED.name, Code::CITATION_MISSING.name].iter().any(|it| finding.code == *it)
+    [Code::CITATION_CHANGED.name, Code::CITATION_MISSING.name].contains(&finding.code)
 }
 
 impl Op for Health {
