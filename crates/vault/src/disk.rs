@@ -10,6 +10,8 @@ use rutter_core::decode::decode;
 use crate::Error;
 
 const LOCK_POLL: Duration = Duration::from_millis(10);
+const TEMPORARY_PREFIX: &str = ".rutter-";
+const TEMPORARY_SUFFIX_LENGTH: usize = 6;
 const ID_ALPHABET: &[u8] = b"0123456789abcdefghjkmnpqrstvwxyz";
 
 /// A random id, so that clones working offline never choose the same one.
@@ -40,7 +42,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         fs::create_dir_all(folder)?;
         // `tempfile` would make the file private; a note gets the user's usual permissions.
         let create = |path: &Path| File::create_new(path);
-        let mut temporary = tempfile::Builder::new().prefix(".rutter-").make_in(folder, create)?;
+        let mut temporary = tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .rand_bytes(TEMPORARY_SUFFIX_LENGTH)
+            .make_in(folder, create)?;
         if let Ok(existing) = fs::metadata(&target) {
             temporary.as_file().set_permissions(existing.permissions())?;
         }
@@ -52,6 +57,17 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         Ok(())
     };
     attempt().map_err(Error::io("write", path))
+}
+
+/// Removes what a [`write`] in `folder` left when its process was killed.
+pub(crate) fn remove_temporaries(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let suffix = name.as_encoded_bytes().strip_prefix(TEMPORARY_PREFIX.as_bytes());
+        if suffix.is_some_and(|suffix| suffix.len() == TEMPORARY_SUFFIX_LENGTH) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Whole or not at all, but not flushed, and in a private folder: for a cache, or a hook that cannot
@@ -99,15 +115,20 @@ pub fn create_private_folder(folder: &Path) -> Result<(), Error> {
     builder.recursive(true).create(folder).map_err(Error::io("create", folder))
 }
 
-/// Where `path` lies below the canonical folder `root`, provided that it stays there.
+/// Where `path` lies below the canonical folder `root`, provided that it stays there. Git's folder
+/// counts as outside when a link leads into it: it holds credentials, and commands that git runs.
 pub fn locate(root: &Path, path: &str) -> Result<PathBuf, Error> {
     let outside = || Error::Outside(path.to_owned());
     let location = root.join(rutter_core::path::inside(path).ok_or_else(outside)?);
     let existing = location.ancestors().find(|part| part.symlink_metadata().is_ok());
-    match existing.map(dunce::canonicalize) {
-        Some(Ok(real)) if real.starts_with(root) => Ok(location),
-        _ => Err(outside()),
+    let real = existing.and_then(|part| dunce::canonicalize(part).ok()).ok_or_else(outside)?;
+    let below = real.strip_prefix(root).map_err(|_| outside())?;
+    if existing != Some(real.as_path())
+        && below.iter().any(|part| part.eq_ignore_ascii_case(".git"))
+    {
+        return Err(outside());
     }
+    Ok(location)
 }
 
 /// An operating-system lock, which ends with its holder however that ends.

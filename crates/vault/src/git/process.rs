@@ -41,6 +41,8 @@ impl Git {
         let mut command = Command::new("git");
         // A repository's settings could name a monitor program, and `status` would take its lock.
         command.arg("-C").arg(folder).args(["-c", "core.fsmonitor=false", "--no-optional-locks"]);
+        // A clone can hold a folder dressed as a repository, with settings that name commands.
+        command.args(["-c", "safe.bareRepository=explicit"]);
         command.args(arguments).env("GIT_TERMINAL_PROMPT", "0");
         for variable in REDIRECTING_VARIABLES {
             command.env_remove(variable);

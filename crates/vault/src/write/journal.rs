@@ -1,6 +1,7 @@
 //! The durable record of a write in progress, from which it is finished or withdrawn.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use rutter_core::plan::Conflict;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,14 @@ impl Journal {
 
     pub fn save(&self, file: &Path) -> Result<(), Error> {
         disk::write(file, &postcard::to_stdvec(self).map_err(|error| Error::invalid(file, error))?)
+    }
+
+    /// A killed writer leaves a temporary file, which the next sync would commit.
+    pub fn sweep(&self, vault: &Vault) {
+        let locations = self.changes.iter().flat_map(|change| vault.locate(&change.path));
+        let folders: BTreeSet<PathBuf> =
+            locations.filter_map(|location| Some(location.parent()?.into())).collect();
+        folders.iter().for_each(|folder| disk::remove_temporaries(folder));
     }
 
     /// Writes whatever is not written yet, or on any fault puts the old bytes back; then removes
@@ -77,8 +86,11 @@ impl Journal {
     fn withdraw(&self, vault: &Vault) -> Result<(), Error> {
         for change in self.changes.iter().rev() {
             let Ok(location) = vault.locate(&change.path) else { continue };
-            if matches!(disk::read(&location), Ok(current) if current == change.new) {
-                put(&location, &change.old)?;
+            match disk::read(&location) {
+                Ok(current) if current == change.new => put(&location, &change.old)?,
+                // It may hold the new bytes, so the journal has to stay.
+                Err(error) if location.is_file() => return Err(error),
+                _ => {}
             }
         }
         Ok(())

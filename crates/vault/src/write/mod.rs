@@ -28,6 +28,7 @@ impl<'a> Door<'a> {
         let lock = Lock::acquire(&state.join("write.lock"), patience)?.ok_or(Error::Busy)?;
         let door = Self { vault, journal: state.join("journal"), _lock: lock };
         if let Some(journal) = Journal::load(&door.journal)? {
+            journal.sweep(vault);
             match journal.carry_out(vault, &door.journal) {
                 // The interrupted plan was withdrawn, which is no reason to refuse the next one.
                 Ok(()) | Err(Error::Conflict { .. }) => {}
@@ -116,10 +117,12 @@ mod tests {
     fn a_crash_at_any_step_is_finished_by_the_next_writer() {
         for written in 0..=4 {
             let (_scratch, vault, state) = crash_after(written);
+            let temporary = vault.root().join(".rutter-x7Kq2Z");
+            fs::write(&temporary, "half").unwrap();
             Door::open(&vault, &state, Duration::ZERO).unwrap();
             assert_eq!(texts(&vault), ["a", "old\nnew\n", "b"].map(|text| Some(text.into())));
             assert_eq!(disk::list(&vault.root().join("ops/receipts/1970-01")).len(), 1);
-            assert!(!state.join("journal").exists());
+            assert!(!state.join("journal").exists() && !temporary.exists());
         }
     }
 

@@ -46,6 +46,9 @@ fn one_refused_edit_refuses_the_whole_plan() {
     {
         std::os::unix::fs::symlink("..", scratch.path().join("vault/up")).unwrap();
         refused.push("up/out.md");
+        fs::create_dir(scratch.path().join("vault/.git")).unwrap();
+        std::os::unix::fs::symlink(".git", scratch.path().join("vault/inner")).unwrap();
+        refused.push("inner/planted.md");
     }
     for path in refused {
         assert!(create(&scratch, &["first.md", path]).is_err(), "{path}");
