@@ -41,12 +41,24 @@ pub fn error(error: &Error, json: bool) -> Exit {
 /// A reader that has seen enough, such as `head`, is no failure.
 pub fn print(text: &str) -> Result<(), Error> {
     let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(with_c1_escaped(text).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::failure("io", format!("cannot write the reply: {error}")))
         }
         _ => Ok(()),
     }
+}
+
+/// JSON lets these controls stand in a string, and some terminals obey them.
+fn with_c1_escaped(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\u{80}'..='\u{9f}' => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }
 
 fn remark(colour: AnsiColor, label: &str, text: &str) {

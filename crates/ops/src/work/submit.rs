@@ -23,6 +23,8 @@ use crate::screen::BAD;
 use crate::view::View;
 use crate::{Error, Exit, Screen};
 
+const LARGEST_RESULT: u64 = 16 << 20;
+
 /// Answer a work order
 ///
 /// A result that passes becomes a proposal. One that does not is refused with all its faults, and
@@ -121,9 +123,9 @@ fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
         None if std::io::stdin().is_terminal() => {
             return Err(Error::usage("give the result's file, or pipe it in"));
         }
-        None => std::io::stdin().read_to_end(&mut bytes),
+        None => std::io::stdin().take(LARGEST_RESULT + 1).read_to_end(&mut bytes),
         Some(file) => std::fs::File::open(cx.environment.absolute(file))
-            .and_then(|mut file| file.read_to_end(&mut bytes)),
+            .and_then(|file| file.take(LARGEST_RESULT + 1).read_to_end(&mut bytes)),
     }
     .map_err(|error| {
         Error::failure(
@@ -131,6 +133,12 @@ fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
             format!("cannot read {}: {error}", file.unwrap_or("the result".into()).display()),
         )
     })?;
+    if bytes.len() as u64 > LARGEST_RESULT {
+        return Err(Error::usage(format!(
+            "a result may have {} MiB at most",
+            LARGEST_RESULT >> 20
+        )));
+    }
     decode(&bytes).map_err(|error| Error::usage(format!("cannot read the result: {error}")))
 }
 
