@@ -2,6 +2,7 @@
 
 mod contract;
 mod docs;
+mod frozen;
 mod home;
 mod hooks;
 mod interview;
@@ -10,6 +11,7 @@ mod mcp;
 mod model;
 mod pipeline;
 mod processes;
+mod properties;
 mod real_clients;
 mod sync;
 mod ui;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::home::{Home, eventually, succeeded};
 
 /// A bare remote, and machines that each have a clone of one vault.
-fn clones<const N: usize>() -> (Home, [Home; N]) {
+pub fn clones<const N: usize>() -> (Home, [Home; N]) {
     let (server, machines) = (Home::new(), std::array::from_fn(|_| Home::new()));
     server.git("", &["init", "--bare", "--initial-branch=main", "vault.git"]);
     let url = server.path("vault.git").display().to_string();

@@ -157,3 +157,20 @@ fn an_entry_that_could_not_be_stored_is_given_again() {
     let again = resume(Host::Claude, CLAUDE.as_bytes(), &mut cursor);
     assert_eq!(again[0].content, User("Round tides to the minute.".into()));
 }
+
+#[test]
+fn a_damaged_byte_anywhere_never_stops_the_reading() {
+    for (host, text) in ALL {
+        let mut skipped = 0;
+        let places = (0..text.len() - 1).step_by(7);
+        for (at, byte) in places.zip(b"\"\n\xff0{\\".iter().cycle()) {
+            let (mut bytes, mut cursor) = (text.as_bytes().to_vec(), Cursor::default());
+            bytes[at] = *byte;
+            resume(host, &bytes, &mut cursor);
+            // Gemini's reader holds its place while a later record may still change a turn.
+            assert!(cursor.offset == bytes.len() as u64 || matches!(host, Host::Gemini), "{at}");
+            skipped += cursor.skipped;
+        }
+        assert!(skipped > 0);
+    }
+}
