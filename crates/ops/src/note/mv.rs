@@ -42,7 +42,7 @@ impl Op for Move {
             ));
         }
         relocate(&mut view, &from, &to)?;
-        let leftovers = still_naming(&view, &from, &to);
+        let leftovers = [still_naming(&view, &from, &to), unread(&view)];
         let mut outcome = gate::edit(
             cx,
             &door,
@@ -52,9 +52,16 @@ impl Op for Move {
                 ..Intent::new(Kind::Edit, format!("Move {from} to {to}"))
             },
         )?;
-        outcome.notices.extend(leftovers);
+        outcome.notices.extend(leftovers.into_iter().flatten());
         Ok(outcome)
     }
+}
+
+fn unread(view: &View) -> Option<String> {
+    let files: Vec<&str> = view.note_paths().filter(|file| view.note(file).is_none()).collect();
+    let number = rutter_core::text::count(files.len(), "file");
+    let first = files.first()?;
+    Some(format!("no link was mended in {number} that could not be read, such as {first}"))
 }
 
 /// Names in HTML, in queries or in schemas are no links, and are only pointed out.
