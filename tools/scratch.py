@@ -4,7 +4,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 OFFLINE = ["unshare", "--map-root-user", "--net"]
@@ -23,7 +23,8 @@ def run(command: list[str], folder: Path, home: Path) -> str:
     return done.stdout
 
 
-def medians(rounds: int, contenders: dict[str, Callable[[], object]], before: Callable[[], object]) -> dict[str, float]:
+def medians(rounds: int, contenders: Mapping[str, Callable[[], object]],
+            before: Callable[[], object]) -> dict[str, float]:
     """In seconds. The contenders take turns, and `before` starts each round."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
