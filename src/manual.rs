@@ -34,7 +34,8 @@ pub fn completions(arguments: &ArgMatches) -> Result<Exit, Error> {
 
 /// Every command that can be run, by its words, in the order of `--help`.
 pub fn all_commands() -> Vec<(String, Command)> {
-    let root = cli::command();
+    let mut root = cli::command();
+    root.build();
     let listed = crate::help::JOBS
         .iter()
         .flat_map(|(_, names)| *names)
@@ -48,7 +49,13 @@ pub fn all_commands() -> Vec<(String, Command)> {
             .map(|inner| (format!("{} {}", command.get_name(), inner.get_name()), inner.clone()));
         own.into_iter().chain(inner).collect::<Vec<_>>()
     };
-    listed.flat_map(with_inner).collect()
+    let is_everywhere = |argument: &Arg| argument.is_global_set() || argument.get_id() == "help";
+    let only_own = |command: Command| {
+        command.mut_args(
+            |argument| if is_everywhere(&argument) { argument.hide(true) } else { argument },
+        )
+    };
+    listed.flat_map(with_inner).map(|(name, command)| (name, only_own(command))).collect()
 }
 
 /// One page for all commands, since a page for each would be a hundred files.
@@ -62,10 +69,8 @@ pub fn man() -> Result<Exit, Error> {
         root.render_extra_section(&mut page)?;
         page.extend(b".SH COMMANDS\n");
         for (name, command) in all_commands() {
-            let (one, mut part) = (
-                Man::new(command.bin_name(format!("rutter {name}")).disable_help_flag(true)),
-                Vec::new(),
-            );
+            let (one, mut part) =
+                (Man::new(command.bin_name(format!("rutter {name}"))), Vec::new());
             one.render_synopsis_section(&mut part)?;
             one.render_description_section(&mut part)?;
             one.render_options_section(&mut part)?;

@@ -6,7 +6,8 @@ use serde_json::json;
 use super::SettingsError;
 use super::json_file::{JsonFile, input};
 
-const COMMANDS: [&str; 4] = ["accept", "trust", "forget", "undo"];
+/// `ui` prints a token with which its caller could accept.
+const COMMANDS: [&str; 5] = ["accept", "trust", "forget", "undo", "ui"];
 const REASON: &str = "This changes what rutter remembers or trusts, which is the user's decision.";
 
 /// The second form is for `--json` or `--vault DIR` before the command.

@@ -16,6 +16,7 @@ const NEIGHBOUR: f32 = 0.2;
 const PASSAGE: f32 = 0.8;
 const NOTE: f32 = 0.5;
 const HEAD: f32 = 1.0;
+const DATE: f32 = 0.5;
 const PASSAGE_MEANING: f32 = 1.0;
 const NOTE_MEANING: f32 = 0.7;
 /// A passage's meaning comes from its longer spans, so those get a little more of the credit.
@@ -38,6 +39,8 @@ pub struct Parts {
     pub note: f32,
     /// Its words in the note's path, title, aliases, description and date.
     pub title: f32,
+    /// How close the note's date is to a time that the query names.
+    pub date: f32,
     /// How close the passage and the note are in meaning.
     pub meaning: f32,
     /// The cross-encoder's opinion, in deep mode.
@@ -57,6 +60,7 @@ impl Parts {
             + self.passage
             + self.note
             + self.title
+            + self.date
             + self.meaning
             + self.rerank
             + self.supersession
@@ -153,6 +157,7 @@ impl<'a> Ranking<'a> {
         (SPAN + 2.0 * NEIGHBOUR) * most(&words.span[member.spans.clone()])
             + PASSAGE * most(&words.passage[member.passages.clone()])
             + (NOTE * words.note[note] + HEAD * words.head[note] + quotes + meaning)
+            + DATE * timeliness(self.query, member.entry)
     }
 
     fn best_cosine(&self, note: usize) -> f32 {
@@ -221,6 +226,7 @@ impl<'a> Ranking<'a> {
         let of_note = Parts {
             note: NOTE * words.note[note],
             title: HEAD * words.head[note],
+            date: DATE * timeliness(self.query, member.entry),
             meaning: NOTE_MEANING * best,
             ..Parts::default()
         };

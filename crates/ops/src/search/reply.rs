@@ -208,6 +208,7 @@ impl Hit {
                 ("passage", parts.passage),
                 ("note", parts.note),
                 ("title", parts.title),
+                ("date", parts.date),
                 ("meaning", parts.meaning),
                 ("rerank", parts.rerank),
                 ("supersession", parts.supersession),

@@ -27,6 +27,8 @@ mod notes;
 mod page;
 mod privacy;
 mod recall;
+mod scale;
+mod scoring;
 mod search;
 mod sessions;
 mod show;

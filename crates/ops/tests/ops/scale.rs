@@ -1,0 +1,57 @@
+//! Folders too large to be scored whole, or walked, for each search.
+
+use serde_json::json;
+
+use crate::device::{Device, strings};
+
+fn with_many(notes: usize, text: impl Fn(usize) -> String) -> Device {
+    let device = Device::with(&[]);
+    (0..notes).for_each(|number| {
+        device.write(&format!("vault/{}/{number}.md", number % 7), text(number))
+    });
+    device
+}
+
+#[test]
+fn a_large_folder_is_not_walked_and_still_shows_every_change() {
+    let device = with_many(4_100, |number| format!("Station n{number}.\n"));
+    let settle = || {
+        for _ in 0..3 {
+            std::thread::sleep(std::time::Duration::from_millis(40));
+            device.find("station");
+        }
+    };
+    settle();
+    assert!(device.files(".cache").keys().any(|file| file.ends_with("/survey")));
+    device.write("vault/3/3.md", "Edited in place.\n");
+    assert_eq!(device.find("edited"), ["3/3.md"]);
+    settle();
+    device.write("vault/3/deep/new.md", "Added.\n");
+    assert_eq!(device.find("added"), ["3/deep/new.md"]);
+    device.write("vault/.rutterignore", "");
+    settle();
+    device.write("vault/.rutterignore", "deep/\n");
+    assert_eq!(device.find("added"), [""; 0]);
+    let hits =
+        device.run("search", json!({"query": "station", "mode": "keyword", "limit": 600}))["hits"]
+            .clone();
+    assert_eq!(hits.as_array().unwrap().len(), 600);
+}
+
+#[test]
+fn the_shortlist_keeps_a_match_by_meaning_and_a_successor() {
+    let device = with_many(1_200, |number| format!("Invoice {number} is paid.\n")).and_models();
+    device.write("vault/pet.md", "A kitten naps on our couch.\n");
+    device.write("vault/old.md", "---\nsuperseded_by: new\n---\nThe ledger is on paper.\n");
+    device.write("vault/new.md", "Spreadsheets.\n");
+    device.run("index", json!({}));
+    for _ in 0..2 {
+        let reply = device.run("search", json!({"query": "where does the cat sleep?"}));
+        assert!(
+            strings(&reply["hits"], "path")[0] == "pet.md" && reply["degraded"].is_null(),
+            "{reply}"
+        );
+    }
+    assert!(device.files(".cache").keys().any(|file| file.contains("/sketches-")));
+    assert_eq!(device.find("ledger paper invoice")[..2], ["new.md", "old.md"]);
+}
