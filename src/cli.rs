@@ -17,6 +17,11 @@ New here? `rutter` alone says what to do next, and `rutter tour` is a short tuto
 Exit status: 0 done, 1 findings or a refused change, 2 wrong usage, 3 failure.";
 
 pub fn command() -> Command {
+    command_with(|_| true)
+}
+
+/// With only the `wanted` operations, since describing all takes a tenth of a search.
+fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
     let vault =
         Arg::new("vault").long("vault").value_name("DIR").value_parser(value_parser!(PathBuf));
     let vault = vault.help("The vault [default: RUTTER_VAULT, the one around this folder, the home vault, this folder]");
@@ -29,7 +34,8 @@ pub fn command() -> Command {
         .subcommand_required(true)
         .disable_help_subcommand(true)
         .args([vault, json].map(|option| option.global(true).help_heading(GLOBAL)));
-    for operation in OPERATIONS {
+    let is_always_there = |operation: &Operation| ["inbox", "init"].contains(&operation.name);
+    for operation in OPERATIONS.iter().filter(|one| wanted(one) || is_always_there(one)) {
         root = match operation.name.split_once(' ') {
             None => root.subcommand((operation.describe)(Command::new(operation.name))),
             Some((group, name)) => {
@@ -61,7 +67,12 @@ pub fn command() -> Command {
 pub fn run(arguments: Vec<OsString>) -> Exit {
     let asks_for_json =
         arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    let matches = match command().try_get_matches_from(protect_exclusions(route_help(arguments))) {
+    let arguments = protect_exclusions(route_help(arguments));
+    let named = subcommand_position(&arguments).and_then(|at| arguments[at].to_str());
+    let parsed = command_with(|operation| operation.name.split(' ').next() == named)
+        .try_get_matches_from(&arguments);
+    // Help and complaints may name any command.
+    let matches = match parsed.or_else(|_| command().try_get_matches_from(&arguments)) {
         Ok(matches) => matches,
         Err(error) if asks_for_json && error.use_stderr() => {
             return output::error(&usage(&error), true);

@@ -18,7 +18,6 @@ import os
 import random
 import shutil
 import struct
-import subprocess
 import tempfile
 import threading
 import time
@@ -81,12 +80,11 @@ def main() -> None:
         peaks = {(name, verb): 0.0 for name in vaults for verb in ("index", "search")}
 
         def rutter(name: str, verb: str, *arguments: str) -> None:
+            # A child's own peak counts this process's too, so GNU time stands between them.
             command = [args.rutter, "--json", "--vault", str(vaults[name]), verb, *arguments]
-            with subprocess.Popen(command, env=scratch.environment(home), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-                assert child.stdout
-                reply = json.load(child.stdout)
-                peaks[name, verb] = max(peaks[name, verb], os.wait4(child.pid, 0)[2].ru_maxrss / 1024)
-            assert "error" not in reply and not reply["degraded"], reply
+            reply = json.loads(scratch.run(["time", "-f", "%M", "-o", f"{temporary}/peak", *command], work, home))
+            peaks[name, verb] = max(peaks[name, verb], int(Path(temporary, "peak").read_text()) / 1024)
+            assert not reply["degraded"], reply
 
         def forget() -> None:
             shutil.rmtree(home / ".cache", ignore_errors=True)

@@ -94,6 +94,8 @@ pub(crate) struct SpanEntry {
     pub kind: Kind,
     /// How many positions it takes in the note's stream of terms.
     pub length: u32,
+    /// It ends in a question.
+    pub asks: bool,
 }
 
 impl Deref for Entry {
@@ -170,7 +172,11 @@ impl Entry {
         let mut spans = Vec::with_capacity(outline.spans.len());
         for span in &outline.spans {
             let length = document.add_body(outline.words(text, span), span.continues, analyzer);
-            spans.push(SpanEntry { kind: span.kind, length });
+            spans.push(SpanEntry {
+                kind: span.kind,
+                length,
+                asks: outline.words(text, span).trim_end().ends_with(['?', '？', '؟']),
+            });
         }
         let (passages, date) = (outline.passages(text), note.date(path));
         let short = |(name, value): (String, String)| {

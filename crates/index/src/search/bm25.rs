@@ -38,6 +38,8 @@ pub(super) struct WordScores {
     pub passage: Vec<f32>,
     pub note: Vec<f32>,
     pub head: Vec<f32>,
+    /// By span: how much of the query stands in it word by word.
+    pub pairs: Vec<f32>,
     /// The spans in which a quoted phrase starts.
     pub quoting: Vec<u32>,
 }
@@ -141,7 +143,7 @@ impl Overview {
 }
 
 impl WordScores {
-    pub fn of(shortlist: &Shortlist<'_>, all: &Overview) -> Result<Self, Error> {
+    pub fn of(shortlist: &Shortlist<'_>, all: &Overview, query: &Query) -> Result<Self, Error> {
         let (spans, passages, notes) =
             (shortlist.spans.len(), shortlist.passage_lengths.len(), shortlist.notes.len());
         let mut scores = Self {
@@ -149,6 +151,7 @@ impl WordScores {
             passage: vec![0.0; passages],
             note: vec![0.0; notes],
             head: vec![0.0; notes],
+            pairs: vec![0.0; spans],
             quoting: Vec::new(),
         };
         let mut attainable = 0.0;
@@ -190,6 +193,15 @@ impl WordScores {
         }
         for level in [&mut scores.span, &mut scores.passage, &mut scores.note, &mut scores.head] {
             level.iter_mut().filter(|score| **score > 0.0).for_each(|score| *score /= attainable);
+        }
+        let (pairs, share) = query.pairs();
+        for pair in pairs {
+            let sought =
+                Sought { terms: pair.into(), spelling: None, weight: share, quoted: false };
+            Counts::of(shortlist, all, &sought)?
+                .spans
+                .iter()
+                .for_each(|&(span, _)| scores.pairs[span as usize] += share);
         }
         scores.quoting.sort_unstable();
         Ok(scores)

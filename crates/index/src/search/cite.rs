@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use rutter_core::text::{LineSpan, Lines, slice};
 use rutter_encoder::Reranker;
 
-use super::fuse::{Candidate, sort};
+use super::fuse::Candidate;
 use super::{Parts, Query, Ranking};
 use crate::Entry;
 use crate::outline::{Kind, Outline, without_markup};
@@ -21,8 +22,9 @@ const MAX_EXTENDED_BYTES: usize = 600;
 const MIN_USEFUL_CHARS: usize = 40;
 /// Candidates beyond those wanted, to stand in for superseded, changed or overlong ones.
 const SPARE: usize = 24;
-const RERANKED: usize = 20;
-const RERANK_WEIGHT: f32 = 0.05;
+/// The cross-encoder reads the best spans, wherever they are, and one of each of the best notes.
+const RERANKED_SPANS: usize = 30;
+const RERANKED_NOTES: usize = 20;
 const LEAD_IN_BYTES: usize = 250;
 
 #[derive(Debug, Clone, Copy)]
@@ -63,15 +65,28 @@ struct Opened {
 #[derive(Default)]
 struct Shelf(HashMap<usize, Option<Opened>>);
 
+impl Opened {
+    fn of(entry: &Entry) -> Option<Self> {
+        entry.text().map(|text| Self { outline: Outline::of(&entry.path, &text), text })
+    }
+}
+
 impl Shelf {
+    /// Reads the notes of `candidates` on all cores.
+    fn preload(&mut self, ranking: &Ranking<'_>, candidates: &[Candidate]) {
+        let unread: foldhash::HashSet<usize> = candidates
+            .iter()
+            .map(|one| one.note)
+            .filter(|note| !self.0.contains_key(note))
+            .collect();
+        let read = |note: usize| (note, Opened::of(ranking.shortlist.notes[note].entry));
+        self.0.extend(Vec::from_iter(unread).into_par_iter().map(read).collect::<Vec<_>>());
+    }
+
     /// The note, and the candidate's span among the note's own.
     fn open(&mut self, ranking: &Ranking<'_>, candidate: &Candidate) -> Option<(&Opened, usize)> {
         let note = &ranking.shortlist.notes[candidate.note];
-        let read = || {
-            note.entry
-                .text()
-                .map(|text| Opened { outline: Outline::of(&note.entry.path, &text), text })
-        };
+        let read = || Opened::of(note.entry);
         Some((
             self.0.entry(candidate.note).or_insert_with(read).as_ref()?,
             candidate.span - note.spans.start,
@@ -82,18 +97,17 @@ impl Shelf {
 impl<'a> Ranking<'a> {
     /// The hits, best first.
     pub fn cite(
-        &self,
+        mut self,
         reranker: Option<&Reranker>,
     ) -> Result<Vec<Citation<'a>>, rutter_encoder::Error> {
-        let (limit, wanted) = (self.limit, self.limit.candidates());
-        let mut candidates = match limit {
-            Limit::Notes(_) => self.best_notes(wanted),
-            Limit::Chars(_) => self.best_spans(wanted),
-        };
-        let mut shelf = Shelf::default();
+        let (limit, mut shelf) = (self.limit, Shelf::default());
         if let Some(reranker) = reranker {
-            self.rerank(&mut candidates, reranker, &mut shelf)?;
+            self.rerank(reranker, &mut shelf)?;
         }
+        let mut candidates = match limit {
+            Limit::Notes(_) => self.best_notes(limit.candidates()),
+            Limit::Chars(_) => self.best_spans(limit.candidates()),
+        };
         self.apply_supersession(&mut candidates);
         Ok(self.citations(&candidates, limit, &mut shelf))
     }
@@ -122,6 +136,7 @@ impl<'a> Ranking<'a> {
     ) -> Vec<Citation<'a>> {
         match limit {
             Limit::Notes(count) => {
+                shelf.preload(self, &candidates[..count.min(candidates.len())]);
                 let cited = candidates
                     .iter()
                     .filter_map(|one| self.citation(one, shelf, true, MAX_QUOTED_CHARS));
@@ -133,28 +148,31 @@ impl<'a> Ranking<'a> {
 
     /// The cross-encoder's score is blended in; sorting by it alone ranks worse.
     fn rerank(
-        &self,
-        candidates: &mut Vec<Candidate>,
+        &mut self,
         reranker: &Reranker,
         shelf: &mut Shelf,
     ) -> Result<(), rutter_encoder::Error> {
-        let mut texts = Vec::new();
-        candidates.retain(|candidate| {
-            texts.len() >= RERANKED
-                || shelf
-                    .open(self, candidate)
-                    .map(|(note, span)| texts.push(note.for_reranker(span)))
-                    .is_some()
-        });
+        let mut chosen =
+            [self.best_spans(RERANKED_SPANS), self.best_notes(RERANKED_NOTES)].concat();
+        shelf.preload(self, &chosen);
+        chosen.sort_by_key(|candidate| candidate.span);
+        chosen.dedup_by_key(|candidate| candidate.span);
+        let read = |candidate: &Candidate| {
+            shelf
+                .open(self, candidate)
+                .map(|(note, index)| (candidate.span, note.for_reranker(index)))
+        };
+        let (spans, texts): (Vec<usize>, Vec<String>) = chosen.iter().filter_map(read).unzip();
         let logits = reranker.score(
             &self.query.plain_text(),
             &texts.iter().map(String::as_str).collect::<Vec<_>>(),
         )?;
         let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
-        for (candidate, logit) in candidates.iter_mut().zip(logits) {
-            candidate.parts.rerank = RERANK_WEIGHT * (logit - lowest);
-        }
-        sort(candidates);
+        self.reranked = vec![0.0; self.shortlist.spans.len()];
+        spans
+            .into_iter()
+            .zip(logits)
+            .for_each(|(span, logit)| self.reranked[span] = logit - lowest);
         Ok(())
     }
 

@@ -12,16 +12,23 @@ use crate::{Entry, Error};
 // One set of weights serves chat logs and notes alike. Word scores are shares of a perfect match,
 // so they shrink for a paraphrase, and meaning then decides.
 const SPAN: f32 = 1.4;
-const NEIGHBOUR: f32 = 0.2;
+const NEIGHBOUR: f32 = 0.1;
+/// A span that asks hands this much of its weight to the next, which answers.
+const ANSWER: f32 = 0.45;
+const PAIRS: f32 = 1.0;
 const PASSAGE: f32 = 0.8;
 const NOTE: f32 = 0.5;
-const HEAD: f32 = 1.0;
+const HEAD: f32 = 1.6;
 const DATE: f32 = 0.5;
-const PASSAGE_MEANING: f32 = 1.0;
-const NOTE_MEANING: f32 = 0.7;
+const PASSAGE_MEANING: f32 = 0.8;
+const NOTE_MEANING: f32 = 0.3;
 /// A passage's meaning comes from its longer spans, so those get a little more of the credit.
 const SUBSTANCE: f32 = 0.025;
 const SUBSTANTIAL_WORDS: u32 = 60;
+
+/// For each point of the cross-encoder's logit: to the span, and to all spans of its note.
+const SPAN_RERANK: f32 = 0.025;
+const NOTE_RERANK: f32 = 0.01;
 
 /// Below this cosine, a passage that shares no word with the query is no match.
 const COSINE_FLOOR: f32 = 0.2;
@@ -79,9 +86,11 @@ pub struct Ranking<'a> {
     pub(super) shortlist: Shortlist<'a>,
     pub(super) query: &'a Query,
     pub(super) limit: Limit,
-    pub(super) words: WordScores,
+    words: WordScores,
     /// By passage; empty in keyword mode.
-    pub(super) cosines: Vec<Option<f32>>,
+    cosines: Vec<Option<f32>>,
+    /// By span: how far the cross-encoder puts it above the worst that it read. Empty unless it has run.
+    pub(super) reranked: Vec<f32>,
 }
 
 impl<'a> Ranking<'a> {
@@ -100,12 +109,17 @@ impl<'a> Ranking<'a> {
         }
         let shortlist = Shortlist::of(corpus, query, &overview, meaning, limit.candidates());
         let (words, cosines) = rayon::join(
-            || WordScores::of(&shortlist, &overview),
+            || WordScores::of(&shortlist, &overview, query),
             || meaning.map(|meaning| shortlist.cosines(meaning)),
         );
-        let ranking =
-            Self { shortlist, query, limit, words: words?, cosines: cosines.unwrap_or_default() };
-        Ok(ranking)
+        Ok(Self {
+            shortlist,
+            query,
+            limit,
+            words: words?,
+            cosines: cosines.unwrap_or_default(),
+            reranked: Vec::new(),
+        })
     }
 
     /// The best passages by words alone, as a note, its snapshot and a key in the vector cache.
@@ -154,10 +168,20 @@ impl<'a> Ranking<'a> {
         let quotes = if words.quoting.is_empty() { 0.0 } else { SPAN };
         let meaning = (PASSAGE_MEANING + NOTE_MEANING) * self.best_cosine(note)
             + substance(SUBSTANTIAL_WORDS);
-        (SPAN + 2.0 * NEIGHBOUR) * most(&words.span[member.spans.clone()])
+        (SPAN + ANSWER + 2.0 * NEIGHBOUR) * most(&words.span[member.spans.clone()])
+            + PAIRS * most(&words.pairs[member.spans.clone()])
+            + (SPAN_RERANK + NOTE_RERANK) * self.best_reranked(note)
             + PASSAGE * most(&words.passage[member.passages.clone()])
             + (NOTE * words.note[note] + HEAD * words.head[note] + quotes + meaning)
             + DATE * timeliness(self.query, member.entry)
+    }
+
+    fn best_reranked(&self, note: usize) -> f32 {
+        self.reranked
+            .get(self.shortlist.notes[note].spans.clone())
+            .into_iter()
+            .flatten()
+            .fold(0.0, |best, &score| best.max(score))
     }
 
     fn best_cosine(&self, note: usize) -> f32 {
@@ -228,16 +252,30 @@ impl<'a> Ranking<'a> {
             title: HEAD * words.head[note],
             date: DATE * timeliness(self.query, member.entry),
             meaning: NOTE_MEANING * best,
+            rerank: NOTE_RERANK * self.best_reranked(note),
             ..Parts::default()
         };
         let spans = if matches { member.spans.clone() } else { 0..0 };
         spans.map(move |span| {
             let beside =
                 |other: usize| if member.spans.contains(&other) { words.span[other] } else { 0.0 };
+            let asked = |other: usize| {
+                if member.spans.contains(&other)
+                    && self.shortlist.spans[other].asks
+                    && other + 1 < member.spans.end
+                {
+                    words.span[other]
+                } else {
+                    0.0
+                }
+            };
             let length = self.shortlist.spans[span].length;
             let quotes = f32::from(words.quoting.binary_search(&(span as u32)).is_ok());
             let parts = Parts {
+                rerank: of_note.rerank + SPAN_RERANK * self.reranked.get(span).unwrap_or(&0.0),
                 lines: SPAN * (words.span[span] + quotes)
+                    + PAIRS * words.pairs[span]
+                    + ANSWER * (asked(span.wrapping_sub(1)) - asked(span))
                     + NEIGHBOUR * (beside(span.wrapping_sub(1)) + beside(span + 1)),
                 passage: PASSAGE * words.passage[self.shortlist.spans[span].passage as usize],
                 meaning: of_note.meaning
@@ -288,7 +326,7 @@ impl<'a> Ranking<'a> {
 }
 
 /// How close a note's date is to the days that the query names, from 0 to 1.
-pub(super) fn timeliness(query: &Query, entry: &Entry) -> f32 {
+fn timeliness(query: &Query, entry: &Entry) -> f32 {
     query.when.zip(entry.date()).map_or(0.0, |(when, day)| when.closeness(day))
 }
 
@@ -301,7 +339,7 @@ fn better(first: Candidate, second: Candidate) -> Candidate {
     if second.parts.total() > first.parts.total() { second } else { first }
 }
 
-pub(super) fn sort(candidates: &mut [Candidate]) {
+fn sort(candidates: &mut [Candidate]) {
     candidates
         .sort_by(|a, b| b.parts.total().total_cmp(&a.parts.total()).then(a.span.cmp(&b.span)));
 }

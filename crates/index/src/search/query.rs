@@ -15,6 +15,8 @@ const STOP_WORDS: &str = "a about after again all also am an and any are arent a
     whom whose why will with would you your";
 /// Bounds the work that a pasted document can cause.
 const MAX_TERMS: usize = 96;
+/// In a shorter query, a pair of words would outweigh all else.
+const FEWEST_WORDS: usize = 6;
 /// A run of unspaced script up to this length is also sought whole.
 const MAX_COMPOUND_WORDS: usize = 12;
 
@@ -81,8 +83,10 @@ impl Query {
     }
 
     /// Lets the days that it names, such as "last week", count in the ranking.
-    pub fn asked_on(self, today: jiff::civil::Date) -> Self {
-        Self { when: When::find(&self.plain_text(), today), ..self }
+    pub fn asked_on(self, today: impl FnOnce() -> jiff::civil::Date) -> Self {
+        // Finding the time zone takes a tenth of a search, so any day serves for a first reading.
+        let (text, leap_day) = (self.plain_text(), jiff::civil::date(2000, 2, 29));
+        Self { when: When::find(&text, leap_day).and_then(|_| When::find(&text, today())), ..self }
     }
 
     /// For text that was not written as a query, where a dash or a quotation mark asks for nothing.
@@ -244,6 +248,18 @@ impl Query {
         }
         sought.truncate(MAX_TERMS);
         sought
+    }
+
+    /// Each two telling words that stand side by side, and the share of the query that one word is.
+    pub(super) fn pairs(&self) -> (Vec<[String; 2]>, f32) {
+        let words: Vec<&QueryWord> =
+            self.wanted().flat_map(|piece| &piece.words).take(MAX_TERMS).collect();
+        let telling =
+            words.windows(2).filter(|pair| pair.iter().all(|word| !word.stop && !word.unspaced));
+        (
+            telling.map(|pair| [pair[0].main.clone(), pair[1].main.clone()]).collect(),
+            (words.len().max(FEWEST_WORDS) as f32).recip(),
+        )
     }
 
     fn wanted(&self) -> impl Iterator<Item = &Piece> {

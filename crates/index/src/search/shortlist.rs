@@ -45,6 +45,7 @@ pub(super) struct Member<'a> {
 pub(super) struct SpanInfo {
     pub kind: Kind,
     pub length: u32,
+    pub asks: bool,
     pub passage: u32,
 }
 
@@ -102,6 +103,7 @@ impl<'a> Shortlist<'a> {
                 spans.extend(own.by_ref().take(count as usize).map(|span| SpanInfo {
                     kind: span.kind,
                     length: span.length,
+                    asks: span.asks,
                     passage,
                 }));
                 passage_lengths.push(spans[first..].iter().map(|span| span.length).sum());

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::communities::Partition;
 use super::{Node, NodeKind, Sources, Web};
-use crate::context::{Context, Cx, Read};
+use crate::context::{Cx, Read};
 use crate::operation::{Op, Reply};
 use crate::screen::FAINT;
 use crate::{Error, Screen};
@@ -16,17 +16,6 @@ const DEFAULT_LIMIT: usize = 20;
 /// Two hubs share many neighbours, and need no link.
 const HUB_DEGREE: usize = 40;
 const NAMED_NEIGHBOURS: usize = 3;
-
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(default)]
-struct Listing {
-    /// How many to list [default: 20]
-    #[arg(short = 'n', long, value_name = "N")]
-    limit: Option<usize>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    sources: Sources,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Ranked {
@@ -46,16 +35,15 @@ pub(super) struct Item {
     pub reason: String,
 }
 
-impl Listing {
+impl Ranked {
     /// `find` gives the first so many, and how many there are.
     fn of(
-        &self,
-        cx: &Context<'_>,
+        web: Web,
+        limit: Option<usize>,
         find: impl FnOnce(&Web, usize) -> (Vec<Item>, usize),
-    ) -> Result<Ranked, Error> {
-        let web = Web::open(cx, &self.sources)?;
-        let (items, all) = find(&web, self.limit.unwrap_or(DEFAULT_LIMIT));
-        Ok(Ranked { more: all - items.len(), items, degraded: web.degraded })
+    ) -> Self {
+        let (items, all) = find(&web, limit.unwrap_or(DEFAULT_LIMIT));
+        Self { more: all - items.len(), items, degraded: web.degraded }
     }
 }
 
@@ -66,9 +54,12 @@ macro_rules! listing {
         #[derive(Default, clap::Args, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields)]
         pub(crate) struct $name {
+            /// How many to list [default: 20]
+            #[arg(short = 'n', long, value_name = "N")]
+            limit: Option<usize>,
             #[command(flatten)]
             #[serde(flatten)]
-            listing: Listing,
+            sources: Sources,
         }
 
         impl Op for $name {
@@ -77,7 +68,7 @@ macro_rules! listing {
             type Reply = Ranked;
 
             fn run(self, cx: &Cx<'_, Read>) -> Result<Ranked, Error> {
-                self.listing.of(cx, $find)
+                Ok(Ranked::of(Web::open(cx, &self.sources)?, self.limit, $find))
             }
         }
     };

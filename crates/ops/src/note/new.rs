@@ -125,7 +125,8 @@ impl Op for New {
         };
         let body =
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
-        let mut notices = super::near_duplicates(&view, home.private, &title, &body);
+        // What a template says is the same in all its notes.
+        let mut notices = super::near_duplicates(&view, home.private, &title, given);
         notices.extend(home.remark());
         view.put(&file, format!("{}\n{body}\n", fields.apply(&file, &text)?))?;
 

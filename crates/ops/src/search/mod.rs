@@ -153,7 +153,7 @@ pub(crate) fn notes(
 impl Search {
     fn attempt(&self, cx: &Context<'_>, library: &Library, limit: Limit) -> Result<Hits, Error> {
         let filter = self.filters.compile(cx, library)?;
-        let mut query = Query::parse(&self.query.join(" ")).asked_on(cx.today());
+        let mut query = Query::parse(&self.query.join(" ")).asked_on(|| cx.today());
         if !query.has_words() && !query.has_exclusions() && self.filters == Filters::default() {
             return Err(Error::usage("there is nothing to search for").hint(
                 "give a question or some words, or a filter such as --tag, --path or --since to list notes",

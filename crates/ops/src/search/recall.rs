@@ -28,8 +28,8 @@ const PROMPT_CHARS: usize = 800;
 const FEWEST_WORDS: usize = 2;
 
 /// A passage must be close in meaning, and words and meaning together must make a good match.
-const CLOSE: f32 = 0.85;
-const GOOD: f32 = 1.15;
+const CLOSE: f32 = 0.585;
+const GOOD: f32 = 0.92;
 /// Without a model, it must hold most of a longer prompt's words.
 const MOST_WORDS: f32 = 0.6;
 const FEWEST_WORDS_ALONE: usize = 3;
