@@ -192,7 +192,8 @@ pub(crate) fn submit(
     seam.save()?;
     view.remove(&order.file(&view.vault))?;
     let outcome = gate::record(cx, door, &view, "Close a work order")?;
-    let mined = propose::run(cx, door, &view.vault, None, false)?;
+    let mined =
+        propose::run(cx, door, &view.vault, None, false, Some(&Reader::new(cx, &view.vault)))?;
     let headline = format!(
         "Took {}, and made {}:",
         count(memories.len(), "item"),

@@ -19,6 +19,7 @@ use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::Offer;
 use crate::operation::{Op, Reply};
 use crate::screen::{CAUTION, FAINT, PLACE};
+use crate::standpoint::Reader;
 use crate::{Error, Screen};
 
 /// Find corrections, preferences, decisions and repeated failures in past sessions
@@ -75,6 +76,7 @@ impl Op for Mine {
             &vault,
             if self.dry_run { Some(0) } else { self.limit },
             self.memories,
+            Some(&Reader::new(cx, &vault)),
         )?;
         reply.not_working = ignored_directives(cx, &crate::view::View::open(&vault)?)?;
         Ok(reply)
@@ -92,7 +94,7 @@ pub(crate) fn unasked(
     }
     match cx.door(vault, patience) {
         Err(error) if error.code == "busy" => Ok(()),
-        door => propose::run(cx, &door?, vault, None, false).map(drop),
+        door => propose::run(cx, &door?, vault, None, false, None).map(drop),
     }
 }
 

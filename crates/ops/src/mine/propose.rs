@@ -15,6 +15,7 @@ use crate::context::Context;
 use crate::directives::{self, Directive};
 use crate::gate::{self, Intent, Offered, Proposal};
 use crate::note::Fields;
+use crate::standpoint::Reader;
 use crate::view::{Reading, View};
 use crate::{Error, project, state};
 
@@ -144,17 +145,22 @@ fn groups(seams: &[Seam], recurrences: usize) -> Vec<Group> {
     groups
 }
 
+/// With a `reader`, to whom the reply is shown, other projects' private sessions are left for later.
 pub(super) fn run(
     cx: &Context<'_>,
     door: &Door<'_>,
     vault: &Vault,
     limit: Option<usize>,
     with_memories: bool,
+    reader: Option<&Reader<'_>>,
 ) -> Result<Mined, Error> {
     let (limits, quota_file) = (vault.thresholds(), cx.state_folder(vault)?.join("mined.json"));
     let mut seams = finds::seams(cx, vault)?;
     if with_memories {
         seams.extend(memories::seams(cx, vault)?);
+    }
+    if let Some(reader) = reader {
+        seams.retain(|seam| reader.may_read_work(seam.private, seam.project.as_deref()));
     }
     let (groups, mut reply) = (groups(&seams, limits.recurrences), Mined::default());
     if groups.is_empty() {

@@ -178,3 +178,16 @@ fn a_waiting_rule_gives_way_to_its_reversal_and_one_said_elsewhere_is_widened() 
     device.run("accept", json!({"all": true}));
     assert_eq!(device.hook("SessionStart", "five", "buoys").matches("squash commits").count(), 1);
 }
+
+#[test]
+fn what_was_said_in_a_private_project_is_not_listed_in_another() {
+    let mut device = with_projects();
+    device.write("vault/rutter.toml", "format = 1\n[thresholds]\nmined_per_day = 0\n");
+    device.run("privacy add", json!({"pattern": "example.com/harbour/buoys"}));
+    device.correct("one", "buoys", TABS);
+    for (folder, found) in [("tides", 0), ("buoys", 1), ("vault", 1)] {
+        device.environment.folder = device.path(folder);
+        let mined = device.run("mine", json!({"dry_run": true}));
+        assert_eq!(strings(&mined["waiting"], "text").len(), found, "{folder}");
+    }
+}
