@@ -40,6 +40,8 @@ pub(crate) struct Intent {
     pub order: Option<String>,
     /// It quotes sessions, so it waits where git does not look, and always for a person.
     pub on_device: bool,
+    /// rutter thought of it, not whoever ran the command.
+    pub is_rutters: bool,
     /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
     pub records: Vec<(String, Option<String>)>,
     /// What has been applied to the view before its other changes.
@@ -56,6 +58,7 @@ impl Intent {
             project: None,
             order: None,
             on_device: false,
+            is_rutters: false,
             records: Vec::new(),
             migration: Migration::default(),
             dry_run: false,

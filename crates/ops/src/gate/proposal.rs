@@ -148,7 +148,7 @@ impl Proposal {
             id,
             kind: intent.kind,
             title: one_line(&intent.title),
-            actor: cx.actor().into(),
+            actor: if intent.is_rutters { "rutter" } else { cx.actor() }.into(),
             created: format!("{:.3}", cx.now()),
             project: intent.project,
             order: intent.order,

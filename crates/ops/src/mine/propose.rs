@@ -324,6 +324,7 @@ fn propose(
         gist: Some(format!("{}:{}", group.project.as_deref().unwrap_or_default(), slug(words))),
         project: group.project.clone(),
         on_device: true,
+        is_rutters: true,
         ..Intent::new(proposal_kind, title + &remark)
     };
     gate::offer(cx, door, view, intent)

@@ -178,7 +178,7 @@ pub(super) fn refresh(
                 &account::finished_tasks(view, &names),
             );
             changed.put(&page.path, written(&page.path, &text, &account, total)?)?;
-            reply.note(gate::offer(cx, door, changed, intent)?);
+            reply.note(gate::offer(cx, door, changed, Intent { is_rutters: true, ..intent })?);
         }
     }
     Ok(orders)

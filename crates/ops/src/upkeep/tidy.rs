@@ -314,8 +314,11 @@ impl<'a> Shelf<'a> {
             let mut waiting = 0;
             for (title, change) in changes {
                 let mut view = View::open(vault)?;
-                let intent =
-                    Intent { gist: Some(title.clone()), ..Intent::new(Kind::Edit, &title) };
+                let intent = Intent {
+                    gist: Some(title.clone()),
+                    is_rutters: true,
+                    ..Intent::new(Kind::Edit, &title)
+                };
                 let offered = match change(&mut view) {
                     Ok(()) => gate::offer(cx, door, view, intent)?,
                     Err(error) => gate::Offered::Dropped(Some(format!("{title}: {error}"))),

@@ -39,6 +39,7 @@ fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
     device.correct("one", "tides", TABS);
     assert!(!device.correct("two", "tides", "I told you to use tabs.").contains("tabs"));
     let [item] = &device.inbox()[..] else { panic!("{:?}", device.inbox()) };
+    assert_eq!(item["actor"], "rutter");
     device.run("sync", json!({"local": true}));
     assert!(!device.git("vault", &["log", "-p"]).contains("tabs"));
 
