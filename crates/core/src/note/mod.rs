@@ -4,6 +4,7 @@ mod anchors;
 pub(crate) mod comment;
 mod link;
 mod markdown;
+mod prose;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,6 +14,7 @@ use jiff::civil::Date;
 
 pub use link::{Link, LinkStyle};
 pub use markdown::SYNTAX;
+pub use prose::prose;
 
 use crate::frontmatter::Frontmatter;
 use crate::row::{self, Row};

@@ -20,7 +20,7 @@ pub(crate) use inbox::{Inbox, find, visible};
 pub(crate) use migration::Migration;
 pub(crate) use outcome::Outcome;
 pub(crate) use proposal::{Kind, Proposal, pick};
-pub(crate) use remember::{Remember, first_sentence, free_path};
+pub(crate) use remember::{Remember, description, first_sentence, free_path};
 use rutter_vault::write::Door;
 pub(crate) use undo::Undo;
 

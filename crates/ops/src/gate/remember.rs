@@ -1,6 +1,7 @@
 //! `remember`: proposes a note, a directive or a task.
 
-use rutter_core::text::{fold, one_line, truncate};
+use rutter_core::note::prose;
+use rutter_core::text::{fold, one_line, slice, truncate};
 use rutter_core::{path, secrets};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -15,6 +16,7 @@ use crate::{Error, directives, period, project};
 
 const TITLE_CHARS: usize = 80;
 const DESCRIPTION_CHARS: usize = 200;
+const ABBREVIATIONS: [&str; 4] = ["e.g", "i.e", "cf", "vs"];
 
 /// Propose something for the vault to keep; it waits in the inbox until it is accepted
 ///
@@ -67,7 +69,8 @@ impl Op for Remember {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let given = self.text.join(" ").replace("\r\n", "\n");
         let text = rutter_core::text::printable(&secrets::redact(given.trim())).into_owned();
-        if text.is_empty() {
+        // A lone dash asks for standard input, which is not read.
+        if text.is_empty() || text == "-" {
             return Err(
                 Error::usage("there is nothing to remember").hint("give the text, in quotes")
             );
@@ -84,7 +87,7 @@ impl Op for Remember {
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let home = self.placement.settle(cx, &vault)?;
         let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
-        let title = named.clone().unwrap_or_else(|| first_sentence(&text));
+        let title = named.clone().unwrap_or_else(|| first_sentence(&words_of(&text)));
 
         let is_same = |(_, reading): &(&str, &crate::view::Reading)| {
             one_line(reading.body()) == one_line(&text)
@@ -110,11 +113,7 @@ impl Op for Remember {
         let mut fields = Fields::default();
         fields.set("type", (kind != Kind::Note).then_some(kind_name));
         fields.set("title", named);
-        fields.set(
-            "description",
-            (kind == Kind::Note)
-                .then(|| truncate(&one_line(&text), DESCRIPTION_CHARS).into_owned()),
-        );
+        fields.set("description", (kind == Kind::Note).then(|| description(&text)));
         fields.set(
             "status",
             [(Kind::Directive, "active"), (Kind::Task, "open"), (Kind::Observation, "pending")]
@@ -157,9 +156,26 @@ impl Op for Remember {
     }
 }
 
+/// Without markup, unless that is all there is.
+fn words_of(text: &str) -> String {
+    Some(prose(text)).filter(|words| !words.is_empty()).unwrap_or_else(|| text.into())
+}
+
+/// The opening words of a new note, after its title.
+pub(crate) fn description(text: &str) -> String {
+    let after_title = text.strip_prefix("# ").and_then(|rest| rest.split_once('\n'));
+    let words = words_of(after_title.map_or(text, |(_, body)| body));
+    truncate(&one_line(&words), DESCRIPTION_CHARS).into_owned()
+}
+
 pub(crate) fn first_sentence(text: &str) -> String {
     let line = one_line(text.lines().next().unwrap_or_default());
-    let sentence = line.split_once(". ").map_or(line.as_str(), |(first, _)| first);
+    let is_whole = |sentence: &&str| {
+        let last_word = sentence.rsplit([' ', '(']).next().unwrap_or_default();
+        !ABBREVIATIONS.contains(&fold(last_word).as_str())
+    };
+    let mut openings = line.match_indices(". ").map(|(end, _)| slice(&line, 0..end));
+    let sentence = openings.find(is_whole).unwrap_or(&line);
     truncate(sentence.trim_end_matches('.'), TITLE_CHARS).into_owned()
 }
 

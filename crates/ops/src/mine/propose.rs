@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use rutter_core::said::{self, Relation, Rule};
-use rutter_core::text::{code_span, slug, truncate};
+use rutter_core::text::{code_span, slug};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use rutter_vault::write::Door;
@@ -273,11 +273,8 @@ fn propose(
         "status",
         if *kind == Kind::Failure { Some("pending") } else { group.is_rule().then_some("active") },
     );
-    fields.set(
-        "description",
-        (proposal_kind == gate::Kind::Note)
-            .then(|| truncate(&rutter_core::text::one_line(words), 200).into_owned()),
-    );
+    fields
+        .set("description", (proposal_kind == gate::Kind::Note).then(|| gate::description(words)));
     fields.set(
         if *kind == Kind::Decision { "modality" } else { "category" },
         Some(group.listed().kind),

@@ -80,6 +80,31 @@ fn any_text_stays_text_and_secrets_are_redacted() {
 }
 
 #[test]
+fn a_title_and_a_description_are_plain_words() {
+    let device = Device::with_home_vault();
+    for (text, title, description) in [
+        (
+            "# Deploys\n\nUse **two** [pools](https://example.com):\n\n- `just ship`\n\n```\nx\n```",
+            "Deploys",
+            "Use two pools: just ship",
+        ),
+        (
+            "Pin tools, e.g. pnpm. Leave __init__.py empty.",
+            "Pin tools, e.g. pnpm",
+            "Pin tools, e.g. pnpm. Leave __init__.py empty.",
+        ),
+    ] {
+        let id = device.propose(json!({"text": text}));
+        assert_eq!(device.run("inbox", json!({"id": id}))["items"][0]["title"], title);
+        device.run("accept", json!({"id": id}));
+        let file = format!("notes/{}.md", rutter_core::text::slug(title));
+        let explained = device.run("why", json!({"subject": file}));
+        assert_eq!(explained["note"]["fields"]["description"], description);
+    }
+    assert_eq!(device.refusal("remember", json!({"text": "-"})), "usage");
+}
+
+#[test]
 fn a_person_may_edit_a_proposal_and_it_is_checked_again() {
     let device = Device::with_home_vault();
     let id = device.propose(json!({"text": TEXT}));
