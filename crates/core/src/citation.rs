@@ -193,10 +193,18 @@ impl Cited {
             1000 * found.intersection(&wanted).count() / found.union(&wanted).count().max(1)
         };
         let filled = (1..=lines.count()).filter(|&start| !lines.line(start).trim().is_empty());
-        let best = filled.map(window).max_by_key(|window| {
-            (likeness(window), std::cmp::Reverse(window.start.abs_diff(span.start)))
-        });
         const RECOGNISABLE: usize = 200;
-        best.filter(|best| likeness(best) >= RECOGNISABLE).map(Part::Lines)
+        // By words alone, a window that stops short of the changed line is more like the old text
+        // than the one that holds the change.
+        const SAME_START: usize = 250;
+        let first = old.lines().next().map(str::trim);
+        let scored = filled.map(window).map(|window| (likeness(&window), window));
+        let best =
+            scored.filter(|(score, _)| *score >= RECOGNISABLE).max_by_key(|(score, window)| {
+                let starts_alike = Some(lines.line(window.start).trim()) == first;
+                let distance = window.start.abs_diff(span.start);
+                (score + SAME_START * usize::from(starts_alike), std::cmp::Reverse(distance))
+            });
+        best.map(|(_, window)| Part::Lines(window))
     }
 }

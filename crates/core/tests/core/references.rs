@@ -74,3 +74,15 @@ fn every_spelling_of_a_remote_is_one_name_without_credentials() {
     }
     assert_eq!(normalise("file:///srv/git/Api.git"), normalise("/srv/git/Api"));
 }
+
+#[test]
+fn changed_lines_are_found_with_their_change() {
+    use rutter_core::citation::Cited;
+    use rutter_core::reference::Part;
+    use rutter_core::text::LineSpan;
+
+    let now = "fn retry() {\n    send();\n}\n\nfn limit() -> u32 {\n    5\n}\n";
+    let cited = Cited::new("retry.rs", now.into(), |_, _| Vec::new());
+    let part = Part::Lines(LineSpan::new(5, 7));
+    assert_eq!(cited.successor(&part, Some("fn limit() -> u32 {\n    3\n}")), Some(part));
+}
