@@ -72,6 +72,9 @@ impl Op for Init {
             .unwrap_or_else(|| cx.environment.folder.clone());
         let (answers, is_new) =
             (self.answers(cx)?, folder.join(settings::FILE_NAME).symlink_metadata().is_err());
+        if is_new {
+            refuse_empty_clone(&folder)?;
+        }
         if is_new && !self.yes && !self.dry_run {
             let message = format!("this would lay out a vault in {}", folder.display());
             return Err(Error::usage(message).hint(
@@ -139,6 +142,21 @@ impl Init {
         // Whether a folder is adopted is for its files to say.
         Ok(Answers { adopted: None, ..answers })
     }
+}
+
+/// Git checks nothing out if the remote's default branch is not the one that was pushed. A second
+/// vault made there would share no history with the first.
+fn refuse_empty_clone(folder: &Path) -> Result<(), Error> {
+    let repo = folder
+        .join(".git")
+        .exists()
+        .then(|| git::Repo::discover(folder, Instant::now() + PATIENCE));
+    let empty = repo.flatten().filter(|repo| repo.head.is_none());
+    let Some(branch) = empty.and_then(|repo| repo.remote_branch_with(settings::FILE_NAME)) else {
+        return Ok(());
+    };
+    let message = format!("{} is a clone of a vault, with nothing checked out", folder.display());
+    Err(Error::usage(message).hint(format!("run `git switch {branch}` there, then try again")))
 }
 
 /// The files at a vault's root that hosts read as standing instructions.

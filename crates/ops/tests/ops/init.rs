@@ -56,6 +56,21 @@ fn the_first_vault_is_home_and_a_clone_is_registered_unchanged() {
 }
 
 #[test]
+fn a_clone_with_nothing_checked_out_does_not_become_a_second_vault() {
+    let device = Device::with_home_vault();
+    device.git("vault", &["add", "."]);
+    device.git("vault", &["commit", "-m", "Start"]);
+    device.git("", &["init", "--bare", "--initial-branch=other", "remote.git"]);
+    device.git("vault", &["push", "../remote.git", "HEAD:refs/heads/trunk"]);
+    device.git("", &["clone", "remote.git", "clone"]);
+    let request = json!({"folder": device.path("clone"), "yes": true});
+    let refusal = device.attempt("init", request.clone()).unwrap_err();
+    assert!(refusal.message.contains("nothing checked out"), "{}", refusal.message);
+    device.git("clone", &["switch", "trunk"]);
+    assert_eq!(device.run("init", request)["created"], json!([]));
+}
+
+#[test]
 fn connect_backs_up_what_it_changes_and_refuses_what_it_cannot_read() {
     let device = Device::with(&[]);
     device.write(".claude/settings.json", "{\"model\": \"opus\",}");

@@ -133,6 +133,14 @@ impl Repo {
         self.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"])
     }
 
+    /// A remote's branch, without the remote's name, that has `file` at its root.
+    pub fn remote_branch_with(&self, file: &str) -> Option<String> {
+        let listed = self.ask(&["for-each-ref", "--format=%(refname)", "refs/remotes"])?;
+        let has_file =
+            |name: &&str| self.ask(&["cat-file", "-e", &format!("{name}:{file}")]).is_some();
+        listed.lines().find(has_file)?.splitn(4, '/').nth(3).map(Into::into)
+    }
+
     /// How many files are changed, staged or untracked.
     pub fn dirty_files(&self) -> Option<usize> {
         let status = self.ask(&["status", "--porcelain", "--untracked-files=all"])?;
