@@ -38,14 +38,14 @@ pub(crate) fn parse(text: &str, cx: &Context<'_>) -> Result<(Date, Date), Error>
 /// A day to come: a date, `today`, `tomorrow`, or so many days or weeks from now.
 pub(crate) fn due(text: &str, cx: &Context<'_>) -> Result<Date, Error> {
     let number = |unit| text.strip_suffix(unit)?.parse::<u16>().ok().map(i64::from);
-    let days = match text {
+    let days = match text.to_lowercase().as_str() {
         "today" => Some(0),
         "tomorrow" => Some(1),
         _ => number('d').or(number('w').map(|weeks| weeks * 7)),
     };
     let ahead =
         days.and_then(|days| cx.today().checked_add(jiff::Span::new().try_days(days).ok()?).ok());
-    ahead.or_else(|| text.parse().ok()).ok_or_else(|| {
+    ahead.or_else(|| text.parse().ok()).or_else(|| date::parse(text)).ok_or_else(|| {
         Error::usage(format!("`{text}` is not a day"))
             .hint("write 2027-03-14, today, tomorrow, 10d or 3w")
     })

@@ -35,8 +35,10 @@ pub(super) struct Probe {
 
 impl Probe {
     pub fn read_all(file: &Path) -> Result<Vec<Self>, Error> {
-        let text = std::fs::read_to_string(file).map_err(rutter_vault::Error::io("read", file))?;
-        let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+        let text = rutter_vault::disk::read_text(file)?.ok_or_else(|| {
+            Error::failure("not-found", format!("there is no {}", file.display()))
+        })?;
+        let lines = text.lines().zip(1..);
         let probes = lines.filter(|(line, _)| !line.trim().is_empty()).map(|(line, number)| {
             Self::parse(line, number).map_err(|reason| {
                 Error::usage(format!("{}, line {number}: {reason}", file.display()))

@@ -289,3 +289,10 @@ fn a_capture_is_filed_or_put_aside_and_a_broken_proposal_is_named() {
     assert_eq!(device.files("vault/ops/rejected").into_values().collect::<Vec<_>>(), [b"A whim\n"]);
     assert_eq!(device.run("inbox", json!({}))["items"], json!([]));
 }
+
+#[test]
+fn a_due_day_is_read_as_a_notes_date_is() {
+    let device = Device::with_home_vault();
+    device.keep(json!({"text": "Renew", "due": "14 March 2027"}));
+    assert!(device.read("vault/tasks/renew.md").contains("due: 2027-03-14"));
+}

@@ -128,3 +128,12 @@ fn nothing_is_called_beyond_the_cap_in_a_dry_run_or_after_a_mistake() {
     assert_eq!(refusal(device.set("RUTTER_AGENT", "1"), json!({})), "autonomy");
     assert!(!device.path("called").exists());
 }
+
+#[test]
+fn probes_are_read_as_windows_saves_them() {
+    let device = device(&[]);
+    let text = "\u{feff}{\"prompt\": \"Which café?\", \"expect\": \"café\"}\r\n\r\n";
+    device
+        .write("probes.jsonl", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(scores(&device.run("eval memory", request("cat", json!({})))), ["1/1", "1/1"]);
+}
