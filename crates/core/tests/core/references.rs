@@ -1,3 +1,4 @@
+use rutter_core::citation::Cited;
 use rutter_core::reference::{Part, Reference};
 use rutter_core::remote::normalise;
 use rutter_core::resolve::Resolution::{Ambiguous, File, Folder, Missing, Outside};
@@ -77,10 +78,6 @@ fn every_spelling_of_a_remote_is_one_name_without_credentials() {
 
 #[test]
 fn changed_lines_are_found_with_their_change() {
-    use rutter_core::citation::Cited;
-    use rutter_core::reference::Part;
-    use rutter_core::text::LineSpan;
-
     let now = "fn retry() {\n    send();\n}\n\nfn limit() -> u32 {\n    5\n}\n";
     let cited = Cited::new("retry.rs", now.into(), |_, _| Vec::new());
     let part = Part::Lines(LineSpan::new(5, 7));

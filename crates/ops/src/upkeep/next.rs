@@ -162,11 +162,11 @@ impl Op for Next {
             .filter_map(|(_, parsed)| date::parse(parsed.as_ref().ok()?.created.get(..10)?))
             .min()
             .map_or(0, |day| (cx.today() - day).get_days());
-        let waiting = format!(
-            "{} cannot reach a session until you decide; the oldest has waited {}",
-            count(inbox.len(), "item"),
-            count(oldest.max(0) as usize, "day")
-        );
+        let mut waiting =
+            format!("{} cannot reach a session until you decide", count(inbox.len(), "item"));
+        if oldest > 0 {
+            waiting += &format!("; the oldest has waited {}", count(oldest as usize, "day"));
+        }
         let is_pressing =
             !inbox.is_empty() && (inbox.len() >= limits.inbox_items || oldest >= limits.inbox_days);
         add(is_pressing, "inbox", "Go through the inbox".into(), waiting.clone(), "inbox --review");

@@ -40,6 +40,8 @@ fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
     assert!(!device.correct("two", "tides", "I told you to use tabs.").contains("tabs"));
     let [item] = &device.inbox()[..] else { panic!("{:?}", device.inbox()) };
     assert_eq!(item["actor"], "rutter");
+    let advice = device.run("next", json!({"all": true})).to_string();
+    assert!(advice.contains("until you decide") && !advice.contains("0 days"), "{advice}");
     device.run("sync", json!({"local": true}));
     assert!(!device.git("vault", &["log", "-p"]).contains("tabs"));
 
