@@ -20,7 +20,7 @@ pub(crate) use inbox::{Inbox, find, visible};
 pub(crate) use migration::Migration;
 pub(crate) use outcome::Outcome;
 pub(crate) use proposal::{Kind, Proposal, pick};
-pub(crate) use remember::{Remember, first_sentence, free_path};
+pub(crate) use remember::{Remember, description, first_sentence, free_path};
 use rutter_vault::write::Door;
 pub(crate) use undo::Undo;
 
@@ -40,6 +40,8 @@ pub(crate) struct Intent {
     pub order: Option<String>,
     /// It quotes sessions, so it waits where git does not look, and always for a person.
     pub on_device: bool,
+    /// rutter thought of it, not whoever ran the command.
+    pub is_rutters: bool,
     /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
     pub records: Vec<(String, Option<String>)>,
     /// What has been applied to the view before its other changes.
@@ -56,6 +58,7 @@ impl Intent {
             project: None,
             order: None,
             on_device: false,
+            is_rutters: false,
             records: Vec::new(),
             migration: Migration::default(),
             dry_run: false,

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use rutter_core::said::{self, Relation, Rule};
-use rutter_core::text::{code_span, slug, truncate};
+use rutter_core::text::{code_span, slug};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use rutter_vault::write::Door;
@@ -15,6 +15,7 @@ use crate::context::Context;
 use crate::directives::{self, Directive};
 use crate::gate::{self, Intent, Offered, Proposal};
 use crate::note::Fields;
+use crate::standpoint::Reader;
 use crate::view::{Reading, View};
 use crate::{Error, project, state};
 
@@ -144,17 +145,22 @@ fn groups(seams: &[Seam], recurrences: usize) -> Vec<Group> {
     groups
 }
 
+/// With a `reader`, to whom the reply is shown, other projects' private sessions are left for later.
 pub(super) fn run(
     cx: &Context<'_>,
     door: &Door<'_>,
     vault: &Vault,
     limit: Option<usize>,
     with_memories: bool,
+    reader: Option<&Reader<'_>>,
 ) -> Result<Mined, Error> {
     let (limits, quota_file) = (vault.thresholds(), cx.state_folder(vault)?.join("mined.json"));
     let mut seams = finds::seams(cx, vault)?;
     if with_memories {
         seams.extend(memories::seams(cx, vault)?);
+    }
+    if let Some(reader) = reader {
+        seams.retain(|seam| reader.may_read_work(seam.private, seam.project.as_deref()));
     }
     let (groups, mut reply) = (groups(&seams, limits.recurrences), Mined::default());
     if groups.is_empty() {
@@ -267,11 +273,8 @@ fn propose(
         "status",
         if *kind == Kind::Failure { Some("pending") } else { group.is_rule().then_some("active") },
     );
-    fields.set(
-        "description",
-        (proposal_kind == gate::Kind::Note)
-            .then(|| truncate(&rutter_core::text::one_line(words), 200).into_owned()),
-    );
+    fields
+        .set("description", (proposal_kind == gate::Kind::Note).then(|| gate::description(words)));
     fields.set(
         if *kind == Kind::Decision { "modality" } else { "category" },
         Some(group.listed().kind),
@@ -318,6 +321,7 @@ fn propose(
         gist: Some(format!("{}:{}", group.project.as_deref().unwrap_or_default(), slug(words))),
         project: group.project.clone(),
         on_device: true,
+        is_rutters: true,
         ..Intent::new(proposal_kind, title + &remark)
     };
     gate::offer(cx, door, view, intent)

@@ -39,6 +39,9 @@ fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
     device.correct("one", "tides", TABS);
     assert!(!device.correct("two", "tides", "I told you to use tabs.").contains("tabs"));
     let [item] = &device.inbox()[..] else { panic!("{:?}", device.inbox()) };
+    assert_eq!(item["actor"], "rutter");
+    let advice = device.run("next", json!({"all": true})).to_string();
+    assert!(advice.contains("until you decide") && !advice.contains("0 days"), "{advice}");
     device.run("sync", json!({"local": true}));
     assert!(!device.git("vault", &["log", "-p"]).contains("tabs"));
 
@@ -177,4 +180,17 @@ fn a_waiting_rule_gives_way_to_its_reversal_and_one_said_elsewhere_is_widened() 
     assert!(device.inbox()[0]["title"].as_str().unwrap().contains("every project"));
     device.run("accept", json!({"all": true}));
     assert_eq!(device.hook("SessionStart", "five", "buoys").matches("squash commits").count(), 1);
+}
+
+#[test]
+fn what_was_said_in_a_private_project_is_not_listed_in_another() {
+    let mut device = with_projects();
+    device.write("vault/rutter.toml", "format = 1\n[thresholds]\nmined_per_day = 0\n");
+    device.run("privacy add", json!({"pattern": "example.com/harbour/buoys"}));
+    device.correct("one", "buoys", TABS);
+    for (folder, found) in [("tides", 0), ("buoys", 1), ("vault", 1)] {
+        device.environment.folder = device.path(folder);
+        let mined = device.run("mine", json!({"dry_run": true}));
+        assert_eq!(strings(&mined["waiting"], "text").len(), found, "{folder}");
+    }
 }
