@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read as _};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -148,10 +148,20 @@ impl Import {
                 Some(host) => {
                     format!("it is a transcript of {}; use --host {}", host.title(), host.name())
                 }
+                None if is_utf16(file) => {
+                    "it is in UTF-16, which no host writes; save it as UTF-8".into()
+                }
                 None => format!("it holds no session of {}", self.host.title()),
             }
         })
     }
+}
+
+/// As a shell's `>` leaves a copy on Windows.
+fn is_utf16(file: &Path) -> bool {
+    let mut start = [0; 2];
+    File::open(file).and_then(|mut input| input.read_exact(&mut start)).is_ok()
+        && (matches!(start, [0xFF, 0xFE] | [0xFE, 0xFF]) || start.contains(&0))
 }
 
 fn collect(path: PathBuf, named: bool, files: &mut Vec<PathBuf>) {

@@ -37,7 +37,7 @@ fn written_files_are_absolute_and_other_tools_are_passed_over() {
     let file = json!({"file_path": "./a.md"});
     assert_eq!(edited(Host::Claude, "PostToolUse", "Edit", file.clone()), paths(&["/p/a.md"]));
     assert_eq!(edited(Host::Gemini, "AfterTool", "replace", file.clone()), paths(&["/p/a.md"]));
-    assert_eq!(edited(Host::Claude, "PostToolUse", "Read", file), None);
+    assert_eq!(edited(Host::Claude, "PostToolUse", "Grep", file), None);
     let patch = "*** Begin Patch\n*** Add File: a b.md\n+*** Add File: no.md\n*** Update File: old.md\n\
                  *** Move to: /q/new.md\n*** Delete File: gone.md\n*** End Patch";
     assert_eq!(

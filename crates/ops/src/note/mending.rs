@@ -140,6 +140,16 @@ pub(crate) fn relocate_all(
 ) -> Result<(), Error> {
     before.preload();
     view.preload();
+    // What fails only now and then may well hold links, and a second try will read it.
+    let unread = view.unread();
+    if let Some(file) = before
+        .unread()
+        .into_iter()
+        .find(|file| view.change_of(file).is_none() && !unread.contains(file))
+    {
+        return Err(Error::refused("conflict", format!("{file} could not be read just now"))
+            .hint("nothing was changed; try again"));
+    }
     view.rename(&moves.files(view, stays)?)?;
     let (old_links, new_links) = (Links::new(before), Links::new(view));
     let mending = Mending { moves, old: &old_links, new: &new_links };

@@ -58,7 +58,7 @@ impl Op for Move {
 }
 
 fn unread(view: &View) -> Option<String> {
-    let files: Vec<&str> = view.note_paths().filter(|file| view.note(file).is_none()).collect();
+    let files = view.unread();
     let number = rutter_core::text::count(files.len(), "file");
     let first = files.first()?;
     Some(format!("no link was mended in {number} that could not be read, such as {first}"))

@@ -136,6 +136,13 @@ impl View {
         self.reading(path)?.as_ref().ok()
     }
 
+    /// The notes and folders that cannot be read. A symbolic link is never followed, so it is none.
+    pub fn unread(&self) -> Vec<&str> {
+        let skipped = self.skipped.iter().map(|left| left.path.as_str());
+        let skipped = skipped.filter(|path| !self.vault.root().join(path).is_symlink());
+        self.note_paths().filter(|path| self.note(path).is_none()).chain(skipped).collect()
+    }
+
     pub fn notes(&self) -> impl Iterator<Item = (&str, &Reading)> {
         self.notes_where(|_| true)
     }
