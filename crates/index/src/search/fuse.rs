@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bm25::{Overview, WordScores};
-use super::shortlist::Shortlist;
-use super::{Corpus, Limit, Meaning, Query};
+use super::shortlist::{Member, Shortlist};
+use super::{Corpus, Limit, Meaning, Query, standout};
 use crate::outline::Kind;
 use crate::{Entry, Error};
 
@@ -50,6 +50,8 @@ pub struct Parts {
     pub date: f32,
     /// How close the passage and the note are in meaning.
     pub meaning: f32,
+    /// What lifts a note that is far closer in meaning than the others.
+    pub standout: f32,
     /// The cross-encoder's opinion, in deep mode.
     pub rerank: f32,
     /// Negative for a superseded note; positive for one lifted above the note that it supersedes.
@@ -69,6 +71,7 @@ impl Parts {
             + self.title
             + self.date
             + self.meaning
+            + self.standout
             + self.rerank
             + self.supersession
     }
@@ -141,8 +144,31 @@ impl<'a> Ranking<'a> {
         fresh.take(limit).collect()
     }
 
-    /// The best notes, each with the span to cite and the score of its best span of any kind.
+    /// The best notes, each with the span to cite.
     pub(super) fn best_notes(&self, limit: usize) -> Vec<Candidate> {
+        let mut best = self.best_by_sum(limit.max(standout::CROWD));
+        if self.query.telling_words() >= standout::FEWEST_WORDS {
+            self.lift_standouts(&mut best);
+        }
+        let cited = |best: Candidate| Candidate { span: self.span_to_cite(best.note), ..best };
+        top(best, limit).into_iter().map(cited).collect()
+    }
+
+    fn lift_standouts(&self, best: &mut Vec<Candidate>) {
+        let closeness =
+            |note: &Member<'_>| standout::closeness(self.cosines.get(note.passages.clone())?);
+        let closeness: Vec<Option<f32>> = self.shortlist.notes.iter().map(closeness).collect();
+        for (note, earned) in standout::earned(&closeness, best.iter().map(|one| one.parts.total()))
+        {
+            let Some(mut lifted) = self.scored(note).reduce(better) else { continue };
+            lifted.parts.standout = (earned - lifted.parts.total()).max(0.0);
+            best.retain(|other| other.note != note);
+            best.push(lifted);
+        }
+    }
+
+    /// The best notes, each with its best span of any kind.
+    fn best_by_sum(&self, limit: usize) -> Vec<Candidate> {
         // Most notes cannot reach the top, which shows without scoring their spans.
         let mut ceilings: Vec<(f32, usize)> =
             (0..self.shortlist.notes.len()).map(|note| (self.ceiling(note), note)).collect();
@@ -157,8 +183,7 @@ impl<'a> Ranking<'a> {
             }
             best.extend(self.scored(note).reduce(better));
         }
-        let cited = |best: Candidate| Candidate { span: self.span_to_cite(best.note), ..best };
-        top(best, limit).into_iter().map(cited).collect()
+        top(best, limit)
     }
 
     /// A score that no span of the note exceeds.

@@ -7,6 +7,7 @@ mod excerpt;
 mod fuse;
 mod query;
 mod shortlist;
+mod standout;
 mod when;
 
 pub use cite::{Citation, Limit};

@@ -168,7 +168,9 @@ fn latest<'a>(shelf: &'a Refreshed, entry: &'a Entry) -> Option<&'a Entry> {
 fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {
     let parts = &citation.parts;
     match citation.cosine {
-        Some(_) => parts.meaning >= CLOSE && parts.total() - parts.supersession >= GOOD,
+        Some(_) => {
+            parts.meaning >= CLOSE && parts.total() - parts.standout - parts.supersession >= GOOD
+        }
         None => {
             let found =
                 query.telling_words_in(&format!("{} {}", citation.entry.title, citation.text));

@@ -210,6 +210,7 @@ impl Hit {
                 ("title", parts.title),
                 ("date", parts.date),
                 ("meaning", parts.meaning),
+                ("standout", parts.standout),
                 ("rerank", parts.rerank),
                 ("supersession", parts.supersession),
             ];
