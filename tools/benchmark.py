@@ -81,8 +81,8 @@ class Bench:
             sys.exit("the start hook gave no brief")
         return run
 
-    def prompt_hook(self, prompt: str) -> Run:
-        return self.hook("UserPromptSubmit", f"prompt-{time.time_ns()}", self.repo, prompt=prompt)
+    def prompt_hook(self, session: str, prompt: str) -> Run:
+        return self.hook("UserPromptSubmit", session, self.repo, prompt=prompt)
 
     def check(self) -> Run:
         run = self.run([str(self.rutter_path), "--vault", str(self.vault), "--json", "check", "--full"], worst_status=1)
@@ -128,6 +128,9 @@ def measure(bench: Bench, questions: list[str], runs: int) -> dict[str, list[Run
     def question(turn: int) -> str:
         return questions[turn % len(questions)]
 
+    def session(turn: int) -> str:
+        return f"{os.getpid()}-{turn}"
+
     indexing = interleave(INDEX_RUNS, {
         "qmd collection add": lambda _: bench.cold(
             "qmd-home", lambda: bench.qmd("collection", "add", str(bench.vault), "--name", "vault")),
@@ -147,8 +150,8 @@ def measure(bench: Bench, questions: list[str], runs: int) -> dict[str, list[Run
         "rutter search --mode deep": lambda turn: bench.search("deep", question(turn)),
         "rutter check --full": lambda _: bench.check(),
         "rg -il": lambda _: bench.run(["rg", "-il", "sqlite", str(bench.vault)]),
-        "start hook": lambda _: bench.start_hook(f"start-{time.time_ns()}"),
-        "prompt hook": lambda turn: bench.prompt_hook(question(turn)),
+        "start hook": lambda turn: bench.start_hook(session(turn)),
+        "prompt hook": lambda turn: bench.prompt_hook(session(turn), question(turn)),
     })
 
 

@@ -26,6 +26,8 @@ pub const BODY: Field = Field::from_field_id(1);
 pub const HEAD: Field = Field::from_field_id(2);
 const TOKENIZER: &str = "terms";
 const BYTES_PER_THREAD: usize = 40 << 20;
+/// The least that tantivy takes. It clears a table in proportion, which one edit should not pay for.
+const LEAST_BYTES: usize = 15_000_000;
 const MAX_THREADS: usize = 4;
 
 fn schema() -> Schema {
@@ -261,8 +263,8 @@ impl Writer {
         index.tokenizers().register(TOKENIZER, Analysed::default());
         let threads =
             (bytes as usize >> 22).min(rayon::current_num_threads() / 2).clamp(1, MAX_THREADS);
-        let writer: IndexWriter =
-            index.writer_with_num_threads(threads, threads * BYTES_PER_THREAD)?;
+        let memory = (bytes as usize).saturating_mul(4).clamp(LEAST_BYTES, BYTES_PER_THREAD);
+        let writer: IndexWriter = index.writer_with_num_threads(threads, threads * memory)?;
         // By default every segment under 10,000 documents is a peer, and each eighth edit would
         // rewrite the whole index.
         let mut policy = LogMergePolicy::default();
