@@ -163,3 +163,36 @@ fn a_corrupt_index_or_a_missing_vault_blocks_no_event() {
         assert_eq!(send(name), "");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_private_session_stays_private_when_git_stops_answering_at_its_end() {
+    let home = Home::with_project();
+    home.git("api", &["remote", "add", "origin", "git@example.com:zzclient/zzjob.git"]);
+    home.json(&["privacy", "add", "example.com/zzclient"]);
+    finish(home.hook(&HOOK, &event(&home, "SessionStart", "one")));
+    home.git("api", &["commit", "--allow-empty", "-m", "Ship the zzmerger"]);
+    // Without its reflog, the first commit is known to git alone, as in a clone.
+    let reflog = fs::read_to_string(home.path("api/.git/logs/HEAD")).unwrap();
+    home.write("api/.git/logs/HEAD", &reflog.replace("commit (initial)", "clone: from here"));
+
+    home.write("end.json", &event(&home, "SessionEnd", "one"));
+    let mut hook = home.rutter(&HOOK);
+    hook.env("PATH", path_with_git_that(&home, "*rev-list*|*remote*) exit 1"));
+    succeeded(hook.stdin(fs::File::open(home.path("end.json")).unwrap()).output().unwrap());
+    home.json(&["capture"]);
+    let session = &home.json(&["sessions"])["sessions"][0];
+    assert_eq!(session["commits"][0]["subject"], "Ship the zzmerger");
+    assert_eq!(session["private"], true);
+}
+
+/// A `PATH` on which git is the real one, but for the arguments that a shell's `case` arm matches.
+#[cfg(unix)]
+fn path_with_git_that(home: &Home, arm: &str) -> String {
+    let path = std::env::var("PATH").unwrap();
+    let script = format!("#!/bin/sh\ncase \"$*\" in {arm};; esac\nPATH='{path}' exec git \"$@\"\n");
+    home.write("bin/git", &script);
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    fs::set_permissions(home.path("bin/git"), executable).unwrap();
+    format!("{}:{path}", home.path("bin").display())
+}

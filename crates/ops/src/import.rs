@@ -185,7 +185,7 @@ fn identify(header: &Header) -> Option<Identity> {
             Some(Identity::of(&repo))
         }
         (_, Some(url)) => Some(Identity::of_lost(folder, Some(vec![remote::normalise(url)]))),
-        _ if nearest == Some(folder) => None,
+        _ if nearest == Some(folder) => Identity::around(folder),
         _ => Some(Identity::of_lost(folder, None)),
     }
 }

@@ -2,6 +2,7 @@
 //! commit; never by its folder, so worktrees are one project and two folders named `api` are two.
 
 use std::path::Path;
+use std::time::Instant;
 
 use rutter_core::frontmatter::{Frontmatter, quote, quote_list};
 use rutter_core::note::Note;
@@ -9,10 +10,12 @@ use rutter_core::plan::{Change, Plan};
 use rutter_core::text::{LineSpan, Lines, fold, one_line, without_comments};
 use rutter_core::{hash, path, remote};
 use rutter_index::read_note;
-use rutter_vault::git::Repo;
+use rutter_vault::git::{self, Repo};
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk};
 use serde::{Deserialize, Serialize};
+
+use crate::context::PATIENCE;
 
 const ID_LENGTH: usize = 10;
 const SHORTEST_COMMIT: usize = 7;
@@ -28,7 +31,16 @@ pub(crate) struct Identity {
 
 impl Identity {
     pub fn of(repo: &Repo) -> Self {
-        Self { root_commits: repo.root_commits(), ..Self::of_lost(&repo.main_root, repo.remotes()) }
+        // The remotes first, since finding root commits may take all the time there is.
+        let named = Self::of_lost(&repo.main_root, repo.remotes());
+        Self { root_commits: repo.root_commits(), ..named }
+    }
+
+    /// Of the checkout that holds `folder`. If git refuses to read it, its remotes are unknown.
+    pub fn around(folder: &Path) -> Option<Self> {
+        let root = git::checkout_around(folder)?;
+        let repo = Repo::discover(root, Instant::now() + PATIENCE);
+        Some(repo.map_or_else(|| Self::of_lost(root, None), |repo| Self::of(&repo)))
     }
 
     /// From what was noted of a checkout that is no longer there.

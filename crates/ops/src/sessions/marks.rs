@@ -64,11 +64,11 @@ impl Visit {
         at(&self.mark.root).or_else(|| at(&self.mark.main_root))
     }
 
+    /// The remotes decide what is private, so those noted on arrival stand in if git gives none now.
     fn identity(&self, repo: Option<&Repo>) -> Identity {
-        repo.map_or_else(
-            || Identity::of_lost(&self.mark.main_root, self.remotes.clone()),
-            Identity::of,
-        )
+        let remotes = repo.and_then(Repo::remotes).or_else(|| self.remotes.clone());
+        let root_commits = repo.map(Repo::root_commits).unwrap_or_default();
+        Identity { root_commits, ..Identity::of_lost(&self.mark.main_root, remotes) }
     }
 }
 
@@ -97,6 +97,10 @@ impl Marker {
 
     /// Every project that the session has been in, the first one first.
     pub fn identities(&self) -> Vec<Identity> {
+        // Git may have failed each hook, although the session was in a checkout.
+        if self.visits.is_empty() {
+            return Identity::around(&self.folder).into_iter().collect();
+        }
         let deadline = Instant::now() + PATIENCE;
         self.visits.iter().map(|visit| visit.identity(visit.repo(deadline).as_ref())).collect()
     }
@@ -152,21 +156,20 @@ impl Marker {
             .flat_map(|repo| repo.commits_since(&visit.mark, &taken));
         let tidy = |commit: Commit| Commit { subject: clean(&commit.subject), ..commit };
         record.commits = earlier.into_iter().chain(since).map(tidy).collect();
-        let identity = Some(visit.identity(repo.as_ref())).filter(Identity::is_recognisable);
-        match repo.filter(|repo| repo.root == visit.mark.root) {
-            Some(repo) => {
-                record.dirty_files = repo.dirty_files();
-                visit.mark = repo.mark();
-                state::jot(&checkout_file(cx, &repo.root)?, &visit.mark)?;
-            }
-            None => visit.mark = visit.mark.renewed(),
+        // Quick questions come first: in a large repository, the others use up the deadline.
+        let checkout = repo.as_ref().filter(|repo| repo.root == visit.mark.root);
+        visit.mark = checkout.map_or_else(|| visit.mark.renewed(), Repo::mark);
+        let identity = visit.identity(repo.as_ref());
+        if let Some(checkout) = checkout {
+            record.dirty_files = checkout.dirty_files();
+            state::jot(&checkout_file(cx, &checkout.root)?, &visit.mark)?;
         }
         record.branch = visit.mark.branch.as_deref().map(clean);
         let dirty = Some(Recorded { dirty_files: record.dirty_files });
         let is_news =
             index == 0 && visit.recorded != dirty && !(visit.displaced && visit.recorded.is_some());
         if is_news || !record.commits.is_empty() {
-            spool::add(cx, self.vault.clone(), record, identity)?;
+            spool::add(cx, self.vault.clone(), record, Some(identity))?;
             visit.recorded = dirty;
         }
         Ok(())

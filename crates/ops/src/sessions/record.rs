@@ -47,7 +47,8 @@ impl Record {
         if private {
             project::shield_private(vault, &mut plan);
         }
-        let project = identity.map(|identity| match &known {
+        let recognisable = identity.filter(|identity| identity.is_recognisable());
+        let project = recognisable.map(|identity| match &known {
             Some(project) => {
                 if private == project.main().private {
                     project.learn_remote(vault, identity, &mut plan);

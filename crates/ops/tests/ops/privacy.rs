@@ -113,3 +113,17 @@ fn settings_that_cannot_be_read_fail_closed() {
     assert!(device.holds("vault/private", "zzmerger") && !device.holds("vault/ops", "zzmerger"));
     assert_eq!(device.attempt("privacy", json!({})).unwrap().exit, rutter_ops::Exit::Objection);
 }
+
+#[test]
+fn a_session_in_a_repository_that_git_refuses_to_read_is_private() {
+    let device = Device::with_home_vault();
+    device.run("privacy add", json!({"pattern": "example.com/zzclient"}));
+    device.repo("job", Some("git@example.com:zzclient/zzjob.git"));
+    device.write("job/.git/config", "[broken");
+    device.converse("live", "job", "The zzmerger is on Friday.");
+    device.transcribe("past", "job", &[crate::archive::user("Plan the zzmerger.")]);
+    device.import();
+    for session in ["live", "past"] {
+        assert!(device.digest(session).contains("private: true"), "{session}");
+    }
+}
