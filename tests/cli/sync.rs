@@ -255,3 +255,35 @@ fn auto_sync_follows_a_session_in_the_background() {
     home.session("git@example.com:me/api", "Unasked");
     eventually("the record is on the remote", || server.objects("vault.git").contains("Unasked"));
 }
+
+#[test]
+fn a_private_file_that_was_pushed_by_hand_can_be_taken_out_again() {
+    let (server, [home]) = clones();
+    home.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+    home.write("vault/private/deal.md", "zzsecret");
+    for arguments in [
+        &["add", "--force", "private/deal.md"][..],
+        &["commit", "-m", "Slip"],
+        &["push"],
+        &["rm", "--cached", "private/deal.md"],
+        &["commit", "-m", "Take it out"],
+    ] {
+        home.git("vault", arguments);
+    }
+    assert_eq!(home.json(&["sync"])["pushed"], 1);
+    assert!(!server.git("vault.git", &["ls-tree", "-r", "main"]).contains("deal.md"));
+}
+
+#[test]
+fn what_cannot_or_must_not_be_committed_does_not_stop_a_sync() {
+    let (_server, [home]) = clones();
+    home.write("vault/notes/draft.md", "Staged, then deleted");
+    home.git("vault", &["add", "notes/draft.md"]);
+    fs::remove_file(home.path("vault/notes/draft.md")).unwrap();
+    home.write("vault/notes/diary.md", "---\nVisibility: Private\n---\nzzsecret");
+    home.git("vault", &["init", "sources/cloned"]);
+    home.write("vault/sources/cloned/README.md", "A repository of its own");
+    let reply = home.json(&["sync"]);
+    assert_eq!(reply["committed"], json!([]));
+    assert!(reply["notices"].to_string().contains("left alone 2 changed files"), "{reply}");
+}

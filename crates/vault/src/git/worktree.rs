@@ -1,5 +1,6 @@
 //! The git steps of a sync, for a vault that is a repository or lies inside one.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -103,8 +104,9 @@ impl Worktree {
 
     /// The vault's files that differ from the last commit, or are new.
     pub fn changes(&self) -> Result<Vec<String>, Failure> {
-        let status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"];
-        let output = self.ask(&[&status[..], &[&self.full(".")]].concat())?;
+        let status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"];
+        let below = ["--ignore-submodules=dirty", "--", &self.full(".")];
+        let output = self.ask(&[&status[..], &below].concat())?;
         Ok(output.split('\0').filter_map(|entry| self.own(entry.get(3..)?)).collect())
     }
 
@@ -138,19 +140,32 @@ impl Worktree {
         commits
     }
 
-    /// Commits `paths` as they are on disk. Whatever else is staged stays staged.
-    pub fn commit(&self, paths: &[String], message: &str) -> Result<(), Failure> {
-        let list = |paths: &mut dyn Iterator<Item = &String>| -> Vec<u8> {
-            paths.flat_map(|path| (self.full(path) + "\0").into_bytes()).collect()
-        };
-        let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-        let on_disk = |path: &&String| self.root.join(self.full(path)).symlink_metadata().is_ok();
-        let present = list(&mut paths.iter().filter(on_disk));
-        if !present.is_empty() {
-            self.git(&[&["add"], &from_input[..]].concat()).input(present).bytes(self.deadline)?;
+    /// Stages `paths` as they are on disk, and gives those that then differ from the last commit:
+    /// a change that was staged earlier may have been taken back since.
+    pub fn stage(&self, paths: &[String]) -> Result<Vec<String>, Failure> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
         }
+        let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+        self.git(&update).input(self.listed(paths)).bytes(self.deadline)?;
+        let staged = self.ask(&["diff", "--cached", "--name-only", "--no-renames", "-z"])?;
+        let wanted: HashSet<&String> = paths.iter().collect();
+        let staged = staged.split('\0').filter_map(|path| self.own(path));
+        Ok(staged.filter(|path| wanted.contains(path)).collect())
+    }
+
+    /// Commits what [`stage`](Self::stage) gave, if anything. Whatever else is staged stays staged.
+    pub fn commit(&self, paths: &[String], message: &str) -> Result<(), Failure> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
         let commit = [&["commit", "--quiet", "--only", "-m", message], &from_input[..]].concat();
-        self.git(&commit).input(list(&mut paths.iter())).bytes(self.deadline).map(drop)
+        self.git(&commit).input(self.listed(paths)).bytes(self.deadline).map(drop)
+    }
+
+    fn listed(&self, paths: &[String]) -> Vec<u8> {
+        paths.iter().flat_map(|path| (self.full(path) + "\0").into_bytes()).collect()
     }
 
     /// Fetches, and gives the upstream to use: a vault that has never been pushed joins the
@@ -205,9 +220,18 @@ impl Worktree {
 
     /// The files that the commits not yet on the remote change, from the repository's root.
     pub fn unpushed_files(&self, upstream: &Upstream) -> Result<Vec<String>, Failure> {
+        self.unpushed(upstream, &[])
+    }
+
+    /// The same without deletions: the files whose text a push would send.
+    pub fn unpushed_contents(&self, upstream: &Upstream) -> Result<Vec<String>, Failure> {
+        self.unpushed(upstream, &["--diff-filter=d"])
+    }
+
+    fn unpushed(&self, upstream: &Upstream, filter: &[&str]) -> Result<Vec<String>, Failure> {
         let pushed = format!("--remotes={}", upstream.remote);
-        let log =
-            ["log", "--format=", "--name-only", "--no-renames", "-z", "HEAD", "--not", &pushed];
+        let names = ["log", "--format=", "--name-only", "--no-renames", "-z"];
+        let log = [&names[..], filter, &["HEAD", "--not", &pushed]].concat();
         let output = if self.resolve("HEAD").is_some() { self.ask(&log)? } else { String::new() };
         Ok(output.split(['\0', '\n']).filter(|path| !path.is_empty()).map(Into::into).collect())
     }

@@ -1,8 +1,12 @@
 //! `sync`: commits the vault's own files, merges what other machines have pushed, and pushes.
 
+mod files;
+
 use std::time::{Duration, Instant};
 
+pub(crate) use files::is_own;
 use jiff::Timestamp;
+use rutter_core::decode::decode;
 use rutter_core::path;
 use rutter_core::text::{count, printable};
 use rutter_vault::Vault;
@@ -22,26 +26,8 @@ use crate::{Error, Exit, Screen, gate, generated, privacy, sessions, state};
 pub(crate) const DEADLINE: Duration = Duration::from_secs(45);
 /// Another machine may push between our fetch and our push.
 const ATTEMPTS: usize = 5;
-const ATTACHMENTS: [&str; 16] = [
-    "png",
-    "jpg",
-    "jpeg",
-    "gif",
-    "webp",
-    "avif",
-    "svg",
-    "pdf",
-    "mp3",
-    "m4a",
-    "wav",
-    "mp4",
-    "webm",
-    "canvas",
-    "base",
-    "excalidraw",
-];
-const ROOT_FILES: [&str; 4] =
-    [settings::FILE_NAME, ".gitignore", ".gitattributes", ".rutterignore"];
+/// An editor's git plugin holds git's lock for a moment; one that stays was left behind.
+const INDEX_LOCK_TIME: Duration = Duration::from_secs(2);
 
 /// Commit the vault, merge what other machines have pushed, and push
 ///
@@ -143,41 +129,6 @@ pub(crate) fn worktree(
     })
 }
 
-/// Whether `sync` commits this file. A vault may share its root with code, and an editor keeps
-/// each machine's state in hidden folders.
-pub(crate) fn is_own(vault: &Vault, file: &str) -> bool {
-    let name = path::file_name(file);
-    let is_hidden = file.split('/').any(|part| part.starts_with('.') && !part.starts_with(".git"));
-    let in_role_folder = vault.role_of(file).is_some_and(|role| !vault.folder(role).is_empty());
-    let is_attachment = name
-        .rsplit_once('.')
-        .is_some_and(|(_, kind)| ATTACHMENTS.contains(&kind.to_lowercase().as_str()));
-    let is_content = in_role_folder || path::is_markdown(file) || is_attachment;
-    let is_settings =
-        ROOT_FILES.contains(&path::conflict_original(file).as_deref().unwrap_or(file));
-    let is_in_hidden_role =
-        vault.role_of(file).is_some_and(|role| vault.folder(role).starts_with('.'))
-            && !name.starts_with('.');
-    !vault.is_private(file)
-        && (is_settings
-            || crate::shape::is_generated_path(vault, file)
-            || is_content && (!is_hidden || is_in_hidden_role) && !file.starts_with(".git"))
-        && !asks_for_privacy(vault, file)
-}
-
-fn asks_for_privacy(vault: &Vault, file: &str) -> bool {
-    let text = vault
-        .locate(file)
-        .ok()
-        .filter(|_| path::is_markdown(file))
-        .and_then(|file| rutter_index::read_note(&file).ok());
-    text.filter(|text| text.contains("visibility")).is_some_and(|text| {
-        crate::standpoint::asks_for_privacy(
-            &rutter_core::note::Note::parse(file, &text).folded_fields(),
-        )
-    })
-}
-
 struct Run<'a> {
     cx: &'a Cx<'a, Publish>,
     vault: &'a Vault,
@@ -237,14 +188,11 @@ impl Run<'_> {
                 "switch to one with `git switch`".into(),
             );
         }
-        // An editor's git plugin holds the lock for a moment; one that stays was left behind.
-        let lock = (0..20).try_fold(None, |_, _| {
-            self.git
-                .index_lock()
-                .map(Some)
-                .inspect(|_| std::thread::sleep(Duration::from_millis(100)))
-        });
-        match lock.flatten() {
+        let started = Instant::now();
+        while self.git.index_lock().is_some() && started.elapsed() < INDEX_LOCK_TIME {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        match self.git.index_lock() {
             Some(lock) => {
                 Err(Error::failure("git", format!("git is locked by {}", lock.display()))
                     .hint("if no git command is running, delete that file"))
@@ -257,40 +205,51 @@ impl Run<'_> {
     fn commit_and_merge(&mut self, upstream: Option<&Upstream>) -> Result<(), Error> {
         let vault = Vault::open(self.vault.root())?;
         let door = self.cx.door(&vault, PATIENCE)?;
+        self.quarantine(&vault, &door, upstream)?;
+        self.commit(&vault)?;
+        upstream.map_or(Ok(()), |upstream| self.merge(&door, upstream))
+    }
+
+    /// Applies this clone's privacy patterns, and those that the merge is about to bring.
+    fn quarantine(
+        &mut self,
+        vault: &Vault,
+        door: &Door<'_>,
+        upstream: Option<&Upstream>,
+    ) -> Result<(), Error> {
         let mut privacy =
             vault.settings().map(|settings| settings.privacy.clone()).unwrap_or_default();
         let theirs = upstream
-            .and_then(|upstream| self.git.file_at(&upstream.reference(), settings::FILE_NAME));
-        let theirs =
-            theirs.and_then(|bytes| Privacy::in_text(&rutter_core::decode::decode(&bytes).ok()?));
-        privacy
-            .private_remotes
-            .extend(theirs.into_iter().flat_map(|privacy| privacy.private_remotes));
-        let (plan, moved) = privacy::quarantine(&vault, &privacy.compile(), self.cx.actor())?;
+            .and_then(|upstream| self.git.file_at(&upstream.reference(), settings::FILE_NAME))
+            .and_then(|bytes| Privacy::in_text(&decode(&bytes).ok()?));
+        privacy.private_remotes.extend(theirs.unwrap_or_default().private_remotes);
+        let (plan, moved) = privacy::quarantine(vault, &privacy.compile(), self.cx.actor())?;
         door.apply(&plan, self.cx.now())?;
         self.reply.notices.extend(moved.iter().map(|project| {
             format!("{} matches a privacy pattern, and was moved to private/", project.name)
         }));
+        Ok(())
+    }
 
-        let (own, others): (Vec<String>, Vec<String>) =
-            self.git.changes()?.into_iter().partition(|file| is_own(&vault, file));
-        let mut others =
-            others.iter().filter(|file| !vault.is_private(file) && !file.starts_with('.'));
-        if let Some(first) = others.next().filter(|_| self.reply.committed.is_empty()) {
-            let number = count(others.count() + 1, "changed file");
-            self.reply
-                .notices
-                .push(format!("left alone {number} that the vault does not own, such as {first}"));
+    fn commit(&mut self, vault: &Vault) -> Result<(), Error> {
+        let (own, mut others): (Vec<String>, Vec<String>) =
+            self.git.changes()?.into_iter().partition(|file| is_own(vault, file));
+        others.retain(|file| !vault.is_private(file) && !file.starts_with('.'));
+        if let Some(first) = others.first().filter(|_| self.reply.committed.is_empty()) {
+            let number = count(others.len(), "changed file");
+            let notice =
+                format!("left alone {number} that the vault does not own, such as {first}");
+            self.reply.notices.push(notice);
         }
-        let machine = self.cx.machine();
-        if !own.is_empty() {
-            self.git.commit(
-                &own,
-                &format!("Update {} of the vault on {machine}", count(own.len(), "file")),
-            )?;
-            self.reply.committed.extend(own);
-        }
-        let Some(upstream) = upstream else { return Ok(()) };
+        let staged = self.git.stage(&own)?;
+        let files = count(staged.len(), "file");
+        self.git
+            .commit(&staged, &format!("Update {files} of the vault on {}", self.cx.machine()))?;
+        self.reply.committed.extend(staged);
+        Ok(())
+    }
+
+    fn merge(&mut self, door: &Door<'_>, upstream: &Upstream) -> Result<(), Error> {
         let unpushed = self.git.unpushed_files(upstream)?;
         if let Some(code) = unpushed.iter().find(|file| self.git.own(file).is_none()) {
             self.reply.notices.push(format!("nothing was pulled or pushed, as that would publish your commits outside the vault (to {code}); `git push` sends both"));
@@ -299,7 +258,8 @@ impl Run<'_> {
         self.reply.upstream = Some(format!("{}/{}", upstream.remote, upstream.branch));
         let (_, behind) = self.git.ahead_and_behind(upstream)?;
         if behind > 0 {
-            match self.git.merge(upstream, &format!("Merge the vault on {machine}"))? {
+            let message = format!("Merge the vault on {}", self.cx.machine());
+            match self.git.merge(upstream, &message)? {
                 Merged::Done(clashes) => self.reply.conflicts.extend(clashes),
                 Merged::Foreign(file) => {
                     return Err(Error::refused(
@@ -310,7 +270,7 @@ impl Run<'_> {
                 }
             }
             self.reply.pulled += behind;
-            self.renew_generated(&door)?;
+            self.renew_generated(door)?;
         }
         Ok(())
     }
@@ -335,12 +295,12 @@ impl Run<'_> {
         written.retain(|file| {
             file.contains(&receipt) || view.changes().any(|(changed, _)| changed == file)
         });
-        Ok(self.git.commit(&written, "Renew the vault's generated pages")?)
+        Ok(self.git.commit(&self.git.stage(&written)?, "Renew the vault's generated pages")?)
     }
 
     /// The last guard: someone may have committed private files with `git add --force`.
     fn refuse_private(&self, upstream: &Upstream) -> Result<(), Error> {
-        let unpushed = self.git.unpushed_files(upstream)?;
+        let unpushed = self.git.unpushed_contents(upstream)?;
         let is_private =
             |file: &String| self.vault.is_private(file) && path::file_name(file) != ".gitignore";
         match unpushed.iter().filter_map(|file| self.git.own(file)).find(is_private) {
