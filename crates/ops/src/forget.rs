@@ -1,12 +1,10 @@
 //! `forget`: removes a session or a note from the vault, the archive and the index.
 
-use std::time::Instant;
-
 use rutter_core::hash;
 use rutter_core::path;
 use rutter_core::plan::{Change, Plan};
 use rutter_core::reference::{Part, Reference, Root};
-use rutter_core::text::{count, printable};
+use rutter_core::text::printable;
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
@@ -20,10 +18,9 @@ use crate::generated;
 use crate::library::Shelf;
 use crate::operation::{Op, Reply};
 use crate::sessions::{self, Marker, Record};
+use crate::sync::Remains;
 use crate::view::View;
-use crate::{Error, Screen, project, sync};
-
-const COMMITS_NAMED: usize = 5;
+use crate::{Error, Screen, project};
 
 /// Remove a session or a note for good: from the vault, the archive and the index
 ///
@@ -48,8 +45,8 @@ pub(crate) struct Forgotten {
     removed: Vec<String>,
     /// Files of the archive.
     archive: Vec<String>,
-    /// The commits that still hold it.
-    history: Vec<String>,
+    #[serde(flatten)]
+    remains: Remains,
     /// The host's own transcripts, which are still there.
     transcripts: Vec<String>,
 }
@@ -79,11 +76,8 @@ impl Op for Forget {
             }
         };
         reply.dry_run = self.dry_run;
-        if let Some(git) = vault
-            .as_ref()
-            .and_then(|vault| sync::worktree(cx, vault, Instant::now() + PATIENCE).ok())
-        {
-            reply.history = git.commits_holding(&reply.removed, None);
+        if let Some(vault) = &vault {
+            reply.remains = Remains::of(cx, vault, &reply.removed);
         }
         if self.dry_run {
             return Ok(reply);
@@ -122,7 +116,14 @@ impl Op for Forget {
 
 /// Only an exact path will do: a near match must not be deleted.
 fn note(cx: &Context<'_>, reference: &Reference) -> Result<Option<(Vault, String)>, Error> {
-    let vault = cx.vault_at(&reference.root)?;
+    let vault = match reference.root {
+        // The current folder, which other commands fall back to, may hold anything.
+        Root::ThisVault => match cx.vault_of_ours() {
+            Err(error) if error.code == "no-home-vault" => return Ok(None),
+            vault => vault?,
+        },
+        _ => cx.vault_at(&reference.root)?,
+    };
     let from_here = dunce::canonicalize(cx.environment.absolute(&reference.path)).ok();
     let from_here = from_here
         .and_then(|file| Some(file.strip_prefix(vault.root()).ok()?.to_str()?.replace('\\', "/")));
@@ -242,14 +243,6 @@ fn traces(vault: &Vault, files: &[String]) -> Result<View, Error> {
     Ok(view)
 }
 
-pub(crate) fn history_notice(commits: &[String]) -> String {
-    let named = commits[..commits.len().min(COMMITS_NAMED)].join(", ");
-    format!(
-        "Git's history still holds it, in {} ({named}), as does every clone that has them. Only rewriting the history, as with git-filter-repo, removes it.\n",
-        count(commits.len(), "commit")
-    )
-}
-
 impl Reply for Forgotten {
     fn render(&self, _: &Screen) -> String {
         let verb = if self.dry_run { "Would forget" } else { "Forgot" };
@@ -257,11 +250,7 @@ impl Reply for Forgotten {
             self.session.as_ref().map_or("the note".into(), |id| format!("the session {id}"));
         let mut text = format!("{verb} {what}:\n");
         text.extend(self.removed.iter().chain(&self.archive).map(|file| format!("  - {file}\n")));
-        text += &if self.history.is_empty() {
-            "Git's history holds none of it.\n".into()
-        } else {
-            history_notice(&self.history)
-        };
+        text += self.remains.warning().as_deref().unwrap_or("Git's history holds none of it.\n");
         text.extend(
             self.transcripts
                 .iter()

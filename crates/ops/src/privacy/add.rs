@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::quarantine::{Moved, quarantine};
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::operation::{Op, Reply};
-use crate::{Error, Screen, sync};
+use crate::sync::Remains;
+use crate::{Error, Screen};
 
 /// Keep the work on a host's, an owner's or one repository out of git
 ///
@@ -34,8 +35,8 @@ pub(crate) struct Added {
     /// What went into rutter.toml; absent if a pattern there covers it already.
     stored: Option<String>,
     moved: Vec<Moved>,
-    /// The commits that still hold what was moved.
-    history: Vec<String>,
+    #[serde(flatten)]
+    remains: Remains,
 }
 
 impl Op for Add {
@@ -98,9 +99,7 @@ impl Op for Add {
         let (plan, moved) = quarantine(&vault, &Vault::open(&root)?.private_remotes(), cx.actor())?;
         door.apply(&plan, cx.now())?;
         let files: Vec<String> = moved.iter().flat_map(|project| project.files.clone()).collect();
-        let git = sync::worktree(cx, &vault, Instant::now() + PATIENCE).ok();
-        let history = git.map(|git| git.commits_holding(&files, None)).unwrap_or_default();
-        Ok(Added { stored, moved, history })
+        Ok(Added { stored, moved, remains: Remains::of(cx, &vault, &files) })
     }
 }
 
@@ -119,9 +118,7 @@ impl Reply for Added {
                 count(project.files.len(), "file")
             )
         }));
-        if !self.history.is_empty() {
-            text += &crate::forget::history_notice(&self.history);
-        }
+        text.extend(self.remains.warning());
         printable(&text).into_owned()
     }
 }

@@ -1,10 +1,12 @@
 //! `sync`: commits the vault's own files, merges what other machines have pushed, and pushes.
 
 mod files;
+mod history;
 
 use std::time::{Duration, Instant};
 
 pub(crate) use files::is_own;
+pub(crate) use history::Remains;
 use jiff::Timestamp;
 use rutter_core::decode::decode;
 use rutter_core::path;

@@ -277,3 +277,24 @@ fn what_is_forgotten_leaves_no_trace_and_does_not_return() {
     assert_eq!(strings(&device.run("sessions", json!({}))["sessions"], "id"), ["kept"]);
     assert_eq!(device.run("check", json!({}))["findings"], json!([]));
 }
+
+#[test]
+fn forgetting_never_says_wrongly_that_git_holds_nothing() {
+    let device = Device::with_home_vault();
+    device.write("vault/notes/bird.md", "The note names a zzwoodpecker.");
+    device.git("vault", &["add", "."]);
+    device.git("vault", &["commit", "-m", "Save"]);
+    fs::rename(device.path("vault/notes/bird.md"), device.path("vault/notes/moved.md")).unwrap();
+    let request = json!({"target": "notes/moved.md", "dry_run": true});
+    let said = || device.attempt("forget", request.clone()).unwrap().text;
+    assert!(said().contains("still holds it, in 1 commit"), "{}", said());
+    device.write("vault/.git/config", "[broken");
+    assert!(said().contains("may still hold it"), "{}", said());
+}
+
+#[test]
+fn forgetting_deletes_nothing_in_a_folder_that_is_no_vault() {
+    let device = Device::with(&[("main.rs", "fn main() {}")]);
+    assert_eq!(device.refusal("forget", json!({"target": "main.rs"})), "not-found");
+    assert_eq!(device.files("vault").len(), 1);
+}

@@ -18,6 +18,8 @@ const UNFINISHED: [(&str, &str); 5] = [
 /// Local steps may outlast the network's deadline by this much, so that a remote that hangs still
 /// leaves the vault committed, and a merge is not cut off half way.
 const GRACE: Duration = Duration::from_secs(10);
+/// Keeps a command line within every system's limit.
+const PATHS_PER_CALL: usize = 100;
 
 /// The checkout that holds a vault. Paths given and returned are the vault's.
 pub struct Worktree {
@@ -116,28 +118,24 @@ impl Worktree {
         Ok(output.split('\0').filter_map(|path| self.own(path)).collect())
     }
 
-    /// The commits, on any branch, that touched `paths` or added or removed `text` in the vault.
-    pub fn commits_holding(&self, paths: &[String], text: Option<&str>) -> Vec<String> {
-        let log = |more: &[String]| {
-            let more = more.iter().map(String::as_str);
-            let arguments: Vec<&str> =
-                ["log", "--all", "--format=%h"].into_iter().chain(more).collect();
-            self.ask(&arguments).unwrap_or_default()
-        };
-        let by_path = paths.chunks(100).map(|paths| {
-            log(&["--".into()]
-                .into_iter()
-                .chain(paths.iter().map(|p| self.full(p)))
-                .collect::<Vec<_>>())
-        });
-        let by_text = text.map(|text| log(&[format!("-S{text}"), "--".into(), self.full(".")]));
-        let mut commits: Vec<String> = Vec::new();
-        for hash in by_path.chain(by_text).collect::<Vec<_>>().join("\n").split_whitespace() {
-            if !commits.iter().any(|known| known == hash) {
-                commits.push(hash.into());
+    /// The commits, on any branch, that touched `paths`, or their present text under another name.
+    pub fn commits_holding(&self, paths: &[String]) -> Result<Vec<String>, Failure> {
+        let log = ["log", "--all", "--no-show-signature", "--format=%h"];
+        let (mut commits, vault) = (Vec::new(), self.full("."));
+        for paths in paths.chunks(PATHS_PER_CALL) {
+            let paths: Vec<String> = paths.iter().map(|path| self.full(path)).collect();
+            let mut paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+            commits.push(self.ask(&[&log[..], &["--"], &paths].concat())?);
+
+            paths.retain(|path| self.root.join(path).is_file());
+            for blob in self.ask(&[&["hash-object", "--"], &paths[..]].concat())?.lines() {
+                commits
+                    .push(self.ask(&[&log[..], &["--find-object", blob, "--", &vault]].concat())?);
             }
         }
-        commits
+        let mut seen = HashSet::new();
+        let hashes = commits.iter().flat_map(|listed| listed.lines());
+        Ok(hashes.filter(|hash| seen.insert(*hash)).map(Into::into).collect())
     }
 
     /// Stages `paths` as they are on disk, and gives those that then differ from the last commit:
