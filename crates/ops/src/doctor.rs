@@ -127,7 +127,7 @@ impl Op for Doctor {
                 or_broken("brief", briefing(cx, &vault)),
                 or_broken("index", index(cx, &vault)),
                 or_broken("sync", syncing(cx, &vault)),
-                private(&vault),
+                or_broken("privacy", private(&vault)),
             ]);
             let remedy = "take it out of those settings, once rutter's hooks work";
             checks.extend(
@@ -355,16 +355,13 @@ fn syncing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
     })
 }
 
-fn private(vault: &Vault) -> Check {
-    let (projects, patterns) = (Projects::load(vault), vault.private_remotes());
-    let faults = patterns.unreadable.len() + privacy::exposed(&projects, &patterns).len();
-    match faults {
-        0 => ok(
-            "privacy",
-            count(projects.pages().filter(|page| page.private).count(), "private project"),
-        ),
-        _ => broken("privacy", count(faults, "problem"), "run `rutter privacy`"),
-    }
+fn private(vault: &Vault) -> Result<Check, Error> {
+    let projects = Projects::load(vault);
+    let private = projects.pages().filter(|page| page.private).count();
+    Ok(match privacy::problems(vault, &projects)?.len() {
+        0 => ok("privacy", count(private, "private project")),
+        problems => broken("privacy", count(problems, "problem"), "run `rutter privacy`"),
+    })
 }
 
 impl Reply for Diagnosis {

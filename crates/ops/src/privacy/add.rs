@@ -2,17 +2,19 @@
 
 use std::time::Instant;
 
+use rutter_core::plan::{Change, Plan};
 use rutter_core::text::{count, printable};
-use rutter_core::{path, remote};
+use rutter_core::{hash, path};
 use rutter_vault::git::Repo;
 use rutter_vault::settings::{self, Privacy};
 use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::quarantine::{Moved, quarantine};
+use super::quarantine::{LEFT_OUTSIDE, Moved, left_outside, quarantine};
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::operation::{Op, Reply};
+use crate::project::Projects;
 use crate::sync::Remains;
 use crate::{Error, Screen};
 
@@ -35,6 +37,8 @@ pub(crate) struct Added {
     /// What went into rutter.toml; absent if a pattern there covers it already.
     stored: Option<String>,
     moved: Vec<Moved>,
+    /// Files of private projects that are still outside private/.
+    left: Vec<String>,
     #[serde(flatten)]
     remains: Remains,
 }
@@ -46,61 +50,68 @@ impl Op for Add {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Added, Error> {
         let here = || {
-            Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE)?
-                .remotes()?
-                .into_iter()
-                .next()
+            let repo = Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE)?;
+            repo.remotes()?.into_iter().next()
         };
-        let pattern =
-            self.pattern.or_else(here).filter(|pattern| !pattern.trim().is_empty()).ok_or_else(
-                || {
-                    Error::usage("there is no remote here to make private")
-                        .hint("name one, such as example.com/acme")
-                },
-            )?;
-        let name = remote::normalise(pattern.trim().trim_end_matches("/**").trim_end_matches("/*"));
-        if !name.contains(['.', '/', '*']) {
-            let hint = format!(
-                "start with the host, as in github.com/{name}; for a host of that name, write {name}/* with --plain"
-            );
-            if !self.plain || !pattern.contains('/') {
-                return Err(Error::usage(format!("`{pattern}` names no host")).hint(hint));
-            }
-        }
-        let stored =
-            if self.plain { Some(pattern.trim().to_owned()) } else { Privacy::hashed(&pattern) };
-        let stored = stored.ok_or_else(|| {
-            Error::usage(format!("`{pattern}` is a glob, and a hash cannot match one"))
-                .hint("name a host or an owner, or add --plain")
-        })?;
-        if !(Privacy { private_remotes: vec![stored.clone()] }).compile().unreadable.is_empty() {
-            return Err(Error::usage(format!("`{pattern}` is not a valid glob")));
-        }
+        let Some(pattern) = self.pattern.or_else(here).filter(|given| !given.trim().is_empty())
+        else {
+            return Err(Error::usage("there is no remote here to make private")
+                .hint("name one, such as example.com/acme"));
+        };
+        let stored = stored_form(&pattern, self.plain)?;
 
-        let root = cx.home_vault()?.root().to_owned();
-        let vault = Vault::open(&root)?;
+        let vault = cx.home_vault()?;
         let door = cx.door(&vault, PATIENCE)?;
-        let file = root.join(settings::FILE_NAME);
-        let bytes = disk::read(&file)?.ok_or_else(|| {
-            Error::failure("vault-missing", format!("{} has no rutter.toml", root.display()))
-                .hint("run `rutter init --yes` there")
-        })?;
-        let unfit = || Error::from(rutter_vault::Error::invalid(&file, "it is not TOML in UTF-8"));
-        let old = String::from_utf8(bytes).map_err(|_| unfit())?;
-        let mut readable = Privacy::in_text(&old).ok_or_else(unfit)?.compile();
-        readable.unreadable.clear();
-        let stored = Some(stored).filter(|_| path::is_glob(&name) || !readable.covers(&[name]));
-        let new = settings::with_patterns(&old, stored.as_slice()).ok_or_else(unfit)?;
-
+        let (name, known) = (Privacy::prefix_of(&pattern), vault.private_remotes().readable());
+        let stored = Some(stored).filter(|_| path::is_glob(&name) || !known.covers(&[name]));
         // The pattern is a plan of its own, whose receipt may sync. That of the move is private.
-        let mut plan = rutter_core::plan::Plan::new(cx.actor(), "Add a privacy pattern");
-        plan.rewrite(settings::FILE_NAME, &old, &new);
+        let mut plan = Plan::new(cx.actor(), "Add a privacy pattern");
+        plan.push(settings::FILE_NAME, adding(&vault, stored.as_slice())?);
         door.apply(&plan, cx.now())?;
-        let (plan, moved) = quarantine(&vault, &Vault::open(&root)?.private_remotes(), cx.actor())?;
+
+        let patterns = Vault::open(vault.root())?.private_remotes();
+        let (plan, moved) = quarantine(&vault, &patterns, cx.actor())?;
         door.apply(&plan, cx.now())?;
         let files: Vec<String> = moved.iter().flat_map(|project| project.files.clone()).collect();
-        Ok(Added { stored, moved, remains: Remains::of(cx, &vault, &files) })
+        let left = left_outside(&vault, &Projects::load(&vault))?;
+        Ok(Added { stored, moved, left, remains: Remains::of(cx, &vault, &files) })
     }
+}
+
+/// What `pattern` becomes in `rutter.toml`, if it can match a remote.
+fn stored_form(pattern: &str, plain: bool) -> Result<String, Error> {
+    let name = Privacy::prefix_of(pattern);
+    let is_meant_as_host = plain && pattern.contains('/');
+    if !name.contains(['.', '/', '*']) && !is_meant_as_host {
+        return Err(Error::usage(format!("`{pattern}` names no host")).hint(format!(
+            "start with the host, as in github.com/{name}; for a host of that name, write {name}/* with --plain"
+        )));
+    }
+    let stored = if plain { Some(pattern.trim().to_owned()) } else { Privacy::hashed(pattern) };
+    let stored = stored.ok_or_else(|| {
+        Error::usage(format!("`{pattern}` is a glob, and a hash cannot match one"))
+            .hint("name a host or an owner, or add --plain")
+    })?;
+    if !(Privacy { private_remotes: vec![stored.clone()] }).compile().unreadable.is_empty() {
+        return Err(Error::usage(format!("`{pattern}` is not a valid glob")));
+    }
+    Ok(stored)
+}
+
+/// The change that gives the vault's `rutter.toml` these patterns.
+fn adding(vault: &Vault, patterns: &[String]) -> Result<Change, Error> {
+    let file = vault.root().join(settings::FILE_NAME);
+    let old = disk::read(&file)?.ok_or_else(|| {
+        Error::failure("vault-missing", format!("{} has no rutter.toml", vault.root().display()))
+            .hint("run `rutter init --yes` there")
+    })?;
+    let bytes = settings::with_patterns(&old, patterns).ok_or_else(|| {
+        rutter_vault::Error::invalid(
+            &file,
+            "it is not TOML, or its encoding cannot hold the pattern",
+        )
+    })?;
+    Ok(Change::Replace { expected: hash::sha256(&old), bytes })
 }
 
 impl Reply for Added {
@@ -118,6 +129,7 @@ impl Reply for Added {
                 count(project.files.len(), "file")
             )
         }));
+        text.extend(self.left.iter().map(|file| format!("{file} {LEFT_OUTSIDE}.\n")));
         text.extend(self.remains.warning());
         printable(&text).into_owned()
     }

@@ -6,8 +6,10 @@ mod quarantine;
 use std::time::Instant;
 
 pub(crate) use add::Add;
-pub(crate) use quarantine::{exposed, quarantine};
+pub(crate) use quarantine::quarantine;
+use quarantine::{LEFT_OUTSIDE, exposed, left_outside};
 use rutter_core::text::{count, printable};
+use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -57,8 +59,7 @@ impl Op for Privacy {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Report, Error> {
         let vault = cx.home_vault()?;
-        let (projects, patterns, listing) =
-            (Projects::load(&vault), vault.private_remotes(), vault.walk()?);
+        let (projects, listing) = (Projects::load(&vault), vault.walk()?);
         let standpoint = Standpoint::of_caller(cx, Some(&vault), &projects);
         let files = listing.notes.into_iter().map(|note| note.path).chain(listing.attachments);
         let (mut private, mut shared): (Vec<String>, Vec<String>) =
@@ -76,14 +77,7 @@ impl Op for Privacy {
             projects.pages().filter(readable).map(|page| page.title.clone()).collect()
         };
 
-        let unreadable = patterns.unreadable.iter();
-        let mut problems: Vec<String> = unreadable.map(|pattern| format!("the pattern `{pattern}` cannot be read, so all new work is kept private; correct it in rutter.toml")).collect();
-        problems.extend(exposed(&projects, &patterns).iter().map(|page| {
-            format!(
-                "{} matches a pattern but lies outside private/; `rutter sync --local` moves it",
-                page.path
-            )
-        }));
+        let mut problems = problems(&vault, &projects)?;
         let mut uncommitted = Vec::new();
         if let Ok(git) = sync::worktree(cx, &vault, Instant::now() + PATIENCE) {
             uncommitted =
@@ -118,6 +112,22 @@ impl Op for Privacy {
             problems,
         })
     }
+}
+
+/// What is exposed, as far as the vault's files tell.
+pub(crate) fn problems(vault: &Vault, projects: &Projects) -> Result<Vec<String>, Error> {
+    let patterns = vault.private_remotes();
+    let unreadable = patterns.unreadable.iter().map(|pattern| {
+        format!("the pattern `{pattern}` cannot be read, so all new work is kept private; correct it in rutter.toml")
+    });
+    let pages = exposed(projects, &patterns).into_iter().map(|Page { path, .. }| {
+        format!(
+            "{path} matches a pattern but lies outside private/; `rutter sync --local` moves it"
+        )
+    });
+    let left =
+        left_outside(vault, projects)?.into_iter().map(|file| format!("{file} {LEFT_OUTSIDE}"));
+    Ok(unreadable.chain(pages).chain(left).collect())
 }
 
 fn some_of(files: &[String]) -> String {

@@ -8,7 +8,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::project::{self, Page, Projects};
-use crate::{Error, sessions};
+use crate::view::View;
+use crate::{Error, sessions, standpoint};
+
+/// Follows the path of a file that [`left_outside`] gives.
+pub(super) const LEFT_OUTSIDE: &str = "belongs to a private project, but syncs; move it into private/, or reject it if it is a proposal";
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Moved {
@@ -19,10 +23,28 @@ pub(crate) struct Moved {
 
 /// The pages outside `private/` that a pattern covers. A pattern that cannot be read keeps new
 /// work private, but moves nothing: that would undo every project for a typing mistake.
-pub(crate) fn exposed<'a>(projects: &'a Projects, patterns: &PrivateRemotes) -> Vec<&'a Page> {
-    let mut readable = patterns.clone();
-    readable.unreadable.clear();
+pub(super) fn exposed<'a>(projects: &'a Projects, patterns: &PrivateRemotes) -> Vec<&'a Page> {
+    let readable = patterns.readable();
     projects.pages().filter(|page| !page.private && readable.covers(&page.remotes)).collect()
+}
+
+/// The notes, tasks, rows and proposals outside `private/` that belong to a private project. They
+/// are named and not moved, since other notes may link to them.
+pub(super) fn left_outside(vault: &Vault, projects: &Projects) -> Result<Vec<String>, Error> {
+    if !projects.pages().any(|page| page.private) {
+        return Ok(Vec::new());
+    }
+    let is_private = |name: &String| {
+        let meant = projects.named(name);
+        !meant.is_empty()
+            && meant.iter().all(|project| project.pages.iter().all(|page| page.private))
+    };
+    let view = View::open(vault)?;
+    view.preload();
+    let left = view.notes_where(|file| !vault.is_private(file)).filter(|(file, reading)| {
+        standpoint::owners(file, &reading.note.folded_fields()).iter().any(is_private)
+    });
+    Ok(left.map(|(file, _)| file.to_owned()).collect())
 }
 
 pub(crate) fn quarantine(

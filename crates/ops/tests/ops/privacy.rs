@@ -127,3 +127,28 @@ fn a_session_in_a_repository_that_git_refuses_to_read_is_private() {
         assert!(device.digest(session).contains("private: true"), "{session}");
     }
 }
+
+#[test]
+fn what_a_private_project_leaves_outside_private_is_named() {
+    let device = with_client_work();
+    device.write("vault/tasks/sign.md", "---\nproject: zzjob\n---\nSign the zzmerger");
+    device.write("vault/tasks/tidy.md", "---\nproject: mine\n---\nTidy up");
+    let added = device.run("privacy add", json!({"pattern": "example.com/zzclient"}));
+    assert_eq!(added["left"], json!(["tasks/sign.md"]));
+    assert!(device.run("privacy", json!({}))["problems"].to_string().contains("tasks/sign.md"));
+    device.run("note mv", json!({"from": "tasks/sign.md", "to": "private/tasks/sign.md"}));
+    assert_eq!(device.run("privacy", json!({}))["problems"], json!([]));
+}
+
+#[test]
+fn a_pattern_is_added_to_settings_in_any_encoding() {
+    let device = Device::with_home_vault();
+    let text = "\u{feff}# Café\r\nformat = 1\r\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for old in [&utf16[..], text.as_bytes(), b"# Caf\xe9\nformat = 1\n"] {
+        device.write("vault/rutter.toml", old);
+        device.run("privacy add", json!({"pattern": "example.com/acme", "plain": true}));
+        assert!(device.files("vault")["vault/rutter.toml"].starts_with(old));
+        assert_eq!(device.run("privacy", json!({}))["patterns"], json!(["example.com/acme"]));
+    }
+}

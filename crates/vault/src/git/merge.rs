@@ -101,12 +101,11 @@ impl Worktree {
     /// Our settings with their private patterns too, since one left in a copy would protect
     /// nothing. Also gives whether the patterns were all that differed.
     fn join_privacy(&self, ours: &Blob, theirs: &Blob) -> Result<(Blob, bool), Failure> {
-        let [mine, other] = [ours, theirs].map(|blob| self.ask(&["cat-file", "blob", &blob.id]));
-        let Some((text, settled)) = settings::join_privacy(&(mine? + "\n"), &(other? + "\n"))
-        else {
+        let read = |blob: &Blob| self.git(&["cat-file", "blob", &blob.id]).bytes(self.deadline);
+        let Some((bytes, settled)) = settings::join_privacy(&read(ours)?, &read(theirs)?) else {
             return Ok((ours.clone(), false));
         };
-        let store = self.git(&["hash-object", "-w", "--stdin"]).input(text.into_bytes());
+        let store = self.git(&["hash-object", "-w", "--stdin"]).input(bytes);
         Ok((Blob { mode: ours.mode.clone(), id: store.text(self.deadline)? }, settled))
     }
 

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-pub use privacy::{Privacy, PrivateRemotes, join_privacy, with_patterns};
+pub(crate) use privacy::join_privacy;
+pub use privacy::{Privacy, PrivateRemotes, with_patterns};
 use rutter_core::{path, text};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

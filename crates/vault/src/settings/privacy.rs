@@ -1,6 +1,7 @@
 //! Which repositories are private. `rutter.toml` syncs, so a pattern may be stored as a hash.
 
 use globset::{GlobBuilder, GlobMatcher};
+use rutter_core::decode::{decode, encode_like};
 use rutter_core::{hash, remote};
 use serde::Deserialize;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
@@ -44,16 +45,19 @@ impl Privacy {
         compiled
     }
 
-    /// The patterns in the text of a `rutter.toml`; `None` if it cannot be read.
+    /// The patterns in the decoded text of a `rutter.toml`; `None` if it cannot be read.
     pub fn in_text(text: &str) -> Option<Self> {
-        let text = text.trim_start_matches('\u{feff}');
         toml_edit::de::from_str::<super::Settings>(text).ok().map(|settings| settings.privacy)
     }
 
+    /// The start of a normalised remote that `pattern` names.
+    pub fn prefix_of(pattern: &str) -> String {
+        remote::normalise(pattern.trim().trim_end_matches("/**").trim_end_matches("/*"))
+    }
+
     /// The stored form of a host, owner or repository. `None` for a glob, which a hash cannot match.
-    pub fn hashed(prefix: &str) -> Option<String> {
-        let prefix =
-            remote::normalise(prefix.trim().trim_end_matches("/**").trim_end_matches("/*"));
+    pub fn hashed(pattern: &str) -> Option<String> {
+        let prefix = Self::prefix_of(pattern);
         let salt = disk::random_id(8);
         (!prefix.is_empty() && !rutter_core::path::is_glob(&prefix))
             .then(|| format!("{HASHED}{salt}:{}", digest(&salt, &prefix)))
@@ -63,6 +67,11 @@ impl Privacy {
 impl PrivateRemotes {
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty() && self.unreadable.is_empty()
+    }
+
+    /// Without the patterns that match everything only because they cannot be read.
+    pub fn readable(&self) -> Self {
+        Self { rules: self.rules.clone(), unreadable: Vec::new() }
     }
 
     /// Whether work on a repository with these normalised remotes must stay out of git.
@@ -103,10 +112,9 @@ fn digest(salt: &str, prefix: &str) -> String {
     hash::short(format!("{salt}:{}", prefix.to_lowercase()).as_bytes(), HASH_LENGTH)
 }
 
-/// The text of a `rutter.toml` with `patterns` added, its comments and line ends kept.
-pub fn with_patterns(text: &str, patterns: &[String]) -> Option<String> {
-    let body = text.trim_start_matches('\u{feff}');
-    let mut document: DocumentMut = body.parse().ok()?;
+/// The bytes of a `rutter.toml` with `patterns` added. Its comments, line ends and encoding are kept.
+pub fn with_patterns(old: &[u8], patterns: &[String]) -> Option<Vec<u8>> {
+    let mut document: DocumentMut = decode(old).ok()?.parse().ok()?;
     let table = document["privacy"].or_insert(Item::Table(Table::new()));
     let list = table[KEY].or_insert(value(Array::new())).as_array_mut()?;
     for pattern in patterns {
@@ -114,22 +122,18 @@ pub fn with_patterns(text: &str, patterns: &[String]) -> Option<String> {
             list.push(pattern);
         }
     }
-    let mut edited = document.to_string();
-    if body.contains("\r\n") {
-        edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
-    }
-    Some(format!("{}{edited}", text.strip_suffix(body)?))
+    encode_like(old, &document.to_string()).ok()
 }
 
 /// `ours` with the patterns of `theirs`, and whether nothing else differs between them.
-pub fn join_privacy(ours: &str, theirs: &str) -> Option<(String, bool)> {
-    let rest = |text: &str| {
-        let mut document: DocumentMut = text.parse().ok()?;
+pub(crate) fn join_privacy(ours: &[u8], theirs: &[u8]) -> Option<(Vec<u8>, bool)> {
+    let rest = |bytes: &[u8]| {
+        let mut document: DocumentMut = decode(bytes).ok()?.parse().ok()?;
         document.remove("privacy");
         Some(document.to_string())
     };
-    let joined = with_patterns(ours, &Privacy::in_text(theirs)?.private_remotes)?;
-    Some((joined, rest(ours).is_some() && rest(ours) == rest(theirs)))
+    let joined = with_patterns(ours, &Privacy::in_text(&decode(theirs).ok()?)?.private_remotes)?;
+    Some((joined, rest(ours)? == rest(theirs)?))
 }
 
 /// Where the patterns' key stands outside `[privacy]`, in which place it would do nothing.
