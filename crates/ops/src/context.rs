@@ -186,14 +186,7 @@ impl Context<'_> {
     /// Trust in a repository's vault holds in each of its worktrees.
     pub fn trusts(&self, root: &Path) -> bool {
         let listed = |root: &Path| self.config.known(root).is_some_and(|(_, known)| known.trusted);
-        let in_main_checkout = || {
-            let checkout =
-                git::checkout_around(root).filter(|checkout| checkout.join(".git").is_file())?;
-            let repo = Repo::discover(checkout, Instant::now() + PATIENCE)
-                .filter(Repo::is_listed_worktree)?;
-            Some(repo.main_root.join(root.strip_prefix(checkout).ok()?))
-        };
-        listed(root) || in_main_checkout().is_some_and(|root| listed(&root))
+        listed(root) || in_main_checkout(root).is_some_and(|root| listed(&root))
     }
 
     /// This device's own folder for `vault`.
@@ -229,4 +222,13 @@ impl Context<'_> {
                 .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
         )
     }
+}
+
+/// If `folder` lies in a worktree, the same folder in the repository's main checkout.
+pub(crate) fn in_main_checkout(folder: &Path) -> Option<PathBuf> {
+    let checkout =
+        git::checkout_around(folder).filter(|checkout| checkout.join(".git").is_file())?;
+    let repo =
+        Repo::discover(checkout, Instant::now() + PATIENCE).filter(Repo::is_listed_worktree)?;
+    Some(repo.main_root.join(folder.strip_prefix(checkout).ok()?).components().collect())
 }

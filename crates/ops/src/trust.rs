@@ -8,7 +8,7 @@ use rutter_vault::device::ConfigEditor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::context::{Cx, Read};
+use crate::context::{Cx, Read, in_main_checkout};
 use crate::operation::{Op, Reply};
 use crate::{Error, Screen};
 
@@ -58,8 +58,16 @@ impl Op for Trust {
             .hint("`rutter init context --yes` at a repository's root makes its project vault")
         })?)?;
         let mut editor = ConfigEditor::open(&cx.environment.config_file()?)?;
-        let name = editor.register(vault.root())?;
+        // The main checkout's entry stands for every worktree, but one may have an entry of its own.
+        let main = in_main_checkout(vault.root()).filter(|main| self.revoke || main.is_dir());
+        let root = main.as_deref().unwrap_or(vault.root());
+        let name = editor.register(root)?;
         editor.trust(&name, !self.revoke);
+        for (name, known) in &cx.config.vaults {
+            if in_main_checkout(&known.path).as_deref() == Some(root) {
+                editor.trust(name, !self.revoke);
+            }
+        }
         editor.save()?;
         Ok(Trusted { vault: vault.root().display().to_string(), name, trusted: !self.revoke })
     }

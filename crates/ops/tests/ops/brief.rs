@@ -131,6 +131,13 @@ fn a_project_vault_is_searched_at_once_and_injected_only_when_trusted() {
     assert_eq!(device.refs(json!({"query": "surveyor"})), ["vault:vault/self/identity.md#line=2"]);
     device.run("trust", json!({"revoke": true}));
     assert_eq!(injected(&device, "api"), [false; 2]);
+
+    for (granted, revoked) in [("api", "tree"), ("tree", "api")] {
+        device.run("trust", json!({"folder": device.path(granted)}));
+        assert_eq!(injected(&device, revoked), [true; 2]);
+        device.run("trust", json!({"folder": device.path(revoked), "revoke": true}));
+        assert_eq!([injected(&device, "api"), injected(&device, "tree")], [[false; 2]; 2]);
+    }
 }
 
 #[test]
