@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rutter_core::remote;
-use rutter_core::text::{count, printable};
+use rutter_core::text::count;
 use rutter_hosts::Host;
 use rutter_hosts::transcript::{self, Header};
 use rutter_vault::disk;
@@ -52,7 +52,7 @@ pub(crate) struct Imported {
     subagents: usize,
     /// Sessions left out by their capture level or by `forget`.
     withheld: usize,
-    /// Files that are not this host's transcripts, or cannot be read.
+    /// Files that are not this host's transcripts, or that cannot be read or added to their digest.
     skipped: Vec<Skipped>,
 }
 
@@ -74,10 +74,12 @@ impl Op for Import {
         for file in &files {
             let before = done;
             done += size(file);
+            let mut skip =
+                |reason| reply.skipped.push(Skipped { path: file.display().to_string(), reason });
             let header = match self.header(file) {
                 Ok(header) => header,
                 Err(reason) => {
-                    reply.skipped.push(Skipped { path: file.display().to_string(), reason });
+                    skip(reason);
                     continue;
                 }
             };
@@ -89,12 +91,15 @@ impl Op for Import {
             let visited =
                 identities.entry(place).or_insert_with(|| Vec::from_iter(identify(&header)));
             let origin = places.origin(visited, header.folder.as_deref(), header.branch.clone());
-            let Some(origin) =
-                origin.filter(|_| !archive.is_forgotten(&archive::id_of(&header.session)))
-            else {
+            let id = archive::id_of(&header.session);
+            let Some(origin) = origin.filter(|_| !archive.is_forgotten(&id)) else {
                 reply.withheld += 1;
                 continue;
             };
+            if let Err(fault) = archive.summary(&id) {
+                skip(fault.message);
+                continue;
+            }
             let transcript = Transcript { host: self.host, file, session: &header.session, origin };
             let ingested = archive
                 .ingest(cx, transcript, Duration::MAX, &|read| report(before + read as usize))?;
@@ -157,7 +162,7 @@ impl Import {
     }
 }
 
-/// As a shell's `>` leaves a copy on Windows.
+/// PowerShell's `>` saves a copy in UTF-16.
 fn is_utf16(file: &Path) -> bool {
     let mut start = [0; 2];
     File::open(file).and_then(|mut input| input.read_exact(&mut start)).is_ok()
@@ -213,10 +218,7 @@ impl Reply for Imported {
         text += &format!("Imported {}", count(self.sessions, "session"));
         text.extend(asides.map(|(number, what)| format!("; {number} {what}")));
         if self.skipped_records > 0 {
-            text += &printable(&format!(
-                "; {} not understood",
-                count(self.skipped_records as usize, "record")
-            ));
+            text += &format!("; {} not understood", count(self.skipped_records as usize, "record"));
         }
         text + ".\n"
     }

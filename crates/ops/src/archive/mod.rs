@@ -124,8 +124,13 @@ impl Archive {
     }
 
     pub fn summaries(&self) -> Vec<Summary> {
-        let readable = self.ids().into_iter().filter_map(|id| self.summary(&id).ok()?);
-        readable.filter(|summary| self.has_digest(&summary.id)).collect()
+        self.summaries_or_faults().flatten().collect()
+    }
+
+    /// For each digest, its summary or why that cannot be read.
+    pub fn summaries_or_faults(&self) -> impl Iterator<Item = Result<Summary, Error>> {
+        let digested = self.ids().into_iter().filter(|id| self.has_digest(id));
+        digested.filter_map(|id| self.summary(&id).transpose())
     }
 
     pub fn usage(&self, id: &str) -> usage::Usage {

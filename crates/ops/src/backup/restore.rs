@@ -66,19 +66,15 @@ impl Op for Restore {
             archive.lock(PATIENCE)?,
             vault.as_ref().map(|vault| cx.door(vault, PATIENCE)).transpose()?,
         );
-        let here = |id: &str| {
-            archive
-                .summary(id)
-                .unwrap_or(None)
-                .filter(|_| archive.has_digest(id))
-                .map(|summary| summary.entries)
+        let is_wanted = |id: &str, entries: usize| match archive.summary(id) {
+            _ if archive.is_forgotten(id) => false,
+            Ok(Some(here)) if archive.has_digest(id) => here.entries < entries,
+            // A damaged state is worth replacing; one that a later version wrote is not.
+            Err(fault) => fault.code != "format-newer",
+            Ok(_) => true,
         };
-        let fuller = manifest
-            .sessions
-            .iter()
-            .filter(|(id, entries)| here(id) < Some(**entries) && !archive.is_forgotten(id));
+        let fuller = manifest.sessions.iter().filter(|(id, entries)| is_wanted(id, **entries));
         let wanted: HashSet<&str> = fuller.map(|(id, _)| id.as_str()).collect();
-
         let mut reply = Restored { sessions: wanted.len(), ..Restored::default() };
         let new_plan = || {
             let mut plan = Plan::new(cx.actor(), "Restore a backup");

@@ -52,6 +52,8 @@ pub(crate) struct Timeline {
     sessions: Vec<Session>,
     /// How many older ones the limit left out.
     more: usize,
+    /// Why some digests are not listed.
+    degraded: Option<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -96,7 +98,17 @@ impl Op for Sessions {
         archive.catch_up_briefly(cx);
         let vault = cx.home_vault_if_any()?;
         let projects = vault.as_ref().map(Projects::load).unwrap_or_default();
-        let mut sessions = gather(cx, &archive, vault.as_ref(), &projects);
+        let (mut summaries, mut faults) = (Vec::new(), Vec::new());
+        for summary in archive.summaries_or_faults() {
+            match summary {
+                Ok(summary) => summaries.push(summary),
+                Err(fault) => faults.push(fault),
+            }
+        }
+        let degraded = faults.first().map(|first| {
+            format!("left out {} that cannot be read: {first}", count(faults.len(), "digest"))
+        });
+        let mut sessions = gather(cx, summaries, vault.as_ref(), &projects);
         if let Some(given) = &self.id {
             let id = archive::pick(given, sessions.iter().map(|session| session.id.as_str()))?;
             sessions.retain(|session| session.id == id);
@@ -107,7 +119,7 @@ impl Op for Sessions {
                 .collect();
             let digest = Some(digest.trim().to_owned()).filter(|text| !text.is_empty());
             sessions[0].detail = Some(Detail { digest, injected: archive.usage(&id).injections() });
-            return Ok(Timeline { sessions, more: 0 });
+            return Ok(Timeline { sessions, more: 0, degraded });
         }
         let since = self.since.as_deref().map(|text| period::parse(text, cx)).transpose()?;
         let wanted = self.project.as_ref().map(|name| {
@@ -124,20 +136,20 @@ impl Op for Sessions {
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
         let more = sessions.len().saturating_sub(limit);
         sessions.truncate(limit);
-        Ok(Timeline { sessions, more })
+        Ok(Timeline { sessions, more, degraded })
     }
 }
 
 fn gather(
     cx: &Context<'_>,
-    archive: &Archive,
+    summaries: Vec<Summary>,
     vault: Option<&Vault>,
     projects: &Projects,
 ) -> Vec<Session> {
     let standpoint = Standpoint::of_caller(cx, vault, projects);
     let title_of = |id: &Option<String>| Some(projects.with_id(id.as_ref()?)?.title.clone());
     let mut sessions: HashMap<String, Session> = HashMap::new();
-    for Summary { id, origin, host, title, started, ended, turns, .. } in archive.summaries() {
+    for Summary { id, origin, host, title, started, ended, turns, .. } in summaries {
         if standpoint.may_read_session(&origin.fields()) {
             let names = origin.project.iter().chain(&origin.project_name).chain(&origin.remotes);
             let session = Session {
@@ -261,11 +273,10 @@ impl Reply for Timeline {
     }
 
     fn notices(&self) -> Vec<String> {
-        match (self.sessions.len(), self.more) {
-            (0, 0) => vec!["no sessions; `rutter connect HOST` captures new ones, and `rutter import --host HOST` brings in past ones".into()],
-            (_, 0) => Vec::new(),
-            (_, more) => vec![format!("{more} older; -n lists more")],
-        }
+        let advice = "no sessions; `rutter connect HOST` captures new ones, and `rutter import --host HOST` brings in past ones";
+        let none = (self.sessions.len() + self.more == 0).then(|| advice.to_owned());
+        let more = (self.more > 0).then(|| format!("{} older; -n lists more", self.more));
+        self.degraded.clone().or(none).into_iter().chain(more).collect()
     }
 }
 

@@ -298,3 +298,33 @@ fn forgetting_deletes_nothing_in_a_folder_that_is_no_vault() {
     assert_eq!(device.refusal("forget", json!({"target": "main.rs"})), "not-found");
     assert_eq!(device.files("vault").len(), 1);
 }
+
+#[test]
+fn a_transcript_in_utf_16_is_named_as_such() {
+    let device = Device::with(&[]);
+    device.transcribe("one", "", &[user("Name the kestrel.")]);
+    let text = format!("\u{feff}{}", device.read("transcripts/one.jsonl"));
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    device.write("transcripts/one.jsonl", bytes);
+    assert!(strings(&device.import()["skipped"], "reason")[0].contains("UTF-16"));
+}
+
+#[test]
+fn a_digest_of_a_newer_format_is_named_and_left_alone() {
+    let device = Device::with(&[]);
+    device.transcribe("newer", "", &[user("Name the kestrel.")]);
+    device.import();
+    let backup = device.run("backup save", json!({"file": device.home}))["file"].clone();
+    let state = ".local/share/rutter/archive/.state/newer.json";
+    device.replace(state, r#""format":1"#, r#""format":2"#);
+    let before = device.read(state);
+
+    device.transcribe("other", "", &[user("Feed the osprey.")]);
+    let imported = device.import();
+    assert!(imported["sessions"] == 1 && imported["skipped"].to_string().contains("format 2"));
+    let listed = device.run("sessions", json!({}));
+    assert_eq!(strings(&listed["sessions"], "id"), ["other"]);
+    assert!(listed["degraded"].as_str().unwrap().contains("newer.json has format 2"));
+    device.run("backup restore", json!({"file": backup}));
+    assert_eq!(device.read(state), before);
+}
