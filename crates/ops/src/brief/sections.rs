@@ -17,7 +17,7 @@ use crate::charter::{Autonomy, Charter};
 use crate::context::Context;
 use crate::evidence::{Depth, Evidence};
 use crate::project::{Page, Project, Projects};
-use crate::standpoint::Standpoint;
+use crate::standpoint::{Standpoint, is_withheld};
 use crate::tasks::Task;
 use crate::{Error, sessions};
 
@@ -184,13 +184,10 @@ impl<'a> Scene<'a> {
         let mut found = Vec::new();
         for source in &self.sources {
             for record in source.survey.records.iter().filter(|record| record.kind == kind) {
-                if !source.is_home
-                    || self.standpoint.concerns(
-                        &source.vault,
-                        &record.path,
-                        &record.note.folded_fields(),
-                    )
-                {
+                let fields = record.note.folded_fields();
+                let concerns = !source.is_home
+                    || self.standpoint.concerns(&source.vault, &record.path, &fields);
+                if concerns && !is_withheld(&source.vault, &record.path, &fields) {
                     let is_global = source.is_home && record.field("project").is_none();
                     found.push((is_global, format!("{}{}", source.root, record.path), record));
                 }

@@ -146,7 +146,7 @@ impl Passed {
 impl Written {
     fn read(vault: &Vault, file: &NoteFile) -> Option<Self> {
         let role = vault.role_of(&file.path);
-        let is_template = file.path.split('/').any(|part| part.eq_ignore_ascii_case("templates"));
+
         let role = if vault.is_goals_in_ops(&file.path) { Some(Role::Identity) } else { role };
         // Ars Contexta keeps its standing rules there.
         let is_methodology = role == Some(Role::Ops)
@@ -156,7 +156,7 @@ impl Written {
             matches!(role, Some(Role::Sources | Role::Inbox | Role::Ops)) && !is_methodology;
         let by_folder = matches!(role, Some(Role::Tasks | Role::Identity)) || is_methodology;
         let skipped = is_raw
-            || is_template
+            || path::is_template(&file.path)
             || !path::is_markdown(&file.path)
             || path::is_proposal(&file.path)
             || charter::is_charter(&file.path);

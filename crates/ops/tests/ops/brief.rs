@@ -166,3 +166,19 @@ fn doctor_tells_installed_from_firing_and_names_failures() {
     std::fs::remove_dir_all(device.path("vault")).unwrap();
     assert!(says("vault").contains("\"error\""));
 }
+
+#[test]
+fn templates_and_withheld_notes_are_no_part_of_a_brief() {
+    let device = Device::with_home_vault();
+    for (path, field) in [
+        ("notes/kept", "status: active"),
+        ("_templates/zzrule", "status: active"),
+        ("notes/zzmisplaced", "visibility: private"),
+        ("notes/zzforbidden", "epistemic_status: forbidden_for_use"),
+    ] {
+        let text = format!("---\ntype: directive\n{field}\n---\nHeed {path}.");
+        device.write(&format!("vault/{path}.md"), text);
+    }
+    let brief = device.next_brief("");
+    assert!(brief.contains("Heed notes/kept") && !brief.contains("/zz"), "{brief}");
+}
