@@ -55,16 +55,20 @@ impl Citation {
 /// `text` with the citation `old` replaced wherever it is written, plainly or in quotes.
 pub fn rewrite(text: &str, old: &str, new: &str) -> String {
     let [quoted_old, quoted_new] = [old, new].map(crate::frontmatter::quote);
-    let (mut result, text) = (String::new(), text.replace(&quoted_old, "\0"));
-    let mut at = 0;
+    let pieces = text.split(&quoted_old).map(|piece| rewrite_unquoted(piece, old, new));
+    pieces.collect::<Vec<_>>().join(&quoted_new)
+}
+
+fn rewrite_unquoted(text: &str, old: &str, new: &str) -> String {
+    let (mut result, mut at) = (String::new(), 0);
     for (start, _) in text.match_indices(old) {
-        let before = slice(&text, 0..start).chars().next_back();
+        let before = slice(text, 0..start).chars().next_back();
         if before.is_none_or(|c| c.is_whitespace() || "\"'`[,".contains(c)) {
-            result.extend([slice(&text, at..start), new]);
+            result.extend([slice(text, at..start), new]);
             at = start + old.len();
         }
     }
-    (result + slice(&text, at..text.len())).replace('\0', &quoted_new)
+    result + slice(text, at..text.len())
 }
 
 /// A file's text, ready to be asked about many citations.
@@ -186,8 +190,9 @@ impl Cited {
                 .collect()
         };
         let (wanted, lines) = (words(old), Lines::new(&self.text));
-        let window =
-            |start: u32| LineSpan::new(start, (start + span.end - span.start).min(lines.count()));
+        let window = |start: u32| {
+            LineSpan::new(start, start.saturating_add(span.end - span.start).min(lines.count()))
+        };
         let likeness = |window: &LineSpan| {
             let found = words(lines.text(*window));
             1000 * found.intersection(&wanted).count() / found.union(&wanted).count().max(1)

@@ -83,3 +83,16 @@ fn changed_lines_are_found_with_their_change() {
     let part = Part::Lines(LineSpan::new(5, 7));
     assert_eq!(cited.successor(&part, Some("fn limit() -> u32 {\n    3\n}")), Some(part));
 }
+
+#[test]
+fn rewriting_a_citation_changes_nothing_else() {
+    let text = |pin: &str| format!("[\"a.md&pin={pin}\"] \0 a.md&pin={pin} data.md&pin=1");
+    assert_eq!(rutter_core::citation::rewrite(&text("1"), "a.md&pin=1", "a.md&pin=2"), text("2"));
+}
+
+#[test]
+fn a_line_range_may_end_at_the_largest_number() {
+    let cited = Cited::new("a.md", "gone\nkept words\n".into(), |_, _| Vec::new());
+    let found = cited.successor(&Part::Lines(LineSpan::new(1, u32::MAX)), Some("kept words"));
+    assert_eq!(found, Some(Part::Lines(LineSpan::new(2, 2))));
+}

@@ -213,9 +213,7 @@ impl Settings {
 
     /// Refuses text that would leave the vault with settings that cannot be read.
     pub fn validate(text: &str) -> Result<(), Error> {
-        toml_edit::de::from_str::<Self>(text)
-            .map(drop)
-            .map_err(|error| Error::invalid(Path::new(FILE_NAME), error))
+        Self::parse(Path::new(FILE_NAME), text).map(drop)
     }
 
     /// The roles that another tool's marker in `root` implies.

@@ -1,5 +1,5 @@
 use rutter_vault::device::{Config, ConfigEditor};
-use rutter_vault::settings::{Privacy, Role};
+use rutter_vault::settings::{Privacy, Role, Settings};
 use rutter_vault::{Error, Vault};
 
 use crate::{folder, open};
@@ -26,6 +26,7 @@ fn settings_that_are_newer_broken_or_reach_outside_are_refused() {
         "format =",
     ] {
         assert!(matches!(refusal(text), Error::Invalid { .. }), "{text}");
+        assert!(Settings::validate(text).is_err(), "{text}");
     }
 }
 
