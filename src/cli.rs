@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
 
@@ -74,10 +75,13 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
     // Help and complaints may name any command.
     let matches = match parsed.or_else(|_| command().try_get_matches_from(&arguments)) {
         Ok(matches) => matches,
-        Err(error) if asks_for_json && error.use_stderr() => {
-            return output::error(&usage(&error), true);
-        }
-        Err(error) => error.exit(),
+        Err(error) => match text_taken_for_flag(&error, &arguments) {
+            Some(error) => return output::error(&error, asks_for_json),
+            None if asks_for_json && error.use_stderr() => {
+                return output::error(&usage(&error), true);
+            }
+            None => error.exit(),
+        },
     };
     let (mut words, mut innermost) = (Vec::new(), &matches);
     while let Some((word, inner)) = innermost.subcommand() {
@@ -113,6 +117,23 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         None => tour::run(&environment, innermost),
     };
     outcome.unwrap_or_else(|error| output::error(&error, json))
+}
+
+/// clap quotes only the first two characters of `- a bullet`, which makes a riddle of its tip.
+fn text_taken_for_flag(error: &clap::Error, arguments: &[OsString]) -> Option<Error> {
+    let unknown = error
+        .get(ContextKind::InvalidArg)
+        .filter(|_| error.kind() == ErrorKind::UnknownArgument)?
+        .to_string();
+    let mut words = arguments.iter().filter_map(|argument| argument.to_str());
+    let is_text = |word: &str| word.split('=').next().is_some_and(|name| name.contains(' '));
+    let text =
+        words.find(|word| word.starts_with('-') && word.starts_with(&unknown) && is_text(word))?;
+    let message = format!("`{text}` starts with a dash, so it was taken for a flag");
+    Some(
+        Error::usage(message)
+            .hint("put it last, after `--`; or, as a flag's value, write --flag=TEXT"),
+    )
 }
 
 /// clap's complaint as an error of our own: its first paragraph, and its tip if it has one.

@@ -31,9 +31,12 @@ pub fn command() -> Command {
 
 pub fn is_called(arguments: &[OsString]) -> bool {
     let wants_help = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
-    !wants_help
-        && cli::subcommand_position(arguments)
-            .is_some_and(|at| arguments[at] == "hook" || arguments[at - 1] == "--host")
+    // In `rutter --host claude hook`, the host stands where a subcommand would.
+    let is_hook = |at: usize| {
+        arguments[at] == "hook"
+            || arguments[at - 1] == "--host" && arguments[at..].contains(&"hook".into())
+    };
+    !wants_help && cli::subcommand_position(arguments).is_some_and(is_hook)
 }
 
 pub fn run(arguments: &[OsString]) {

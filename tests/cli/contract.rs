@@ -49,6 +49,8 @@ fn exit_statuses_follow_the_contract() {
         (&["search", "--vault", "kb", "absent"][..], 0),
         (&["check", "--vault", "kb"], 1),
         (&["search", "--no-such-flag"], 2),
+        (&["--host", "claude", "import"], 2),
+        (&["--host", "claude", "hook"], 0),
         (&["show", "--vault", "kb", "a#lines=9-1"], 2),
         (&["search", "--vault", "gone", "x"], 3),
     ] {
@@ -71,6 +73,7 @@ fn wrong_usage_is_answered_in_json_when_that_is_asked_for() {
     for (arguments, status, said) in [
         (&["--json", "search", "--mode", "psychic", "x"][..], 2, "psychic"),
         (&["show", "--json"], 2, "<REF>"),
+        (&["--json", "remember", "- a bullet"], 2, "after `--`"),
         (&["--json", "collection"], 2, "subcommand"),
         (&["--json", "check", "--vault", "kb/a.md"], 3, "a vault is a folder"),
     ] {
