@@ -71,9 +71,13 @@ fn edit(file: &Path) -> Result<(), Error> {
         .into_iter()
         .filter_map(|name| std::env::var(name).ok())
         .find(|editor| !editor.is_empty());
-    let words =
-        shlex::split(named.as_deref().unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }))
-            .unwrap_or_default();
+    // On Windows a backslash parts folders, and escapes nothing.
+    let line = match named {
+        Some(line) if cfg!(windows) => line.replace('\\', "/"),
+        Some(line) => line,
+        None => if cfg!(windows) { "notepad" } else { "vi" }.into(),
+    };
+    let words = shlex::split(&line).unwrap_or_default();
     let failed = |reason: String| {
         Error::failure("editor", format!("cannot run the editor: {reason}"))
             .hint(format!("set EDITOR, or edit {}", file.display()))

@@ -45,12 +45,17 @@ impl Environment {
         }
     }
 
-    /// A variable that is set and not empty.
+    /// A variable that is set and not empty. Windows ignores letter case, and writes `Path`.
     pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
-        self.variables
-            .get(OsStr::new(name))
-            .map(OsString::as_os_str)
-            .filter(|value| !value.is_empty())
+        let value = if cfg!(windows) {
+            self.variables
+                .iter()
+                .find(|(key, _)| key.eq_ignore_ascii_case(name))
+                .map(|(_, value)| value)
+        } else {
+            self.variables.get(OsStr::new(name))
+        };
+        value.map(OsString::as_os_str).filter(|value| !value.is_empty())
     }
 
     pub(crate) fn switch(&self, name: &str) -> bool {
@@ -122,8 +127,8 @@ impl Environment {
         }
     }
 
-    /// Starts rutter, on `vault` if that is given, as a process that outlives this one and shares no descriptor with
-    /// it, since a host waits until a hook's output is closed. Gives whether it started.
+    /// Starts rutter, on `vault` if that is given, as a process that outlives this one. They share
+    /// no descriptor, since a host waits until a hook's output is closed. Gives whether it started.
     pub(crate) fn detach(&self, vault: Option<&Path>, arguments: &[&str]) -> bool {
         let Some(executable) =
             self.executable.as_ref().filter(|_| !self.switch("RUTTER_NO_BACKGROUND"))
@@ -164,11 +169,27 @@ fn own_session(command: &mut Command) {
 }
 
 #[cfg(windows)]
+#[expect(unsafe_code)]
 fn own_session(command: &mut Command) {
-    const DETACHED_PROCESS: u32 = 0x8;
+    use std::io::{stderr, stdin, stdout};
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+    use std::os::windows::process::CommandExt;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+    const HANDLE_FLAG_INHERIT: u32 = 0x1;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x4000;
-    std::os::windows::process::CommandExt::creation_flags(
-        command,
-        DETACHED_PROCESS | BELOW_NORMAL_PRIORITY_CLASS,
-    );
+    // With no console at all, each git that it runs would open a window.
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
+    // A child gets every inheritable handle, even one that is not among its own streams.
+    for handle in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
+        // SAFETY: the call only clears a flag, and fails harmlessly for a stream that is closed.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    command
+        .creation_flags(CREATE_NEW_PROCESS_GROUP | BELOW_NORMAL_PRIORITY_CLASS | CREATE_NO_WINDOW);
 }

@@ -1,5 +1,6 @@
 //! `code why`: the decisions, sessions and commits behind some code.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use rutter_code::{Facts, Kind};
@@ -128,11 +129,10 @@ fn edits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Result<Vec<Ed
             .filter(|folder| folder.starts_with(&code.root))
             .unwrap_or(code.root.clone());
         let step = |target: &Target| {
-            let file = code.root.join(&target.path);
-            format!(
-                "- Edited {}\n",
-                code_span(&file.strip_prefix(&folder).unwrap_or(&file).to_string_lossy())
-            )
+            // Collected again, it has this system's separators throughout, as the digest does.
+            let file: PathBuf = code.root.join(&target.path).components().collect();
+            let shown = file.strip_prefix(&folder).unwrap_or(&file).to_string_lossy();
+            format!("- Edited {}\n", code_span(&shown))
         };
         let steps: Vec<String> = targets.iter().map(step).collect();
         for turn in archive

@@ -62,7 +62,7 @@ impl Git {
 
     /// For commands that run SSH, a signer or the user's hooks: without a terminal or an askpass
     /// program these cannot prompt, and at the deadline they end with git.
-    #[expect(unsafe_code)]
+    #[cfg_attr(unix, expect(unsafe_code))]
     pub fn isolated(mut self) -> Self {
         #[cfg(unix)]
         // SAFETY: `setsid` may be called between fork and exec.
