@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::panic::AssertUnwindSafe;
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::{Arg, Command, ValueEnum, value_parser};
 use rutter_hosts::{Event, Host};
 use rutter_ops::Environment;
-use rutter_ops::hook::{handle, log_failure, time_allowed};
+use rutter_ops::hook::{Curfew, handle, log_failure, time_allowed};
 use serde_json::Value;
 
 use crate::{cli, output};
@@ -55,13 +55,15 @@ fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), Stri
     let payload = within(INPUT_TIME, "waiting for the event", read_event)?;
     let Some(event) = Event::read(host, &payload) else { return Ok(()) };
     let environment = environment.clone();
-    let reply = within(time_allowed(event.moment), "handling the event", move || {
-        Ok(handle(&environment, &event)
-            .map_err(|error| error.message)?
-            .and_then(|context| event.reply(&context)))
-    })?;
-    reply
-        .map_or(Ok(()), |reply| output::print(&format!("{reply}\n")).map_err(|error| error.message))
+    let time = time_allowed(event.moment);
+    let curfew = Curfew::set(Instant::now() + time);
+    let reply = within(time, "handling the event", move || {
+        let context = handle(&environment, &event).map_err(|error| error.message)?;
+        Ok(context.and_then(|context| event.reply(&context)))
+    });
+    curfew.enforce();
+    let Some(reply) = reply? else { return Ok(()) };
+    output::print(&format!("{reply}\n")).map_err(|error| error.message)
 }
 
 /// Stops at the end of the first JSON value, since a host may leave the pipe open.

@@ -186,6 +186,22 @@ fn a_private_session_stays_private_when_git_stops_answering_at_its_end() {
     assert_eq!(session["private"], true);
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hook_that_gives_up_leaves_no_git_running() {
+    let home = Home::with_project();
+    // In a worktree, git is asked whether the project's vault is trusted.
+    home.git("api", &["worktree", "add", "../tree"]);
+    home.write("tree/context/rutter.toml", "format = 1");
+    let prompt = json!({"hook_event_name": "UserPromptSubmit", "cwd": home.path("tree"), "prompt": "mind the wide gap"});
+    home.write("prompt.json", &prompt.to_string());
+    let mut hook = home.rutter(&HOOK);
+    hook.env("PATH", path_with_git_that(&home, "*) exec sleep 300"))
+        .env("RUTTER_NO_BACKGROUND", "1");
+    succeeded(hook.stdin(fs::File::open(home.path("prompt.json")).unwrap()).output().unwrap());
+    eventually("no process is left", || processes(&home) == 0);
+}
+
 /// A `PATH` on which git is the real one, but for the arguments that a shell's `case` arm matches.
 #[cfg(unix)]
 fn path_with_git_that(home: &Home, arm: &str) -> String {

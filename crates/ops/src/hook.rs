@@ -8,6 +8,7 @@ use rutter_core::secrets;
 use rutter_core::text::one_line;
 use rutter_hosts::{Event, Host, Moment};
 use rutter_vault::disk;
+pub use rutter_vault::git::Curfew;
 use rutter_vault::git::Repo;
 
 use crate::archive::{self, Archive, Injection, InjectionKind};

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 pub use commits::{Commit, Mark};
 pub use merge::{Clash, Merged};
-pub use process::{Failure, Git};
+pub use process::{Curfew, Failure, Git};
 use rutter_core::remote;
 pub use worktree::{Upstream, Worktree};
 

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 /// Set inside git's own hooks, where they would redirect every command to that repository.
@@ -11,6 +11,8 @@ const REDIRECTING_VARIABLES: [&str; 4] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 /// A helper that outlives git, such as a shared SSH connection, may keep standard error open.
 const STDERR_GRACE: Duration = Duration::from_millis(200);
+/// A git that is stuck in the kernel, as on a dead network drive, does not end when it is killed.
+const ENDING_TIME: Duration = Duration::from_millis(400);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
@@ -20,6 +22,30 @@ pub enum Failure {
     Late(String),
     #[error("`git {0}` failed: {1}")]
     Failed(String, String),
+}
+
+/// For a process that exits at a fixed time, whatever its threads are doing: every git is ended by
+/// then, whatever deadline its caller gave, so that none is left running.
+pub struct Curfew {
+    at: Instant,
+    /// Each running git holds a clone.
+    running: Arc<()>,
+}
+
+static CURFEW: OnceLock<Curfew> = OnceLock::new();
+
+impl Curfew {
+    /// The first one that is set holds for the rest of the process.
+    pub fn set(at: Instant) -> &'static Self {
+        CURFEW.get_or_init(|| Self { at, running: Arc::new(()) })
+    }
+
+    /// Once the time has come, waits the moment that it takes to end them.
+    pub fn enforce(&self) {
+        while Arc::strong_count(&self.running) > 1 && self.at.elapsed() < ENDING_TIME {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
 }
 
 pub struct Git {
@@ -80,8 +106,12 @@ impl Git {
     }
 
     pub fn run(mut self, deadline: Instant) -> Result<Outcome, Failure> {
+        let _running = CURFEW.get().map(|curfew| Arc::clone(&curfew.running));
+        let deadline = CURFEW.get().map_or(deadline, |curfew| curfew.at.min(deadline));
         let late = Failure::Late(self.verb.clone());
-        let patience = deadline.checked_duration_since(Instant::now()).ok_or(late.clone())?;
+        if Instant::now() >= deadline {
+            return Err(late);
+        }
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         let spawned =
             self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
@@ -90,6 +120,7 @@ impl Git {
             std::thread::spawn(move || stdin.write_all(&bytes));
         }
         let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
+        let patience = deadline.saturating_duration_since(Instant::now());
         let Ok(stdout) = stdout.recv_timeout(patience) else {
             end(&mut child, self.isolated);
             return Err(late);
