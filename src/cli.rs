@@ -101,11 +101,8 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
             interview::run(&environment, innermost)
         }
         Some(operation) => {
-            let run = std::panic::AssertUnwindSafe(|| {
+            let answer = output::guarded(|| {
                 (operation.run_arguments)(&environment, innermost, &output::screen())
-            });
-            let answer = output::catching_panics(run).unwrap_or_else(|panic| {
-                Err(Error::failure("internal", panic).hint("this is a bug in rutter"))
             });
             bars.clear();
             answer.and_then(|answer| output::answer(&answer, json))

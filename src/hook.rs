@@ -1,7 +1,7 @@
 //! `rutter hook`: what an agent host runs. Whatever happens, it ends in time and exits with 0.
 
 use std::ffi::OsString;
-use std::panic::AssertUnwindSafe;
+
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -81,7 +81,7 @@ fn within<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, String> + Send + 'static,
 ) -> Result<T, String> {
     let (sender, receiver) = mpsc::channel();
-    let worker = move || sender.send(output::catching_panics(AssertUnwindSafe(work)).flatten());
+    let worker = move || sender.send(output::catching_panics(work).flatten());
     std::thread::Builder::new().spawn(worker).map_err(|error| error.to_string())?;
     receiver.recv_timeout(time).map_err(|_| format!("gave up {what} after {time:?}"))?
 }

@@ -1,7 +1,7 @@
 //! Prints answers and errors. The answer goes to standard output, and remarks to standard error.
 
 use std::io::{self, IsTerminal, Write};
-use std::panic::{self, UnwindSafe};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
 use anstyle::{AnsiColor, Style};
@@ -68,11 +68,18 @@ fn remark(colour: AnsiColor, label: &str, text: &str) {
 
 /// Runs `work`, and gives a panic's message instead of printing it. A panic that a lower layer
 /// recovers from, as on a damaged index, is then never seen.
-pub fn catching_panics<T>(work: impl FnOnce() -> T + UnwindSafe) -> Result<T, String> {
+pub fn catching_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static LAST: Mutex<String> = Mutex::new(String::new());
     panic::set_hook(Box::new(|panic| {
         *LAST.lock().unwrap_or_else(PoisonError::into_inner) = panic.to_string()
     }));
-    panic::catch_unwind(work)
+    panic::catch_unwind(AssertUnwindSafe(work))
         .map_err(|_| LAST.lock().unwrap_or_else(PoisonError::into_inner).clone())
+}
+
+/// Runs an operation, for which a panic is one more failure.
+pub fn guarded(operation: impl FnOnce() -> Result<Answer, Error>) -> Result<Answer, Error> {
+    catching_panics(operation).unwrap_or_else(|panic| {
+        Err(Error::failure("internal", panic).hint("this is a bug in rutter"))
+    })
 }

@@ -4,8 +4,6 @@
 mod graph;
 mod tools;
 
-use std::panic::AssertUnwindSafe;
-
 use clap::Command;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverRequestMethod,
@@ -93,14 +91,12 @@ impl ServerHandler for Server {
         }
         let (environment, arguments) =
             (self.environment.clone(), request.arguments.unwrap_or_default());
-        let call = AssertUnwindSafe(move || match tool {
+        let call = move || match tool {
             Some(tool) => tool.call(&environment, arguments),
             None => graph::call(&environment, &arguments),
-        });
-        let outcome = tokio::task::spawn_blocking(|| output::catching_panics(call)).await;
-        let answer = outcome.map_err(|error| error.to_string()).flatten().unwrap_or_else(|panic| {
-            Err(Error::failure("internal", panic).hint("this is a bug in rutter"))
-        });
+        };
+        let outcome = tokio::task::spawn_blocking(|| output::guarded(call)).await;
+        let answer = outcome.unwrap_or_else(|error| Err(Error::failure("internal", error)));
         Ok(result(answer).into())
     }
 }

@@ -1,8 +1,6 @@
 //! The operations that the server runs, and the fields that each may be given. No field here names
 //! a file outside the vaults and the archive, which is why `show` is absent.
 
-use std::panic::AssertUnwindSafe;
-
 use rutter_ops::{Environment, Error, Operation, Screen};
 use serde_json::Value;
 
@@ -64,11 +62,7 @@ pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Val
     if request["note"].as_str().is_some_and(|note| note.contains("repo:")) {
         return Err(Error::refused("path-refused", "a repository's files are not served"));
     }
-    let run = AssertUnwindSafe(|| (operation.run_json)(environment, request, &Screen::Pipe));
-    let answer = output::catching_panics(run).unwrap_or_else(|panic| {
-        Err(Error::failure("internal", panic).hint("this is a bug in rutter"))
-    });
-    answer.map(|answer| answer.json)
+    Ok(output::guarded(|| (operation.run_json)(environment, request, &Screen::Pipe))?.json)
 }
 
 #[cfg(test)]

@@ -74,8 +74,11 @@ impl Context<'_> {
 
     /// Whether [`vault`](Self::vault) is the home vault only because no other was found.
     pub fn falls_back_to_home(&self) -> bool {
-        self.config.home.is_some()
-            && self.environment.named_vault().is_none()
+        self.config.home.is_some() && self.is_outside_any_vault()
+    }
+
+    fn is_outside_any_vault(&self) -> bool {
+        self.environment.named_vault().is_none()
             && Vault::around(&self.environment.folder).is_none()
     }
 
@@ -132,6 +135,12 @@ impl Context<'_> {
         (!is_home(self.home_folder()) && !is_home(self.configured_home())).then_some(folder)
     }
 
+    /// The checkout that holds `folder`. A home folder that is kept in git, for its dotfiles, is none.
+    pub fn checkout_around<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
+        git::checkout_around(folder)
+            .filter(|root| !self.environment.home().is_ok_and(|home| home == *root))
+    }
+
     pub fn is_project_vault(&self, vault: &Vault) -> bool {
         self.project_vault_folder().is_some_and(|folder| folder == vault.root())
     }
@@ -167,9 +176,7 @@ impl Context<'_> {
 
     /// [`vault`](Self::vault), for a command that changes it: never just any current folder.
     pub fn vault_of_ours(&self) -> Result<Vault, Error> {
-        let is_stray = self.environment.named_vault().is_none()
-            && Vault::around(&self.environment.folder).is_none();
-        if is_stray { self.home_vault() } else { self.vault() }
+        if self.is_outside_any_vault() { self.home_vault() } else { self.vault() }
     }
 
     /// Who a receipt names.

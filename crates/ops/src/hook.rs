@@ -1,6 +1,5 @@
 //! What rutter does at each point of a session. Nothing here uses the network or waits for a lock.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -144,8 +143,7 @@ pub(crate) fn firing_file(environment: &Environment, host: Host) -> Result<PathB
 fn note_firing(cx: &Context<'_>, host: Host) {
     if let Ok(file) = firing_file(cx.environment, host) {
         // Only `doctor` reads it.
-        let _ = disk::create_private_folder(file.parent().unwrap_or(&file));
-        let _ = std::fs::write(file, format!("{:.0}\n", cx.now()));
+        let _ = disk::jot(&file, format!("{:.0}\n", cx.now()).as_bytes());
     }
 }
 
@@ -170,7 +168,5 @@ pub fn log_failure(environment: &Environment, message: &str) {
         let _ = std::fs::rename(&file, file.with_extension("old.log"));
     }
     let line = format!("{:.0} {}\n", (environment.clock)(), one_line(&secrets::redact(message)));
-    let _ = disk::create_private_folder(file.parent().unwrap_or(&file));
-    let log = std::fs::File::options().create(true).append(true).open(file);
-    let _ = log.and_then(|mut log| log.write_all(line.as_bytes()));
+    let _ = disk::append(&file, line.as_bytes());
 }

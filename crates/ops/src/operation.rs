@@ -35,6 +35,11 @@ pub(crate) trait Reply: Serialize + JsonSchema + 'static {
     }
 }
 
+/// The notice of a list that `-n` has cut short by `more` items.
+pub(crate) fn beyond_limit(more: usize) -> Option<String> {
+    (more > 0).then(|| format!("{more} more; a larger -n lists them"))
+}
+
 /// For a list, which JSON may give as its one item.
 pub(crate) fn one_or_many<'de, D: serde::Deserializer<'de>>(
     deserializer: D,

@@ -7,7 +7,7 @@ use rutter_core::note::Link;
 use rutter_core::path;
 use rutter_core::text::fold;
 use rutter_vault::Vault;
-use rutter_vault::git::{self, Repo};
+use rutter_vault::git::Repo;
 use rutter_vault::settings::{PrivateRemotes, Role};
 
 use crate::context::{Context, PATIENCE};
@@ -73,9 +73,7 @@ impl Standpoint {
     pub fn of_caller(cx: &Context<'_>, vault: Option<&Vault>, projects: &Projects) -> Self {
         let folder = dunce::canonicalize(&cx.environment.folder).unwrap_or_default();
         let in_vault = vault.is_some_and(|vault| folder.starts_with(vault.root()));
-        // A home folder that is a repository, for its dotfiles, is no project.
-        let checkout = git::checkout_around(&folder)
-            .filter(|root| !cx.environment.home().is_ok_and(|home| home == *root));
+        let checkout = cx.checkout_around(&folder);
         let repo = checkout
             .filter(|_| !in_vault)
             .and_then(|root| Repo::discover(root, Instant::now() + PATIENCE));

@@ -81,10 +81,7 @@ impl Op for Status {
         });
         let mut state = State {
             vault: library.vault.root().display().to_string(),
-            home: cx
-                .config
-                .known(library.vault.root())
-                .is_some_and(|(name, _)| cx.config.home.as_deref() == Some(name)),
+            home: cx.is_home(&library.vault),
             index: library.shelves[0].index.folder().display().to_string(),
             notes: notes().count(),
             model: cx.embedder_name(),

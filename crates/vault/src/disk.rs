@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rutter_core::decode::decode;
+use rutter_core::hash;
 
 use crate::Error;
 
@@ -17,6 +18,12 @@ const ID_ALPHABET: &[u8] = b"0123456789abcdefghjkmnpqrstvwxyz";
 /// A random id, so that clones working offline never choose the same one.
 pub fn random_id(length: usize) -> String {
     (0..length).map(|_| char::from(ID_ALPHABET[fastrand::usize(..ID_ALPHABET.len())])).collect()
+}
+
+/// The name under which the cache and data folders keep what belongs to the canonical `folder`.
+pub fn key_of(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    rutter_core::path::portable_stem(&name, &hash::short(folder.as_os_str().as_encoded_bytes(), 12))
 }
 
 /// A file's bytes, or `None` if it does not exist.
@@ -77,6 +84,14 @@ pub fn jot(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let unfinished = path.with_file_name(format!(".{}", random_id(8)));
     let outcome = fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path));
     outcome.inspect_err(|_| drop(fs::remove_file(&unfinished))).map_err(Error::io("write", path))
+}
+
+/// Adds to the end of a log in a private folder. One write is not interleaved with another
+/// process's, so it needs no lock.
+pub fn append(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    let file = File::options().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(bytes)).map_err(Error::io("write", path))
 }
 
 /// Removes a file, if it is there.

@@ -12,7 +12,7 @@ pub mod write;
 use std::path::{Path, PathBuf};
 
 pub use error::Error;
-use rutter_core::hash;
+
 use settings::{Role, Settings};
 
 /// Files and folders that mark the root of a vault: ours, Obsidian's, Ars Contexta's, Agentplane's.
@@ -84,11 +84,7 @@ impl Vault {
 
     /// Names this vault's folders in the cache and data folders.
     pub fn key(&self) -> String {
-        let name = self.root.file_name().unwrap_or_default().to_string_lossy();
-        rutter_core::path::portable_stem(
-            &name,
-            &hash::short(self.root.as_os_str().as_encoded_bytes(), 12),
-        )
+        disk::key_of(&self.root)
     }
 
     /// The folder that plays `role`, or would if rutter had to write there.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rutter_core::path;
 
 use crate::settings::Role;
-use crate::{Error, Vault, disk, foreign};
+use crate::{Error, Vault, disk, foreign, git};
 
 const GITIGNORE: &str = ".gitignore";
 const RUTTERIGNORE: &str = ".rutterignore";
@@ -229,7 +229,7 @@ impl Walk<'_> {
 /// The rules of the repository that holds `root`. Those that ignore the root itself are left out:
 /// the user chose this folder on purpose.
 fn inherited_rules(root: &Path) -> Vec<Gitignore> {
-    let Some(repository) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+    let Some(repository) = git::checkout_around(root) else {
         return Vec::new();
     };
     let above = root.ancestors().skip(1).take_while(|folder| folder.starts_with(repository));

@@ -128,6 +128,13 @@ pub fn read_yaml(text: &str) -> Result<Map<String, Value>, String> {
     }
 }
 
+/// A whole block, with its fences, of the `fields` that have a value. Each value is YAML already.
+pub fn block<'a>(fields: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
+    let lines =
+        fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", value?)));
+    format!("---\n{}---\n", lines.collect::<String>())
+}
+
 /// `text` as a quoted YAML scalar. JSON's escapes are a subset of YAML's.
 pub fn quote(text: &str) -> String {
     Value::from(text).to_string()

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use foldhash::HashSet;
 use jiff::Timestamp;
-use rutter_core::frontmatter::{quote, quote_list};
+use rutter_core::frontmatter::{self, quote, quote_list};
 use rutter_core::hash;
 use rutter_core::text::{one_line, slice, truncate};
 use rutter_hosts::Host;
@@ -95,9 +95,7 @@ impl Summary {
             ("branch", quoted(branch)),
             ("private", private.then(|| "true".into())),
         ];
-        let lines =
-            fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", value?)));
-        format!("---\n{}---\n", lines.collect::<String>())
+        frontmatter::block(fields)
     }
 }
 

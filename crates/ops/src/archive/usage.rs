@@ -1,7 +1,6 @@
 //! What was injected into a session, and whether the agent went on to open it. One JSON object to
 //! a line, only ever added to, so hooks need no lock. No prompt's text is kept here.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
@@ -72,8 +71,7 @@ impl Injection {
 
     pub fn describe(&self) -> String {
         let what = match (self.kind, &self.reference) {
-            (Kind::Recall, Some(reference)) => reference,
-            (Kind::Directive, Some(reference)) => reference,
+            (Kind::Recall | Kind::Directive, Some(reference)) => reference,
             (Kind::Warning, _) => "a warning",
             _ => "the brief",
         };
@@ -107,12 +105,8 @@ impl Usage {
         if injections.is_empty() {
             return Ok(());
         }
-        disk::create_private_folder(self.file.parent().unwrap_or(&self.file))?;
         let lines: Vec<u8> = injections.iter().flat_map(state::encode).collect();
-        let file = std::fs::File::options().create(true).append(true).open(&self.file);
-        Ok(file
-            .and_then(|mut file| file.write_all(&lines))
-            .map_err(rutter_vault::Error::io("write", &self.file))?)
+        Ok(disk::append(&self.file, &lines)?)
     }
 
     pub(super) fn unopened(self) -> Unopened {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Codebase, Symbol};
 use crate::context::{Cx, Read};
 use crate::index::Skipped;
-use crate::operation::{Op, Reply};
+use crate::operation::{Op, Reply, beyond_limit};
 use crate::screen::{FAINT, PLACE};
 use crate::{Error, Screen};
 
@@ -143,7 +143,7 @@ impl Reply for SymbolList {
 
     fn notices(&self) -> Vec<String> {
         let none = self.symbols.is_empty().then(|| "no definition was found".into());
-        let more = (self.more > 0).then(|| format!("{} more; a larger -n lists them", self.more));
+        let more = beyond_limit(self.more);
         self.degraded.clone().or(none).into_iter().chain(more).collect()
     }
 }

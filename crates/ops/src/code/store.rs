@@ -9,9 +9,9 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use rayon::prelude::*;
 use rutter_code::{Facts, Graph, Language, MAX_SOURCE_BYTES, Skip, is_manifest};
-use rutter_core::{hash, path};
+
 use rutter_index::{is_settled, read_note};
-use rutter_vault::{disk, git, walk};
+use rutter_vault::{disk, walk};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -39,9 +39,7 @@ struct Parsed {
 /// The repository around the current folder, else that folder.
 pub(super) fn root(cx: &Context<'_>) -> Result<PathBuf, Error> {
     let here = &cx.environment.folder;
-    let root = git::checkout_around(here)
-        .filter(|root| !cx.environment.home().is_ok_and(|home| home == *root))
-        .unwrap_or(here);
+    let root = cx.checkout_around(here).unwrap_or(here);
     if root.parent().is_none() || cx.environment.home().is_ok_and(|home| home == root) {
         return Err(Error::usage(format!("{} is no repository", root.display()))
             .hint("run this in the folder of the code"));
@@ -53,8 +51,7 @@ impl Codebase {
     pub(super) fn open(cx: &Context<'_>) -> Result<Self, Error> {
         let root = root(cx)?;
         let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let key = path::portable_stem(&name, &hash::short(root.as_os_str().as_encoded_bytes(), 12));
-        let folder = cx.environment.cache_folder()?.join("code").join(key);
+        let folder = cx.environment.cache_folder()?.join("code").join(disk::key_of(&root));
         let (files, stored) =
             rayon::join(|| list(&root), || load::<(u64, Graph)>(&folder.join("graph")));
         let files = files?;

@@ -20,7 +20,6 @@ pub(crate) struct Installed {
 }
 
 /// Fails if one of the host's settings files cannot be read.
-#[allow(dead_code, reason = "for `doctor`")]
 pub(crate) fn installed(cx: &Context<'_>, host: Host) -> Result<Installed, Error> {
     let environment = cx.environment;
     let mut found = Vec::new();

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use change::{Change, Outcome};
-#[allow(unused_imports, reason = "for `doctor`")]
-pub(crate) use installed::{Installed, installed};
+pub(crate) use installed::installed;
 use rutter_core::text::printable;
 use rutter_hosts::{Host, Program, SettingsFile};
 use rutter_vault::git::Repo;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Edge, Node, Sources, Web, note_path, relation};
 use crate::context::{Cx, Read};
-use crate::operation::{Op, Reply};
+use crate::operation::{Op, Reply, beyond_limit};
 use crate::screen::{FAINT, PLACE};
 use crate::standpoint::Reader;
 use crate::view::{Links, View};
@@ -281,7 +281,7 @@ impl Reply for Walk {
             .steps
             .is_empty()
             .then(|| "no edge leads there; --near 3 also follows likeness of meaning".into());
-        let more = (self.more > 0).then(|| format!("{} more; a larger -n lists them", self.more));
+        let more = beyond_limit(self.more);
         none.into_iter().chain(more).chain(self.degraded.clone()).collect()
     }
 }

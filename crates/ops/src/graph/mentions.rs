@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Sources, Web};
 use crate::context::{Cx, Read};
-use crate::operation::{Op, Reply};
+use crate::operation::{Op, Reply, beyond_limit};
 use crate::screen::{FAINT, PLACE};
 use crate::{Error, Screen};
 
@@ -200,8 +200,6 @@ impl Reply for MentionList {
     fn notices(&self) -> Vec<String> {
         let none =
             (self.mentions.len() + self.more == 0).then(|| "there is no unlinked mention".into());
-        none.into_iter()
-            .chain((self.more > 0).then(|| format!("{} more; a larger -n lists them", self.more)))
-            .collect()
+        none.into_iter().chain(beyond_limit(self.more)).collect()
     }
 }

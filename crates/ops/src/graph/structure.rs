@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::communities::Partition;
 use super::{Node, NodeKind, Sources, Web};
 use crate::context::{Cx, Read};
-use crate::operation::{Op, Reply};
+use crate::operation::{Op, Reply, beyond_limit};
 use crate::screen::FAINT;
 use crate::{Error, Screen};
 
@@ -254,7 +254,7 @@ impl Reply for Ranked {
 
     fn notices(&self) -> Vec<String> {
         let none = (self.items.len() + self.more == 0).then(|| "there is none".into());
-        let more = (self.more > 0).then(|| format!("{} more; a larger -n lists them", self.more));
+        let more = beyond_limit(self.more);
         none.into_iter().chain(more).chain(self.degraded.clone()).collect()
     }
 }

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 const BYTES_PER_NOTE: u64 = 8 << 20;
-const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 #[derive(Default)]
 pub(super) struct Images {
@@ -25,28 +26,6 @@ impl Images {
         let spent = self.spent.get() + file.metadata().ok()?.len();
         let bytes = (spent <= BYTES_PER_NOTE).then(|| std::fs::read(file).ok())??;
         self.spent.set(spent);
-        Some(format!("data:image/{kind};base64,{}", base64(&bytes)))
-    }
-}
-
-fn base64(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for chunk in bytes.chunks(3) {
-        let byte = |at: usize| usize::from(chunk.get(at).copied().unwrap_or(0));
-        let bits = byte(0) << 16 | byte(1) << 8 | byte(2);
-        text.extend((0..4).map(|at| match at <= chunk.len() {
-            true => char::from(ALPHABET[bits >> (18 - 6 * at) & 63]),
-            false => '=',
-        }));
-    }
-    text
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn base64_agrees_with_rfc_4648() {
-        let encoded = ["", "foob", "fooba", "foobar"].map(|text| super::base64(text.as_bytes()));
-        assert_eq!(encoded, ["", "Zm9vYg==", "Zm9vYmE=", "Zm9vYmFy"]);
+        Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(bytes)))
     }
 }

@@ -1,7 +1,7 @@
 //! A session's record in the vault: a note of its own, and one line in the month's log.
 
 use jiff::Timestamp;
-use rutter_core::frontmatter::{Frontmatter, quote};
+use rutter_core::frontmatter::{self, Frontmatter, quote};
 use rutter_core::path;
 use rutter_core::plan::{Change, Plan};
 use rutter_core::text::{code_span, count, slice, slug};
@@ -120,10 +120,6 @@ impl Record {
             ("date", Some(format!("{:.3}", self.ended))),
             ("dirty_files", self.dirty_files.map(|files| files.to_string())),
         ];
-        let frontmatter: String = fields
-            .iter()
-            .filter_map(|(name, value)| Some(format!("{name}: {}\n", value.as_ref()?)))
-            .collect();
         let commits: String = self
             .commits
             .iter()
@@ -134,7 +130,7 @@ impl Record {
         } else {
             format!("## Commits\n\n{FENCE}\n{commits}{FENCE}\n")
         };
-        format!("---\n{frontmatter}---\n\n# {name}, {}\n\n{body}", self.time())
+        format!("{}\n# {name}, {}\n\n{body}", frontmatter::block(fields), self.time())
     }
 
     /// The record at `path`, and the id of its project.

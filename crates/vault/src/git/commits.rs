@@ -94,7 +94,9 @@ impl Repo {
             taken.iter().chain(&mark.branch).any(|branch| *log == branches.join(branch))
         };
         let own = read(&self.reflog, 0);
-        for log in files_below(&branches).into_iter().filter(|log| !known(log)) {
+        let mut logs = disk::files_below(&branches);
+        logs.sort();
+        for log in logs.into_iter().filter(|log| !known(log)) {
             let entries = read(&log, 0);
             if entries.first().is_some_and(|first| first.second >= since) {
                 let made_elsewhere = |entry: &Move| {
@@ -189,9 +191,4 @@ fn read(reflog: &Path, from: usize) -> Vec<Move> {
         .lines()
         .filter_map(parse)
         .collect()
-}
-
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let below = |entry: PathBuf| if entry.is_dir() { files_below(&entry) } else { vec![entry] };
-    disk::list(folder).into_iter().flat_map(below).collect()
 }
