@@ -131,7 +131,7 @@ pub fn unmistakable(text: &str) -> impl Iterator<Item = usize> {
     UNMISTAKABLE.find_iter(text).map(|found| found.start())
 }
 
-/// The same for a normalised remote, which has lost its credentials already. Compiling the patterns
+/// [`redact`] for a normalised remote, which has lost its credentials already. Compiling the patterns
 /// takes milliseconds that a hook would pay every time, and only a long run can be a token.
 pub fn redact_tokens(remote: &str) -> String {
     const SHORTEST_TOKEN: usize = 15;

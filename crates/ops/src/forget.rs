@@ -83,27 +83,10 @@ impl Op for Forget {
             return Ok(reply);
         }
         if let Some(id) = &reply.session {
-            let _lock = archive.lock(PATIENCE)?;
-            archive.bar(id)?;
-            archive.files_of(id).iter().try_for_each(|file| disk::remove(file))?;
-            sessions::discard_waiting(cx, id)?;
-            Marker::all(cx)?
-                .iter()
-                .filter(|marker| archive::id_of(&marker.session) == *id)
-                .try_for_each(|marker| marker.remove(cx))?;
+            remove_from_device(cx, &archive, id)?;
         }
         if let Some(vault) = &vault {
-            let door = cx.door(vault, PATIENCE)?;
-            door.apply(&plan(cx, &archive, vault, &reply.removed)?, cx.now())?;
-            ledger::purge(cx, vault, &reply.removed)?;
-            let mut quoting = View::open(vault)?;
-            reply.session.iter().try_for_each(|id| crate::mine::withdraw(&mut quoting, id))?;
-            door.apply(&quoting.plan(cx.actor(), "Forget")?, cx.now())?;
-            ledger::purge(
-                cx,
-                vault,
-                &quoting.changes().map(|(file, _)| file.to_owned()).collect::<Vec<_>>(),
-            )?;
+            remove_from_vault(cx, &archive, vault, &reply)?;
         }
         let own = vault
             .filter(|_| !reply.removed.is_empty())
@@ -112,6 +95,34 @@ impl Op for Forget {
         own.transpose()?.iter().chain(&digests).try_for_each(|shelf| shelf.purge(cx))?;
         Ok(reply)
     }
+}
+
+fn remove_from_device(cx: &Context<'_>, archive: &Archive, session: &str) -> Result<(), Error> {
+    let _lock = archive.lock(PATIENCE)?;
+    archive.bar(session)?;
+    archive.files_of(session).iter().try_for_each(|file| disk::remove(file))?;
+    sessions::discard_waiting(cx, session)?;
+    let mut markers = Marker::all(cx)?;
+    markers.retain(|marker| archive::id_of(&marker.session) == session);
+    markers.iter().try_for_each(|marker| marker.remove(cx))
+}
+
+/// The files, then the proposals that quote the session; and of both, what was kept for `undo`.
+fn remove_from_vault(
+    cx: &Cx<'_, Publish>,
+    archive: &Archive,
+    vault: &Vault,
+    what: &Forgotten,
+) -> Result<(), Error> {
+    let door = cx.door(vault, PATIENCE)?;
+    door.apply(&plan(cx, archive, vault, &what.removed)?, cx.now())?;
+    ledger::purge(cx, vault, &what.removed)?;
+
+    let mut quoting = View::open(vault)?;
+    what.session.iter().try_for_each(|id| crate::mine::withdraw(&mut quoting, id))?;
+    door.apply(&quoting.plan(cx.actor(), "Forget")?, cx.now())?;
+    let withdrawn: Vec<String> = quoting.changes().map(|(file, _)| file.to_owned()).collect();
+    ledger::purge(cx, vault, &withdrawn)
 }
 
 /// Only an exact path will do: a near match must not be deleted.

@@ -108,7 +108,7 @@ impl Guide {
         guide.suggest(
             waiting > 0,
             "inbox --review",
-            format!("Decide on the {} that must wait for you", count(waiting, "item")),
+            format!("Decide on the {} in the inbox", count(waiting, "item")),
         );
         guide.suggest(
             !is_connected && wants_hooks,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rutter_core::secrets;
 use rutter_core::text::one_line;
-use rutter_hosts::{Event, Host, Moment};
+use rutter_hosts::{Event, Host, Moment, Source};
 use rutter_vault::disk;
 pub use rutter_vault::git::Curfew;
 use rutter_vault::git::Repo;
@@ -92,23 +92,8 @@ fn brief_once(
     };
     let usage = Archive::of(cx)?.usage(&archive::id_of(&event.session));
     let injection = Injection::new(InjectionKind::Brief, &text, cx.now());
-    let repeats = |last: &Injection| {
-        (last.kind, last.chars) == (injection.kind, injection.chars)
-            && injection.time.duration_since(last.time) < REPEATED_START
-    };
-    let after_resume = event.host == Host::Codex && event.source == rutter_hosts::Source::Compact;
-    if after_resume
-        && usage
-            .injections()
-            .iter()
-            .filter(|one| one.kind != InjectionKind::Directive)
-            .collect::<Vec<_>>()
-            .iter()
-            .skip(1)
-            .copied()
-            .next_back()
-            .is_some_and(repeats)
-    {
+    let may_repeat = event.host == Host::Codex && event.source == Source::Compact;
+    if may_repeat && was_just_given(&injection, usage.injections()) {
         return Ok(None);
     }
     let given = |(place, line): (String, String)| Injection {
@@ -119,6 +104,14 @@ fn brief_once(
         [injection].into_iter().chain(directives.into_iter().map(given)).collect();
     usage.add(&injections).unwrap_or_else(|error| log_failure(cx.environment, &error.message));
     Ok(Some(text))
+}
+
+/// Whether the last injection was this brief, a moment ago, at a resume: that is, not the first.
+fn was_just_given(brief: &Injection, mut earlier: Vec<Injection>) -> bool {
+    earlier.retain(|one| one.kind != InjectionKind::Directive);
+    let [_, .., last] = &earlier[..] else { return false };
+    (last.kind, last.chars) == (brief.kind, brief.chars)
+        && brief.time.duration_since(last.time) < REPEATED_START
 }
 
 /// If another process is writing to the vault, the detached capture waits in the hook's place.

@@ -1,6 +1,7 @@
 //! `brief`: what a session is told when it starts.
 
 mod activity;
+mod passed;
 mod sections;
 mod survey;
 mod warnings;

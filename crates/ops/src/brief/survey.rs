@@ -3,8 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::PathBuf;
-use std::time::SystemTime;
 
 use rayon::prelude::*;
 use rutter_core::citation::PIN_MARK;
@@ -17,6 +15,7 @@ use rutter_vault::settings::Role;
 use rutter_vault::walk::NoteFile;
 use rutter_vault::{Vault, foreign};
 
+use super::passed::Passed;
 use crate::context::Context;
 use crate::{Error, charter, inherited};
 
@@ -82,64 +81,6 @@ impl Survey {
         known.renew(&listing.notes, &survey.records);
         survey.records.extend(inherited::items(vault).into_iter().map(Written::inherited));
         Ok(survey)
-    }
-}
-
-/// The files that were looked at before and are no records, by a hash of each one's name, size and
-/// time of change. Opening them all again would take most of the start hook's time.
-struct Passed {
-    file: Option<PathBuf>,
-    stamps: foldhash::HashSet<u64>,
-    started: SystemTime,
-}
-
-impl Passed {
-    fn load(cx: &Context<'_>, vault: &Vault) -> Self {
-        // What is a record depends on the roles, and on this version's rules.
-        let rules =
-            format!("{}{:?}", env!("CARGO_PKG_VERSION"), Role::ALL.map(|role| vault.folder(role)));
-        let name = format!("{}-{}", vault.key(), rutter_core::hash::short(rules.as_bytes(), 8));
-        let file = cx.environment.cache_folder().ok().map(|cache| cache.join("survey").join(name));
-        let bytes = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
-        Self {
-            file,
-            stamps: bytes.as_chunks().0.iter().map(|stamp| u64::from_le_bytes(*stamp)).collect(),
-            started: SystemTime::now(),
-        }
-    }
-
-    fn stamp(file: &NoteFile) -> u64 {
-        let time = file.changed.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        xxhash_rust::xxh3::xxh3_64_with_seed(
-            file.path.as_bytes(),
-            time.as_nanos() as u64 ^ file.size.rotate_left(40),
-        )
-    }
-
-    fn has(&self, file: &NoteFile) -> bool {
-        self.stamps.contains(&Self::stamp(file))
-    }
-
-    /// A second edit within one tick of the file system's clock would look the same, so a very
-    /// recent file is left out. If the list cannot be written, the next survey is only slower.
-    fn renew(&self, files: &[NoteFile], records: &[Written]) {
-        let records: foldhash::HashSet<&str> =
-            records.iter().map(|record| record.path.as_str()).collect();
-        let is_settled = |file: &NoteFile| {
-            self.started.duration_since(file.changed).is_ok_and(|age| age.as_secs() >= 2)
-        };
-        let stamps: foldhash::HashSet<u64> = files
-            .iter()
-            .filter(|file| is_settled(file) && !records.contains(file.path.as_str()))
-            .map(Self::stamp)
-            .collect();
-        if let Some(file) = self.file.as_ref().filter(|_| stamps != self.stamps) {
-            let _ = rutter_vault::disk::create_private_folder(file.parent().unwrap_or(file));
-            let _ = std::fs::write(
-                file,
-                stamps.iter().flat_map(|stamp| stamp.to_le_bytes()).collect::<Vec<_>>(),
-            );
-        }
     }
 }
 

@@ -252,7 +252,8 @@ impl Consequences {
 impl Reply for Consequences {
     fn render(&self, screen: &Screen) -> String {
         if self.changed.is_empty() {
-            return "No code has changed.\n".into();
+            let what = if self.degraded.is_some() { "indexed code" } else { "code" };
+            return format!("No {what} has changed.\n");
         }
         let line = |one: &Dependant| {
             let removed = if one.depth > 1 {

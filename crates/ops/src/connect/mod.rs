@@ -23,8 +23,8 @@ const GIT_TIME: Duration = Duration::from_secs(5);
 
 /// Give an agent host rutter's hooks, MCP server and skills
 ///
-/// The host is also told to ask you before an agent runs `rutter accept`, `trust`, `forget` or
-/// `undo`. Your settings are kept as they are, and backed up first. Running this again changes nothing.
+/// The host is also told to ask you before an agent runs `rutter accept`, `trust`, `forget`, `undo`
+/// or `ui`. Your settings are kept as they are, and backed up first. Running this again changes nothing.
 #[derive(clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Connect {

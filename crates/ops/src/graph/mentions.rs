@@ -1,7 +1,9 @@
 //! `graph mentions`: where a note's title or alias is written without a link.
 
+use std::ops::Range;
+
 use aho_corasick::{AhoCorasick, MatchKind};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use rutter_core::note::BlockKind;
 use rutter_core::path;
@@ -15,6 +17,7 @@ use super::{Sources, Web};
 use crate::context::{Cx, Read};
 use crate::operation::{Op, Reply, beyond_limit};
 use crate::screen::{FAINT, PLACE};
+use crate::view::Reading;
 use crate::{Error, Screen};
 
 const DEFAULT_LIMIT: usize = 30;
@@ -59,98 +62,93 @@ pub(super) struct Mention {
     pub spread: usize,
 }
 
+/// Finds the notes' names in text.
+struct Finder {
+    names: AhoCorasick,
+    /// By pattern: the note of that name.
+    owners: Vec<u32>,
+    linked: HashSet<(u32, u32)>,
+}
+
 impl Web {
     pub(super) fn mentions(&self) -> Vec<Mention> {
-        let notes: Vec<_> = self
-            .notes()
-            .filter_map(|node| Some((node, self.view.note(&self.node(node).id)?)))
-            .collect();
-        let mut owners: HashMap<String, Option<u32>> = HashMap::default();
-        for &(node, reading) in &notes {
-            let stem = path::stem(&self.node(node).id).replace(['-', '_'], " ");
-            let names = reading
-                .note
-                .link_names()
-                .into_iter()
-                .chain([self.node(node).label.clone()])
-                .chain(stem.contains(' ').then_some(stem));
-            for name in names.filter(|name| {
-                name.len() >= SHORTEST_NAME
-                    || name.len() > 1 && name.chars().all(char::is_uppercase)
-            }) {
-                owners
-                    .entry(fold(&name))
-                    .and_modify(|owner| *owner = owner.filter(|&known| known == node))
-                    .or_insert(Some(node));
-            }
-        }
-        let names: Vec<(String, u32)> =
-            owners.into_iter().filter_map(|(name, owner)| Some((name, owner?))).collect();
+        let reading = |node| Some((node, self.view.note(&self.node(node).id)?));
+        let notes: Vec<(u32, &Reading)> = self.notes().filter_map(reading).collect();
+        let (names, owners): (Vec<String>, Vec<u32>) = self.unshared_names(&notes).unzip();
         let built = AhoCorasick::builder()
             .ascii_case_insensitive(true)
             .match_kind(MatchKind::LeftmostLongest)
-            .build(names.iter().map(|(name, _)| name));
-        let Ok(finder) = built else { return Vec::new() };
-        let linked: foldhash::HashSet<(u32, u32)> = self
-            .edges
-            .iter()
-            .filter(|edge| edge.origin == "written")
-            .map(|edge| (edge.from, edge.to))
+            .build(names);
+        let Ok(names) = built else { return Vec::new() };
+        let written = self.edges.iter().filter(|edge| edge.origin == "written");
+        let linked = written.map(|edge| (edge.from, edge.to)).collect();
+        let finder = Finder { names, owners, linked };
+
+        let mut all: Vec<Mention> = notes
+            .par_iter()
+            .flat_map_iter(|&(from, reading)| finder.within(from, reading))
             .collect();
-        let within = |&(from, reading): &(u32, &crate::view::Reading)| {
-            let (text, lines, mut found) = (
-                reading.note.visible(&reading.text),
-                Lines::new(&reading.text),
-                Vec::<Mention>::new(),
-            );
-            for block in reading.note.blocks.iter().filter(|block| block.kind == BlockKind::Prose) {
-                let bytes = lines.range(block.lines);
-                // Lower case has other lengths outside ASCII, and offsets must hold.
-                let lower: String = slice(&text, bytes.clone())
-                    .chars()
-                    .map(|c| {
-                        c.to_lowercase()
-                            .next()
-                            .filter(|low| low.len_utf8() == c.len_utf8())
-                            .unwrap_or(c)
-                    })
-                    .collect();
-                for hit in finder.find_iter(&lower) {
-                    let (to, at) = (names[hit.pattern()].1, bytes.start + hit.start());
-                    let (before, after) =
-                        (slice(&lower, 0..hit.start()), slice(&lower, hit.end()..lower.len()));
-                    let joins = |c: char| {
-                        c.is_ascii_alphanumeric() || "-_/".contains(c) || c.is_lowercase()
-                    };
-                    let is_plain = || {
-                        !before.ends_with(joins)
-                            && !after.starts_with(joins)
-                            && before.matches('`').count() % 2 == 0
-                            && !reading.note.links.iter().any(|link| link.bytes.contains(&at))
-                    };
-                    if to != from
-                        && !linked.contains(&(from, to))
-                        && !found.iter().any(|known| known.to == to)
-                        && is_plain()
-                    {
-                        found.push(Mention {
-                            from,
-                            to,
-                            line: lines.line_at(at),
-                            name: slice(&text, at..at + hit.len()).into(),
-                            spread: 0,
-                        });
-                    }
-                }
-            }
-            found
-        };
-        let (mut all, mut spreads): (Vec<Mention>, _) =
-            (notes.par_iter().flat_map_iter(within).collect(), vec![0; self.nodes.len()]);
+        let mut spreads = vec![0; self.nodes.len()];
         all.iter().for_each(|one| spreads[one.to as usize] += 1);
         all.iter_mut().for_each(|one| one.spread = spreads[one.to as usize]);
         all
     }
+
+    /// Each folded name that only one note has, with that note.
+    fn unshared_names(&self, notes: &[(u32, &Reading)]) -> impl Iterator<Item = (String, u32)> {
+        let is_telling = |name: &String| {
+            name.len() >= SHORTEST_NAME || name.len() > 1 && name.chars().all(char::is_uppercase)
+        };
+        let mut owners: HashMap<String, Option<u32>> = HashMap::default();
+        for &(node, reading) in notes {
+            let stem = path::stem(&self.node(node).id).replace(['-', '_'], " ");
+            let mut names = reading.note.link_names();
+            names.push(self.node(node).label.clone());
+            names.extend(stem.contains(' ').then_some(stem));
+            for name in names.into_iter().filter(is_telling) {
+                let owner = owners.entry(fold(&name)).or_insert(Some(node));
+                *owner = owner.filter(|&known| known == node);
+            }
+        }
+        owners.into_iter().filter_map(|(name, owner)| Some((name, owner?)))
+    }
+}
+
+impl Finder {
+    fn within(&self, from: u32, Reading { note, text }: &Reading) -> Vec<Mention> {
+        let (visible, lines) = (note.visible(text), Lines::new(text));
+        let mut found: Vec<Mention> = Vec::new();
+        for block in note.blocks.iter().filter(|block| block.kind == BlockKind::Prose) {
+            let bytes = lines.range(block.lines);
+            let lower = lower_in_place(slice(&visible, bytes.clone()));
+            for hit in self.names.find_iter(&lower) {
+                let (to, at) = (self.owners[hit.pattern()], bytes.start + hit.start());
+                if to != from
+                    && !self.linked.contains(&(from, to))
+                    && !found.iter().any(|known| known.to == to)
+                    && stands_alone(&lower, hit.range())
+                    && !note.links.iter().any(|link| link.bytes.contains(&at))
+                {
+                    let name = slice(&visible, at..at + hit.len()).into();
+                    found.push(Mention { from, to, line: lines.line_at(at), name, spread: 0 });
+                }
+            }
+        }
+        found
+    }
+}
+
+/// Lower case with every offset kept: a letter whose lower case has another length stays as it is.
+fn lower_in_place(text: &str) -> String {
+    let lower = |c: char| c.to_lowercase().next().filter(|low| low.len_utf8() == c.len_utf8());
+    text.chars().map(|c| lower(c).unwrap_or(c)).collect()
+}
+
+/// Whether these bytes are neither part of a longer word or path, nor inside a code span.
+fn stands_alone(text: &str, bytes: Range<usize>) -> bool {
+    let joins = |c: char| c.is_ascii_alphanumeric() || "-_/".contains(c) || c.is_lowercase();
+    let (before, after) = (slice(text, 0..bytes.start), slice(text, bytes.end..text.len()));
+    !before.ends_with(joins) && !after.starts_with(joins) && before.matches('`').count() % 2 == 0
 }
 
 impl Op for Mentions {

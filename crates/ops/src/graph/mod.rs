@@ -1,5 +1,6 @@
 //! `graph`: how notes, entities, code and sessions are connected.
 
+mod build;
 mod communities;
 mod export;
 mod links;
@@ -15,11 +16,9 @@ pub(crate) use export::Export;
 use foldhash::HashMap;
 pub(crate) use links::{Backlinks, Neighbours, Route};
 pub(crate) use mentions::Mentions;
-use rayon::prelude::*;
 pub(crate) use report::Report;
-use rutter_core::reference::{Part, Reference, Root};
-use rutter_core::text::{Lines, truncate};
-use rutter_core::{path, row};
+use rutter_core::reference::{Reference, Root};
+use rutter_core::text::truncate;
 use rutter_index::graph::Network;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,8 +27,7 @@ pub(crate) use suggest::Suggest;
 
 use crate::context::Context;
 use crate::screen::{FAINT, PLACE};
-use crate::standpoint::Reader;
-use crate::view::{self, Links, Reading, View};
+use crate::view::{Reading, View};
 use crate::{Error, Screen, generated, show};
 
 const TITLE_CHARS: usize = 90;
@@ -92,131 +90,6 @@ fn is_own_output(reading: &Reading) -> bool {
 }
 
 impl Web {
-    fn open(cx: &Context<'_>, sources: &Sources) -> Result<Self, Error> {
-        Self::of(cx, sources, |_, _| true)
-    }
-
-    fn of(
-        cx: &Context<'_>,
-        sources: &Sources,
-        wanted: impl Fn(&View, &str) -> bool,
-    ) -> Result<Self, Error> {
-        let view = View::open(&cx.vault()?)?;
-        view.preload();
-        let mut web = Self {
-            view,
-            nodes: Vec::new(),
-            numbers: HashMap::default(),
-            edges: Vec::new(),
-            network: Network::new(0, []),
-            degraded: None,
-        };
-        let (view, reader) = (&web.view, Reader::new(cx, &web.view.vault));
-        let is_open = |file: &str| {
-            view.vault.is_curated(file)
-                && !path::is_template(file)
-                && wanted(view, file)
-                && reader.may_read_in(view, file)
-        };
-        let (rows, notes): (Vec<_>, Vec<_>) = view
-            .notes_where(is_open)
-            .filter(|(_, reading)| !is_own_output(reading))
-            .partition(|(file, _)| path::is_rows(file));
-        let entities = view::Graph::of(view, is_open)
-            .entities
-            .into_values()
-            .filter(|entity| !entity.retired)
-            .collect::<Vec<_>>();
-
-        let links = Links::new(view);
-        let mut written: Vec<Edge<String>> = notes
-            .par_iter()
-            .flat_map_iter(|(file, reading)| edges_of(&links, file, reading))
-            .collect();
-        let entity_id = |id: &str| format!("entity:{id}");
-        for row in rows
-            .iter()
-            .flat_map(|(_, reading)| &reading.note.rows)
-            .filter(|row| row.kind() == row::Kind::Edge && !row.is_retired())
-        {
-            let ends = row.text("from").zip(row.text("to"));
-            written.extend(ends.map(|(from, to)| {
-                Edge::written(
-                    entity_id(from),
-                    entity_id(to),
-                    "row",
-                    row.text("relation"),
-                    Some(row.line),
-                )
-            }));
-        }
-        for entity in &entities {
-            let id = entity_id(&entity.id);
-            written.extend(entity.page.iter().map(|page| {
-                Edge::written(id.clone(), page.clone(), "row", Some("described_in"), None)
-            }));
-            let doubtful = |other: &String| Edge {
-                origin: "inferred",
-                ..Edge::written(id.clone(), entity_id(other), "row", Some("possibly_same_as"), None)
-            };
-            written.extend(entity.possibly_same_as.iter().map(doubtful));
-        }
-        for row in rows
-            .iter()
-            .flat_map(|(_, reading)| &reading.note.rows)
-            .filter(|row| row.kind() == row::Kind::Entity && !row.is_retired())
-        {
-            let cited =
-                row.sources().into_iter().filter_map(|source| Reference::parse(source).ok());
-            written.extend(cited.map(|cited| {
-                Edge::written(
-                    entity_id(row.id().unwrap_or_default()),
-                    node_id(cited),
-                    "citation",
-                    Some("named_in"),
-                    Some(row.line),
-                )
-            }));
-        }
-
-        let note = |(file, reading): &(&str, &Reading)| Node {
-            id: (*file).into(),
-            label: reading.note.title(file),
-            kind: NodeKind::Note,
-        };
-        let entity = |entity: &view::Entity| Node {
-            id: entity_id(&entity.id),
-            label: entity.label.clone(),
-            kind: NodeKind::Entity,
-        };
-        let outside = written.iter().filter(|edge| edge.kind == "citation").filter_map(|edge| {
-            let kind = [("repo:", NodeKind::Code), ("session:", NodeKind::Session)]
-                .into_iter()
-                .find(|(root, _)| edge.to.starts_with(root))?
-                .1;
-            Some(Node { id: edge.to.clone(), label: path::file_name(&edge.to).into(), kind })
-        });
-        for node in notes.iter().map(note).chain(entities.iter().map(entity)).chain(outside) {
-            if !web.numbers.contains_key(&node.id) {
-                web.numbers.insert(node.id.clone(), web.nodes.len() as u32);
-                web.nodes.push(node);
-            }
-        }
-        web.edges = written
-            .iter()
-            .filter_map(|edge| edge.with_ends(|id| web.numbers.get(id).copied()))
-            .filter(|edge| edge.from != edge.to)
-            .collect();
-        if let Some(near) = sources.near.filter(|&near| near > 0) {
-            let meanings = web.meanings(cx)?;
-            web.edges.extend(meanings.nearest_edges(near));
-            web.degraded = meanings.degraded;
-        }
-        web.network =
-            Network::new(web.nodes.len(), web.edges.iter().map(|edge| (edge.from, edge.to)));
-        Ok(web)
-    }
-
     fn node(&self, number: u32) -> &Node {
         &self.nodes[number as usize]
     }
@@ -266,34 +139,6 @@ fn note_path(cx: &Context<'_>, view: &View, given: &str) -> Result<String, Error
         &Reference { root: Root::ThisVault, ..show::parse(given.trim())? },
     )?
     .path)
-}
-
-fn node_id(cited: Reference) -> String {
-    Reference { part: Part::Whole, pin: None, ..cited }.to_string()
-}
-
-fn edges_of(links: &Links<'_>, file: &str, reading: &Reading) -> Vec<Edge<String>> {
-    let lines = Lines::new(&reading.text);
-    let linked = reading.note.links.iter().filter_map(|link| {
-        let (to, relation) = (links.target(file, link)?, relation::of(reading, &lines, link));
-        Some(Edge::written(
-            file.into(),
-            to.into(),
-            if link.embed { "embed" } else { "link" },
-            relation.as_deref(),
-            Some(link.line),
-        ))
-    });
-    let cited = reading.citations().into_iter().filter_map(|one| {
-        Some(Edge::written(
-            file.into(),
-            node_id(one.reference()?),
-            "citation",
-            None,
-            Some(one.line),
-        ))
-    });
-    linked.chain(cited).collect()
 }
 
 impl<End> Edge<End> {

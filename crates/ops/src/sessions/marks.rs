@@ -166,8 +166,10 @@ impl Marker {
         }
         record.branch = visit.mark.branch.as_deref().map(clean);
         let dirty = Some(Recorded { dirty_files: record.dirty_files });
-        let is_news =
-            index == 0 && visit.recorded != dirty && !(visit.displaced && visit.recorded.is_some());
+        // Without commits, only the checkout where the session began gets a record, and a further
+        // one only if its dirty files have changed and no later session can have changed them.
+        let is_taken_over = visit.displaced && visit.recorded.is_some();
+        let is_news = index == 0 && visit.recorded != dirty && !is_taken_over;
         if is_news || !record.commits.is_empty() {
             spool::add(cx, self.vault.clone(), record, Some(identity))?;
             visit.recorded = dirty;

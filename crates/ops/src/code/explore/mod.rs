@@ -85,8 +85,8 @@ impl Op for Explore {
         }
         let code = Codebase::open(cx)?;
         let for_source = (budget as f32 * SOURCE_SHARE) as usize;
-        let (mut reply, mut room, mut chosen, mut is_cut) =
-            (Exploration::default(), Room(for_source), Vec::new(), false);
+        let (mut reply, mut room) = (Exploration::default(), Room(for_source));
+        let (mut chosen, mut is_cut) = (Vec::new(), false);
         for id in rank::best(&code, &question, &query, MOST_SYMBOLS) {
             let (one, symbol) = (code.graph.get(id), code.symbol(id));
             let share =
@@ -108,37 +108,10 @@ impl Op for Explore {
         }
         room.0 += (budget - for_source).saturating_sub(HEADING_CHARS);
 
-        let (library, targets) =
-            (Library::open(cx)?, chosen.iter().map(|&id| code.target(id)).collect::<Vec<_>>());
+        let library = Library::open(cx)?;
+        let targets: Vec<_> = chosen.iter().map(|&id| code.target(id)).collect();
         reply.notes = Memory::open(cx, &library, &code.root, Depth::Thorough)?.about(&targets)?;
-        let mut calls = code.graph.calls_with_dispatch();
-        calls.retain(|call| {
-            chosen.contains(&call.to) && call.from != call.to && !code.graph.get(call.from).in_tests
-        });
-        let chains = chosen.iter().take(3).filter_map(|&from| {
-            let others: Vec<u32> = chosen
-                .iter()
-                .copied()
-                .filter(|&to| {
-                    to != from && !calls.iter().any(|call| (call.from, call.to) == (from, to))
-                })
-                .collect();
-            code.graph.call_path(&[from], &others).filter(|chain| chain.len() <= LONGEST_CHAIN)
-        });
-        let mut between: Vec<_> = calls
-            .iter()
-            .copied()
-            .filter(|call| chosen.contains(&call.from))
-            .chain(chains.flatten())
-            .collect();
-        let mut seen = foldhash::HashSet::default();
-        between.retain(|call| seen.insert((call.from, call.to)));
-        calls.retain(|call| seen.insert((call.from, call.to)));
-        reply.connections = between.iter().map(|call| code.site(call, call.from)).collect();
-        let callers = chosen
-            .iter()
-            .flat_map(|&id| calls.iter().filter(move |call| call.to == id).take(CALLERS_EACH));
-        reply.dependants = callers.map(|call| code.site(call, call.from)).collect();
+        (reply.connections, reply.dependants) = calls_around(&code, &chosen);
 
         // The notes are what no other tool has, so they come before the lists of calls.
         let mut fits = |text: String| {
@@ -154,6 +127,38 @@ impl Op for Explore {
         });
         Ok(reply)
     }
+}
+
+/// The calls that lead from one of `chosen` to another, and some of their other callers.
+fn calls_around(code: &Codebase, chosen: &[u32]) -> (Vec<Site>, Vec<Site>) {
+    let mut calls = code.graph.calls_with_dispatch();
+    calls.retain(|call| {
+        chosen.contains(&call.to) && call.from != call.to && !code.graph.get(call.from).in_tests
+    });
+    let chains = chosen.iter().take(3).filter_map(|&from| {
+        let others: Vec<u32> = chosen
+            .iter()
+            .copied()
+            .filter(|&to| {
+                to != from && !calls.iter().any(|call| (call.from, call.to) == (from, to))
+            })
+            .collect();
+        code.graph.call_path(&[from], &others).filter(|chain| chain.len() <= LONGEST_CHAIN)
+    });
+    let mut between: Vec<_> = calls
+        .iter()
+        .copied()
+        .filter(|call| chosen.contains(&call.from))
+        .chain(chains.flatten())
+        .collect();
+    let mut seen = foldhash::HashSet::default();
+    between.retain(|call| seen.insert((call.from, call.to)));
+    calls.retain(|call| seen.insert((call.from, call.to)));
+    let connections = between.iter().map(|call| code.site(call, call.from)).collect();
+    let callers = chosen
+        .iter()
+        .flat_map(|&id| calls.iter().filter(move |call| call.to == id).take(CALLERS_EACH));
+    (connections, callers.map(|call| code.site(call, call.from)).collect())
 }
 
 /// The lines of `span` in at most `most` characters, and whether that is all of them. Of a long one,
@@ -190,15 +195,11 @@ fn numbered(text: &str, span: LineSpan, query: &Query, most: usize) -> (String, 
         .take_while(|&index| room.takes(&all[index]) && room.takes("…\n"))
         .collect();
     kept.sort_unstable();
-    let runs = kept.chunk_by(|a, b| a + 1 == *b);
-    (
-        runs.map(|run| {
-            all[run[0]..=run[run.len() - 1]].concat()
-                + if run[run.len() - 1] + 1 < all.len() { "…\n" } else { "" }
-        })
-        .collect(),
-        false,
-    )
+    let run = |run: &[usize]| {
+        let last = run[run.len() - 1];
+        all[run[0]..=last].concat() + if last + 1 < all.len() { "…\n" } else { "" }
+    };
+    (kept.chunk_by(|a, b| a + 1 == *b).map(run).collect(), false)
 }
 
 impl Source {
