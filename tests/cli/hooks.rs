@@ -193,7 +193,8 @@ fn a_hook_that_gives_up_leaves_no_git_running() {
     // In a worktree, git is asked whether the project's vault is trusted.
     home.git("api", &["worktree", "add", "../tree"]);
     home.write("tree/context/rutter.toml", "format = 1");
-    let prompt = json!({"hook_event_name": "UserPromptSubmit", "cwd": home.path("tree"), "prompt": "mind the wide gap"});
+    let (name, folder) = ("UserPromptSubmit", home.path("tree"));
+    let prompt = json!({"hook_event_name": name, "cwd": folder, "prompt": "mind the wide gap"});
     home.write("prompt.json", &prompt.to_string());
     let mut hook = home.rutter(&HOOK);
     hook.env("PATH", path_with_git_that(&home, "*) exec sleep 300"))

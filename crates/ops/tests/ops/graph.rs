@@ -110,6 +110,7 @@ fn suggestions_give_reasons_and_inferred_edges_say_so() {
     assert!(
         reply["suggestions"][0]["reasons"][0].as_str().unwrap().contains("tide-alarm.md:3 says")
     );
+    assert!(device.run("graph communities", json!({"near": 1}))["degraded"].is_string());
     let device = device.and_models();
     device.run("index", json!({}));
     let step =
