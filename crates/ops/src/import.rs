@@ -52,7 +52,7 @@ pub(crate) struct Imported {
     subagents: usize,
     /// Sessions left out by their capture level or by `forget`.
     withheld: usize,
-    /// Files that are not this host's transcripts, or that cannot be read or added to their digest.
+    /// Files that are not this host's transcripts, or cannot be read.
     skipped: Vec<Skipped>,
 }
 
@@ -70,16 +70,14 @@ impl Op for Import {
         let report =
             |done: usize| cx.environment.report("Importing", Unit::Bytes, done.min(total), total);
         let (mut reply, mut identities) = (Imported::default(), HashMap::new());
-        let (mut grown, mut known) = (HashSet::new(), HashSet::new());
+        let (mut grown, mut known, mut faults) = (HashSet::new(), HashSet::new(), Vec::new());
         for file in &files {
             let before = done;
             done += size(file);
-            let mut skip =
-                |reason| reply.skipped.push(Skipped { path: file.display().to_string(), reason });
             let header = match self.header(file) {
                 Ok(header) => header,
                 Err(reason) => {
-                    skip(reason);
+                    reply.skipped.push(Skipped { path: file.display().to_string(), reason });
                     continue;
                 }
             };
@@ -97,7 +95,7 @@ impl Op for Import {
                 continue;
             };
             if let Err(fault) = archive.summary(&id) {
-                skip(fault.message);
+                faults.push(fault);
                 continue;
             }
             let transcript = Transcript { host: self.host, file, session: &header.session, origin };
@@ -114,7 +112,10 @@ impl Op for Import {
         if reply.sessions > 0 && vault.is_some() {
             capture::request(cx)?;
         }
-        Ok(reply)
+        let Some(first) = faults.first() else { return Ok(reply) };
+        let (left, done) = (count(faults.len(), "transcript"), count(reply.sessions, "session"));
+        let message = format!("{first}; left out {left}, and imported {done}");
+        Err(Error { message, ..first.clone() })
     }
 }
 

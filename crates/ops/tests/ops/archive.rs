@@ -320,8 +320,8 @@ fn a_digest_of_a_newer_format_is_named_and_left_alone() {
     let before = device.read(state);
 
     device.transcribe("other", "", &[user("Feed the osprey.")]);
-    let imported = device.import();
-    assert!(imported["sessions"] == 1 && imported["skipped"].to_string().contains("format 2"));
+    let request = json!({"host": "claude", "paths": [device.path("transcripts")]});
+    assert_eq!(device.refusal("import", request), "format-newer");
     let listed = device.run("sessions", json!({}));
     assert_eq!(strings(&listed["sessions"], "id"), ["other"]);
     assert!(listed["degraded"].as_str().unwrap().contains("newer.json has format 2"));
