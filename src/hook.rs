@@ -1,14 +1,14 @@
 //! `rutter hook`: what an agent host runs. Whatever happens, it ends in time and exits with 0.
 
 use std::ffi::OsString;
-use std::panic::AssertUnwindSafe;
+
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::{Arg, Command, ValueEnum, value_parser};
 use rutter_hosts::{Event, Host};
 use rutter_ops::Environment;
-use rutter_ops::hook::{handle, log_failure, time_allowed};
+use rutter_ops::hook::{Curfew, handle, log_failure, time_allowed};
 use serde_json::Value;
 
 use crate::{cli, output};
@@ -31,9 +31,12 @@ pub fn command() -> Command {
 
 pub fn is_called(arguments: &[OsString]) -> bool {
     let wants_help = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
-    !wants_help
-        && cli::subcommand_position(arguments)
-            .is_some_and(|at| arguments[at] == "hook" || arguments[at - 1] == "--host")
+    // In `rutter --host claude hook`, the host stands where a subcommand would.
+    let is_hook = |at: usize| {
+        arguments[at] == "hook"
+            || arguments[at - 1] == "--host" && arguments[at..].contains(&"hook".into())
+    };
+    !wants_help && cli::subcommand_position(arguments).is_some_and(is_hook)
 }
 
 pub fn run(arguments: &[OsString]) {
@@ -52,13 +55,15 @@ fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), Stri
     let payload = within(INPUT_TIME, "waiting for the event", read_event)?;
     let Some(event) = Event::read(host, &payload) else { return Ok(()) };
     let environment = environment.clone();
-    let reply = within(time_allowed(event.moment), "handling the event", move || {
-        Ok(handle(&environment, &event)
-            .map_err(|error| error.message)?
-            .and_then(|context| event.reply(&context)))
-    })?;
-    reply
-        .map_or(Ok(()), |reply| output::print(&format!("{reply}\n")).map_err(|error| error.message))
+    let time = time_allowed(event.moment);
+    let curfew = Curfew::set(Instant::now() + time);
+    let reply = within(time, "handling the event", move || {
+        let context = handle(&environment, &event).map_err(|error| error.message)?;
+        Ok(context.and_then(|context| event.reply(&context)))
+    });
+    curfew.enforce();
+    let Some(reply) = reply? else { return Ok(()) };
+    output::print(&format!("{reply}\n")).map_err(|error| error.message)
 }
 
 /// Stops at the end of the first JSON value, since a host may leave the pipe open.
@@ -76,7 +81,7 @@ fn within<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, String> + Send + 'static,
 ) -> Result<T, String> {
     let (sender, receiver) = mpsc::channel();
-    let worker = move || sender.send(output::catching_panics(AssertUnwindSafe(work)).flatten());
+    let worker = move || sender.send(output::catching_panics(work).flatten());
     std::thread::Builder::new().spawn(worker).map_err(|error| error.to_string())?;
     receiver.recv_timeout(time).map_err(|_| format!("gave up {what} after {time:?}"))?
 }

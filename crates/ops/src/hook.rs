@@ -1,13 +1,13 @@
 //! What rutter does at each point of a session. Nothing here uses the network or waits for a lock.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rutter_core::secrets;
 use rutter_core::text::one_line;
-use rutter_hosts::{Event, Host, Moment};
+use rutter_hosts::{Event, Host, Moment, Source};
 use rutter_vault::disk;
+pub use rutter_vault::git::Curfew;
 use rutter_vault::git::Repo;
 
 use crate::archive::{self, Archive, Injection, InjectionKind};
@@ -92,23 +92,8 @@ fn brief_once(
     };
     let usage = Archive::of(cx)?.usage(&archive::id_of(&event.session));
     let injection = Injection::new(InjectionKind::Brief, &text, cx.now());
-    let repeats = |last: &Injection| {
-        (last.kind, last.chars) == (injection.kind, injection.chars)
-            && injection.time.duration_since(last.time) < REPEATED_START
-    };
-    let after_resume = event.host == Host::Codex && event.source == rutter_hosts::Source::Compact;
-    if after_resume
-        && usage
-            .injections()
-            .iter()
-            .filter(|one| one.kind != InjectionKind::Directive)
-            .collect::<Vec<_>>()
-            .iter()
-            .skip(1)
-            .copied()
-            .next_back()
-            .is_some_and(repeats)
-    {
+    let may_repeat = event.host == Host::Codex && event.source == Source::Compact;
+    if may_repeat && was_just_given(&injection, usage.injections()) {
         return Ok(None);
     }
     let given = |(place, line): (String, String)| Injection {
@@ -119,6 +104,14 @@ fn brief_once(
         [injection].into_iter().chain(directives.into_iter().map(given)).collect();
     usage.add(&injections).unwrap_or_else(|error| log_failure(cx.environment, &error.message));
     Ok(Some(text))
+}
+
+/// Whether the last injection was this brief, a moment ago, at a resume: that is, not the first.
+fn was_just_given(brief: &Injection, mut earlier: Vec<Injection>) -> bool {
+    earlier.retain(|one| one.kind != InjectionKind::Directive);
+    let [_, .., last] = &earlier[..] else { return false };
+    (last.kind, last.chars) == (brief.kind, brief.chars)
+        && brief.time.duration_since(last.time) < REPEATED_START
 }
 
 /// If another process is writing to the vault, the detached capture waits in the hook's place.
@@ -143,8 +136,7 @@ pub(crate) fn firing_file(environment: &Environment, host: Host) -> Result<PathB
 fn note_firing(cx: &Context<'_>, host: Host) {
     if let Ok(file) = firing_file(cx.environment, host) {
         // Only `doctor` reads it.
-        let _ = disk::create_private_folder(file.parent().unwrap_or(&file));
-        let _ = std::fs::write(file, format!("{:.0}\n", cx.now()));
+        let _ = disk::jot(&file, format!("{:.0}\n", cx.now()).as_bytes());
     }
 }
 
@@ -169,7 +161,5 @@ pub fn log_failure(environment: &Environment, message: &str) {
         let _ = std::fs::rename(&file, file.with_extension("old.log"));
     }
     let line = format!("{:.0} {}\n", (environment.clock)(), one_line(&secrets::redact(message)));
-    let _ = disk::create_private_folder(file.parent().unwrap_or(&file));
-    let log = std::fs::File::options().create(true).append(true).open(file);
-    let _ = log.and_then(|mut log| log.write_all(line.as_bytes()));
+    let _ = disk::append(&file, line.as_bytes());
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rutter_core::remote;
-use rutter_core::text::{count, printable};
+use rutter_core::text::count;
 use rutter_hosts::Host;
 use rutter_hosts::transcript::{self, Header};
 use rutter_vault::disk;
@@ -70,7 +70,7 @@ impl Op for Import {
         let report =
             |done: usize| cx.environment.report("Importing", Unit::Bytes, done.min(total), total);
         let (mut reply, mut identities) = (Imported::default(), HashMap::new());
-        let (mut grown, mut known) = (HashSet::new(), HashSet::new());
+        let (mut grown, mut known, mut faults) = (HashSet::new(), HashSet::new(), Vec::new());
         for file in &files {
             let before = done;
             done += size(file);
@@ -89,12 +89,15 @@ impl Op for Import {
             let visited =
                 identities.entry(place).or_insert_with(|| Vec::from_iter(identify(&header)));
             let origin = places.origin(visited, header.folder.as_deref(), header.branch.clone());
-            let Some(origin) =
-                origin.filter(|_| !archive.is_forgotten(&archive::id_of(&header.session)))
-            else {
+            let id = archive::id_of(&header.session);
+            let Some(origin) = origin.filter(|_| !archive.is_forgotten(&id)) else {
                 reply.withheld += 1;
                 continue;
             };
+            if let Err(fault) = archive.summary(&id) {
+                faults.push(fault);
+                continue;
+            }
             let transcript = Transcript { host: self.host, file, session: &header.session, origin };
             let ingested = archive
                 .ingest(cx, transcript, Duration::MAX, &|read| report(before + read as usize))?;
@@ -109,7 +112,10 @@ impl Op for Import {
         if reply.sessions > 0 && vault.is_some() {
             capture::request(cx)?;
         }
-        Ok(reply)
+        let Some(first) = faults.first() else { return Ok(reply) };
+        let (left, done) = (count(faults.len(), "transcript"), count(reply.sessions, "session"));
+        let message = format!("{first}; left out {left}, and imported {done}");
+        Err(Error { message, ..first.clone() })
     }
 }
 
@@ -157,7 +163,7 @@ impl Import {
     }
 }
 
-/// As a shell's `>` leaves a copy on Windows.
+/// PowerShell's `>` saves a copy in UTF-16.
 fn is_utf16(file: &Path) -> bool {
     let mut start = [0; 2];
     File::open(file).and_then(|mut input| input.read_exact(&mut start)).is_ok()
@@ -185,7 +191,7 @@ fn identify(header: &Header) -> Option<Identity> {
             Some(Identity::of(&repo))
         }
         (_, Some(url)) => Some(Identity::of_lost(folder, Some(vec![remote::normalise(url)]))),
-        _ if nearest == Some(folder) => None,
+        _ if nearest == Some(folder) => Identity::around(folder),
         _ => Some(Identity::of_lost(folder, None)),
     }
 }
@@ -213,10 +219,7 @@ impl Reply for Imported {
         text += &format!("Imported {}", count(self.sessions, "session"));
         text.extend(asides.map(|(number, what)| format!("; {number} {what}")));
         if self.skipped_records > 0 {
-            text += &printable(&format!(
-                "; {} not understood",
-                count(self.skipped_records as usize, "record")
-            ));
+            text += &format!("; {} not understood", count(self.skipped_records as usize, "record"));
         }
         text + ".\n"
     }

@@ -277,3 +277,54 @@ fn what_is_forgotten_leaves_no_trace_and_does_not_return() {
     assert_eq!(strings(&device.run("sessions", json!({}))["sessions"], "id"), ["kept"]);
     assert_eq!(device.run("check", json!({}))["findings"], json!([]));
 }
+
+#[test]
+fn forgetting_never_says_wrongly_that_git_holds_nothing() {
+    let device = Device::with_home_vault();
+    device.write("vault/notes/bird.md", "The note names a zzwoodpecker.");
+    device.git("vault", &["add", "."]);
+    device.git("vault", &["commit", "-m", "Save"]);
+    fs::rename(device.path("vault/notes/bird.md"), device.path("vault/notes/moved.md")).unwrap();
+    let request = json!({"target": "notes/moved.md", "dry_run": true});
+    let said = || device.attempt("forget", request.clone()).unwrap().text;
+    assert!(said().contains("still holds it, in 1 commit"), "{}", said());
+    device.write("vault/.git/config", "[broken");
+    assert!(said().contains("may still hold it"), "{}", said());
+}
+
+#[test]
+fn forgetting_deletes_nothing_in_a_folder_that_is_no_vault() {
+    let device = Device::with(&[("main.rs", "fn main() {}")]);
+    assert_eq!(device.refusal("forget", json!({"target": "main.rs"})), "not-found");
+    assert_eq!(device.files("vault").len(), 1);
+}
+
+#[test]
+fn a_transcript_in_utf_16_is_named_as_such() {
+    let device = Device::with(&[]);
+    device.transcribe("one", "", &[user("Name the kestrel.")]);
+    let text = format!("\u{feff}{}", device.read("transcripts/one.jsonl"));
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    device.write("transcripts/one.jsonl", bytes);
+    assert!(strings(&device.import()["skipped"], "reason")[0].contains("UTF-16"));
+}
+
+#[test]
+fn a_digest_of_a_newer_format_is_named_and_left_alone() {
+    let device = Device::with(&[]);
+    device.transcribe("newer", "", &[user("Name the kestrel.")]);
+    device.import();
+    let backup = device.run("backup save", json!({"file": device.home}))["file"].clone();
+    let state = ".local/share/rutter/archive/.state/newer.json";
+    device.replace(state, r#""format":1"#, r#""format":2"#);
+    let before = device.read(state);
+
+    device.transcribe("other", "", &[user("Feed the osprey.")]);
+    let request = json!({"host": "claude", "paths": [device.path("transcripts")]});
+    assert_eq!(device.refusal("import", request), "format-newer");
+    let listed = device.run("sessions", json!({}));
+    assert_eq!(strings(&listed["sessions"], "id"), ["other"]);
+    assert!(listed["degraded"].as_str().unwrap().contains("newer.json has format 2"));
+    device.run("backup restore", json!({"file": backup}));
+    assert_eq!(device.read(state), before);
+}

@@ -131,6 +131,13 @@ fn a_project_vault_is_searched_at_once_and_injected_only_when_trusted() {
     assert_eq!(device.refs(json!({"query": "surveyor"})), ["vault:vault/self/identity.md#line=2"]);
     device.run("trust", json!({"revoke": true}));
     assert_eq!(injected(&device, "api"), [false; 2]);
+
+    for (granted, revoked) in [("api", "tree"), ("tree", "api")] {
+        device.run("trust", json!({"folder": device.path(granted)}));
+        assert_eq!(injected(&device, revoked), [true; 2]);
+        device.run("trust", json!({"folder": device.path(revoked), "revoke": true}));
+        assert_eq!([injected(&device, "api"), injected(&device, "tree")], [[false; 2]; 2]);
+    }
 }
 
 #[test]
@@ -158,4 +165,20 @@ fn doctor_tells_installed_from_firing_and_names_failures() {
     );
     std::fs::remove_dir_all(device.path("vault")).unwrap();
     assert!(says("vault").contains("\"error\""));
+}
+
+#[test]
+fn templates_and_withheld_notes_are_no_part_of_a_brief() {
+    let device = Device::with_home_vault();
+    for (path, field) in [
+        ("notes/kept", "status: active"),
+        ("_templates/zzrule", "status: active"),
+        ("notes/zzmisplaced", "visibility: private"),
+        ("notes/zzforbidden", "epistemic_status: forbidden_for_use"),
+    ] {
+        let text = format!("---\ntype: directive\n{field}\n---\nHeed {path}.");
+        device.write(&format!("vault/{path}.md"), text);
+    }
+    let brief = device.next_brief("");
+    assert!(brief.contains("Heed notes/kept") && !brief.contains("/zz"), "{brief}");
 }

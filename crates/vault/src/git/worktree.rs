@@ -1,5 +1,6 @@
 //! The git steps of a sync, for a vault that is a repository or lies inside one.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ const UNFINISHED: [(&str, &str); 5] = [
 /// Local steps may outlast the network's deadline by this much, so that a remote that hangs still
 /// leaves the vault committed, and a merge is not cut off half way.
 const GRACE: Duration = Duration::from_secs(10);
+/// Keeps a command line within every system's limit.
+const PATHS_PER_CALL: usize = 100;
 
 /// The checkout that holds a vault. Paths given and returned are the vault's.
 pub struct Worktree {
@@ -103,8 +106,9 @@ impl Worktree {
 
     /// The vault's files that differ from the last commit, or are new.
     pub fn changes(&self) -> Result<Vec<String>, Failure> {
-        let status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"];
-        let output = self.ask(&[&status[..], &[&self.full(".")]].concat())?;
+        let status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"];
+        let below = ["--ignore-submodules=dirty", "--", &self.full(".")];
+        let output = self.ask(&[&status[..], &below].concat())?;
         Ok(output.split('\0').filter_map(|entry| self.own(entry.get(3..)?)).collect())
     }
 
@@ -114,43 +118,52 @@ impl Worktree {
         Ok(output.split('\0').filter_map(|path| self.own(path)).collect())
     }
 
-    /// The commits, on any branch, that touched `paths` or added or removed `text` in the vault.
-    pub fn commits_holding(&self, paths: &[String], text: Option<&str>) -> Vec<String> {
-        let log = |more: &[String]| {
-            let more = more.iter().map(String::as_str);
-            let arguments: Vec<&str> =
-                ["log", "--all", "--format=%h"].into_iter().chain(more).collect();
-            self.ask(&arguments).unwrap_or_default()
-        };
-        let by_path = paths.chunks(100).map(|paths| {
-            log(&["--".into()]
-                .into_iter()
-                .chain(paths.iter().map(|p| self.full(p)))
-                .collect::<Vec<_>>())
-        });
-        let by_text = text.map(|text| log(&[format!("-S{text}"), "--".into(), self.full(".")]));
-        let mut commits: Vec<String> = Vec::new();
-        for hash in by_path.chain(by_text).collect::<Vec<_>>().join("\n").split_whitespace() {
-            if !commits.iter().any(|known| known == hash) {
-                commits.push(hash.into());
+    /// The commits, on any branch, that touched `paths`, or their present text under another name.
+    pub fn commits_holding(&self, paths: &[String]) -> Result<Vec<String>, Failure> {
+        let log = ["log", "--all", "--no-show-signature", "--format=%h"];
+        let (mut commits, vault) = (Vec::new(), self.full("."));
+        for paths in paths.chunks(PATHS_PER_CALL) {
+            let paths: Vec<String> = paths.iter().map(|path| self.full(path)).collect();
+            let mut paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+            commits.push(self.ask(&[&log[..], &["--"], &paths].concat())?);
+
+            paths.retain(|path| self.root.join(path).is_file());
+            for blob in self.ask(&[&["hash-object", "--"], &paths[..]].concat())?.lines() {
+                commits
+                    .push(self.ask(&[&log[..], &["--find-object", blob, "--", &vault]].concat())?);
             }
         }
-        commits
+        let mut seen = HashSet::new();
+        let hashes = commits.iter().flat_map(|listed| listed.lines());
+        Ok(hashes.filter(|hash| seen.insert(*hash)).map(Into::into).collect())
     }
 
-    /// Commits `paths` as they are on disk. Whatever else is staged stays staged.
-    pub fn commit(&self, paths: &[String], message: &str) -> Result<(), Failure> {
-        let list = |paths: &mut dyn Iterator<Item = &String>| -> Vec<u8> {
-            paths.flat_map(|path| (self.full(path) + "\0").into_bytes()).collect()
-        };
-        let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-        let on_disk = |path: &&String| self.root.join(self.full(path)).symlink_metadata().is_ok();
-        let present = list(&mut paths.iter().filter(on_disk));
-        if !present.is_empty() {
-            self.git(&[&["add"], &from_input[..]].concat()).input(present).bytes(self.deadline)?;
+    /// Stages `paths` as they are on disk, and gives those that then differ from the last commit:
+    /// a change that was staged earlier may have been taken back since.
+    pub fn stage(&self, paths: &[String]) -> Result<Vec<String>, Failure> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
         }
+        let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+        self.git(&update).input(self.listed(paths)).bytes(self.deadline)?;
+        let staged = self.ask(&["diff", "--cached", "--name-only", "--no-renames", "-z"])?;
+        let wanted: HashSet<&String> = paths.iter().collect();
+        let staged = staged.split('\0').filter_map(|path| self.own(path));
+        Ok(staged.filter(|path| wanted.contains(path)).collect())
+    }
+
+    /// Commits what [`stage`](Self::stage) gave, if anything. Whatever else is staged stays staged.
+    pub fn commit(&self, paths: &[String], message: &str) -> Result<(), Failure> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
         let commit = [&["commit", "--quiet", "--only", "-m", message], &from_input[..]].concat();
-        self.git(&commit).input(list(&mut paths.iter())).bytes(self.deadline).map(drop)
+        self.git(&commit).input(self.listed(paths)).bytes(self.deadline).map(drop)
+    }
+
+    fn listed(&self, paths: &[String]) -> Vec<u8> {
+        paths.iter().flat_map(|path| (self.full(path) + "\0").into_bytes()).collect()
     }
 
     /// Fetches, and gives the upstream to use: a vault that has never been pushed joins the
@@ -205,9 +218,18 @@ impl Worktree {
 
     /// The files that the commits not yet on the remote change, from the repository's root.
     pub fn unpushed_files(&self, upstream: &Upstream) -> Result<Vec<String>, Failure> {
+        self.unpushed(upstream, &[])
+    }
+
+    /// The same without deletions: the files whose text a push would send.
+    pub fn unpushed_contents(&self, upstream: &Upstream) -> Result<Vec<String>, Failure> {
+        self.unpushed(upstream, &["--diff-filter=d"])
+    }
+
+    fn unpushed(&self, upstream: &Upstream, filter: &[&str]) -> Result<Vec<String>, Failure> {
         let pushed = format!("--remotes={}", upstream.remote);
-        let log =
-            ["log", "--format=", "--name-only", "--no-renames", "-z", "HEAD", "--not", &pushed];
+        let names = ["log", "--format=", "--name-only", "--no-renames", "-z"];
+        let log = [&names[..], filter, &["HEAD", "--not", &pushed]].concat();
         let output = if self.resolve("HEAD").is_some() { self.ask(&log)? } else { String::new() };
         Ok(output.split(['\0', '\n']).filter(|path| !path.is_empty()).map(Into::into).collect())
     }
