@@ -28,7 +28,12 @@ pub(super) fn add(file: &JsonFile, host: Host, program: &Program) -> Result<(), 
         set(&file.make_object(&[])?, "version", &json!(1));
     }
     let hooks = host.adapter().hooks;
-    let line = shell_line(host, program);
+    // On Windows, only Claude Code gives its hooks to a POSIX shell.
+    let line = if cfg!(windows) && host != Host::Claude {
+        windows_line(host, program)
+    } else {
+        shell_line(host, program)
+    };
     let mut present = Vec::new();
     for handler in ours(file) {
         if hooks.iter().any(|hook| hook.event == handler.event) && !present.contains(&handler.event)
@@ -68,6 +73,21 @@ fn shell_line(host: Host, program: &Program) -> String {
     let vault = program.vault.as_deref().map(|vault| format!(" --vault {}", quote(vault)));
     let vault = vault.unwrap_or_default();
     format!("{} hook --host {}{vault} || true", quote(&program.path), host.name())
+}
+
+/// A line that cmd and PowerShell read alike. They differ on a quoted program, so one whose path
+/// needs quotes is called by name.
+fn windows_line(host: Host, program: &Program) -> String {
+    let path = program.path.replace('\\', "/");
+    let is_plain = path.chars().all(|c| c.is_alphanumeric() || ":/._-".contains(c));
+    let vault =
+        program.vault.as_deref().map(|vault| format!(" --vault \"{}\"", vault.replace('\\', "/")));
+    format!(
+        "{} hook --host {}{}",
+        if is_plain { &path } else { "rutter" },
+        host.name(),
+        vault.unwrap_or_default()
+    )
 }
 
 fn entry(host: Host, hook: &Hook, line: &str) -> Value {
@@ -137,5 +157,25 @@ impl Handler {
             None => self.object.remove(),
         }
         file.prune(&["hooks", &self.event]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_for_windows_needs_no_posix_shell_and_is_known_as_ours() {
+        let line = |path: &str| {
+            windows_line(
+                Host::Gemini,
+                &Program { path: path.into(), vault: Some(r"D:\my notes".into()) },
+            )
+        };
+        assert_eq!(
+            line(r"C:\bin\rutter.exe"),
+            r#"C:/bin/rutter.exe hook --host gemini --vault "D:/my notes""#
+        );
+        assert_eq!(program_of(&line(r"C:\Program Files\rutter.exe")).as_deref(), Some("rutter"));
     }
 }
