@@ -230,8 +230,12 @@ impl Projects {
     }
 
     /// Whether a private page shares this history, as with a local clone of a private repository.
+    /// A checkout whose history git did not give may be any project that only its history names.
     pub fn has_private_history(&self, identity: &Identity) -> bool {
-        self.0.iter().any(|page| page.private && page.has_root(&identity.root_commits))
+        let may_be = |page: &Page| !identity.is_recognisable() && page.remotes.is_empty();
+        self.0
+            .iter()
+            .any(|page| page.private && (page.has_root(&identity.root_commits) || may_be(page)))
     }
 
     /// The pages that `matches`, and those that share an id or an alias with one of them.

@@ -152,3 +152,28 @@ fn a_pattern_is_added_to_settings_in_any_encoding() {
         assert_eq!(device.run("privacy", json!({}))["patterns"], json!(["example.com/acme"]));
     }
 }
+
+#[test]
+fn a_checkout_with_no_known_history_or_remote_may_be_a_private_project() {
+    let device = Device::with_home_vault();
+    device.repo("job", None);
+    device.work("job", "Begin");
+    let root = device.git("job", &["rev-list", "--max-parents=0", "HEAD"]);
+    let (page, _) =
+        device.files("vault/projects").into_iter().find(|(path, _)| path.ends_with(".md")).unwrap();
+    device.write("vault/private/projects/job.md", device.read(&page));
+    std::fs::remove_file(device.path(&page)).unwrap();
+    // Git names no root commit of a shallow checkout, as when it runs out of time.
+    device.write("job/.git/shallow", format!("{}\n", root.trim()));
+    device.work("job", "Ship the zzmerger");
+
+    let holders = device
+        .files("vault")
+        .into_iter()
+        .filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains("zzmerger"));
+    let holders: Vec<String> = holders.map(|(path, _)| path).collect();
+    assert!(
+        !holders.is_empty() && holders.iter().all(|path| path.starts_with("vault/private/")),
+        "{holders:?}"
+    );
+}
