@@ -26,8 +26,16 @@ pub(crate) fn is_reserved(file: &str) -> bool {
     [INDEX, GLOSSARY].iter().any(|name| name.eq_ignore_ascii_case(path::file_name(file)))
 }
 
-/// Whether `file` has a generated region, and any pending change to it lies within that.
+fn coverage_file(view: &View) -> String {
+    format!("{}/coverage.md", view.vault.folder(Role::Ops))
+}
+
+/// Whether `file` is a generated page, and any pending change to it lies within its region. The
+/// marks alone do not tell, since any note may quote them.
 pub(crate) fn is_at(view: &View, file: &str) -> bool {
+    if !is_reserved(file) && file != coverage_file(view) {
+        return false;
+    }
     let outside = |text: &str| region::find(text, REGION).map(|_| region::fill(text, REGION, ""));
     let Some(now) = view.text(file).and_then(|text| outside(&text)) else { return false };
     let old = view.change_of(file).and_then(Pending::old_text);
@@ -38,7 +46,7 @@ pub(crate) fn is_at(view: &View, file: &str) -> bool {
 pub(crate) fn renew(view: &mut View) -> Result<(), Error> {
     let mut sources = Registry::of(view).sources;
     sources.retain(|source| !source.private);
-    let report = format!("{}/coverage.md", view.vault.folder(Role::Ops));
+    let report = coverage_file(view);
     if sources.is_empty() && !is_at(view, &report) {
         return Ok(());
     }
@@ -47,6 +55,8 @@ pub(crate) fn renew(view: &mut View) -> Result<(), Error> {
     let mut pages = indexes(view, &sources, &glossary_file);
     pages.push((glossary_file.clone(), "Glossary".into(), glossary(view, &glossary_file)));
     pages.push((report, "Coverage".into(), coverage(view, &sources)));
+    // `check` names a page that cannot be read; it must not stop every other change.
+    pages.retain(|(file, ..)| !view.is_unreadable(file));
     for (file, title, content) in pages {
         let kind = if path::file_name(&file) == INDEX { "type: map\n" } else { "" };
         let blank = format!("---\n{kind}generated_by: rutter\n---\n\n# {title}\n");

@@ -128,11 +128,12 @@ impl<'a> Kernel<'a> {
             "start it with a block of YAML between `---` lines",
         );
         let is_undescribed = |file: &str, one: &Reading| {
-            // A note with no title of its own is named after its description.
-            let title = Some(one.note.title(file)).filter(|title| title != path::stem(file));
-            field(one, "description").is_none_or(|description| {
-                title.is_some_and(|title| slug(&title) == slug(&description))
-            })
+            // One sentence has no more to say, and a note without a title is named after it.
+            let title = one.note.title(file);
+            let is_one_sentence = one.note.headings.is_empty() && slug(one.body()) == slug(&title);
+            let is_exempt = is_one_sentence || title == path::stem(file);
+            field(one, "description")
+                .is_none_or(|description| !is_exempt && slug(&title) == slug(&description))
         };
         let remedy = "say in `description` what the title does not";
         self.of_notes(

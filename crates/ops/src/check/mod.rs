@@ -145,6 +145,21 @@ fn is_ignored(vault: &Vault, finding: &Finding) -> bool {
         .is_some_and(|settings| settings.check.ignore.iter().any(|code| code == finding.code))
 }
 
+/// What `check` reports when it is given no option.
+pub(crate) fn faults(cx: &Context<'_>, view: &View) -> Result<Vec<Finding>, Error> {
+    view.preload();
+    let checker = Checker::new(cx, view, Depth::Thorough);
+    let reader = Reader::new(cx, &view.vault);
+    let files: Vec<&str> =
+        view.note_paths().filter(|file| reader.may_read_in(view, file)).collect();
+    let mut findings: Vec<Finding> =
+        files.par_iter().flat_map_iter(|file| checker.faults(file)).collect();
+    findings.extend(
+        checker.faults_of_folder().into_iter().filter(|one| reader.may_read_in(view, &one.path)),
+    );
+    unknown(view, findings)
+}
+
 /// The faults of one note that the user has not set aside.
 pub(crate) fn new_faults(checker: &Checker<'_>, note: &str) -> Result<Vec<Finding>, Error> {
     unknown(checker.view, checker.faults(note))

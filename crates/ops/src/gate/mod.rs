@@ -74,8 +74,9 @@ pub(crate) fn edit(
     intent: Intent,
 ) -> Result<Outcome, Error> {
     shape::file_new_notes(&mut view)?;
-    let is_all_generated = view.changes().all(|(path, _)| generated::is_at(&view, path));
-    if standpoint::is_agent(cx) && !is_all_generated || intent.dry_run {
+    let only_renews_pages = intent.kind == Kind::Upkeep
+        && view.changes().all(|(path, _)| generated::is_at(&view, path));
+    if standpoint::is_agent(cx) && !only_renews_pages || intent.dry_run {
         return propose(cx, door, view, intent);
     }
     let notices = Inspection::of(cx, &view, intent.kind)?.passed()?;

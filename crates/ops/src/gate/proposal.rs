@@ -128,6 +128,13 @@ impl Proposal {
                 text: view.text(path),
             });
         }
+        if files.is_empty() && intent.migration.is_empty() {
+            return Err(Error::refused(
+                "path-refused",
+                "this changes only text that rutter generates",
+            )
+            .hint("change the notes that it is generated from"));
+        }
         let all_text = || {
             files
                 .iter()

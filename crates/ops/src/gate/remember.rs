@@ -112,7 +112,8 @@ impl Op for Remember {
         );
         let mut fields = Fields::default();
         fields.set("type", (kind != Kind::Note).then_some(kind_name));
-        fields.set("title", named);
+        // A rule or a task is shown by its words; a note without a title, by its file's name.
+        fields.set("title", named.or((kind == Kind::Note).then(|| title.clone())));
         fields.set("description", (kind == Kind::Note).then(|| description(&text)));
         fields.set(
             "status",
@@ -132,7 +133,7 @@ impl Op for Remember {
         fields.set("project", home.project.clone());
         fields.set("created", Some(cx.today().to_string()));
         fields.set_list("sources", note::pin_all(cx, &vault, &self.sources)?);
-        let mut notices = note::near_duplicates(&view, home.private, &title, &text);
+        let mut notices = note::near_duplicates(cx, &view, home.private, &title, &text);
         view.put(&file, format!("{}\n{text}\n", fields.apply(&file, "")?))?;
         if let Some(old) = &self.supersedes {
             let old = note::find(cx, &view, old)?;

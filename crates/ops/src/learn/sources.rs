@@ -1,13 +1,14 @@
 //! `sources`: the registry, the test that its knowledge outlives it, and retiring a source.
 
 use rutter_core::reference::Root;
-use rutter_core::text::{count, printable};
+use rutter_core::text::{Lines, count, printable};
 use rutter_core::{hash, path};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::registry::{Availability, Question, Registry, Source};
+use super::spans;
 use crate::context::{Context, Cx, PATIENCE, Publish, Read};
 use crate::evidence::{Depth, Evidence};
 use crate::gate::{self, Outcome};
@@ -295,6 +296,13 @@ impl Op for Retire {
         if self.sources.is_empty() && !self.all {
             return Err(Error::usage("name a source, or give --all"));
         }
+        if standpoint::is_agent(cx) {
+            return Err(Error::refused(
+                "autonomy",
+                "retiring a source deletes evidence, which is the user's decision",
+            )
+            .hint("ask the user to run this"));
+        }
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let mut sources = chosen(cx, &view, &self.sources)?;
@@ -317,13 +325,7 @@ impl Op for Retire {
             }
             Source { status: Availability::Retired, ..source.clone() }.save(&mut view)?;
         }
-        if standpoint::is_agent(cx) {
-            return Err(Error::refused(
-                "autonomy",
-                "retiring a source deletes evidence, which is the user's decision",
-            )
-            .hint("ask the user to run this"));
-        }
+
         generated::renew(&mut view)?;
         let notices = vec!["their originals are no longer watched for changes".into()];
         Ok(Outcome { notices, ..gate::record(cx, &door, &view, "Retire sources")? }
@@ -345,6 +347,15 @@ fn refuse_if_needed(
     reasons.extend(
         tested.changed.iter().map(|path| format!("{path} has changed since it was learnt")),
     );
+    let is_accounted_for = |source: &&Source| {
+        tested.changed.contains(&source.path) || open.iter().any(|order| order.source == source.id)
+    };
+    for source in sources.iter().filter(|source| !is_accounted_for(source)) {
+        let left = unlearnt_spans(view, source);
+        if left > 0 {
+            reasons.push(format!("{} of {} not learnt yet", count(left, "span"), source.path));
+        }
+    }
     reasons.extend(tested.questions.iter().filter(|asked| !asked.passed).map(Asked::fault));
     if reasons.is_empty() {
         return Ok(());
@@ -354,4 +365,13 @@ fn refuse_if_needed(
         format!("knowledge would be lost:\n  {}", reasons.join("\n  ")),
     )
     .hint("nothing was retired; --force goes ahead"))
+}
+
+/// How many spans of a source in the vault no accepted result has cited or set aside.
+fn unlearnt_spans(view: &View, source: &Source) -> usize {
+    let text = view.text(&source.path).unwrap_or_default();
+    let lines = Lines::new(&text);
+    let settled = source.settled(view);
+    let spans = spans::cut(source.kind, &text).into_iter();
+    spans.filter(|span| !settled.contains_key(&hash::pin(lines.text(*span)))).count()
 }

@@ -187,7 +187,7 @@ pub(crate) fn submit(
         }
     }
     if !faults.is_empty() || dry_run {
-        return Ok(Submitted::refused(faults));
+        return Ok(Submitted { outcome: gate::Outcome { dry_run, ..Default::default() }, faults });
     }
     seam.save()?;
     view.remove(&order.file(&view.vault))?;

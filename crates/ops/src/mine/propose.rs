@@ -268,6 +268,12 @@ fn propose(
     let joined = |clauses: &[String]| {
         Some(clauses.join("; ")).filter(|text| !text.is_empty() && group.is_rule())
     };
+    let title = gate::first_sentence(&if *kind == Kind::Failure {
+        format!("Recurring failure: {words}")
+    } else {
+        words.replace(". ", "; ")
+    });
+    fields.set("title", (proposal_kind == gate::Kind::Note).then(|| title.clone()));
     fields.set("type", (proposal_kind != gate::Kind::Note).then(|| proposal_kind.name()));
     fields.set(
         "status",
@@ -291,14 +297,12 @@ fn propose(
     } else {
         format!("\nIn reply to: {}\n", code_span(context))
     };
-    let title = gate::first_sentence(&if *kind == Kind::Failure {
-        format!("Recurring failure: {words}")
-    } else {
-        words.replace(". ", "; ")
-    });
+
     let file = gate::free_path(&view, &folder, &title, &body);
     view.put(&file, format!("{}\n{body}\n{context}", fields.apply(&file, "")?))?;
+    let is_global = group.is_rule() && group.project.is_none() && !group.private;
     let remark = directives::reconcile(&mut view, &file)?
+        .or(is_global.then(|| "for every project".into()))
         .map(|remark| format!(" ({remark})"))
         .unwrap_or_default();
     let is_reversed = |waiting: &Proposal| {

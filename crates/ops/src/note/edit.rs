@@ -75,9 +75,7 @@ impl Op for Set {
         on_note(cx, &self.note, self.dry_run, |view, file| {
             let mut text = text_of(view, file)?;
             for assignment in &self.fields {
-                let mut fields = Fields::default();
-                assign(cx, view, &Note::parse(file, &text), assignment, &mut fields)?;
-                text = fields.apply(file, &text)?;
+                text = assign(cx, view, file, &text, assignment)?;
             }
             let mut fields = Fields::default();
             self.unset.iter().for_each(|name| fields.unset(name));
@@ -91,13 +89,15 @@ impl Op for Set {
     }
 }
 
+/// `text` after one `FIELD=VALUE`, `FIELD+=VALUE` or `FIELD-=VALUE`.
 pub(super) fn assign(
     cx: &Context<'_>,
     view: &View,
-    note: &Note,
+    file: &str,
+    text: &str,
     assignment: &str,
-    fields: &mut Fields,
-) -> Result<(), Error> {
+) -> Result<String, Error> {
+    let note = Note::parse(file, text);
     let (left, given) = assignment
         .split_once('=')
         .ok_or_else(|| Error::usage(format!("`{assignment}` is not FIELD=VALUE")))?;
@@ -142,6 +142,7 @@ pub(super) fn assign(
             shown(known) == *item || shown(known).split(citation::PIN_MARK).next() == Some(item)
         })
     };
+    let mut fields = Fields::default();
     match left.chars().next_back() {
         Some('+') => {
             let scalar = typed.filter(|value| !value.is_array() && !LISTS.contains(&name));
@@ -166,7 +167,7 @@ pub(super) fn assign(
         _ if LISTS.contains(&name) => fields.set(name, Some(items)),
         _ => fields.set(name, Some(typed.unwrap_or_else(|| given.into()))),
     }
-    Ok(())
+    fields.apply(file, text)
 }
 
 fn with_section(file: &str, text: &str, name: &str, new: &str) -> Result<String, Error> {

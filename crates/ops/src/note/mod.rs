@@ -22,6 +22,7 @@ use rutter_vault::Vault;
 use serde_json::Value;
 
 use crate::context::Context;
+use crate::standpoint::Reader;
 use crate::view::View;
 use crate::{Error, evidence, generated, show};
 
@@ -110,6 +111,7 @@ pub(crate) fn pin_all(
 
 /// Remarks on the notes whose title or text is much like the given one.
 pub(crate) fn near_duplicates(
+    cx: &Context<'_>,
     view: &View,
     is_private: bool,
     title: &str,
@@ -127,11 +129,12 @@ pub(crate) fn near_duplicates(
     };
     let (title_words, text_words) = (words(title), words(text));
     view.preload();
+    let reader = Reader::new(cx, &view.vault);
     let candidates = view.notes_where(|file| {
         view.vault.is_curated(file)
             && path::is_markdown(file)
             && !path::is_template(file)
-            && (is_private || !view.vault.is_private(file))
+            && (!view.vault.is_private(file) || is_private && reader.may_read_in(view, file))
     });
     let mut alike: Vec<(f32, &str)> = candidates
         .filter(|(_, reading)| {

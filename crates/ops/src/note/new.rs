@@ -111,11 +111,13 @@ impl Op for New {
         };
         fields.set_list("tags", with_own("tags", self.tags));
         fields.set_list("sources", with_own("sources", super::pin_all(cx, &vault, &self.sources)?));
-        for assignment in &self.set {
-            super::edit::assign(cx, &view, &template, assignment, &mut fields)?;
-        }
+
         let has_title = template.headings.first().is_some_and(|first| first.level == 1);
         let body = text.split_off(template.frontmatter.body_start);
+        let mut frontmatter = fields.apply(&file, &text)?;
+        for assignment in &self.set {
+            frontmatter = super::edit::assign(cx, &view, &file, &frontmatter, assignment)?;
+        }
         let heading = if has_title { String::new() } else { format!("# {title}") };
         let given = self.text.as_deref().unwrap_or_default().trim();
         let parts = if has_title {
@@ -126,9 +128,9 @@ impl Op for New {
         let body =
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         // What a template says is the same in all its notes.
-        let mut notices = super::near_duplicates(&view, home.private, &title, given);
+        let mut notices = super::near_duplicates(cx, &view, home.private, &title, given);
         notices.extend(home.remark());
-        view.put(&file, format!("{}\n{body}\n", fields.apply(&file, &text)?))?;
+        view.put(&file, format!("{frontmatter}\n{body}\n"))?;
 
         let intent = Intent {
             dry_run: self.dry_run,

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::Data;
 use crate::context::{Cx, Read};
 use crate::operation::Op;
-use crate::upkeep::next;
 use crate::view::View;
-use crate::{Error, state};
+use crate::{Error, check, state};
 
 const DAYS_KEPT: usize = 90;
 const FINDINGS_LISTED: usize = 200;
@@ -53,7 +52,7 @@ impl Op for Health {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
         let view = View::open(&cx.vault()?)?;
-        let mut findings = next::faults(cx, &view)?;
+        let mut findings = check::faults(cx, &view)?;
         let count = |severity| findings.iter().filter(|one| one.severity == severity).count();
         let today = Day {
             date: cx.today().to_string(),

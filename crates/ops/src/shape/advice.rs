@@ -18,7 +18,7 @@ use crate::context::{Context, Cx, Publish};
 use crate::evidence::Depth;
 use crate::operation::{Op, Reply};
 use crate::screen::{FAINT, PLACE, STRONG};
-use crate::upkeep::{next, triage};
+use crate::upkeep::triage;
 use crate::view::View;
 use crate::{Error, Screen, work};
 
@@ -180,7 +180,7 @@ fn advise(
     usage: &Usage<'_>,
 ) -> Result<Vec<Piece>, Error> {
     let (checker, limits) = (Checker::new(cx, view, Depth::Glance), view.vault.thresholds());
-    let mut findings = next::faults(cx, view)?;
+    let mut findings = check::faults(cx, view)?;
     findings.extend(check::unknown(view, check::advice(&checker))?);
     findings.retain(|finding| !view.vault.is_private(&finding.path));
     let with = |wanted: &dyn Fn(&Finding) -> bool| -> Vec<String> {

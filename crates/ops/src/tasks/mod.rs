@@ -344,10 +344,11 @@ impl Op for Done {
                 (View::open(&vault)?, gate::first_sentence(&lesson), Fields::default());
             let place = gate::free_path(
                 &view,
-                &project::folder(&vault, Role::Notes, vault.is_private(&file)),
+                &project::folder(&vault, Role::Notes, view.is_private(&file)),
                 &title,
                 &lesson,
             );
+            fields.set("title", Some(title.clone()));
             fields.set("description", Some(lesson.clone()));
             fields.set("category", Some("lesson"));
             fields.set("project", project.clone());

@@ -1,7 +1,6 @@
 //! `next`: the one most useful thing to do. What would mislead a session comes first, then the
 //! user's own commitments, then what piles up.
 
-use rayon::prelude::*;
 use rutter_core::date;
 use rutter_core::finding::{Code, Finding, Severity};
 use rutter_core::text::{count, one_line, printable, truncate, without_comments};
@@ -11,9 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{pages, rethink, triage};
-use crate::check::{self, Checker};
-use crate::context::{Context, Cx, Read};
-use crate::evidence::Depth;
+use crate::check;
+use crate::context::{Cx, Read};
 use crate::operation::{Op, Reply};
 use crate::project::{Project, Projects};
 use crate::screen::{FAINT, PLACE, STRONG};
@@ -23,6 +21,8 @@ use crate::work::{self, State};
 use crate::{Error, Screen, gate, shape, tasks};
 
 const GOAL_CHARS: usize = 160;
+const LEAKS: [Code; 2] = [Code::SECRET, Code::PRIVATE_LEAK];
+const STALE: [Code; 2] = [Code::CITATION_CHANGED, Code::CITATION_MISSING];
 
 /// Say the one most useful thing to do now, and why
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -45,15 +45,6 @@ struct Action {
     action: String,
     reason: String,
     command: String,
-}
-
-/// The faults that `check` would report.
-pub(crate) fn faults(cx: &Context<'_>, view: &View) -> Result<Vec<Finding>, Error> {
-    view.preload();
-    let (checker, reader) = (Checker::new(cx, view, Depth::Thorough), Reader::new(cx, &view.vault));
-    let files: Vec<&str> =
-        view.note_paths().filter(|file| reader.may_read_in(view, file)).collect();
-    check::unknown(view, files.par_iter().flat_map_iter(|file| checker.faults(file)).collect())
 }
 
 /// For the brief, which can afford to list a few folders and no more.
@@ -113,7 +104,7 @@ impl Op for Next {
                 command: format!("rutter {command}"),
             }))
         };
-        let (findings, tasks) = (faults(cx, &view)?, tasks::open_tasks(cx, vault, false)?);
+        let (findings, tasks) = (check::faults(cx, &view)?, tasks::open_tasks(cx, vault, false)?);
         let of = |codes: &[Code]| {
             findings
                 .iter()
@@ -124,10 +115,7 @@ impl Op for Next {
             found.first().map(|finding| finding.path.clone()).unwrap_or_default()
         };
 
-        let (leaks, stale) = (
-            of(&[Code::SECRET, Code::PRIVATE_LEAK]),
-            of(&[Code::CITATION_CHANGED, Code::CITATION_MISSING]),
-        );
+        let (leaks, stale) = (of(&LEAKS), of(&STALE));
         add(
             !leaks.is_empty(),
             "leak",
@@ -257,9 +245,7 @@ impl Op for Next {
         }
         let (moved, errors) = (
             of(&[Code::CITATION_MOVED]).len(),
-            findings.iter().filter(|finding| finding.severity == Severity::Error).count()
-                - leaks.len()
-                - stale.iter().filter(|one| one.severity == Severity::Error).count(),
+            findings.iter().filter(|finding| is_other_error(vault, finding)).count(),
         );
         add(
             moved > 0,
@@ -312,6 +298,15 @@ impl Op for Next {
         actions.truncate(if self.all { usize::MAX } else { 1 });
         Ok(Advice { actions })
     }
+}
+
+/// An error that no earlier advice covers. In Obsidian, and in a folder that is only being read,
+/// a link to a note that is still to be written is normal.
+fn is_other_error(vault: &Vault, finding: &Finding) -> bool {
+    let is_covered = LEAKS.iter().chain(&STALE).any(|code| finding.is(*code));
+    let is_normal = finding.is(Code::LINK_DANGLING)
+        && (vault.settings().is_none() || vault.root().join(".obsidian").is_dir());
+    finding.severity == Severity::Error && !is_covered && !is_normal
 }
 
 fn first_goal(view: &View) -> Option<(String, String)> {

@@ -13,12 +13,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::injected::{self, InjectedNote};
-use super::{next, triage};
+use super::triage;
 use crate::archive::{Archive, InjectionKind};
 use crate::context::{Cx, Read};
 use crate::directives::Directive;
 use crate::operation::{Op, Reply};
 use crate::screen::{FAINT, STRONG};
+use crate::standpoint::Reader;
 use crate::view::{Graph, Links, View};
 use crate::{Error, Screen, check, gate, generated, sessions, tasks, work};
 
@@ -52,7 +53,7 @@ impl Op for Stats {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Numbers, Error> {
         let (view, days) = (View::open(&cx.vault()?)?, self.days.unwrap_or(7).max(1));
-        let (vault, findings, links) = (&view.vault, next::faults(cx, &view)?, Links::new(&view));
+        let (vault, findings, links) = (&view.vault, check::faults(cx, &view)?, Links::new(&view));
         let is_knowledge = |file: &str| {
             vault.is_curated(file)
                 && path::is_markdown(file)
@@ -68,6 +69,7 @@ impl Op for Stats {
                 .filter(|row| !row.is_retired())
         };
         let (archive, records) = (Archive::of(cx)?, sessions::record_files(vault));
+        let reader = Reader::new(cx, vault);
         let recalled: Vec<_> = archive
             .ids()
             .iter()
@@ -75,6 +77,7 @@ impl Op for Stats {
             .filter(|one| {
                 one.kind == InjectionKind::Recall && one.root.as_deref() == vault.root().to_str()
             })
+            .filter(|one| one.path.as_ref().is_none_or(|path| reader.may_read_in(&view, path)))
             .collect();
         let counts = [
             ("notes", notes.len()),

@@ -344,21 +344,33 @@ pub(super) fn merge(view: &mut View, kept: &str, other: &str) -> Result<(), Erro
         fields.set(name, (!new.is_empty()).then(|| [known, new].concat()));
     }
     let (words, body) = (said::topic(ours.body()), without_comments(theirs.body()));
-    let own = body.split("\n\n").map(str::trim).filter(|paragraph| {
-        !paragraph.starts_with('#')
-            && !paragraph.starts_with("[^")
-            && !said::topic(paragraph).is_subset(&words)
-    });
-    let unnumbered = |paragraph: &str| paragraph.split("[^").next().unwrap_or_default().to_owned();
-    let text = own.fold(fields.apply(kept, &ours.text)?, |text, paragraph| {
-        format!(
-            "{}\n\n{}\n",
-            text.trim_end(),
-            if paragraph.ends_with(']') { unnumbered(paragraph) } else { paragraph.into() }
-        )
-    });
+    let mut text = fields.apply(kept, &ours.text)?;
+    for paragraph in body.split("\n\n").map(own_words) {
+        if !said::topic(&paragraph).is_subset(&words) {
+            text = format!("{}\n\n{paragraph}\n", text.trim_end());
+        }
+    }
     view.put(kept, text)?;
     note::supersede(view, other, kept)
+}
+
+/// A paragraph without the headings above it and without footnotes, whose numbers mean something
+/// else in another note.
+fn own_words(paragraph: &str) -> String {
+    let is_heading =
+        |line: &&str| line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let lines =
+        paragraph.trim().lines().skip_while(is_heading).filter(|line| !line.starts_with("[^"));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    let mut pieces = text.split("[^");
+    let mut words = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once(']').filter(|(number, _)| number.parse::<u32>().is_ok()) {
+            Some((_, rest)) => words += rest,
+            None => words.extend(["[^", piece]),
+        }
+    }
+    words
 }
 
 /// A new map of `members`, below `introduction`. Gives its path.

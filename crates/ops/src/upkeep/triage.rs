@@ -185,6 +185,7 @@ pub(super) fn decide(
                 &text,
             );
             fields.set("type", is_rule.then_some("directive"));
+            fields.set("title", (!is_rule).then(|| gate::first_sentence(&text)));
             fields.set(
                 if is_rule { "status" } else { "description" },
                 Some(if is_rule { "active".into() } else { truncate(&text, 200).into_owned() }),

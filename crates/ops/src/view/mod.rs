@@ -197,7 +197,17 @@ impl View {
         self.put(path, state::encode_readably(content))
     }
 
+    /// Whether something is at `path` that is not text, or is too large to read.
+    pub fn is_unreadable(&self, path: &str) -> bool {
+        self.exists(path) && self.text(path).is_none()
+    }
+
+    /// Refuses to replace what it cannot read, which the new text cannot have been made from.
     pub fn put(&mut self, path: &str, text: String) -> Result<(), Error> {
+        if self.is_unreadable(path) {
+            let message = format!("{path} cannot be read as text, so it is not replaced");
+            return Err(Error::refused("file-unreadable", message).hint("mend it, or move it away"));
+        }
         self.change(path, Content::Text(text))
     }
 

@@ -86,12 +86,8 @@ fn folder(view: &View, private: bool) -> String {
     format!("{}/reviews", project::folder(&view.vault, Role::Ops, private))
 }
 
-fn record_file(view: &View, page: &str) -> String {
-    format!(
-        "{}/{}.json",
-        folder(view, view.vault.is_private(page)),
-        hash::short(page.as_bytes(), 16)
-    )
+fn record_file(view: &View, page: &str, private: bool) -> String {
+    format!("{}/{}.json", folder(view, private), hash::short(page.as_bytes(), 16))
 }
 
 /// Where a citation's lines stand is no part of what was reviewed.
@@ -113,6 +109,12 @@ fn criteria_hash(view: &View) -> String {
 }
 
 impl Record {
+    fn of(view: &View, page: &str) -> Option<Self> {
+        [true, false]
+            .into_iter()
+            .find_map(|private| view.load(&record_file(view, page, private)).ok()?)
+    }
+
     fn state(&self, view: &View, text: &str) -> ReviewState {
         if self.text == hash_of(text) && self.criteria == criteria_hash(view) {
             self.verdict
@@ -130,7 +132,7 @@ impl Record {
 }
 
 pub(crate) fn review_state(view: &View, page: &str, text: &str) -> Option<ReviewState> {
-    Some(view.load::<Record>(&record_file(view, page)).ok()??.state(view, text))
+    Some(Record::of(view, page)?.state(view, text))
 }
 
 fn pages_of(proposal: &Proposal) -> impl Iterator<Item = (&str, &str)> {
@@ -148,9 +150,7 @@ pub(crate) fn review_of(view: &View, proposal: &Proposal) -> Option<ReviewState>
 
 pub(crate) fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
     let current = |(page, text): (&str, &str)| {
-        view.load::<Record>(&record_file(view, page))
-            .ok()?
-            .filter(|record| record.state(view, text) != ReviewState::Lapsed)
+        Record::of(view, page).filter(|record| record.state(view, text) != ReviewState::Lapsed)
     };
     let remarks = |record: Record| {
         record
@@ -243,8 +243,8 @@ impl Op for Review {
         let id =
             gate::pick(&self.target, waiting.iter().map(|one| one.id.as_str()), "proposal", "")
                 .ok();
-        let (source, title, project) = match waiting.iter().find(|one| Some(one.id.as_str()) == id)
-        {
+        let proposal = waiting.iter().find(|one| Some(one.id.as_str()) == id);
+        let (source, title, project) = match proposal {
             Some(proposal) => (
                 proposal.id.clone(),
                 format!("the proposal {}: {}", proposal.id, proposal.title),
@@ -269,7 +269,9 @@ impl Op for Review {
             kind: order::Kind::Review,
             title: format!("Review {title}"),
             created: format!("{:.0}", cx.now()),
-            private: pages.iter().any(|(page, _)| vault.is_private(page)),
+            private: pages.iter().any(|(page, _)| view.is_private(page)),
+            // What was mined must not sync, by way of its review, before it is accepted.
+            on_device: proposal.is_some_and(|proposal| vault.is_private(&proposal.path)),
             project,
             source,
             version,
@@ -384,7 +386,9 @@ pub(super) fn submit(
             actor: cx.actor().into(),
             time: format!("{:.0}", cx.now()),
         };
-        view.store(&record_file(&view, page), &record)?;
+        let private = order.on_device || view.is_private(page);
+        view.remove(&record_file(&view, page, !private))?;
+        view.store(&record_file(&view, page, private), &record)?;
     }
     view.remove(&order.file(&view.vault))?;
     let outcome = if dry_run {

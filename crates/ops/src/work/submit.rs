@@ -144,13 +144,13 @@ fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
 
 /// Models often put JSON in a code fence, or say something around it.
 pub(super) fn parse(text: &str) -> Result<Value, Fault> {
-    let text = text.rsplit("</think>").next().unwrap_or(text);
-    let bare = text
-        .find('{')
-        .zip(text.rfind('}'))
-        .and_then(|(start, end)| text.get(start..=end))
-        .unwrap_or(text);
-    serde_json::from_str(bare).map_err(|error| Fault {
+    let object_in = |text: &str| {
+        let braces = text.find('{').zip(text.rfind('}'));
+        serde_json::from_str(braces.and_then(|(start, end)| text.get(start..=end)).unwrap_or(text))
+    };
+    // A model's thinking may hold braces, and a result may quote the tag that ends the thinking.
+    let after_thinking = text.split_once("</think>").map_or(text, |(_, rest)| rest);
+    object_in(text).or_else(|_| object_in(after_thinking)).map_err(|error| Fault {
         code: "json-invalid",
         at: "result".into(),
         message: format!("it is not JSON: {error}"),
@@ -176,10 +176,15 @@ pub(crate) fn shaped<T: DeserializeOwned + JsonSchema>(
             message,
         }
     };
-    let faults = jsonschema::validator_for(&schema)
+    let mut faults: Vec<Fault> = jsonschema::validator_for(&schema)
         .map(|validator| validator.iter_errors(&result).map(fault).collect())
         .unwrap_or_default();
-    (serde_json::from_value(result).ok(), faults)
+    let typed = serde_json::from_value(result);
+    // Without a fault, the refusal would read as a success.
+    if let (Err(error), true) = (&typed, faults.is_empty()) {
+        faults.push(Fault::new("field-invalid", "result", error.to_string()));
+    }
+    (typed.ok(), faults)
 }
 
 /// Models write null for a field that they mean to leave out.

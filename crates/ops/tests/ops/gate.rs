@@ -296,3 +296,22 @@ fn a_due_day_is_read_as_a_notes_date_is() {
     device.keep(json!({"text": "Renew", "due": "14 March 2027"}));
     assert!(device.read("vault/tasks/renew.md").contains("due: 2027-03-14"));
 }
+
+#[test]
+fn a_note_that_quotes_a_generated_page_is_a_proposal_like_any_other() {
+    let mut device = Device::with_home_vault();
+    device.set("RUTTER_AGENT", "1");
+    let text = "The index reads:\n\n<!-- rutter:generated:start -->\n- Gauges\n<!-- rutter:generated:end -->";
+    let made = device.run("note new", json!({"title": "Quoted index", "text": text}));
+    assert_eq!(made["receipt"], Value::Null);
+    device.run("accept", json!({"id": made["id"]}));
+    assert!(device.read("vault/notes/quoted-index.md").contains(text));
+}
+
+#[test]
+fn a_remembered_note_has_its_first_sentence_as_its_title() {
+    let device = Device::with_home_vault();
+    device.keep(json!({"text": TEXT}));
+    let hits = device.run("search", json!({"query": "gateway", "mode": "keyword"}));
+    assert_eq!(hits["hits"][0]["title"], "Gauges are retried three times");
+}

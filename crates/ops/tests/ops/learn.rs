@@ -479,3 +479,31 @@ fn a_batch_starts_again_when_its_source_changes_and_can_be_given_up() {
         device.files("vault/ops/queue").is_empty() && device.files("vault/ops/batches").is_empty()
     );
 }
+
+#[test]
+fn a_page_that_cannot_be_read_is_never_overwritten() {
+    let (device, order) = with_order();
+    let damaged = "My own glossary\0\0\0\0";
+    device.write("vault/notes/glossary.md", damaged);
+    device.publish(&order, lesson());
+    assert_eq!(device.read("vault/notes/glossary.md"), damaged);
+}
+
+#[test]
+fn a_source_whose_order_was_dropped_is_not_retired() {
+    let (device, order) = with_order();
+    device.run("work drop", json!({"id": order}));
+    let refusal = device.attempt("sources retire", json!({"all": true})).unwrap_err();
+    assert!(refusal.message.contains("3 spans of sources/adr-7.md"), "{refusal}");
+}
+
+#[test]
+fn a_result_may_follow_a_models_thinking_and_may_quote_its_tag() {
+    let (device, order) = with_order();
+    let result = r#"{"nothing_durable": "It only explains </think>"}"#;
+    for text in [result.to_owned(), format!("<think>Is {{}} enough?</think>\n{result}")] {
+        let reply =
+            device.run("work submit", json!({"id": order, "result": text, "dry_run": true}));
+        assert_eq!(reply["faults"], json!([]), "{text}");
+    }
+}

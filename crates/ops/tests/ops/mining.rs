@@ -194,3 +194,33 @@ fn what_was_said_in_a_private_project_is_not_listed_in_another() {
         assert_eq!(strings(&mined["waiting"], "text").len(), found, "{folder}");
     }
 }
+
+#[test]
+fn a_rule_from_outside_any_project_says_that_it_would_hold_in_all() {
+    let device = with_projects();
+    device.write("scratch/plan.txt", "");
+    device.correct("one", "scratch", TABS);
+    let title = device.inbox()[0]["title"].to_string();
+    assert!(title.contains("for every project"), "{title}");
+}
+
+#[test]
+fn the_review_of_what_was_mined_stays_on_the_device() {
+    let device = with_projects();
+    device.correct("one", "tides", TABS);
+    let order = device.run("work review", json!({"target": device.inbox()[0]["id"]}))["id"].clone();
+    let may_sync = || {
+        let mut files = device.files("vault");
+        files.retain(|path, _| !path.starts_with("vault/private/"));
+        files.values().any(|bytes| String::from_utf8_lossy(bytes).contains("linter"))
+    };
+    assert!(!may_sync());
+    let page = device.run("work show", json!({"id": order}))["spans"][0]["ref"].clone();
+    let finding = json!({"page": page, "criterion": "gaps", "message": "Which linter?"});
+    device.run(
+        "work submit",
+        json!({"id": order, "result": {"verdict": "rework", "findings": [finding]}}),
+    );
+    assert_eq!(device.inbox()[0]["review"], "rework");
+    assert!(!may_sync());
+}

@@ -172,3 +172,14 @@ fn old_faults_do_not_stop_a_move_and_what_is_no_link_is_pointed_out() {
         (&json!("kb/notes/moved.md"), &json!([1, true, 3]))
     );
 }
+
+#[test]
+fn each_assignment_to_a_new_note_builds_on_the_last() {
+    let device = Device::with_home_vault();
+    device.run(
+        "note new",
+        json!({"title": "Tides", "tags": ["sea"], "set": ["tags+=moon", "tags+=sun"]}),
+    );
+    let why = device.run("why", json!({"subject": "tides"}));
+    assert_eq!(why["note"]["fields"]["tags"], json!(["sea", "moon", "sun"]));
+}

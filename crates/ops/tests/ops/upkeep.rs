@@ -297,3 +297,30 @@ fn the_more_evidence_the_wider_the_change() {
         (1, vec!["AGENTS.md".into(), "notes/always-tick-the-release-checklist.md".into()])
     );
 }
+
+#[test]
+fn next_tells_of_a_sync_conflict_and_not_of_links_that_obsidian_leaves_open() {
+    let device = Device::with_home_vault();
+    let advice = || strings(&device.run("next", json!({"all": true}))["actions"], "code");
+    device.write("vault/notes/tides.md", "See [[Spring tides]].\n");
+    assert_eq!(advice(), ["faults"]);
+    device.write("vault/.obsidian/app.json", "{}");
+    assert!(advice().is_empty());
+    device.write("vault/notes/tides.conflict-0123abcd.md", "See [[Neap tides]].\n");
+    assert_eq!(advice(), ["faults"]);
+}
+
+#[test]
+fn a_merge_keeps_words_below_a_heading_and_after_a_footnote() {
+    let device = Device::with_home_vault();
+    let shared = "Harbour gauges report water level, salinity, temperature, current speed, wave height, wind direction, pressure, battery charge, signal strength, firmware version, mooring tension, tilt, humidity, rainfall, visibility, turbidity, oxygen, acidity, chlorophyll, nitrate and position through the gateway.";
+    device.write("vault/notes/a.md", format!("{shared}[^1]\n"));
+    device.write(
+        "vault/notes/b.md",
+        format!("{shared}\n\n## Care\nRinse monthly.[^1] Repaint yearly.[^1]\n"),
+    );
+    device.run("consolidate", json!({}));
+    device.run("accept", json!({"all": true}));
+    let kept = device.read("vault/notes/a.md");
+    assert!(kept.ends_with("\n\nRinse monthly. Repaint yearly.\n"), "{kept}");
+}
