@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::project::Projects;
 use crate::standpoint::Reader;
 use crate::view::View;
-use crate::work::{self, Fault, Order, Packet, Span, Submitted};
+use crate::work::{self, Fault, Order, Packet, Span, Submission, Submitted};
 use crate::{Error, gate};
 
 const CRITERIA: &str = include_str!("save-criteria.md");
@@ -121,14 +121,8 @@ pub(crate) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
     Ok(Packet::of::<Distillate>(prompt, RULES, turns(cx, order)?.iter().map(span).collect()))
 }
 
-pub(crate) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
+pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, door, mut view, order, dry_run } = submission;
     let (distillate, mut faults) = work::shaped::<Distillate>(result);
     let (memories, turns) =
         (distillate.map(|one| one.memories).unwrap_or_default(), turns(cx, order)?);

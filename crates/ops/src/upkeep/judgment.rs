@@ -3,7 +3,6 @@
 use rutter_core::text::{one_line, truncate, without_comments};
 use rutter_core::{hash, secrets};
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,7 +11,7 @@ use super::tidy::{self, AT_A_TIME, Entry, Shelf};
 use crate::context::Context;
 use crate::gate::{self, Intent};
 use crate::view::{Links, View};
-use crate::work::{self, Fault, Kind, Order, Packet, Span, Submitted};
+use crate::work::{self, Fault, Kind, Order, Packet, Span, Submission, Submitted};
 use crate::{Error, note, project, state};
 
 const MATERIAL_CHARS: usize = 16_000;
@@ -122,38 +121,20 @@ pub(crate) fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
     })
 }
 
-pub(crate) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
-    let spans = packet(&view, order)?.spans;
+pub(crate) fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, order, ref mut view, .. } = submission;
+    let spans = packet(view, order)?.spans;
     let (verdict, mut faults) = if order.kind == Kind::Compare {
-        compare(&mut view, order, &spans, result)?
+        compare(view, order, &spans, result)?
     } else {
-        synthesise(cx, &mut view, order, &spans, result)?
+        synthesise(cx, view, order, &spans, result)?
     };
-    faults.extend(work::gate_faults(cx, &view, gate::Kind::Publication)?);
-    if !faults.is_empty() {
-        return Ok(Submitted::refused(faults));
-    }
-    let records = vec![
-        (order.file(&view.vault), None),
-        (
-            judged_file(&view, order),
-            Some(state::encode_readably(&Judged { verdict: verdict.clone() })),
-        ),
-    ];
-    let intent = Intent {
-        records,
-        dry_run,
-        project: order.project.clone(),
-        ..Intent::new(gate::Kind::Edit, format!("{}: {verdict}", order.title))
-    };
-    Ok(Submitted { outcome: gate::propose(cx, door, view, intent)?, faults })
+    faults.extend(work::gate_faults(cx, view, gate::Kind::Publication)?);
+    let mut intent = Intent::new(gate::Kind::Edit, format!("{}: {verdict}", order.title));
+    intent
+        .records
+        .push((judged_file(view, order), Some(state::encode_readably(&Judged { verdict }))));
+    submission.propose(faults, intent)
 }
 
 fn compare(

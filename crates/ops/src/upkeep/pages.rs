@@ -18,7 +18,7 @@ use crate::note::{self, Fields};
 use crate::project::{Project, Projects};
 use crate::standpoint::Reader;
 use crate::view::View;
-use crate::work::{self, Fault, Order, Packet, Span, Submitted};
+use crate::work::{self, Fault, Order, Packet, Span, Submission, Submitted};
 use crate::{Error, sessions};
 
 const PARTS: [(&str, &str); 3] =
@@ -250,15 +250,9 @@ pub(crate) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
     Ok(Packet::of::<Summary>(prompt, RULES, spans.collect()))
 }
 
-pub(crate) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
-    let (projects, spans) = (Projects::load(&view.vault), packet(cx, &view, order)?.spans);
+pub(crate) fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, order, ref mut view, .. } = submission;
+    let (projects, spans) = (Projects::load(&view.vault), packet(cx, view, order)?.spans);
     let (project, (summary, mut faults)) =
         (project_of(&projects, order)?, work::shaped::<Summary>(result));
     let Summary { status, next_steps, lessons } = summary.unwrap_or_default();
@@ -293,17 +287,8 @@ pub(crate) fn submit(
     let (file, behind) = (&project.main().path, backlog(&view.vault, &project));
     view.put(
         file,
-        written(file, &note::text_of(&view, file)?, &Account { status, steps, lessons }, behind.1)?,
+        written(file, &note::text_of(view, file)?, &Account { status, steps, lessons }, behind.1)?,
     )?;
-    faults.extend(work::gate_faults(cx, &view, Kind::Project)?);
-    if !faults.is_empty() {
-        return Ok(Submitted::refused(faults));
-    }
-    let intent = Intent {
-        gist: None,
-        records: vec![(order.file(&view.vault), None)],
-        dry_run,
-        ..intent(&project, behind)
-    };
-    Ok(Submitted { outcome: gate::propose(cx, door, view, intent)?, faults })
+    faults.extend(work::gate_faults(cx, view, Kind::Project)?);
+    submission.propose(faults, Intent { gist: None, ..intent(&project, behind) })
 }

@@ -3,7 +3,6 @@
 use rutter_core::path;
 use rutter_core::text::{count, fold, one_line, truncate};
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +12,7 @@ use crate::gate::{self, Intent, Kind};
 use crate::note::{self, Fields};
 use crate::standpoint::Reader;
 use crate::view::View;
-use crate::work::{self, Fault, Order, Packet, Span, Submitted};
+use crate::work::{self, Fault, Order, Packet, Span, Submission, Submitted};
 use crate::{Error, directives, init, project};
 
 const RULES: &str = r#"Write one JSON object, in which every item has exactly one decision.
@@ -297,16 +296,9 @@ pub(crate) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
     })
 }
 
-pub(crate) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
-    let (items, (triage, mut faults)) =
-        (items_of(cx, &view, order), work::shaped::<Triage>(result));
+pub(crate) fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, order, ref mut view, .. } = submission;
+    let (items, (triage, mut faults)) = (items_of(cx, view, order), work::shaped::<Triage>(result));
     let decisions = triage.unwrap_or_default().decisions;
     for (id, _) in items.iter().filter(|(id, _)| {
         decisions.iter().filter(|decision| decision.items.contains(id)).count() != 1
@@ -323,20 +315,12 @@ pub(crate) fn submit(
                 Fault::new("citation-invented", &at, "`items` must be ids of this order")
             }));
         faults.extend(
-            decide(cx, &mut view, &named, *outcome, (text.as_deref(), target.as_deref()))
+            decide(cx, view, &named, *outcome, (text.as_deref(), target.as_deref()))
                 .err()
                 .map(|error| Fault::new(error.code, &at, error.message)),
         );
     }
-    faults.extend(work::gate_faults(cx, &view, Kind::Edit)?);
-    if !faults.is_empty() {
-        return Ok(Submitted::refused(faults));
-    }
-    let intent = Intent {
-        records: vec![(order.file(&view.vault), None)],
-        dry_run,
-        project: order.project.clone(),
-        ..Intent::new(Kind::Edit, format!("Settle {}", count(items.len(), "observation")))
-    };
-    Ok(Submitted { outcome: gate::propose(cx, door, view, intent)?, faults })
+    faults.extend(work::gate_faults(cx, view, Kind::Edit)?);
+    let title = format!("Settle {}", count(items.len(), "observation"));
+    submission.propose(faults, Intent::new(Kind::Edit, title))
 }

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::batch::Batch;
 use super::order::Order;
-use super::show::{self, Packet};
+use super::packet::Packet;
+use super::show;
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::gate::{self, Outcome, Proposal};
 use crate::operation::{Op, Reply};

@@ -3,7 +3,9 @@
 
 mod batch;
 mod lease;
+mod lesson;
 mod order;
+mod packet;
 mod page;
 mod publish;
 mod relate;
@@ -19,6 +21,7 @@ mod verify;
 pub(crate) use batch::{Batch, close_batch};
 pub(crate) use lease::{Abandon, Retry, State, Take};
 pub(crate) use order::{Kind, Order, Span, queue};
+pub(crate) use packet::Packet;
 pub(crate) use relate::Extract;
 pub(crate) use review::{
     Review, ReviewState, review_findings, review_of, review_remarks, review_state, withdraw_reviews,
@@ -27,9 +30,9 @@ pub(crate) use run::Run;
 use rutter_core::text::{count, printable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub(crate) use show::{Packet, Show};
+pub(crate) use show::Show;
 pub(crate) use stale::Stale;
-pub(crate) use submit::{Submit, Submitted, gate_faults, shaped};
+pub(crate) use submit::{Submission, Submit, Submitted, gate_faults, shaped};
 pub(crate) use verify::{Fault, occurs};
 
 use crate::context::{Context, Cx, Read};

@@ -3,17 +3,16 @@
 use rutter_core::reference::{Part, Reference};
 use rutter_core::text::{Lines, count};
 use rutter_core::{hash, path};
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::order::{Kind, Order};
+use super::packet::{Packet, named_entities};
 use super::publish;
 use super::result::{self, Alias, Edge, Entity, Lesson};
-use super::show::{self, Packet};
 use super::stale::Stale;
-use super::submit::{Submitted, gate_faults, shaped};
+use super::submit::{Submission, Submitted, gate_faults, shaped};
 use super::verify::{self, Job};
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::gate::{self, Intent};
@@ -146,19 +145,12 @@ pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
         relations = result::RELATIONS.join(", ")
     );
     let spans = order.read_spans(cx, view)?;
-    let entities =
-        show::named_entities(&Graph::of(view, |file| !view.vault.is_private(file)), &spans);
+    let entities = named_entities(&Graph::of(view, |file| !view.vault.is_private(file)), &spans);
     Ok(Packet { entities, ..Packet::of::<Relations>(PROMPT, rules, spans) })
 }
 
-pub(super) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
+pub(super) fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, door, mut view, order, dry_run } = submission;
     let (spans, stale) = (order.read_spans(cx, &view)?, Stale::default());
     let job = Job { order, spans: &spans, stale: &stale };
     let (relations, mut faults) = shaped::<Relations>(result);

@@ -5,16 +5,16 @@ use rutter_core::finding::{Code, Finding};
 use rutter_core::text::{count, one_line, slice};
 use rutter_core::{citation, hash, path, secrets};
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::order::{self, Order, Span};
-use super::show::{self, Packet};
-use super::submit::{Submitted, shaped};
+use super::packet::Packet;
+use super::show;
+use super::submit::{Submission, Submitted, shaped};
 use super::verify::{Fault, occurs};
-use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::{self, Outcome, Proposal};
 use crate::operation::{Op, Reply};
 use crate::standpoint::Reader;
@@ -319,23 +319,12 @@ pub(super) fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
         reference: page,
         text: secrets::redact(&text),
     };
-    Ok(Packet {
-        prompt: CRITERIA.into(),
-        rules: RULES.into(),
-        schema: schemars::schema_for!(Opinion).to_value(),
-        spans: current_material(view, order)?.into_iter().zip(1..).map(span).collect(),
-        ..Packet::default()
-    })
+    let spans = current_material(view, order)?.into_iter().zip(1..).map(span).collect();
+    Ok(Packet::of::<Opinion>(CRITERIA, RULES, spans))
 }
 
-pub(super) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
+pub(super) fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, door, mut view, order, dry_run } = submission;
     let pages = current_material(&view, order)?;
     let (opinion, mut faults) = shaped::<Opinion>(result);
     let Some(opinion) = opinion else { return Ok(Submitted::refused(faults)) };

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::lease::{Leases, MOST_ATTEMPTS, State};
 use super::order::Order;
 use super::runner::{self, Runner, Trouble};
-use super::submit::{self, Submitted};
+use super::submit::{self, Submission, Submitted};
 use super::{Packet, show};
 use crate::context::{Cx, Publish};
 use crate::operation::{Op, Reply};
@@ -289,7 +289,10 @@ impl Crew<'_> {
             return Ok(None);
         }
         let submitted = match submit::parse(answer) {
-            Ok(result) => submit::answer(self.cx, &door, view, order, result, false)?,
+            Ok(result) => submit::answer(
+                Submission { cx: self.cx, door: &door, view, order, dry_run: false },
+                result,
+            )?,
             Err(fault) => Submitted::refused(vec![fault]),
         };
         if !submitted.faults.is_empty() {

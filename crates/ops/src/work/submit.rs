@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
 use rutter_core::decode::decode;
-use rutter_core::text::{count, fold, one_line, printable, truncate};
+use rutter_core::text::{count, one_line, printable, truncate};
 use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -12,10 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::order::{self, Order};
-use super::result::Lesson;
-use super::stale::Stale;
-use super::verify::{self, Fault, Job};
-use super::{publish, review};
+use super::review;
+use super::verify::Fault;
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::gate::{self, Inspection, Intent, Kind, Outcome};
 use crate::operation::{Op, Reply};
@@ -59,6 +57,28 @@ impl Submitted {
     }
 }
 
+/// An order that is being answered, under the vault's lock. Each kind's `submit` takes one.
+pub(crate) struct Submission<'a> {
+    pub cx: &'a Context<'a>,
+    pub door: &'a Door<'a>,
+    pub view: View,
+    pub order: &'a Order,
+    pub dry_run: bool,
+}
+
+impl Submission<'_> {
+    /// Proposes the view's changes and closes the order in one plan, unless there are `faults`.
+    pub fn propose(self, faults: Vec<Fault>, mut intent: Intent) -> Result<Submitted, Error> {
+        if !faults.is_empty() {
+            return Ok(Submitted::refused(faults));
+        }
+        intent.records.push((self.order.file(&self.view.vault), None));
+        intent.project = intent.project.or_else(|| self.order.project.clone());
+        intent.dry_run = self.dry_run;
+        Ok(Submitted { outcome: gate::propose(self.cx, self.door, self.view, intent)?, faults })
+    }
+}
+
 /// What the gate would refuse in `view`, as faults of a result.
 pub(crate) fn gate_faults(cx: &Context<'_>, view: &View, kind: Kind) -> Result<Vec<Fault>, Error> {
     let found = Inspection::of(cx, view, kind)?.faults.into_iter();
@@ -87,25 +107,21 @@ impl Op for Submit {
         };
         let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let order = Order::find(cx, &view, &self.id)?;
-        result.map_or_else(
-            |fault| Ok(Submitted::refused(vec![fault])),
-            |result| answer(cx, &door, view, &order, result, self.dry_run),
-        )
+        match result {
+            Ok(result) => answer(
+                Submission { cx, door: &door, view, order: &order, dry_run: self.dry_run },
+                result,
+            ),
+            Err(fault) => Ok(Submitted::refused(vec![fault])),
+        }
     }
 }
 
 /// Whatever a result brings about is written in one plan, with the closing of its order.
-pub(super) fn answer(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
+pub(super) fn answer(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     use order::Kind::*;
-    let submit = match order.kind {
-        Learn => learn,
+    let submit = match submission.order.kind {
+        Learn => super::lesson::submit,
         Review => review::submit,
         Extract | Create | Enrich | Reflect | Reweave | Verify | Link => super::batch::submit,
         Distil => crate::mine::distil::submit,
@@ -114,7 +130,7 @@ pub(super) fn answer(
         Relate => super::relate::submit,
         Triage => crate::upkeep::triage::submit,
     };
-    submit(cx, door, view, order, result, dry_run)
+    submit(submission, result)
 }
 
 fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
@@ -197,64 +213,6 @@ fn drop_nulls(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_nulls),
         _ => {}
     }
-}
-
-fn learn(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
-    let (source, spans) = (order.source(&view)?, order.read_spans(cx, &view)?);
-    let stale = if order.part <= 1 { Stale::of(cx, &view, &source) } else { Stale::default() };
-    let job = Job { order, spans: &spans, stale: &stale };
-    let (lesson, mut faults) = shaped::<Lesson>(result);
-    let Some(mut lesson) = lesson else { return Ok(Submitted::refused(faults)) };
-    faults.extend(verify::faults(&job, &view, &lesson));
-
-    // The gate's own checks run too, on what can be staged, so that one refusal names all faults.
-    let misplaced: Vec<String> = lesson
-        .all_pages()
-        .filter(|(at, ..)| {
-            faults.iter().any(|fault| fault.code == "path-refused" && fault.at == *at)
-        })
-        .map(|(_, page, _)| page.path.clone())
-        .collect();
-    [&mut lesson.pages, &mut lesson.capabilities]
-        .into_iter()
-        .for_each(|pages| pages.retain(|page| !misplaced.contains(&page.path)));
-    publish::stage(cx, &job, &source, &lesson, &mut view)?;
-    let is_told =
-        |code: &str| faults.iter().any(|fault| fault.code == code || code == "row-invalid");
-    let found: Vec<Fault> = gate_faults(cx, &view, Kind::Publication)?
-        .into_iter()
-        .filter(|fault| !is_told(fault.code))
-        .collect();
-    faults.extend(found);
-    if !faults.is_empty() {
-        return Ok(Submitted::refused(faults));
-    }
-    let claims = lesson.all_pages().flat_map(|(_, page, _)| &page.claims).map(|claim| &claim.text);
-    let mut said: Vec<String> = claims
-        .chain(lesson.facts.iter().map(|fact| &fact.statement))
-        .map(|text| fold(&one_line(text)))
-        .collect();
-    said.sort();
-    let title = if said.is_empty() {
-        format!("Nothing durable in {}", source.title)
-    } else {
-        order.title.clone()
-    };
-    let intent = Intent {
-        gist: (!said.is_empty()).then(|| said.join(" ")),
-        project: order.project.clone(),
-        order: Some(order.id.clone()),
-        dry_run,
-        ..Intent::new(Kind::Publication, title)
-    };
-    Ok(Submitted { outcome: gate::propose(cx, door, view, intent)?, faults })
 }
 
 impl Reply for Submitted {

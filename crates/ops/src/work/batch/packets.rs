@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::note::MODALITIES;
 use crate::view::View;
 use crate::work::order::{Kind, Order};
-use crate::work::show::{self, Packet};
+use crate::work::packet::{Packet, related};
 
 const NOTE_CHARS: usize = 2_500;
 const MOST_MAPS: usize = 30;
@@ -58,7 +58,7 @@ pub(in crate::work) fn packet(
     );
     let packet = match order.kind {
         Kind::Extract => Packet {
-            related: show::related(
+            related: related(
                 cx,
                 view,
                 order,

@@ -11,7 +11,7 @@ use crate::learn::registry::{Harvest, Question};
 use crate::note::Fields;
 use crate::view::View;
 use crate::work::order::{Kind, Order};
-use crate::work::show::{self, Related};
+use crate::work::packet::{self, Related};
 use crate::{Error, search, state};
 
 /// A description must find its note among this many.
@@ -45,7 +45,7 @@ impl Batch {
             &self.items[order.item],
             if self.depth == Depth::Deep { 2 * CANDIDATES } else { CANDIDATES },
         );
-        let mut related = show::related(
+        let mut related = packet::related(
             cx,
             staged,
             order,

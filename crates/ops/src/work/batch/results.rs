@@ -17,7 +17,7 @@ use crate::view::View;
 use crate::work::order::{Kind, Order, Span};
 use crate::work::result::{Claim, Lesson, Page, SetAside};
 use crate::work::stale::Stale;
-use crate::work::submit::{Submitted, gate_faults, shaped};
+use crate::work::submit::{Submission, Submitted, gate_faults, shaped};
 use crate::work::verify::{self, Fault, Job};
 use crate::{Error, charter, generated, project};
 
@@ -56,13 +56,10 @@ struct Phase<'a> {
 }
 
 pub(in crate::work) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    view: View,
-    order: &Order,
+    submission: Submission<'_>,
     result: Value,
-    dry_run: bool,
 ) -> Result<Submitted, Error> {
+    let Submission { cx, door, view, order, dry_run } = submission;
     let mut batch = Batch::of(&view, order)?;
     let (spans, staged) = (order.read_spans(cx, &view)?, batch.staged(cx, &view.vault)?);
     staged.preload();
