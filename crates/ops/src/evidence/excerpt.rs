@@ -5,13 +5,12 @@ use rutter_core::citation::Citation;
 use rutter_core::reference::{Reference, Root};
 use rutter_core::{hash, secrets};
 use rutter_vault::Vault;
-use rutter_vault::settings::Role;
 use serde::{Deserialize, Serialize};
 
 use super::{Depth, Evidence};
 use crate::context::Context;
-use crate::view::View;
-use crate::{Error, project, state};
+use crate::view::{View, places};
+use crate::{Error, state};
 
 /// Of anything longer, git has the old text or nothing does.
 const LONGEST_BYTES: usize = 8 << 10;
@@ -25,7 +24,7 @@ pub(crate) struct Excerpt {
 }
 
 pub(crate) fn file(vault: &Vault, pin: &str, private: bool) -> String {
-    format!("{}/excerpts/{pin}.json", project::folder(vault, Role::Ops, private))
+    format!("{}/{pin}.json", places::records(vault, "excerpts", private))
 }
 
 /// The pin whose excerpt lies at `path`.

@@ -81,13 +81,11 @@ impl Op for Accept {
         };
         let ids = match &self.id[..] {
             [] if self.all => {
-                let waiting = inbox::visible(cx, &View::open(&vault)?)
-                    .into_iter()
-                    .filter(|(file, _)| path::is_proposal(file));
-                waiting
-                    .map(|(file, parsed)| {
-                        parsed.map_or_else(|_| Proposal::id_at(&file), |one| one.id)
-                    })
+                let entries = inbox::visible(cx, &View::open(&vault)?);
+                entries
+                    .iter()
+                    .filter(|(file, _)| path::is_proposal(file))
+                    .map(inbox::id_of)
                     .collect()
             }
             [] => return Err(Error::usage("name a proposal, or give --all")),
@@ -208,9 +206,9 @@ impl Op for Reject {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let (file, parsed) = inbox::find(cx, &view, &self.id)?;
-        let id =
-            parsed.as_ref().map_or_else(|_| Proposal::id_at(&file), |proposal| proposal.id.clone());
+        let entry = inbox::find(cx, &view, &self.id)?;
+        let id = inbox::id_of(&entry);
+        let (file, parsed) = entry;
         match parsed {
             Ok(capture) if capture.kind == Kind::Capture => {
                 let place = format!(

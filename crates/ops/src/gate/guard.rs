@@ -74,7 +74,7 @@ impl Inspection {
                 findings.push(leak);
             }
         }
-        let waiting = Proposal::all(&before).into_iter().filter_map(|(_, parsed)| parsed.ok());
+        let waiting = Proposal::waiting(&before).into_iter();
         let awaited: Vec<String> = waiting
             .flat_map(|proposal| proposal.files)
             .map(|file| file.path)

@@ -74,7 +74,7 @@ pub(crate) fn visible(cx: &Context<'_>, view: &View) -> Vec<Entry> {
         .collect()
 }
 
-fn id_of((file, parsed): &Entry) -> String {
+pub(super) fn id_of((file, parsed): &Entry) -> String {
     parsed.as_ref().map_or_else(|_| Proposal::id_at(file), |proposal| proposal.id.clone())
 }
 

@@ -21,13 +21,15 @@ pub(crate) use migration::Migration;
 pub(crate) use outcome::Outcome;
 pub(crate) use proposal::{Kind, Proposal, pick};
 pub(crate) use remember::{Remember, description, first_sentence, free_path};
+use rutter_core::text::printable;
 use rutter_vault::write::Door;
 pub(crate) use undo::Undo;
 
 use crate::context::Context;
 use crate::evidence::excerpt;
+use crate::screen::PLACE;
 use crate::view::{Content, View};
-use crate::{Error, generated, shape, standpoint};
+use crate::{Error, Screen, generated, shape, standpoint};
 
 /// Why some changes are asked for.
 pub(crate) struct Intent {
@@ -110,8 +112,7 @@ pub(crate) fn propose(
     if proposal.kind != Kind::Evolution || standpoint::is_agent(cx) {
         rejection::refuse_if_repeated(&inbox, &proposal)?;
     }
-    let waiting: Vec<Proposal> =
-        Proposal::all(&inbox).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect();
+    let waiting: Vec<Proposal> = Proposal::waiting(&inbox);
     if let Some(twin) =
         waiting.iter().find(|other| other.gist == proposal.gist && other.hash() == proposal.hash())
     {
@@ -169,6 +170,12 @@ pub(crate) enum Offered {
 pub(crate) struct Offer {
     pub id: String,
     pub title: String,
+}
+
+impl Offer {
+    pub fn line(&self, screen: &Screen) -> String {
+        format!("{}  {}\n", screen.paint(PLACE, &self.id), printable(&self.title))
+    }
 }
 
 /// Writes rutter's own bookkeeping, which holds no claim and needs no approval.

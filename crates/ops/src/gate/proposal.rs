@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Intent, Migration};
 use crate::context::Context;
-use crate::view::{Content, View};
+use crate::view::{Content, View, places};
 use crate::{Error, generated, note, project, shape};
 
 const FORMAT: u32 = 1;
@@ -367,12 +367,9 @@ impl Proposal {
 fn may_propose(vault: &Vault, kind: Kind, file: &str) -> bool {
     let is_in = |role| vault.is_in(role, file);
     let is_work = |folder| {
-        [false, true].iter().any(|&private| {
-            path::is_within(
-                file,
-                &format!("{}/{folder}", project::folder(vault, Role::Ops, private)),
-            )
-        })
+        [false, true]
+            .iter()
+            .any(|&private| path::is_within(file, &places::records(vault, folder, private)))
     };
     let is_hidden =
         file.split('/').any(|name| name.starts_with('.')) && vault.role_of(file).is_none();

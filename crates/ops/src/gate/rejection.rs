@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use rutter_core::citation::Citation;
 use rutter_core::secrets;
-use rutter_vault::settings::Role;
 use serde::{Deserialize, Serialize};
 
 use super::Proposal;
-use crate::view::{Reading, View};
-use crate::{Error, project};
+use crate::Error;
+use crate::view::{Reading, View, places};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Rejection {
@@ -20,10 +19,7 @@ struct Rejection {
 }
 
 pub(super) fn folder(view: &View, proposal: &Proposal) -> String {
-    format!(
-        "{}/rejected",
-        project::folder(&view.vault, Role::Ops, view.vault.is_private(&proposal.path))
-    )
+    places::records(&view.vault, "rejected", view.vault.is_private(&proposal.path))
 }
 
 fn file(view: &View, proposal: &Proposal) -> String {

@@ -11,7 +11,7 @@ use super::{Intent, Kind, Outcome};
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::note::{self, Fields, Placement};
 use crate::operation::{Op, one_or_many};
-use crate::view::View;
+use crate::view::{View, places};
 use crate::{Error, directives, period, project};
 
 const TITLE_CHARS: usize = 80;
@@ -182,22 +182,11 @@ pub(crate) fn first_sentence(text: &str) -> String {
 
 /// A name that no note has, and that no waiting proposal has taken for another text.
 pub(crate) fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
-    let (stem, waiting) = (path::stem_for(title), super::Proposal::all(view));
-    let others = waiting
-        .iter()
-        .filter_map(|(_, parsed)| parsed.as_ref().ok())
-        .filter(|other| other.summary() != text);
-    let taken: Vec<&str> =
-        others.flat_map(|other| &other.files).map(|file| file.path.as_str()).collect();
-    let name = |number: u32| {
-        if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") }
-    };
-    let mut places = (1..).filter_map(|number| path::join(folder, &name(number)));
-    places
-        .find(|place| {
-            !view.exists(place)
-                && !taken.contains(&place.as_str())
-                && !crate::charter::is_charter(place)
-        })
-        .unwrap_or_default()
+    let others = super::Proposal::waiting(view).into_iter().filter(|other| other.summary() != text);
+    let taken: Vec<String> = others.flat_map(|other| other.files).map(|file| file.path).collect();
+    places::first_free(folder, &path::stem_for(title), "md", |place| {
+        !view.exists(place)
+            && !taken.iter().any(|other| other == place)
+            && !crate::charter::is_charter(place)
+    })
 }

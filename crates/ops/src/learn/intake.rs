@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rutter_core::note::Note;
-use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::reference::Root;
 use rutter_core::text::{Lines, truncate};
 use rutter_core::{hash, path, secrets};
 use rutter_vault::settings::{Depth, Role};
@@ -16,7 +16,7 @@ use super::spans;
 use crate::context::Context;
 use crate::evidence::{self, checkouts};
 use crate::note::Placement;
-use crate::view::View;
+use crate::view::{View, places};
 use crate::work::{Batch, Order, Stale};
 use crate::{Error, project, standpoint};
 
@@ -212,17 +212,9 @@ impl Intake<'_> {
             Format::Pdf => "pdf.md",
             Format::Markdown | Format::Task => "md",
         };
-        let place = |number: u32| {
-            if number == 1 {
-                format!("{folder}/{stem}.{ending}")
-            } else {
-                format!("{folder}/{stem}-{number}.{ending}")
-            }
-        };
-        (1..)
-            .map(place)
-            .find(|place| !self.view.exists(place) && self.registry.cited_as(place).is_none())
-            .unwrap_or_default()
+        places::first_free(&folder, &stem, ending, |place| {
+            !self.view.exists(place) && self.registry.cited_as(place).is_none()
+        })
     }
 
     /// Orders for this version stay as they are, and those for an older one are withdrawn.
@@ -244,24 +236,14 @@ impl Intake<'_> {
         if is_under_way || !current.is_empty() {
             return Ok(current.into_iter().map(|order| order.id).collect());
         }
-        let (stale, mut settled, lines) =
-            (Stale::of(self.cx, &self.view, source), source.settled(&self.view), Lines::new(text));
+        let stale = Stale::of(self.cx, &self.view, source);
+        let mut settled = source.settled(&self.view);
         settled.retain(|pin, _| !stale.reopened.contains(pin));
-        let (mut parts, mut bytes): (Vec<Vec<String>>, usize) =
-            (vec![Vec::new(); usize::from(!stale.is_empty())], 0);
-        for span in spans {
-            let pin = hash::pin(lines.text(*span));
-            if settled.insert(pin.clone(), None).is_some() {
-                continue;
-            }
-            bytes += lines.range(*span).len();
-            if parts.last().is_none_or(|part| bytes > ORDER_BYTES && !part.is_empty()) {
-                parts.push(Vec::new());
-                bytes = lines.range(*span).len();
-            }
-            let reference =
-                Reference { part: Part::Lines(*span), pin: Some(pin), ..source.reference() };
-            parts.last_mut().into_iter().for_each(|part| part.push(reference.to_string()));
+        let is_new = |pin: &str| settled.insert(pin.into(), None).is_none();
+        let mut parts = spans::parts(&source.path, text, spans, ORDER_BYTES, is_new);
+        // Text that was only taken out opens no span, and its claims must still be withdrawn.
+        if parts.is_empty() && !stale.is_empty() {
+            parts.push(Vec::new());
         }
         let (total, round) = (parts.len(), source.harvests(&self.view).len());
         let mut orders: Vec<Order> = parts

@@ -5,7 +5,7 @@ mod intake;
 pub(crate) mod registry;
 mod research;
 mod sources;
-mod spans;
+pub(crate) mod spans;
 mod tasks;
 
 use std::path::{Path, PathBuf};
@@ -68,10 +68,6 @@ pub(crate) struct Learnt {
 struct Skipped {
     path: String,
     reason: String,
-}
-
-pub(crate) fn spans_of_note(markdown: &str) -> Vec<rutter_core::text::LineSpan> {
-    spans::cut(Format::Markdown, markdown)
 }
 
 /// Runs `work` under the lock, and writes what it has registered.
@@ -328,12 +324,9 @@ impl Reply for Learnt {
         let mut text: String =
             self.sources.iter().map(source).chain(self.skipped.iter().map(skipped)).collect();
         text.extend(self.candidates.iter().map(|candidate| candidate.render(screen)));
-        let next = match (self.orders.first(), self.candidates.first()) {
+        let next = match (crate::work::how_to_answer(&self.orders), self.candidates.first()) {
             (Some(_), _) if self.dry_run => "Nothing was written.".into(),
-            (Some(first), _) => format!(
-                "{} open. Next: rutter work run, or have your agent answer rutter work show {first}",
-                count(self.orders.len(), "work order")
-            ),
+            (Some(advice), _) => advice,
             (_, Some(first)) => {
                 let more = if self.more > 0 {
                     format!(", and {} more that a larger --limit lists", self.more)

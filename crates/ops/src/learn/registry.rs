@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use rutter_core::reference::{Reference, Root};
 use rutter_core::{hash, path, secrets};
-use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,8 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::extract::{self, Format};
 use crate::context::Context;
 use crate::evidence::{Depth, Evidence};
-use crate::view::View;
-use crate::{Error, project, state};
+use crate::view::{View, places};
+use crate::{Error, state};
+
+const SOURCES: &str = "sources";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -96,20 +97,14 @@ pub(crate) struct Registry {
 }
 
 fn folder(vault: &Vault, private: bool) -> String {
-    format!("{}/sources", project::folder(vault, Role::Ops, private))
+    places::records(vault, SOURCES, private)
 }
 
 impl Registry {
     pub fn of(view: &View) -> Self {
-        let files = [false, true]
-            .into_iter()
-            .flat_map(|private| view.files_in(&folder(&view.vault, private)));
-        Self::sorted(
-            files
-                .filter(|file| path::conflict_original(file).is_none())
-                .filter_map(|file| view.load(&file).ok()?)
-                .collect(),
-        )
+        let files =
+            view.record_files(SOURCES).filter(|file| path::conflict_original(file).is_none());
+        Self::sorted(files.filter_map(|file| view.load(&file).ok()?).collect())
     }
 
     pub fn on_disk(vault: &Vault) -> Self {

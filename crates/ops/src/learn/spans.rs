@@ -1,7 +1,9 @@
 //! Cuts a source into spans: the units that claims cite, and that must each be accounted for.
 
 use rutter_core::frontmatter::key_of;
+use rutter_core::hash;
 use rutter_core::note::{BlockKind, Note};
+use rutter_core::reference::{Part, Reference};
 use rutter_core::text::{LineSpan, Lines};
 
 use super::extract::Format;
@@ -47,6 +49,40 @@ pub(super) fn cut(format: Format, text: &str) -> Vec<LineSpan> {
     }
     spans.extend(open);
     spans
+}
+
+/// The citations of those `spans` of `file` whose pins are `wanted`, in parts of about `most_bytes`.
+pub(crate) fn parts(
+    file: &str,
+    text: &str,
+    spans: &[LineSpan],
+    most_bytes: usize,
+    mut wanted: impl FnMut(&str) -> bool,
+) -> Vec<Vec<String>> {
+    let lines = Lines::new(text);
+    let (mut parts, mut part, mut bytes) = (Vec::new(), Vec::new(), 0);
+    for &span in spans {
+        let pin = hash::pin(lines.text(span));
+        if !wanted(&pin) {
+            continue;
+        }
+        let size = lines.range(span).len();
+        if !part.is_empty() && bytes + size > most_bytes {
+            parts.push(std::mem::take(&mut part));
+            bytes = 0;
+        }
+        bytes += size;
+        part.push(
+            Reference { part: Part::Lines(span), pin: Some(pin), ..Reference::of_file(file) }
+                .to_string(),
+        );
+    }
+    parts.extend((!part.is_empty()).then_some(part));
+    parts
+}
+
+pub(crate) fn of_note(markdown: &str) -> Vec<LineSpan> {
+    cut(Format::Markdown, markdown)
 }
 
 fn of_frontmatter(format: Format, lines: &Lines<'_>, first_of_body: u32) -> Vec<LineSpan> {

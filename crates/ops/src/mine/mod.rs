@@ -18,7 +18,7 @@ use crate::archive::Archive;
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::Offer;
 use crate::operation::{Op, Reply};
-use crate::screen::{CAUTION, FAINT, PLACE};
+use crate::screen::{CAUTION, FAINT};
 use crate::standpoint::Reader;
 use crate::{Error, Screen};
 
@@ -120,11 +120,7 @@ pub(crate) fn withdraw(view: &mut crate::view::View, session: &str) -> Result<()
 
 impl Reply for Mined {
     fn render(&self, screen: &Screen) -> String {
-        let mut text: String = self
-            .proposed
-            .iter()
-            .map(|one| format!("{}  {}\n", screen.paint(PLACE, &one.id), printable(&one.title)))
-            .collect();
+        let mut text: String = self.proposed.iter().map(|one| one.line(screen)).collect();
         for one in self.waiting.iter().take(20) {
             text += &format!(
                 "{} {}\n",
@@ -140,13 +136,8 @@ impl Reply for Mined {
         } else {
             format!("; {} held back, which --limit proposes", self.waiting.len())
         };
-        text + &match self.orders.first() {
-            Some(first) => format!(
-                "{} open. Next: rutter work run, or rutter work show {first}\n",
-                count(self.orders.len(), "work order")
-            ),
-            None => format!("{} made{held}.\n", count(self.proposed.len(), "proposal")),
-        }
+        let made = format!("{} made{held}.", count(self.proposed.len(), "proposal"));
+        text + &crate::work::how_to_answer(&self.orders).unwrap_or(made) + "\n"
     }
 
     fn notices(&self) -> Vec<String> {

@@ -16,7 +16,7 @@ use crate::directives::{self, Directive};
 use crate::gate::{self, Intent, Offered, Proposal};
 use crate::note::Fields;
 use crate::standpoint::Reader;
-use crate::view::{Reading, View};
+use crate::view::{Reading, View, places};
 use crate::{Error, project, state};
 
 const SAME_DECISION: f32 = 0.6;
@@ -247,8 +247,7 @@ fn propose(
     let (mut view, mut fields) = (View::open(vault)?, Fields::default());
     let (proposal_kind, folder, body) = match kind {
         Kind::Failure => {
-            let folder =
-                format!("{}/observations", project::folder(vault, Role::Ops, group.private));
+            let folder = places::records(vault, "observations", group.private);
             (
                 gate::Kind::Observation,
                 folder,

@@ -109,6 +109,13 @@ pub(crate) fn pin_all(
     sources.iter().map(pin).collect()
 }
 
+/// The longer words of `text`, without a plural's s.
+pub(crate) fn word_set(text: &str) -> HashSet<String> {
+    let slug = slug(text);
+    let words = slug.split('-').filter(|word| word.len() > 2);
+    words.map(|word| word.trim_end_matches('s').to_owned()).collect()
+}
+
 /// Remarks on the notes whose title or text is much like the given one.
 pub(crate) fn near_duplicates(
     cx: &Context<'_>,
@@ -117,17 +124,10 @@ pub(crate) fn near_duplicates(
     title: &str,
     text: &str,
 ) -> Vec<String> {
-    let words = |text: &str| -> HashSet<String> {
-        slug(text)
-            .split('-')
-            .filter(|word| word.len() > 2)
-            .map(|word| word.trim_end_matches('s').to_owned())
-            .collect()
-    };
     let likeness = |a: &HashSet<String>, b: &HashSet<String>| {
         a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
     };
-    let (title_words, text_words) = (words(title), words(text));
+    let (title_words, text_words) = (word_set(title), word_set(text));
     view.preload();
     let reader = Reader::new(cx, &view.vault);
     let candidates = view.notes_where(|file| {
@@ -143,10 +143,14 @@ pub(crate) fn near_duplicates(
         .map(|(file, reading)| {
             let names = reading.note.aliases().into_iter().chain([reading.note.title(file)]);
             let by_name = names.map(|name| {
-                if fold(&name) == fold(title) { 1.0 } else { likeness(&title_words, &words(&name)) }
+                if fold(&name) == fold(title) {
+                    1.0
+                } else {
+                    likeness(&title_words, &word_set(&name))
+                }
             });
             let is_comparable = reading.body().len() < 3 * text.len();
-            let by_text = is_comparable.then(|| likeness(&text_words, &words(reading.body())));
+            let by_text = is_comparable.then(|| likeness(&text_words, &word_set(reading.body())));
             (by_name.chain(by_text).fold(0.0, f32::max), file)
         })
         .filter(|(likeness, _)| *likeness >= ALIKE)

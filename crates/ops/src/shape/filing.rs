@@ -1,7 +1,5 @@
 //! Gives a new note the vault's own type and a place on a map, so that it can be come upon.
 
-use std::collections::HashSet;
-
 use rutter_core::path;
 use rutter_core::text::slug;
 use rutter_derive::{Dimension, HUB, MAIN_TEMPLATE};
@@ -20,14 +18,6 @@ pub(crate) struct Filing {
     pub folder: Option<String>,
     /// The paths of its maps.
     maps: Vec<String>,
-}
-
-fn words(text: &str) -> HashSet<String> {
-    slug(text)
-        .split('-')
-        .filter(|word| word.len() > 2)
-        .map(|word| word.trim_end_matches('s').to_owned())
-        .collect()
 }
 
 impl Filing {
@@ -58,10 +48,10 @@ impl Filing {
                 .iter()
                 .map(|(file, _)| *file)
                 .find(|file| own_hub.map_or(check::is_hub(view, file), |hub| hub == *file));
-            let about = words(about);
+            let about = note::word_set(about);
             let fit = |(file, title): &(&'_ str, String)| {
                 let is_subject = Some(*file) != hub && view.vault.is_in(Role::Notes, file);
-                Some(words(title))
+                Some(note::word_set(title))
                     .filter(|title| is_subject && !title.is_empty() && title.is_subset(&about))
                     .map(|title| (title.len(), file.to_string()))
             };

@@ -1,6 +1,6 @@
 //! `consolidate`: the librarian's round.
 
-use rutter_core::text::{count, printable};
+use rutter_core::text::count;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,6 @@ use super::{judgment, pages, tidy};
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::{self, Offer, Offered};
 use crate::operation::{Op, Reply};
-use crate::screen::PLACE;
 use crate::view::View;
 use crate::{Error, Screen};
 
@@ -79,11 +78,7 @@ impl Op for Consolidate {
 
 impl Reply for Consolidated {
     fn render(&self, screen: &Screen) -> String {
-        let lines: String = self
-            .proposed
-            .iter()
-            .map(|one| format!("{}  {}\n", screen.paint(PLACE, &one.id), printable(&one.title)))
-            .collect();
+        let lines: String = self.proposed.iter().map(|one| one.line(screen)).collect();
         let mut foot = vec![match self.proposed.len() {
             0 => "Nothing new to propose.".to_owned(),
             number => format!("{} made: `rutter inbox --review`.", count(number, "proposal")),

@@ -2,7 +2,6 @@
 
 use rutter_core::text::{one_line, truncate, without_comments};
 use rutter_core::{hash, secrets};
-use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,9 +9,9 @@ use serde_json::Value;
 use super::tidy::{self, AT_A_TIME, Entry, Shelf};
 use crate::context::Context;
 use crate::gate::{self, Intent};
-use crate::view::{Links, View};
+use crate::view::{Links, View, places};
 use crate::work::{self, Fault, Kind, Order, Packet, Span, Submission, Submitted};
-use crate::{Error, note, project, state};
+use crate::{Error, note, state};
 
 const MATERIAL_CHARS: usize = 16_000;
 const COMPARE: &str = r#"Write one JSON object:
@@ -62,7 +61,7 @@ struct Judged {
 }
 
 fn judged_file(view: &View, order: &Order) -> String {
-    format!("{}/judged/{}.json", project::folder(&view.vault, Role::Ops, order.private), order.id)
+    format!("{}/{}.json", places::records(&view.vault, "judged", order.private), order.id)
 }
 
 pub(super) fn orders(cx: &Context<'_>, view: &View, shelf: &Shelf<'_>) -> Vec<Order> {

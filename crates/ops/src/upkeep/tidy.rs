@@ -16,7 +16,7 @@ use crate::directives::{self, Directive};
 use crate::gate::{self, Intent, Kind};
 use crate::note::{self, Fields};
 use crate::standpoint::Reader;
-use crate::view::{Links, Reading, View};
+use crate::view::{Links, Reading, View, places};
 use crate::{Error, charter, check, generated, project};
 
 /// Of each kind, so many wait at a time.
@@ -293,8 +293,8 @@ impl<'a> Shelf<'a> {
             let (from, place) = (
                 note.file,
                 format!(
-                    "{}/archive/{}",
-                    project::folder(vault, Role::Ops, vault.is_private(note.file)),
+                    "{}/{}",
+                    places::records(vault, "archive", vault.is_private(note.file)),
                     path::file_name(note.file)
                 ),
             );
@@ -381,17 +381,8 @@ pub(super) fn map(
     introduction: &str,
 ) -> Result<String, Error> {
     let folder = project::folder(&view.vault, Role::Notes, false);
-    let names = (1..).map(|number| {
-        format!(
-            "{}-map{}.md",
-            path::stem_for(tag),
-            if number == 1 { String::new() } else { format!("-{number}") }
-        )
-    });
-    let file = names
-        .filter_map(|name| path::join(&folder, &name))
-        .find(|file| !view.exists(file))
-        .unwrap_or_default();
+    let stem = format!("{}-map", path::stem_for(tag));
+    let file = places::first_free(&folder, &stem, "md", |file| !view.exists(file));
     let links = Links::new(view);
     let entry = |member: &&Entry<'_>| {
         let description = member

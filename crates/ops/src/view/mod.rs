@@ -3,6 +3,7 @@
 
 mod graph;
 mod links;
+pub(crate) mod places;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -186,6 +187,13 @@ impl View {
         let files: BTreeSet<String> =
             names.map(|name| format!("{folder}/{name}")).chain(pending).collect();
         files.into_iter().filter(|file| self.exists(file)).collect()
+    }
+
+    /// The files among the records called `name`: those that sync, then the private ones.
+    pub fn record_files(&self, name: &str) -> impl Iterator<Item = String> {
+        [false, true]
+            .into_iter()
+            .flat_map(move |private| self.files_in(&places::records(&self.vault, name, private)))
     }
 
     /// One of rutter's own versioned JSON files.

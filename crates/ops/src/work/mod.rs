@@ -65,6 +65,15 @@ struct Queued {
     error: Option<String>,
 }
 
+/// What to tell whoever has just opened `orders`, if there are any.
+pub(crate) fn how_to_answer(orders: &[String]) -> Option<String> {
+    let first = orders.first()?;
+    let number = count(orders.len(), "work order");
+    Some(format!(
+        "{number} open. Next: rutter work run, or have your agent answer rutter work show {first}"
+    ))
+}
+
 /// The state of each order that the caller may see.
 pub(crate) fn states(cx: &Context<'_>, view: &View) -> Result<Vec<State>, Error> {
     let leases = lease::Leases::of(cx, view)?;

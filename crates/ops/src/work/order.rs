@@ -3,7 +3,6 @@
 use rutter_core::reference::Reference;
 use rutter_core::{hash, secrets};
 use rutter_vault::Vault;
-use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,10 +10,11 @@ use crate::context::Context;
 use crate::evidence::{Depth, Evidence, Verdict};
 use crate::learn::registry::{Registry, Source};
 use crate::standpoint::Reader;
-use crate::view::View;
-use crate::{Error, gate, project};
+use crate::view::{View, places};
+use crate::{Error, gate};
 
 pub(super) const ID_LENGTH: usize = 8;
+const QUEUE: &str = "queue";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -70,7 +70,7 @@ pub(crate) struct Span {
 }
 
 pub(crate) fn queue(vault: &Vault, private: bool) -> String {
-    format!("{}/queue", project::folder(vault, Role::Ops, private))
+    places::records(vault, QUEUE, private)
 }
 
 impl Order {
@@ -124,13 +124,10 @@ impl Order {
 
     /// Oldest first.
     pub fn all(view: &View) -> Vec<Self> {
-        let files = [false, true]
-            .into_iter()
-            .flat_map(|private| view.files_in(&queue(&view.vault, private)));
         let read = |file: String| {
             view.load::<Self>(&file).ok()?.filter(|order| order.file(&view.vault) == file)
         };
-        let mut orders: Vec<Self> = files.filter_map(read).collect();
+        let mut orders: Vec<Self> = view.record_files(QUEUE).filter_map(read).collect();
         orders.sort_by_cached_key(|order| {
             (
                 order.created.clone(),

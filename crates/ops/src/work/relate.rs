@@ -1,8 +1,7 @@
 //! `graph extract`: work orders that draw entities and relations out of notes' prose.
 
-use rutter_core::reference::{Part, Reference};
-use rutter_core::text::{Lines, count};
-use rutter_core::{hash, path};
+use rutter_core::path;
+use rutter_core::reference::Reference;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -104,21 +103,9 @@ fn orders_for(
     cited: &foldhash::HashSet<String>,
 ) -> Vec<Order> {
     let Some(reading) = view.note(file) else { return Vec::new() };
-    let (lines, mut parts, mut bytes) =
-        (Lines::new(&reading.text), Vec::<Vec<String>>::new(), ORDER_BYTES);
-    for span in learn::spans_of_note(&reading.text) {
-        let pin = hash::pin(lines.text(span));
-        if !cited.contains(&pin) {
-            bytes += lines.range(span).len();
-            if bytes > ORDER_BYTES {
-                parts.push(Vec::new());
-                bytes = lines.range(span).len();
-            }
-            let reference =
-                Reference { part: Part::Lines(span), pin: Some(pin), ..Reference::of_file(file) };
-            parts.last_mut().into_iter().for_each(|part| part.push(reference.to_string()));
-        }
-    }
+    let spans = learn::spans::of_note(&reading.text);
+    let parts =
+        learn::spans::parts(file, &reading.text, &spans, ORDER_BYTES, |pin| !cited.contains(pin));
     let order = |(spans, part): (Vec<String>, usize)| {
         let order = Order::new(
             cx,
@@ -187,8 +174,6 @@ pub(super) fn submit(submission: Submission<'_>, result: Value) -> Result<Submit
 
 impl Reply for Opened {
     fn render(&self, _: &Screen) -> String {
-        self.orders.first().map_or("No work to do.\n".into(), |first| {
-            format!("{} open. Next: rutter work run, or have your agent answer rutter work show {first}\n", count(self.orders.len(), "work order"))
-        })
+        super::how_to_answer(&self.orders).unwrap_or("No work to do.".into()) + "\n"
     }
 }

@@ -4,7 +4,6 @@
 use rutter_core::finding::{Code, Finding};
 use rutter_core::text::{count, one_line, slice};
 use rutter_core::{citation, hash, path, secrets};
-use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,9 +17,10 @@ use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::{self, Outcome, Proposal};
 use crate::operation::{Op, Reply};
 use crate::standpoint::Reader;
-use crate::view::View;
-use crate::{Error, Screen, note, project};
+use crate::view::{View, places};
+use crate::{Error, Screen, note};
 
+const REVIEWS: &str = "reviews";
 const CRITERIA: &str = include_str!("review.md");
 const RULES: &str = r#"Write one JSON object:
 
@@ -82,12 +82,12 @@ struct Record {
     time: String,
 }
 
-fn folder(view: &View, private: bool) -> String {
-    format!("{}/reviews", project::folder(&view.vault, Role::Ops, private))
-}
-
 fn record_file(view: &View, page: &str, private: bool) -> String {
-    format!("{}/{}.json", folder(view, private), hash::short(page.as_bytes(), 16))
+    format!(
+        "{}/{}.json",
+        places::records(&view.vault, REVIEWS, private),
+        hash::short(page.as_bytes(), 16)
+    )
 }
 
 /// Where a citation's lines stand is no part of what was reviewed.
@@ -162,7 +162,6 @@ pub(crate) fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
 }
 
 pub(crate) fn review_findings(view: &View) -> Vec<Finding> {
-    let files = [false, true].into_iter().flat_map(|private| view.files_in(&folder(view, private)));
     let finding = |record: Record| {
         let again = format!("`rutter work review {}` asks for a new one", record.path);
         match record.state(view, &view.note(&record.path)?.text) {
@@ -181,7 +180,10 @@ pub(crate) fn review_findings(view: &View) -> Vec<Finding> {
             )),
         }
     };
-    files.filter_map(|file| view.load(&file).ok()?).filter_map(finding).collect()
+    view.record_files(REVIEWS)
+        .filter_map(|file| view.load(&file).ok()?)
+        .filter_map(finding)
+        .collect()
 }
 
 /// Open a work order for a second opinion on a proposal or a note
@@ -202,10 +204,7 @@ pub(crate) struct Opened {
 
 /// The pages of a proposal, or a note: each path with its text.
 fn material(view: &View, target: &str) -> Vec<(String, String)> {
-    let proposal = Proposal::all(view)
-        .into_iter()
-        .filter_map(|(_, parsed)| parsed.ok())
-        .find(|one| one.id == target);
+    let proposal = Proposal::waiting(view).into_iter().find(|one| one.id == target);
     let of_note = || {
         view.note(target)
             .map(|reading| (target.to_owned(), reading.text.clone()))
@@ -236,7 +235,7 @@ impl Op for Review {
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let reader = Reader::new(cx, &vault);
-        let waiting = Proposal::all(&view).into_iter().filter_map(|(_, parsed)| parsed.ok());
+        let waiting = Proposal::waiting(&view).into_iter();
         let waiting: Vec<Proposal> = waiting
             .filter(|one| reader.may_read_work(vault.is_private(&one.path), one.project.as_deref()))
             .collect();

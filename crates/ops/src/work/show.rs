@@ -28,8 +28,7 @@ impl Op for Show {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Packet, Error> {
         let view = View::open(&cx.vault_of_ours()?)?;
-        let waiting: Vec<Proposal> =
-            Proposal::all(&view).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect();
+        let waiting: Vec<Proposal> = Proposal::waiting(&view);
         let order = match &self.id {
             Some(id) => Order::find(cx, &view, id)?,
             None => {

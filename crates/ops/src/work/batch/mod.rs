@@ -13,7 +13,7 @@ use rutter_core::region;
 use rutter_core::text::one_line;
 use rutter_derive::Word;
 use rutter_vault::Vault;
-use rutter_vault::settings::{Depth, Role};
+use rutter_vault::settings::Depth;
 use serde::{Deserialize, Serialize};
 
 use super::order::{Kind, Order, Span};
@@ -21,13 +21,14 @@ use super::publish;
 use super::result::Page;
 use super::stale::Stale;
 use super::verify::Job;
+use crate::Error;
 use crate::context::Context;
 use crate::learn::registry::{Settled, Source};
 use crate::note::{self, Fields};
 use crate::shape::{Filing, Manifest};
-use crate::view::{Links, View};
-use crate::{Error, project};
+use crate::view::{Links, View, places};
 
+const BATCHES: &str = "batches";
 const LINKS: &str = "links";
 /// The relation of a map to its entry.
 const LISTS: &str = "lists";
@@ -67,10 +68,6 @@ enum Step {
     Describe { path: String, description: String },
 }
 
-fn folder(vault: &Vault, private: bool) -> String {
-    format!("{}/batches", project::folder(vault, Role::Ops, private))
-}
-
 /// Ends a batch, with any orders that it still has.
 pub(crate) fn close_batch(view: &mut View, id: Option<&str>) -> Result<(), Error> {
     let batch = Batch::all(view).into_iter().find(|batch| Some(batch.id.as_str()) == id);
@@ -85,10 +82,7 @@ pub(crate) fn close_batch(view: &mut View, id: Option<&str>) -> Result<(), Error
 
 impl Batch {
     fn all(view: &View) -> Vec<Self> {
-        let files = [false, true]
-            .into_iter()
-            .flat_map(|private| view.files_in(&folder(&view.vault, private)));
-        files
+        view.record_files(BATCHES)
             .filter_map(|file| {
                 view.load::<Self>(&file).ok()?.filter(|batch| batch.file(&view.vault) == file)
             })
@@ -108,7 +102,7 @@ impl Batch {
     }
 
     fn file(&self, vault: &Vault) -> String {
-        format!("{}/{}.json", folder(vault, self.private), self.id)
+        format!("{}/{}.json", places::records(vault, BATCHES, self.private), self.id)
     }
 
     /// Whether the source as it is has a batch under way. One for an older text is withdrawn, and

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::gate::{self, Intent, Outcome};
 use crate::learn::registry::{Harvest, Question};
 use crate::note::Fields;
-use crate::view::View;
+use crate::view::{View, places};
 use crate::work::order::{Kind, Order};
 use crate::work::packet::{self, Related};
 use crate::{Error, search, state};
@@ -182,7 +182,11 @@ impl Batch {
         staged.store(&source.harvest_file(&vault, &self.id), &harvest)?;
         self.steps.clear();
         staged.store(
-            &format!("{}/archive/{}.json", super::folder(&vault, self.private), self.id),
+            &format!(
+                "{}/archive/{}.json",
+                places::records(&vault, super::BATCHES, self.private),
+                self.id
+            ),
             &self,
         )?;
         let notes = count(self.written().count(), "note");

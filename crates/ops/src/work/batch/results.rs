@@ -13,7 +13,7 @@ use super::{Batch, Item, LISTS, Step, phases};
 use crate::context::Context;
 use crate::gate::{self, Outcome};
 use crate::learn::registry::Settled;
-use crate::view::View;
+use crate::view::{View, places};
 use crate::work::order::{Kind, Order, Span};
 use crate::work::result::{Claim, Lesson, Page, SetAside};
 use crate::work::stale::Stale;
@@ -190,22 +190,15 @@ impl Phase<'_> {
                 continue;
             }
             let folder = project::folder(&self.staged.vault, Role::Notes, self.batch.private);
-            let name = |number: u32| {
-                path::stem_for(&title)
-                    + &if number == 1 { ".md".into() } else { format!("-{number}.md") }
-            };
-            let is_free = |file: &String| {
+            let is_free = |file: &str| {
                 !self.staged.exists(file)
                     && !generated::is_reserved(file)
                     && !charter::is_charter(file)
-                    && self.batch.items.iter().all(|item| item.path != *file)
+                    && self.batch.items.iter().all(|item| item.path != file)
             };
-            let path = known
-                .clone()
-                .or_else(|| {
-                    (1..).filter_map(|number| path::join(&folder, &name(number))).find(is_free)
-                })
-                .unwrap_or_default();
+            let path = known.clone().unwrap_or_else(|| {
+                places::first_free(&folder, &path::stem_for(&title), "md", is_free)
+            });
             self.batch.items.push(Item {
                 title,
                 summary: one_line(summary),
