@@ -1,8 +1,10 @@
 //! Whether what a note cites is still there. `check`, search, the hooks and the gate all ask here.
 
+mod branches;
 pub(crate) mod checkouts;
 mod cite;
 pub(crate) mod excerpt;
+mod moves;
 mod places;
 
 use std::collections::HashMap;
@@ -12,12 +14,12 @@ pub(crate) use cite::{Cite, file_nearby, name_of_file, pin};
 use places::Place;
 use rutter_core::citation::{Citation, Cited};
 use rutter_core::decode::decode;
+use rutter_core::hash;
 use rutter_core::reference::{Part, Reference, Root};
-use rutter_core::text::LineSpan;
-use rutter_core::{hash, path};
+use rutter_core::text::{LineSpan, slice};
 use rutter_index::read_note;
 use rutter_vault::settings::Role;
-use rutter_vault::{Vault, disk, walk};
+use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,10 +27,6 @@ use crate::archive::Archive;
 use crate::context::Context;
 use crate::learn::registry::{Registry, Source};
 use crate::view::View;
-
-/// Files beyond this size are not looked through for text that has moved.
-const SEARCHED_BYTES: u64 = 1 << 20;
-const RECENT_VERSIONS: usize = 10;
 
 /// The state of all that a note cites: that of its worst citation.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -88,13 +86,6 @@ pub(crate) enum Depth {
     Glance,
     /// Text that has gone is also sought in other files.
     Thorough,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Line {
-    Trunk,
-    /// Where the checkout's branch left it.
-    Fork,
 }
 
 type Cache<K, V> = Mutex<HashMap<K, Option<Arc<V>>>>;
@@ -186,77 +177,20 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// Whether the citation holds on the main branch of a checkout that is on another.
-    pub fn holds_on_trunk(&self, reference: &Reference) -> bool {
-        self.holds_at(reference, Line::Trunk) == Some(true)
-    }
-
-    /// Whether the checkout's branch only predates a change that the main branch has made.
-    fn trunk_has_dropped(&self, reference: &Reference) -> bool {
-        self.holds_at(reference, Line::Trunk) == Some(false)
-            && self.holds_at(reference, Line::Fork) == Some(true)
-    }
-
-    /// `None` unless the citation is of code that is checked out on a branch.
-    fn holds_at(&self, reference: &Reference, line: Line) -> Option<bool> {
-        let place = self.place(&reference.root)?;
-        let commit = if line == Line::Trunk { place.trunk()? } else { place.fork()? };
-        let read = || {
-            Some(self::cited(
-                &reference.path,
-                decode(&place.history().file_at(commit, &reference.path)?).ok()?,
-            ))
-        };
-        let cited = cached(
-            &self.texts,
-            (reference.root.clone(), format!("{commit}\0{}", reference.path)),
-            read,
-        );
-        Some(
-            cited
-                .zip(reference.pin.as_ref())
-                .is_some_and(|(cited, pin)| cited.find(&reference.part, pin, None).is_some()),
-        )
-    }
-
-    /// Whether the file had the cited text more often than it has now. What is left is then a twin
-    /// that was there all along, and the cited one may be the one that changed.
-    fn has_lost_a_twin(&self, reference: &Reference, pin: &str, cited: &Cited) -> bool {
-        let Part::Lines(span) = reference.part else { return false };
-        let copies = |cited: &Cited| cited.windows(pin, span.end - span.start + 1).count();
-        let in_git = || {
-            let place = self.place(&reference.root).filter(|_| self.depth == Depth::Thorough)?;
-            let history = place.history();
-            let mut versions = history
-                .versions(&reference.path)
-                .filter_map(|bytes| Some(self::cited(&reference.path, decode(&bytes).ok()?)))
-                .take(RECENT_VERSIONS);
-            versions
-                .find(|old| old.text_of(&reference.part).is_some_and(|text| hash::pin(text) == pin))
-                .map(|old| copies(&old))
-        };
-        excerpt::kept(self.vault, pin)
-            .map(|kept| kept.copies)
-            .or_else(in_git)
-            .is_some_and(|before| before > copies(cited))
+    fn in_session(&self, reference: &Reference, pin: &str) -> Verdict {
+        let Some(text) = self.text(reference) else { return Verdict::Unavailable };
+        // A turn may have been cited before it was over.
+        let mut ends = text.match_indices('\n').map(|(at, _)| at).chain([text.len()]);
+        if ends.any(|end| hash::pin(slice(&text, 0..end)) == pin) {
+            Verdict::Fresh
+        } else {
+            Verdict::Changed
+        }
     }
 
     fn in_files(&self, reference: &Reference, pin: &str) -> Verdict {
         if reference.root == Root::Session {
-            return match self.text(reference) {
-                // A turn may have been cited before it was over.
-                Some(text)
-                    if text
-                        .match_indices('\n')
-                        .map(|(at, _)| at)
-                        .chain([text.len()])
-                        .any(|end| hash::pin(rutter_core::text::slice(&text, 0..end)) == pin) =>
-                {
-                    Verdict::Fresh
-                }
-                Some(_) => Verdict::Changed,
-                None => Verdict::Unavailable,
-            };
+            return self.in_session(reference, pin);
         }
         let cited = self.file(&reference.root, &reference.path);
         let found = |length| cited.as_ref()?.find(&reference.part, pin, length);
@@ -287,68 +221,6 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
-    }
-
-    /// Follows a file that was moved or renamed, or a symbol that went to another file.
-    fn elsewhere(&self, reference: &Reference, pin: &str) -> Option<Reference> {
-        let symbol = match &reference.part {
-            Part::Symbol(name) => name.rsplit('.').next().and_then(|name| name.split('~').next()),
-            _ => None,
-        };
-        let place = self
-            .place(&reference.root)
-            .filter(|_| symbol.is_some() || self.depth == Depth::Thorough)?;
-        let files = cached(&self.listings, reference.root.clone(), || match self.view {
-            Some(view) if reference.root == Root::ThisVault => {
-                Some(view.paths().map(Into::into).collect())
-            }
-            _ => {
-                let listing = walk::walk(&place.folder).ok()?;
-                Some(
-                    listing
-                        .notes
-                        .into_iter()
-                        .map(|note| note.path)
-                        .chain(listing.attachments)
-                        .collect(),
-                )
-            }
-        })?;
-        let extension =
-            |file: &str| path::file_name(file).rsplit_once('.').map(|(_, end)| end.to_owned());
-        let is_namesake = |file: &str| path::file_name(file) == path::file_name(&reference.path);
-        let is_record = |file: &str| {
-            reference.root == Root::ThisVault
-                && (self.vault.is_in(Role::Ops, file) || path::is_proposal(file))
-        };
-        let mut candidates: Vec<&String> = files
-            .iter()
-            .filter(|file| extension(file) == extension(&reference.path) && !is_record(file))
-            .collect();
-        candidates.sort_by_key(|file| !is_namesake(file));
-        let old = self.old_text(reference);
-        let telling = old
-            .as_deref()
-            .and_then(|old| old.lines().map(str::trim).max_by_key(|line| line.len()))
-            .or(symbol);
-        let length = old.as_ref().map(|old| old.lines().count() as u32);
-        candidates.into_iter().find_map(|file| {
-            let size = place.folder.join(file).metadata().map_or(0, |file| file.len());
-            let text = (size <= SEARCHED_BYTES).then(|| self.read(&reference.root, file))??;
-            let cited =
-                telling.is_none_or(|line| text.contains(line)).then(|| self::cited(file, text))?;
-            // Without the old text, only a namesake is worth hashing at every line.
-            let part = match telling.is_some() || is_namesake(file) {
-                true => cited.find(&reference.part, pin, length)?,
-                false => cited
-                    .text_of(&reference.part)
-                    .filter(|text| hash::pin(text) == pin)
-                    .map(|_| reference.part.clone())?,
-            };
-            let is_old_copy =
-                symbol.is_none() && place.history().held_together(&reference.path, file);
-            (!is_old_copy).then(|| Reference { path: file.clone(), part, ..reference.clone() })
-        })
     }
 
     /// A source that was copied or converted is cited in the copy, but it is the original that changes.

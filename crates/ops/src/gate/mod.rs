@@ -3,8 +3,10 @@
 
 mod decide;
 pub(crate) mod diff;
+mod format;
 mod guard;
 mod inbox;
+mod leaks;
 pub(crate) mod ledger;
 mod migration;
 mod outcome;

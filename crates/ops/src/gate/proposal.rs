@@ -1,6 +1,7 @@
-//! A proposal as a file: Markdown that a person can read, and edit before accepting it.
+//! A proposal: whole new texts, and the hashes of those that they replace. How it is made from a
+//! view, found in the inbox, and laid over the vault again.
 
-use rutter_core::frontmatter::{Frontmatter, quote};
+use rutter_core::frontmatter::Frontmatter;
 use rutter_core::note::Note;
 use rutter_core::text::{one_line, slice, truncate};
 use rutter_core::{hash, path};
@@ -14,12 +15,9 @@ use crate::context::Context;
 use crate::view::{Content, View, places};
 use crate::{Error, generated, note, project, shape};
 
-const FORMAT: u32 = 1;
 const ID_LENGTH: usize = 8;
-const HASH_LENGTH: usize = 16;
+pub(super) const HASH_LENGTH: usize = 16;
 const SHORTEST_PREFIX: usize = 3;
-const UNENDED: &str = ", no final line break";
-const HINT: &str = "Each block is the whole new text of a file. You may edit it, or take a section out, before you accept.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -74,7 +72,7 @@ pub(crate) struct FileEdit {
 }
 
 /// Of the text, not the bytes, so that it holds in a clone with other line ends.
-fn hash_of(text: &str) -> String {
+pub(super) fn hash_of(text: &str) -> String {
     hash::short(text.as_bytes(), HASH_LENGTH)
 }
 
@@ -224,70 +222,6 @@ impl Proposal {
         }
     }
 
-    fn parse(path: &str, text: &str) -> Result<Self, Error> {
-        let invalid =
-            |reason: String| Error::from(rutter_vault::Error::invalid(path.as_ref(), reason));
-        let fields = Frontmatter::parse(text);
-        if let Some(error) = &fields.error {
-            return Err(invalid(format!("line {}: {}", error.line, error.message)));
-        }
-        let format = fields.text("format").and_then(|number| number.parse().ok());
-        rutter_vault::Error::check_format(path.as_ref(), format.unwrap_or(FORMAT), FORMAT)?;
-        let kind = fields
-            .get("kind")
-            .and_then(|kind| Kind::deserialize(kind).ok())
-            .filter(|kind| *kind != Kind::Capture);
-        let (migration, files) =
-            sections(slice(text, fields.body_start..text.len())).map_err(invalid)?;
-        Ok(Self {
-            id: fields.text("id").unwrap_or_else(|| Self::id_at(path)),
-            kind: kind.unwrap_or(Kind::Edit),
-            title: one_line(&fields.text("title").unwrap_or_default()),
-            actor: fields.text("actor").unwrap_or_default(),
-            created: fields.text("created").unwrap_or_default(),
-            project: fields.text("project"),
-            order: fields.text("order"),
-            gist: fields
-                .text("gist")
-                .filter(|gist| gist.chars().all(|c| c.is_ascii_hexdigit()))
-                .unwrap_or_else(|| hash_of(text)),
-            migration,
-            files,
-            path: path.into(),
-        })
-    }
-
-    pub fn to_text(&self) -> String {
-        let known = [
-            ("id", &self.id),
-            ("kind", &self.kind.name()),
-            ("title", &self.title),
-            ("actor", &self.actor),
-            ("created", &self.created),
-            ("gist", &self.gist),
-        ]
-        .map(|(name, value)| (name, Some(value.clone())));
-        let fields = known
-            .into_iter()
-            .chain([("project", self.project.clone()), ("order", self.order.clone())]);
-        let fields: String = fields
-            .filter_map(|(name, value)| Some(format!("{name}: {}\n", quote(&value?))))
-            .collect();
-        let mut files: Vec<&FileEdit> = self.files.iter().collect();
-        files.sort_by_key(|file| (!path::is_markdown(&file.path), !path::is_rows(&file.path)));
-        let sections = self.migration.to_sections()
-            + &files.into_iter().map(FileEdit::to_section).collect::<String>();
-        format!("---\ntype: proposal\nformat: {FORMAT}\n{fields}---\n\n{HINT}\n{sections}")
-    }
-
-    /// Changes with any edit of what the proposal would write.
-    pub fn hash(&self) -> String {
-        hash_of(
-            &(self.migration.to_sections()
-                + &self.files.iter().map(FileEdit::to_section).collect::<String>()),
-        )
-    }
-
     /// The words of its one new note; else the files that it changes.
     pub fn summary(&self) -> String {
         match &self.files[..] {
@@ -336,22 +270,14 @@ impl Proposal {
                 None => view.remove(path)?,
             }
         }
-        if clashes.is_empty() && self.kind == Kind::Evolution {
-            return view.follow_settings();
-        } else if clashes.is_empty() {
-            let notes = |is_it: fn(&&FileEdit) -> bool| {
-                self.files
-                    .iter()
-                    .filter(|file| path::is_note(&file.path))
-                    .filter(is_it)
-                    .collect::<Vec<_>>()
+        if clashes.is_empty() {
+            return match self.kind {
+                Kind::Evolution => view.follow_settings(),
+                _ => {
+                    self.mark_move(view);
+                    Ok(())
+                }
             };
-            if let ([from], [to]) =
-                (&notes(|file| file.text.is_none())[..], &notes(|file| file.base.is_none())[..])
-            {
-                view.mark_as_moved(&from.path, &to.path);
-            }
-            return Ok(());
         }
         let again = self.order.as_ref().map_or("propose it again".into(), |order| {
             format!("answer `rutter work show {order}` again")
@@ -361,6 +287,16 @@ impl Proposal {
             format!("{} changed after {} was proposed", clashes.join(", "), self.id),
         )
         .hint(format!("nothing was changed; {again}, or take that section out of {}", self.path)))
+    }
+
+    /// One note that goes and one that comes are a move, which a proposal's file does not record.
+    fn mark_move(&self, view: &mut View) {
+        let notes = || self.files.iter().filter(|file| path::is_note(&file.path));
+        let gone: Vec<_> = notes().filter(|file| file.text.is_none()).collect();
+        let new: Vec<_> = notes().filter(|file| file.base.is_none()).collect();
+        if let ([from], [to]) = (&gone[..], &new[..]) {
+            view.mark_as_moved(&from.path, &to.path);
+        }
     }
 }
 
@@ -381,83 +317,4 @@ fn may_propose(vault: &Vault, kind: Kind, file: &str) -> bool {
         && (is_content && !is_hidden
             || kind == Kind::Evolution && shape::is_generated_path(vault, file))
         && !file.contains('\n')
-}
-
-impl FileEdit {
-    fn to_section(&self) -> String {
-        let verb = match (&self.base, &self.text) {
-            (None, _) => "Create",
-            (_, None) => "Delete",
-            _ => "Replace",
-        };
-        let base = self.base.as_ref().map(|base| format!(", which was {base}")).unwrap_or_default();
-        let Some(text) = &self.text else { return format!("\n## {verb} `{}`{base}\n", self.path) };
-        let fence =
-            "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(3) + 1);
-        let (remark, end) =
-            if text.is_empty() || text.ends_with('\n') { ("", "") } else { (UNENDED, "\n") };
-        let language = if path::is_markdown(&self.path) { "markdown" } else { "" };
-        format!(
-            "\n## {verb} `{}`{base}{remark}\n\n{fence}{language}\n{text}{end}{fence}\n",
-            self.path
-        )
-    }
-}
-
-fn sections(body: &str) -> Result<(Migration, Vec<FileEdit>), String> {
-    let (mut migration, mut files, mut lines) = (Migration::default(), Vec::new(), body.lines());
-    while let Some(line) = lines.next() {
-        let Some(heading) = line.strip_prefix("## ") else {
-            if line.starts_with("```") || !files.is_empty() && !line.trim().is_empty() {
-                return Err(format!(
-                    "`{}` stands outside any file's block, and would be lost",
-                    truncate(line, 40)
-                ));
-            }
-            continue;
-        };
-        if migration.read(heading) {
-            continue;
-        }
-        let parts =
-            heading.split_once(" `").and_then(|(verb, rest)| Some((verb, rest.rsplit_once('`')?)));
-        let Some((verb @ ("Create" | "Replace" | "Delete"), (path, remarks))) = parts else {
-            return Err(format!("`{line}` is not a heading such as ## Create `notes/name.md`"));
-        };
-        let base = remarks
-            .strip_prefix(", which was ")
-            .and_then(|rest| rest.get(..HASH_LENGTH))
-            .map(str::to_owned);
-        if base.is_none() != (verb == "Create") {
-            return Err(format!(
-                "the heading of {path} must say what the file was, unless it is new"
-            ));
-        }
-        let text = (verb != "Delete").then(|| {
-            block(&mut lines).ok_or_else(|| format!("the block of {path} is missing or not closed"))
-        });
-        let mut text = text.transpose()?;
-        text.iter_mut()
-            .filter(|_| remarks.contains(UNENDED))
-            .for_each(|text| text.truncate(text.len().saturating_sub(1)));
-        files.push(FileEdit { path: path.into(), base, text });
-    }
-    files.sort_by(|a, b| a.path.cmp(&b.path));
-    if files.is_empty() && migration.is_empty() {
-        Err("it changes no file".into())
-    } else {
-        Ok((migration, files))
-    }
-}
-
-fn block(lines: &mut std::str::Lines<'_>) -> Option<String> {
-    let opening =
-        lines.find(|line| !line.trim().is_empty()).filter(|line| line.starts_with("```"))?;
-    let (fence, mut text) = (opening.trim_end_matches(|c| c != '`'), String::new());
-    loop {
-        match lines.next()? {
-            line if line.trim_end() == fence => return Some(text),
-            line => text.extend([line, "\n"]),
-        }
-    }
 }

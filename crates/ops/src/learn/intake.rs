@@ -80,28 +80,10 @@ impl Intake<'_> {
         let raw = extract::text(format, &bytes).map_err(unreadable)?;
         let redacted = secrets::redact(&raw);
 
-        let is_in_vault = named.as_ref().is_some_and(|(root, _)| *root == Root::ThisVault);
-        let repo = match &named {
-            Some((Root::Repo(_), _)) => file.parent().and_then(checkouts::around),
-            _ => checkouts::around(&self.cx.environment.folder).filter(|_| !is_in_vault),
-        };
-        let home = self.placement.settle_in(self.cx, &vault, repo.as_ref())?;
         let note =
             Note::parse(if format == Format::Text { "source.txt" } else { "source.md" }, &redacted);
-        let private = home.private
-            || is_in_vault && place.as_ref().is_some_and(|place| vault.is_private(place))
-            || !is_in_vault
-                && repo
-                    .as_ref()
-                    .is_some_and(|repo| named.is_some() && checkouts::is_private(self.cx, repo))
-            || standpoint::asks_for_privacy(&note.folded_fields());
-        if known.as_ref().is_some_and(|known| private && !known.private) {
-            return Err(Error::refused(
-                "private-leak",
-                "it was learnt in the open before, and what was made of it syncs",
-            ));
-        }
-        let private = known.as_ref().map_or(private, |known| known.private);
+        let (project, private) = self.home_of(file, named.as_ref(), &note, known.as_ref())?;
+
         let copied = !format.is_citable() || place.is_none();
         let cited = match (&known, &place) {
             (_, Some(place)) if !copied => place.clone(),
@@ -137,11 +119,7 @@ impl Intake<'_> {
                 () if redacted != raw => Availability::Redacted,
                 () => Availability::Present,
             },
-            project: known
-                .as_ref()
-                .map_or(home.project.or(note.frontmatter.text("project")), |known| {
-                    known.project.clone()
-                }),
+            project,
             private,
             copied,
             made,
@@ -171,6 +149,38 @@ impl Intake<'_> {
         self.registry.sources.retain(|other| other.id != source.id);
         self.registry.sources.push(source.clone());
         Ok(Taken { source, change, orders })
+    }
+
+    /// The project of a source, and whether it is private. One that is `known` keeps both.
+    fn home_of(
+        &self,
+        file: &Path,
+        named: Option<&(Root, String)>,
+        note: &Note,
+        known: Option<&Source>,
+    ) -> Result<(Option<String>, bool), Error> {
+        let vault = &self.view.vault;
+        let repo = match named {
+            Some((Root::ThisVault, _)) => None,
+            Some(_) => file.parent().and_then(checkouts::around),
+            None => checkouts::around(&self.cx.environment.folder),
+        };
+        let home = self.placement.settle_in(self.cx, vault, repo.as_ref())?;
+        let lies_in_private = match named {
+            Some((Root::ThisVault, path)) => vault.is_private(path),
+            Some(_) => repo.is_some_and(|repo| checkouts::is_private(self.cx, &repo)),
+            None => false,
+        };
+        let private =
+            home.private || lies_in_private || standpoint::asks_for_privacy(&note.folded_fields());
+        match known {
+            Some(known) if private && !known.private => Err(Error::refused(
+                "private-leak",
+                "it was learnt in the open before, and what was made of it syncs",
+            )),
+            Some(known) => Ok((known.project.clone(), known.private)),
+            None => Ok((home.project.or(note.frontmatter.text("project")), private)),
+        }
     }
 
     /// The record of this file: by its place, or, if it has moved, by its bytes.

@@ -1,5 +1,6 @@
 //! `learn`: registers sources, and opens a work order for each. Nothing is published here.
 
+mod changes;
 mod extract;
 mod intake;
 pub(crate) mod registry;
@@ -10,12 +11,12 @@ mod tasks;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use changes::Changes;
 use extract::Format;
 use intake::{Change, Intake, Taken};
 use registry::{Availability, Registry};
 pub(crate) use research::Add;
 use rutter_core::text::{count, printable};
-use rutter_vault::settings::Role;
 use rutter_vault::{Vault, walk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,6 @@ use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::note::Placement;
 use crate::operation::{Op, Reply};
 use crate::screen::{BAD, FAINT, PLACE};
-use crate::standpoint::Reader;
 use crate::view::View;
 use crate::{Error, Exit, Screen, Unit, gate, generated};
 
@@ -71,7 +71,7 @@ struct Skipped {
 }
 
 /// Runs `work` under the lock, and writes what it has registered.
-fn session(
+fn with_intake(
     cx: &Cx<'_, Publish>,
     placement: &Placement,
     dry_run: bool,
@@ -138,7 +138,7 @@ impl Files {
         cx: &Cx<'_, Publish>,
         depth: Option<rutter_vault::settings::Depth>,
     ) -> Result<Learnt, Error> {
-        session(cx, &self.placement, self.dry_run, |intake, reply| {
+        with_intake(cx, &self.placement, self.dry_run, |intake, reply| {
             intake.depth = depth;
             let mut files = Vec::new();
             for given in &self.paths {
@@ -213,86 +213,6 @@ fn is_copy(intake: &Intake<'_>, file: &Path) -> bool {
         .sources
         .iter()
         .any(|source| source.copied && intake.view.vault.root().join(&source.path) == file)
-}
-
-/// Open work for the sources that have changed, and for new files in sources/
-///
-/// An order holds only the spans that are new, and names the pages that rested on the old ones.
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Changes {
-    /// Only list what has changed
-    #[arg(long)]
-    dry_run: bool,
-}
-
-impl Op for Changes {
-    const NAME: &'static str = "learn changes";
-    type Access = Publish;
-    type Reply = Learnt;
-
-    fn run(self, cx: &Cx<'_, Publish>) -> Result<Learnt, Error> {
-        session(cx, &Placement::default(), self.dry_run, |intake, reply| {
-            let vault = intake.view.vault.clone();
-            let reader = Reader::new(cx, &vault);
-            let is_watched = |source: &&registry::Source| {
-                !source.is_retired()
-                    && reader.may_read_work(source.private, source.project.as_deref())
-            };
-            let located = |intake: &Intake<'_>| -> Vec<(registry::Source, PathBuf)> {
-                intake
-                    .registry
-                    .sources
-                    .iter()
-                    .filter(is_watched)
-                    .filter_map(|source| Some((source.clone(), source.location(cx, &vault)?)))
-                    .collect()
-            };
-            let is_document = |file: &&str| {
-                let is_signpost = rutter_core::path::stem(file).eq_ignore_ascii_case("readme")
-                    && rutter_core::path::parent(file) == vault.folder(Role::Sources);
-                vault.is_in(Role::Sources, file)
-                    && Format::of_name(file).is_some()
-                    && !is_signpost
-                    && reader.may_read_in(&intake.view, file)
-            };
-            let is_registered = |file: &&str| {
-                intake
-                    .registry
-                    .sources
-                    .iter()
-                    .any(|one| one.path == **file || one.original.as_deref() == Some(file))
-            };
-            let new = intake
-                .view
-                .paths()
-                .filter(is_document)
-                .filter(|file| !is_registered(file))
-                .filter_map(|file| vault.locate(file).ok());
-            let files: Vec<PathBuf> = located(intake)
-                .into_iter()
-                .map(|(_, file)| file)
-                .chain(new)
-                .filter(|file| file.is_file())
-                .collect();
-            reply.take_all(intake, &files, None)?;
-            let all = reply.sources.len();
-            reply
-                .sources
-                .retain(|taken| taken.change != Change::Unchanged || !taken.orders.is_empty());
-            reply.unchanged = all - reply.sources.len();
-            // A copy outlives its original.
-            for (source, _) in located(intake)
-                .into_iter()
-                .filter(|(source, file)| !file.exists() && !source.copied)
-            {
-                let source = registry::Source { status: Availability::Missing, ..source };
-                source.save(&mut intake.view)?;
-                reply.sources.push(Taken { source, change: Change::Missing, orders: Vec::new() });
-            }
-            Ok(())
-        })
-    }
 }
 
 impl Reply for Learnt {

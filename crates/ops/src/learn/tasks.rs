@@ -80,7 +80,7 @@ impl Op for Tasks {
             bound(&self.since)?.map(|period| period.0),
             bound(&self.until)?.map(|period| period.1),
         );
-        super::session(cx, &Placement::default(), self.dry_run, |intake, reply| {
+        super::with_intake(cx, &Placement::default(), self.dry_run, |intake, reply| {
             let mut tasks = completed(intake);
             let position = |given: &str| {
                 let is_it = |task: &Candidate| {

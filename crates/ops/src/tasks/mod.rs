@@ -1,27 +1,28 @@
 //! `task`: a file for each, so that two machines never disagree about a list.
 
+mod close;
+mod list;
 mod open;
 
-use jiff::civil::Date;
+pub(crate) use close::{Abandon, Done};
+pub(crate) use list::List;
 pub(crate) use open::Task;
-use rutter_core::said;
-use rutter_core::text::{count, fold, one_line, printable};
+use rutter_core::text::{fold, one_line};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::brief::{RecordKind, Survey, Written};
-use crate::context::{Context, Cx, PATIENCE, Publish, Read};
+use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::evidence::checkouts;
-use crate::gate::{self, Intent, Kind, Offered, Outcome};
+use crate::gate::{self, Intent, Kind, Outcome};
 use crate::note::{self, Fields, Placement};
 use crate::operation::{Op, Reply, one_or_many};
 use crate::project::Projects;
-use crate::screen::{CAUTION, FAINT, PLACE};
 use crate::standpoint::{Reader, Standpoint};
 use crate::view::View;
-use crate::{Error, Screen, inherited, period, project};
+use crate::{Error, period, project};
 
 /// The open tasks that the caller may see, in order. Inside a project and unless `everywhere`,
 /// only its own and the global ones.
@@ -138,90 +139,6 @@ impl Op for Add {
     }
 }
 
-/// List the open tasks, in the order of the brief
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct List {
-    /// Those of every project, even inside one
-    #[arg(long)]
-    all: bool,
-    /// Only reminders that are due
-    #[arg(long)]
-    due: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Listed {
-    tasks: Vec<Entry>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Entry {
-    id: String,
-    path: String,
-    title: String,
-    priority: Option<String>,
-    #[schemars(with = "Option<String>")]
-    due: Option<Date>,
-    is_due: bool,
-    project: Option<String>,
-    tags: Vec<String>,
-}
-
-impl Op for List {
-    const NAME: &'static str = "task list";
-    type Access = Read;
-    type Reply = Listed;
-
-    fn run(self, cx: &Cx<'_, Read>) -> Result<Listed, Error> {
-        let vault = cx.vault_of_ours()?;
-        let entry = |(task, record): (Task, Written)| Entry {
-            id: task.id.clone(),
-            due: task.due(),
-            is_due: task.is_due(cx.today(), vault.thresholds().reminder_days),
-            project: record.field("project"),
-            tags: record.note.tags,
-            path: task.place,
-            title: task.title,
-            priority: task.priority,
-        };
-        Ok(Listed {
-            tasks: open_tasks(cx, &vault, self.all)?
-                .into_iter()
-                .map(entry)
-                .filter(|task| task.is_due || !self.due)
-                .collect(),
-        })
-    }
-}
-
-impl Reply for Listed {
-    fn render(&self, screen: &Screen) -> String {
-        let line = |(task, number): (&Entry, usize)| {
-            let due = task.due.map(|day| {
-                screen.paint(if task.is_due { CAUTION } else { FAINT }, &format!("  due {day}"))
-            });
-            let about = task
-                .priority
-                .iter()
-                .map(|priority| format!("priority {priority}"))
-                .chain(task.project.clone())
-                .map(|fact| screen.paint(FAINT, &format!("  {fact}")));
-            format!(
-                "{number:>2}. {}{}  {}\n",
-                printable(&task.title),
-                due.into_iter().chain(about).collect::<String>(),
-                screen.paint(PLACE, &format!("[{}]", task.id))
-            )
-        };
-        if self.tasks.is_empty() {
-            "No open task.\n".into()
-        } else {
-            self.tasks.iter().zip(1..).map(line).collect()
-        }
-    }
-}
-
 /// Put these tasks first, in this order
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -260,149 +177,5 @@ impl Op for Reorder {
             view.put(file, fields.apply(file, &note::text_of(&view, file)?)?)?;
         }
         gate::edit(cx, &door, view, Intent::new(Kind::Task, "Reorder tasks"))
-    }
-}
-
-/// Finish a task, with its outcome; its lessons are offered to the inbox
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Done {
-    /// Its id, or some words of its title
-    task: String,
-    /// What came of it. A sentence that gives a cause or a rule is offered as a lesson
-    #[arg(long, value_name = "TEXT")]
-    outcome: Option<String>,
-    /// Something that should outlast it; repeatable
-    #[arg(long = "lesson", value_name = "TEXT")]
-    lessons: Vec<String>,
-}
-
-/// Closes the task, and gives its file.
-fn close(
-    cx: &Context<'_>,
-    view: &mut View,
-    given: &str,
-    status: &str,
-    sections: &[(&str, String)],
-) -> Result<String, Error> {
-    let (Written { path: file, inherited, .. }, mut fields) =
-        (find(cx, &view.vault, given)?, Fields::default());
-    if let Some(item) = inherited {
-        return inherited::close(view, &item).map(|()| item.file.into());
-    }
-    fields.set("status", Some(status));
-    fields.set("completed", Some(cx.today().to_string()));
-    fields.unset("position");
-    let mut text = fields.apply(&file, &note::text_of(view, &file)?)?;
-    for (heading, words) in sections.iter().filter(|(_, words)| !words.trim().is_empty()) {
-        text = format!("{}\n\n## {heading}\n\n{}\n", text.trim_end(), words.trim());
-    }
-    view.put(&file, text).map(|()| file)
-}
-
-impl Op for Done {
-    const NAME: &'static str = "task done";
-    type Access = Publish;
-    type Reply = Outcome;
-
-    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view, outcome) =
-            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, self.outcome.unwrap_or_default());
-        let listed: String =
-            self.lessons.iter().map(|lesson| format!("- {}\n", one_line(lesson))).collect();
-        let file = close(
-            cx,
-            &mut view,
-            &self.task,
-            "done",
-            &[("Outcome", outcome.clone()), ("Lessons", listed)],
-        )?;
-        let project = view.note(&file).and_then(|reading| reading.note.frontmatter.text("project"));
-        let mut reply = gate::edit(
-            cx,
-            &door,
-            view,
-            Intent {
-                project: project.clone(),
-                ..Intent::new(Kind::Task, format!("Finish {file}"))
-            },
-        )?;
-        let stated = said::sentences(&outcome).into_iter().filter(|sentence| {
-            !said::Report::read(sentence).causes.is_empty()
-                || said::worth_keeping("", sentence).is_some()
-        });
-        let mut offered = Vec::new();
-        for lesson in self
-            .lessons
-            .iter()
-            .map(|lesson| one_line(lesson))
-            .chain(stated)
-            .filter(|lesson| !lesson.is_empty())
-        {
-            let (mut view, title, mut fields) =
-                (View::open(&vault)?, gate::first_sentence(&lesson), Fields::default());
-            let place = gate::free_path(
-                &view,
-                &project::folder(&vault, Role::Notes, view.is_private(&file)),
-                &title,
-                &lesson,
-            );
-            fields.set("title", Some(title.clone()));
-            fields.set("description", Some(lesson.clone()));
-            fields.set("category", Some("lesson"));
-            fields.set("project", project.clone());
-            fields.set("task", Some(format!("[[{}]]", file.trim_end_matches(".md"))));
-            fields.set("created", Some(cx.today().to_string()));
-            view.put(&place, format!("{}\n{lesson}\n", fields.apply(&place, "")?))?;
-            match gate::offer(
-                cx,
-                &door,
-                view,
-                Intent {
-                    gist: Some(fold(&lesson)),
-                    project: project.clone(),
-                    ..Intent::new(Kind::Note, title)
-                },
-            )? {
-                Offered::New(offer) => offered.push(offer.id),
-                Offered::Dropped(reason) => reply.notices.extend(reason),
-                Offered::Waiting => {}
-            }
-        }
-        reply.notices.extend((!offered.is_empty()).then(|| {
-            format!("{} in the inbox: {}", count(offered.len(), "lesson"), offered.join(", "))
-        }));
-        Ok(reply)
-    }
-}
-
-/// Give a task up; its file stays
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Abandon {
-    /// Its id, or some words of its title
-    task: String,
-    /// Why
-    #[arg(long, value_name = "TEXT")]
-    reason: Option<String>,
-}
-
-impl Op for Abandon {
-    const NAME: &'static str = "task drop";
-    type Access = Publish;
-    type Reply = Outcome;
-
-    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let file = close(
-            cx,
-            &mut view,
-            &self.task,
-            "dropped",
-            &[("Why it was dropped", self.reason.unwrap_or_default())],
-        )?;
-        gate::edit(cx, &door, view, Intent::new(Kind::Task, format!("Drop {file}")))
     }
 }

@@ -1,0 +1,158 @@
+//! `task done` and `task drop`. The file stays, and gains the outcome or the reason.
+
+use rutter_core::said;
+use rutter_core::text::{count, fold, one_line};
+use rutter_vault::Vault;
+use rutter_vault::settings::Role;
+use rutter_vault::write::Door;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::find;
+use crate::brief::Written;
+use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::gate::{self, Intent, Kind, Offered, Outcome};
+use crate::note::{self, Fields};
+use crate::operation::{Op, Reply};
+use crate::view::View;
+use crate::{Error, inherited, project};
+
+/// Finish a task, with its outcome; its lessons are offered to the inbox
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Done {
+    /// Its id, or some words of its title
+    task: String,
+    /// What came of it. A sentence that gives a cause or a rule is offered as a lesson
+    #[arg(long, value_name = "TEXT")]
+    outcome: Option<String>,
+    /// Something that should outlast it; repeatable
+    #[arg(long = "lesson", value_name = "TEXT")]
+    lessons: Vec<String>,
+}
+
+/// Closes the task, and gives its file.
+fn close(
+    cx: &Context<'_>,
+    view: &mut View,
+    given: &str,
+    status: &str,
+    sections: &[(&str, String)],
+) -> Result<String, Error> {
+    let (Written { path: file, inherited, .. }, mut fields) =
+        (find(cx, &view.vault, given)?, Fields::default());
+    if let Some(item) = inherited {
+        return inherited::close(view, &item).map(|()| item.file.into());
+    }
+    fields.set("status", Some(status));
+    fields.set("completed", Some(cx.today().to_string()));
+    fields.unset("position");
+    let mut text = fields.apply(&file, &note::text_of(view, &file)?)?;
+    for (heading, words) in sections.iter().filter(|(_, words)| !words.trim().is_empty()) {
+        text = format!("{}\n\n## {heading}\n\n{}\n", text.trim_end(), words.trim());
+    }
+    view.put(&file, text).map(|()| file)
+}
+
+impl Op for Done {
+    const NAME: &'static str = "task done";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view, outcome) =
+            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, self.outcome.unwrap_or_default());
+        let listed: String =
+            self.lessons.iter().map(|lesson| format!("- {}\n", one_line(lesson))).collect();
+        let file = close(
+            cx,
+            &mut view,
+            &self.task,
+            "done",
+            &[("Outcome", outcome.clone()), ("Lessons", listed)],
+        )?;
+        let project = view.note(&file).and_then(|reading| reading.note.frontmatter.text("project"));
+        let mut reply = gate::edit(
+            cx,
+            &door,
+            view,
+            Intent {
+                project: project.clone(),
+                ..Intent::new(Kind::Task, format!("Finish {file}"))
+            },
+        )?;
+        let stated = said::sentences(&outcome).into_iter().filter(|sentence| {
+            !said::Report::read(sentence).causes.is_empty()
+                || said::worth_keeping("", sentence).is_some()
+        });
+        let mut offered = Vec::new();
+        let lessons = self.lessons.iter().map(|lesson| one_line(lesson)).chain(stated);
+        for lesson in lessons.filter(|lesson| !lesson.is_empty()) {
+            match offer_lesson(cx, &door, &vault, &file, project.clone(), &lesson)? {
+                Offered::New(offer) => offered.push(offer.id),
+                Offered::Dropped(reason) => reply.notices.extend(reason),
+                Offered::Waiting => {}
+            }
+        }
+        reply.notices.extend((!offered.is_empty()).then(|| {
+            format!("{} in the inbox: {}", count(offered.len(), "lesson"), offered.join(", "))
+        }));
+        Ok(reply)
+    }
+}
+
+/// Proposes a note that holds `lesson`, and links to the `task` that taught it.
+fn offer_lesson(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    vault: &Vault,
+    task: &str,
+    project: Option<String>,
+    lesson: &str,
+) -> Result<Offered, Error> {
+    let mut view = View::open(vault)?;
+    let title = gate::first_sentence(lesson);
+    let folder = project::folder(vault, Role::Notes, view.is_private(task));
+    let file = gate::free_path(&view, &folder, &title, lesson);
+    let mut fields = Fields::default();
+    fields.set("title", Some(title.clone()));
+    fields.set("description", Some(lesson));
+    fields.set("category", Some("lesson"));
+    fields.set("project", project.clone());
+    fields.set("task", Some(format!("[[{}]]", task.trim_end_matches(".md"))));
+    fields.set("created", Some(cx.today().to_string()));
+    view.put(&file, format!("{}\n{lesson}\n", fields.apply(&file, "")?))?;
+    let intent = Intent { gist: Some(fold(lesson)), project, ..Intent::new(Kind::Note, title) };
+    gate::offer(cx, door, view, intent)
+}
+
+/// Give a task up; its file stays
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Abandon {
+    /// Its id, or some words of its title
+    task: String,
+    /// Why
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+}
+
+impl Op for Abandon {
+    const NAME: &'static str = "task drop";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let file = close(
+            cx,
+            &mut view,
+            &self.task,
+            "dropped",
+            &[("Why it was dropped", self.reason.unwrap_or_default())],
+        )?;
+        gate::edit(cx, &door, view, Intent::new(Kind::Task, format!("Drop {file}")))
+    }
+}
