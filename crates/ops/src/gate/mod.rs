@@ -140,8 +140,8 @@ pub(crate) fn propose(
     Ok(Outcome { notices, ..outcome })
 }
 
-/// For a miner or the librarian: the new proposal's id, or nothing if the same waits already, was
-/// rejected, or does not pass the checks.
+/// Proposes what rutter thought of itself. It is no error if the same waits already, was rejected,
+/// or does not pass the checks.
 pub(crate) fn offer(
     cx: &Context<'_>,
     door: &Door<'_>,

@@ -60,11 +60,11 @@ pub(crate) struct Init {
 impl Op for Init {
     const NAME: &'static str = "init";
     type Access = Publish;
-    type Reply = reply::Either;
+    type Reply = reply::InitReply;
 
-    fn run(self, cx: &Cx<'_, Publish>) -> Result<reply::Either, Error> {
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<reply::InitReply, Error> {
         if self.schema {
-            return Ok(reply::Either::Schema(Answers::schema()));
+            return Ok(reply::InitReply::Schema(Answers::schema()));
         }
         let named = self.folder.as_ref().map(|folder| cx.environment.absolute(folder));
         let folder = named
@@ -107,7 +107,7 @@ impl Op for Init {
         reply.created = plan.edits.iter().map(|edit| edit.path.clone()).collect();
         reply.notices.extend(inherited::hooks::remarks(cx, &folder));
         if self.dry_run {
-            return Ok(reply::Either::Made(Box::new(reply)));
+            return Ok(reply::InitReply::Made(Box::new(reply)));
         }
         std::fs::create_dir_all(&folder).map_err(rutter_vault::Error::io("create", &folder))?;
         let vault = Vault::open(&folder)?;
@@ -125,7 +125,7 @@ impl Op for Init {
             editor.set_home(&name);
         }
         editor.save()?;
-        Ok(reply::Either::Made(Box::new(reply)))
+        Ok(reply::InitReply::Made(Box::new(reply)))
     }
 }
 

@@ -16,7 +16,7 @@ const NAMED: usize = 6;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
-pub(crate) enum Either {
+pub(crate) enum InitReply {
     Made(Box<Initialised>),
     /// With `--schema`.
     Schema(serde_json::Value),
@@ -60,7 +60,7 @@ impl Initialised {
     }
 }
 
-impl Reply for Either {
+impl Reply for InitReply {
     fn render(&self, screen: &Screen) -> String {
         let made = match self {
             Self::Made(made) => made,

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::finds::{Find, Kind, Seam};
+use super::finds::{Find, FindList, Kind};
 use super::propose;
 use crate::archive::{self, Archive, Turn};
 use crate::context::Context;
@@ -53,11 +53,11 @@ fn criteria_file(vault: &Vault) -> String {
     format!("{}/save-criteria.md", vault.folder(Role::Ops))
 }
 
-fn seam(archive: &Archive, vault: &Vault, id: &str) -> Result<Seam, Error> {
+fn finds_of(archive: &Archive, vault: &Vault, id: &str) -> Result<FindList, Error> {
     let summary = archive
         .summary(id)?
         .ok_or_else(|| Error::failure("not-found", format!("this device has no session {id}")))?;
-    Ok(Seam::of(archive, vault, &Projects::load(vault), &summary))
+    Ok(FindList::of(archive, vault, &Projects::load(vault), &summary))
 }
 
 pub(super) fn open(
@@ -72,7 +72,7 @@ pub(super) fn open(
     }
     for given in sessions {
         let id = archive::pick(given, archive.ids().iter().map(String::as_str))?;
-        let Seam { project, private, .. } = seam(&archive, vault, &id)?;
+        let FindList { project, private, .. } = finds_of(&archive, vault, &id)?;
         if !Reader::new(cx, vault).may_read_work(private, project.as_deref()) {
             return Err(Error::failure("not-found", format!("there is no session `{given}`")));
         }
@@ -126,7 +126,7 @@ pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submit
     let (distillate, mut faults) = work::shaped::<Distillate>(result);
     let (memories, turns) =
         (distillate.map(|one| one.memories).unwrap_or_default(), turns(cx, order)?);
-    let mut seam = seam(&Archive::of(cx)?, &view.vault, &order.source)?;
+    let mut list = finds_of(&Archive::of(cx)?, &view.vault, &order.source)?;
     faults.extend(
         (memories.len() > MOST_MEMORIES).then(|| {
             Fault::new("field-invalid", "memories", format!("give at most {MOST_MEMORIES}"))
@@ -163,12 +163,12 @@ pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submit
             ));
         }
         let words = one_line(&secrets::redact(&memory.text));
-        seam.stored
+        list.stored
             .finds
             .retain(|find| find.settled || find.turn != turn.number || find.kind != memory.kind);
-        if seam.stored.finds.iter().all(|find| find.words != words) {
+        if list.stored.finds.iter().all(|find| find.words != words) {
             let citation = Some(turn.citation(&order.source));
-            seam.stored.finds.push(Find {
+            list.stored.finds.push(Find {
                 kind: memory.kind,
                 words,
                 context: String::new(),
@@ -183,7 +183,7 @@ pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submit
     if !faults.is_empty() || dry_run {
         return Ok(Submitted { outcome: gate::Outcome { dry_run, ..Default::default() }, faults });
     }
-    seam.save()?;
+    list.save()?;
     view.remove(&order.file(&view.vault))?;
     let outcome = gate::record(cx, door, &view, "Close a work order")?;
     let mined =

@@ -57,8 +57,8 @@ pub(super) struct Stored {
     pub finds: Vec<Find>,
 }
 
-/// A session, or one of a host's memory folders.
-pub(super) struct Seam {
+/// What was found in one session, or in one of a host's memory folders.
+pub(super) struct FindList {
     pub file: std::path::PathBuf,
     pub session: Option<String>,
     pub project: Option<String>,
@@ -66,7 +66,7 @@ pub(super) struct Seam {
     pub stored: Stored,
 }
 
-impl Seam {
+impl FindList {
     pub fn save(&self) -> Result<(), Error> {
         state::jot(&self.file, &self.stored)
     }
@@ -99,26 +99,26 @@ impl Seam {
 }
 
 /// Every session of this device, oldest first, with its new turns read.
-pub(super) fn seams(cx: &Context<'_>, vault: &Vault) -> Result<Vec<Seam>, Error> {
+pub(super) fn of_sessions(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Error> {
     let (archive, projects) = (Archive::of(cx)?, Projects::load(vault));
     let mut summaries = archive.summaries();
     summaries.sort_by_key(|summary| summary.ended);
-    let mut seams = Vec::new();
+    let mut lists = Vec::new();
     for summary in &summaries {
-        let mut seam = Seam::of(&archive, vault, &projects, summary);
-        if seam.stored.entries != summary.entries {
-            read(&archive, summary, &mut seam.stored);
-            seam.save()?;
+        let mut list = FindList::of(&archive, vault, &projects, summary);
+        if list.stored.entries != summary.entries {
+            read(&archive, summary, &mut list.stored);
+            list.save()?;
             cx.environment.report(
                 "Reading sessions",
                 Unit::Items,
-                seams.len() + 1,
+                lists.len() + 1,
                 summaries.len(),
             );
         }
-        seams.push(seam);
+        lists.push(list);
     }
-    Ok(seams)
+    Ok(lists)
 }
 
 fn read(archive: &Archive, summary: &Summary, stored: &mut Stored) {
@@ -197,8 +197,8 @@ pub(crate) fn ignored_directives(cx: &Context<'_>, view: &View) -> Result<Vec<Ig
     let mut directives = Directive::all(view);
     directives.retain(|directive| reader.may_read_in(view, &directive.path));
     let mut turns: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    let sessions = if directives.is_empty() { Vec::new() } else { seams(cx, &view.vault)? };
-    for Seam { session, stored, .. } in &sessions {
+    let sessions = if directives.is_empty() { Vec::new() } else { of_sessions(cx, &view.vault)? };
+    for FindList { session, stored, .. } in &sessions {
         let rules = stored
             .finds
             .iter()

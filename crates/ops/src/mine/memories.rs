@@ -9,7 +9,7 @@ use rutter_hosts::Host;
 use rutter_index::read_note;
 use rutter_vault::{Vault, disk};
 
-use super::finds::{Find, Kind, Seam, Stored};
+use super::finds::{Find, FindList, Kind, Stored};
 use crate::archive::Archive;
 use crate::context::Context;
 use crate::project::Projects;
@@ -17,10 +17,10 @@ use crate::{Error, state};
 
 const LONGEST_CHARS: usize = 2_000;
 
-pub(super) fn seams(cx: &Context<'_>, vault: &Vault) -> Result<Vec<Seam>, Error> {
+pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Error> {
     let (archive, projects, home) =
         (Archive::of(cx)?, Projects::load(vault), cx.environment.home()?);
-    let (summaries, mut seams) = (archive.summaries(), Vec::new());
+    let (summaries, mut lists) = (archive.summaries(), Vec::new());
     let folders = [Host::Claude, Host::Gemini].into_iter().filter_map(|host| {
         host.memories_folder(&host.user_folder(&home, |name| cx.environment.path_variable(name)))
     });
@@ -33,7 +33,7 @@ pub(super) fn seams(cx: &Context<'_>, vault: &Vault) -> Result<Vec<Seam>, Error>
         let session = summaries.iter().find(|summary| {
             summary.origin.folder.as_ref().is_some_and(|place| slug(place) == slug(&named))
         });
-        let known = session.map(|summary| Seam::of(&archive, vault, &projects, summary));
+        let known = session.map(|summary| FindList::of(&archive, vault, &projects, summary));
         let file = cx
             .state_folder(vault)?
             .join("memories")
@@ -60,7 +60,7 @@ pub(super) fn seams(cx: &Context<'_>, vault: &Vault) -> Result<Vec<Seam>, Error>
         // A project that cannot be told may be a private one.
         let private =
             known.as_ref().map_or(!vault.private_remotes().is_empty(), |known| known.private);
-        seams.push(Seam {
+        lists.push(FindList {
             file,
             session: None,
             project: known.and_then(|known| known.project),
@@ -68,7 +68,7 @@ pub(super) fn seams(cx: &Context<'_>, vault: &Vault) -> Result<Vec<Seam>, Error>
             stored,
         });
     }
-    Ok(seams)
+    Ok(lists)
 }
 
 /// A topic's file is one memory. The main file is a list, whose links only name those files.

@@ -9,7 +9,7 @@ use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::finds::{self, Find, Kind, Seam};
+use super::finds::{self, Find, FindList, Kind};
 use super::{Mined, memories};
 use crate::context::Context;
 use crate::directives::{self, Directive};
@@ -42,7 +42,7 @@ struct Group {
     rule: Rule,
     project: Option<String>,
     private: bool,
-    /// Each as its seam and its place there.
+    /// Each as its list and its place there.
     members: Vec<(usize, usize)>,
     reversed: Vec<(usize, usize)>,
     sources: Vec<String>,
@@ -89,18 +89,18 @@ impl Group {
     }
 }
 
-fn groups(seams: &[Seam], recurrences: usize) -> Vec<Group> {
+fn groups(lists: &[FindList], recurrences: usize) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
-    for (at, seam) in seams.iter().enumerate() {
-        for (index, find) in seam.stored.finds.iter().enumerate().filter(|(_, find)| !find.settled)
+    for (at, list) in lists.iter().enumerate() {
+        for (index, find) in list.stored.finds.iter().enumerate().filter(|(_, find)| !find.settled)
         {
-            let project = seam.project.clone().filter(|_| !find.global || seam.private);
+            let project = list.project.clone().filter(|_| !find.global || list.private);
             let sources = find.citation.iter().cloned().collect();
             let new = Group {
                 rule: Rule::read(&find.words),
                 find: find.clone(),
                 project,
-                private: seam.private,
+                private: list.private,
                 members: vec![(at, index)],
                 reversed: Vec::new(),
                 sources,
@@ -155,14 +155,14 @@ pub(super) fn run(
     reader: Option<&Reader<'_>>,
 ) -> Result<Mined, Error> {
     let (limits, quota_file) = (vault.thresholds(), cx.state_folder(vault)?.join("mined.json"));
-    let mut seams = finds::seams(cx, vault)?;
+    let mut lists = finds::of_sessions(cx, vault)?;
     if with_memories {
-        seams.extend(memories::seams(cx, vault)?);
+        lists.extend(memories::finds(cx, vault)?);
     }
     if let Some(reader) = reader {
-        seams.retain(|seam| reader.may_read_work(seam.private, seam.project.as_deref()));
+        lists.retain(|list| reader.may_read_work(list.private, list.project.as_deref()));
     }
-    let (groups, mut reply) = (groups(&seams, limits.recurrences), Mined::default());
+    let (groups, mut reply) = (groups(&lists, limits.recurrences), Mined::default());
     if groups.is_empty() {
         return Ok(reply);
     }
@@ -193,9 +193,9 @@ pub(super) fn run(
                 Offered::Dropped(reason) => reply.notices.extend(reason),
             }
         }
-        for &(seam, index) in group.members.iter().chain(&group.reversed) {
-            seams[seam].stored.finds[index].settled = true;
-            seams[seam].save()?;
+        for &(list, index) in group.members.iter().chain(&group.reversed) {
+            lists[list].stored.finds[index].settled = true;
+            lists[list].save()?;
         }
         state::jot(
             &quota_file,

@@ -1,4 +1,4 @@
-//! `consolidate`: the librarian's round.
+//! `consolidate`: proposes fresh project pages and tidier notes, or opens orders for a model to.
 
 use rutter_core::text::count;
 use schemars::JsonSchema;
@@ -62,15 +62,15 @@ impl Op for Consolidate {
             (cx.door(&vault, PATIENCE)?, View::open(&vault)?, Consolidated::default());
         let mut orders = pages::refresh(cx, &door, &view, self.orders, &mut reply)?;
         if !self.pages {
-            let shelf = tidy::Shelf::of(cx, &view);
-            shelf.propose(cx, &door, self.orders, &mut reply)?;
+            let live = tidy::LiveNotes::of(cx, &view);
+            live.propose(cx, &door, self.orders, &mut reply)?;
             orders.extend(
-                self.orders.then(|| judgment::orders(cx, &view, &shelf)).into_iter().flatten(),
+                self.orders.then(|| judgment::orders(cx, &view, &live)).into_iter().flatten(),
             );
         }
         orders.retain(|order| !view.exists(&order.file(&vault)));
         orders.iter().try_for_each(|order| view.store(&order.file(&vault), order))?;
-        gate::record(cx, &door, &view, "Open the librarian's work")?;
+        gate::record(cx, &door, &view, "Open work orders")?;
         reply.orders = orders.into_iter().map(|order| order.id).collect();
         Ok(reply)
     }

@@ -1,4 +1,4 @@
-//! The librarian's questions for a model: whether two similar notes agree, and what a cluster says.
+//! What `consolidate` asks a model: whether two similar notes agree, and what a cluster says.
 
 use rutter_core::text::{one_line, truncate, without_comments};
 use rutter_core::{hash, secrets};
@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::tidy::{self, AT_A_TIME, Entry, Shelf};
+use super::tidy::{self, AT_A_TIME, Entry, LiveNotes};
 use crate::context::Context;
 use crate::gate::{self, Intent};
 use crate::view::{Links, View, places};
@@ -64,7 +64,7 @@ fn judged_file(view: &View, order: &Order) -> String {
     format!("{}/{}.json", places::records(&view.vault, "judged", order.private), order.id)
 }
 
-pub(super) fn orders(cx: &Context<'_>, view: &View, shelf: &Shelf<'_>) -> Vec<Order> {
+pub(super) fn orders(cx: &Context<'_>, view: &View, live: &LiveNotes<'_>) -> Vec<Order> {
     let order = |kind, title, source: &str, notes: &[&Entry<'_>]| {
         let key: String = notes.iter().map(|note| hash::pin(note.reading.body())).collect();
         let (private, project) = (view.is_private(notes[0].file), notes[0].project.clone());
@@ -78,14 +78,14 @@ pub(super) fn orders(cx: &Context<'_>, view: &View, shelf: &Shelf<'_>) -> Vec<Or
         .keyed(&key)
     };
     let is_new = |order: &Order| !view.exists(&judged_file(view, order));
-    let pairs = shelf
+    let pairs = live
         .similar()
         .into_iter()
-        .filter(|(likeness, a, b)| !Shelf::are_duplicates(*likeness, a, b));
+        .filter(|(likeness, a, b)| !LiveNotes::are_duplicates(*likeness, a, b));
     let pairs = pairs.map(|(_, a, b)| {
         order(Kind::Compare, format!("Compare {} with {}", a.file, b.file), "", &[a, b])
     });
-    let clusters = shelf.clusters().into_iter().map(|(tag, members)| {
+    let clusters = live.clusters().into_iter().map(|(tag, members)| {
         order(Kind::Synthesise, format!("Synthesise the notes on {tag}"), &tag, &members)
     });
     pairs.filter(is_new).take(AT_A_TIME).chain(clusters.filter(is_new).take(AT_A_TIME)).collect()
@@ -176,8 +176,8 @@ fn synthesise(
 ) -> Result<(String, Vec<Fault>), Error> {
     let (synthesis, mut faults) = work::shaped::<Synthesis>(result);
     let (before, claims) = (View::open(&view.vault)?, synthesis.unwrap_or_default().claims);
-    let (shelf, links, mut introduction) =
-        (Shelf::of(cx, &before), Links::new(&before), String::new());
+    let (live, links, mut introduction) =
+        (LiveNotes::of(cx, &before), Links::new(&before), String::new());
     for (index, claim) in claims.iter().enumerate() {
         let cited: Vec<&String> = spans
             .iter()
@@ -203,11 +203,8 @@ fn synthesise(
         introduction +=
             &format!("{} ({})\n\n", one_line(&claim.text).replace("<!--", "<!-"), names.join(", "));
     }
-    let members: Vec<&Entry<'_>> = shelf
-        .notes
-        .iter()
-        .filter(|note| order.notes.iter().any(|file| file == note.file))
-        .collect();
+    let members: Vec<&Entry<'_>> =
+        live.notes.iter().filter(|note| order.notes.iter().any(|file| file == note.file)).collect();
     if !claims.is_empty() {
         tidy::map(view, &order.source, &members, &format!("{introduction}## Notes\n\n"))?;
     }

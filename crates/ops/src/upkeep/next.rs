@@ -4,18 +4,22 @@
 use rutter_core::date;
 use rutter_core::finding::{Code, Finding, Severity};
 use rutter_core::text::{count, one_line, printable, truncate, without_comments};
-use rutter_vault::settings::Role;
+use rutter_vault::settings::{Role, Thresholds};
 use rutter_vault::{Vault, disk, foreign};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{pages, rethink, triage};
+use super::rethink::{self, Drift};
+use super::{pages, triage};
+use crate::brief::Written;
 use crate::check;
+use crate::context::Context;
 use crate::context::{Cx, Read};
 use crate::operation::{Op, Reply};
 use crate::project::{Project, Projects};
 use crate::screen::{FAINT, PLACE, STRONG};
 use crate::standpoint::Reader;
+use crate::tasks::Task;
 use crate::view::View;
 use crate::work::{self, State};
 use crate::{Error, Screen, gate, shape, tasks};
@@ -95,139 +99,190 @@ impl Op for Next {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Advice, Error> {
         let view = View::open(&cx.vault_of_ours()?)?;
-        let (vault, limits, mut actions) = (&view.vault, view.vault.thresholds(), Vec::new());
-        let mut add = |holds: bool, code, action: String, reason: String, command: &str| {
-            actions.extend(holds.then(|| Action {
-                code,
-                action,
-                reason,
-                command: format!("rutter {command}"),
-            }))
-        };
-        let (findings, tasks) = (check::faults(cx, &view)?, tasks::open_tasks(cx, vault, false)?);
-        let of = |codes: &[Code]| {
-            findings
-                .iter()
-                .filter(|finding| codes.iter().any(|code| finding.is(*code)))
-                .collect::<Vec<_>>()
-        };
-        let first = |found: &[&Finding]| {
-            found.first().map(|finding| finding.path.clone()).unwrap_or_default()
-        };
+        let mut agenda = Agenda::of(cx, &view)?;
+        agenda.add_urgent()?;
+        agenda.add_backlogs();
+        agenda.add_work_in_hand();
+        agenda.add_tidying();
+        agenda.actions.truncate(if self.all { usize::MAX } else { 1 });
+        Ok(Advice { actions: agenda.actions })
+    }
+}
 
-        let (leaks, stale) = (of(&LEAKS), of(&STALE));
-        add(
-            !leaks.is_empty(),
-            "leak",
-            format!("Mend {}", first(&leaks)),
-            format!("{} of a secret or of private work could sync", count(leaks.len(), "line")),
-            "check",
-        );
-        for (task, _) in
-            tasks.iter().filter(|(task, _)| task.is_due(cx.today(), limits.reminder_days))
-        {
-            add(
-                true,
-                "reminder",
-                task.title.clone(),
-                format!("its day is {}", task.due().unwrap_or(cx.today())),
-                &format!("task done {}", task.id),
-            );
-        }
-        add(
-            !stale.is_empty(),
-            "stale",
-            format!("Look at {}", first(&stale)),
-            format!("the evidence behind {} has changed or gone", count(stale.len(), "citation")),
-            "check",
-        );
-        for drift in rethink::drift(cx, &view)? {
-            add(true, "drift", format!("Rethink {}", drift.path), drift.message, "rethink");
-        }
-        let inbox = gate::visible(cx, &view);
-        let oldest = inbox
+/// What is known of the vault, and the actions so far, most useful first.
+struct Agenda<'a> {
+    cx: &'a Context<'a>,
+    view: &'a View,
+    limits: Thresholds,
+    findings: Vec<Finding>,
+    tasks: Vec<(Task, Written)>,
+    inbox_items: usize,
+    /// How long the oldest has waited.
+    inbox_days: i32,
+    open_orders: usize,
+    failed_orders: usize,
+    observations: usize,
+    actions: Vec<Action>,
+}
+
+fn action(
+    code: &'static str,
+    action: impl Into<String>,
+    reason: impl Into<String>,
+    command: &str,
+) -> Action {
+    Action {
+        code,
+        action: action.into(),
+        reason: reason.into(),
+        command: format!("rutter {command}"),
+    }
+}
+
+impl<'a> Agenda<'a> {
+    fn of(cx: &'a Context<'a>, view: &'a View) -> Result<Self, Error> {
+        let inbox = gate::visible(cx, view);
+        let days = inbox
             .iter()
-            .filter_map(|(_, parsed)| date::parse(parsed.as_ref().ok()?.created.get(..10)?))
-            .min()
-            .map_or(0, |day| (cx.today() - day).get_days());
-        let mut waiting =
-            format!("{} cannot reach a session until you decide", count(inbox.len(), "item"));
-        if oldest > 0 {
-            waiting += &format!("; the oldest has waited {}", count(oldest as usize, "day"));
+            .filter_map(|(_, parsed)| date::parse(parsed.as_ref().ok()?.created.get(..10)?));
+        let states = work::states(cx, view)?;
+        let orders = |wanted| states.iter().filter(|state| **state == wanted).count();
+        Ok(Self {
+            cx,
+            view,
+            limits: view.vault.thresholds(),
+            findings: check::faults(cx, view)?,
+            tasks: tasks::open_tasks(cx, &view.vault, false)?,
+            inbox_items: inbox.len(),
+            inbox_days: days.min().map_or(0, |day| (cx.today() - day).get_days()),
+            open_orders: orders(State::Open),
+            failed_orders: orders(State::Failed),
+            observations: triage::pending(cx, view).len(),
+            actions: Vec::new(),
+        })
+    }
+
+    /// The first file that has a finding with one of `codes`, and how many such findings there are.
+    fn first_with(&self, codes: &[Code]) -> Option<(String, usize)> {
+        let mut found = self.findings.iter().filter(|one| codes.iter().any(|code| one.is(*code)));
+        Some((found.next()?.path.clone(), 1 + found.count()))
+    }
+
+    fn is_due(&self, task: &Task) -> bool {
+        task.is_due(self.cx.today(), self.limits.reminder_days)
+    }
+
+    fn is_inbox_pressing(&self) -> bool {
+        self.inbox_items >= self.limits.inbox_items || self.inbox_days >= self.limits.inbox_days
+    }
+
+    fn inbox(&self) -> Option<Action> {
+        let mut reason =
+            format!("{} cannot reach a session until you decide", count(self.inbox_items, "item"));
+        if self.inbox_days > 0 {
+            reason +=
+                &format!("; the oldest has waited {}", count(self.inbox_days as usize, "day"));
         }
-        let is_pressing =
-            !inbox.is_empty() && (inbox.len() >= limits.inbox_items || oldest >= limits.inbox_days);
-        add(is_pressing, "inbox", "Go through the inbox".into(), waiting.clone(), "inbox --review");
-        let states = work::states(cx, &view)?;
-        let [failed, open] = [State::Failed, State::Open]
-            .map(|wanted| states.iter().filter(|state| **state == wanted).count());
-        add(
-            failed > 0,
-            "failed-work",
-            "Retry or drop the failed work".into(),
-            format!("{} failed, and a batch cannot go on past one", count(failed, "order")),
-            "work",
-        );
-        let (projects, reader) = (Projects::load(vault), Reader::new(cx, vault));
-        for project in pages::each_project(&projects)
-            .filter(|project| reader.may_read_in(&view, &project.main().path))
-        {
-            let behind = pages::backlog(vault, &project).0;
-            add(
-                behind >= limits.unconsolidated_sessions.max(1),
-                "consolidate",
-                format!("Bring {} up to date", project.main().title),
-                format!(
+        (self.inbox_items > 0)
+            .then(|| action("inbox", "Go through the inbox", reason, "inbox --review"))
+    }
+
+    /// What could leak, is due, or would mislead a session.
+    fn add_urgent(&mut self) -> Result<(), Error> {
+        if let Some((file, lines)) = self.first_with(&LEAKS) {
+            let reason =
+                format!("{} of a secret or of private work could sync", count(lines, "line"));
+            self.actions.push(action("leak", format!("Mend {file}"), reason, "check"));
+        }
+        for (task, _) in &self.tasks {
+            if let Some(day) = task.due().filter(|_| self.is_due(task)) {
+                let command = format!("task done {}", task.id);
+                self.actions.push(action(
+                    "reminder",
+                    &task.title,
+                    format!("its day is {day}"),
+                    &command,
+                ));
+            }
+        }
+        if let Some((file, citations)) = self.first_with(&STALE) {
+            let reason =
+                format!("the evidence behind {} has changed or gone", count(citations, "citation"));
+            self.actions.push(action("stale", format!("Look at {file}"), reason, "check"));
+        }
+        for Drift { path, message } in rethink::drift(self.cx, self.view)? {
+            self.actions.push(action("drift", format!("Rethink {path}"), message, "rethink"));
+        }
+        Ok(())
+    }
+
+    /// What has passed its threshold.
+    fn add_backlogs(&mut self) {
+        if self.is_inbox_pressing() {
+            self.actions.extend(self.inbox());
+        }
+        if self.failed_orders > 0 {
+            let reason = format!(
+                "{} failed, and a batch cannot go on past one",
+                count(self.failed_orders, "order")
+            );
+            self.actions.push(action(
+                "failed-work",
+                "Retry or drop the failed work",
+                reason,
+                "work",
+            ));
+        }
+        let vault = &self.view.vault;
+        let (projects, reader) = (Projects::load(vault), Reader::new(self.cx, vault));
+        for project in pages::each_project(&projects) {
+            let (page, behind) = (project.main(), pages::backlog(vault, &project).0);
+            if behind >= self.limits.unconsolidated_sessions.max(1)
+                && reader.may_read_in(self.view, &page.path)
+            {
+                let what = format!("Bring {} up to date", page.title);
+                let reason = format!(
                     "its page, which starts every session, is {} behind",
                     count(behind, "session")
-                ),
-                "consolidate",
-            );
+                );
+                self.actions.push(action("consolidate", what, reason, "consolidate"));
+            }
         }
-        let observations = triage::pending(cx, &view).len();
-        add(
-            observations >= limits.observations.max(1),
-            "rethink",
-            "Decide on the observations".into(),
-            format!("{observations} are pending, enough to show patterns"),
-            "rethink",
-        );
-        add(
-            open >= limits.open_orders.max(1),
-            "work",
-            "Work the queue down".into(),
-            format!("{} are open", count(open, "order")),
-            "work run",
-        );
-        if let Some((task, _)) = tasks.iter().find(|(task, record)| {
-            !task.is_due(cx.today(), limits.reminder_days) && !record.is_queued()
-        }) {
-            add(
-                true,
+        if self.observations >= self.limits.observations.max(1) {
+            let reason = format!("{} are pending, enough to show patterns", self.observations);
+            self.actions.push(action("rethink", "Decide on the observations", reason, "rethink"));
+        }
+        if self.open_orders >= self.limits.open_orders.max(1) {
+            let reason = format!("{} are open", count(self.open_orders, "order"));
+            self.actions.push(action("work", "Work the queue down", reason, "work run"));
+        }
+    }
+
+    /// The first task, then what waits but is below its threshold.
+    fn add_work_in_hand(&mut self) {
+        let first =
+            self.tasks.iter().find(|(task, record)| !self.is_due(task) && !record.is_queued());
+        if let Some((task, _)) = first {
+            let reason = format!("it is the first of {}", count(self.tasks.len(), "open task"));
+            self.actions.push(action(
                 "task",
-                task.title.clone(),
-                format!("it is the first of {}", count(tasks.len(), "open task")),
+                &task.title,
+                reason,
                 &format!("task done {}", task.id),
-            );
+            ));
         }
-        add(
-            !inbox.is_empty() && !is_pressing,
-            "inbox",
-            "Go through the inbox".into(),
-            waiting,
-            "inbox --review",
-        );
-        add(
-            open > 0 && open < limits.open_orders,
-            "work",
-            "Answer the open work".into(),
-            format!("{} must be answered before its source is knowledge", count(open, "order")),
-            "work run",
-        );
-        let queued: Vec<_> = tasks
-            .iter()
-            .filter_map(|(_, record)| record.inherited.as_ref().filter(|_| record.is_queued()))
-            .collect();
+        if !self.is_inbox_pressing() {
+            self.actions.extend(self.inbox());
+        }
+        if (1..self.limits.open_orders).contains(&self.open_orders) {
+            let reason = format!(
+                "{} must be answered before its source is knowledge",
+                count(self.open_orders, "order")
+            );
+            self.actions.push(action("work", "Answer the open work", reason, "work run"));
+        }
+        let queued = self.tasks.iter().filter(|(_, record)| record.is_queued());
+        let queued: Vec<_> = queued.filter_map(|(_, record)| record.inherited.as_ref()).collect();
         if let Some(first) = queued.first() {
             let reason = format!(
                 "it is the first of {} in {}; `rutter task done {}` closes it",
@@ -235,68 +290,58 @@ impl Op for Next {
                 first.file,
                 first.id
             );
-            add(
-                true,
-                "inherited-queue",
-                first.title.clone(),
-                reason,
-                first.command.as_deref().unwrap_or_default(),
-            );
+            let command = first.command.as_deref().unwrap_or_default();
+            self.actions.push(action("inherited-queue", &first.title, reason, command));
         }
-        let (moved, errors) = (
-            of(&[Code::CITATION_MOVED]).len(),
-            findings.iter().filter(|finding| is_other_error(vault, finding)).count(),
-        );
-        add(
-            moved > 0,
-            "moved",
-            "Re-pin what has moved".into(),
-            format!("{} name the wrong lines", count(moved, "citation")),
-            "check --fix",
-        );
-        add(
-            errors > 0,
-            "faults",
-            "Mend the broken notes".into(),
-            format!("`check` finds {}; --baseline sets old ones aside", count(errors, "error")),
-            "check",
-        );
-        if let Some(manifest) = shape::Manifest::if_sound(&view) {
+    }
+
+    /// What can wait, and last the first goal.
+    fn add_tidying(&mut self) {
+        let vault = &self.view.vault;
+        if let Some((_, moved)) = self.first_with(&[Code::CITATION_MOVED]) {
+            let reason = format!("{} name the wrong lines", count(moved, "citation"));
+            self.actions.push(action("moved", "Re-pin what has moved", reason, "check --fix"));
+        }
+        let errors = self.findings.iter().filter(|one| is_other_error(vault, one)).count();
+        if errors > 0 {
+            let reason =
+                format!("`check` finds {}; --baseline sets old ones aside", count(errors, "error"));
+            self.actions.push(action("faults", "Mend the broken notes", reason, "check"));
+        }
+        if let Some(manifest) = shape::Manifest::if_sound(self.view) {
             for (folder, role) in shape::strays(vault, &manifest) {
-                add(
-                    true,
-                    "stray-folder",
-                    format!("Move what is left in {folder}/"),
-                    format!("that folder no longer holds the {role}"),
-                    "upgrade",
-                );
+                let what = format!("Move what is left in {folder}/");
+                let reason = format!("that folder no longer holds the {role}");
+                self.actions.push(action("stray-folder", what, reason, "upgrade"));
             }
-            add(
-                shape::is_behind(&manifest),
-                "upgrade",
-                "Upgrade the generated files".into(),
-                "this rutter has newer ones; your edits are kept".into(),
-                "upgrade",
-            );
+            if shape::is_behind(&manifest) {
+                let reason = "this rutter has newer ones; your edits are kept";
+                self.actions.push(action(
+                    "upgrade",
+                    "Upgrade the generated files",
+                    reason,
+                    "upgrade",
+                ));
+            }
         }
-        add(
-            observations > 0 && observations < limits.observations,
-            "observations",
-            "Look over the observations".into(),
-            format!("{} pending", count(observations, "observation")),
-            "rethink",
-        );
-        if let Some((file, goal)) = first_goal(&view) {
-            add(
-                true,
+        if (1..self.limits.observations).contains(&self.observations) {
+            let reason = format!("{} pending", count(self.observations, "observation"));
+            self.actions.push(action(
+                "observations",
+                "Look over the observations",
+                reason,
+                "rethink",
+            ));
+        }
+        if let Some((file, goal)) = first_goal(self.view) {
+            let reason = "it is the first of your goals";
+            self.actions.push(action(
                 "goal",
                 format!("Work towards: {goal}"),
-                "it is the first of your goals".into(),
+                reason,
                 &format!("show {file}"),
-            );
+            ));
         }
-        actions.truncate(if self.all { usize::MAX } else { 1 });
-        Ok(Advice { actions })
     }
 }
 

@@ -78,38 +78,9 @@ impl Op for Rethink {
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let items = triage::pending(cx, &view);
         if let Some(outcome) = self.outcome {
-            let find = |given: &String| {
-                let found = items
-                    .iter()
-                    .find(|item| item.path == *given || path::stem(&item.path) == given);
-                found.ok_or_else(|| {
-                    Error::failure(
-                        "not-found",
-                        format!("no observation or tension `{given}` is pending"),
-                    )
-                    .hint("`rutter rethink` lists them")
-                })
-            };
-            let mut named = self.items.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-            named.sort_by_key(|item| &item.path);
-            named.dedup_by_key(|item| &item.path);
-            triage::decide(
-                cx,
-                &mut view,
-                &named,
-                outcome,
-                (self.text.as_deref(), self.target.as_deref()),
-            )?;
-            let title = format!(
-                "{outcome:?}: {}",
-                truncate(self.text.as_deref().unwrap_or(&named[0].text), 80)
-            );
-            let intent =
-                Intent { project: named[0].project.clone(), ..Intent::new(Kind::Edit, title) };
-            return Ok(Rethought {
-                decided: Some(gate::propose(cx, &door, view, intent)?),
-                ..Rethought::default()
-            });
+            let intent = self.decide(cx, &mut view, &items, outcome)?;
+            let decided = Some(gate::propose(cx, &door, view, intent)?);
+            return Ok(Rethought { decided, ..Rethought::default() });
         }
         let themes = themes(&items);
         let is_pattern = |theme: &&Vec<&Item>| {
@@ -125,36 +96,68 @@ impl Op for Rethink {
             ..Rethought::default()
         };
         if self.orders {
-            // An order goes to one runner, so each private project has its own.
-            let scope = |item: &&Item| vault.is_private(&item.path).then(|| item.project.clone());
-            let mut sorted: Vec<&Item> = themes.concat();
-            sorted.sort_by_key(scope);
-            for chunk in sorted
-                .chunk_by(|a, b| scope(a) == scope(b))
-                .flat_map(|group| group.chunks(ITEMS_PER_ORDER))
-            {
-                let notes: Vec<String> = chunk.iter().map(|item| item.path.clone()).collect();
-                let order = Order::new(
-                    cx,
-                    work::Kind::Triage,
-                    format!("Triage {}", count(notes.len(), "observation")),
-                )
-                .keyed(&notes.concat());
-                let order = Order {
-                    private: scope(&chunk[0]).is_some(),
-                    project: scope(&chunk[0]).flatten(),
-                    notes,
-                    ..order
-                };
-                if !view.exists(&order.file(&vault)) {
-                    view.store(&order.file(&vault), &order)?;
-                }
-                reply.orders.push(order.id);
-            }
+            reply.orders = open_orders(cx, &mut view, themes.concat())?;
             gate::record(cx, &door, &view, "Ask for a triage")?;
         }
         Ok(Rethought { items: items.clone(), ..reply })
     }
+}
+
+impl Rethink {
+    /// Makes the changes of the decision in `view`.
+    fn decide(
+        &self,
+        cx: &Context<'_>,
+        view: &mut View,
+        items: &[Item],
+        outcome: Outcome,
+    ) -> Result<Intent, Error> {
+        let find = |given: &String| {
+            let found =
+                items.iter().find(|item| item.path == *given || path::stem(&item.path) == given);
+            found.ok_or_else(|| {
+                Error::failure(
+                    "not-found",
+                    format!("no observation or tension `{given}` is pending"),
+                )
+                .hint("`rutter rethink` lists them")
+            })
+        };
+        let mut named = self.items.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        named.sort_by_key(|item| &item.path);
+        named.dedup_by_key(|item| &item.path);
+        triage::decide(cx, view, &named, outcome, (self.text.as_deref(), self.target.as_deref()))?;
+        let title = format!(
+            "{outcome:?}: {}",
+            truncate(self.text.as_deref().unwrap_or(&named[0].text), 80)
+        );
+        Ok(Intent { project: named[0].project.clone(), ..Intent::new(Kind::Edit, title) })
+    }
+}
+
+/// Gives their ids. An order goes to one runner, so each private project has its own.
+fn open_orders(
+    cx: &Context<'_>,
+    view: &mut View,
+    mut items: Vec<&Item>,
+) -> Result<Vec<String>, Error> {
+    let vault = view.vault.clone();
+    let scope = |item: &&Item| vault.is_private(&item.path).then(|| item.project.clone());
+    items.sort_by_key(scope);
+    let groups = items.chunk_by(|a, b| scope(a) == scope(b));
+    let mut ids = Vec::new();
+    for chunk in groups.flat_map(|group| group.chunks(ITEMS_PER_ORDER)) {
+        let notes: Vec<String> = chunk.iter().map(|item| item.path.clone()).collect();
+        let title = format!("Triage {}", count(notes.len(), "observation"));
+        let order = Order::new(cx, work::Kind::Triage, title).keyed(&notes.concat());
+        let scope = scope(&chunk[0]);
+        let order = Order { private: scope.is_some(), project: scope.flatten(), notes, ..order };
+        if !view.exists(&order.file(&vault)) {
+            view.store(&order.file(&vault), &order)?;
+        }
+        ids.push(order.id);
+    }
+    Ok(ids)
 }
 
 /// Items that have most of their words in common with another, the largest group first.

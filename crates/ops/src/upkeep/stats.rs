@@ -14,13 +14,13 @@ use serde_json::{Map, Value};
 
 use super::injected::{self, InjectedNote};
 use super::triage;
-use crate::archive::{Archive, InjectionKind};
-use crate::context::{Cx, Read};
+use crate::archive::{Archive, Injection, InjectionKind};
+use crate::context::{Context, Cx, Read};
 use crate::directives::Directive;
 use crate::operation::{Op, Reply};
 use crate::screen::{FAINT, STRONG};
 use crate::standpoint::Reader;
-use crate::view::{Graph, Links, View};
+use crate::view::{Graph, Links, Reading, View};
 use crate::{Error, Screen, check, gate, generated, sessions, tasks, work};
 
 const PERIODS: usize = 8;
@@ -52,117 +52,9 @@ impl Op for Stats {
     type Reply = Numbers;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Numbers, Error> {
-        let (view, days) = (View::open(&cx.vault()?)?, self.days.unwrap_or(7).max(1));
-        let (vault, findings, links) = (&view.vault, check::faults(cx, &view)?, Links::new(&view));
-        let is_knowledge = |file: &str| {
-            vault.is_curated(file)
-                && path::is_markdown(file)
-                && (vault.settings().is_none() || vault.is_in(Role::Notes, file))
-        };
-        let notes: Vec<_> = view
-            .notes_where(is_knowledge)
-            .filter(|(_, reading)| !generated::is_generated(&reading.note))
-            .collect();
-        let rows = || {
-            view.notes_where(path::is_rows)
-                .flat_map(|(_, reading)| &reading.note.rows)
-                .filter(|row| !row.is_retired())
-        };
-        let (archive, records) = (Archive::of(cx)?, sessions::record_files(vault));
-        let reader = Reader::new(cx, vault);
-        let recalled: Vec<_> = archive
-            .ids()
-            .iter()
-            .flat_map(|id| archive.usage(id).injections())
-            .filter(|one| {
-                one.kind == InjectionKind::Recall && one.root.as_deref() == vault.root().to_str()
-            })
-            .filter(|one| one.path.as_ref().is_none_or(|path| reader.may_read_in(&view, path)))
-            .collect();
-        let counts = [
-            ("notes", notes.len()),
-            (
-                "notes_with_citations",
-                notes.iter().filter(|(_, reading)| !reading.citations().is_empty()).count(),
-            ),
-            (
-                "superseded",
-                notes.iter().filter(|(_, reading)| reading.note.is_superseded()).count(),
-            ),
-            ("maps", notes.iter().filter(|(_, reading)| check::is_map(&reading.note)).count()),
-            (
-                "links",
-                notes
-                    .iter()
-                    .map(|(file, reading)| {
-                        reading
-                            .note
-                            .links
-                            .iter()
-                            .filter(|link| links.target(file, link).is_some())
-                            .count()
-                    })
-                    .sum(),
-            ),
-            ("facts", rows().filter(|row| row.kind() == Kind::Fact).count()),
-            (
-                "entities",
-                Graph::of(&view, |_| true)
-                    .entities
-                    .values()
-                    .filter(|entity| !entity.retired)
-                    .count(),
-            ),
-            ("directives", Directive::all(&view).len()),
-            ("sessions", records.len()),
-            ("open_tasks", tasks::open_tasks(cx, vault, true)?.len()),
-            ("inbox", gate::visible(cx, &view).len()),
-            ("work_orders", work::states(cx, &view)?.len()),
-            ("observations", triage::pending(cx, &view).len()),
-            (
-                "errors",
-                findings.iter().filter(|finding| finding.severity == Severity::Error).count(),
-            ),
-            (
-                "warnings",
-                findings.iter().filter(|finding| finding.severity == Severity::Warning).count(),
-            ),
-        ];
-        let (receipts, day) = (Receipt::all(vault), |time: jiff::Timestamp| {
-            time.to_zoned_datetime(TimeZone::system()).date()
-        });
-        let decided = |verb: &str| {
-            receipts
-                .iter()
-                .filter(|receipt| receipt.proposal.is_some() && receipt.reason.starts_with(verb))
-                .map(|receipt| day(receipt.time))
-                .collect()
-        };
-        let done = view
-            .notes_where(|file| vault.is_in(Role::Tasks, file))
-            .filter(|(_, task)| task.note.frontmatter.text("status").as_deref() == Some("done"));
-        let events: [(&str, Vec<Date>); 7] = [
-            (
-                "new_notes",
-                notes.iter().filter_map(|(file, reading)| reading.note.date(file)).collect(),
-            ),
-            (
-                "sessions",
-                records.iter().filter_map(|file| date::find(path::file_name(file))).collect(),
-            ),
-            ("accepted", decided("Accept")),
-            ("rejected", decided("Reject")),
-            (
-                "tasks_done",
-                done.filter_map(|(_, task)| date::parse(&task.note.frontmatter.text("completed")?))
-                    .collect(),
-            ),
-            ("recalled", recalled.iter().map(|one| day(one.time)).collect()),
-            (
-                "recalled_and_opened",
-                recalled.iter().filter(|one| one.opened).map(|one| day(one.time)).collect(),
-            ),
-        ];
+        let view = View::open(&cx.vault()?)?;
+        let days = self.days.unwrap_or(7).max(1);
+        let (notes, recalled) = (own_notes(&view), recalled(cx, &view)?);
         let trend = |dates: &[Date]| -> Vec<usize> {
             let period =
                 |day: &&Date| (cx.today() - **day).get_days().max(0) as usize / usize::from(days);
@@ -171,17 +63,109 @@ impl Op for Stats {
                 .map(|ago| dates.iter().filter(|day| period(day) == ago).count())
                 .collect()
         };
+        let events = events(&view, &notes, &recalled).into_iter();
         Ok(Numbers {
-            counts: counts.into_iter().map(|(name, number)| (name.into(), number.into())).collect(),
+            counts: counts(cx, &view, &notes)?,
             days,
-            trends: events
-                .iter()
-                .map(|(name, dates)| (name.to_string(), trend(dates).into()))
-                .collect(),
-            thresholds: vault.thresholds(),
+            trends: events.map(|(name, dates)| (name.into(), trend(&dates).into())).collect(),
+            thresholds: view.vault.thresholds(),
             injected: injected::by_note(&recalled),
         })
     }
+}
+
+/// The notes of knowledge, without generated pages.
+fn own_notes(view: &View) -> Vec<(&str, &Reading)> {
+    let vault = &view.vault;
+    let is_knowledge = |file: &str| {
+        vault.is_curated(file)
+            && path::is_markdown(file)
+            && (vault.settings().is_none() || vault.is_in(Role::Notes, file))
+    };
+    view.preload();
+    view.notes_where(is_knowledge).filter(|(_, one)| !generated::is_generated(&one.note)).collect()
+}
+
+/// What prompts on this device have recalled from the vault, less other projects' private notes.
+fn recalled(cx: &Context<'_>, view: &View) -> Result<Vec<Injection>, Error> {
+    let (archive, reader) = (Archive::of(cx)?, Reader::new(cx, &view.vault));
+    let is_wanted = |one: &Injection| {
+        one.kind == InjectionKind::Recall
+            && one.root.as_deref() == view.vault.root().to_str()
+            && one.path.as_ref().is_none_or(|path| reader.may_read_in(view, path))
+    };
+    Ok(archive
+        .ids()
+        .iter()
+        .flat_map(|id| archive.usage(id).injections())
+        .filter(is_wanted)
+        .collect())
+}
+
+fn counts(
+    cx: &Context<'_>,
+    view: &View,
+    notes: &[(&str, &Reading)],
+) -> Result<Map<String, Value>, Error> {
+    let (findings, links) = (check::faults(cx, view)?, Links::new(view));
+    let notes_that =
+        |holds: fn(&Reading) -> bool| notes.iter().filter(|(_, one)| holds(one)).count();
+    let of_severity = |severity| findings.iter().filter(|one| one.severity == severity).count();
+    let links_in = |(file, one): &(&str, &Reading)| {
+        one.note.links.iter().filter(|link| links.target(file, link).is_some()).count()
+    };
+    let rows = view.notes_where(path::is_rows).flat_map(|(_, one)| &one.note.rows);
+    let entities = Graph::of(view, |_| true).entities;
+    let counts = [
+        ("notes", notes.len()),
+        ("notes_with_citations", notes_that(|one| !one.citations().is_empty())),
+        ("superseded", notes_that(|one| one.note.is_superseded())),
+        ("maps", notes_that(|one| check::is_map(&one.note))),
+        ("links", notes.iter().map(links_in).sum()),
+        ("facts", rows.filter(|row| row.kind() == Kind::Fact && !row.is_retired()).count()),
+        ("entities", entities.values().filter(|entity| !entity.retired).count()),
+        ("directives", Directive::all(view).len()),
+        ("sessions", sessions::record_files(&view.vault).len()),
+        ("open_tasks", tasks::open_tasks(cx, &view.vault, true)?.len()),
+        ("inbox", gate::visible(cx, view).len()),
+        ("work_orders", work::states(cx, view)?.len()),
+        ("observations", triage::pending(cx, view).len()),
+        ("errors", of_severity(Severity::Error)),
+        ("warnings", of_severity(Severity::Warning)),
+    ];
+    Ok(counts.into_iter().map(|(name, number)| (name.into(), number.into())).collect())
+}
+
+/// For each trend, the days on which its event happened.
+fn events(
+    view: &View,
+    notes: &[(&str, &Reading)],
+    recalled: &[Injection],
+) -> [(&'static str, Vec<Date>); 7] {
+    let day = |time: jiff::Timestamp| time.to_zoned_datetime(TimeZone::system()).date();
+    let receipts = Receipt::all(&view.vault);
+    let decided = |verb: &str| {
+        let decisions =
+            receipts.iter().filter(|one| one.proposal.is_some() && one.reason.starts_with(verb));
+        decisions.map(|one| day(one.time)).collect()
+    };
+    let completed = |(_, task): (&str, &Reading)| {
+        let fields = &task.note.frontmatter;
+        date::parse(&fields.text("completed")?)
+            .filter(|_| fields.text("status").as_deref() == Some("done"))
+    };
+    let tasks = view.notes_where(|file| view.vault.is_in(Role::Tasks, file));
+    let records = sessions::record_files(&view.vault);
+    let opened = recalled.iter().filter(|one| one.opened);
+    [
+        ("new_notes", notes.iter().filter_map(|(file, one)| one.note.date(file)).collect()),
+        ("sessions", records.iter().filter_map(|file| date::find(path::file_name(file))).collect()),
+        ("accepted", decided("Accept")),
+        ("rejected", decided("Reject")),
+        ("tasks_done", tasks.filter_map(completed).collect()),
+        ("recalled", recalled.iter().map(|one| day(one.time)).collect()),
+        ("recalled_and_opened", opened.map(|one| day(one.time)).collect()),
+    ]
 }
 
 impl Reply for Numbers {

@@ -1,4 +1,4 @@
-//! What the librarian finds among the notes without a model: duplicates, rules that contradict,
+//! What `consolidate` finds among the notes without a model: duplicates, rules that contradict,
 //! clusters without a map, and notes that nothing uses.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -6,14 +6,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use rutter_core::said::{self, Relation};
 use rutter_core::text::{count, one_line, without_comments};
 use rutter_core::{date, path};
+use rutter_vault::Vault;
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
+use rutter_vault::write::{Door, Receipt};
 
 use super::consolidate::Consolidated;
 use crate::archive::{Archive, InjectionKind};
 use crate::context::Context;
 use crate::directives::{self, Directive};
-use crate::gate::{self, Intent, Kind};
+use crate::gate::{self, Intent, Kind, Offered};
 use crate::note::{self, Fields};
 use crate::standpoint::Reader;
 use crate::view::{Links, Reading, View, places};
@@ -34,14 +35,61 @@ pub(super) struct Entry<'a> {
     pub project: Option<String>,
 }
 
-pub(super) struct Shelf<'a> {
+/// The notes of knowledge that still hold, and that the caller may read.
+pub(super) struct LiveNotes<'a> {
     view: &'a View,
     pub notes: Vec<Entry<'a>>,
 }
 
-type Change<'a> = (String, Box<dyn Fn(&mut View) -> Result<(), Error> + 'a>);
+/// One change that `consolidate` may propose.
+enum Change<'a> {
+    Merge { kept: &'a str, other: &'a str },
+    Supersede { old: &'a str, new: &'a str },
+    Map { tag: &'a str, members: &'a [&'a Entry<'a>] },
+    Archive { file: &'a str },
+}
 
-impl<'a> Shelf<'a> {
+impl Change<'_> {
+    fn title(&self) -> String {
+        match self {
+            Self::Merge { kept, other } => format!("Merge {other} into {kept}"),
+            Self::Supersede { old, new } => {
+                format!("Supersede {old} by {new}, which contradicts it")
+            }
+            Self::Map { tag, members } => {
+                format!("Make a map of the {} on {tag}", count(members.len(), "note"))
+            }
+            Self::Archive { file } => format!("Archive {file}, which is old and unused"),
+        }
+    }
+
+    fn make(&self, view: &mut View) -> Result<(), Error> {
+        match *self {
+            Self::Merge { kept, other } => merge(view, kept, other),
+            Self::Supersede { old, new } => note::supersede(view, old, new),
+            Self::Map { tag, members } => map(view, tag, members, ""),
+            Self::Archive { file } => {
+                let folder = places::records(&view.vault, "archive", view.vault.is_private(file));
+                note::relocate(view, file, &format!("{folder}/{}", path::file_name(file)))
+            }
+        }
+    }
+
+    fn offer(&self, cx: &Context<'_>, door: &Door<'_>, vault: &Vault) -> Result<Offered, Error> {
+        let (title, mut view) = (self.title(), View::open(vault)?);
+        if let Err(error) = self.make(&mut view) {
+            return Ok(Offered::Dropped(Some(format!("{title}: {error}"))));
+        }
+        let intent = Intent {
+            gist: Some(title.clone()),
+            is_rutters: true,
+            ..Intent::new(Kind::Edit, title)
+        };
+        gate::offer(cx, door, view, intent)
+    }
+}
+
+impl<'a> LiveNotes<'a> {
     pub fn of(cx: &Context<'_>, view: &'a View) -> Self {
         view.preload();
         let (vault, reader) = (&view.vault, Reader::new(cx, &view.vault));
@@ -223,107 +271,30 @@ impl<'a> Shelf<'a> {
         with_model: bool,
         reply: &mut Consolidated,
     ) -> Result<(), Error> {
-        let (vault, reader, mut taken) =
-            (&self.view.vault, Reader::new(cx, &self.view.vault), HashSet::new());
-        let twins = self.similar().into_iter().filter(|(likeness, a, b)| {
-            Self::are_duplicates(*likeness, a, b)
-                && !taken.contains(a.file)
-                && !taken.contains(b.file)
-                && taken.insert(a.file)
-                && taken.insert(b.file)
-        });
-        let merges = twins
-            .map(|(_, kept, other)| -> Change<'_> {
-                (
-                    format!("Merge {} into {}", other.file, kept.file),
-                    Box::new(|view| merge(view, kept.file, other.file)),
-                )
-            })
-            .collect();
-
-        let mut rules = Directive::all(self.view);
-        rules.retain(|rule| reader.may_read_in(self.view, &rule.path));
-        // Within one day, the receipts tell which came later.
-        let receipts =
-            if rules.len() > 1 { rutter_vault::write::Receipt::all(vault) } else { Vec::new() };
-        let age = |rule: &Directive| {
-            (
-                rule.created,
-                receipts
-                    .iter()
-                    .position(|receipt| receipt.files.iter().any(|file| file.path == rule.path)),
-            )
-        };
-        rules.sort_by_cached_key(age);
-        let pairs = rules
-            .iter()
-            .enumerate()
-            .flat_map(|(index, old)| rules[index + 1..].iter().map(move |new| (old, new)));
-        let settle = |(old, new): (&Directive, &Directive)| -> Option<Change<'_>> {
-            let (first, second) = (old.path.clone(), new.path.clone());
-            match old.rule.relation_to(&new.rule) {
-                Relation::Opposite if age(old) < age(new) => Some((
-                    format!("Supersede {first} by {second}, which contradicts it"),
-                    Box::new(move |view| note::supersede(view, &first, &second)),
-                )),
-                Relation::Same => Some((
-                    format!("Merge {second} into {first}"),
-                    Box::new(move |view| merge(view, &first, &second)),
-                )),
-                _ => None,
+        let (mut merges, mut in_use) = (Vec::new(), HashSet::new());
+        for (likeness, a, b) in self.similar() {
+            if Self::are_duplicates(likeness, a, b)
+                && !in_use.contains(a.file)
+                && !in_use.contains(b.file)
+            {
+                in_use.extend([a.file, b.file]);
+                merges.push(Change::Merge { kept: a.file, other: b.file });
             }
-        };
-        let rulings = pairs
-            .filter(|(old, new)| old.project == new.project && old.private == new.private)
-            .filter_map(settle)
-            .collect();
-
+        }
+        let mut rules = Directive::all(self.view);
+        let reader = Reader::new(cx, &self.view.vault);
+        rules.retain(|rule| reader.may_read_in(self.view, &rule.path));
+        let rulings = rulings(&self.view.vault, &rules);
         let clusters = if with_model { Vec::new() } else { self.clusters() };
-        let maps = clusters
-            .iter()
-            .map(|(tag, members)| -> Change<'_> {
-                (
-                    format!("Make a map of the {} on {tag}", count(members.len(), "note")),
-                    Box::new(move |view| map(view, tag, members, "").map(drop)),
-                )
-            })
-            .collect();
+        in_use.extend(clusters.iter().flat_map(|(_, members)| members).map(|member| member.file));
+        let maps = clusters.iter().map(|(tag, members)| Change::Map { tag, members }).collect();
+        let unused = self.unused(cx)?.into_iter().filter(|note| !in_use.contains(note.file));
+        let archivings = unused.map(|note| Change::Archive { file: note.file }).collect();
 
-        let archive = |note: &Entry<'a>| -> Change<'a> {
-            let (from, place) = (
-                note.file,
-                format!(
-                    "{}/{}",
-                    places::records(vault, "archive", vault.is_private(note.file)),
-                    path::file_name(note.file)
-                ),
-            );
-            (
-                format!("Archive {from}, which is old and unused"),
-                Box::new(move |view| note::relocate(view, from, &place)),
-            )
-        };
-        let unused = self.unused(cx)?.into_iter().filter(|note| {
-            !taken.contains(note.file)
-                && clusters
-                    .iter()
-                    .flat_map(|(_, members)| members)
-                    .all(|member| member.file != note.file)
-        });
-        for changes in [merges, rulings, maps, unused.map(archive).collect::<Vec<Change<'_>>>()] {
+        for changes in [merges, rulings, maps, archivings] {
             let mut waiting = 0;
-            for (title, change) in changes {
-                let mut view = View::open(vault)?;
-                let intent = Intent {
-                    gist: Some(title.clone()),
-                    is_rutters: true,
-                    ..Intent::new(Kind::Edit, &title)
-                };
-                let offered = match change(&mut view) {
-                    Ok(()) => gate::offer(cx, door, view, intent)?,
-                    Err(error) => gate::Offered::Dropped(Some(format!("{title}: {error}"))),
-                };
-                waiting += usize::from(reply.note(offered));
+            for change in changes {
+                waiting += usize::from(reply.note(change.offer(cx, door, &self.view.vault)?));
                 if waiting == AT_A_TIME {
                     break;
                 }
@@ -331,6 +302,34 @@ impl<'a> Shelf<'a> {
         }
         Ok(())
     }
+}
+
+/// Of two rules in one scope that say the same, the older stays; of two that contradict, the newer.
+fn rulings<'a>(vault: &Vault, rules: &'a [Directive]) -> Vec<Change<'a>> {
+    // Within one day, the receipts tell which came later.
+    let receipts = if rules.len() > 1 { Receipt::all(vault) } else { Vec::new() };
+    let age = |rule: &Directive| {
+        let wrote_it = |receipt: &Receipt| receipt.files.iter().any(|file| file.path == rule.path);
+        (rule.created, receipts.iter().position(wrote_it))
+    };
+    let mut rules: Vec<&Directive> = rules.iter().collect();
+    rules.sort_by_cached_key(|rule| age(rule));
+    let mut changes = Vec::new();
+    for (index, &old) in rules.iter().enumerate() {
+        for &new in rules[index + 1..]
+            .iter()
+            .filter(|new| old.project == new.project && old.private == new.private)
+        {
+            match old.rule.relation_to(&new.rule) {
+                Relation::Opposite if age(old) < age(new) => {
+                    changes.push(Change::Supersede { old: &old.path, new: &new.path })
+                }
+                Relation::Same => changes.push(Change::Merge { kept: &old.path, other: &new.path }),
+                _ => {}
+            }
+        }
+    }
+    changes
 }
 
 /// `kept` gains what only `other` says, and its sources, tags and names. `other` stays, superseded.
@@ -373,13 +372,13 @@ fn own_words(paragraph: &str) -> String {
     words
 }
 
-/// A new map of `members`, below `introduction`. Gives its path.
+/// A new map of `members`, below `introduction`.
 pub(super) fn map(
     view: &mut View,
     tag: &str,
     members: &[&Entry<'_>],
     introduction: &str,
-) -> Result<String, Error> {
+) -> Result<(), Error> {
     let folder = project::folder(&view.vault, Role::Notes, false);
     let stem = format!("{}-map", path::stem_for(tag));
     let file = places::first_free(&folder, &stem, "md", |file| !view.exists(file));
@@ -407,5 +406,5 @@ pub(super) fn map(
     let text =
         format!("{}\n# {}\n\n{introduction}{entries}", fields.apply(&file, "")?, one_line(tag));
     drop(links);
-    view.put(&file, text).map(|()| file)
+    view.put(&file, text)
 }
