@@ -61,6 +61,9 @@ impl Op for Mine {
     type Reply = Mined;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Mined, Error> {
+        if self.dry_run && !self.distil.is_empty() {
+            return Err(Error::usage("--dry-run excludes --distil"));
+        }
         let vault = cx.home_vault()?;
         Archive::of(cx)?.catch_up_briefly(cx);
         let door = cx.door(&vault, PATIENCE)?;

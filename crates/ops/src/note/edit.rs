@@ -68,7 +68,9 @@ impl Op for Set {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let section = self.section.as_ref().zip(self.text.as_ref());
-        if self.fields.is_empty() && self.unset.is_empty() && section.is_none() {
+        if self.section.is_some() != self.text.is_some() {
+            return Err(Error::usage("--section and --text go together"));
+        } else if self.fields.is_empty() && self.unset.is_empty() && section.is_none() {
             return Err(Error::usage("there is nothing to set")
                 .hint("give FIELD=VALUE, --unset FIELD, or --section with --text"));
         }

@@ -13,7 +13,7 @@ use crate::brief::Written;
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::gate::{self, Intent, Kind, Offered, Outcome};
 use crate::note::{self, Fields};
-use crate::operation::{Op, Reply};
+use crate::operation::Op;
 use crate::view::View;
 use crate::{Error, inherited, project};
 
@@ -31,27 +31,33 @@ pub(crate) struct Done {
     lessons: Vec<String>,
 }
 
-/// Closes the task, and gives its file.
+/// Closes the task. Gives its file, and a notice if `sections` could not be kept there.
 fn close(
     cx: &Context<'_>,
     view: &mut View,
     given: &str,
     status: &str,
     sections: &[(&str, String)],
-) -> Result<String, Error> {
+) -> Result<(String, Option<String>), Error> {
     let (Written { path: file, inherited, .. }, mut fields) =
         (find(cx, &view.vault, given)?, Fields::default());
+    let mut sections = sections.iter().filter(|(_, words)| !words.trim().is_empty());
     if let Some(item) = inherited {
-        return inherited::close(view, &item).map(|()| item.file.into());
+        inherited::close(view, &item)?;
+        let notice = format!(
+            "it is a line of {}, which is only ticked; `rutter remember` keeps what you said of it",
+            item.file
+        );
+        return Ok((item.file.into(), sections.next().map(|_| notice)));
     }
     fields.set("status", Some(status));
     fields.set("completed", Some(cx.today().to_string()));
     fields.unset("position");
     let mut text = fields.apply(&file, &note::text_of(view, &file)?)?;
-    for (heading, words) in sections.iter().filter(|(_, words)| !words.trim().is_empty()) {
+    for (heading, words) in sections {
         text = format!("{}\n\n## {heading}\n\n{}\n", text.trim_end(), words.trim());
     }
-    view.put(&file, text).map(|()| file)
+    view.put(&file, text).map(|()| (file, None))
 }
 
 impl Op for Done {
@@ -65,7 +71,7 @@ impl Op for Done {
             (cx.door(&vault, PATIENCE)?, View::open(&vault)?, self.outcome.unwrap_or_default());
         let listed: String =
             self.lessons.iter().map(|lesson| format!("- {}\n", one_line(lesson))).collect();
-        let file = close(
+        let (file, notice) = close(
             cx,
             &mut view,
             &self.task,
@@ -82,6 +88,7 @@ impl Op for Done {
                 ..Intent::new(Kind::Task, format!("Finish {file}"))
             },
         )?;
+        reply.notices.extend(notice);
         let stated = said::sentences(&outcome).into_iter().filter(|sentence| {
             !said::Report::read(sentence).causes.is_empty()
                 || said::worth_keeping("", sentence).is_some()
@@ -146,13 +153,16 @@ impl Op for Abandon {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let file = close(
+        let (file, notice) = close(
             cx,
             &mut view,
             &self.task,
             "dropped",
             &[("Why it was dropped", self.reason.unwrap_or_default())],
         )?;
-        gate::edit(cx, &door, view, Intent::new(Kind::Task, format!("Drop {file}")))
+        let mut reply =
+            gate::edit(cx, &door, view, Intent::new(Kind::Task, format!("Drop {file}")))?;
+        reply.notices.extend(notice);
+        Ok(reply)
     }
 }

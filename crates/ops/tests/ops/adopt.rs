@@ -139,7 +139,9 @@ fn an_ars_contexta_vault_is_adopted_in_place_with_its_work() {
         }
         assert!(!brief.contains("Tea matters"));
 
-        ["claim-002", "clinic", "March"]
+        let done = device.run("task done", json!({"task": "clinic", "outcome": "Booked."}));
+        assert!(done["notices"].to_string().contains("only ticked"), "{done}");
+        ["claim-002", "March"]
             .iter()
             .for_each(|task| drop(device.run("task done", json!({"task": task}))));
         assert_eq!(device.read(&format!("vault/{}", queue.0)), queue.1.replace("pending", "done"));

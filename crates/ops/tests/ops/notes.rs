@@ -183,3 +183,11 @@ fn each_assignment_to_a_new_note_builds_on_the_last() {
     let why = device.run("why", json!({"subject": "tides"}));
     assert_eq!(why["note"]["fields"]["tags"], json!(["sea", "moon", "sun"]));
 }
+
+#[test]
+fn text_without_a_section_is_refused_and_not_dropped() {
+    let device = Device::with_home_vault();
+    device.write("vault/notes/tides.md", "# Tides\n");
+    let request = json!({"note": "tides", "fields": ["status=done"], "text": "New words."});
+    assert_eq!(device.refusal("note set", request), "usage");
+}
