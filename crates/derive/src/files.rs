@@ -228,8 +228,8 @@ impl Writer<'_> {
         self.add(SETTINGS, "rutter.toml".into(), settings::to_toml(&self.design.settings), rule)
             .shaped_by(&[Processing, Maintenance, Automation])
             .argued_in("a-derived-vault-can-explain-itself");
-        let (rule, reading) =
-            ("it keeps private work out of git", "private-work-needs-its-own-folder");
+        let rule = "it keeps private work out of git";
+        let reading = "private-work-needs-its-own-folder";
         self.add(
             "ignore",
             ".gitignore".into(),
@@ -249,8 +249,8 @@ impl Writer<'_> {
     }
 
     fn own_pages(&mut self) {
-        let (has_self, reading) =
-            (self.design.has(Feature::Identity), "keep-self-knowledge-and-operations-apart");
+        let has_self = self.design.has(Feature::Identity);
+        let reading = "keep-self-knowledge-and-operations-apart";
         let goals = self.within(if has_self { "self" } else { "ops" }, "goals.md");
         self.write(
             "goals",

@@ -95,8 +95,8 @@ struct Page<'a> {
 
 impl<'a> Page<'a> {
     fn of(checker: &Checker<'a>, file: &'a str, reading: &'a Reading) -> Self {
-        let (note, is_raw) =
-            (&reading.note, checker.view.vault.role_of(file) == Some(Role::Sources));
+        let note = &reading.note;
+        let is_raw = checker.view.vault.role_of(file) == Some(Role::Sources);
         let links: Vec<_> = note
             .links
             .iter()

@@ -147,8 +147,8 @@ pub(crate) fn may_be_about(finding: &Finding, file: &str) -> bool {
         } else {
             Some(target.into())
         };
-        let (place, file) =
-            (format!("/{}", fold(&place.unwrap_or_default())), format!("/{}", fold(file)));
+        let place = format!("/{}", fold(&place.unwrap_or_default()));
+        let file = format!("/{}", fold(file));
         [format!("{place}.md"), place]
             .iter()
             .any(|place| *place == file || !is_relative && file.ends_with(place))

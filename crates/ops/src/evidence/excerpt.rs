@@ -49,10 +49,10 @@ pub(crate) fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
         for reference in
             citations.iter().filter_map(Citation::reference).filter(|one| one.root != Root::Session)
         {
-            let (pin, is_private) =
-                (reference.pin.as_deref().unwrap_or_default(), evidence.is_private(&reference));
-            let (place, open) =
-                (file(&view.vault, pin, view.is_private(note)), file(&view.vault, pin, false));
+            let pin = reference.pin.as_deref().unwrap_or_default();
+            let is_private = evidence.is_private(&reference);
+            let place = file(&view.vault, pin, view.is_private(note));
+            let open = file(&view.vault, pin, false);
             let is_cited_openly = || {
                 view.notes()
                     .any(|(other, reading)| reading.text.contains(pin) && !view.is_private(other))
@@ -72,8 +72,8 @@ pub(crate) fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
 
 /// The whole file is redacted, since the lines may lie inside a private key or a `<private>` span.
 fn of(evidence: &Evidence<'_>, reference: &Reference, pin: &str) -> Option<Excerpt> {
-    let (text, cited) =
-        (evidence.old_text(reference)?, evidence.file(&reference.root, &reference.path)?);
+    let text = evidence.old_text(reference)?;
+    let cited = evidence.file(&reference.root, &reference.path)?;
     let is_fit = text.len() <= LONGEST_BYTES && secrets::redact(&cited.text).contains(&text);
     is_fit.then(|| Excerpt {
         copies: cited.windows(pin, text.split('\n').count() as u32).count(),

@@ -23,8 +23,8 @@ pub(crate) struct Inspection {
 impl Inspection {
     pub fn of(cx: &Context<'_>, after: &View, kind: Kind) -> Result<Self, Error> {
         let before = after.afresh()?;
-        let (was, is) =
-            (Checker::new(cx, &before, Depth::Glance), Checker::new(cx, after, Depth::Thorough));
+        let was = Checker::new(cx, &before, Depth::Glance);
+        let is = Checker::new(cx, after, Depth::Thorough);
         let mut findings = Vec::new();
         for (file, _) in after.changes() {
             let Some(text) = after.text(file) else { continue };

@@ -70,8 +70,8 @@ impl Op for Init {
         let folder = named
             .or_else(|| cx.environment.named_vault())
             .unwrap_or_else(|| cx.environment.folder.clone());
-        let (answers, is_new) =
-            (self.answers(cx)?, folder.join(settings::FILE_NAME).symlink_metadata().is_err());
+        let answers = self.answers(cx)?;
+        let is_new = folder.join(settings::FILE_NAME).symlink_metadata().is_err();
         if is_new {
             refuse_empty_clone(&folder)?;
         }

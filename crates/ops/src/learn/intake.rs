@@ -61,8 +61,8 @@ impl Intake<'_> {
         if file.metadata().is_ok_and(|file| file.len() > LARGEST_BYTES) {
             return Err(unreadable(format!("it is larger than {} MiB", LARGEST_BYTES >> 20)));
         }
-        let (vault, name) =
-            (self.view.vault.clone(), file.file_name().unwrap_or_default().to_string_lossy());
+        let vault = self.view.vault.clone();
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
         let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
         let named = evidence::name_of_file(self.cx, &vault, file);
         let place = named.as_ref().map(|(root, path)| format!("{root}{path}"));
@@ -212,10 +212,8 @@ impl Intake<'_> {
     }
 
     fn place_for_copy(&self, name: &str, format: Format, private: bool) -> String {
-        let (folder, stem) = (
-            project::folder(&self.view.vault, Role::Sources, private),
-            path::stem_for(path::stem(name)),
-        );
+        let folder = project::folder(&self.view.vault, Role::Sources, private);
+        let stem = path::stem_for(path::stem(name));
         let ending = match format {
             Format::Text => "txt",
             Format::Html => "html.md",

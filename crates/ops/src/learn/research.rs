@@ -50,8 +50,8 @@ impl Op for Add {
                 "--url must be the document's address, such as https://example.com/page",
             ));
         }
-        let (name, vault) =
-            (self.file.file_name().unwrap_or_default().to_string_lossy(), cx.vault_of_ours()?);
+        let name = self.file.file_name().unwrap_or_default().to_string_lossy();
+        let vault = cx.vault_of_ours()?;
         let unreadable = |reason: String| {
             Error::failure(
                 "file-unreadable",
@@ -64,8 +64,9 @@ impl Op for Add {
             &extract::text(Format::of_name(&name).unwrap_or(Format::Text), &bytes)
                 .map_err(unreadable)?,
         );
-        let (door, mut view, home) =
-            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, self.placement.settle(cx, &vault)?);
+        let door = cx.door(&vault, PATIENCE)?;
+        let mut view = View::open(&vault)?;
+        let home = self.placement.settle(cx, &vault)?;
         let title = rutter_core::note::Note::parse("source.md", &text).title(&name);
         let file = gate::free_path(
             &view,
@@ -73,8 +74,8 @@ impl Op for Add {
             &title,
             "",
         );
-        let (mut fields, clean) =
-            (Fields::default(), |text: String| one_line(&secrets::redact(&text)));
+        let mut fields = Fields::default();
+        let clean = |text: String| one_line(&secrets::redact(&text));
         fields.set("title", Some(title));
         fields.set("url", Some(clean(self.url)));
         fields.set("retrieved", Some(format!("{:.0}", cx.now())));

@@ -37,8 +37,8 @@ pub(super) fn cut(format: Format, text: &str) -> Vec<LineSpan> {
             after_gap |= !in_code[number as usize];
             continue;
         }
-        let (size, is_heading) =
-            (open.map_or(0, |span| lines.range(span).len()), headings.contains(&number));
+        let size = open.map_or(0, |span| lines.range(span).len());
+        let is_heading = headings.contains(&number);
         // A heading goes with the text below it.
         if has_text && (is_heading || after_gap && size >= SPAN_BYTES || size >= LONGEST_BYTES) {
             spans.extend(open.take());

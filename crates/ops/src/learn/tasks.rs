@@ -76,10 +76,8 @@ impl Op for Tasks {
         let bound = |given: &Option<String>| {
             given.as_deref().map(|given| period::parse(given, cx)).transpose()
         };
-        let (since, until) = (
-            bound(&self.since)?.map(|period| period.0),
-            bound(&self.until)?.map(|period| period.1),
-        );
+        let since = bound(&self.since)?.map(|period| period.0);
+        let until = bound(&self.until)?.map(|period| period.1);
         super::with_intake(cx, &Placement::default(), self.dry_run, |intake, reply| {
             let mut tasks = completed(intake);
             let position = |given: &str| {

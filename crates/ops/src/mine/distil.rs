@@ -124,8 +124,8 @@ pub(crate) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
 pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     let Submission { cx, door, mut view, order, dry_run } = submission;
     let (distillate, mut faults) = work::shaped::<Distillate>(result);
-    let (memories, turns) =
-        (distillate.map(|one| one.memories).unwrap_or_default(), turns(cx, order)?);
+    let memories = distillate.map(|one| one.memories).unwrap_or_default();
+    let turns = turns(cx, order)?;
     let mut list = finds_of(&Archive::of(cx)?, &view.vault, &order.source)?;
     faults.extend(
         (memories.len() > MOST_MEMORIES).then(|| {

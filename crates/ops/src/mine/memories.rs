@@ -18,8 +18,9 @@ use crate::{Error, state};
 const LONGEST_CHARS: usize = 2_000;
 
 pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Error> {
-    let (archive, projects, home) =
-        (Archive::of(cx)?, Projects::load(vault), cx.environment.home()?);
+    let archive = Archive::of(cx)?;
+    let projects = Projects::load(vault);
+    let home = cx.environment.home()?;
     let (summaries, mut lists) = (archive.summaries(), Vec::new());
     let folders = [Host::Claude, Host::Gemini].into_iter().filter_map(|host| {
         host.memories_folder(&host.user_folder(&home, |name| cx.environment.path_variable(name)))

@@ -270,8 +270,8 @@ impl Op for Confirm {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         on_note(cx, &self.note, self.dry_run, |view, file| {
             check::repin(cx, view, &[file.into()])?;
-            let (evidence, mut text) =
-                (Evidence::of(cx, view, Depth::Thorough), text_of(view, file)?);
+            let evidence = Evidence::of(cx, view, Depth::Thorough);
+            let mut text = text_of(view, file)?;
             for citation in view.note(file).map(|reading| reading.citations()).unwrap_or_default() {
                 let Some(reference) = citation.reference() else { continue };
                 let verdict = evidence.judge(&reference);

@@ -55,8 +55,8 @@ impl Explanation {
         let reading = view
             .note(file)
             .ok_or_else(|| Error::failure("file-unreadable", format!("{file} is not a note")))?;
-        let (checker, reader) =
-            (Checker::new(cx, view, Depth::Thorough), Reader::new(cx, &view.vault));
+        let checker = Checker::new(cx, view, Depth::Thorough);
+        let reader = Reader::new(cx, &view.vault);
         let source = |citation: &rutter_core::citation::Citation| {
             Some(Source {
                 reference: citation.written.clone(),

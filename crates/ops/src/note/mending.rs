@@ -344,8 +344,8 @@ fn renew_pins_once(before: &View, view: &mut View) -> Result<bool, Error> {
             let reference = citation
                 .reference()
                 .filter(|one| one.root == Root::ThisVault && one.path != file)?;
-            let ((old, new), pin) =
-                (edited.get(reference.path.as_str())?, reference.pin.as_deref()?);
+            let (old, new) = edited.get(reference.path.as_str())?;
+            let pin = reference.pin.as_deref()?;
             let part = old.find(&reference.part, pin, None)?;
             let pin = Some(hash::pin(new.text_of(&part)?)).filter(|now| now != pin)?;
             Some((citation.written, Reference { part, pin: Some(pin), ..reference }.to_string()))

@@ -200,8 +200,8 @@ impl Op for AddDomain {
 fn collisions(view: &View, design: &Design, domain: &Domain) -> Vec<String> {
     view.preload();
     let (vault, stem, kind) = (&view.vault, path::stem_for(&domain.name), slug(&domain.note));
-    let (folder, mut found) =
-        (path::join(&design.folders[Role::Notes.name()], &stem).unwrap_or_default(), Vec::new());
+    let folder = path::join(&design.folders[Role::Notes.name()], &stem).unwrap_or_default();
+    let mut found = Vec::new();
     found.extend(
         view.paths()
             .find(|file| path::is_within(&fold(file), &fold(&folder)))

@@ -92,10 +92,8 @@ impl Manifest {
             former_folders,
             files: files.iter().map(entry).collect(),
         };
-        let (originals, ops) = (
-            Originals { files: files.iter().map(original).collect() },
-            &design.folders[Role::Ops.name()],
-        );
+        let originals = Originals { files: files.iter().map(original).collect() };
+        let ops = &design.folders[Role::Ops.name()];
         [
             (place(ops, "manifest"), state::encode_readably(&manifest)),
             (place(ops, "originals"), state::encode_readably(&originals)),

@@ -120,8 +120,9 @@ pub(super) fn propose(
     change: impl FnOnce(&View, &Design, &mut Answers) -> Result<(), Error>,
 ) -> Result<Reshaped, Error> {
     let vault = cx.vault_of_ours()?;
-    let (door, mut view, before) =
-        (cx.door(&vault, PATIENCE)?, View::open(&vault)?, View::open(&vault)?);
+    let door = cx.door(&vault, PATIENCE)?;
+    let mut view = View::open(&vault)?;
+    let before = View::open(&vault)?;
     let (old, originals) = (current(&before)?, Manifest::originals(&before)?);
     let mut answers = old.design.answers.clone();
     change(&before, &old.design, &mut answers)?;

@@ -39,8 +39,8 @@ fn close(
     status: &str,
     sections: &[(&str, String)],
 ) -> Result<(String, Option<String>), Error> {
-    let (Written { path: file, inherited, .. }, mut fields) =
-        (find(cx, &view.vault, given)?, Fields::default());
+    let Written { path: file, inherited, .. } = find(cx, &view.vault, given)?;
+    let mut fields = Fields::default();
     let mut sections = sections.iter().filter(|(_, words)| !words.trim().is_empty());
     if let Some(item) = inherited {
         inherited::close(view, &item)?;
@@ -67,8 +67,9 @@ impl Op for Done {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let vault = cx.vault_of_ours()?;
-        let (door, mut view, outcome) =
-            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, self.outcome.unwrap_or_default());
+        let door = cx.door(&vault, PATIENCE)?;
+        let mut view = View::open(&vault)?;
+        let outcome = self.outcome.unwrap_or_default();
         let listed: String =
             self.lessons.iter().map(|lesson| format!("- {}\n", one_line(lesson))).collect();
         let (file, notice) = close(

@@ -113,8 +113,9 @@ impl Op for Add {
             .filter(|title| !title.is_empty())
             .ok_or_else(|| Error::usage("a task needs a title"))?;
         let vault = cx.vault_of_ours()?;
-        let (door, mut view, home) =
-            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, self.placement.settle(cx, &vault)?);
+        let door = cx.door(&vault, PATIENCE)?;
+        let mut view = View::open(&vault)?;
+        let home = self.placement.settle(cx, &vault)?;
         let file =
             gate::free_path(&view, &project::folder(&vault, Role::Tasks, home.private), &title, "");
         let mut fields = Fields::default();

@@ -58,8 +58,9 @@ impl Op for Consolidate {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Consolidated, Error> {
         let vault = cx.vault_of_ours()?;
-        let (door, mut view, mut reply) =
-            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, Consolidated::default());
+        let door = cx.door(&vault, PATIENCE)?;
+        let mut view = View::open(&vault)?;
+        let mut reply = Consolidated::default();
         let mut orders = pages::refresh(cx, &door, &view, self.orders, &mut reply)?;
         if !self.pages {
             let live = tidy::LiveNotes::of(cx, &view);

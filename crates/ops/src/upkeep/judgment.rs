@@ -176,8 +176,9 @@ fn synthesise(
 ) -> Result<(String, Vec<Fault>), Error> {
     let (synthesis, mut faults) = work::shaped::<Synthesis>(result);
     let (before, claims) = (View::open(&view.vault)?, synthesis.unwrap_or_default().claims);
-    let (live, links, mut introduction) =
-        (LiveNotes::of(cx, &before), Links::new(&before), String::new());
+    let live = LiveNotes::of(cx, &before);
+    let links = Links::new(&before);
+    let mut introduction = String::new();
     for (index, claim) in claims.iter().enumerate() {
         let cited: Vec<&String> = spans
             .iter()

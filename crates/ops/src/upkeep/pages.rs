@@ -41,10 +41,8 @@ Give 1 to 7 lines of status, at most 7 next steps and at most 20 lessons. Each c
 
 /// How many of the project's sessions its page has not taken in, and how many there are.
 pub(super) fn backlog(vault: &Vault, project: &Project<'_>) -> (usize, usize) {
-    let (taken, all) = (
-        project.main().note.frontmatter.text(MARK).and_then(|number| number.parse().ok()),
-        sessions::number_of(vault, project),
-    );
+    let taken = project.main().note.frontmatter.text(MARK).and_then(|number| number.parse().ok());
+    let all = sessions::number_of(vault, project);
     (all.saturating_sub(taken.unwrap_or(0)), all)
 }
 
@@ -131,8 +129,10 @@ pub(super) fn refresh(
     with_model: bool,
     reply: &mut Consolidated,
 ) -> Result<Vec<Order>, Error> {
-    let (vault, projects, reader, mut orders) =
-        (&view.vault, Projects::load(&view.vault), Reader::new(cx, &view.vault), Vec::new());
+    let vault = &view.vault;
+    let projects = Projects::load(&view.vault);
+    let reader = Reader::new(cx, &view.vault);
+    let mut orders = Vec::new();
     let waiting = gate::Proposal::waiting(view);
     for project in
         each_project(&projects).filter(|project| reader.may_read_in(view, &project.main().path))
@@ -253,8 +253,8 @@ pub(crate) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
 pub(crate) fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     let Submission { cx, order, ref mut view, .. } = submission;
     let (projects, spans) = (Projects::load(&view.vault), packet(cx, view, order)?.spans);
-    let (project, (summary, mut faults)) =
-        (project_of(&projects, order)?, work::shaped::<Summary>(result));
+    let project = project_of(&projects, order)?;
+    let (summary, mut faults) = work::shaped::<Summary>(result);
     let Summary { status, next_steps, lessons } = summary.unwrap_or_default();
     for (name, lines, allowed) in [
         ("status", &status, 1..=MOST_STEPS),

@@ -176,8 +176,10 @@ fn themes(items: &[Item]) -> Vec<Vec<&Item>> {
 }
 
 pub(super) fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> {
-    let (vault, reader, projects, mut found) =
-        (&view.vault, Reader::new(cx, &view.vault), Projects::load(&view.vault), Vec::new());
+    let vault = &view.vault;
+    let reader = Reader::new(cx, &view.vault);
+    let projects = Projects::load(&view.vault);
+    let mut found = Vec::new();
     let mut note = |path: &str, message: String| found.push(Drift { path: path.into(), message });
     let (mut rules, house) = (Directive::all(view), view.text("AGENTS.md").unwrap_or_default());
     rules.retain(|rule| reader.may_read_in(view, &rule.path));

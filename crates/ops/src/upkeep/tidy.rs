@@ -230,8 +230,9 @@ impl<'a> LiveNotes<'a> {
             })
         };
         let mut old: Vec<&Entry<'a>> = self.notes.iter().filter(is_old).collect();
-        let (links, archive, mut used) =
-            (Links::new(self.view), Archive::of(cx)?, HashSet::<String>::new());
+        let links = Links::new(self.view);
+        let archive = Archive::of(cx)?;
+        let mut used = HashSet::<String>::new();
         for (file, reading) in self.view.notes().filter(|(file, reading)| {
             !old.is_empty() && !generated::is_generated(&reading.note) && !path::is_proposal(file)
         }) {

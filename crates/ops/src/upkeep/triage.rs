@@ -122,14 +122,10 @@ pub(super) fn decide(
     outcome: Outcome,
     (text, target): (Option<&str>, Option<&str>),
 ) -> Result<(), Error> {
-    let (vault, first) = (
-        view.vault.clone(),
-        items.first().ok_or_else(|| Error::usage("name an observation or a tension"))?,
-    );
-    let (private, refuse) =
-        (items.iter().any(|item| vault.is_private(&item.path)), |message: String| {
-            Error::refused("evidence-short", message)
-        });
+    let vault = view.vault.clone();
+    let first = items.first().ok_or_else(|| Error::usage("name an observation or a tension"))?;
+    let private = items.iter().any(|item| vault.is_private(&item.path));
+    let refuse = |message: String| Error::refused("evidence-short", message);
     let text = one_line(
         text.or((outcome == Outcome::Promote).then_some(first.text.as_str())).unwrap_or_default(),
     );

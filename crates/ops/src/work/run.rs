@@ -156,8 +156,8 @@ impl Op for Run {
             }
         });
         let (_door, view) = (cx.door(&vault, TURN)?, View::open(&vault)?);
-        let (leases, mut reply) =
-            (Leases::of(cx, &view)?, std::mem::take(&mut crew.shared().reply));
+        let leases = Leases::of(cx, &view)?;
+        let mut reply = std::mem::take(&mut crew.shared().reply);
         leases.sweep(&view)?;
         reply.failed = Order::visible(cx, &view)
             .iter()

@@ -252,8 +252,9 @@ pub(crate) fn run(
         .map_err(|error| Trouble::Fatal(format!("cannot run {}: {error}", words[0])))?;
     let (mut stdin, prompt) = (child.stdin.take(), prompt.to_owned());
     std::thread::spawn(move || stdin.as_mut().map(|stdin| stdin.write_all(prompt.as_bytes())));
-    let (stdout, stderr, deadline) =
-        (drain(child.stdout.take()), drain(child.stderr.take()), Instant::now() + time);
+    let stdout = drain(child.stdout.take());
+    let stderr = drain(child.stderr.take());
+    let deadline = Instant::now() + time;
     let status = loop {
         match child.try_wait() {
             Ok(Some(status)) => break status,

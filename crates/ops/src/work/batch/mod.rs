@@ -169,8 +169,9 @@ impl Batch {
 
     /// The vault with every step taken. One whose note has gone meanwhile is passed over.
     fn staged(&self, cx: &Context<'_>, vault: &Vault) -> Result<View, Error> {
-        let (mut view, order, stale) =
-            (View::open(vault)?, self.order(cx, Kind::Create, 0, String::new()), Stale::default());
+        let mut view = View::open(vault)?;
+        let order = self.order(cx, Kind::Create, 0, String::new());
+        let stale = Stale::default();
         for step in &self.steps {
             match step {
                 Step::Write { page, .. }

@@ -41,10 +41,8 @@ impl Batch {
         staged: &View,
         order: &Order,
     ) -> Result<Vec<Related>, Error> {
-        let (item, most) = (
-            &self.items[order.item],
-            if self.depth == Depth::Deep { 2 * CANDIDATES } else { CANDIDATES },
-        );
+        let item = &self.items[order.item];
+        let most = if self.depth == Depth::Deep { 2 * CANDIDATES } else { CANDIDATES };
         let mut related = packet::related(
             cx,
             staged,
@@ -163,8 +161,8 @@ impl Batch {
         records: Vec<(String, Option<String>)>,
     ) -> Result<Outcome, Error> {
         let vault = view.vault.clone();
-        let (mut staged, source) =
-            (self.staged(cx, &vault)?, self.order(cx, Kind::Link, 0, String::new()).source(view)?);
+        let mut staged = self.staged(cx, &vault)?;
+        let source = self.order(cx, Kind::Link, 0, String::new()).source(view)?;
         let question = |(_, item): (usize, &Item)| {
             let question = staged
                 .note(&item.path)?
@@ -225,8 +223,9 @@ pub(super) fn rivals(cx: &Context<'_>, staged: &View, file: &str) -> Result<Vec<
         .note(file)
         .and_then(|reading| reading.note.frontmatter.text("description"))
         .unwrap_or_default();
-    let (mut pending, mut fields, query) =
-        (staged.pending_notes(), Fields::default(), slug(&description).replace('-', " "));
+    let mut pending = staged.pending_notes();
+    let mut fields = Fields::default();
+    let query = slug(&description).replace('-', " ");
     fields.unset("description");
     for (_, text) in pending.iter_mut().filter(|(other, _)| other == file) {
         *text = fields.apply(file, text)?;

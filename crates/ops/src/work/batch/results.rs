@@ -233,8 +233,8 @@ impl Phase<'_> {
     }
 
     fn add_page(&mut self, page: Page) {
-        let (stale, lesson) =
-            (Stale::default(), Lesson { pages: vec![page.clone()], ..Lesson::default() });
+        let stale = Stale::default();
+        let lesson = Lesson { pages: vec![page.clone()], ..Lesson::default() };
         let faults = verify::faults_of_pages(
             &Job { order: self.order, spans: &self.spans, stale: &stale },
             &self.staged,
@@ -309,10 +309,8 @@ impl Phase<'_> {
             "give a link, or say under `none` why there is none",
         );
         for (index, link) in links.iter().enumerate() {
-            let (at, from) = (
-                format!("links[{index}]"),
-                own.as_ref().or(link.from.as_ref()).cloned().unwrap_or_default(),
-            );
+            let at = format!("links[{index}]");
+            let from = own.as_ref().or(link.from.as_ref()).cloned().unwrap_or_default();
             self.require(
                 self.batch.items.iter().any(|item| item.path == from),
                 "page-unknown",

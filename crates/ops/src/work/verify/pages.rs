@@ -182,8 +182,8 @@ impl Judge<'_> {
                 .trim_end_matches('/')
                 .to_owned()
         };
-        let (folder, notes) =
-            (open(path::parent(file)), project::folder(vault, Role::Notes, false));
+        let folder = open(path::parent(file));
+        let notes = project::folder(vault, Role::Notes, false);
         let is_known = folder == notes
             || is_capability && path::join(&notes, "capabilities").is_some_and(|own| own == folder)
             || self.view.note_paths().any(|other| path::is_within(&open(other), &folder));
