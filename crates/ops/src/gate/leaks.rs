@@ -27,7 +27,7 @@ pub(super) fn findings(before: &View, after: &View) -> Vec<Finding> {
         let lines: Vec<Added<'_>> =
             lines.map(|(line, number)| Added { file, number, text: line.into() }).collect();
         let secrets: Vec<Finding> = lines.iter().filter_map(Added::secret).collect();
-        // A line that looked like a secret before is new if a link in it was mended.
+        // Mending a link makes an old line look new, so the number of suspects must have grown too.
         if !secrets.is_empty() && suspect_lines(&text) > suspect_lines(&old_text) {
             findings.extend(secrets);
         }

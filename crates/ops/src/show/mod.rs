@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, Read};
-use crate::evidence::excerpt;
 use crate::operation::{Op, Reply};
 use crate::project::Projects;
 use crate::screen::{FAINT, PLACE};

@@ -18,7 +18,7 @@ use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::evidence::checkouts;
 use crate::gate::{self, Intent, Kind, Outcome};
 use crate::note::{self, Fields, Placement};
-use crate::operation::{Op, Reply, one_or_many};
+use crate::operation::{Op, one_or_many};
 use crate::project::Projects;
 use crate::standpoint::{Reader, Standpoint};
 use crate::view::View;
