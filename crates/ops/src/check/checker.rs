@@ -13,6 +13,7 @@ use super::citations::Tally;
 use super::schema::Schemas;
 use crate::context::Context;
 use crate::evidence::{Depth, Evidence};
+use crate::learn::registry::Registry;
 use crate::standpoint;
 use crate::view::{Graph, Links, Reading, View};
 
@@ -75,7 +76,12 @@ impl<'a> Checker<'a> {
             ))
         };
         let skipped = self.view.skipped.iter().map(|left| unreadable(&left.path, &left.reason));
+        let damaged = Registry::damaged(self.view).map(|(file, reason)| {
+            let remedy = "restore it from git; until then its source is not watched".into();
+            Code::FILE_UNREADABLE.at(&file, 1, reason, remedy)
+        });
         skipped
+            .chain(damaged)
             .chain(self.view.paths().filter_map(conflict))
             .chain(miscased_roles(&self.view.vault))
             .collect()

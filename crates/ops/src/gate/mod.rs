@@ -21,6 +21,7 @@ pub(crate) use guard::Inspection;
 pub(crate) use inbox::{Inbox, find, visible};
 pub(crate) use migration::Migration;
 pub(crate) use outcome::Outcome;
+pub(crate) use policy::refuse_if_read_only;
 pub(crate) use proposal::{Kind, Proposal, pick};
 pub(crate) use remember::{Remember, description, first_sentence, free_path};
 use rutter_core::text::printable;

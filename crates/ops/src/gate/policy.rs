@@ -4,6 +4,7 @@
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_core::text::fold;
+use rutter_vault::Vault;
 use rutter_vault::settings::{self, Role};
 
 use super::{Kind, Proposal};
@@ -19,6 +20,24 @@ pub(super) enum Verdict {
     Wait(Option<String>),
 }
 
+fn read_only() -> Error {
+    Error::refused(
+        "autonomy",
+        "a charter sets autonomy A0 here, so an agent may only read the vault",
+    )
+    .hint("tell the user what you would have kept")
+}
+
+/// For changes that need no approval, such as a new source, which an agent at A0 still may not make.
+pub(crate) fn refuse_if_read_only(cx: &Context<'_>, view: &View) -> Result<(), Error> {
+    let vault = &view.vault;
+    let is_closed = |file: &str| level(vault, file, &[], vault.is_private(file)) == Autonomy::A0;
+    if standpoint::is_agent(cx) && view.changes().any(|(file, _)| is_closed(file)) {
+        return Err(read_only());
+    }
+    Ok(())
+}
+
 /// Refuses an agent's proposal where a charter allows only reading.
 pub(super) fn consult(
     cx: &Context<'_>,
@@ -27,11 +46,7 @@ pub(super) fn consult(
 ) -> Result<Verdict, Error> {
     let allowed = autonomy(view, proposal);
     if allowed == Autonomy::A0 && standpoint::is_agent(cx) {
-        return Err(Error::refused(
-            "autonomy",
-            "a charter sets autonomy A0 here, so an agent may only read the vault",
-        )
-        .hint("tell the user what you would have kept"));
+        return Err(read_only());
     }
     let listed = view
         .vault
@@ -87,15 +102,16 @@ fn autonomy(view: &View, proposal: &Proposal) -> Autonomy {
         .flat_map(|project| project.pages);
     let areas: Vec<String> = pages.filter_map(|page| page.area()).collect();
     let is_private = vault.is_private(&proposal.path);
-    let level = |file: &str| {
-        let below = file.strip_prefix(&format!("{}/", vault.folder(Role::Private))).unwrap_or(file);
-        let folders = areas.iter().map(String::as_str).chain([path::parent(below)]);
-        Autonomy::of(
-            &folders
-                .flat_map(|folder| Charter::chain(vault, folder, is_private))
-                .collect::<Vec<_>>(),
-        )
-    };
+    let level = |file: &str| level(vault, file, &areas, is_private);
     let content = proposal.files.iter().filter(|file| !file.path.ends_with(".json"));
     content.map(|file| level(&file.path)).min().unwrap_or_else(|| level(""))
+}
+
+/// The lowest level of the charters above `file` and above `areas`.
+fn level(vault: &Vault, file: &str, areas: &[String], is_private: bool) -> Autonomy {
+    let below = file.strip_prefix(&format!("{}/", vault.folder(Role::Private))).unwrap_or(file);
+    let folders = areas.iter().map(String::as_str).chain([path::parent(below)]);
+    let chain: Vec<Charter> =
+        folders.flat_map(|folder| Charter::chain(vault, folder, is_private)).collect();
+    Autonomy::of(&chain)
 }

@@ -87,6 +87,7 @@ impl Op for Remember {
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let home = self.placement.settle(cx, &vault)?;
         let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
+        let named = named.filter(|title| !title.is_empty());
         let title = named.clone().unwrap_or_else(|| first_sentence(&words_of(&text)));
 
         let is_same = |(_, reading): &(&str, &crate::view::Reading)| {

@@ -93,6 +93,7 @@ fn with_intake(
     reply.notices = std::mem::take(&mut intake.notices);
     reply.orders = reply.sources.iter().flat_map(|taken| taken.orders.clone()).collect();
     if !dry_run && intake.view.changes().next().is_some() {
+        gate::refuse_if_read_only(cx, &intake.view)?;
         generated::renew(&mut intake.view)?;
         gate::record(cx, &door, &intake.view, "Register sources")?;
     }

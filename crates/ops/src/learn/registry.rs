@@ -107,6 +107,12 @@ impl Registry {
         Self::sorted(files.filter_map(|file| view.load(&file).ok()?).collect())
     }
 
+    /// The records that [`of`](Self::of) leaves out because they cannot be read, each with the reason.
+    pub fn damaged(view: &View) -> impl Iterator<Item = (String, String)> {
+        let records = view.record_files(SOURCES).filter(|file| file.ends_with(".json"));
+        records.filter_map(|file| Some((file.clone(), view.load::<Source>(&file).err()?.message)))
+    }
+
     pub fn on_disk(vault: &Vault) -> Self {
         let folders =
             [false, true].into_iter().flat_map(|private| vault.locate(&folder(vault, private)));

@@ -86,6 +86,7 @@ impl Op for Add {
         // The document's own frontmatter stays as text, so it cannot pass for ours.
         let gap = if frontmatter::Frontmatter::parse(&text).body_start > 0 { "\n\n" } else { "\n" };
         view.put(&file, format!("{}{gap}{text}", fields.apply(&file, "")?))?;
+        gate::refuse_if_read_only(cx, &view)?;
         gate::record(cx, &door, &view, "Add a source")
     }
 }

@@ -124,7 +124,8 @@ pub(super) fn assign(
     let mut list: Vec<Value> = match note.frontmatter.get(name) {
         Some(Value::Array(items)) => items.clone(),
         Some(Value::String(text)) if is_words => {
-            text.split(',').map(|word| word.trim().into()).collect()
+            let words = text.split(|c| c == ',' || c == ' ' && name == "tags").map(str::trim);
+            words.filter(|word| !word.is_empty()).map(Into::into).collect()
         }
         other => other.filter(|value| !value.is_null()).cloned().into_iter().collect(),
     };

@@ -507,3 +507,24 @@ fn a_result_may_follow_a_models_thinking_and_may_quote_its_tag() {
         assert_eq!(reply["faults"], json!([]), "{text}");
     }
 }
+
+#[test]
+fn an_agent_that_may_only_read_adds_no_source() {
+    let mut device = Device::with_home_vault();
+    device.write("vault/CHARTER.md", "---\nautonomy: A0\n---\n");
+    device.write("docs/adr.md", ADR);
+    device.set("RUTTER_AGENT", "1");
+    let (before, file) = (device.contents(), device.path("docs/adr.md"));
+    assert_eq!(device.refusal("learn files", json!({"paths": [file]})), "autonomy");
+    let fetched = json!({"file": file, "url": "https://example.com/adr"});
+    assert_eq!(device.refusal("sources add", fetched), "autonomy");
+    assert_eq!(device.contents(), before);
+}
+
+#[test]
+fn a_damaged_record_of_a_source_is_named() {
+    let (device, _) = with_order();
+    let record = device.files("vault/ops/sources").into_keys().next().unwrap();
+    device.write(&record, "<<<<<<< HEAD\n");
+    assert_eq!(device.findings(json!({})), [record.replace("vault/", "file-unreadable ")]);
+}

@@ -191,3 +191,11 @@ fn text_without_a_section_is_refused_and_not_dropped() {
     let request = json!({"note": "tides", "fields": ["status=done"], "text": "New words."});
     assert_eq!(device.refusal("note set", request), "usage");
 }
+
+#[test]
+fn tags_on_one_line_stay_apart_when_one_is_added() {
+    let device = Device::with_home_vault();
+    device.write("vault/notes/tides.md", "---\ntags: sea moon\n---\n");
+    device.run("note set", json!({"note": "tides", "fields": ["tags+=sun"]}));
+    assert!(device.read("vault/notes/tides.md").contains("- sea\n  - moon\n  - sun\n"));
+}
