@@ -5,13 +5,12 @@ use rutter_core::citation::Citation;
 use rutter_core::reference::{Reference, Root};
 use rutter_core::{hash, secrets};
 use rutter_vault::Vault;
-use rutter_vault::settings::Role;
 use serde::{Deserialize, Serialize};
 
 use super::{Depth, Evidence};
 use crate::context::Context;
-use crate::view::View;
-use crate::{Error, project, state};
+use crate::view::{View, places};
+use crate::{Error, state};
 
 /// Of anything longer, git has the old text or nothing does.
 const LONGEST_BYTES: usize = 8 << 10;
@@ -25,7 +24,7 @@ pub(crate) struct Excerpt {
 }
 
 pub(crate) fn file(vault: &Vault, pin: &str, private: bool) -> String {
-    format!("{}/excerpts/{pin}.json", project::folder(vault, Role::Ops, private))
+    format!("{}/{pin}.json", places::records(vault, "excerpts", private))
 }
 
 /// The pin whose excerpt lies at `path`.
@@ -50,10 +49,10 @@ pub(crate) fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
         for reference in
             citations.iter().filter_map(Citation::reference).filter(|one| one.root != Root::Session)
         {
-            let (pin, is_private) =
-                (reference.pin.as_deref().unwrap_or_default(), evidence.is_private(&reference));
-            let (place, open) =
-                (file(&view.vault, pin, view.is_private(note)), file(&view.vault, pin, false));
+            let pin = reference.pin.as_deref().unwrap_or_default();
+            let is_private = evidence.is_private(&reference);
+            let place = file(&view.vault, pin, view.is_private(note));
+            let open = file(&view.vault, pin, false);
             let is_cited_openly = || {
                 view.notes()
                     .any(|(other, reading)| reading.text.contains(pin) && !view.is_private(other))
@@ -73,8 +72,8 @@ pub(crate) fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
 
 /// The whole file is redacted, since the lines may lie inside a private key or a `<private>` span.
 fn of(evidence: &Evidence<'_>, reference: &Reference, pin: &str) -> Option<Excerpt> {
-    let (text, cited) =
-        (evidence.old_text(reference)?, evidence.file(&reference.root, &reference.path)?);
+    let text = evidence.old_text(reference)?;
+    let cited = evidence.file(&reference.root, &reference.path)?;
     let is_fit = text.len() <= LONGEST_BYTES && secrets::redact(&cited.text).contains(&text);
     is_fit.then(|| Excerpt {
         copies: cited.windows(pin, text.split('\n').count() as u32).count(),

@@ -3,8 +3,10 @@
 
 mod decide;
 pub(crate) mod diff;
+mod format;
 mod guard;
 mod inbox;
+mod leaks;
 pub(crate) mod ledger;
 mod migration;
 mod outcome;
@@ -19,15 +21,18 @@ pub(crate) use guard::Inspection;
 pub(crate) use inbox::{Inbox, find, visible};
 pub(crate) use migration::Migration;
 pub(crate) use outcome::Outcome;
+pub(crate) use policy::refuse_if_read_only;
 pub(crate) use proposal::{Kind, Proposal, pick};
 pub(crate) use remember::{Remember, description, first_sentence, free_path};
+use rutter_core::text::printable;
 use rutter_vault::write::Door;
 pub(crate) use undo::Undo;
 
 use crate::context::Context;
 use crate::evidence::excerpt;
+use crate::screen::PLACE;
 use crate::view::{Content, View};
-use crate::{Error, generated, shape, standpoint};
+use crate::{Error, Screen, generated, shape, standpoint};
 
 /// Why some changes are asked for.
 pub(crate) struct Intent {
@@ -74,8 +79,9 @@ pub(crate) fn edit(
     intent: Intent,
 ) -> Result<Outcome, Error> {
     shape::file_new_notes(&mut view)?;
-    let is_all_generated = view.changes().all(|(path, _)| generated::is_at(&view, path));
-    if standpoint::is_agent(cx) && !is_all_generated || intent.dry_run {
+    let only_renews_pages = intent.kind == Kind::Upkeep
+        && view.changes().all(|(path, _)| generated::is_at(&view, path));
+    if standpoint::is_agent(cx) && !only_renews_pages || intent.dry_run {
         return propose(cx, door, view, intent);
     }
     let notices = Inspection::of(cx, &view, intent.kind)?.passed()?;
@@ -109,8 +115,7 @@ pub(crate) fn propose(
     if proposal.kind != Kind::Evolution || standpoint::is_agent(cx) {
         rejection::refuse_if_repeated(&inbox, &proposal)?;
     }
-    let waiting: Vec<Proposal> =
-        Proposal::all(&inbox).into_iter().filter_map(|(_, parsed)| parsed.ok()).collect();
+    let waiting: Vec<Proposal> = Proposal::waiting(&inbox);
     if let Some(twin) =
         waiting.iter().find(|other| other.gist == proposal.gist && other.hash() == proposal.hash())
     {
@@ -136,8 +141,8 @@ pub(crate) fn propose(
     Ok(Outcome { notices, ..outcome })
 }
 
-/// For a miner or the librarian: the new proposal's id, or nothing if the same waits already, was
-/// rejected, or does not pass the checks.
+/// Proposes what rutter thought of itself. It is no error if the same waits already, was rejected,
+/// or does not pass the checks.
 pub(crate) fn offer(
     cx: &Context<'_>,
     door: &Door<'_>,
@@ -168,6 +173,12 @@ pub(crate) enum Offered {
 pub(crate) struct Offer {
     pub id: String,
     pub title: String,
+}
+
+impl Offer {
+    pub fn line(&self, screen: &Screen) -> String {
+        format!("{}  {}\n", screen.paint(PLACE, &self.id), printable(&self.title))
+    }
 }
 
 /// Writes rutter's own bookkeeping, which holds no claim and needs no approval.

@@ -11,7 +11,7 @@ use super::{Intent, Kind, Outcome};
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::note::{self, Fields, Placement};
 use crate::operation::{Op, one_or_many};
-use crate::view::View;
+use crate::view::{View, places};
 use crate::{Error, directives, period, project};
 
 const TITLE_CHARS: usize = 80;
@@ -87,6 +87,7 @@ impl Op for Remember {
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let home = self.placement.settle(cx, &vault)?;
         let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
+        let named = named.filter(|title| !title.is_empty());
         let title = named.clone().unwrap_or_else(|| first_sentence(&words_of(&text)));
 
         let is_same = |(_, reading): &(&str, &crate::view::Reading)| {
@@ -112,7 +113,8 @@ impl Op for Remember {
         );
         let mut fields = Fields::default();
         fields.set("type", (kind != Kind::Note).then_some(kind_name));
-        fields.set("title", named);
+        // A rule or a task is shown by its words; a note without a title, by its file's name.
+        fields.set("title", named.or((kind == Kind::Note).then(|| title.clone())));
         fields.set("description", (kind == Kind::Note).then(|| description(&text)));
         fields.set(
             "status",
@@ -132,7 +134,7 @@ impl Op for Remember {
         fields.set("project", home.project.clone());
         fields.set("created", Some(cx.today().to_string()));
         fields.set_list("sources", note::pin_all(cx, &vault, &self.sources)?);
-        let mut notices = note::near_duplicates(&view, home.private, &title, &text);
+        let mut notices = note::near_duplicates(cx, &view, home.private, &title, &text);
         view.put(&file, format!("{}\n{text}\n", fields.apply(&file, "")?))?;
         if let Some(old) = &self.supersedes {
             let old = note::find(cx, &view, old)?;
@@ -181,22 +183,11 @@ pub(crate) fn first_sentence(text: &str) -> String {
 
 /// A name that no note has, and that no waiting proposal has taken for another text.
 pub(crate) fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
-    let (stem, waiting) = (path::stem_for(title), super::Proposal::all(view));
-    let others = waiting
-        .iter()
-        .filter_map(|(_, parsed)| parsed.as_ref().ok())
-        .filter(|other| other.summary() != text);
-    let taken: Vec<&str> =
-        others.flat_map(|other| &other.files).map(|file| file.path.as_str()).collect();
-    let name = |number: u32| {
-        if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") }
-    };
-    let mut places = (1..).filter_map(|number| path::join(folder, &name(number)));
-    places
-        .find(|place| {
-            !view.exists(place)
-                && !taken.contains(&place.as_str())
-                && !crate::charter::is_charter(place)
-        })
-        .unwrap_or_default()
+    let others = super::Proposal::waiting(view).into_iter().filter(|other| other.summary() != text);
+    let taken: Vec<String> = others.flat_map(|other| other.files).map(|file| file.path).collect();
+    places::first_free(folder, &path::stem_for(title), "md", |place| {
+        !view.exists(place)
+            && !taken.iter().any(|other| other == place)
+            && !crate::charter::is_charter(place)
+    })
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rutter_core::note::Note;
-use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::reference::Root;
 use rutter_core::text::{Lines, truncate};
 use rutter_core::{hash, path, secrets};
 use rutter_vault::settings::{Depth, Role};
@@ -16,7 +16,7 @@ use super::spans;
 use crate::context::Context;
 use crate::evidence::{self, checkouts};
 use crate::note::Placement;
-use crate::view::View;
+use crate::view::{View, places};
 use crate::work::{Batch, Order, Stale};
 use crate::{Error, project, standpoint};
 
@@ -61,8 +61,8 @@ impl Intake<'_> {
         if file.metadata().is_ok_and(|file| file.len() > LARGEST_BYTES) {
             return Err(unreadable(format!("it is larger than {} MiB", LARGEST_BYTES >> 20)));
         }
-        let (vault, name) =
-            (self.view.vault.clone(), file.file_name().unwrap_or_default().to_string_lossy());
+        let vault = self.view.vault.clone();
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
         let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
         let named = evidence::name_of_file(self.cx, &vault, file);
         let place = named.as_ref().map(|(root, path)| format!("{root}{path}"));
@@ -80,28 +80,10 @@ impl Intake<'_> {
         let raw = extract::text(format, &bytes).map_err(unreadable)?;
         let redacted = secrets::redact(&raw);
 
-        let is_in_vault = named.as_ref().is_some_and(|(root, _)| *root == Root::ThisVault);
-        let repo = match &named {
-            Some((Root::Repo(_), _)) => file.parent().and_then(checkouts::around),
-            _ => checkouts::around(&self.cx.environment.folder).filter(|_| !is_in_vault),
-        };
-        let home = self.placement.settle_in(self.cx, &vault, repo.as_ref())?;
         let note =
             Note::parse(if format == Format::Text { "source.txt" } else { "source.md" }, &redacted);
-        let private = home.private
-            || is_in_vault && place.as_ref().is_some_and(|place| vault.is_private(place))
-            || !is_in_vault
-                && repo
-                    .as_ref()
-                    .is_some_and(|repo| named.is_some() && checkouts::is_private(self.cx, repo))
-            || standpoint::asks_for_privacy(&note.folded_fields());
-        if known.as_ref().is_some_and(|known| private && !known.private) {
-            return Err(Error::refused(
-                "private-leak",
-                "it was learnt in the open before, and what was made of it syncs",
-            ));
-        }
-        let private = known.as_ref().map_or(private, |known| known.private);
+        let (project, private) = self.home_of(file, named.as_ref(), &note, known.as_ref())?;
+
         let copied = !format.is_citable() || place.is_none();
         let cited = match (&known, &place) {
             (_, Some(place)) if !copied => place.clone(),
@@ -137,11 +119,7 @@ impl Intake<'_> {
                 () if redacted != raw => Availability::Redacted,
                 () => Availability::Present,
             },
-            project: known
-                .as_ref()
-                .map_or(home.project.or(note.frontmatter.text("project")), |known| {
-                    known.project.clone()
-                }),
+            project,
             private,
             copied,
             made,
@@ -173,6 +151,38 @@ impl Intake<'_> {
         Ok(Taken { source, change, orders })
     }
 
+    /// The project of a source, and whether it is private. One that is `known` keeps both.
+    fn home_of(
+        &self,
+        file: &Path,
+        named: Option<&(Root, String)>,
+        note: &Note,
+        known: Option<&Source>,
+    ) -> Result<(Option<String>, bool), Error> {
+        let vault = &self.view.vault;
+        let repo = match named {
+            Some((Root::ThisVault, _)) => None,
+            Some(_) => file.parent().and_then(checkouts::around),
+            None => checkouts::around(&self.cx.environment.folder),
+        };
+        let home = self.placement.settle_in(self.cx, vault, repo.as_ref())?;
+        let lies_in_private = match named {
+            Some((Root::ThisVault, path)) => vault.is_private(path),
+            Some(_) => repo.is_some_and(|repo| checkouts::is_private(self.cx, &repo)),
+            None => false,
+        };
+        let private =
+            home.private || lies_in_private || standpoint::asks_for_privacy(&note.folded_fields());
+        match known {
+            Some(known) if private && !known.private => Err(Error::refused(
+                "private-leak",
+                "it was learnt in the open before, and what was made of it syncs",
+            )),
+            Some(known) => Ok((known.project.clone(), known.private)),
+            None => Ok((home.project.or(note.frontmatter.text("project")), private)),
+        }
+    }
+
     /// The record of this file: by its place, or, if it has moved, by its bytes.
     fn known(&self, file: &Path, place: Option<&str>, sha256: &str) -> Option<Source> {
         let location = |source: &Source| source.location(self.cx, &self.view.vault);
@@ -202,27 +212,17 @@ impl Intake<'_> {
     }
 
     fn place_for_copy(&self, name: &str, format: Format, private: bool) -> String {
-        let (folder, stem) = (
-            project::folder(&self.view.vault, Role::Sources, private),
-            path::stem_for(path::stem(name)),
-        );
+        let folder = project::folder(&self.view.vault, Role::Sources, private);
+        let stem = path::stem_for(path::stem(name));
         let ending = match format {
             Format::Text => "txt",
             Format::Html => "html.md",
             Format::Pdf => "pdf.md",
             Format::Markdown | Format::Task => "md",
         };
-        let place = |number: u32| {
-            if number == 1 {
-                format!("{folder}/{stem}.{ending}")
-            } else {
-                format!("{folder}/{stem}-{number}.{ending}")
-            }
-        };
-        (1..)
-            .map(place)
-            .find(|place| !self.view.exists(place) && self.registry.cited_as(place).is_none())
-            .unwrap_or_default()
+        places::first_free(&folder, &stem, ending, |place| {
+            !self.view.exists(place) && self.registry.cited_as(place).is_none()
+        })
     }
 
     /// Orders for this version stay as they are, and those for an older one are withdrawn.
@@ -244,24 +244,14 @@ impl Intake<'_> {
         if is_under_way || !current.is_empty() {
             return Ok(current.into_iter().map(|order| order.id).collect());
         }
-        let (stale, mut settled, lines) =
-            (Stale::of(self.cx, &self.view, source), source.settled(&self.view), Lines::new(text));
+        let stale = Stale::of(self.cx, &self.view, source);
+        let mut settled = source.settled(&self.view);
         settled.retain(|pin, _| !stale.reopened.contains(pin));
-        let (mut parts, mut bytes): (Vec<Vec<String>>, usize) =
-            (vec![Vec::new(); usize::from(!stale.is_empty())], 0);
-        for span in spans {
-            let pin = hash::pin(lines.text(*span));
-            if settled.insert(pin.clone(), None).is_some() {
-                continue;
-            }
-            bytes += lines.range(*span).len();
-            if parts.last().is_none_or(|part| bytes > ORDER_BYTES && !part.is_empty()) {
-                parts.push(Vec::new());
-                bytes = lines.range(*span).len();
-            }
-            let reference =
-                Reference { part: Part::Lines(*span), pin: Some(pin), ..source.reference() };
-            parts.last_mut().into_iter().for_each(|part| part.push(reference.to_string()));
+        let is_new = |pin: &str| settled.insert(pin.into(), None).is_none();
+        let mut parts = spans::parts(&source.path, text, spans, ORDER_BYTES, is_new);
+        // Text that was only taken out opens no span, and its claims must still be withdrawn.
+        if parts.is_empty() && !stale.is_empty() {
+            parts.push(Vec::new());
         }
         let (total, round) = (parts.len(), source.harvests(&self.view).len());
         let mut orders: Vec<Order> = parts

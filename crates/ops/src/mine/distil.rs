@@ -9,14 +9,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::finds::{Find, Kind, Seam};
+use super::finds::{Find, FindList, Kind};
 use super::propose;
 use crate::archive::{self, Archive, Turn};
 use crate::context::Context;
 use crate::project::Projects;
 use crate::standpoint::Reader;
 use crate::view::View;
-use crate::work::{self, Fault, Order, Packet, Span, Submitted};
+use crate::work::{self, Fault, Order, Packet, Span, Submission, Submitted};
 use crate::{Error, gate};
 
 const CRITERIA: &str = include_str!("save-criteria.md");
@@ -53,11 +53,11 @@ fn criteria_file(vault: &Vault) -> String {
     format!("{}/save-criteria.md", vault.folder(Role::Ops))
 }
 
-fn seam(archive: &Archive, vault: &Vault, id: &str) -> Result<Seam, Error> {
+fn finds_of(archive: &Archive, vault: &Vault, id: &str) -> Result<FindList, Error> {
     let summary = archive
         .summary(id)?
         .ok_or_else(|| Error::failure("not-found", format!("this device has no session {id}")))?;
-    Ok(Seam::of(archive, vault, &Projects::load(vault), &summary))
+    Ok(FindList::of(archive, vault, &Projects::load(vault), &summary))
 }
 
 pub(super) fn open(
@@ -72,7 +72,7 @@ pub(super) fn open(
     }
     for given in sessions {
         let id = archive::pick(given, archive.ids().iter().map(String::as_str))?;
-        let Seam { project, private, .. } = seam(&archive, vault, &id)?;
+        let FindList { project, private, .. } = finds_of(&archive, vault, &id)?;
         if !Reader::new(cx, vault).may_read_work(private, project.as_deref()) {
             return Err(Error::failure("not-found", format!("there is no session `{given}`")));
         }
@@ -121,18 +121,12 @@ pub(crate) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
     Ok(Packet::of::<Distillate>(prompt, RULES, turns(cx, order)?.iter().map(span).collect()))
 }
 
-pub(crate) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
+pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, door, mut view, order, dry_run } = submission;
     let (distillate, mut faults) = work::shaped::<Distillate>(result);
-    let (memories, turns) =
-        (distillate.map(|one| one.memories).unwrap_or_default(), turns(cx, order)?);
-    let mut seam = seam(&Archive::of(cx)?, &view.vault, &order.source)?;
+    let memories = distillate.map(|one| one.memories).unwrap_or_default();
+    let turns = turns(cx, order)?;
+    let mut list = finds_of(&Archive::of(cx)?, &view.vault, &order.source)?;
     faults.extend(
         (memories.len() > MOST_MEMORIES).then(|| {
             Fault::new("field-invalid", "memories", format!("give at most {MOST_MEMORIES}"))
@@ -169,12 +163,12 @@ pub(crate) fn submit(
             ));
         }
         let words = one_line(&secrets::redact(&memory.text));
-        seam.stored
+        list.stored
             .finds
             .retain(|find| find.settled || find.turn != turn.number || find.kind != memory.kind);
-        if seam.stored.finds.iter().all(|find| find.words != words) {
+        if list.stored.finds.iter().all(|find| find.words != words) {
             let citation = Some(turn.citation(&order.source));
-            seam.stored.finds.push(Find {
+            list.stored.finds.push(Find {
                 kind: memory.kind,
                 words,
                 context: String::new(),
@@ -187,9 +181,9 @@ pub(crate) fn submit(
         }
     }
     if !faults.is_empty() || dry_run {
-        return Ok(Submitted::refused(faults));
+        return Ok(Submitted { outcome: gate::Outcome { dry_run, ..Default::default() }, faults });
     }
-    seam.save()?;
+    list.save()?;
     view.remove(&order.file(&view.vault))?;
     let outcome = gate::record(cx, door, &view, "Close a work order")?;
     let mined =

@@ -68,16 +68,16 @@ impl Op for Set {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let section = self.section.as_ref().zip(self.text.as_ref());
-        if self.fields.is_empty() && self.unset.is_empty() && section.is_none() {
+        if self.section.is_some() != self.text.is_some() {
+            return Err(Error::usage("--section and --text go together"));
+        } else if self.fields.is_empty() && self.unset.is_empty() && section.is_none() {
             return Err(Error::usage("there is nothing to set")
                 .hint("give FIELD=VALUE, --unset FIELD, or --section with --text"));
         }
         on_note(cx, &self.note, self.dry_run, |view, file| {
             let mut text = text_of(view, file)?;
             for assignment in &self.fields {
-                let mut fields = Fields::default();
-                assign(cx, view, &Note::parse(file, &text), assignment, &mut fields)?;
-                text = fields.apply(file, &text)?;
+                text = assign(cx, view, file, &text, assignment)?;
             }
             let mut fields = Fields::default();
             self.unset.iter().for_each(|name| fields.unset(name));
@@ -91,13 +91,15 @@ impl Op for Set {
     }
 }
 
+/// `text` after one `FIELD=VALUE`, `FIELD+=VALUE` or `FIELD-=VALUE`.
 pub(super) fn assign(
     cx: &Context<'_>,
     view: &View,
-    note: &Note,
+    file: &str,
+    text: &str,
     assignment: &str,
-    fields: &mut Fields,
-) -> Result<(), Error> {
+) -> Result<String, Error> {
+    let note = Note::parse(file, text);
     let (left, given) = assignment
         .split_once('=')
         .ok_or_else(|| Error::usage(format!("`{assignment}` is not FIELD=VALUE")))?;
@@ -122,7 +124,8 @@ pub(super) fn assign(
     let mut list: Vec<Value> = match note.frontmatter.get(name) {
         Some(Value::Array(items)) => items.clone(),
         Some(Value::String(text)) if is_words => {
-            text.split(',').map(|word| word.trim().into()).collect()
+            let words = text.split(|c| c == ',' || c == ' ' && name == "tags").map(str::trim);
+            words.filter(|word| !word.is_empty()).map(Into::into).collect()
         }
         other => other.filter(|value| !value.is_null()).cloned().into_iter().collect(),
     };
@@ -142,6 +145,7 @@ pub(super) fn assign(
             shown(known) == *item || shown(known).split(citation::PIN_MARK).next() == Some(item)
         })
     };
+    let mut fields = Fields::default();
     match left.chars().next_back() {
         Some('+') => {
             let scalar = typed.filter(|value| !value.is_array() && !LISTS.contains(&name));
@@ -166,7 +170,7 @@ pub(super) fn assign(
         _ if LISTS.contains(&name) => fields.set(name, Some(items)),
         _ => fields.set(name, Some(typed.unwrap_or_else(|| given.into()))),
     }
-    Ok(())
+    fields.apply(file, text)
 }
 
 fn with_section(file: &str, text: &str, name: &str, new: &str) -> Result<String, Error> {
@@ -267,8 +271,8 @@ impl Op for Confirm {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         on_note(cx, &self.note, self.dry_run, |view, file| {
             check::repin(cx, view, &[file.into()])?;
-            let (evidence, mut text) =
-                (Evidence::of(cx, view, Depth::Thorough), text_of(view, file)?);
+            let evidence = Evidence::of(cx, view, Depth::Thorough);
+            let mut text = text_of(view, file)?;
             for citation in view.note(file).map(|reading| reading.citations()).unwrap_or_default() {
                 let Some(reference) = citation.reference() else { continue };
                 let verdict = evidence.judge(&reference);

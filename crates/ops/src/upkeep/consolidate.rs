@@ -1,6 +1,6 @@
-//! `consolidate`: the librarian's round.
+//! `consolidate`: proposes fresh project pages and tidier notes, or opens orders for a model to.
 
-use rutter_core::text::{count, printable};
+use rutter_core::text::count;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,6 @@ use super::{judgment, pages, tidy};
 use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::{self, Offer, Offered};
 use crate::operation::{Op, Reply};
-use crate::screen::PLACE;
 use crate::view::View;
 use crate::{Error, Screen};
 
@@ -59,19 +58,20 @@ impl Op for Consolidate {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Consolidated, Error> {
         let vault = cx.vault_of_ours()?;
-        let (door, mut view, mut reply) =
-            (cx.door(&vault, PATIENCE)?, View::open(&vault)?, Consolidated::default());
+        let door = cx.door(&vault, PATIENCE)?;
+        let mut view = View::open(&vault)?;
+        let mut reply = Consolidated::default();
         let mut orders = pages::refresh(cx, &door, &view, self.orders, &mut reply)?;
         if !self.pages {
-            let shelf = tidy::Shelf::of(cx, &view);
-            shelf.propose(cx, &door, self.orders, &mut reply)?;
+            let live = tidy::LiveNotes::of(cx, &view);
+            live.propose(cx, &door, self.orders, &mut reply)?;
             orders.extend(
-                self.orders.then(|| judgment::orders(cx, &view, &shelf)).into_iter().flatten(),
+                self.orders.then(|| judgment::orders(cx, &view, &live)).into_iter().flatten(),
             );
         }
         orders.retain(|order| !view.exists(&order.file(&vault)));
         orders.iter().try_for_each(|order| view.store(&order.file(&vault), order))?;
-        gate::record(cx, &door, &view, "Open the librarian's work")?;
+        gate::record(cx, &door, &view, "Open work orders")?;
         reply.orders = orders.into_iter().map(|order| order.id).collect();
         Ok(reply)
     }
@@ -79,11 +79,7 @@ impl Op for Consolidate {
 
 impl Reply for Consolidated {
     fn render(&self, screen: &Screen) -> String {
-        let lines: String = self
-            .proposed
-            .iter()
-            .map(|one| format!("{}  {}\n", screen.paint(PLACE, &one.id), printable(&one.title)))
-            .collect();
+        let lines: String = self.proposed.iter().map(|one| one.line(screen)).collect();
         let mut foot = vec![match self.proposed.len() {
             0 => "Nothing new to propose.".to_owned(),
             number => format!("{} made: `rutter inbox --review`.", count(number, "proposal")),

@@ -1,19 +1,17 @@
-//! The librarian's questions for a model: whether two similar notes agree, and what a cluster says.
+//! What `consolidate` asks a model: whether two similar notes agree, and what a cluster says.
 
 use rutter_core::text::{one_line, truncate, without_comments};
 use rutter_core::{hash, secrets};
-use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::tidy::{self, AT_A_TIME, Entry, Shelf};
+use super::tidy::{self, AT_A_TIME, Entry, LiveNotes};
 use crate::context::Context;
 use crate::gate::{self, Intent};
-use crate::view::{Links, View};
-use crate::work::{self, Fault, Kind, Order, Packet, Span, Submitted};
-use crate::{Error, note, project, state};
+use crate::view::{Links, View, places};
+use crate::work::{self, Fault, Kind, Order, Packet, Span, Submission, Submitted};
+use crate::{Error, note, state};
 
 const MATERIAL_CHARS: usize = 16_000;
 const COMPARE: &str = r#"Write one JSON object:
@@ -63,10 +61,10 @@ struct Judged {
 }
 
 fn judged_file(view: &View, order: &Order) -> String {
-    format!("{}/judged/{}.json", project::folder(&view.vault, Role::Ops, order.private), order.id)
+    format!("{}/{}.json", places::records(&view.vault, "judged", order.private), order.id)
 }
 
-pub(super) fn orders(cx: &Context<'_>, view: &View, shelf: &Shelf<'_>) -> Vec<Order> {
+pub(super) fn orders(cx: &Context<'_>, view: &View, live: &LiveNotes<'_>) -> Vec<Order> {
     let order = |kind, title, source: &str, notes: &[&Entry<'_>]| {
         let key: String = notes.iter().map(|note| hash::pin(note.reading.body())).collect();
         let (private, project) = (view.is_private(notes[0].file), notes[0].project.clone());
@@ -80,14 +78,14 @@ pub(super) fn orders(cx: &Context<'_>, view: &View, shelf: &Shelf<'_>) -> Vec<Or
         .keyed(&key)
     };
     let is_new = |order: &Order| !view.exists(&judged_file(view, order));
-    let pairs = shelf
+    let pairs = live
         .similar()
         .into_iter()
-        .filter(|(likeness, a, b)| !Shelf::are_duplicates(*likeness, a, b));
+        .filter(|(likeness, a, b)| !LiveNotes::are_duplicates(*likeness, a, b));
     let pairs = pairs.map(|(_, a, b)| {
         order(Kind::Compare, format!("Compare {} with {}", a.file, b.file), "", &[a, b])
     });
-    let clusters = shelf.clusters().into_iter().map(|(tag, members)| {
+    let clusters = live.clusters().into_iter().map(|(tag, members)| {
         order(Kind::Synthesise, format!("Synthesise the notes on {tag}"), &tag, &members)
     });
     pairs.filter(is_new).take(AT_A_TIME).chain(clusters.filter(is_new).take(AT_A_TIME)).collect()
@@ -122,38 +120,20 @@ pub(crate) fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
     })
 }
 
-pub(crate) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
-    let spans = packet(&view, order)?.spans;
+pub(crate) fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, order, ref mut view, .. } = submission;
+    let spans = packet(view, order)?.spans;
     let (verdict, mut faults) = if order.kind == Kind::Compare {
-        compare(&mut view, order, &spans, result)?
+        compare(view, order, &spans, result)?
     } else {
-        synthesise(cx, &mut view, order, &spans, result)?
+        synthesise(cx, view, order, &spans, result)?
     };
-    faults.extend(work::gate_faults(cx, &view, gate::Kind::Publication)?);
-    if !faults.is_empty() {
-        return Ok(Submitted::refused(faults));
-    }
-    let records = vec![
-        (order.file(&view.vault), None),
-        (
-            judged_file(&view, order),
-            Some(state::encode_readably(&Judged { verdict: verdict.clone() })),
-        ),
-    ];
-    let intent = Intent {
-        records,
-        dry_run,
-        project: order.project.clone(),
-        ..Intent::new(gate::Kind::Edit, format!("{}: {verdict}", order.title))
-    };
-    Ok(Submitted { outcome: gate::propose(cx, door, view, intent)?, faults })
+    faults.extend(work::gate_faults(cx, view, gate::Kind::Publication)?);
+    let mut intent = Intent::new(gate::Kind::Edit, format!("{}: {verdict}", order.title));
+    intent
+        .records
+        .push((judged_file(view, order), Some(state::encode_readably(&Judged { verdict }))));
+    submission.propose(faults, intent)
 }
 
 fn compare(
@@ -196,8 +176,9 @@ fn synthesise(
 ) -> Result<(String, Vec<Fault>), Error> {
     let (synthesis, mut faults) = work::shaped::<Synthesis>(result);
     let (before, claims) = (View::open(&view.vault)?, synthesis.unwrap_or_default().claims);
-    let (shelf, links, mut introduction) =
-        (Shelf::of(cx, &before), Links::new(&before), String::new());
+    let live = LiveNotes::of(cx, &before);
+    let links = Links::new(&before);
+    let mut introduction = String::new();
     for (index, claim) in claims.iter().enumerate() {
         let cited: Vec<&String> = spans
             .iter()
@@ -223,11 +204,8 @@ fn synthesise(
         introduction +=
             &format!("{} ({})\n\n", one_line(&claim.text).replace("<!--", "<!-"), names.join(", "));
     }
-    let members: Vec<&Entry<'_>> = shelf
-        .notes
-        .iter()
-        .filter(|note| order.notes.iter().any(|file| file == note.file))
-        .collect();
+    let members: Vec<&Entry<'_>> =
+        live.notes.iter().filter(|note| order.notes.iter().any(|file| file == note.file)).collect();
     if !claims.is_empty() {
         tidy::map(view, &order.source, &members, &format!("{introduction}## Notes\n\n"))?;
     }

@@ -3,6 +3,7 @@
 
 mod graph;
 mod links;
+pub(crate) mod places;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -188,6 +189,13 @@ impl View {
         files.into_iter().filter(|file| self.exists(file)).collect()
     }
 
+    /// The files among the records called `name`: those that sync, then the private ones.
+    pub fn record_files(&self, name: &str) -> impl Iterator<Item = String> {
+        [false, true]
+            .into_iter()
+            .flat_map(move |private| self.files_in(&places::records(&self.vault, name, private)))
+    }
+
     /// One of rutter's own versioned JSON files.
     pub fn load<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Error> {
         self.text(path).map(|text| state::parse(path.as_ref(), text.as_bytes())).transpose()
@@ -197,7 +205,17 @@ impl View {
         self.put(path, state::encode_readably(content))
     }
 
+    /// Whether something is at `path` that is not text, or is too large to read.
+    pub fn is_unreadable(&self, path: &str) -> bool {
+        self.exists(path) && self.text(path).is_none()
+    }
+
+    /// Refuses to replace what it cannot read, which the new text cannot have been made from.
     pub fn put(&mut self, path: &str, text: String) -> Result<(), Error> {
+        if self.is_unreadable(path) {
+            let message = format!("{path} cannot be read as text, so it is not replaced");
+            return Err(Error::refused("file-unreadable", message).hint("mend it, or move it away"));
+        }
         self.change(path, Content::Text(text))
     }
 

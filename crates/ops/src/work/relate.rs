@@ -1,19 +1,17 @@
 //! `graph extract`: work orders that draw entities and relations out of notes' prose.
 
-use rutter_core::reference::{Part, Reference};
-use rutter_core::text::{Lines, count};
-use rutter_core::{hash, path};
-use rutter_vault::write::Door;
+use rutter_core::path;
+use rutter_core::reference::Reference;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::order::{Kind, Order};
+use super::packet::{Packet, named_entities};
 use super::publish;
 use super::result::{self, Alias, Edge, Entity, Lesson};
-use super::show::{self, Packet};
 use super::stale::Stale;
-use super::submit::{Submitted, gate_faults, shaped};
+use super::submit::{Submission, Submitted, gate_faults, shaped};
 use super::verify::{self, Job};
 use crate::context::{Context, Cx, PATIENCE, Publish};
 use crate::gate::{self, Intent};
@@ -105,21 +103,9 @@ fn orders_for(
     cited: &foldhash::HashSet<String>,
 ) -> Vec<Order> {
     let Some(reading) = view.note(file) else { return Vec::new() };
-    let (lines, mut parts, mut bytes) =
-        (Lines::new(&reading.text), Vec::<Vec<String>>::new(), ORDER_BYTES);
-    for span in learn::spans_of_note(&reading.text) {
-        let pin = hash::pin(lines.text(span));
-        if !cited.contains(&pin) {
-            bytes += lines.range(span).len();
-            if bytes > ORDER_BYTES {
-                parts.push(Vec::new());
-                bytes = lines.range(span).len();
-            }
-            let reference =
-                Reference { part: Part::Lines(span), pin: Some(pin), ..Reference::of_file(file) };
-            parts.last_mut().into_iter().for_each(|part| part.push(reference.to_string()));
-        }
-    }
+    let spans = learn::spans::of_note(&reading.text);
+    let parts =
+        learn::spans::parts(file, &reading.text, &spans, ORDER_BYTES, |pin| !cited.contains(pin));
     let order = |(spans, part): (Vec<String>, usize)| {
         let order = Order::new(
             cx,
@@ -146,19 +132,12 @@ pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
         relations = result::RELATIONS.join(", ")
     );
     let spans = order.read_spans(cx, view)?;
-    let entities =
-        show::named_entities(&Graph::of(view, |file| !view.vault.is_private(file)), &spans);
+    let entities = named_entities(&Graph::of(view, |file| !view.vault.is_private(file)), &spans);
     Ok(Packet { entities, ..Packet::of::<Relations>(PROMPT, rules, spans) })
 }
 
-pub(super) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
+pub(super) fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, door, mut view, order, dry_run } = submission;
     let (spans, stale) = (order.read_spans(cx, &view)?, Stale::default());
     let job = Job { order, spans: &spans, stale: &stale };
     let (relations, mut faults) = shaped::<Relations>(result);
@@ -195,8 +174,6 @@ pub(super) fn submit(
 
 impl Reply for Opened {
     fn render(&self, _: &Screen) -> String {
-        self.orders.first().map_or("No work to do.\n".into(), |first| {
-            format!("{} open. Next: rutter work run, or have your agent answer rutter work show {first}\n", count(self.orders.len(), "work order"))
-        })
+        super::how_to_answer(&self.orders).unwrap_or("No work to do.".into()) + "\n"
     }
 }

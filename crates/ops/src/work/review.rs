@@ -4,23 +4,23 @@
 use rutter_core::finding::{Code, Finding};
 use rutter_core::text::{count, one_line, slice};
 use rutter_core::{citation, hash, path, secrets};
-use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::order::{self, Order, Span};
-use super::show::{self, Packet};
-use super::submit::{Submitted, shaped};
+use super::packet::Packet;
+use super::show;
+use super::submit::{Submission, Submitted, shaped};
 use super::verify::{Fault, occurs};
-use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::context::{Cx, PATIENCE, Publish};
 use crate::gate::{self, Outcome, Proposal};
 use crate::operation::{Op, Reply};
 use crate::standpoint::Reader;
-use crate::view::View;
-use crate::{Error, Screen, note, project};
+use crate::view::{View, places};
+use crate::{Error, Screen, note};
 
+const REVIEWS: &str = "reviews";
 const CRITERIA: &str = include_str!("review.md");
 const RULES: &str = r#"Write one JSON object:
 
@@ -82,14 +82,10 @@ struct Record {
     time: String,
 }
 
-fn folder(view: &View, private: bool) -> String {
-    format!("{}/reviews", project::folder(&view.vault, Role::Ops, private))
-}
-
-fn record_file(view: &View, page: &str) -> String {
+fn record_file(view: &View, page: &str, private: bool) -> String {
     format!(
         "{}/{}.json",
-        folder(view, view.vault.is_private(page)),
+        places::records(&view.vault, REVIEWS, private),
         hash::short(page.as_bytes(), 16)
     )
 }
@@ -113,6 +109,12 @@ fn criteria_hash(view: &View) -> String {
 }
 
 impl Record {
+    fn of(view: &View, page: &str) -> Option<Self> {
+        [true, false]
+            .into_iter()
+            .find_map(|private| view.load(&record_file(view, page, private)).ok()?)
+    }
+
     fn state(&self, view: &View, text: &str) -> ReviewState {
         if self.text == hash_of(text) && self.criteria == criteria_hash(view) {
             self.verdict
@@ -130,7 +132,7 @@ impl Record {
 }
 
 pub(crate) fn review_state(view: &View, page: &str, text: &str) -> Option<ReviewState> {
-    Some(view.load::<Record>(&record_file(view, page)).ok()??.state(view, text))
+    Some(Record::of(view, page)?.state(view, text))
 }
 
 fn pages_of(proposal: &Proposal) -> impl Iterator<Item = (&str, &str)> {
@@ -148,9 +150,7 @@ pub(crate) fn review_of(view: &View, proposal: &Proposal) -> Option<ReviewState>
 
 pub(crate) fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
     let current = |(page, text): (&str, &str)| {
-        view.load::<Record>(&record_file(view, page))
-            .ok()?
-            .filter(|record| record.state(view, text) != ReviewState::Lapsed)
+        Record::of(view, page).filter(|record| record.state(view, text) != ReviewState::Lapsed)
     };
     let remarks = |record: Record| {
         record
@@ -162,7 +162,6 @@ pub(crate) fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
 }
 
 pub(crate) fn review_findings(view: &View) -> Vec<Finding> {
-    let files = [false, true].into_iter().flat_map(|private| view.files_in(&folder(view, private)));
     let finding = |record: Record| {
         let again = format!("`rutter work review {}` asks for a new one", record.path);
         match record.state(view, &view.note(&record.path)?.text) {
@@ -181,7 +180,10 @@ pub(crate) fn review_findings(view: &View) -> Vec<Finding> {
             )),
         }
     };
-    files.filter_map(|file| view.load(&file).ok()?).filter_map(finding).collect()
+    view.record_files(REVIEWS)
+        .filter_map(|file| view.load(&file).ok()?)
+        .filter_map(finding)
+        .collect()
 }
 
 /// Open a work order for a second opinion on a proposal or a note
@@ -202,10 +204,7 @@ pub(crate) struct Opened {
 
 /// The pages of a proposal, or a note: each path with its text.
 fn material(view: &View, target: &str) -> Vec<(String, String)> {
-    let proposal = Proposal::all(view)
-        .into_iter()
-        .filter_map(|(_, parsed)| parsed.ok())
-        .find(|one| one.id == target);
+    let proposal = Proposal::waiting(view).into_iter().find(|one| one.id == target);
     let of_note = || {
         view.note(target)
             .map(|reading| (target.to_owned(), reading.text.clone()))
@@ -236,15 +235,15 @@ impl Op for Review {
         let vault = cx.vault_of_ours()?;
         let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
         let reader = Reader::new(cx, &vault);
-        let waiting = Proposal::all(&view).into_iter().filter_map(|(_, parsed)| parsed.ok());
+        let waiting = Proposal::waiting(&view).into_iter();
         let waiting: Vec<Proposal> = waiting
             .filter(|one| reader.may_read_work(vault.is_private(&one.path), one.project.as_deref()))
             .collect();
         let id =
             gate::pick(&self.target, waiting.iter().map(|one| one.id.as_str()), "proposal", "")
                 .ok();
-        let (source, title, project) = match waiting.iter().find(|one| Some(one.id.as_str()) == id)
-        {
+        let proposal = waiting.iter().find(|one| Some(one.id.as_str()) == id);
+        let (source, title, project) = match proposal {
             Some(proposal) => (
                 proposal.id.clone(),
                 format!("the proposal {}: {}", proposal.id, proposal.title),
@@ -269,7 +268,9 @@ impl Op for Review {
             kind: order::Kind::Review,
             title: format!("Review {title}"),
             created: format!("{:.0}", cx.now()),
-            private: pages.iter().any(|(page, _)| vault.is_private(page)),
+            private: pages.iter().any(|(page, _)| view.is_private(page)),
+            // What was mined must not sync, by way of its review, before it is accepted.
+            on_device: proposal.is_some_and(|proposal| vault.is_private(&proposal.path)),
             project,
             source,
             version,
@@ -317,23 +318,12 @@ pub(super) fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
         reference: page,
         text: secrets::redact(&text),
     };
-    Ok(Packet {
-        prompt: CRITERIA.into(),
-        rules: RULES.into(),
-        schema: schemars::schema_for!(Opinion).to_value(),
-        spans: current_material(view, order)?.into_iter().zip(1..).map(span).collect(),
-        ..Packet::default()
-    })
+    let spans = current_material(view, order)?.into_iter().zip(1..).map(span).collect();
+    Ok(Packet::of::<Opinion>(CRITERIA, RULES, spans))
 }
 
-pub(super) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    order: &Order,
-    result: Value,
-    dry_run: bool,
-) -> Result<Submitted, Error> {
+pub(super) fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, door, mut view, order, dry_run } = submission;
     let pages = current_material(&view, order)?;
     let (opinion, mut faults) = shaped::<Opinion>(result);
     let Some(opinion) = opinion else { return Ok(Submitted::refused(faults)) };
@@ -384,7 +374,9 @@ pub(super) fn submit(
             actor: cx.actor().into(),
             time: format!("{:.0}", cx.now()),
         };
-        view.store(&record_file(&view, page), &record)?;
+        let private = order.on_device || view.is_private(page);
+        view.remove(&record_file(&view, page, !private))?;
+        view.store(&record_file(&view, page, private), &record)?;
     }
     view.remove(&order.file(&view.vault))?;
     let outcome = if dry_run {

@@ -172,3 +172,30 @@ fn old_faults_do_not_stop_a_move_and_what_is_no_link_is_pointed_out() {
         (&json!("kb/notes/moved.md"), &json!([1, true, 3]))
     );
 }
+
+#[test]
+fn each_assignment_to_a_new_note_builds_on_the_last() {
+    let device = Device::with_home_vault();
+    device.run(
+        "note new",
+        json!({"title": "Tides", "tags": ["sea"], "set": ["tags+=moon", "tags+=sun"]}),
+    );
+    let why = device.run("why", json!({"subject": "tides"}));
+    assert_eq!(why["note"]["fields"]["tags"], json!(["sea", "moon", "sun"]));
+}
+
+#[test]
+fn text_without_a_section_is_refused_and_not_dropped() {
+    let device = Device::with_home_vault();
+    device.write("vault/notes/tides.md", "# Tides\n");
+    let request = json!({"note": "tides", "fields": ["status=done"], "text": "New words."});
+    assert_eq!(device.refusal("note set", request), "usage");
+}
+
+#[test]
+fn tags_on_one_line_stay_apart_when_one_is_added() {
+    let device = Device::with_home_vault();
+    device.write("vault/notes/tides.md", "---\ntags: sea moon\n---\n");
+    device.run("note set", json!({"note": "tides", "fields": ["tags+=sun"]}));
+    assert!(device.read("vault/notes/tides.md").contains("- sea\n  - moon\n  - sun\n"));
+}

@@ -13,11 +13,11 @@ use super::{Batch, Item, LISTS, Step, phases};
 use crate::context::Context;
 use crate::gate::{self, Outcome};
 use crate::learn::registry::Settled;
-use crate::view::View;
+use crate::view::{View, places};
 use crate::work::order::{Kind, Order, Span};
 use crate::work::result::{Claim, Lesson, Page, SetAside};
 use crate::work::stale::Stale;
-use crate::work::submit::{Submitted, gate_faults, shaped};
+use crate::work::submit::{Submission, Submitted, gate_faults, shaped};
 use crate::work::verify::{self, Fault, Job};
 use crate::{Error, charter, generated, project};
 
@@ -56,13 +56,10 @@ struct Phase<'a> {
 }
 
 pub(in crate::work) fn submit(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    view: View,
-    order: &Order,
+    submission: Submission<'_>,
     result: Value,
-    dry_run: bool,
 ) -> Result<Submitted, Error> {
+    let Submission { cx, door, view, order, dry_run } = submission;
     let mut batch = Batch::of(&view, order)?;
     let (spans, staged) = (order.read_spans(cx, &view)?, batch.staged(cx, &view.vault)?);
     staged.preload();
@@ -193,22 +190,15 @@ impl Phase<'_> {
                 continue;
             }
             let folder = project::folder(&self.staged.vault, Role::Notes, self.batch.private);
-            let name = |number: u32| {
-                path::stem_for(&title)
-                    + &if number == 1 { ".md".into() } else { format!("-{number}.md") }
-            };
-            let is_free = |file: &String| {
+            let is_free = |file: &str| {
                 !self.staged.exists(file)
                     && !generated::is_reserved(file)
                     && !charter::is_charter(file)
-                    && self.batch.items.iter().all(|item| item.path != *file)
+                    && self.batch.items.iter().all(|item| item.path != file)
             };
-            let path = known
-                .clone()
-                .or_else(|| {
-                    (1..).filter_map(|number| path::join(&folder, &name(number))).find(is_free)
-                })
-                .unwrap_or_default();
+            let path = known.clone().unwrap_or_else(|| {
+                places::first_free(&folder, &path::stem_for(&title), "md", is_free)
+            });
             self.batch.items.push(Item {
                 title,
                 summary: one_line(summary),
@@ -243,8 +233,8 @@ impl Phase<'_> {
     }
 
     fn add_page(&mut self, page: Page) {
-        let (stale, lesson) =
-            (Stale::default(), Lesson { pages: vec![page.clone()], ..Lesson::default() });
+        let stale = Stale::default();
+        let lesson = Lesson { pages: vec![page.clone()], ..Lesson::default() };
         let faults = verify::faults_of_pages(
             &Job { order: self.order, spans: &self.spans, stale: &stale },
             &self.staged,
@@ -319,10 +309,8 @@ impl Phase<'_> {
             "give a link, or say under `none` why there is none",
         );
         for (index, link) in links.iter().enumerate() {
-            let (at, from) = (
-                format!("links[{index}]"),
-                own.as_ref().or(link.from.as_ref()).cloned().unwrap_or_default(),
-            );
+            let at = format!("links[{index}]");
+            let from = own.as_ref().or(link.from.as_ref()).cloned().unwrap_or_default();
             self.require(
                 self.batch.items.iter().any(|item| item.path == from),
                 "page-unknown",
