@@ -93,7 +93,7 @@ impl Guide {
             word(rutter_derive::Word::Notes).unwrap_or("notes")
         };
         let mut guide = Self {
-            state: format!("The vault {} has {notes} {noun}.", vault.root().display()),
+            state: format!("The vault {} has {notes} {noun} of your own.", vault.root().display()),
             steps: Vec::new(),
         };
 

@@ -211,6 +211,11 @@ impl Projects {
         projects
     }
 
+    /// A page's title, or its id if the title could mean another project too.
+    pub fn name_of<'a>(&self, page: &'a Page) -> &'a str {
+        if self.named(&page.title).len() == 1 { &page.title } else { &page.id }
+    }
+
     pub fn pages(&self) -> impl Iterator<Item = &Page> {
         self.0.iter()
     }

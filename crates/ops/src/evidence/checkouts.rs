@@ -96,11 +96,7 @@ pub(crate) fn name_of(cx: &Context<'_>, vault: &Vault, repo: &Repo) -> String {
         |project| {
             let page = project.main();
             let is_plain = path::is_portable(&page.title) && !page.title.contains(['/', ' ']);
-            if is_plain && projects.named(&page.title).len() == 1 {
-                page.title.clone()
-            } else {
-                page.id.clone()
-            }
+            if is_plain { projects.name_of(page) } else { &page.id }.to_owned()
         },
     );
     remember(cx, &name, repo);

@@ -81,13 +81,7 @@ impl FindList {
                 origin.remotes.first().is_some_and(|remote| page.remotes.contains(remote))
             })
         });
-        let name = page.map(|page| {
-            if projects.named(&page.title).len() == 1 {
-                page.title.clone()
-            } else {
-                page.id.clone()
-            }
-        });
+        let name = page.map(|page| projects.name_of(page).to_owned());
         Self {
             stored: state::load(&file).ok().flatten().unwrap_or_default(),
             file,

@@ -53,14 +53,7 @@ impl Placement {
         let repo = repo.filter(|repo| !vault.root().starts_with(&repo.root));
         let in_private = repo.is_some_and(|repo| checkouts::is_private(cx, repo));
         let projects = Projects::load(vault);
-        let name = |project: &Project<'_>| {
-            let page = project.main();
-            if projects.named(&page.title).len() == 1 {
-                page.title.clone()
-            } else {
-                page.id.clone()
-            }
-        };
+        let name = |project: &Project<'_>| projects.name_of(project.main()).to_owned();
         let (project, is_private) = match (&self.project, repo) {
             (Some(wanted), _) => match &projects.named(wanted)[..] {
                 [project] => (Some(name(project)), project.is_private()),

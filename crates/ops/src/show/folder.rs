@@ -177,8 +177,14 @@ impl Folder {
         )
     }
 
-    /// Notes that lack the part that a glob asks for are passed over, unless all do.
-    pub fn expand(&self, reference: &Reference, context: u32) -> Result<Vec<Excerpt>, Error> {
+    /// Notes that lack the part that a glob asks for are passed over, unless all do. `unread` gets
+    /// the reason for each that cannot be read.
+    pub fn expand(
+        &self,
+        reference: &Reference,
+        context: u32,
+        unread: &mut Vec<String>,
+    ) -> Result<Vec<Excerpt>, Error> {
         let reference = reference.loosened().unwrap_or_else(|| reference.clone());
         let patterns =
             Patterns::new(std::slice::from_ref(&reference.path)).map_err(Error::usage)?;
@@ -188,6 +194,12 @@ impl Folder {
                 self.excerpt(&Reference { path: note.path.clone(), ..reference.clone() }, context)
             })
             .collect();
+        let faults = excerpts.iter().filter_map(|excerpt| excerpt.as_ref().err());
+        unread.extend(
+            faults
+                .filter(|fault| fault.code == "file-unreadable")
+                .map(|fault| fault.message.clone()),
+        );
         match excerpts.first() {
             None => Err(not_found(format!(
                 "no note matches `{}` in {}",

@@ -43,7 +43,11 @@ pub(crate) struct Show {
 #[serde(untagged)]
 pub(crate) enum Shown {
     One(Excerpt),
-    Many { items: Vec<Excerpt> },
+    Many {
+        items: Vec<Excerpt>,
+        /// The notes that match a glob and cannot be read.
+        degraded: Option<String>,
+    },
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -69,6 +73,7 @@ impl Op for Show {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Shown, Error> {
         let (mut items, mut several) = (Vec::new(), self.refs.len() != 1);
+        let mut unread = Vec::new();
         let mut open: Option<(Root, Folder)> = None;
         for given in &self.refs {
             let reference = parse(given.trim())?;
@@ -91,13 +96,18 @@ impl Op for Show {
             match found? {
                 Some(found) => items.push(folder.excerpt(&found, self.context.unwrap_or(0))?),
                 None => {
-                    items.extend(folder.expand(&reference, self.context.unwrap_or(0))?);
+                    items.extend(folder.expand(
+                        &reference,
+                        self.context.unwrap_or(0),
+                        &mut unread,
+                    )?);
                     several = true;
                 }
             }
             open = Some((reference.root, folder));
         }
-        Ok(if several { Shown::Many { items } } else { Shown::One(items.remove(0)) })
+        let degraded = (!unread.is_empty()).then(|| unread.join("; "));
+        Ok(if several { Shown::Many { items, degraded } } else { Shown::One(items.remove(0)) })
     }
 }
 
@@ -109,7 +119,7 @@ pub(crate) fn excerpts(cx: &Context<'_>, reference: &Reference) -> Result<Vec<Ex
     let folder = Folder::open(cx, &reference.root)?;
     match folder.find(cx, reference)? {
         Some(found) => Ok(vec![folder.excerpt(&found, 0)?]),
-        None => folder.expand(reference, 0),
+        None => folder.expand(reference, 0, &mut Vec::new()),
     }
 }
 
@@ -234,7 +244,7 @@ impl Shown {
     fn items(&self) -> &[Excerpt] {
         match self {
             Self::One(item) => std::slice::from_ref(item),
-            Self::Many { items } => items,
+            Self::Many { items, .. } => items,
         }
     }
 }
@@ -269,6 +279,10 @@ impl Reply for Shown {
     }
 
     fn notices(&self) -> Vec<String> {
+        let degraded = match self {
+            Self::Many { degraded, .. } => degraded.clone(),
+            Self::One(_) => None,
+        };
         let changed = self.items().iter().filter(|item| item.pin_matches == Some(false));
         changed
             .map(|item| format!("{} no longer holds the text that was pinned", item.reference))
@@ -277,6 +291,7 @@ impl Reply for Shown {
                     format!("{} is gone; this is the excerpt that was kept", item.path)
                 }),
             )
+            .chain(degraded)
             .collect()
     }
 }

@@ -21,7 +21,7 @@ use rutter_index::read_note;
 use rutter_vault::walk::LeftOut;
 use rutter_vault::{Vault, disk};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::{Error, project, state};
 
@@ -201,8 +201,12 @@ impl View {
         self.text(path).map(|text| state::parse(path.as_ref(), text.as_bytes())).transpose()
     }
 
+    /// A damaged file is replaced, and one that a newer rutter wrote is not.
     pub fn store<T: Serialize>(&mut self, path: &str, content: &T) -> Result<(), Error> {
-        self.put(path, state::encode_readably(content))
+        match self.load::<IgnoredAny>(path) {
+            Err(error) if error.code == "format-newer" => Err(error),
+            _ => self.put(path, state::encode_readably(content)),
+        }
     }
 
     /// Whether something is at `path` that is not text, or is too large to read.

@@ -528,3 +528,13 @@ fn a_damaged_record_of_a_source_is_named() {
     device.write(&record, "<<<<<<< HEAD\n");
     assert_eq!(device.findings(json!({})), [record.replace("vault/", "file-unreadable ")]);
 }
+
+#[test]
+fn a_record_of_a_newer_format_is_never_replaced() {
+    let (device, _) = with_order();
+    let record = device.files("vault/ops/sources").into_keys().next().unwrap();
+    device.replace(&record, "\"format\": 1", "\"format\": 2");
+    let before = device.contents();
+    assert_eq!(device.refusal("learn changes", json!({})), "format-newer");
+    assert_eq!(device.contents(), before);
+}

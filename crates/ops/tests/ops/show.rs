@@ -89,3 +89,11 @@ fn a_wrong_reference_is_answered_with_what_there_is() {
         );
     }
 }
+
+#[test]
+fn a_glob_names_a_note_that_it_cannot_read() {
+    let device = Device::with(&[("a.md", "Fine"), ("b.md", "Binary\0\0\0\0")]);
+    let shown = device.run("show", json!({"refs": ["*.md"]}));
+    assert_eq!(shown["items"].as_array().unwrap().len(), 1);
+    assert!(shown["degraded"].as_str().unwrap().contains("b.md"), "{shown}");
+}
