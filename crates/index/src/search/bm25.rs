@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use super::query::Sought;
 use super::shortlist::Shortlist;
 use super::{Corpus, Query};
@@ -154,9 +156,18 @@ impl WordScores {
             pairs: vec![0.0; spans],
             quoting: Vec::new(),
         };
+        let (pairs, share) = query.pairs();
+        let pairs: Vec<Sought> = pairs
+            .into_iter()
+            .map(|pair| Sought { terms: pair.into(), spelling: None, weight: share, quoted: false })
+            .collect();
+        let wanted = all.sought.par_iter().map(|(sought, _)| sought).chain(&pairs);
+        let counted: Vec<Counts> =
+            wanted.map(|sought| Counts::of(shortlist, all, sought)).collect::<Result<_, _>>()?;
+        let (of_terms, of_pairs) = counted.split_at(all.sought.len());
+
         let mut attainable = 0.0;
-        for (sought, weight) in &all.sought {
-            let counts = Counts::of(shortlist, all, sought)?;
+        for ((sought, weight), counts) in all.sought.iter().zip(of_terms) {
             let holders = counts.passages.len().max(counts.heads.len());
             let Some(weight) = weight
                 .or((holders > 0).then(|| sought.weight * rarity(holders as f32, all.passages)))
@@ -194,14 +205,8 @@ impl WordScores {
         for level in [&mut scores.span, &mut scores.passage, &mut scores.note, &mut scores.head] {
             level.iter_mut().filter(|score| **score > 0.0).for_each(|score| *score /= attainable);
         }
-        let (pairs, share) = query.pairs();
-        for pair in pairs {
-            let sought =
-                Sought { terms: pair.into(), spelling: None, weight: share, quoted: false };
-            Counts::of(shortlist, all, &sought)?
-                .spans
-                .iter()
-                .for_each(|&(span, _)| scores.pairs[span as usize] += share);
+        for &(span, _) in of_pairs.iter().flat_map(|counts| &counts.spans) {
+            scores.pairs[span as usize] += share;
         }
         scores.quoting.sort_unstable();
         Ok(scores)

@@ -94,6 +94,8 @@ impl<'a> Shortlist<'a> {
             }
         }
         let corpus = corpus.only(&kept);
+        // An entry is decoded at the first look, which all cores can share.
+        corpus.notes.par_iter().with_min_len(16).for_each(|(_, entry)| _ = entry.spans.len());
         let (mut notes, mut spans, mut passage_lengths) = (Vec::new(), Vec::new(), Vec::new());
         for (source, entry) in corpus.notes() {
             let (first_span, first_passage, mut own) =
