@@ -27,6 +27,8 @@ PROJECTS, SESSIONS = 20, 50
 MEMORY_LIMIT_MB = 300
 # A file's time is trusted only once the clock has moved on.
 SETTLING_SECONDS = 0.05
+# The start hook leaves a detached process to catch up, which would slow whatever is timed next.
+CATCH_UP_SECONDS = 0.2
 
 
 @dataclass
@@ -79,6 +81,7 @@ class Bench:
         run = self.hook("SessionStart", session, self.repo)
         if f"Change {SESSIONS - 1}" not in run.output:
             sys.exit("the start hook gave no brief")
+        time.sleep(CATCH_UP_SECONDS)
         return run
 
     def prompt_hook(self, session: str, prompt: str) -> Run:
