@@ -25,8 +25,8 @@ pub struct Listing {
     pub skipped: Vec<LeftOut>,
     /// Notes and folders that the user's rules, or a leading dot, leave out.
     pub ignored: Vec<LeftOut>,
-    /// The folders and rule files that decided what is listed, with their times.
-    pub deciders: Vec<(PathBuf, SystemTime)>,
+    /// The folders and rule files that decided what is listed. Some may not exist.
+    pub deciders: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone)]
@@ -69,7 +69,7 @@ fn list(root: &Path, vault: Option<&Vault>) -> Result<Listing, Error> {
     let above = root
         .ancestors()
         .flat_map(|folder| [GITIGNORE, ".git/info/exclude"].map(|name| folder.join(name)));
-    listing.deciders.extend(above.chain([root.join(crate::settings::FILE_NAME)]).filter_map(timed));
+    listing.deciders.extend(above.chain([root.join(crate::settings::FILE_NAME)]));
     listing.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.skipped.sort();
     listing.ignored.sort();
@@ -97,10 +97,7 @@ fn is_hidden(path: &str) -> bool {
 
 impl Walk<'_> {
     fn folder(&self, location: &Path, prefix: &str, outer: &Rules<'_>) -> std::io::Result<Listing> {
-        let mut listing = Listing {
-            deciders: timed(location.into()).into_iter().collect(),
-            ..Listing::default()
-        };
+        let mut listing = Listing { deciders: vec![location.into()], ..Listing::default() };
         let entries: Vec<_> = fs::read_dir(location)?
             .map(|e| e.map(|e| (name_of(&e), e)))
             .collect::<Result<_, _>>()?;
@@ -118,7 +115,7 @@ impl Walk<'_> {
         let rule_files = [(GITIGNORE, &git), (RUTTERIGNORE, &ours)]
             .into_iter()
             .filter(|(_, rules)| rules.is_some());
-        listing.deciders.extend(rule_files.filter_map(|(name, _)| timed(location.join(name))));
+        listing.deciders.extend(rule_files.map(|(name, _)| location.join(name)));
         let mut folders = Vec::new();
         for (name, entry) in &entries {
             let (path, location) = (format!("{prefix}{name}"), entry.path());
@@ -242,10 +239,6 @@ fn inherited_rules(root: &Path) -> Vec<Gitignore> {
     });
     rules.reverse();
     rules
-}
-
-fn timed(path: PathBuf) -> Option<(PathBuf, SystemTime)> {
-    path.symlink_metadata().ok().map(|metadata| (path, changed(&metadata)))
 }
 
 fn read_rules(folder: &Path, file: &Path) -> Gitignore {

@@ -138,9 +138,13 @@ impl Shelf {
         let survey = may_be_brief.then(|| Survey::load(self.index.folder(), &self.folder))??;
         let (has_same_files, snapshot) =
             rayon::join(|| survey.has_same_files(), || self.index.snapshot());
-        let snapshot =
-            snapshot.filter(|snapshot| has_same_files && survey.finds_no_edit(snapshot))?;
-        let unchecked_for = survey.overdue(&snapshot);
+        let snapshot = snapshot.filter(|snapshot| has_same_files && survey.is_of(snapshot))?;
+        // Digests are only ever replaced by renaming, which the folder's own time shows.
+        let is_edited_in_place = !self.is_archive();
+        if is_edited_in_place && !survey.finds_no_edit(&snapshot) {
+            return None;
+        }
+        let unchecked_for = survey.overdue(&snapshot).filter(|_| is_edited_in_place);
         let sweep = || {
             cx.environment.detach(
                 self.vault.as_ref().map(Vault::root),

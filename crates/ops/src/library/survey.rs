@@ -23,7 +23,7 @@ pub(super) struct Survey {
     snapshot: String,
     folder: PathBuf,
     time: SystemTime,
-    deciders: Vec<(PathBuf, SystemTime)>,
+    deciders: Vec<(PathBuf, Option<SystemTime>)>,
 }
 
 impl Survey {
@@ -32,12 +32,18 @@ impl Survey {
         index: &Path,
         folder: &Path,
         snapshot: &Snapshot,
-        deciders: Vec<(PathBuf, SystemTime)>,
+        deciders: Vec<PathBuf>,
         time: SystemTime,
     ) {
-        if snapshot.notes().nth(LARGE_NOTES).is_some()
-            && deciders.iter().all(|(_, changed)| is_settled(*changed, time))
-        {
+        if snapshot.notes().nth(LARGE_NOTES).is_none() {
+            return;
+        }
+        let timed = |path: PathBuf| {
+            let changed = changed(&path);
+            (path, changed)
+        };
+        let deciders: Vec<_> = deciders.into_iter().map(timed).collect();
+        if deciders.iter().filter_map(|(_, changed)| *changed).all(|at| is_settled(at, time)) {
             let survey =
                 Self { snapshot: snapshot.name().into(), folder: folder.into(), time, deciders };
             let _ =
@@ -52,10 +58,11 @@ impl Survey {
     }
 
     pub fn has_same_files(&self) -> bool {
-        let is_same = |(path, changed): &(PathBuf, SystemTime)| {
-            path.symlink_metadata().is_ok_and(|now| walk::changed(&now) == *changed)
-        };
-        self.deciders.par_iter().with_min_len(256).all(is_same)
+        self.deciders.par_iter().with_min_len(256).all(|(path, then)| changed(path) == *then)
+    }
+
+    pub fn is_of(&self, snapshot: &Snapshot) -> bool {
+        snapshot.name() == self.snapshot
     }
 
     pub fn finds_no_edit(&self, snapshot: &Snapshot) -> bool {
@@ -72,7 +79,7 @@ impl Survey {
                 .symlink_metadata()
                 .is_ok_and(|file| entry.is_stamped_as(&location, file.len(), walk::changed(&file)))
         };
-        snapshot.name() == self.snapshot && watched.par_iter().with_min_len(512).all(is_same)
+        watched.par_iter().with_min_len(512).all(is_same)
     }
 
     /// How long some of the notes have gone without a look, if that is too long.
@@ -80,4 +87,8 @@ impl Survey {
         let age = self.time.elapsed().unwrap_or(Duration::MAX);
         (age > SWEEP_INTERVAL && snapshot.notes().nth(WATCHED_NOTES).is_some()).then_some(age)
     }
+}
+
+fn changed(path: &Path) -> Option<SystemTime> {
+    path.symlink_metadata().ok().map(|metadata| walk::changed(&metadata))
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::archive::user;
 use crate::device::{Device, strings};
 
 fn with_many(notes: usize, text: impl Fn(usize) -> String) -> Device {
@@ -12,30 +13,46 @@ fn with_many(notes: usize, text: impl Fn(usize) -> String) -> Device {
     device
 }
 
+/// Searches until the files' times are old enough to be trusted, so that the next one walks nothing.
+fn settle(device: &Device, scope: &str) {
+    for _ in 0..3 {
+        std::thread::sleep(std::time::Duration::from_millis(40));
+        device.refs(json!({"query": "station", "scope": scope}));
+    }
+    assert!(device.files(".cache").keys().any(|file| file.ends_with("/survey")));
+}
+
 #[test]
 fn a_large_folder_is_not_walked_and_still_shows_every_change() {
     let device = with_many(4_100, |number| format!("Station n{number}.\n"));
-    let settle = || {
-        for _ in 0..3 {
-            std::thread::sleep(std::time::Duration::from_millis(40));
-            device.find("station");
-        }
-    };
-    settle();
-    assert!(device.files(".cache").keys().any(|file| file.ends_with("/survey")));
+    settle(&device, "curated");
     device.write("vault/3/3.md", "Edited in place.\n");
     assert_eq!(device.find("edited"), ["3/3.md"]);
-    settle();
+    settle(&device, "curated");
     device.write("vault/3/deep/new.md", "Added.\n");
     assert_eq!(device.find("added"), ["3/deep/new.md"]);
     device.write("vault/.rutterignore", "");
-    settle();
+    settle(&device, "curated");
     device.write("vault/.rutterignore", "deep/\n");
     assert_eq!(device.find("added"), [""; 0]);
     let hits =
         device.run("search", json!({"query": "station", "mode": "keyword", "limit": 600}))["hits"]
             .clone();
     assert_eq!(hits.as_array().unwrap().len(), 600);
+}
+
+#[test]
+fn a_large_archive_shows_a_session_that_is_resumed() {
+    let device = Device::with(&[]);
+    device.transcribe("one", "", &[user("Name the kestrel.")]);
+    device.import();
+    for number in 0..4_100 {
+        device.write(&format!(".local/share/rutter/archive/s{number}.md"), "A station.\n");
+    }
+    settle(&device, "sessions");
+    device.transcribe("one", "", &[user("Feed the osprey.")]);
+    device.import();
+    assert_eq!(device.find_said("osprey"), ["session:one#turn=2"]);
 }
 
 #[test]
