@@ -41,18 +41,9 @@ pub(crate) struct Memory {
     /// How often each probe is put in each arm [default: 3]
     #[arg(long, value_name = "N")]
     trials: Option<usize>,
-    /// claude, codex, gemini, or a runner of config.toml [default: its `runner`]
-    #[arg(long, value_name = "RUNNER")]
-    with: Option<String>,
-    /// An OpenAI-compatible endpoint, such as http://localhost:11434/v1
-    #[arg(long, value_name = "URL", conflicts_with = "with")]
-    endpoint: Option<String>,
-    /// A command that reads a prompt and prints the answer; it is split into words, not given to a shell
-    #[arg(long, conflicts_with_all = ["with", "endpoint"])]
-    command: Option<String>,
-    /// The model to ask
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    runner: runner::Choice,
     /// Let Claude Code read and edit its copy of the checkout
     #[arg(long)]
     edit: bool,
@@ -111,8 +102,7 @@ impl Op for Memory {
 
 impl Memory {
     fn runner(&self, cx: &Context<'_>) -> Result<Runner, Error> {
-        let mut settings =
-            runner::chosen(&cx.config, &self.with, &self.endpoint, &self.command, &self.model)?;
+        let mut settings = self.runner.settings(&cx.config)?;
         // It will run in another folder.
         if let Some(program) = settings.command.first_mut().filter(|program| program.contains('/'))
         {

@@ -37,18 +37,9 @@ pub(crate) struct Run {
     /// Only these orders [default: all that are open]
     #[arg(value_name = "ID")]
     ids: Vec<String>,
-    /// claude, codex, gemini, or a runner of config.toml [default: its `runner`]
-    #[arg(long, value_name = "RUNNER")]
-    with: Option<String>,
-    /// An OpenAI-compatible endpoint, such as http://localhost:11434/v1
-    #[arg(long, value_name = "URL", conflicts_with = "with")]
-    endpoint: Option<String>,
-    /// A command that reads a prompt and prints the result; it is split into words, not given to a shell
-    #[arg(long, conflicts_with_all = ["with", "endpoint"])]
-    command: Option<String>,
-    /// The model to ask
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    runner: runner::Choice,
     /// How many calls may run at once [default: 2]
     #[arg(short, long, value_name = "N")]
     jobs: Option<usize>,
@@ -116,10 +107,13 @@ impl Op for Run {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Ran, Error> {
         if standpoint::is_agent(cx) && !self.user_asked {
-            return Err(Error::refused("autonomy", "this calls a model at the user's expense").hint("answer the orders yourself with `rutter work take`, or add --user-asked if the user has"));
+            return Err(Error::refused("autonomy", "this calls a model at the user's expense")
+                .hint(
+                    "answer the orders yourself with `rutter work take`, or add --user-asked if \
+                     the user has",
+                ));
         }
-        let settings =
-            runner::chosen(&cx.config, &self.with, &self.endpoint, &self.command, &self.model)?;
+        let settings = self.runner.settings(&cx.config)?;
         let (vault, runner) = (cx.vault_of_ours()?, Runner::new(cx.environment, settings)?);
         let view = cx.door(&vault, TURN).and_then(|_door| View::open(&vault))?;
         let visible: Vec<String> =

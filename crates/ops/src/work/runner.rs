@@ -11,6 +11,8 @@ use rutter_core::text::{fold, one_line, truncate};
 use rutter_hosts::Host;
 use rutter_hosts::headless::NO_TOOLS;
 use rutter_vault::device;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::tls::{RootCerts, TlsConfig};
 
@@ -48,30 +50,46 @@ fn brief(text: &str) -> String {
     truncate(&tail, 300).into_owned()
 }
 
-/// The runner that a command's flags name, or else the device's usual one.
-pub(crate) fn chosen(
-    config: &device::Config,
-    with: &Option<String>,
-    endpoint: &Option<String>,
-    command: &Option<String>,
-    model: &Option<String>,
-) -> Result<device::Runner, Error> {
-    let unset = device::Runner::default;
-    let runner = match (endpoint, command, with.as_ref().or(config.runner.as_ref())) {
-        (Some(url), ..) => device::Runner { endpoint: Some(url.clone()), ..unset() },
-        (_, Some(line), _) => {
-            device::Runner { command: shlex::split(line).unwrap_or_default(), ..unset() }
-        }
-        (.., Some(name)) => {
-            let host = || device::Runner { host: Some(name.clone()), ..unset() };
-            config.runners.get(name).cloned().unwrap_or_else(host)
-        }
-        _ => {
-            let ways = "give --with claude, codex or gemini, --endpoint URL --model NAME, or --command COMMAND";
-            return Err(Error::usage("no runner is named").hint(ways));
-        }
-    };
-    Ok(device::Runner { model: model.clone().or(runner.model), ..runner })
+// The flags that name a runner. A doc comment here would replace the command's own in its help.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Choice {
+    /// claude, codex, gemini, or a runner of config.toml [default: its `runner`]
+    #[arg(long, value_name = "RUNNER")]
+    with: Option<String>,
+    /// An OpenAI-compatible endpoint, such as http://localhost:11434/v1
+    #[arg(long, value_name = "URL", conflicts_with = "with")]
+    endpoint: Option<String>,
+    /// A command that reads a prompt and prints the answer; it is split into words, not given to a shell
+    #[arg(long, conflicts_with_all = ["with", "endpoint"])]
+    command: Option<String>,
+    /// The model to ask
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+}
+
+impl Choice {
+    /// The runner that the flags name, or else the device's usual one.
+    pub fn settings(&self, config: &device::Config) -> Result<device::Runner, Error> {
+        let Self { with, endpoint, command, model } = self;
+        let unset = device::Runner::default;
+        let runner = match (endpoint, command, with.as_ref().or(config.runner.as_ref())) {
+            (Some(url), ..) => device::Runner { endpoint: Some(url.clone()), ..unset() },
+            (_, Some(line), _) => {
+                device::Runner { command: shlex::split(line).unwrap_or_default(), ..unset() }
+            }
+            (.., Some(name)) => {
+                let host = || device::Runner { host: Some(name.clone()), ..unset() };
+                config.runners.get(name).cloned().unwrap_or_else(host)
+            }
+            _ => {
+                let ways = "give --with claude, codex or gemini, --endpoint URL --model NAME, or \
+                        --command COMMAND";
+                return Err(Error::usage("no runner is named").hint(ways));
+            }
+        };
+        Ok(device::Runner { model: model.clone().or(runner.model), ..runner })
+    }
 }
 
 impl Runner {
@@ -169,7 +187,10 @@ impl Runner {
     ) -> Result<String, Trouble> {
         match &self.way {
             Way::Endpoint { url, model, key } => {
-                let mut body = json!({"model": model, "messages": [{"role": "user", "content": prompt}], "stream": false});
+                let mut body = json!({
+                    "model": model, "messages": [{"role": "user", "content": prompt}],
+                    "stream": false,
+                });
                 if self.wants_json {
                     body["response_format"] = json!({"type": "json_object"});
                 }
