@@ -25,7 +25,10 @@ pub fn command() -> Command {
 fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
     let vault =
         Arg::new("vault").long("vault").value_name("DIR").value_parser(value_parser!(PathBuf));
-    let vault = vault.help("The vault [default: RUTTER_VAULT, the one around this folder, the home vault, this folder]");
+    let vault = vault.help(
+        "The vault [default: RUTTER_VAULT, the one around this folder, the home vault, this \
+         folder]",
+    );
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Reply in JSON");
     let mut root = Command::new("rutter")
         .version(env!("CARGO_PKG_VERSION"))

@@ -25,7 +25,10 @@ pub fn command() -> Command {
         .value_parser(value_parser!(Host));
     Command::new("hook")
         .about("Handle an agent host's event, given as JSON on standard input")
-        .after_help("`rutter connect` has the host run this. It always exits with 0; failures go to hooks.log in rutter's data folder.")
+        .after_help(
+            "`rutter connect` has the host run this. It always exits with 0; failures go to \
+             hooks.log in rutter's data folder.",
+        )
         .arg(host.help("The host that sends the event"))
 }
 

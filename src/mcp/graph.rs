@@ -6,7 +6,9 @@ use rutter_ops::{Answer, Environment, Error, Operation, Screen};
 use serde_json::json;
 
 pub const NAME: &str = "graph";
-const DESCRIPTION: &str = "Ask about this repository's code, or how notes connect. Start with `code explore` and a question: it gives source, callers and notes. Use `code why` and `code impact` before changing code.";
+const DESCRIPTION: &str = "Ask about this repository's code, or how notes connect. Start with \
+                           `code explore` and a question: it gives source, callers and notes. Use \
+                           `code why` and `code impact` before changing code.";
 
 /// None of them writes, given only positional arguments.
 const QUESTIONS: [&str; 15] = [

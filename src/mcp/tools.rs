@@ -17,13 +17,15 @@ struct Offer {
 const OFFERS: &[Offer] = &[
     Offer {
         operation: "search",
-        description: "Ask the user's notes or past sessions a question in plain words, and get the cited lines. \"Quoted words\" must occur together; -word excludes.",
+        description: "Ask the user's notes or past sessions a question in plain words, and get \
+                      the cited lines. \"Quoted words\" must occur together; -word excludes.",
         fields: &["query", "scope", "mode", "limit", "budget", "path", "tag", "since", "until"],
         read_only: true,
     },
     Offer {
         operation: "show",
-        description: "Read a note or a part of it. A reference is as `search` gives it, or a path or name, optionally with #lines=12-24 or #section=slug.",
+        description: "Read a note or a part of it. A reference is as `search` gives it, or a path \
+                      or name, optionally with #lines=12-24 or #section=slug.",
         fields: &["refs", "context"],
         read_only: true,
     },
@@ -41,19 +43,22 @@ const OFFERS: &[Offer] = &[
     },
     Offer {
         operation: "check",
-        description: "Find broken links, invalid frontmatter and citations whose evidence has changed. Call it after editing a note.",
+        description: "Find broken links, invalid frontmatter and citations whose evidence has \
+                      changed. Call it after editing a note.",
         fields: &["paths"],
         read_only: true,
     },
     Offer {
         operation: "remember",
-        description: "Propose a note, standing rule or task for the user's memory. It is permanent only once the user accepts it.",
+        description: "Propose a note, standing rule or task for the user's memory. It is \
+                      permanent only once the user accepts it.",
         fields: &["text", "kind", "title", "sources", "supersedes", "global"],
         read_only: false,
     },
     Offer {
         operation: "work submit",
-        description: "Work orders turn documents into cited pages. No fields: list them. `id`: read one. `id` and `result`: answer it, as a proposal.",
+        description: "Work orders turn documents into cited pages. No fields: list them. `id`: \
+                      read one. `id` and `result`: answer it, as a proposal.",
         fields: &["id", "result"],
         read_only: false,
     },

@@ -36,14 +36,26 @@ pub fn command() -> Command {
     let names = LESSONS.map(|(name, about, _)| PossibleValue::new(name).help(about));
     Command::new("tour")
         .about("Take a short tutorial, on an example vault in a temporary folder")
-        .after_help("Your vaults and settings are not touched. The embedding model is downloaded to its usual place, once.")
-        .arg(Arg::new("lesson").value_name("LESSON").value_parser(names).help("Only this lesson [default: all four]"))
+        .after_help(
+            "Your vaults and settings are not touched. The embedding model is downloaded to its \
+             usual place, once.",
+        )
+        .arg(
+            Arg::new("lesson")
+                .value_name("LESSON")
+                .value_parser(names)
+                .help("Only this lesson [default: all four]"),
+        )
         .arg(keep)
 }
 
 pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {
     let stage = Stage::new(environment, arguments.get_flag("keep"))?;
-    stage.step("Make a vault", "A vault is a folder of Markdown in git. This one is in a temporary home, and gets six notes about Tides, an invented service that forecasts tides.")?;
+    stage.step(
+        "Make a vault",
+        "A vault is a folder of Markdown in git. This one is in a temporary home, and gets six \
+         notes about Tides, an invented service that forecasts tides.",
+    )?;
     stage.rutter(&["init", "vault", "--yes"])?;
     for (name, text) in NOTES {
         stage.write(&format!("vault/notes/{name}"), text)?;
@@ -55,15 +67,27 @@ pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Er
         stage.lesson(about, name);
         lesson(&stage)?;
     }
-    stage.close("To start for real: `rutter init ~/vault`, then `rutter connect claude`. To ask any folder of Markdown a question: `rutter search --vault DIR \"a question\"`.")?;
+    stage.close(
+        "To start for real: `rutter init ~/vault`, then `rutter connect claude`. To ask any \
+         folder of Markdown a question: `rutter search --vault DIR \"a question\"`.",
+    )?;
     Ok(Exit::Done)
 }
 
 fn search(stage: &Stage) -> Result<(), Error> {
-    stage.step("Ask it a question", "Nothing was indexed first: a search picks up what changed. It ranks by words and by meaning, and cites the lines that answer. The first one downloads a 91 MB model; with no network it answers by keyword.")?;
+    stage.step(
+        "Ask it a question",
+        "Nothing was indexed first: a search picks up what changed. It ranks by words and by \
+         meaning, and cites the lines that answer. The first one downloads a 91 MB model; with no \
+         network it answers by keyword.",
+    )?;
     stage.rutter(&["search", "-n", "1", "why did people get the same warning twice?"])?;
 
-    stage.step("Get the current answer", "The note on Redis fits this question best, but it has been superseded. Its successor comes first.")?;
+    stage.step(
+        "Get the current answer",
+        "The note on Redis fits this question best, but it has been superseded. Its successor \
+         comes first.",
+    )?;
     stage.rutter(&["search", "-n", "2", "how long do forecasts stay in Redis?"])?;
 
     stage.step("Read more", "Every hit is a reference. So is a note's name with a section.")?;
@@ -74,7 +98,11 @@ fn search(stage: &Stage) -> Result<(), Error> {
 }
 
 fn sessions(stage: &Stage) -> Result<(), Error> {
-    stage.step("Connect an agent", "This adds hooks to Claude Code's settings, here in the temporary home. From now on the tour plays the host, and sends those hooks the events that it would.")?;
+    stage.step(
+        "Connect an agent",
+        "This adds hooks to Claude Code's settings, here in the temporary home. From now on the \
+         tour plays the host, and sends those hooks the events that it would.",
+    )?;
     stage.rutter(&["connect", "claude"])?;
     stage.write("tides/README.md", "# Tides\n")?;
     for arguments in [
@@ -86,7 +114,12 @@ fn sessions(stage: &Stage) -> Result<(), Error> {
         stage.git("tides", arguments)?;
     }
 
-    stage.step("Work for a session", "A session in the Tides repository commits one fix and leaves a file unfinished. When it ends, the hook records the shape of the work in the vault. The repository itself is not touched.")?;
+    stage.step(
+        "Work for a session",
+        "A session in the Tides repository commits one fix and leaves a file unfinished. When it \
+         ends, the hook records the shape of the work in the vault. The repository itself is not \
+         touched.",
+    )?;
     stage.hook("tides", "SessionStart", "monday")?;
     stage.write("tides/gauges.txt", "retries = 3\n")?;
     stage.git("tides", &["add", "."])?;
@@ -98,7 +131,12 @@ fn sessions(stage: &Stage) -> Result<(), Error> {
     stage.hook("tides", "SessionEnd", "monday")?;
     stage.rutter(&["show", "ops/log/*.md"])?;
 
-    stage.step("Start the next one briefed", "The project now has a page in the vault; the tour writes a status and a next step on it, as you would in an editor. The next session starts in a subfolder, and the model is given this:")?;
+    stage.step(
+        "Start the next one briefed",
+        "The project now has a page in the vault; the tour writes a status and a next step on it, \
+         as you would in an editor. The next session starts in a subfolder, and the model is \
+         given this:",
+    )?;
     stage.edit_only_note("vault/projects", |page| {
         let page = page.replace("## Status\n", "## Status\n\nRetries are in, but not released.\n");
         page.replace("## Next steps\n", "## Next steps\n\n- Wait longer between retries.\n")
@@ -108,7 +146,11 @@ fn sessions(stage: &Stage) -> Result<(), Error> {
 }
 
 fn keep(stage: &Stage) -> Result<(), Error> {
-    stage.step("Propose a memory", "Nothing that an agent wants kept is permanent at once. This note cites a line of a source, and waits in the inbox.")?;
+    stage.step(
+        "Propose a memory",
+        "Nothing that an agent wants kept is permanent at once. This note cites a line of a \
+         source, and waits in the inbox.",
+    )?;
     stage.write(
         "vault/sources/gauge-manual.md",
         "# Gauge manual\n\nA gauge reports every six minutes.\n",
@@ -120,10 +162,18 @@ fn keep(stage: &Stage) -> Result<(), Error> {
         "sources/gauge-manual.md#line=3",
     ])?;
 
-    stage.step("Accept it", "`rutter inbox --review` shows each proposal as a diff, and asks. Accepting checks it again, and `rutter undo` takes it back.")?;
+    stage.step(
+        "Accept it",
+        "`rutter inbox --review` shows each proposal as a diff, and asks. Accepting checks it \
+         again, and `rutter undo` takes it back.",
+    )?;
     stage.rutter(&["accept", "--all"])?;
 
-    stage.step("Let the evidence change", "The manual now says something else. The note is no longer given as true, and `check` shows the old text beside the new.")?;
+    stage.step(
+        "Let the evidence change",
+        "The manual now says something else. The note is no longer given as true, and `check` \
+         shows the old text beside the new.",
+    )?;
     stage.write(
         "vault/sources/gauge-manual.md",
         "# Gauge manual\n\nA gauge reports every minute.\n",
@@ -133,13 +183,21 @@ fn keep(stage: &Stage) -> Result<(), Error> {
 }
 
 fn shape(stage: &Stage) -> Result<(), Error> {
-    stage.step("See another design", "In a terminal, `rutter init` asks a few questions. Other answers give other folders, words and rules; --dry-run only shows them.")?;
+    stage.step(
+        "See another design",
+        "In a terminal, `rutter init` asks a few questions. Other answers give other folders, \
+         words and rules; --dry-run only shows them.",
+    )?;
     stage.rutter(&["init", "journal", "--preset", "personal", "--dry-run"])?;
 
     stage.step("Ask why", "Every generated file and setting can say why it is there.")?;
     stage.rutter(&["why", "work.depth"])?;
 
-    stage.step("Change your mind", "Another word for a note renames the folder, the template and the rules, mends every link and keeps your edits. It is a proposal like any other.")?;
+    stage.step(
+        "Change your mind",
+        "Another word for a note renames the folder, the template and the rules, mends every link \
+         and keeps your edits. It is a proposal like any other.",
+    )?;
     stage.rutter(&["evolve", "set", "note=memo"])?;
     stage.rutter(&["accept", "--all"])?;
 

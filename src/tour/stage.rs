@@ -132,7 +132,10 @@ impl Stage {
     /// Sends an event as Claude Code does, and prints what the model would be given.
     pub fn hook(&self, folder: &str, event: &str, session: &str) -> Result<(), Error> {
         output::print(&format!("{COMMAND}$ rutter hook --host claude{COMMAND:#}   # {event}\n"))?;
-        let payload = json!({"hook_event_name": event, "session_id": session, "cwd": self.home.path().join(folder).to_string_lossy()});
+        let payload = json!({
+            "hook_event_name": event, "session_id": session,
+            "cwd": self.home.path().join(folder).to_string_lossy(),
+        });
         let mut command = self.command(&self.program, folder);
         let mut hook = command
             .args(["hook", "--host", "claude"])

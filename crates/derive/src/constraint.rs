@@ -89,7 +89,8 @@ const REQUIRED: [(Feature, &str); 7] = [
     (Feature::Tasks, "`next` and the brief rest on tasks"),
     (
         Feature::SessionCapture,
-        "a session is briefed from the record of the last; transcripts=off keeps that record without a word of what was said",
+        "a session is briefed from the record of the last; transcripts=off keeps that record \
+         without a word of what was said",
     ),
     (Feature::HouseRules, "an agent would not know how to work in it"),
     (Feature::Maps, "nothing would lead to a note"),
@@ -180,7 +181,11 @@ pub(crate) fn enforce(
         warnings.push(format!("{}; to mend it, {}", broken.reason, broken.remedy()));
     }
     if preset == Preset::Personal && !features[&Feature::Identity] && answers.adopted.is_none() {
-        warnings.push("without self, a session outside the vault does not know whose journal this is; to mend it, set self=on".into());
+        warnings.push(
+            "without self, a session outside the vault does not know whose journal this is; to \
+             mend it, set self=on"
+                .into(),
+        );
     }
     Ok(warnings)
 }

@@ -140,7 +140,9 @@ fn context(design: &Design, maps: &Maps, kinds: &[Kind]) -> Value {
     let positions: serde_json::Map<_, _> =
         Dimension::ALL.iter().map(|one| (one.name(), design.at(*one).into())).collect();
     let domains = answers.domains.iter().zip(&maps.domains).map(|(domain, map)| {
-        json!({"name": domain.name, "note": domain.note, "map": map, "guide": guide_path(design, map)})
+        json!({
+            "name": domain.name, "note": domain.note, "map": map, "guide": guide_path(design, map),
+        })
     });
     let mut folders = design.folders.clone();
     // Notes may lie at the root of an adopted folder.
@@ -270,7 +272,8 @@ impl Writer<'_> {
                 rule,
             )
             .argued_in(reading);
-            let rule = "working habits that are too long for a directive need a place where a search finds them";
+            let rule = "working habits that are too long for a directive need a place where a \
+                        search finds them";
             self.write(
                 "habits",
                 self.within("self", "methodology.md"),
@@ -291,10 +294,14 @@ impl Writer<'_> {
                 blocks.iter().filter(|(when, _)| when.holds(self.design)).collect();
             dimensions.extend(blocks.iter().filter_map(|(when, _)| when.dimension()));
             let rules = blocks.iter().map(|(_, rule)| self.fill(rule, preset_rule.clone()));
-            sections.push(json!({"heading": heading, "rules": rules.filter(|rule| !rule.is_empty()).collect::<Vec<_>>()}));
+            sections.push(json!({
+                "heading": heading,
+                "rules": rules.filter(|rule| !rule.is_empty()).collect::<Vec<_>>(),
+            }));
         }
         dimensions.sort();
-        let rule = "an agent that works in the vault reads it first; it holds only the rules that apply here";
+        let rule = "an agent that works in the vault reads it first; it holds only the rules that \
+                    apply here";
         self.write(
             "house-rules",
             "AGENTS.md".into(),
@@ -344,7 +351,10 @@ impl Writer<'_> {
                 true => "it is among the topics in your answers".into(),
                 false => format!("the {} preset starts with this topic", self.design.preset.name()),
             };
-            let more = json!({"map": map, "above": area.as_ref().unwrap_or(hub), "noun": self.design.word(Word::Notes)});
+            let more = json!({
+                "map": map, "above": area.as_ref().unwrap_or(hub),
+                "noun": self.design.word(Word::Notes),
+            });
             self.write(
                 &format!("map:{}", map.stem),
                 map.path.clone(),
@@ -358,7 +368,10 @@ impl Writer<'_> {
     }
 
     fn template(&mut self, id: &str, kind: &Kind, more: Value, rule: &str) -> &mut File {
-        let mut context = json!({"kind": kind.name(), "noun": kind.word, "sections": kind.sections, "fields": [], "has_choice": false});
+        let mut context = json!({
+            "kind": kind.name(), "noun": kind.word, "sections": kind.sections, "fields": [],
+            "has_choice": false,
+        });
         more.as_object()
             .into_iter()
             .flatten()
@@ -374,12 +387,14 @@ impl Writer<'_> {
 
     fn templates(&mut self, kinds: &[Kind]) {
         let own = &kinds[..kinds.len() - self.maps.domains.len()];
-        let rule = "`rutter note new` starts from it, and its `_schema` is checked on every note of its type";
+        let rule = "`rutter note new` starts from it, and its `_schema` is checked on every note \
+                    of its type";
         self.template(MAIN_TEMPLATE, &own[0], json!({"has_choice": true}), rule)
             .argued_in(Schema.reading());
         for kind in &own[1..] {
             let rule = format!(
-                "the {} preset has this type of note; `rutter note new --template {}` starts from it",
+                "the {} preset has this type of note; `rutter note new --template {}` starts from \
+                 it",
                 self.design.preset.name(),
                 kind.name()
             );
@@ -399,7 +414,8 @@ impl Writer<'_> {
             [("extract", text!("prompt-extract.md")), ("create", text!("prompt-create.md"))]
         {
             let rule = format!(
-                "`rutter learn notes` gives it to the model in the phase {name}, so that notes come out in this vault's size and words"
+                "`rutter learn notes` gives it to the model in the phase {name}, so that notes \
+                 come out in this vault's size and words"
             );
             self.write(
                 &format!("prompt:{name}"),
@@ -434,7 +450,10 @@ impl Writer<'_> {
             self.template(&format!("domain:{id}:template"), kind, more, &rule)
                 .shaped_by(&[])
                 .argued_in(reading);
-            let more = json!({"domain": domain, "map": map, "folder": path::parent(&map.path), "collection": id, "effects": effects});
+            let more = json!({
+                "domain": domain, "map": map, "folder": path::parent(&map.path), "collection": id,
+                "effects": effects,
+            });
             self.write(
                 &format!("domain:{id}:guide"),
                 guide_path(design, map),
@@ -456,7 +475,11 @@ impl Writer<'_> {
                 .iter()
                 .filter(|(value, _)| *value != position.value)
                 .collect();
-            let entry = json!({"name": name, "stem": format!("why-this-{name}"), "value": position.value, "effect": effect, "rule": position.rule, "others": others, "reading": dimension.reading()});
+            let entry = json!({
+                "name": name, "stem": format!("why-this-{name}"), "value": position.value,
+                "effect": effect, "rule": position.rule, "others": others,
+                "reading": dimension.reading(),
+            });
             let path = self.within("ops", &format!("methodology/why-this-{name}.md"));
             self.write(
                 &format!("rationale:{name}"),
@@ -469,7 +492,9 @@ impl Writer<'_> {
             .argued_in(reading);
             entries.push(entry);
         }
-        let more = json!({"entries": entries, "preset_reason": design.preset_rule, "warnings": design.warnings});
+        let more = json!({
+            "entries": entries, "preset_reason": design.preset_rule, "warnings": design.warnings,
+        });
         let path = self.within("ops", &format!("methodology/{METHODOLOGY_MAP}.md"));
         self.write(
             "methodology",
@@ -501,7 +526,8 @@ impl Writer<'_> {
             for folder in SKILL_FOLDERS {
                 let path = format!("{folder}/{}/SKILL.md", skill_name(self.design, verb));
                 let rule = format!(
-                    "an agent in the vault gets a skill under your verb for {}; hosts look in different folders",
+                    "an agent in the vault gets a skill under your verb for {}; hosts look in \
+                     different folders",
                     verb.name()
                 );
                 self.write(

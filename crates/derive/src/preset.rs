@@ -86,7 +86,8 @@ const CODING: Spec = Spec {
             ],
         ),
     ],
-    rule: "Cite the code that {{ w.note | a }} rests on with `--source`, so that a change to it is noticed.",
+    rule: "Cite the code that {{ w.note | a }} rests on with `--source`, so that a change to it \
+           is noticed.",
 };
 
 const RESEARCH: Spec = Spec {
@@ -136,7 +137,8 @@ const RESEARCH: Spec = Spec {
             ],
         ),
     ],
-    rule: "Keep what a source says apart from what you infer. Where sources disagree, keep both and link them.",
+    rule: "Keep what a source says apart from what you infer. Where sources disagree, keep both \
+           and link them.",
 };
 
 const PERSONAL: Spec = Spec {
@@ -190,7 +192,8 @@ const PERSONAL: Spec = Spec {
             ],
         ),
     ],
-    rule: "Keep the user's own words. Do not diagnose or judge, and ask before you record anything about another person.",
+    rule: "Keep the user's own words. Do not diagnose or judge, and ask before you record \
+           anything about another person.",
 };
 
 const TEAM: Spec = Spec {

@@ -89,7 +89,8 @@ impl Op for Remove {
         let mut editor = ConfigEditor::open(&cx.environment.config_file()?)?;
         let vault = editor.register(cx.vault()?.root())?;
         if !editor.remove_collection(&vault, &self.name) {
-            let hint = "`rutter status` lists the collections; one in rutter.toml is removed by editing that file";
+            let hint = "`rutter status` lists the collections; one in rutter.toml is removed by \
+                        editing that file";
             return Err(
                 Error::usage(format!("this device has no collection `{}`", self.name)).hint(hint)
             );

@@ -60,7 +60,9 @@ pub(crate) fn report(
         let more = count(lines.split_off(MOST_LINES).len(), "more finding");
         lines.push(format!("{more}: `rutter check` lists all"));
     }
-    let head = "From the user's rutter vault, about the file just written. Mend what you broke; where a note no longer holds, tell the user or propose a correction with `rutter remember`.";
+    let head = "From the user's rutter vault, about the file just written. Mend what you broke; \
+                where a note no longer holds, tell the user or propose a correction with `rutter \
+                remember`.";
     Ok((!lines.is_empty()).then(|| injected::wrap(&format!("{head}\n- {}", lines.join("\n- ")))))
 }
 

@@ -55,10 +55,14 @@ impl From<rutter_vault::Error> for Error {
         match &error {
             NotAFolder(_) => Self::failure("vault-missing", error)
                 .hint("a vault is a folder of notes; name the folder that holds this file"),
-            Missing(_) => Self::failure("vault-missing", error)
-                .hint("check the path, or mount its drive; if the vault has moved, run `rutter init DIR --yes --home`"),
+            Missing(_) => Self::failure("vault-missing", error).hint(
+                "check the path, or mount its drive; if the vault has moved, run `rutter init DIR \
+                 --yes --home`",
+            ),
             Io { .. } => Self::failure("io", error),
-            Invalid { .. } => Self::failure("file-invalid", error).hint("correct the file, then try again"),
+            Invalid { .. } => {
+                Self::failure("file-invalid", error).hint("correct the file, then try again")
+            }
             NewerFormat { .. } => Self::failure("format-newer", error).hint("upgrade rutter"),
             Outside(_) | GitInternals(_) => Self::refused("path-refused", error),
             Conflict { .. } => Self::refused("conflict", error).hint("nothing was changed"),
@@ -69,7 +73,10 @@ impl From<rutter_vault::Error> for Error {
 
 impl From<rutter_index::Error> for Error {
     fn from(error: rutter_index::Error) -> Self {
-        Self::failure("index", error).hint("check that the cache folder is writable and has room, then run `rutter index --rebuild`")
+        Self::failure("index", error).hint(
+            "check that the cache folder is writable and has room, then run `rutter index \
+             --rebuild`",
+        )
     }
 }
 

@@ -23,12 +23,15 @@ pub use rule::{Relation, Rule};
 
 use crate::text::{one_line, slug};
 
-const FILLER: &str = "a about actually again all already also always am an and any anything are as at avoid be been but by can \
-    could did didn do does doesn don done dont ever every everything fix for from future get go going had has have here how i if in \
-    instead into is isn it its just keep know let like ll m make me more must my need never no nope not now of ok okay on one only or \
-    our out please prefer project rather re really remember repo s said should so still stop sure t than that the their them then \
-    there these they this those time to told too up us use used uses using ve want was way we were what when which while will with \
-    would wrong yes you your";
+const FILLER: &str = "a about actually again all already also always am an and any anything are \
+                      as at avoid be been but by can could did didn do does doesn don done dont \
+                      ever every everything fix for from future get go going had has have here \
+                      how i if in instead into is isn it its just keep know let like ll m make me \
+                      more must my need never no nope not now of ok okay on one only or our out \
+                      please prefer project rather re really remember repo s said should so still \
+                      stop sure t than that the their them then there these they this those time \
+                      to told too up us use used uses using ve want was way we were what when \
+                      which while will with would wrong yes you your";
 
 /// The words that tell what a text is about, without their commonest endings.
 pub fn topic(text: &str) -> BTreeSet<String> {

@@ -8,11 +8,13 @@ use super::when::When;
 use crate::terms::{Analyzer, is_emoji, plain};
 
 /// The words that make a sentence a question, and say nothing of its subject.
-const STOP_WORDS: &str = "a about after again all also am an and any are arent as at be because been before being both \
-    but by can cant could did didnt do does doesnt doing dont each for from had has have having he her here him his how i \
-    if in into is isnt it its just me more most my no nor not of on or other our ours she should so some such than that the \
-    their them then there these they this those to too us very was wasnt we were what when where whether which while who \
-    whom whose why will with would you your";
+const STOP_WORDS: &str = "a about after again all also am an and any are arent as at be because \
+                          been before being both but by can cant could did didnt do does doesnt \
+                          doing dont each for from had has have having he her here him his how i \
+                          if in into is isnt it its just me more most my no nor not of on or \
+                          other our ours she should so some such than that the their them then \
+                          there these they this those to too us very was wasnt we were what when \
+                          where whether which while who whom whose why will with would you your";
 /// Bounds the work that a pasted document can cause.
 const MAX_TERMS: usize = 96;
 /// In a shorter query, a pair of words would outweigh all else.

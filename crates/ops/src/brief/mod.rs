@@ -243,7 +243,8 @@ impl Reply for Briefing {
     }
 
     fn notices(&self) -> Vec<String> {
-        let unknown = "the vault has no page for a project here yet; one is made when a session in a git repository ends";
+        let unknown = "the vault has no page for a project here yet; one is made when a session \
+                       in a git repository ends";
         self.project.is_none().then(|| unknown.to_owned()).into_iter().collect()
     }
 }

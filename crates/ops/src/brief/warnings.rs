@@ -35,7 +35,11 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
     }
     lines.extend(crate::upkeep::next::cheap_warnings(&home.vault, scene.project));
     if !home.vault.private_remotes().unreadable.is_empty() {
-        lines.push("a privacy pattern cannot be read, so all work is kept private: `rutter privacy` shows it".into());
+        lines.push(
+            "a privacy pattern cannot be read, so all work is kept private: `rutter privacy` \
+             shows it"
+                .into(),
+        );
     }
     if sync::last(cx, &home.vault).is_some_and(|last| last.error.is_some()) {
         lines.push("the last sync failed: `rutter doctor` says why".into());
@@ -66,14 +70,22 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
         scene.fault.iter().map(|fault| format!("this repository's vault is left out: {fault}")),
     );
     if scene.repo.is_some() && cx.project_vault_folder().is_some_and(|folder| !cx.trusts(&folder)) {
-        lines.push("this repository has a vault of its own, which is left out until the user runs `rutter trust`".into());
+        lines.push(
+            "this repository has a vault of its own, which is left out until the user runs \
+             `rutter trust`"
+                .into(),
+        );
     }
     if let Some(page) = scene
         .repo
         .filter(|_| scene.project.is_none())
         .and_then(|repo| scene.projects.relative_of(repo))
     {
-        lines.push(format!("{} has this repository's history under another remote; if it is the same project, add this remote to its `remotes`", page.path));
+        lines.push(format!(
+            "{} has this repository's history under another remote; if it is the same project, \
+             add this remote to its `remotes`",
+            page.path
+        ));
     }
     lines.into_iter().map(|line| format!("- {line}")).collect()
 }

@@ -140,7 +140,8 @@ fn frontmatter(file: &str, Reading { note, text }: &Reading) -> Vec<Finding> {
     let yaml = slice(text, note.frontmatter.yaml.clone());
     let is_unfilled = path::is_template(file) && (yaml.contains("{{") || yaml.contains("<%"));
     let invalid = note.frontmatter.error.as_ref().filter(|_| !is_unfilled).map(|invalid| {
-        let remedy = "put quotes around values that hold `: ` or start with a symbol, and end the block with `---`";
+        let remedy = "put quotes around values that hold `: ` or start with a symbol, and end the \
+                      block with `---`";
         Code::FRONTMATTER_INVALID.at(file, invalid.line, invalid.message.clone(), remedy.into())
     });
     let dates = note.unreadable_dates(text).into_iter().filter(|_| !path::is_template(file)).map(

@@ -74,7 +74,8 @@ impl Checker<'_> {
             })?;
             let message =
                 format!("the name `{name}` belongs to both `{}` and `{}`", owner.id, other.id);
-            let remedy = "use one id if they are one thing; if that is in doubt, drop the alias and say `possibly_same_as`";
+            let remedy = "use one id if they are one thing; if that is in doubt, drop the alias \
+                          and say `possibly_same_as`";
             Some(Code::ALIAS_SHARED.at(file, row.line, message, remedy.into()))
         };
         names.filter_map(shared).collect()

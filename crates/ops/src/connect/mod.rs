@@ -71,10 +71,18 @@ impl Op for Connect {
 
         let mut next_steps = Vec::new();
         if cx.home_folder().is_err() {
-            next_steps.push("Make a home vault with `rutter init ~/vault --yes`; until then nothing is recorded.".into());
+            next_steps.push(
+                "Make a home vault with `rutter init ~/vault --yes`; until then nothing is \
+                 recorded."
+                    .into(),
+            );
         }
         if project && on_path(cx.environment, PROGRAM).next().is_none() {
-            next_steps.push("Put rutter on PATH: a project's settings call it by name, and do nothing until it is found.".into());
+            next_steps.push(
+                "Put rutter on PATH: a project's settings call it by name, and do nothing until \
+                 it is found."
+                    .into(),
+            );
         }
         next_steps.extend(approvals(host, project).iter().map(|step| step.to_string()));
         next_steps.extend(left_alone(&changes));
@@ -167,20 +175,21 @@ fn approvals(host: Host, project: bool) -> &'static [&'static str] {
         (Host::Claude, true) => {
             &["Trust this folder and approve the rutter MCP server when Claude Code asks."]
         }
-        (Host::Codex, false) => &[
-            "Start `codex` and approve rutter's hooks when it asks: until then it skips them without a word.",
-        ],
-        (Host::Codex, true) => &[
-            "Start `codex` here, trust the folder and approve rutter's hooks: until then it skips them without a word.",
-        ],
+        (Host::Codex, false) => &["Start `codex` and approve rutter's hooks when it asks: until \
+                                   then it skips them without a word."],
+        (Host::Codex, true) => &["Start `codex` here, trust the folder and approve rutter's \
+                                  hooks: until then it skips them without a word."],
         (Host::Gemini, false) => &[GEMINI_TRUST],
         (Host::Gemini, true) => &[
             GEMINI_TRUST,
-            "Gemini CLI reads no rules from a project, so only `rutter connect gemini` makes it ask before `rutter accept`.",
+            "Gemini CLI reads no rules from a project, so only `rutter connect gemini` makes it \
+             ask before `rutter accept`.",
         ],
         (Host::Cursor, _) => &[
-            "This follows Cursor's documentation and is untried with Cursor itself; `rutter doctor` shows whether its hooks fire.",
-            "Cursor has no ask-first rules: keep `rutter` off its list of commands that run unasked.",
+            "This follows Cursor's documentation and is untried with Cursor itself; `rutter \
+             doctor` shows whether its hooks fire.",
+            "Cursor has no ask-first rules: keep `rutter` off its list of commands that run \
+             unasked.",
         ],
     }
 }

@@ -144,7 +144,10 @@ fn score(
         for question in &set.questions {
             // Naming the scope keeps the archive, which no label covers, out of the time.
             let search = |limit: &str, size: usize| {
-                ask(&inner, "search", json!({"query": question.question, "mode": mode, "scope": "curated", limit: size})).map(|mut reply| reply["hits"].take())
+                let request = json!({
+                    "query": question.question, "mode": mode, "scope": "curated", limit: size,
+                });
+                ask(&inner, "search", request).map(|mut reply| reply["hits"].take())
             };
             let started = Instant::now();
             let notes = search("limit", 10)?;

@@ -11,7 +11,8 @@ use crate::Error;
 
 const FORMAT: u32 = 1;
 const UNENDED: &str = ", no final line break";
-const HINT: &str = "Each block is the whole new text of a file. You may edit it, or take a section out, before you accept.";
+const HINT: &str = "Each block is the whole new text of a file. You may edit it, or take a \
+                    section out, before you accept.";
 
 impl Proposal {
     pub(super) fn parse(path: &str, text: &str) -> Result<Self, Error> {

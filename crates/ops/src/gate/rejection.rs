@@ -60,7 +60,10 @@ pub(super) fn refuse_if_repeated(view: &View, proposal: &Proposal) -> Result<(),
         {
             let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
             Err(Error::refused("rejected-before", format!("the same was rejected as {id}{reason}"))
-                .hint(format!("it may return with a source that it did not cite then; `rutter undo {id}` takes the rejection back")))
+                .hint(format!(
+                    "it may return with a source that it did not cite then; `rutter undo {id}` \
+                     takes the rejection back"
+                )))
         }
         _ => Ok(()),
     }

@@ -122,7 +122,14 @@ fn graphml(nodes: &[Value], edges: &[Value]) -> String {
             .replace(['\u{fffe}', '\u{ffff}'], "")
     };
     let keys = |owner: &str, fields: [(&str, &str); 4]| {
-        fields.map(|(name, kind)| format!("  <key id=\"{owner}-{name}\" for=\"{owner}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n")).concat()
+        fields
+            .map(|(name, kind)| {
+                format!(
+                    "  <key id=\"{owner}-{name}\" for=\"{owner}\" attr.name=\"{name}\" \
+                     attr.type=\"{kind}\"/>\n"
+                )
+            })
+            .concat()
     };
     let data = |owner: &str, fields: [(&str, &str); 4], row: &Value| -> String {
         let filled = fields.iter().filter(|(name, _)| !row[name].is_null());

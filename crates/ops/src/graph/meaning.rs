@@ -47,7 +47,12 @@ impl Web {
             .filter(|&number| vectors[number as usize].is_none())
             .filter(has_words)
             .count();
-        let degraded = (lacking > 0).then(|| format!("{lacking} of the notes have no embedding, so their meaning is not used; `rutter index` adds them"));
+        let degraded = (lacking > 0).then(|| {
+            format!(
+                "{lacking} of the notes have no embedding, so their meaning is not used; `rutter \
+                 index` adds them"
+            )
+        });
         Ok(Meanings { vectors, degraded })
     }
 }

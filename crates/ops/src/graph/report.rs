@@ -62,7 +62,8 @@ impl Op for Report {
             return Err(Error::refused("conflict", format!("{file} is a note of your own"))
                 .hint("rename it, or print the report without --save"));
         }
-        let description = "The communities, hubs, surprising connections and gaps of this vault; `rutter graph report --save` rewrites it";
+        let description = "The communities, hubs, surprising connections and gaps of this vault; \
+                           `rutter graph report --save` rewrites it";
         view.put(
             &file,
             format!("---\ntype: {TYPE}\ndescription: \"{description}\"\n---\n\n{text}"),
@@ -107,7 +108,8 @@ impl Web {
         let partition = self.partition(0);
         let inferred = self.edges.iter().filter(|edge| edge.origin == "inferred").count();
         let mut text = format!(
-            "# Graph report\n\n{} and {} ({inferred} inferred), in {} communities with a modularity of {:.2}.\n\n## Communities\n",
+            "# Graph report\n\n{} and {} ({inferred} inferred), in {} communities with a \
+             modularity of {:.2}.\n\n## Communities\n",
             count(self.notes().count(), "note"),
             count(self.edges.len(), "edge"),
             partition.members.len(),

@@ -143,10 +143,12 @@ pub(super) fn consequences(folder: &Path, design: &Design, kept: &[String]) -> V
                 Some(format!("git will ignore new files in {own}/, and `sync` will not carry them"))
             }
             Role::Inbox => Some(format!(
-                "{own}/ is the inbox: `rutter inbox` lists its notes, and a search needs --scope all for them"
+                "{own}/ is the inbox: `rutter inbox` lists its notes, and a search needs --scope \
+                 all for them"
             )),
             _ if !role.is_curated() => Some(format!(
-                "{own}/ holds the {}, so a search needs --scope all for it; [roles] in rutter.toml can change that",
+                "{own}/ holds the {}, so a search needs --scope all for it; [roles] in \
+                 rutter.toml can change that",
                 role.name()
             )),
             _ => (own != role.name()).then(|| format!("{own}/ holds the {}", role.name())),
@@ -160,7 +162,15 @@ pub(super) fn consequences(folder: &Path, design: &Design, kept: &[String]) -> V
     let unlinked = unlinked.map(|file| {
         format!("add the line @AGENTS.md to your {file}, so that it brings the house rules")
     });
-    let bare = (design.answers.adopted.is_some_and(|origin| matches!(origin, Origin::Obsidian | Origin::Folder)) && !design.has(Feature::Maps))
-        .then(|| "no maps or templates were added; `rutter evolve set maps=on schemas=on methodology=on` proposes them".into());
+    let bare = (design
+        .answers
+        .adopted
+        .is_some_and(|origin| matches!(origin, Origin::Obsidian | Origin::Folder))
+        && !design.has(Feature::Maps))
+    .then(|| {
+        "no maps or templates were added; `rutter evolve set maps=on schemas=on methodology=on` \
+         proposes them"
+            .into()
+    });
     Role::ALL.into_iter().filter_map(consequence).chain(unlinked).chain(bare).collect()
 }

@@ -102,7 +102,11 @@ impl Op for Init {
                 .then(|| rutter_derive::derive(&answers))
                 .transpose()?
                 .map(|(design, _)| design);
-            reply.notices.push("this is a vault already, so the answers are not applied; `rutter evolve set` proposes them".into());
+            reply.notices.push(
+                "this is a vault already, so the answers are not applied; `rutter evolve set` \
+                 proposes them"
+                    .into(),
+            );
         }
         reply.created = plan.edits.iter().map(|edit| edit.path.clone()).collect();
         reply.notices.extend(inherited::hooks::remarks(cx, &folder));

@@ -283,8 +283,14 @@ impl Op for Confirm {
                         text = citation::rewrite(&text, &citation.written, &now.to_string())
                     }
                     _ if verdict.state().is_stale() => {
-                        return Err(Error::refused("citation-missing", format!("nothing stands in the place of {}", citation.written))
-                            .hint(format!("`rutter note set {file} sources-=REF sources+=REF` cites something else")));
+                        return Err(Error::refused(
+                            "citation-missing",
+                            format!("nothing stands in the place of {}", citation.written),
+                        )
+                        .hint(format!(
+                            "`rutter note set {file} sources-=REF sources+=REF` cites something \
+                             else"
+                        )));
                     }
                     _ => {}
                 }

@@ -137,9 +137,14 @@ impl Op for New {
             project: home.project,
             ..Intent::new(Kind::Note, format!("Make {file}"))
         };
-        let mut outcome = gate::edit(cx, &door, view, intent).map_err(|error| match error.message.contains("is required") {
-            true => error.hint("nothing was changed; --description, --topic and --set FIELD=VALUE fill in fields"),
-            false => error,
+        let mut outcome = gate::edit(cx, &door, view, intent).map_err(|error| {
+            match error.message.contains("is required") {
+                true => error.hint(
+                    "nothing was changed; --description, --topic and --set FIELD=VALUE fill in \
+                     fields",
+                ),
+                false => error,
+            }
         })?;
         outcome.notices.extend(notices);
         Ok(outcome)

@@ -118,7 +118,10 @@ impl Op for Privacy {
 pub(crate) fn problems(vault: &Vault, projects: &Projects) -> Result<Vec<String>, Error> {
     let patterns = vault.private_remotes();
     let unreadable = patterns.unreadable.iter().map(|pattern| {
-        format!("the pattern `{pattern}` cannot be read, so all new work is kept private; correct it in rutter.toml")
+        format!(
+            "the pattern `{pattern}` cannot be read, so all new work is kept private; correct it \
+             in rutter.toml"
+        )
     });
     let pages = exposed(projects, &patterns).into_iter().map(|Page { path, .. }| {
         format!(

@@ -12,7 +12,8 @@ use crate::view::View;
 use crate::{Error, sessions, standpoint};
 
 /// Follows the path of a file that [`left_outside`] gives.
-pub(super) const LEFT_OUTSIDE: &str = "belongs to a private project, but syncs; move it into private/, or reject it if it is a proposal";
+pub(super) const LEFT_OUTSIDE: &str = "belongs to a private project, but syncs; move it into \
+                                       private/, or reject it if it is a proposal";
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Moved {

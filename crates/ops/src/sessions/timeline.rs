@@ -273,7 +273,8 @@ impl Reply for Timeline {
     }
 
     fn notices(&self) -> Vec<String> {
-        let advice = "no sessions; `rutter connect HOST` captures new ones, and `rutter import --host HOST` brings in past ones";
+        let advice = "no sessions; `rutter connect HOST` captures new ones, and `rutter import \
+                      --host HOST` brings in past ones";
         let none = (self.sessions.len() + self.more == 0).then(|| advice.to_owned());
         let more = (self.more > 0).then(|| format!("{} older; -n lists more", self.more));
         self.degraded.clone().or(none).into_iter().chain(more).collect()

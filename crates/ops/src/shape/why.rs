@@ -117,7 +117,8 @@ fn of_file(view: &View, manifest: &Manifest, file: &str) -> Option<Reasons> {
     if path::parent(file) == format!("{}/derivation", view.vault.folder(Role::Ops))
         && view.exists(file)
     {
-        let reason = "it records your answers and what was generated from them, for `why`, `upgrade` and `evolve`";
+        let reason = "it records your answers and what was generated from them, for `why`, \
+                      `upgrade` and `evolve`";
         return Some(reasons(file, [reason.into()], Some("a-derived-vault-can-explain-itself")));
     }
     let ((_, entry), text) = (manifest.at(file)?, view.text(file));

@@ -144,7 +144,11 @@ impl Run<'_> {
         self.reply.notices.extend(sessions::drain(self.cx, self.vault, PATIENCE)?.faults);
         let Some(upstream) = self.git.upstream().filter(|_| exchange) else {
             if exchange {
-                self.reply.notices.push("there is no remote, so nothing was pulled or pushed; `git remote add origin URL` in the vault adds one".into());
+                self.reply.notices.push(
+                    "there is no remote, so nothing was pulled or pushed; `git remote add origin \
+                     URL` in the vault adds one"
+                        .into(),
+                );
             }
             return self.commit_and_merge(None);
         };
@@ -254,7 +258,10 @@ impl Run<'_> {
     fn merge(&mut self, door: &Door<'_>, upstream: &Upstream) -> Result<(), Error> {
         let unpushed = self.git.unpushed_files(upstream)?;
         if let Some(code) = unpushed.iter().find(|file| self.git.own(file).is_none()) {
-            self.reply.notices.push(format!("nothing was pulled or pushed, as that would publish your commits outside the vault (to {code}); `git push` sends both"));
+            self.reply.notices.push(format!(
+                "nothing was pulled or pushed, as that would publish your commits outside the \
+                 vault (to {code}); `git push` sends both"
+            ));
             return Ok(());
         }
         self.reply.upstream = Some(format!("{}/{}", upstream.remote, upstream.branch));
@@ -308,8 +315,14 @@ impl Run<'_> {
         match unpushed.iter().filter_map(|file| self.git.own(file)).find(is_private) {
             Some(file) if self.vault.settings().is_some() => {
                 let folder = self.vault.folder(Role::Private);
-                Err(Error::refused("sync-refused", format!("nothing was pushed: a commit holds {file}"))
-                    .hint(format!("take {folder}/ out of the commits that are not pushed yet, as with `git reset --soft` and `git rm -r --cached {folder}`")))
+                Err(Error::refused(
+                    "sync-refused",
+                    format!("nothing was pushed: a commit holds {file}"),
+                )
+                .hint(format!(
+                    "take {folder}/ out of the commits that are not pushed yet, as with `git \
+                     reset --soft` and `git rm -r --cached {folder}`"
+                )))
             }
             _ => Ok(()),
         }
@@ -342,10 +355,12 @@ impl Reply for Synced {
         let conflict = |Clash { path, copy }: &Clash| {
             let outcome = match copy {
                 Some(copy) => format!(
-                    "conflict: {path} is yours, and {copy} the other version; merge them and delete the copy"
+                    "conflict: {path} is yours, and {copy} the other version; merge them and \
+                     delete the copy"
                 ),
                 None => format!(
-                    "conflict: {path} was edited on one machine and deleted or renamed on another; it is kept"
+                    "conflict: {path} was edited on one machine and deleted or renamed on \
+                     another; it is kept"
                 ),
             };
             screen.paint(CAUTION, &outcome) + "\n"

@@ -199,16 +199,33 @@ fn rows(job: &Job<'_>, view: &View, lesson: &Lesson) -> [(Role, Vec<Value>); 2] 
         row
     };
     let facts = lesson.facts.iter().enumerate().map(|(index, fact)| {
-        let fields = json!({"id": id("fact", index), "statement": one_line(&fact.statement), "quote": fact.quote, "confidence": fact.confidence, "status": fact.status, "entities": fact.entities});
+        let fields = json!({
+            "id": id("fact", index), "statement": one_line(&fact.statement), "quote": fact.quote,
+            "confidence": fact.confidence, "status": fact.status, "entities": fact.entities,
+        });
         row(fields, &fact.spans)
     });
     let entities = lesson.entities.iter().map(|entity| {
         let page = entity.page.as_ref().map(|named| job.place_named(view, lesson, named));
-        let fields = json!({"id": entity.id, "label": one_line(&entity.label), "kind": entity.kind, "aliases": names(&entity.aliases), "page": page, "possibly_same_as": entity.possibly_same_as});
+        let fields = json!({
+            "id": entity.id, "label": one_line(&entity.label), "kind": entity.kind,
+            "aliases": names(&entity.aliases), "page": page,
+            "possibly_same_as": entity.possibly_same_as,
+        });
         row(fields, &entity.spans)
     });
-    let aliases = lesson.aliases.iter().enumerate().map(|(index, alias)| row(json!({"id": id("alias", index), "entity": alias.entity, "aliases": [one_line(&alias.alias)]}), &alias.spans));
-    let edges = lesson.edges.iter().enumerate().map(|(index, edge)| row(json!({"id": id("edge", index), "from": edge.from, "relation": edge.relation, "to": edge.to}), &edge.spans));
+    let aliases = lesson.aliases.iter().enumerate().map(|(index, alias)| {
+        let fields = json!({
+            "id": id("alias", index), "entity": alias.entity, "aliases": [one_line(&alias.alias)],
+        });
+        row(fields, &alias.spans)
+    });
+    let edges = lesson.edges.iter().enumerate().map(|(index, edge)| {
+        let fields = json!({
+            "id": id("edge", index), "from": edge.from, "relation": edge.relation, "to": edge.to,
+        });
+        row(fields, &edge.spans)
+    });
     [(Role::Facts, facts.collect()), (Role::Graph, entities.chain(aliases).chain(edges).collect())]
 }
 

@@ -79,7 +79,15 @@ pub(in crate::work) fn submit(
             .then(|| phases::rivals(cx, &staged, &batch.items[order.item].path))
             .transpose()?;
         faults.extend(rivals.filter(|rivals| !rivals.is_empty()).map(|_| {
-            Fault::new("description-lost", "description", format!("a search for it does not find the note among the first {}; use words of the note that others lack", phases::TOP))
+            Fault::new(
+                "description-lost",
+                "description",
+                format!(
+                    "a search for it does not find the note among the first {}; use words of the \
+                     note that others lack",
+                    phases::TOP
+                ),
+            )
         }));
     }
     if !faults.is_empty() || dry_run {

@@ -51,7 +51,14 @@ impl Judge<'_> {
     fn alias(&mut self, at: &str, id: &str, alias: &str) {
         self.text(at, "alias", alias);
         for other in self.rivals(id, alias) {
-            self.fault("alias-shared", at, format!("`{alias}` is a name of `{other}`, and an alias has one owner; if they may be one thing, say `possibly_same_as`"));
+            self.fault(
+                "alias-shared",
+                at,
+                format!(
+                    "`{alias}` is a name of `{other}`, and an alias has one owner; if they may be \
+                     one thing, say `possibly_same_as`"
+                ),
+            );
         }
     }
 
@@ -63,9 +70,22 @@ impl Judge<'_> {
                 (known.label.clone(), known.names().any(|name| fold(name) == fold(&entity.label)))
             });
             match known {
-                None if id.is_empty() || slug(id) != *id => self.fault("field-invalid", &at, format!("the id `{id}` must be lower-case words joined by hyphens")),
-                Some((label, false)) => self.fault("identity-doubtful", &at, format!("`{id}` is the id of \"{label}\": use that label if it is the same thing, else another id")),
-                _ if lesson.entities[..index].iter().any(|earlier| earlier.id == *id) => self.fault("field-invalid", &at, format!("`{id}` is defined twice")),
+                None if id.is_empty() || slug(id) != *id => self.fault(
+                    "field-invalid",
+                    &at,
+                    format!("the id `{id}` must be lower-case words joined by hyphens"),
+                ),
+                Some((label, false)) => self.fault(
+                    "identity-doubtful",
+                    &at,
+                    format!(
+                        "`{id}` is the id of \"{label}\": use that label if it is the same thing, \
+                         else another id"
+                    ),
+                ),
+                _ if lesson.entities[..index].iter().any(|earlier| earlier.id == *id) => {
+                    self.fault("field-invalid", &at, format!("`{id}` is defined twice"))
+                }
                 _ => {}
             }
             self.text(&at, "label", &entity.label);
@@ -86,7 +106,15 @@ impl Judge<'_> {
             let mut namesakes = self.rivals(id, &entity.label);
             namesakes.retain(|other| !doubts(id, other) && !doubts(other, id));
             for other in namesakes {
-                self.fault("identity-doubtful", &at, format!("`{other}` has the name \"{}\": use that id if it is the same thing, else list it under `possibly_same_as` or choose a label that tells them apart", entity.label));
+                self.fault(
+                    "identity-doubtful",
+                    &at,
+                    format!(
+                        "`{other}` has the name \"{}\": use that id if it is the same thing, else \
+                         list it under `possibly_same_as` or choose a label that tells them apart",
+                        entity.label
+                    ),
+                );
             }
             entity.aliases.iter().for_each(|alias| self.alias(&at, id, alias));
             if let Some(named) = &entity.page {

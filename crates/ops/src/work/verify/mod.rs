@@ -325,7 +325,14 @@ impl Judge<'_> {
             })
             .collect::<Vec<_>>()
         {
-            self.fault("page-stale", "pages", format!("{file} rested on text that has changed: give it again, with a `description` that holds now"));
+            self.fault(
+                "page-stale",
+                "pages",
+                format!(
+                    "{file} rested on text that has changed: give it again, with a `description` \
+                     that holds now"
+                ),
+            );
         }
         if let Some(reason) = &lesson.nothing_durable {
             self.text("nothing_durable", "nothing_durable", reason);

@@ -143,7 +143,14 @@ impl Judge<'_> {
                 .text("project")
                 .is_none_or(|project| Some(project) == self.job.order.project);
             if is_new && is_namesake && is_ours && vault.is_in(Role::Notes, other) {
-                self.fault("page-twin", at, format!("{other} has this title or name; give that path to add to it, or choose another"));
+                self.fault(
+                    "page-twin",
+                    at,
+                    format!(
+                        "{other} has this title or name; give that path to add to it, or choose \
+                         another"
+                    ),
+                );
             }
             let names: Vec<String> = reading
                 .note
@@ -188,7 +195,14 @@ impl Judge<'_> {
             || is_capability && path::join(&notes, "capabilities").is_some_and(|own| own == folder)
             || self.view.note_paths().any(|other| path::is_within(&open(other), &folder));
         if !is_known && !self.lesson.families.iter().any(|family| open(&family.folder) == folder) {
-            self.fault("family-unexplained", at, format!("{folder}/ is a new family of pages: give its reason under `families`, or use a folder that exists"));
+            self.fault(
+                "family-unexplained",
+                at,
+                format!(
+                    "{folder}/ is a new family of pages: give its reason under `families`, or use \
+                     a folder that exists"
+                ),
+            );
         }
     }
 }
