@@ -4,6 +4,7 @@ pub mod budget;
 pub mod citation;
 pub mod date;
 pub mod decode;
+pub mod failure;
 pub mod finding;
 pub mod frontmatter;
 pub mod hash;

@@ -1,5 +1,6 @@
 //! Tests of reading notes, resolving links and applying plans.
 
+mod failure;
 mod fuzz;
 mod notes;
 mod plans;
