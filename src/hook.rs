@@ -62,7 +62,7 @@ fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), Stri
     let curfew = Curfew::set(Instant::now() + time);
     let reply = within(time, "handling the event", move || {
         let context = handle(&environment, &event).map_err(|error| error.message)?;
-        Ok(context.and_then(|context| event.reply(&context)))
+        Ok(context.and_then(|context| event.reply(&context, None)))
     });
     curfew.enforce();
     let Some(reply) = reply? else { return Ok(()) };

@@ -213,3 +213,29 @@ fn path_with_git_that(home: &Home, arm: &str) -> String {
     fs::set_permissions(home.path("bin/git"), executable).unwrap();
     format!("{}:{path}", home.path("bin").display())
 }
+
+#[test]
+fn end_hooks_that_fire_at_once_record_a_commit_once() {
+    let home = Home::with_project();
+    finish(home.hook(&HOOK, &event(&home, "SessionStart", "one")));
+    home.git("api", &["commit", "--allow-empty", "-m", "Fix the chart"]);
+    let end = event(&home, "SessionEnd", "one");
+    let hooks: Vec<Child> = (0..6).map(|_| home.hook(&HOOK, &end)).collect();
+    hooks.into_iter().for_each(|hook| drop(finish(hook)));
+    home.json(&["capture"]);
+    assert_eq!(log_lines(&home), 1);
+}
+
+#[test]
+#[ignore = "needs user namespaces, to mount a small disk"]
+fn doctor_says_when_there_is_no_room_to_capture() {
+    let home = Home::with_project();
+    let script = "mkdir -p .local && mount -t tmpfs -o size=1m tmpfs .local && \"$0\" doctor; \
+        echo FILLED; cat /dev/zero > .local/fill; \"$0\" doctor";
+    let mut shell = home.command("unshare");
+    let output =
+        shell.args(["-rm", "sh", "-c", script, env!("CARGO_BIN_EXE_rutter")]).output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    let (before, after) = said.split_once("FILLED").unwrap();
+    assert!(!before.contains("no space left") && after.contains("no space left"), "{said}");
+}

@@ -1,6 +1,6 @@
 //! The table of what differs between hosts.
 
-use crate::Moment::{self, Compact, Edited, End, Prompt, Start, Subagent};
+use crate::Moment::{self, AfterTool, BeforeTool, Compact, End, Prompt, Start, Subagent};
 
 pub(crate) struct Adapter {
     pub name: &'static str,
@@ -10,12 +10,38 @@ pub(crate) struct Adapter {
     /// The environment variable that moves the user's folder.
     pub folder_variable: &'static str,
     /// Where it keeps transcripts, below the user's folder.
-    pub transcripts: Option<&'static str>,
+    pub transcripts: &'static [&'static str],
+    /// The files that it loads into every session.
+    pub instruction_files: &'static [&'static str],
     pub hooks: &'static [Hook],
     /// The tools that write files.
     pub write_tools: &'static [&'static str],
     /// The tool with which the model reads a file before it changes it.
     pub read_tool: &'static str,
+    /// The tools that run a command line, as hooks name them.
+    pub shell_tools: &'static [&'static str],
+}
+
+/// Claude Code reports a command that fails with this event, in place of `PostToolUse`.
+pub(crate) const FAILURE: &str = "PostToolUseFailure";
+
+impl Adapter {
+    /// The tools for which `hook` is to fire, if it is about tools.
+    pub fn matcher(&self, hook: &Hook) -> Option<String> {
+        let mut tools = match hook.moment {
+            AfterTool if hook.event == FAILURE => self.shell_tools.to_vec(),
+            AfterTool => [self.write_tools, &[self.read_tool], self.shell_tools].concat(),
+            BeforeTool => [self.write_tools, self.shell_tools].concat(),
+            _ => return None,
+        };
+        tools.dedup();
+        Some(tools.join("|"))
+    }
+
+    /// What `connect` wrote after a tool while it asked only for files.
+    pub fn files_matcher(&self) -> String {
+        [self.write_tools, &[self.read_tool]].concat().join("|")
+    }
 }
 
 /// An event that rutter understands.
@@ -46,17 +72,21 @@ pub(crate) const CLAUDE: Adapter = Adapter {
     title: "Claude Code",
     folder: ".claude",
     folder_variable: "CLAUDE_CONFIG_DIR",
-    transcripts: Some("projects"),
+    transcripts: &["projects"],
+    instruction_files: &["CLAUDE.md", "CLAUDE.local.md"],
     hooks: &[
         injecting("SessionStart", Start),
         injecting("SubagentStart", Subagent),
         injecting("UserPromptSubmit", Prompt),
-        injecting("PostToolUse", Edited),
+        injecting("PreToolUse", BeforeTool),
+        injecting("PostToolUse", AfterTool),
+        injecting(FAILURE, AfterTool),
         listening("PreCompact", Compact),
         listening("SessionEnd", End),
     ],
     write_tools: &["Write", "Edit", "MultiEdit", "NotebookEdit"],
     read_tool: "Read",
+    shell_tools: &["Bash", "PowerShell"],
 };
 
 pub(crate) const CODEX: Adapter = Adapter {
@@ -64,10 +94,20 @@ pub(crate) const CODEX: Adapter = Adapter {
     title: "Codex",
     folder: ".codex",
     folder_variable: "CODEX_HOME",
-    transcripts: Some("sessions"),
-    hooks: CLAUDE.hooks,
+    transcripts: &["sessions", "archived_sessions"],
+    instruction_files: &["AGENTS.md", "AGENTS.override.md"],
+    hooks: &[
+        injecting("SessionStart", Start),
+        injecting("SubagentStart", Subagent),
+        injecting("UserPromptSubmit", Prompt),
+        injecting("PreToolUse", BeforeTool),
+        injecting("PostToolUse", AfterTool),
+        listening("PreCompact", Compact),
+        listening("SessionEnd", End),
+    ],
     write_tools: &["apply_patch"],
     read_tool: "Bash",
+    shell_tools: &["Bash"],
 };
 
 pub(crate) const GEMINI: Adapter = Adapter {
@@ -75,17 +115,20 @@ pub(crate) const GEMINI: Adapter = Adapter {
     title: "Gemini CLI",
     folder: ".gemini",
     folder_variable: "GEMINI_CLI_HOME",
-    transcripts: Some("tmp"),
+    transcripts: &["tmp"],
+    instruction_files: &["GEMINI.md"],
     hooks: &[
         injecting("SessionStart", Start),
         injecting("BeforeAgent", Prompt),
-        injecting("AfterTool", Edited),
+        // `BeforeTool` is left out: the client drops its context.
+        injecting("AfterTool", AfterTool),
         // It fires before every model call, and compression takes nothing out of the transcript.
         unregistered("PreCompress", Compact),
         listening("SessionEnd", End),
     ],
     write_tools: &["write_file", "replace"],
     read_tool: "read_file",
+    shell_tools: &["run_shell_command"],
 };
 
 pub(crate) const CURSOR: Adapter = Adapter {
@@ -93,15 +136,18 @@ pub(crate) const CURSOR: Adapter = Adapter {
     title: "Cursor",
     folder: ".cursor",
     folder_variable: "CURSOR_CONFIG_DIR",
-    transcripts: None,
+    transcripts: &[],
+    instruction_files: &["AGENTS.md", ".cursorrules"],
     hooks: &[
         injecting("sessionStart", Start),
-        // It can only block a prompt.
-        unregistered("beforeSubmitPrompt", Prompt),
-        injecting("postToolUse", Edited),
+        injecting("beforeSubmitPrompt", Prompt),
+        // Its reply must decide on permission, and one that does not may block the call.
+        unregistered("preToolUse", BeforeTool),
+        injecting("postToolUse", AfterTool),
         listening("preCompact", Compact),
         listening("sessionEnd", End),
     ],
     write_tools: &["Write"],
     read_tool: "Read",
+    shell_tools: &["Shell"],
 };

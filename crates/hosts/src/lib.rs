@@ -4,6 +4,7 @@
 mod adapter;
 mod event;
 pub mod headless;
+mod results;
 mod settings;
 mod tools;
 pub mod transcript;
@@ -68,13 +69,24 @@ impl Host {
         project.join(self.adapter().folder)
     }
 
-    /// The folder below which, at any depth, the host keeps its `.jsonl` transcripts. `None` if
-    /// rutter cannot read them.
-    pub fn transcripts_folder(
+    /// Whether a hook that `connect` installs can put text before the model at `moment`.
+    pub fn injects_at(self, moment: Moment) -> bool {
+        self.adapter().hooks.iter().any(|hook| hook.moment == moment && hook.injects)
+    }
+
+    /// The names of the files that the host loads into every session by itself.
+    pub fn instruction_files(self) -> &'static [&'static str] {
+        self.adapter().instruction_files
+    }
+
+    /// The folders below which, at any depth, the host keeps its transcripts, the main one first.
+    /// None if rutter cannot read them.
+    pub fn transcript_folders(
         self,
         home: &Path,
         variable: impl Fn(&str) -> Option<PathBuf>,
-    ) -> Option<PathBuf> {
-        Some(self.user_folder(home, variable).join(self.adapter().transcripts?))
+    ) -> Vec<PathBuf> {
+        let folder = self.user_folder(home, variable);
+        self.adapter().transcripts.iter().map(|name| folder.join(name)).collect()
     }
 }

@@ -1,14 +1,59 @@
 //! What a call to one of a host's tools does.
 
 use rutter_core::text::truncate;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Host;
-use crate::transcript::Content;
+use crate::transcript::{Content, Task};
 
 const INPUT_CHARS: usize = 2_000;
 const PRINTERS: [&str; 6] = ["cat", "sed", "nl", "head", "tail", "bat"];
 const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "absolute_path", "path"];
+
+/// What a call's result holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    Shell,
+    /// The result says only that the command has started.
+    BackgroundShell,
+    Question,
+    Plan,
+    Delegation,
+    /// Asks for what a background task has given.
+    TaskOutput,
+    NewTask,
+    Other,
+}
+
+pub(crate) fn kind(tool: &str, input: &Value) -> Kind {
+    let in_background = input["run_in_background"] == true || input["is_background"] == true;
+    match tool {
+        "Bash" | "PowerShell" | "Shell" | "run_shell_command" | "shell" | "shell_command"
+        | "exec_command" => {
+            if in_background {
+                Kind::BackgroundShell
+            } else {
+                Kind::Shell
+            }
+        }
+        "AskUserQuestion" | "ask_user" | "request_user_input" => Kind::Question,
+        "ExitPlanMode" | "exit_plan_mode" => Kind::Plan,
+        "Task" | "Agent" | "invoke_agent" | "delegate_to_agent" | "codebase_investigator" => {
+            Kind::Delegation
+        }
+        "TaskOutput" | "AgentOutputTool" => Kind::TaskOutput,
+        "TaskCreate" => Kind::NewTask,
+        _ => Kind::Other,
+    }
+}
+
+/// The line that a call gives to a shell.
+pub(crate) fn shell_line(tool: &str, input: &Value) -> Option<String> {
+    matches!(kind(tool, input), Kind::Shell | Kind::BackgroundShell)
+        .then(|| command(&input["command"]).or_else(|| command(&input["cmd"])))?
+}
 
 /// The files that a call writes, as the model named them.
 pub(crate) fn written(host: Host, tool: &str, input: &Value) -> Vec<String> {
@@ -49,13 +94,30 @@ pub(crate) fn describe(host: Host, tool: &str, input: &Value) -> Vec<Content> {
     }
     let known = match tool {
         "Read" | "read_file" => first(input, &PATH_KEYS).map(|path| Content::Read(path.into())),
-        "Bash" | "PowerShell" | "run_shell_command" | "shell" | "shell_command"
-        | "exec_command" => {
-            command(&input["command"]).or_else(|| command(&input["cmd"])).map(Content::Command)
-        }
-        _ => None,
+        "ExitPlanMode" => first(input, &["plan"]).map(|plan| Content::Plan(plan.into())),
+        "TodoWrite" | "write_todos" => to_do_list(&input["todos"]),
+        "update_plan" => to_do_list(&input["plan"]),
+        "TaskUpdate" => first(input, &["taskId"]).map(|id| {
+            let text = first(input, &["subject"]).map(String::from);
+            Content::Task(Task {
+                id: id.into(),
+                text,
+                open: first(input, &["status"]).map(is_open),
+            })
+        }),
+        _ => shell_line(tool, input).map(Content::Command),
     };
     vec![known.unwrap_or_else(|| other(tool, input))]
+}
+
+fn to_do_list(items: &Value) -> Option<Content> {
+    let open = items.as_array()?.iter().filter(|item| first(item, &["status"]).is_none_or(is_open));
+    let texts = open.filter_map(|item| first(item, &["content", "description", "step"]));
+    Some(Content::ToDo(texts.map(String::from).collect()))
+}
+
+fn is_open(status: &str) -> bool {
+    !["completed", "cancelled", "deleted"].contains(&status)
 }
 
 pub(crate) fn other(tool: &str, input: &Value) -> Content {

@@ -1,5 +1,7 @@
 //! Tells a human's words from what a host, or rutter itself, puts in the user's turn.
 
+use crate::Host;
+
 /// Everything that rutter injects is inside the first, which Gemini puts inside the second.
 const INJECTED: &[&str] = &["rutter-memory", "hook_context", "system-reminder"];
 
@@ -27,8 +29,64 @@ const PLUMBING: &[&str] = &[
 /// A turn that opens with one of these is the host's from end to end.
 const HOST_TURNS: &[&str] = &["<task-notification>", "[Request interrupted by user"];
 
-/// The human's part of a user turn, if it has one.
-pub(crate) fn human(turn: &str) -> Option<String> {
+/// So is one that opens with one of these, but digests have always given such a turn a number.
+const NOTICES: &[&str] = &[
+    "<hook_prompt",
+    "[SYSTEM NOTIFICATION",
+    "Another language model started to solve this problem",
+    "Operation stopped by hook:",
+    "This session is being continued from a previous conversation",
+];
+/// Gemini puts the files named with `@` after this line.
+const REFERENCED_FILES: &str = "--- Content from referenced files ---";
+/// Codex's editor extension puts open files and selections before one of these lines.
+const REQUEST_HEADING: &str = "## My request for Codex:";
+const SHORT_REQUEST_HEADING: &str = "\n## My request:";
+
+/// What stands in the user's place in a conversation.
+pub(crate) enum Turn {
+    Human(String),
+    /// The host's words, which begin a turn all the same.
+    Notice,
+}
+
+/// `None` for what begins no turn.
+pub(crate) fn turn(host: Host, sent: &str) -> Option<Turn> {
+    let unwrapped = match host {
+        Host::Codex => sent.split_once(REQUEST_HEADING).map_or(sent, |(_, request)| request),
+        Host::Gemini => sent.split_once(REFERENCED_FILES).map_or(sent, |(typed, _)| typed),
+        Host::Claude | Host::Cursor => sent,
+    };
+    let words = without_plumbing(unwrapped)?;
+    let first = words.lines().next().unwrap_or_default();
+    // A person may write the short heading too, but not below one like `# Context from my IDE setup:`.
+    let is_wrapped = host == Host::Codex && first.starts_with("# ") && first.ends_with(':');
+    let request = words.split_once(SHORT_REQUEST_HEADING).filter(|_| is_wrapped);
+    let words = request.map_or(&*words, |(_, request)| request.trim());
+    Some(if words.is_empty() || is_notice(words) {
+        Turn::Notice
+    } else {
+        Turn::Human(words.into())
+    })
+}
+
+fn is_notice(words: &str) -> bool {
+    let first = words.lines().next().unwrap_or_default();
+    let is_feedback = first.split_once(" hook ").is_some_and(|(event, rest)| {
+        let is_event =
+            ["Stop", "SubagentStop", "TaskCompleted", "TeammateIdle", "UserPromptSubmit"]
+                .contains(&event)
+                || event.starts_with("PreToolUse")
+                || event.starts_with("PostToolUse");
+        is_event && rest.starts_with("feedback:")
+    });
+    let is_heading = first.starts_with('[') && first.ends_with(']');
+    is_feedback
+        || NOTICES.iter().any(|opening| words.starts_with(opening))
+        || is_heading && words.contains("\n<task-notification>")
+}
+
+fn without_plumbing(turn: &str) -> Option<String> {
     let turn = without_injections(turn);
     if HOST_TURNS.iter().any(|opening| turn.starts_with(opening)) {
         return None;
@@ -39,14 +97,14 @@ pub(crate) fn human(turn: &str) -> Option<String> {
     (!words.is_empty()).then_some(words)
 }
 
-/// As [`human`], for a prompt as it was typed: a slash command counts for its arguments alone.
-pub(crate) fn typed(prompt: &str) -> Option<String> {
-    let words = human(prompt)?;
+/// The human's part of a prompt as a hook gets it: a slash command counts for its arguments alone.
+pub(crate) fn typed(host: Host, prompt: &str) -> Option<String> {
+    let Turn::Human(words) = turn(host, prompt)? else { return None };
     let (first, rest) = words.split_once(char::is_whitespace).unwrap_or((&words, ""));
     let is_name = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
     };
-    if first.strip_prefix('/').is_some_and(is_name) { human(rest) } else { Some(words) }
+    if first.strip_prefix('/').is_some_and(is_name) { without_plumbing(rest) } else { Some(words) }
 }
 
 pub(crate) fn without_injections(text: &str) -> String {

@@ -72,6 +72,11 @@ fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
     // Records come first, since they make the project's page. A busy vault must not hold up digests.
     let early = sessions::drain(cx, &vault, Duration::ZERO).unwrap_or_default();
     let mut caught = Archive::of(cx)?.catch_up(cx, patience)?;
+    // Before mining, so that old sessions are read once.
+    match Archive::of(cx)?.enrich_all(cx, &vault, patience) {
+        Ok(enriched) => caught.digested += enriched,
+        Err(error) => caught.faults.push(format!("older digests wait: {error}")),
+    }
     let late = sessions::drain(cx, &vault, patience)?;
     caught.faults.extend(late.faults);
     caught

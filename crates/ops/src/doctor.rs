@@ -1,5 +1,7 @@
 //! `doctor`: whether this device is set up to capture, brief, recall and sync.
 
+use std::io::{self, Write};
+use std::path::Path;
 use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
@@ -21,6 +23,8 @@ use crate::screen::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::{Error, Exit, Screen, brief, connect, hook, inherited, privacy, sessions, sync};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// Room for a short session's digest and record.
+const ROOM_NEEDED: usize = 256 << 10;
 /// The first with `merge-tree --write-tree`.
 const GIT_NEEDED: [u32; 2] = [2, 38];
 
@@ -161,6 +165,9 @@ fn hooks(cx: &Context<'_>, host: Host) -> Result<Option<Check>, Error> {
             broken(name, format!("its hooks run {program}, which is gone"), again)
         }
         (_, false, None) if !installed.present => return Ok(None),
+        (_, false, _) if installed.some_hooks => {
+            warning(name, "some hooks are missing, or are as an earlier version wrote them", again)
+        }
         (_, false, None) => warning(name, "hooks are not installed", again),
         (_, false, Some(when)) => {
             warning(name, format!("hooks are not all installed here; one last fired {when}"), again)
@@ -202,6 +209,17 @@ fn capture(cx: &Context<'_>) -> Result<Check, Error> {
     let archive = Archive::of(cx)?;
     let stored =
         format!("{} in {}", count(archive.ids().len(), "digest"), archive.folder().display());
+    let folders = [Some(archive.folder().to_owned()), cx.home_folder().ok()];
+    if let Some(full) = folders.iter().flatten().find(|folder| is_full(folder)) {
+        return Ok(broken(
+            "capture",
+            format!(
+                "there is no space left for {}, so sessions are not being captured",
+                full.display()
+            ),
+            "free some, then run `rutter import --host HOST` for the sessions that were missed",
+        ));
+    }
     let level = cx.home_vault().ok().and_then(|vault| Some(vault.settings()?.capture.level));
     Ok(match sessions::waiting(cx) {
         _ if level == Some(Level::Off) => warning(
@@ -215,6 +233,17 @@ fn capture(cx: &Context<'_>) -> Result<Check, Error> {
             format!("{stored}; {} not yet in the vault", count(waiting, "record")),
             "run `rutter capture`",
         ),
+    })
+}
+
+/// A hook on a full disk cannot even log its failure. Only writing shows a quota too, so this writes
+/// a file that has no name.
+fn is_full(folder: &Path) -> bool {
+    let Some(nearest) = folder.ancestors().find(|above| above.is_dir()) else { return false };
+    let written = tempfile::tempfile_in(nearest)
+        .and_then(|mut file| file.write_all(&vec![1; ROOM_NEEDED]).and_then(|()| file.sync_data()));
+    written.is_err_and(|error| {
+        matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
     })
 }
 

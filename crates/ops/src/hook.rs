@@ -25,7 +25,7 @@ const REPEATED_START: jiff::SignedDuration = jiff::SignedDuration::from_secs(2);
 pub fn time_allowed(moment: Moment) -> Duration {
     Duration::from_millis(match moment {
         Moment::Start | Moment::Subagent => 2_000,
-        Moment::Prompt | Moment::Edited => 1_500,
+        Moment::Prompt | Moment::BeforeTool | Moment::AfterTool => 1_500,
         Moment::Compact | Moment::End => 900,
     })
 }
@@ -65,14 +65,14 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>
             Some(prompt) => search::recall(&cx, &archive::id_of(&event.session), prompt, observe),
             None => Ok(observe().and(None)),
         },
-        Moment::Edited if event.can_inject() => {
+        Moment::AfterTool if event.can_inject() => {
             let session = archive::id_of(&event.session);
             match event.edited.is_empty() {
                 true => opened::report(&cx, &session, &event.read),
                 false => edited::report(&cx, &session, &event.edited),
             }
         }
-        Moment::Edited => Ok(None),
+        Moment::BeforeTool | Moment::AfterTool => Ok(None),
         Moment::Compact | Moment::End => {
             observe();
             or_log(capture::request(&cx));

@@ -2,24 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{BufReader, Read as _};
+use std::io::Read as _;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rutter_core::remote;
 use rutter_core::text::count;
 use rutter_hosts::Host;
-use rutter_hosts::transcript::{self, Header};
+use rutter_hosts::transcript::Header;
 use rutter_vault::disk;
-use rutter_vault::git::Repo;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::archive::{self, Archive, Places, Transcript};
-use crate::context::{Context, Cx, PATIENCE, Read};
+use crate::archive::{self, Archive, Places, Source, Transcript};
+use crate::context::{Context, Cx, Read};
 use crate::index::Skipped;
 use crate::operation::{Op, Reply};
-use crate::project::Identity;
 use crate::{Error, Exit, Screen, Unit, capture};
 
 const FILES_LISTED: usize = 10;
@@ -44,6 +41,8 @@ pub(crate) struct Import {
 pub(crate) struct Imported {
     /// Sessions that were begun or added to.
     sessions: usize,
+    /// Digests of an earlier format that were made again, with all that is kept now.
+    enriched: usize,
     /// Sessions of which the archive had everything.
     unchanged: usize,
     /// Lines of transcripts that could not be understood.
@@ -71,23 +70,30 @@ impl Op for Import {
             |done: usize| cx.environment.report("Importing", Unit::Bytes, done.min(total), total);
         let (mut reply, mut identities) = (Imported::default(), HashMap::new());
         let (mut grown, mut known, mut faults) = (HashSet::new(), HashSet::new(), Vec::new());
+        let mut headed = Vec::new();
         for file in &files {
+            match self.header(file) {
+                Ok(header) => headed.push((file, header)),
+                Err(reason) => {
+                    reply.skipped.push(Skipped { path: file.display().to_string(), reason })
+                }
+            }
+        }
+        // The turns that a fork has copied go to the session that comes first, so that is the parent.
+        headed.sort_by_cached_key(|(file, header)| {
+            let made = file.metadata().and_then(|file| file.created().or(file.modified())).ok();
+            (header.fork, header.started, made)
+        });
+        for (file, header) in headed {
             let before = done;
             done += size(file);
-            let header = match self.header(file) {
-                Ok(header) => header,
-                Err(reason) => {
-                    reply.skipped.push(Skipped { path: file.display().to_string(), reason });
-                    continue;
-                }
-            };
             if header.subagent {
                 reply.subagents += 1;
                 continue;
             }
             let place = (header.folder.clone(), header.remote.clone());
-            let visited =
-                identities.entry(place).or_insert_with(|| Vec::from_iter(identify(&header)));
+            let identify = || archive::identify(header.folder.as_deref(), header.remote.as_deref());
+            let visited = identities.entry(place).or_insert_with(|| Vec::from_iter(identify()));
             let origin = places.origin(visited, header.folder.as_deref(), header.branch.clone());
             let id = archive::id_of(&header.session);
             let Some(origin) = origin.filter(|_| !archive.is_forgotten(&id)) else {
@@ -98,11 +104,27 @@ impl Op for Import {
                 faults.push(fault);
                 continue;
             }
-            let transcript = Transcript { host: self.host, file, session: &header.session, origin };
-            let ingested = archive
-                .ingest(cx, transcript, Duration::MAX, &|read| report(before + read as usize))?;
+            let enriched = archive.enrich(cx, &id, Some(file), Duration::MAX)?;
+            reply.enriched += usize::from(enriched);
+            let transcript = Transcript {
+                host: self.host,
+                file,
+                session: &header.session,
+                origin,
+                branch: None,
+            };
+            let progress = |read| report(before + read as usize);
+            let ingested = match archive.ingest(cx, transcript, Duration::MAX, &progress) {
+                Err(error) if error.code == archive::UNREADABLE => {
+                    reply
+                        .skipped
+                        .push(Skipped { path: file.display().to_string(), reason: error.message });
+                    continue;
+                }
+                ingested => ingested?,
+            };
             reply.skipped_records += ingested.skipped;
-            if ingested.entries > 0 {
+            if ingested.entries > 0 || enriched {
                 grown.insert(header.session.clone());
             }
             known.insert(header.session);
@@ -125,14 +147,16 @@ impl Import {
         let mut roots: Vec<PathBuf> =
             self.paths.iter().map(|path| environment.absolute(path)).collect();
         if roots.is_empty() {
-            let history = self
+            let mut history = self
                 .host
-                .transcripts_folder(&environment.home()?, |name| environment.path_variable(name));
+                .transcript_folders(&environment.home()?, |name| environment.path_variable(name));
             let unknown = || {
                 Error::usage(format!("where {} keeps transcripts is not known", self.host.title()))
                     .hint("name the files")
             };
-            roots.push(history.ok_or_else(unknown)?);
+            let main = history.first().cloned().ok_or_else(unknown)?;
+            history.retain(|folder| folder.is_dir());
+            roots = if history.is_empty() { vec![main] } else { history };
         }
         let mut files = Vec::new();
         for root in roots {
@@ -140,15 +164,13 @@ impl Import {
                 Error::failure("not-found", format!("there is no {}", root.display()))
                     .hint("name a transcript, or a folder of them")
             };
-            collect(dunce::canonicalize(&root).map_err(absent)?, true, &mut files);
+            collect(self.host, dunce::canonicalize(&root).map_err(absent)?, true, &mut files);
         }
         Ok(files)
     }
 
     fn header(&self, file: &Path) -> Result<Header, String> {
-        let read = |host| {
-            File::open(file).and_then(|input| transcript::header(host, BufReader::new(input)))
-        };
+        let read = |host| Source::header(host, file);
         read(self.host).map_err(|error| error.to_string())?.ok_or_else(|| {
             match Host::ALL.into_iter().find(|&host| matches!(read(host), Ok(Some(_)))) {
                 Some(host) => {
@@ -170,35 +192,18 @@ fn is_utf16(file: &Path) -> bool {
         && (matches!(start, [0xFF, 0xFE] | [0xFE, 0xFF]) || start.contains(&0))
 }
 
-fn collect(path: PathBuf, named: bool, files: &mut Vec<PathBuf>) {
+fn collect(host: Host, path: PathBuf, named: bool, files: &mut Vec<PathBuf>) {
     if path.is_dir() && (named || !path.is_symlink()) {
-        disk::list(&path).into_iter().for_each(|entry| collect(entry, false, files));
-    } else if path.is_file()
-        && (named || path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("jsonl")))
-    {
+        disk::list(&path).into_iter().for_each(|entry| collect(host, entry, false, files));
+    } else if path.is_file() && (named || Source::is_named_as_one(host, &path)) {
         files.push(path);
-    }
-}
-
-/// The repository in which a session ran. If its folder is gone or was not recorded, its remotes
-/// are unknown, and it is private wherever anything is.
-fn identify(header: &Header) -> Option<Identity> {
-    let folder = header.folder.as_deref().unwrap_or(Path::new(""));
-    let nearest = folder.ancestors().find(|above| above.is_absolute() && above.is_dir());
-    let repo = nearest.and_then(|folder| Repo::discover(folder, Instant::now() + PATIENCE));
-    match (repo, &header.remote) {
-        (Some(repo), recorded) if nearest == Some(folder) || recorded.is_none() => {
-            Some(Identity::of(&repo))
-        }
-        (_, Some(url)) => Some(Identity::of_lost(folder, Some(vec![remote::normalise(url)]))),
-        _ if nearest == Some(folder) => Identity::around(folder),
-        _ => Some(Identity::of_lost(folder, None)),
     }
 }
 
 impl Reply for Imported {
     fn render(&self, screen: &Screen) -> String {
         let asides = [
+            (self.enriched, "of them enriched"),
             (self.unchanged, "already in the archive"),
             (self.withheld, "left out by capture level or `forget`"),
             (self.subagents, "of subagents passed over"),

@@ -21,8 +21,8 @@ struct Handler {
     group: Option<CstNode>,
 }
 
-/// A handler that is already there keeps its place, its matcher and its timeout: Codex ties its
-/// trust in every hook to that hook's position.
+/// A handler that is already there keeps its place and its timeout: Codex ties its trust in every
+/// hook to that hook's position. It keeps its matcher too, unless an earlier `connect` wrote that.
 pub(super) fn add(file: &JsonFile, host: Host, program: &Program) -> Result<(), SettingsError> {
     if host == Host::Cursor && file.value(&["version"]).is_none() {
         set(&file.make_object(&[])?, "version", &json!(1));
@@ -36,8 +36,14 @@ pub(super) fn add(file: &JsonFile, host: Host, program: &Program) -> Result<(), 
     };
     let mut present = Vec::new();
     for handler in ours(file) {
-        if hooks.iter().any(|hook| hook.event == handler.event) && !present.contains(&handler.event)
-        {
+        let newer = handler.newer_matcher(host);
+        // The matcher of a shared group also rules the user's own handlers.
+        let must_move = newer.is_some() && handler.group.as_ref().is_some_and(|it| !is_alone(it));
+        let is_known = hooks.iter().any(|hook| hook.event == handler.event);
+        if is_known && !must_move && !present.contains(&handler.event) {
+            if let Some((entry, matcher)) = handler.entry().zip(newer) {
+                set(&entry, "matcher", &json!(matcher));
+            }
             set(&handler.object, "command", &json!(line));
             present.push(handler.event);
         } else {
@@ -59,7 +65,8 @@ pub(super) fn remove(file: &JsonFile) {
 pub(super) fn inspect(file: &JsonFile, host: Host, found: &mut Found) {
     let handlers = ours(file);
     let mut wanted = host.adapter().hooks.iter().filter(|hook| hook.registered);
-    found.all_hooks = wanted.all(|hook| handlers.iter().any(|ours| ours.event == hook.event));
+    found.all_hooks = wanted.all(|hook| handlers.iter().any(|ours| ours.event == hook.event))
+        && handlers.iter().all(|handler| handler.newer_matcher(host).is_none());
     found.hook_programs = handlers.into_iter().map(|handler| handler.program).collect();
     found.hook_programs.dedup();
 }
@@ -93,9 +100,8 @@ fn windows_line(host: Host, program: &Program) -> String {
 fn entry(host: Host, hook: &Hook, line: &str) -> Value {
     let seconds = if hook.moment == Moment::End { END_SECONDS } else { SECONDS };
     let mut entry = json!({});
-    if hook.moment == Moment::Edited {
-        entry["matcher"] =
-            [host.adapter().write_tools, &[host.adapter().read_tool]].concat().join("|").into();
+    if let Some(matcher) = host.adapter().matcher(hook) {
+        entry["matcher"] = matcher.into();
     }
     match host {
         Host::Claude | Host::Codex => {
@@ -146,12 +152,27 @@ fn program_of(line: &str) -> Option<String> {
     }
 }
 
+fn is_alone(group: &CstNode) -> bool {
+    let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
+    handlers.is_some_and(|handlers| handlers.elements().len() == 1)
+}
+
 impl Handler {
+    /// The object that holds its matcher.
+    fn entry(&self) -> Option<CstObject> {
+        self.group.as_ref().map_or_else(|| Some(self.object.clone()), CstNode::as_object)
+    }
+
+    /// The matcher that it should have, if it still has the one that an earlier `connect` wrote.
+    fn newer_matcher(&self, host: Host) -> Option<String> {
+        let adapter = host.adapter();
+        let hook = adapter.hooks.iter().find(|hook| hook.event == self.event)?;
+        let written = self.entry()?.get("matcher")?.value()?.to_serde_value()?;
+        let is_earlier = hook.moment == Moment::AfterTool && written == adapter.files_matcher();
+        adapter.matcher(hook).filter(|matcher| is_earlier && written != *matcher)
+    }
+
     fn remove(self, file: &JsonFile) {
-        let is_alone = |group: &CstNode| {
-            let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
-            handlers.is_some_and(|handlers| handlers.elements().len() == 1)
-        };
         match self.group.filter(is_alone) {
             Some(group) => group.remove(),
             None => self.object.remove(),

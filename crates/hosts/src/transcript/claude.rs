@@ -1,13 +1,17 @@
 //! Claude Code's transcripts. Most of their bytes are copies of requests, so a record's type is read
 //! before anything else of it.
 
-use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::calls::{self, Waiting};
 use super::{
-    Content, Entry, Header, Unreadable, agent, entries, error, parse, text_of, time, user,
+    Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, entries, of_call,
+    of_result, parse, text_of, time, user,
 };
-use crate::{Host, tools, words};
+use crate::tools::{self, Kind};
+use crate::{Host, words};
 
 const BOOKKEEPING: &[&str] = &[
     "agent-color",
@@ -31,6 +35,12 @@ const BOOKKEEPING: &[&str] = &[
     "worktree-state",
 ];
 
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct State {
+    waiting: Waiting,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Envelope {
@@ -43,6 +53,7 @@ struct Envelope {
     agent_id: Option<String>,
     cwd: Option<String>,
     git_branch: Option<String>,
+    forked_from: Option<IgnoredAny>,
     is_sidechain: Option<bool>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
@@ -71,6 +82,14 @@ struct Turn {
     message: Message,
 }
 
+/// Built only for the few tools whose details are read: for an edit, they hold the whole file.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Details {
+    #[serde(default)]
+    tool_use_result: Value,
+}
+
 #[derive(Deserialize)]
 struct Message {
     content: Value,
@@ -86,83 +105,121 @@ pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
     *header = Some(Header {
         session: record.agent_id.filter(|_| subagent).unwrap_or(session),
         folder: record.cwd.map(Into::into),
-        branch: record.git_branch.filter(|branch| !branch.is_empty() && branch != "HEAD"),
+        branch: branch(record.git_branch),
         remote: None,
         started: time(record.timestamp.as_deref()),
         subagent,
+        fork: record.forked_from.is_some(),
     });
     true
 }
 
-pub(super) fn read(record: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
-    let envelope: Envelope = parse(record)?;
-    let contents = match envelope.kind.as_str() {
-        "user" => user_turn(&envelope, &parse::<Turn>(record)?.message.content),
-        "assistant" => assistant_turn(&envelope, &parse::<Turn>(record)?.message),
-        "attachment" => queued_prompt(&envelope).into_iter().collect(),
-        "system" if envelope.subtype.as_deref() == Some("compact_boundary") => {
-            vec![Content::Compacted]
-        }
-        kind if kind == "system" || kind.starts_with("api-") || BOOKKEEPING.contains(&kind) => {
-            return Ok(());
-        }
-        _ => return Err(Unreadable),
-    };
-    found.extend(entries(
-        envelope.uuid.as_deref(),
-        record,
-        envelope.timestamp.as_deref(),
-        contents,
-    ));
-    Ok(())
+fn branch(name: Option<String>) -> Option<String> {
+    name.filter(|name| !name.is_empty() && name != "HEAD")
 }
 
-fn user_turn(envelope: &Envelope, content: &Value) -> Vec<Content> {
-    let failed = blocks(content).filter(|block| block["is_error"] == true);
-    let mut contents: Vec<_> =
-        failed.filter_map(|block| error(&text_of(&block["content"]))).collect();
-    let flags = [envelope.is_meta, envelope.is_compact_summary, envelope.is_sidechain];
-    if !flags.contains(&Some(true))
-        && envelope.prompt_source.as_deref() != Some("system")
-        && is_human(&envelope.origin)
-    {
-        let text = text_of(content);
-        match words::inside(&text, "bash-input").filter(|_| text.starts_with("<bash-input>")) {
-            Some(command) => contents.push(Content::Command(command.into())),
-            None => contents.extend(user(&text)),
-        }
+impl State {
+    pub fn read(&mut self, record: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
+        let envelope: Envelope = parse(record)?;
+        let parts = match envelope.kind.as_str() {
+            "user" => self.user_turn(&envelope, record)?,
+            "assistant" => self.assistant_turn(&envelope, &parse::<Turn>(record)?.message),
+            "attachment" => queued(&envelope),
+            "system" if envelope.subtype.as_deref() == Some("compact_boundary") => {
+                vec![Content::Compacted.into()]
+            }
+            kind if kind == "system" || kind.starts_with("api-") || BOOKKEEPING.contains(&kind) => {
+                return Ok(());
+            }
+            _ => return Err(Unreadable),
+        };
+        let branch = branch(envelope.git_branch);
+        let new = entries(envelope.uuid.as_deref(), record, envelope.timestamp.as_deref(), parts);
+        found.extend(new.into_iter().map(|entry| Entry { branch: branch.clone(), ..entry }));
+        Ok(())
     }
-    contents
+
+    /// Errors come first and other results last, which keeps the ids that archives hold.
+    fn user_turn(&mut self, envelope: &Envelope, record: &[u8]) -> Result<Vec<Part>, Unreadable> {
+        let content = &parse::<Turn>(record)?.message.content;
+        let (errors, others): (Vec<_>, Vec<_>) = blocks(content)
+            .filter(|block| block["type"] == "tool_result" || block["is_error"] == true)
+            .partition(|block| block["is_error"] == true);
+        let mut parts: Vec<Part> =
+            errors.into_iter().flat_map(|block| self.result(block, record)).collect();
+        let text = text_of(content);
+        let flags = [envelope.is_meta, envelope.is_compact_summary, envelope.is_sidechain];
+        let may_be_typed = !flags.contains(&Some(true))
+            && envelope.prompt_source.as_deref() != Some("system")
+            && is_human(&envelope.origin);
+        match words::inside(&text, "bash-input").filter(|_| text.starts_with("<bash-input>")) {
+            Some(command) if may_be_typed => parts.push(Content::Command(command.into()).into()),
+            _ if envelope.is_compact_summary == Some(true) => {}
+            _ => parts.extend(prompt_or_report(&text, may_be_typed)),
+        }
+        parts.extend(others.into_iter().flat_map(|block| self.result(block, record)));
+        Ok(parts)
+    }
+
+    fn result(&mut self, block: &Value, record: &[u8]) -> Vec<Part> {
+        let id = block["tool_use_id"].as_str().unwrap_or_default();
+        let text = text_of(&block["content"]);
+        let unseen = if text.starts_with("Exit code ") { Kind::Shell } else { Kind::Other };
+        let kind = self.waiting.take(id).unwrap_or(unseen);
+        let ending = match kind {
+            _ if block["is_error"] == true => Ending::of_error(&text),
+            _ if text.starts_with("<tool_use_error>") => Ending::Void,
+            Kind::Shell if text.starts_with("Command running in background") => {
+                Ending::ran("", None)
+            }
+            Kind::Shell => Ending::ran(&text, Some(false)),
+            _ => Ending::worked(),
+        };
+        let details =
+            matches!(kind, Kind::Question | Kind::Plan).then(|| parse::<Details>(record).ok());
+        let details = details.flatten().map(|it| it.tool_use_result).unwrap_or_default();
+        of_result(Some(id), calls::ended(kind, ending, &text, &details)).collect()
+    }
+
+    fn assistant_turn(&mut self, envelope: &Envelope, message: &Message) -> Vec<Part> {
+        if envelope.is_api_error_message == Some(true) {
+            return vec![HOST_ERROR.into()];
+        }
+        // The client writes such turns itself, to keep the roles alternating.
+        if message.model.as_deref() == Some("<synthetic>") {
+            return Vec::new();
+        }
+        let mut parts: Vec<Part> =
+            agent(&text_of(&message.content)).map(Part::from).into_iter().collect();
+        for call in blocks(&message.content).filter(|block| block["type"] == "tool_use") {
+            let [id, tool] = ["id", "name"].map(|key| call[key].as_str().unwrap_or_default());
+            self.waiting.add(id, tool, &call["input"]);
+            parts.extend(of_call(Some(id), tools::describe(Host::Claude, tool, &call["input"])));
+        }
+        parts
+    }
 }
 
-/// What the user types while the agent works is recorded only as an attachment.
-fn queued_prompt(envelope: &Envelope) -> Option<Content> {
-    let attachment = envelope.attachment.as_ref()?;
-    let typed = attachment.kind.as_deref() == Some("queued_command")
-        && attachment.command_mode.as_deref().is_none_or(|mode| mode == "prompt")
+/// What the user types while the agent works is recorded only as an attachment, as is a notice then.
+fn queued(envelope: &Envelope) -> Vec<Part> {
+    let is_queued = |attachment: &&Attachment| attachment.kind.as_deref() == Some("queued_command");
+    let Some(attachment) = envelope.attachment.as_ref().filter(is_queued) else {
+        return Vec::new();
+    };
+    let may_be_typed = attachment.command_mode.as_deref().is_none_or(|mode| mode == "prompt")
         && ![attachment.is_meta, envelope.is_sidechain].contains(&Some(true))
         && is_human(&attachment.origin);
-    user(&text_of(typed.then_some(&attachment.prompt)?))
+    prompt_or_report(&text_of(&attachment.prompt), may_be_typed)
+}
+
+fn prompt_or_report(text: &str, may_be_typed: bool) -> Vec<Part> {
+    let turn = may_be_typed.then(|| user(Host::Claude, text)).flatten();
+    let report = if matches!(turn, Some(Content::User(_))) { None } else { calls::notified(text) };
+    turn.into_iter().chain(report).map(Part::from).collect()
 }
 
 fn is_human(origin: &Value) -> bool {
     origin["kind"].as_str().is_none_or(|kind| kind == "human" || kind == "user")
-}
-
-fn assistant_turn(envelope: &Envelope, message: &Message) -> Vec<Content> {
-    let text = text_of(&message.content);
-    if envelope.is_api_error_message == Some(true) {
-        return error(&text).into_iter().collect();
-    }
-    // The client writes such turns itself, to keep the roles alternating.
-    if message.model.as_deref() == Some("<synthetic>") {
-        return Vec::new();
-    }
-    let calls = blocks(&message.content).filter(|block| block["type"] == "tool_use");
-    let calls = calls.flat_map(|call| {
-        tools::describe(Host::Claude, call["name"].as_str().unwrap_or_default(), &call["input"])
-    });
-    agent(&text).into_iter().chain(calls).collect()
 }
 
 fn blocks(content: &Value) -> impl Iterator<Item = &Value> {

@@ -4,15 +4,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::calls::{self, Waiting};
 use super::{
-    Content, Entry, Header, Unreadable, agent, entries, error, parse, text_of, time, user,
+    Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, entries, of_call,
+    of_result, parse, text_of, time, user,
 };
-use crate::{Host, tools};
+use crate::Host;
+use crate::tools::{self, Kind as CallKind};
 
 const BOOKKEEPING: &[&str] =
     &["inter_agent_communication_metadata", "token_usage_record", "turn_context", "world_state"];
-/// The editor extension puts open files and selections before this line.
-const REQUEST_HEADING: &str = "## My request for Codex:";
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +21,11 @@ pub(super) struct State {
     subagent: bool,
     /// Set by the first prompt, so that a rollout written in both ways is read in one.
     dialect: Option<Dialect>,
+    waiting: Waiting,
+    /// The questions last asked, which their answers name only by id. They are not stored, so
+    /// answers that come in a later reading keep the id.
+    #[serde(skip)]
+    questions: Value,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +69,7 @@ pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
             remote: text("/git/repository_url").map(Into::into),
             started: time(text("/timestamp")),
             subagent: is_subagent(&payload),
+            fork: text("/forked_from_id").is_some(),
         });
     }
     true
@@ -78,16 +85,15 @@ impl State {
         let inner = envelope.payload.and_then(|payload| payload.kind).unwrap_or_default();
         let payload = || parse::<Whole>(record).map(|whole| whole.payload);
         let mut id = None;
-        let mut contents = match (envelope.kind.as_str(), inner.as_str(), self.dialect) {
+        let plain = |content: Option<Content>| content.into_iter().map(Part::from).collect();
+        let mut parts: Vec<Part> = match (envelope.kind.as_str(), inner.as_str(), self.dialect) {
             ("session_meta", ..) => {
                 // A forked rollout repeats its parent's record after its own.
                 self.subagent |= is_subagent(&payload()?);
                 Vec::new()
             }
-            ("compacted", ..) => vec![Content::Compacted],
-            ("event_msg", "error", _) => {
-                error(&text_of(&payload()?["message"])).into_iter().collect()
-            }
+            ("compacted", ..) => plain(Some(Content::Compacted)),
+            ("event_msg", "error", _) => plain(Some(HOST_ERROR)),
             ("event_msg", "item_completed", None | Some(Dialect::Items)) => {
                 let item = &payload()?["item"];
                 if item["type"] == "UserMessage" {
@@ -98,43 +104,77 @@ impl State {
             }
             ("event_msg", "user_message", None | Some(Dialect::Events)) => {
                 self.dialect = Some(Dialect::Events);
-                prompt(&payload()?["message"]).into_iter().collect()
+                plain(prompt(&payload()?["message"]))
             }
             ("event_msg", "agent_message", None | Some(Dialect::Events)) => {
-                agent(&text_of(&payload()?["message"])).into_iter().collect()
+                plain(agent(&text_of(&payload()?["message"])))
             }
-            ("response_item", "function_call" | "custom_tool_call", Some(Dialect::Events)) => {
-                called(&payload()?)
+            ("response_item", "agent_message", _) => plain(report(&payload()?)),
+            ("response_item", "function_call" | "custom_tool_call", Some(_)) => {
+                self.called(&payload()?)
             }
-            ("response_item", output, Some(Dialect::Events))
-                if output.ends_with("_call_output") =>
-            {
-                failure(&text_of(&payload()?["output"])).into_iter().collect()
+            ("response_item", output, Some(_)) if output.ends_with("_call_output") => {
+                self.returned(&payload()?)
             }
             ("event_msg" | "response_item", ..) => Vec::new(),
             (kind, ..) if BOOKKEEPING.contains(&kind) => Vec::new(),
             _ => return Err(Unreadable),
         };
-        contents.retain(|content| !(self.subagent && matches!(content, Content::User(_))));
-        found.extend(entries(id.as_deref(), record, envelope.timestamp.as_deref(), contents));
+        parts.retain(|part| {
+            !(self.subagent && matches!(part.0, Content::User(_) | Content::Notice))
+        });
+        found.extend(entries(id.as_deref(), record, envelope.timestamp.as_deref(), parts));
         Ok(())
+    }
+
+    fn called(&mut self, call: &Value) -> Vec<Part> {
+        let arguments = call["arguments"].as_str().and_then(|text| serde_json::from_str(text).ok());
+        let input = arguments.as_ref().unwrap_or(&call["input"]);
+        let [id, name] = ["call_id", "name"].map(|key| call[key].as_str().unwrap_or_default());
+        if name == "request_user_input" {
+            self.questions = input["questions"].clone();
+        // Every other call is an item too.
+        } else if self.dialect == Some(Dialect::Items) && name != "update_plan" {
+            return Vec::new();
+        }
+        self.waiting.add(id, name, input);
+        of_call(Some(id), tools::describe(Host::Codex, name, input)).collect()
+    }
+
+    fn returned(&mut self, result: &Value) -> Vec<Part> {
+        let id = result["call_id"].as_str().unwrap_or_default();
+        let unseen = (self.dialect == Some(Dialect::Events)).then_some(CallKind::Shell);
+        let Some(kind) = self.waiting.take(id).or(unseen) else { return Vec::new() };
+        let text = text_of(&result["output"]);
+        let mut contents = calls::ended(kind, Ending::of_codex(&text), "", &Value::Null);
+        if kind == CallKind::Question {
+            contents.extend(calls::keyed_answers(&std::mem::take(&mut self.questions), &text));
+        }
+        of_result(Some(id), contents).collect()
     }
 }
 
 fn prompt(content: &Value) -> Option<Content> {
-    let text = text_of(content);
-    user(text.split_once(REQUEST_HEADING).map_or(&text, |(_, request)| request))
+    user(Host::Codex, &text_of(content))
 }
 
-fn completed(item: &Value) -> Vec<Content> {
+/// A subagent's last message to its parent.
+fn report(message: &Value) -> Option<Content> {
+    let text = text_of(&message["content"]);
+    calls::report(text.strip_prefix("Message Type: FINAL_ANSWER")?.split_once("\nPayload:")?.1)
+}
+
+fn completed(item: &Value) -> Vec<Part> {
     let text = |key: &str| item[key].as_str().unwrap_or_default();
+    let said = |content: Option<Content>| content.into_iter().map(Part::from).collect();
     let failed =
         text("status") == "failed" || item["exit_code"].as_i64().is_some_and(|code| code != 0);
+    let mut ending = if failed { Ending::Void } else { Ending::worked() };
     let mut contents = Vec::new();
     match text("type") {
-        "UserMessage" => contents.extend(prompt(&item["content"])),
-        "AgentMessage" => contents.extend(agent(&text_of(&item["content"]))),
-        "Plan" => contents.extend(agent(text("text"))),
+        "UserMessage" => return said(prompt(&item["content"])),
+        "AgentMessage" => return said(agent(&text_of(&item["content"]))),
+        "Plan" => return said(agent(text("text"))),
         "CommandExecution" => {
             contents.extend(tools::command(&item["command"]).map(Content::Command));
             // Codex has no tool for reading; it recognises the commands that do.
@@ -142,8 +182,12 @@ fn completed(item: &Value) -> Vec<Content> {
             let read = parts.filter(|part| part["type"] == "read");
             contents
                 .extend(read.filter_map(|part| Some(Content::Read(part["path"].as_str()?.into()))));
+            let output =
+                ["aggregated_output", "stderr"].map(text).into_iter().find(|it| !it.is_empty());
+            let status = (failed || item["exit_code"] == 0).then_some(failed);
+            ending = Ending::ran(output.unwrap_or_default(), status);
         }
-        "FileChange" if !failed && text("status") != "declined" => {
+        "FileChange" => {
             let changes = item["changes"].as_object().into_iter().flatten();
             contents.extend(changes.map(|(path, change)| {
                 Content::Edited(change["move_path"].as_str().unwrap_or(path).into())
@@ -153,30 +197,12 @@ fn completed(item: &Value) -> Vec<Content> {
             let name = format!("mcp__{}__{}", text("server"), text("tool"));
             contents.push(tools::other(&name, &item["arguments"]));
         }
-        _ => {}
+        _ if failed => {}
+        _ => return Vec::new(),
     }
-    if failed {
-        let places = ["/aggregated_output", "/stderr", "/error/message", "/result/content"];
-        contents.extend(places.iter().find_map(|at| error(&text_of(item.pointer(at)?))));
+    if text("status") == "declined" {
+        ending = Ending::Refused(None);
     }
-    contents
-}
-
-fn called(call: &Value) -> Vec<Content> {
-    let arguments = call["arguments"].as_str().and_then(|text| serde_json::from_str(text).ok());
-    let name = call["name"].as_str().unwrap_or_default();
-    tools::describe(Host::Codex, name, arguments.as_ref().unwrap_or(&call["input"]))
-}
-
-/// Older versions give a command's status only in the text that the model reads.
-fn failure(output: &str) -> Option<Content> {
-    if let Ok(output) = serde_json::from_str::<Value>(output) {
-        output.pointer("/metadata/exit_code")?.as_i64().filter(|&code| code != 0)?;
-        return error(output["output"].as_str()?);
-    }
-    let (head, body) = output.split_once("\nOutput:")?;
-    let code = head.lines().find_map(|line| {
-        line.strip_prefix("Exit code: ").or_else(|| line.strip_prefix("Process exited with code "))
-    })?;
-    if code == "0" { None } else { error(body) }
+    contents.push(Content::Ended(ending));
+    of_call(Some(text("id")), contents).collect()
 }

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Content, Entry, Header, Unreadable, agent, entries, error, parse, text_of, time, user,
+    Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, calls, entries, of_call,
+    of_result, parse, text_of, time, user,
 };
-use crate::{Host, tools, words};
+use crate::Host;
+use crate::tools::{self, Kind};
 
 /// The client speaks to the model in the user's name with these.
 const NUDGES: &[&str] = &["System: ", "Please continue."];
-const REFERENCED_FILES: &str = "--- Content from referenced files ---";
 const SUMMARY: &str = "<state_snapshot>";
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +80,16 @@ struct Call {
     result: Value,
 }
 
+/// Older versions kept a chat as one JSON document. Gives the same chat as a log, or `None` if
+/// `document` is not one.
+pub fn log_of_older_chat(document: &[u8]) -> Option<Vec<u8>> {
+    let mut chat: Value =
+        parse(document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document)).ok()?;
+    let Value::Array(messages) = chat.as_object_mut()?.remove("messages")? else { return None };
+    let records = [chat].into_iter().chain(messages);
+    Some(records.flat_map(|record| format!("{record}\n").into_bytes()).collect())
+}
+
 /// Gives whether the header is complete. The folder is named only in the first message, where the
 /// client describes the workspace to the model.
 pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
@@ -136,7 +147,7 @@ impl State {
             // A reply is recorded as a string, and replayed in parts.
             "gemini" if in_parts => None,
             "gemini" => agent(&text),
-            "error" => error(&text),
+            "error" => Some(HOST_ERROR),
             "info" | "warning" => None,
             _ => return Err(Unreadable),
         };
@@ -144,7 +155,7 @@ impl State {
         let mut new = entries(id, bytes, timestamp, said);
         for (number, call) in record.tool_calls.iter().flatten().enumerate() {
             let id = call.id.clone().or_else(|| Some(format!("{}.call{number}", id?)));
-            new.extend(entries(id.as_deref(), bytes, timestamp, called(call)));
+            new.extend(entries(id.as_deref(), bytes, timestamp, called(call, id.as_deref())));
         }
         if id != Some(&self.message) {
             self.message = id.unwrap_or_default().into();
@@ -172,19 +183,39 @@ fn prompt(sent: &str, shown: Option<&Value>) -> Option<Content> {
         Some(_) => NUDGES.iter().any(|nudge| sent.starts_with(nudge) && !typed.starts_with(nudge)),
         None => sent.starts_with(NUDGES[0]) || sent == NUDGES[1],
     };
-    user(typed.split(REFERENCED_FILES).next().filter(|_| !is_nudge)?)
+    user(Host::Gemini, Some(typed).filter(|_| !is_nudge)?)
 }
 
-fn called(call: &Call) -> Vec<Content> {
-    let mut contents = tools::describe(Host::Gemini, &call.name, &call.args);
+/// A call is recorded when it is made, and again with its result.
+fn called(call: &Call, id: Option<&str>) -> Vec<Part> {
+    let mut parts: Vec<Part> =
+        of_call(id, tools::describe(Host::Gemini, &call.name, &call.args)).collect();
     let response = &call.result[0]["functionResponse"]["response"];
     let output = response["output"].as_str().unwrap_or_default();
-    // The shell tool succeeds whatever the command's status, which it names only if it is not 0.
-    let exit_code = output.lines().rev().take(6).find_map(|line| line.strip_prefix("Exit Code: "));
-    if call.status.as_deref() == Some("error") {
-        contents.extend(error(&text_of(&response["error"])));
-    } else if call.name == "run_shell_command" && exit_code.is_some_and(|code| code != "0") {
-        contents.extend(error(words::inside(output, "untrusted_context").unwrap_or(output)));
-    }
-    contents
+    let kind = tools::kind(&call.name, &call.args);
+    let ending = match call.status.as_deref() {
+        Some("error") => Ending::Void,
+        Some("cancelled") if text_of(&response["error"]).contains("User denied") => {
+            Ending::Refused(None)
+        }
+        Some("cancelled") => Ending::Void,
+        _ if response.is_null() => return parts,
+        _ if kind == Kind::Plan && output.starts_with("Plan rejected") => {
+            let feedback = output.split_once("User feedback: ").map(|(_, rest)| rest);
+            Ending::Refused(
+                feedback.and_then(|it| it.split("\n\nThe plan is stored").next()).map(String::from),
+            )
+        }
+        _ if call.name == "run_shell_command" => Ending::of_gemini_shell(output),
+        _ => Ending::worked(),
+    };
+    let contents = match kind {
+        Kind::Question => {
+            let answers = calls::keyed_answers(&call.args["questions"], output);
+            [Content::Ended(ending)].into_iter().chain(answers).collect()
+        }
+        _ => calls::ended(kind, ending, output, &Value::Null),
+    };
+    parts.extend(of_result(id, contents));
+    parts
 }

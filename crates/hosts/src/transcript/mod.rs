@@ -1,5 +1,6 @@
 //! Reads a host's transcript as a stream of what was said and done.
 
+mod calls;
 mod claude;
 mod codex;
 mod gemini;
@@ -10,15 +11,15 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use lines::{Line, Lines};
-use rutter_core::text::slice;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use crate::results::Ending;
 use crate::{Host, words};
+pub use gemini::log_of_older_chat;
 
 /// Claude Code writes bookkeeping before the first record that names the folder.
 const HEADER_RECORDS: usize = 200;
-const ERROR_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Header {
@@ -29,13 +30,20 @@ pub struct Header {
     pub remote: Option<String>,
     pub started: Option<Timestamp>,
     pub subagent: bool,
+    /// Whether it says that it begins with a copy of another session. Not every fork does.
+    pub fork: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     /// The same in every reading and every copy of the transcript, and for a repeated record.
+    /// Archives hold these, so a record must go on giving every id that it has ever given.
     pub id: String,
     pub time: Option<Timestamp>,
+    /// The id that a tool's call shares with its [`Content::Ended`].
+    pub call: Option<String>,
+    /// The branch that was checked out, where the host records it.
+    pub branch: Option<String>,
     pub content: Content,
 }
 
@@ -44,6 +52,8 @@ pub struct Entry {
 pub enum Content {
     /// A human's own words.
     User(String),
+    /// A turn that the host began, in the user's place.
+    Notice,
     Agent(String),
     /// A path.
     Read(String),
@@ -55,18 +65,40 @@ pub enum Content {
         name: String,
         input: String,
     },
-    /// A failed tool's output or an API error, up to 16 KB.
-    Error(String),
+    /// A plan for the user to approve; or, with no `call`, one that they have approved.
+    Plan(String),
+    /// The open items of the agent's to-do list, which replace those before.
+    ToDo(Vec<String>),
+    /// A change to one item of a numbered to-do list.
+    Task(Task),
+    /// The end of a call. With no `call`, it is an error of the host or its API.
+    Ended(Ending),
+    /// What the user chose or typed when the agent asked.
+    Answer {
+        question: String,
+        answer: String,
+    },
+    /// A subagent's conclusion.
+    Report(String),
     Compacted,
 }
 
-/// How far a transcript has been read. It holds none of the transcript's text.
+/// What is `None` stays as it was.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Task {
+    pub id: String,
+    pub text: Option<String>,
+    pub open: Option<bool>,
+}
+
+/// How far a transcript has been read. It holds ids, and none of the transcript's text.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Cursor {
     pub offset: u64,
     /// Records that were broken, too long or of an unknown type.
     pub skipped: u64,
+    claude: claude::State,
     codex: codex::State,
     gemini: gemini::State,
 }
@@ -110,7 +142,7 @@ pub fn read(
         let outcome = match (line, host) {
             (Line::Blank, _) => Ok(()),
             (Line::TooLong, _) | (_, Host::Cursor) => Err(Unreadable),
-            (Line::Record(record), Host::Claude) => claude::read(record, &mut entries),
+            (Line::Record(record), Host::Claude) => ahead.claude.read(record, &mut entries),
             (Line::Record(record), Host::Codex) => ahead.codex.read(record, &mut entries),
             (Line::Record(record), Host::Gemini) => ahead.gemini.read(record, &mut entries),
         };
@@ -132,22 +164,43 @@ fn parse<T: serde::de::DeserializeOwned>(record: &[u8]) -> Result<T, Unreadable>
     })
 }
 
+/// A record's content, and the id of the call to which it belongs.
+struct Part(Content, Option<String>);
+
+impl From<Content> for Part {
+    fn from(content: Content) -> Self {
+        Self(content, None)
+    }
+}
+
+/// `contents` as the start of the call `id`.
+fn of_call(id: Option<&str>, contents: Vec<Content>) -> impl Iterator<Item = Part> {
+    let id = id.map(String::from);
+    contents.into_iter().map(move |content| Part(content, id.clone()))
+}
+
+/// `contents` as the end of the call `id`, and what its result held.
+fn of_result(id: Option<&str>, contents: Vec<Content>) -> impl Iterator<Item = Part> {
+    let mut id = id.map(String::from);
+    contents.into_iter().map(move |content| Part(content, id.take()))
+}
+
 /// One entry for each of a record's contents. A record without an id is known by its bytes.
 fn entries(
     id: Option<&str>,
     record: &[u8],
     timestamp: Option<&str>,
-    contents: impl IntoIterator<Item = Content>,
+    contents: impl IntoIterator<Item = impl Into<Part>>,
 ) -> Vec<Entry> {
-    let contents: Vec<Content> = contents.into_iter().collect();
+    let contents: Vec<Part> = contents.into_iter().map(Into::into).collect();
     if contents.is_empty() {
         return Vec::new();
     }
     let id = id.map_or_else(|| rutter_core::hash::short(record, 16), String::from);
     let time = time(timestamp);
-    let entry = |(number, content)| {
+    let entry = |(number, Part(content, call))| {
         let id = if number == 0 { id.clone() } else { format!("{id}.{number}") };
-        Entry { id, time, content }
+        Entry { id, time, call, branch: None, content }
     };
     contents.into_iter().enumerate().map(entry).collect()
 }
@@ -157,7 +210,7 @@ fn time(text: Option<&str>) -> Option<Timestamp> {
 }
 
 /// The text of a message's content: a string, or parts of which some have `text`.
-fn text_of(content: &Value) -> String {
+pub(crate) fn text_of(content: &Value) -> String {
     match content {
         Value::String(text) => text.clone(),
         Value::Array(parts) => {
@@ -168,15 +221,16 @@ fn text_of(content: &Value) -> String {
     }
 }
 
-fn user(turn: &str) -> Option<Content> {
-    words::human(turn).map(Content::User)
+fn user(host: Host, sent: &str) -> Option<Content> {
+    words::turn(host, sent).map(|turn| match turn {
+        words::Turn::Human(words) => Content::User(words),
+        words::Turn::Notice => Content::Notice,
+    })
 }
 
 fn agent(text: &str) -> Option<Content> {
     Some(words::without_injections(text)).filter(|text| !text.is_empty()).map(Content::Agent)
 }
 
-fn error(text: &str) -> Option<Content> {
-    let text = words::without_injections(words::inside(text, "tool_use_error").unwrap_or(text));
-    (!text.is_empty()).then(|| Content::Error(slice(&text, 0..ERROR_BYTES.min(text.len())).into()))
-}
+/// An error of the host or its API.
+const HOST_ERROR: Content = Content::Ended(Ending::Void);

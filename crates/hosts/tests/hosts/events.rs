@@ -51,13 +51,13 @@ fn context_is_offered_only_where_the_host_takes_it() {
     let start = event(Host::Codex, "SessionStart", json!({"source": "compact"})).unwrap();
     assert_eq!((start.moment, start.source), (Moment::Start, Source::Compact));
     assert_eq!(
-        start.reply("x").unwrap(),
+        start.reply("x", None).unwrap(),
         json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "x"}})
     );
     let fork = event(Host::Claude, "SessionStart", json!({"source": "fork"})).unwrap();
     assert_eq!(fork.source, Source::Startup);
     for name in ["PreCompact", "SessionEnd"] {
-        assert_eq!(event(Host::Claude, name, json!({})).unwrap().reply("x"), None);
+        assert_eq!(event(Host::Claude, name, json!({})).unwrap().reply("x", Some("y")), None);
     }
 }
 
@@ -69,7 +69,7 @@ fn cursor_is_heard_once_although_it_also_runs_claudes_hooks() {
     };
     let start = Event::read(Host::Cursor, &payload("sessionStart")).unwrap();
     assert_eq!((start.session.as_str(), start.folder.as_deref()), ("c1", Some(Path::new("/p"))));
-    assert_eq!(start.reply("x").unwrap(), json!({"additional_context": "x"}));
+    assert_eq!(start.reply("x", Some("y")).unwrap(), json!({"additional_context": "x"}));
     assert_eq!(Event::read(Host::Claude, &payload("SessionStart")), None);
 }
 
@@ -94,5 +94,115 @@ fn files_that_a_tool_reads_are_told_from_those_it_writes() {
         ),
         file
     );
-    assert_eq!(read(Host::Codex, "PostToolUse", "Bash", json!({"command": "cargo test"})), None);
+    let test = json!({"command": "cargo test"});
+    assert_eq!(read(Host::Codex, "PostToolUse", "Bash", test), Some(Vec::new()));
+}
+
+#[test]
+fn a_hosts_wrapping_and_notices_are_no_part_of_a_prompt() {
+    let editor = "# Context from my IDE setup:\n\n## Active file: a.py\n\n";
+    let own = "# Task\nSome words.\n## My request:\nfix it";
+    for (host, sent, words) in [
+        (Host::Codex, format!("{editor}## My request for Codex:\nfix it"), Some("fix it")),
+        (Host::Codex, format!("{editor}## My request:\nfix it"), Some("fix it")),
+        (Host::Codex, own.into(), Some(own)),
+        (
+            Host::Gemini,
+            "fix @a.py\n--- Content from referenced files ---\ncode".into(),
+            Some("fix @a.py"),
+        ),
+        (Host::Claude, "[SYSTEM NOTIFICATION - NOT USER INPUT]\nA check ended.".into(), None),
+        (
+            Host::Claude,
+            "[Background]\n<task-notification>\ndone\n</task-notification>".into(),
+            None,
+        ),
+        (Host::Claude, "Stop hook feedback:\nRun the tests.".into(), None),
+        (
+            Host::Claude,
+            "This session is being continued from a previous conversation.".into(),
+            None,
+        ),
+        (
+            Host::Claude,
+            "what is a <task-notification>?".into(),
+            Some("what is a <task-notification>?"),
+        ),
+    ] {
+        let name = if host == Host::Gemini { "BeforeAgent" } else { "UserPromptSubmit" };
+        let event = event(host, name, json!({"prompt": sent})).unwrap();
+        assert_eq!(event.prompt.as_deref(), words, "{sent}");
+    }
+}
+
+#[test]
+fn a_command_comes_with_its_output_and_status_unless_the_host_or_the_user_stopped_it() {
+    let gemini = |text: &str| json!({"tool_response": {"llmContent": text}});
+    let failure = "PostToolUseFailure";
+    for (host, name, mut payload, output, failed) in [
+        (Host::Claude, "PreToolUse", json!({}), None, None),
+        (
+            Host::Claude,
+            "PostToolUse",
+            json!({"tool_response": {"stdout": "a", "stderr": "b"}}),
+            Some("a\nb"),
+            Some(false),
+        ),
+        (
+            Host::Claude,
+            failure,
+            json!({"error": "Exit code 2\nno"}),
+            Some("Exit code 2\nno"),
+            Some(true),
+        ),
+        (
+            Host::Claude,
+            failure,
+            json!({"error": "Exit code 130", "is_interrupt": true}),
+            None,
+            None,
+        ),
+        (Host::Claude, failure, json!({"error": "The user doesn't want to proceed"}), None, None),
+        (Host::Claude, failure, json!({"error": "<tool_use_error>x</tool_use_error>"}), None, None),
+        (Host::Codex, "PostToolUse", json!({"tool_response": "no\n"}), Some("no"), None),
+        (
+            Host::Gemini,
+            "AfterTool",
+            gemini("Output: no\nExit Code: 2\nProcess Group PGID: 7"),
+            Some("no"),
+            Some(true),
+        ),
+        (
+            Host::Gemini,
+            "AfterTool",
+            gemini("Output: yes\nProcess Group PGID: 7"),
+            Some("yes"),
+            Some(false),
+        ),
+    ] {
+        payload["tool_name"] =
+            if host == Host::Gemini { "run_shell_command" } else { "Bash" }.into();
+        (payload["tool_input"], payload["agent_id"]) = (json!({"command": "make"}), "a1".into());
+        let event = event(host, name, payload).unwrap();
+        assert_eq!((event.command.as_deref(), event.agent.as_deref()), (Some("make"), Some("a1")));
+        assert_eq!((event.output.as_deref(), event.failed), (output, failed), "{event:?}");
+    }
+}
+
+#[test]
+fn an_edit_is_known_before_it_is_made_and_not_after_it_has_failed() {
+    let edit =
+        json!({"tool_name": "Edit", "tool_input": {"file_path": "a.md"}, "error": "No match."});
+    let before = event(Host::Claude, "PreToolUse", edit.clone()).unwrap();
+    assert_eq!((before.moment, &before.edited[..]), (Moment::BeforeTool, &["/p/a.md".into()][..]));
+    assert_eq!(
+        before.reply("x", Some("one\nline")).unwrap(),
+        json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "x"},
+               "systemMessage": "one line"})
+    );
+    assert_eq!(event(Host::Claude, "PostToolUseFailure", edit), None);
+    assert_eq!(
+        Host::ALL.map(|host| host.injects_at(Moment::BeforeTool)),
+        [true, true, false, false]
+    );
 }

@@ -51,7 +51,7 @@ fn each_host_gets_its_own_shape_and_unit_of_time() {
         json!([{"hooks": [{"type": "command", "command": line("codex"), "timeout": 3}]}])
     );
     let gemini = &fresh(Host::Gemini, "settings.json")["hooks"];
-    assert_eq!(gemini["AfterTool"][0]["matcher"], "write_file|replace|read_file");
+    assert_eq!(gemini["AfterTool"][0]["matcher"], "write_file|replace|read_file|run_shell_command");
     assert_eq!(gemini["AfterTool"][0]["hooks"][0]["timeout"], 10_000);
     assert_eq!(gemini.get("PreCompress"), None);
     let cursor = fresh(Host::Cursor, "hooks.json");
@@ -71,6 +71,41 @@ fn a_moved_program_is_replaced_in_place_and_the_users_additions_stay() {
     settings["mcpServers"]["rutter"]["env"] = json!({"A": "b"});
     let old = settings.to_string();
     assert_eq!(file.connect(&old, &program("/new/rutter")).unwrap(), old.replace("/old/", "/new/"));
+}
+
+#[test]
+fn connecting_again_adds_new_hooks_and_widens_only_the_matcher_that_rutter_wrote() {
+    const EARLIER: &str = "Write|Edit|MultiEdit|NotebookEdit|Read";
+    let (file, now) = (file(Host::Claude, "settings.json"), fresh(Host::Claude, "settings.json"));
+    let upgraded = |change: &dyn Fn(&mut Value)| {
+        let mut old = now.clone();
+        change(&mut old["hooks"]);
+        assert!(!file.inspect(&old.to_string()).unwrap().all_hooks);
+        let new = file.connect(&old.to_string(), &program("rutter")).unwrap();
+        assert!(file.inspect(&new).unwrap().all_hooks);
+        json(&new)["hooks"].clone()
+    };
+    assert_eq!(
+        upgraded(&|hooks| hooks["PostToolUse"][0]["matcher"] = EARLIER.into()),
+        now["hooks"]
+    );
+
+    let hooks = upgraded(&|hooks| {
+        hooks.as_object_mut().unwrap().remove("PreToolUse");
+        hooks["PostToolUse"][0]["matcher"] = "Write".into();
+    });
+    assert_eq!(hooks["PreToolUse"], now["hooks"]["PreToolUse"]);
+    assert_eq!(hooks["PostToolUse"][0]["matcher"], "Write");
+
+    let theirs = json!({"type": "command", "command": "prettier"});
+    let hooks = upgraded(&|hooks| {
+        hooks["PostToolUse"][0]["matcher"] = EARLIER.into();
+        hooks["PostToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    });
+    assert_eq!(
+        hooks["PostToolUse"],
+        json!([{"matcher": EARLIER, "hooks": [theirs]}, now["hooks"]["PostToolUse"][0]])
+    );
 }
 
 #[test]

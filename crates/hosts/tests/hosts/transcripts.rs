@@ -2,7 +2,8 @@ use std::io::{self, BufReader, Read as _};
 
 use rutter_hosts::Host;
 use rutter_hosts::transcript::Content::{self, *};
-use rutter_hosts::transcript::{Cursor, Entry, header, read};
+use rutter_hosts::transcript::{Cursor, Ending, Entry, header, read};
+use serde_json::{Value, json};
 
 const CLAUDE: &str = include_str!("transcripts/claude.jsonl");
 const CODEX: &str = include_str!("transcripts/codex.jsonl");
@@ -32,6 +33,103 @@ fn contents(host: Host, text: &str) -> Vec<Content> {
     entries.into_iter().map(|entry| entry.content).collect()
 }
 
+fn ran(output: &str, failed: bool) -> Content {
+    Ended(Ending::Ran { output: output.into(), failed: Some(failed) })
+}
+
+fn log(records: impl IntoIterator<Item = Value>) -> String {
+    records.into_iter().map(|record| format!("{record}\n")).collect()
+}
+
+#[test]
+fn codex_gives_answers_to_dos_refusals_and_a_subagents_conclusion() {
+    let item =
+        |item| json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}});
+    let response = |payload| json!({"type": "response_item", "payload": payload});
+    let call = |name, arguments: Value| {
+        response(
+            json!({"type": "function_call", "name": name, "call_id": name, "arguments": arguments.to_string()}),
+        )
+    };
+    let answers = json!({"answers": {"zone": {"answers": ["UTC"]}}}).to_string();
+    let rollout = log([
+        item(json!({"type": "UserMessage", "id": "u", "content": "Go."})),
+        call(
+            "request_user_input",
+            json!({"questions": [{"id": "zone", "question": "Which zone?"}]}),
+        ),
+        response(
+            json!({"type": "function_call_output", "call_id": "request_user_input", "output": answers}),
+        ),
+        call(
+            "update_plan",
+            json!({"plan": [{"step": "Read", "status": "completed"}, {"step": "Test", "status": "pending"}]}),
+        ),
+        item(
+            json!({"type": "CommandExecution", "id": "c", "command": "rm a", "status": "declined"}),
+        ),
+        response(
+            json!({"type": "agent_message", "content": [{"text": "Message Type: FINAL_ANSWER\nPayload:\nAll dry."}]}),
+        ),
+    ]);
+    assert_eq!(
+        contents(Host::Codex, &rollout)[3..],
+        [
+            Answer { question: "Which zone?".into(), answer: "UTC".into() },
+            ToDo(vec!["Test".into()]),
+            Command("rm a".into()),
+            Ended(Ending::Refused(None)),
+            Report("All dry.".into()),
+        ]
+    );
+}
+
+#[test]
+fn gemini_gives_outcomes_answers_to_dos_and_a_subagents_conclusion() {
+    let call = |name, args, output: &str| {
+        let result = json!([{"functionResponse": {"response": {"output": output}}}]);
+        let call =
+            json!({"id": name, "name": name, "args": args, "status": "success", "result": result});
+        json!({"id": name, "type": "gemini", "content": "", "toolCalls": [call]})
+    };
+    let chat = log([
+        call("run_shell_command", json!({"command": "make"}), "Output: no rule\nExit Code: 2"),
+        call(
+            "ask_user",
+            json!({"questions": [{"question": "Which zone?"}]}),
+            r#"{"answers":{"0":"UTC"}}"#,
+        ),
+        call(
+            "write_todos",
+            json!({"todos": [{"description": "Test", "status": "pending"}]}),
+            "Done",
+        ),
+        call(
+            "invoke_agent",
+            json!({}),
+            "Subagent 'a' finished.\nTermination Reason: GOAL\nResult:\nAll dry.",
+        ),
+        call(
+            "exit_plan_mode",
+            json!({}),
+            "Plan rejected. User feedback: Too slow.\n\nThe plan is stored at: p",
+        ),
+    ]);
+    let mut found = contents(Host::Gemini, &chat);
+    found.retain(|content| !matches!(content, Tool { .. }) && *content != ran("", false));
+    assert_eq!(
+        found,
+        [
+            Command("make".into()),
+            ran("no rule", true),
+            Answer { question: "Which zone?".into(), answer: "UTC".into() },
+            ToDo(vec!["Test".into()]),
+            Report("All dry.".into()),
+            Ended(Ending::Refused(Some("Too slow.".into()))),
+        ]
+    );
+}
+
 #[test]
 fn claude_gives_each_human_turn_once_and_no_plumbing() {
     assert_eq!(
@@ -41,14 +139,15 @@ fn claude_gives_each_human_turn_once_and_no_plumbing() {
             Agent("Looking.".into()),
             Read("/p/tide.rs".into()),
             Command("cargo test".into()),
-            Error("1 failed".into()),
+            ran("1 failed", true),
+            ran("", false),
             User("And keep UTC.".into()),
             Edited("/p/tide.rs".into()),
             Tool { name: "mcp__rutter__show".into(), input: r#"{"ref":"a.md"}"#.into() },
             User("the rounding".into()),
             Compacted,
             Command("ls".into()),
-            Error("API Error: overloaded".into()),
+            Ended(Ending::Void),
             User("Cut here \u{fffd}, whole here 🌊".into()),
         ]
     );
@@ -59,8 +158,9 @@ fn codex_gives_each_human_turn_once_in_either_dialect() {
     let expected = [
         User("Round tides to the minute.".into()),
         Command("cargo test".into()),
-        Error("1 failed".into()),
+        ran("1 failed", true),
         Edited("/p/tide.rs".into()),
+        ran("", false),
         Agent("Rounded.".into()),
         Compacted,
     ];
@@ -76,7 +176,7 @@ fn gemini_gives_neither_its_summary_nor_the_turns_that_it_replays() {
             User("Round tides to the minute.".into()),
             Agent("Looking.".into()),
             Read("tide.rs".into()),
-            Error("No such file".into()),
+            Ended(Ending::Void),
             User("And keep UTC.".into()),
             Agent("Kept.".into()),
             Compacted,

@@ -1,39 +1,36 @@
 //! Streams a transcript into its session's digest. Each entry is stored once, however often and
 //! from however many copies it is read, and a run that dies is taken back by the next.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader};
 use std::path::Path;
 use std::time::Duration;
 
 use foldhash::HashSet;
 use jiff::Timestamp;
-use rutter_core::frontmatter::{self, quote, quote_list};
 use rutter_core::hash;
 use rutter_core::text::{one_line, slice, truncate};
 use rutter_hosts::Host;
-use rutter_hosts::transcript::{self, Content, Cursor, Entry};
+use rutter_hosts::transcript::{self, Content, Entry};
 use rutter_vault::disk;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::compose::{self, Composer};
-use super::{Archive, Origin, body_of, id_of, part_name};
+use super::{Archive, Origin, Source, Summary, body_of, compose, forks, id_of, lines, part_name};
 use crate::context::Context;
 use crate::{Error, state};
 
 /// A digest goes on in a new file past this size, which bounds memory here and in the index.
 const PART_BYTES: usize = 2 << 20;
 const TITLE_CHARS: usize = 100;
-/// This many bytes before a cursor show whether the file is still the one that was read.
-const WITNESS_BYTES: u64 = 256;
+/// The code of an error that lies in the transcript, and not in the archive.
+pub(crate) const UNREADABLE: &str = "transcript-unreadable";
 
 pub(crate) struct Transcript<'a> {
     pub host: Host,
     pub file: &'a Path,
     pub session: &'a str,
     pub origin: Origin,
+    /// Where the hooks last saw the checkout, for a host whose transcripts do not say.
+    pub branch: Option<String>,
 }
 
 #[derive(Default)]
@@ -44,70 +41,21 @@ pub(crate) struct Ingested {
     pub skipped: u64,
 }
 
-/// What is known of a digest. Saving it commits what was written.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Summary {
-    pub id: String,
-    pub host: Host,
-    pub origin: Origin,
-    pub title: String,
-    pub started: Timestamp,
-    pub ended: Timestamp,
-    pub turns: u32,
-    /// How many keys of the `.seen` file count.
-    pub entries: usize,
-    /// How far each transcript has been read, by its path.
-    pub sources: BTreeMap<String, Position>,
-    parts: u32,
-    composer: Composer,
-    /// While a run is writing: how long the last part's body was before it.
-    unfinished: Option<usize>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Position {
-    cursor: Cursor,
-    witness: String,
-}
-
-impl Summary {
-    pub(super) fn has_all_of(&self, file: &Path) -> bool {
-        let read = self.sources.get(file.to_string_lossy().as_ref());
-        read.is_some_and(|read| file.metadata().is_ok_and(|file| file.len() == read.cursor.offset))
-    }
-
-    fn frontmatter(&self) -> String {
-        let Origin { project, project_name, remotes, folder, branch, private } = &self.origin;
-        let quoted = |text: &Option<String>| text.as_deref().map(quote);
-        let fields = [
-            ("type", Some("session".into())),
-            ("format", Some("1".into())),
-            ("title", Some(quote(&self.title)).filter(|_| !self.title.is_empty())),
-            ("date", Some(format!("{:.0}", self.started))),
-            ("host", Some(self.host.name().into())),
-            ("project", quoted(project)),
-            ("project_name", quoted(project_name)),
-            (
-                "remotes",
-                (!remotes.is_empty()).then(|| quote_list(remotes.iter().map(String::as_str))),
-            ),
-            ("folder", quoted(folder)),
-            ("branch", quoted(branch)),
-            ("private", private.then(|| "true".into())),
-        ];
-        frontmatter::block(fields)
-    }
-}
-
 struct Writer<'a> {
     archive: &'a Archive,
     /// As it was saved, until the first write marks it unfinished.
     committed: Option<Summary>,
     summary: Summary,
-    /// Of the last part.
+    /// Of the last part, without its provisional ending.
     body: String,
     seen: HashSet<u64>,
     keys: Vec<u8>,
+    /// The keys of the sessions that this one begins with a copy of.
+    copied: HashSet<u64>,
+    /// The marks of the new prompts.
+    prompts: Vec<u64>,
+    /// Whether the summary has its times from entries, and not from the file.
+    is_dated: bool,
 }
 
 impl Archive {
@@ -120,45 +68,63 @@ impl Archive {
         progress: &dyn Fn(u64),
     ) -> Result<Ingested, Error> {
         let _lock = self.lock(patience)?;
-        let Transcript { host, file, session, origin } = transcript;
+        self.finish_enriching()?;
+        self.ingest_locked(cx, transcript, progress)
+    }
+
+    pub(super) fn ingest_locked(
+        &self,
+        cx: &Context<'_>,
+        transcript: Transcript<'_>,
+        progress: &dyn Fn(u64),
+    ) -> Result<Ingested, Error> {
+        let Transcript { host, file, session, origin, branch } = transcript;
         let id = id_of(session);
         if self.is_forgotten(&id) {
             return Ok(Ingested::default());
         }
-        let unreadable = || rutter_vault::Error::io("read", file);
-        let mut input = File::open(file).map_err(unreadable())?;
-        let written = input.metadata().and_then(|file| file.modified()).ok();
-        let written = written.and_then(|time| Timestamp::try_from(time).ok()).unwrap_or(cx.now());
+        let unreadable = |error| Error {
+            code: UNREADABLE,
+            ..rutter_vault::Error::io("read", file)(error).into()
+        };
+        let mut source = Source::open(host, file).map_err(unreadable)?;
+        let written = source.modified().unwrap_or(cx.now());
         let mut writer = Writer::open(self, &id, host, written)?;
         let before = writer.summary.clone();
         writer.summary.origin.update(origin);
+        if let Some(branch) = branch.filter(|_| host != Host::Claude) {
+            writer.summary.last_branch = Some(one_line(&compose::clean(&branch)));
+        }
 
-        let source = file.to_string_lossy().into_owned();
-        let position = before.sources.get(&source).cloned().unwrap_or_default();
-        let is_same =
-            witness(&mut input, position.cursor.offset).map_err(unreadable())? == position.witness;
-        let mut cursor = if is_same { position.cursor } else { Cursor::default() };
-        let skipped_before = cursor.skipped;
-        input.seek(SeekFrom::Start(cursor.offset)).map_err(unreadable())?;
-        let (mut unopened, mut failure) = (self.usage(&id).unopened(), None);
-        let counted = Counted { input: &mut input, done: cursor.offset, progress };
-        let outcome = transcript::read(
-            host,
-            BufReader::with_capacity(1 << 18, counted),
-            &mut cursor,
-            &mut |entry| {
-                unopened.observe(&entry);
-                writer
-                    .add(&entry)
-                    .map_err(|error| io::Error::other(failure.insert(error).message.clone()))
-            },
-        );
-        failure.map_or(Ok(()), Err)?;
-        outcome.map_err(unreadable())?;
-
-        let skipped = cursor.skipped - skipped_before;
-        let witness = witness(&mut input, cursor.offset).map_err(unreadable())?;
-        writer.summary.sources.insert(source, Position { cursor, witness });
+        let name = file.to_string_lossy().into_owned();
+        let (mut unopened, mut skipped) = (self.usage(&id).unopened(), 0);
+        if let Some(mut cursor) = source.resume(before.sources.get(&name)).map_err(unreadable)? {
+            // Format 1 has no keys for results, so those of calls that it lists would be added at its end.
+            let repeats_format_1 = cursor.offset == 0 && !before.is_current();
+            let (skipped_before, mut failure) = (cursor.skipped, None);
+            let input = source.lines(cursor.offset, progress).map_err(unreadable)?;
+            let outcome = transcript::read(
+                host,
+                BufReader::with_capacity(1 << 18, input),
+                &mut cursor,
+                &mut |entry| {
+                    if repeats_format_1
+                        && is_result(&entry)
+                        && entry.time.is_none_or(|time| time <= before.ended)
+                    {
+                        return Ok(());
+                    }
+                    unopened.observe(&entry);
+                    writer
+                        .add(&entry)
+                        .map_err(|error| io::Error::other(failure.insert(error).message.clone()))
+                },
+            );
+            failure.map_or(Ok(()), Err)?;
+            outcome.map_err(unreadable)?;
+            skipped = cursor.skipped - skipped_before;
+            writer.summary.sources.insert(name, source.position(cursor).map_err(unreadable)?);
+        }
         let entries = writer.summary.entries - before.entries;
         if writer.summary.entries > 0 {
             writer.commit(entries > 0, &before.origin)?;
@@ -166,6 +132,18 @@ impl Archive {
         unopened.record(cx.now())?;
         Ok(Ingested { entries, skipped })
     }
+
+    /// A hash of the id of each entry that the digest has taken in.
+    pub(super) fn keys(&self, summary: &Summary) -> Result<Vec<u64>, Error> {
+        let bytes = disk::read(&self.state_file(&summary.id, "seen"))?.unwrap_or_default();
+        let keys = bytes.as_chunks().0.iter().take(summary.entries);
+        Ok(keys.map(|key| u64::from_le_bytes(*key)).collect())
+    }
+}
+
+fn is_result(entry: &Entry) -> bool {
+    use Content::{Answer, Ended, Plan, Report, Task, ToDo};
+    matches!(entry.content, Answer { .. } | Ended(_) | Plan(_) | Report(_) | Task(_) | ToDo(_))
 }
 
 impl<'a> Writer<'a> {
@@ -173,23 +151,16 @@ impl<'a> Writer<'a> {
         let parts = archive.parts(id).len() as u32;
         // A digest that was deleted by hand is made again. One whose state is lost is added to.
         let saved = archive.summary(id)?.filter(|_| parts > 0);
-        let mut summary = saved.clone().unwrap_or_else(|| Summary {
-            id: id.into(),
-            host,
-            origin: Origin::default(),
-            title: String::new(),
-            started: written,
-            ended: written,
-            turns: 0,
-            entries: 0,
-            sources: BTreeMap::new(),
-            parts: parts.max(1),
-            composer: Composer::default(),
-            unfinished: None,
-        });
+        let mut summary =
+            saved.clone().unwrap_or_else(|| Summary::new(id, host, written, parts.max(1)));
         let last = disk::read_text(&archive.folder.join(part_name(id, summary.parts)))?
             .unwrap_or_default();
-        let body = slice(body_of(&last), 0..summary.unfinished.unwrap_or(usize::MAX)).to_owned();
+        let (whole, ending) = (body_of(&last), summary.composer.ending());
+        let body = match summary.unfinished {
+            Some(length) => slice(whole, 0..length),
+            None => whole.strip_suffix(&ending).unwrap_or(whole),
+        };
+        let body = body.to_owned();
         if summary.unfinished.take().is_some() {
             for number in (summary.parts + 1..=parts).rev() {
                 disk::remove(&archive.folder.join(part_name(id, number)))?;
@@ -197,13 +168,42 @@ impl<'a> Writer<'a> {
         }
         if saved.is_none() {
             summary.composer.turn =
-                body.lines().filter_map(compose::turn_of).next_back().unwrap_or(0);
+                body.lines().filter_map(lines::turn_of).next_back().unwrap_or(0);
         }
-        let mut keys = disk::read(&archive.state_file(id, "seen"))?.unwrap_or_default();
-        keys.truncate(summary.entries.saturating_mul(8));
-        let seen = keys.as_chunks().0.iter().map(|key| u64::from_le_bytes(*key)).collect();
+        let seen = archive.keys(&summary)?;
+        let keys = seen.iter().flat_map(|key| key.to_le_bytes()).collect();
         let committed = Some(Summary { unfinished: Some(body.len()), ..summary.clone() });
-        Ok(Self { archive, committed, summary, body, seen, keys })
+        let copied = archive.keys_of(&summary.copying);
+        let seen = seen.into_iter().collect();
+        let is_dated = summary.entries > 0 && (summary.copying.is_empty() || !body.is_empty());
+        Ok(Self {
+            is_dated,
+            archive,
+            committed,
+            summary,
+            body,
+            seen,
+            keys,
+            copied,
+            prompts: Vec::new(),
+        })
+    }
+
+    /// Whether `entry` is of the copy with which a fork begins.
+    fn is_copied(&mut self, entry: &Entry, key: u64) -> bool {
+        let mark = forks::mark_of(self.summary.host, entry);
+        self.prompts.extend(mark);
+        if let Some(mark) = mark.filter(|_| self.summary.composer.turn == 0) {
+            self.summary.copying = self.archive.relatives(&self.summary, mark);
+            self.summary.shares_with.clone_from(&self.summary.copying);
+            self.copied = self.archive.keys_of(&self.summary.copying);
+        }
+        let is_copied = self.copied.contains(&key);
+        if mark.is_some() && !is_copied {
+            self.summary.copying.clear();
+            self.copied.clear();
+        }
+        is_copied
     }
 
     fn add(&mut self, entry: &Entry) -> Result<(), Error> {
@@ -212,28 +212,48 @@ impl<'a> Writer<'a> {
             return Ok(());
         }
         self.keys.extend(key.to_le_bytes());
-        let is_prompt = matches!(entry.content, Content::User(_));
+        if self.committed.as_ref().is_some_and(|before| before.entries == self.summary.entries) {
+            self.keep_provisional_pin();
+        }
+        let is_copied = self.is_copied(entry, key);
         if self.body.len() > PART_BYTES {
             self.summary.composer.finish(&mut self.body);
             self.write_part()?;
             self.summary.parts += 1;
             self.body.clear();
-            if !is_prompt {
-                self.summary.composer.resume(&mut self.body);
-            }
+            self.summary.composer.break_part();
         }
         let summary = &mut self.summary;
+        summary.entries += 1;
+        if is_copied {
+            if compose::begins_turn(entry) {
+                summary.composer.pass_turn(&mut self.body);
+            }
+            return Ok(());
+        }
         if let Some(time) = entry.time {
-            let is_first = summary.entries == 0;
+            let is_first = !std::mem::replace(&mut self.is_dated, true);
             summary.started = if is_first { time } else { summary.started.min(time) };
             summary.ended = if is_first { time } else { summary.ended.max(time) };
         }
         if let (Content::User(text), true) = (&entry.content, summary.title.is_empty()) {
             summary.title = truncate(&one_line(&compose::clean(text)), TITLE_CHARS).into_owned();
         }
-        summary.entries += 1;
+        if let Some(branch) =
+            entry.branch.as_ref().filter(|it| Some(*it) != summary.last_branch.as_ref())
+        {
+            summary.last_branch = Some(one_line(&compose::clean(branch)));
+        }
         summary.composer.add(entry, summary.origin.folder.as_deref(), &mut self.body);
         Ok(())
+    }
+
+    /// A note may have cited the last turn with the ending that is now taken off.
+    fn keep_provisional_pin(&mut self) {
+        if !self.summary.composer.ending().is_empty() {
+            let last = self.archive.turns(&self.summary.id).pop();
+            self.summary.former_pins.extend(last.map(|turn| (turn.number, hash::pin(&turn.text))));
+        }
     }
 
     fn write_part(&mut self) -> Result<(), Error> {
@@ -251,7 +271,9 @@ impl<'a> Writer<'a> {
         let (archive, id) = (self.archive, self.summary.id.clone());
         let moved = self.summary.origin != *origin_before;
         if grew || moved {
+            self.body += &self.summary.composer.ending();
             self.write_part()?;
+            archive.note_prompts(&id, &self.prompts)?;
             disk::write(&archive.state_file(&id, "seen"), &self.keys)?;
         }
         for number in (1..self.summary.parts).filter(|_| moved) {
@@ -263,27 +285,5 @@ impl<'a> Writer<'a> {
             }
         }
         state::save(&archive.state_file(&id, "json"), &self.summary)
-    }
-}
-
-fn witness(file: &mut File, offset: u64) -> io::Result<String> {
-    let (start, mut bytes) = (offset.saturating_sub(WITNESS_BYTES), Vec::new());
-    file.seek(SeekFrom::Start(start))?;
-    file.take(offset - start).read_to_end(&mut bytes)?;
-    Ok(hash::short(&bytes, 12))
-}
-
-struct Counted<'a> {
-    input: &'a mut File,
-    done: u64,
-    progress: &'a dyn Fn(u64),
-}
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.input.read(buffer)?;
-        self.done += length as u64;
-        (self.progress)(self.done);
-        Ok(length)
     }
 }

@@ -2,26 +2,34 @@
 //! searched and backed up, and never syncs.
 //!
 //! `<id>.md` is a digest, and `<id>.2.md` its second part. `.state/` holds what capture needs to
-//! carry on, `.usage/` the injections, and `.forgotten/` an empty file for each hash that `forget`
-//! has barred.
+//! carry on, `.usage/` the injections, `.prompts/` the hashes by which forks are known, and
+//! `.forgotten/` an empty file for each hash that `forget` has barred.
 
 mod compose;
+mod enrich;
+mod forks;
 mod ingest;
+mod lines;
 mod origin;
+mod source;
+mod summary;
+mod todo;
 mod turns;
 mod usage;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub(crate) use ingest::{Summary, Transcript};
-pub(crate) use origin::{Origin, Places};
+pub(crate) use ingest::{Transcript, UNREADABLE};
+pub(crate) use origin::{Origin, Places, identify};
 use rutter_core::frontmatter::Frontmatter;
 use rutter_core::hash;
 use rutter_core::reference::Part;
 use rutter_core::text::{LineSpan, Lines, count, slice};
 use rutter_vault::disk::{self, Lock};
-pub(crate) use turns::Turn;
+pub(crate) use source::Source;
+pub(crate) use summary::Summary;
+pub(crate) use turns::{Outcome, Speaker, Step, Turn, parse_turns, speaker_at};
 pub(crate) use usage::{Injection, Kind as InjectionKind};
 
 use crate::context::Context;
@@ -89,7 +97,27 @@ pub(crate) fn body_of(digest: &str) -> &str {
 
 /// The turn in which `line` of a digest stands.
 pub(crate) fn turn_at(digest: &str, line: u32) -> Option<u32> {
-    digest.lines().take(line as usize).filter_map(compose::turn_of).last()
+    digest.lines().take(line as usize).filter_map(lines::turn_of).last()
+}
+
+/// The lines that `wanted` names in one of a digest's files, and their text.
+fn cut(text: &str, wanted: &Part, is_first: bool) -> Option<(LineSpan, String)> {
+    let all = Lines::new(text);
+    let span = match wanted {
+        Part::Whole => LineSpan::new(1, all.count()),
+        Part::Lines(span) if is_first && span.start <= all.count() => {
+            LineSpan::new(span.start, span.end.min(all.count()))
+        }
+        Part::Turn(number) => {
+            let headings =
+                text.lines().zip(1..).filter_map(|(line, at)| Some((lines::turn_of(line)?, at)));
+            let mut rest = headings.skip_while(|(turn, _)| turn != number);
+            let (_, start) = rest.next()?;
+            LineSpan::new(start, rest.next().map_or(all.count(), |(_, next)| next - 2).max(start))
+        }
+        _ => return None,
+    };
+    Some((span, all.text(span).into()))
 }
 
 impl Archive {
@@ -148,10 +176,15 @@ impl Archive {
             self.state_file(id, "json"),
             self.state_file(id, "seen"),
             self.mined_file(id),
+            self.former_file(id),
             self.usage(id).file,
         ];
         let parts = self.parts(id).into_iter().map(|name| self.folder.join(name));
-        parts.chain(state.into_iter().filter(|file| file.exists())).collect()
+        let mut staged = disk::files_below(&self.staging().folder);
+        staged.retain(|file| {
+            file.file_name().is_some_and(|name| id_in(&name.to_string_lossy()) == id)
+        });
+        parts.chain(state.into_iter().filter(|file| file.exists())).chain(staged).collect()
     }
 
     /// The whole of a digest, part by part, or the lines of one turn.
@@ -159,31 +192,9 @@ impl Archive {
         let (mut pieces, mut last_turn) = (Vec::new(), 0);
         for path in self.parts(id) {
             let text = disk::read_text(&self.folder.join(&path))?.unwrap_or_default();
-            let lines = Lines::new(&text);
-            let turns: Vec<(u32, u32)> = text
-                .lines()
-                .zip(1..)
-                .filter_map(|(line, at)| Some((compose::turn_of(line)?, at)))
-                .collect();
-            last_turn = turns.last().map_or(last_turn, |(turn, _)| *turn);
-            let span = match wanted {
-                Part::Whole => Some(LineSpan::new(1, lines.count())),
-                Part::Lines(span) if pieces.is_empty() && span.start <= lines.count() => {
-                    Some(LineSpan::new(span.start, span.end.min(lines.count())))
-                }
-                Part::Turn(number) => {
-                    turns.iter().position(|(turn, _)| turn == number).map(|index| {
-                        let end = turns.get(index + 1).map_or(lines.count(), |(_, next)| next - 2);
-                        LineSpan::new(turns[index].1, end.max(turns[index].1))
-                    })
-                }
-                _ => None,
-            };
-            pieces.extend(span.map(|span| Piece {
-                text: lines.text(span).into(),
-                lines: span,
-                path,
-            }));
+            last_turn = text.lines().rev().find_map(lines::turn_of).unwrap_or(last_turn);
+            let found = cut(&text, wanted, pieces.is_empty());
+            pieces.extend(found.map(|(lines, text)| Piece { path, lines, text }));
         }
         if pieces.is_empty() {
             let message = format!(
@@ -229,6 +240,21 @@ impl Archive {
         let _ = self.catch_up(cx, Duration::from_secs(2));
     }
 
+    /// Digests what one open session's transcript has gained, and gives whether there was any.
+    /// `session` is the host's id or the archive's.
+    pub fn take_in_session(
+        &self,
+        cx: &Context<'_>,
+        session: &str,
+        patience: Duration,
+    ) -> Result<bool, Error> {
+        let marker = match Marker::of(cx, session)? {
+            Some(marker) => Some(marker),
+            None => Marker::all(cx)?.into_iter().find(|marker| id_of(&marker.session) == session),
+        };
+        marker.map_or(Ok(false), |marker| self.take_in(cx, &marker, patience))
+    }
+
     fn take_in(
         &self,
         cx: &Context<'_>,
@@ -252,7 +278,13 @@ impl Archive {
         else {
             return Ok(false);
         };
-        let transcript = Transcript { host: marker.host, file, session: &marker.session, origin };
+        let transcript = Transcript {
+            host: marker.host,
+            file,
+            session: &marker.session,
+            origin,
+            branch: marker.branch(),
+        };
         Ok(self.ingest(cx, transcript, patience, &|_| {})?.entries > 0)
     }
 

@@ -1,13 +1,17 @@
 //! Where a session took place: its project, and whether that is private.
 
 use std::path::Path;
+use std::time::Instant;
 
+use rutter_core::remote;
 use rutter_core::secrets::redact;
 use rutter_core::text::{fold, one_line};
 use rutter_vault::Vault;
+use rutter_vault::git::Repo;
 use rutter_vault::settings::Level;
 use serde::{Deserialize, Serialize};
 
+use crate::context::PATIENCE;
 use crate::project::{Identity, Projects};
 use crate::sessions::Policy;
 
@@ -64,6 +68,22 @@ impl<'a> Places<'a> {
     }
 }
 
+/// The repository in which a session ran. If its folder is gone or was not recorded, its remotes
+/// are unknown, and it is private wherever anything is.
+pub(crate) fn identify(folder: Option<&Path>, recorded_remote: Option<&str>) -> Option<Identity> {
+    let folder = folder.unwrap_or(Path::new(""));
+    let nearest = folder.ancestors().find(|above| above.is_absolute() && above.is_dir());
+    let repo = nearest.and_then(|folder| Repo::discover(folder, Instant::now() + PATIENCE));
+    match (repo, recorded_remote) {
+        (Some(repo), recorded) if nearest == Some(folder) || recorded.is_none() => {
+            Some(Identity::of(&repo))
+        }
+        (_, Some(url)) => Some(Identity::of_lost(folder, Some(vec![remote::normalise(url)]))),
+        _ if nearest == Some(folder) => Identity::around(folder),
+        _ => Some(Identity::of_lost(folder, None)),
+    }
+}
+
 impl Origin {
     /// What decides who may read the session, as the index holds it.
     pub fn fields(&self) -> Vec<(String, String)> {
@@ -73,9 +93,13 @@ impl Origin {
         project.chain(remotes).chain(private).map(|(name, value)| (name.into(), value)).collect()
     }
 
+    pub(super) fn is_same_place(&self, other: &Self) -> bool {
+        self.remotes == other.remotes && self.project_name == other.project_name
+    }
+
     /// Takes in what is known now. What was private stays so, and stays with its project.
     pub(super) fn update(&mut self, now: Self) {
-        let is_same_place = self.remotes == now.remotes && self.project_name == now.project_name;
+        let is_same_place = self.is_same_place(&now);
         if now.private && !self.private || self.project_name.is_none() {
             *self = Self { private: self.private || now.private, ..now };
         } else if is_same_place {

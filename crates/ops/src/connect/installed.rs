@@ -14,6 +14,7 @@ pub(crate) struct Installed {
     pub present: bool,
     /// All of rutter's hooks are in the user's or this project's settings, or the plugin is enabled.
     pub hooks: bool,
+    pub some_hooks: bool,
     pub mcp: bool,
     /// A program that a hook names, and that is gone.
     pub program_missing: Option<String>,
@@ -42,6 +43,7 @@ pub(crate) fn installed(cx: &Context<'_>, host: Host) -> Result<Installed, Error
     Ok(Installed {
         present: folder.is_dir(),
         hooks: plugin || found.iter().any(|found| found.all_hooks),
+        some_hooks: found.iter().any(|found| !found.hook_programs.is_empty()),
         mcp: plugin || found.iter().any(|found| found.server),
         program_missing: missing.map(String::from),
     })
@@ -90,6 +92,7 @@ mod tests {
             let all = |is, program_missing| Installed {
                 present: is,
                 hooks: is,
+                some_hooks: is,
                 mcp: is,
                 program_missing,
             };

@@ -9,7 +9,7 @@ use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Depth, Evidence, checkouts};
+use super::{Depth, Evidence, Verdict, checkouts};
 use crate::archive::{self, Archive};
 use crate::context::{Context, Cx, Read};
 use crate::operation::{Op, Reply};
@@ -87,7 +87,10 @@ pub(crate) fn pin(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Pinned
     let text = evidence.text(&reference).filter(|text| !text.trim().is_empty());
     let text =
         text.ok_or_else(|| Error::failure("not-found", format!("{reference} holds no text")))?;
-    if reference.pin.replace(hash::pin(&text)).is_some_and(|given| given != hash::pin(&text)) {
+    let was_of_this_turn =
+        reference.root == Root::Session && evidence.judge(&reference) == Verdict::Fresh;
+    let given_pin = reference.pin.replace(hash::pin(&text));
+    if given_pin.is_some_and(|given| given != hash::pin(&text)) && !was_of_this_turn {
         return Err(Error::refused(
             "citation-changed",
             format!("{given} does not hold the text that its pin names"),

@@ -180,8 +180,19 @@ impl<'a> Evidence<'a> {
     fn in_session(&self, reference: &Reference, pin: &str) -> Verdict {
         let Some(text) = self.text(reference) else { return Verdict::Unavailable };
         // A turn may have been cited before it was over.
-        let mut ends = text.match_indices('\n').map(|(at, _)| at).chain([text.len()]);
-        if ends.any(|end| hash::pin(slice(&text, 0..end)) == pin) {
+        let begins_with_pinned = |text: &str| {
+            let mut ends = text.match_indices('\n').map(|(at, _)| at).chain([text.len()]);
+            ends.any(|end| hash::pin(slice(text, 0..end)) == pin)
+        };
+        // A digest that is worded anew still tells of the same turn.
+        let held_before = |archive: Archive| {
+            let summary = archive.summary(&reference.path).ok().flatten();
+            matches!((summary, &reference.part), (Some(it), Part::Turn(turn)) if it.had_pin(*turn, pin))
+                || archive
+                    .former_text(&reference.path, &reference.part)
+                    .is_some_and(|it| begins_with_pinned(&it))
+        };
+        if begins_with_pinned(&text) || Archive::of(self.cx).is_ok_and(held_before) {
             Verdict::Fresh
         } else {
             Verdict::Changed

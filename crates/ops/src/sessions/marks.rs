@@ -2,13 +2,13 @@
 //! came there. That tells at its end what it did, and lets a session that died be recorded later.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 use rutter_core::text::{one_line, truncate};
 use rutter_core::{hash, secrets};
 use rutter_hosts::{Event, Host, Moment};
-use rutter_vault::disk;
+use rutter_vault::disk::{self, Lock};
 use rutter_vault::git::{Commit, Mark, Repo};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,8 @@ const UNMARKED_SESSION: SignedDuration = SignedDuration::from_hours(12);
 const ABANDONED: SignedDuration = SignedDuration::from_hours(2);
 /// A host may repeat an end, and write a transcript's last lines after it.
 const KEPT_AFTER_END: SignedDuration = SignedDuration::from_hours(1);
+/// A process that has just started git lends it its locks for an instant.
+const INSTANT: Duration = Duration::from_millis(30);
 const SUBJECT_CHARS: usize = 200;
 
 #[derive(Serialize, Deserialize)]
@@ -81,7 +83,27 @@ fn checkout_file(cx: &Context<'_>, root: &Path) -> Result<PathBuf, Error> {
     file(cx, "checkouts", root.as_os_str().as_encoded_bytes())
 }
 
+/// Held by whoever records a session's commits, so that hooks which fire at once record them once.
+/// `None` if another process is at it.
+fn claim(cx: &Context<'_>, session: &str) -> Result<Option<Lock>, Error> {
+    Ok(Lock::acquire(&claim_file(cx, session)?, INSTANT)?)
+}
+
+fn claim_file(cx: &Context<'_>, session: &str) -> Result<PathBuf, Error> {
+    file(cx, "locks", session.as_bytes())
+}
+
 impl Marker {
+    pub fn of(cx: &Context<'_>, session: &str) -> Result<Option<Self>, Error> {
+        Ok(state::load(&file(cx, "open", session.as_bytes())?).unwrap_or(None))
+    }
+
+    /// This marker as it is now, once no other process is recording its session.
+    fn claimed(&self, cx: &Context<'_>) -> Result<Option<(Self, Lock)>, Error> {
+        let Some(lock) = claim(cx, &self.session)? else { return Ok(None) };
+        Ok(Self::of(cx, &self.session)?.filter(|marker| !marker.ended).map(|marker| (marker, lock)))
+    }
+
     pub fn all(cx: &Context<'_>) -> Result<Vec<Self>, Error> {
         let files = disk::list(&cx.environment.data_folder()?.join("open"));
         Ok(files.iter().filter_map(|file| state::load(file).ok()?).collect())
@@ -92,6 +114,7 @@ impl Marker {
     }
 
     pub fn remove(&self, cx: &Context<'_>) -> Result<(), Error> {
+        disk::remove(&claim_file(cx, &self.session)?)?;
         Ok(disk::remove(&file(cx, "open", self.session.as_bytes())?)?)
     }
 
@@ -207,10 +230,13 @@ pub(crate) fn observe(
     repo: Option<&Repo>,
     deadline: Instant,
 ) -> Result<(), Error> {
-    let known: Option<Marker> =
-        state::load(&file(cx, "open", event.session.as_bytes())?).unwrap_or(None);
-    let last_seen = known.as_ref().map(|marker| marker.active);
     let is_end = event.moment == Moment::End;
+    let lock = if is_end { claim(cx, &event.session)? } else { None };
+    if is_end && lock.is_none() {
+        return Ok(());
+    }
+    let known = Marker::of(cx, &event.session)?;
+    let last_seen = known.as_ref().map(|marker| marker.active);
     let mut marker = known.filter(|marker| is_end || !marker.ended).unwrap_or_else(|| Marker {
         host: event.host,
         session: event.session.clone(),
@@ -262,10 +288,16 @@ fn displace_others(
     repo: &Repo,
     deadline: Instant,
 ) -> Result<(), Error> {
-    for mut other in Marker::all(cx)? {
-        let here =
-            other.visits.iter().position(|visit| visit.mark.root == repo.root && !visit.displaced);
-        if let Some(index) = here.filter(|_| !other.ended && other.session != starting.session) {
+    let here = |other: &Marker| {
+        other.visits.iter().position(|visit| visit.mark.root == repo.root && !visit.displaced)
+    };
+    for other in Marker::all(cx)? {
+        if !other.ended
+            && other.session != starting.session
+            && here(&other).is_some()
+            && let Some((mut other, _lock)) = other.claimed(cx)?
+            && let Some(index) = here(&other)
+        {
             if other.visits[index].mark.is_behind() {
                 other.settle(cx, index, Vec::new(), (other.last_active(), deadline))?;
             }
@@ -278,9 +310,11 @@ fn displace_others(
 
 /// Ends the sessions that have died without an end hook.
 pub(crate) fn close_abandoned(cx: &Context<'_>) -> Result<(), Error> {
-    for mut marker in Marker::all(cx)?.into_iter().filter(|marker| !marker.ended) {
+    for marker in Marker::all(cx)?.into_iter().filter(|marker| !marker.ended) {
         let last = marker.last_active();
-        if cx.now().duration_since(last) > ABANDONED {
+        if cx.now().duration_since(last) > ABANDONED
+            && let Some((mut marker, _lock)) = marker.claimed(cx)?
+        {
             marker.close(cx, Vec::new(), (last, Instant::now() + PATIENCE))?;
         }
     }

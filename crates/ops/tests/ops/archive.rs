@@ -17,7 +17,7 @@ pub fn call(tool: &str, input: Value) -> Value {
     json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "id": "t", "name": tool, "input": input}]}})
 }
 
-fn result(text: &str, failed: bool) -> Value {
+pub fn result(text: &str, failed: bool) -> Value {
     json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "t", "is_error": failed, "content": text}]}})
 }
 
