@@ -245,7 +245,8 @@ fn weigh(line: &str) -> Option<Weight> {
         Some(Weight::Complaint)
     } else {
         let shouts = line.split_whitespace().any(|word| ["FAIL", "FAILED", "***"].contains(&word));
-        (shouts || lower.ends_with(" failed")).then_some(Weight::Summary)
+        (shouts || lower.ends_with(" failed") || lower.starts_with("usage: "))
+            .then_some(Weight::Summary)
     }
 }
 

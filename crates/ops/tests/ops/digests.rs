@@ -15,14 +15,17 @@ fn ran(command: &str, output: &str, failed: bool) -> Vec<Value> {
     tool("Bash", json!({"command": command}), output, failed)
 }
 
-/// The digest's lines after the prompt, without the blank ones.
+/// The digest's lines after the prompt, without the blank ones and the names of other tools.
 fn digest_of(records: &[Vec<Value>]) -> Vec<String> {
     let device = Device::with(&[]);
     device.transcribe("one", "", &[vec![user("Go.")], records.concat()].concat());
     device.import();
     let digest = device.digest("one");
     let (_, rest) = digest.split_once("**User:** Go.").unwrap();
-    rest.lines().filter(|line| !line.is_empty()).map(String::from).collect()
+    rest.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with("- Used"))
+        .map(String::from)
+        .collect()
 }
 
 #[test]
