@@ -9,7 +9,7 @@ pub const JOBS: [(&str, &[&str]); 8] = [
     ("Set up", &["help", "tour", "init", "connect", "disconnect", "import", "trust", "doctor"]),
     ("Decide and write", &["accept", "reject", "undo", "note", "task", "cite", "why"]),
     ("Learn and tend", &["learn", "sources", "work", "mine", "consolidate", "rethink"]),
-    ("Look around", &["ui", "code", "graph", "brief", "sessions", "stats", "status", "eval"]),
+    ("Look around", &["ui", "code", "graph", "brief", "recall", "sessions", "stats", "status", "eval"]),
     ("Shape the vault", &["ask", "evolve", "upgrade", "collection"]),
     ("Share and protect", &["sync", "privacy", "backup", "forget"]),
     ("For hosts and scripts", &["index", "mcp", "hook", "completions", "man"]),

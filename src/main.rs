@@ -23,6 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
+    rutter_ops::Environment::of_process().cache_root_commits();
     // A hook never reaches clap, whose exit status for wrong usage would block the user's prompt.
     if hook::is_called(&arguments) {
         hook::run(&arguments);

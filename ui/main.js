@@ -11,9 +11,10 @@ import { note } from "./views/note.js";
 import { search } from "./views/search.js";
 import { session } from "./views/session.js";
 import { sessions } from "./views/sessions.js";
+import { text } from "./views/text.js";
 import { today } from "./views/today.js";
 
-const VIEWS = new Map(Object.entries({ today, inbox, search, note, sessions, session, graph }));
+const VIEWS = new Map(Object.entries({ today, inbox, search, note, text, sessions, session, graph }));
 const THEME = "rutter-theme";
 const tabs = [...one("nav").querySelectorAll("a")];
 let visit = new AbortController();

@@ -14,10 +14,11 @@ export function keepAddress(view, parameters) {
   history.replaceState(null, "", address(view, parameters));
 }
 
-/** Where a reference is shown; nowhere, if it names a repository's file. @param {string} ref */
+/** Where a reference is shown; nowhere, if it names a repository's code. @param {string} ref */
 export function addressOf(ref) {
   const session = ref.match(/^session:([^#]+)(?:#turn=(\d+))?/);
   if (session) return address("session", { id: session[1], turn: session[2] });
+  if (/^commit:[0-9a-f]+$|^repo:.*\.(md|markdown)(#lines?=[\d-]+)?$/i.test(ref)) return address("text", { ref });
   return ref.startsWith("repo:") ? null : address("note", { ref });
 }
 

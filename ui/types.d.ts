@@ -45,6 +45,8 @@ export interface Proposal {
 }
 export interface Hit {
   ref: string;
+  kind: "accepted" | "documented" | "stored" | "said" | "concluded" | "done" | "committed";
+  author: string | null;
   path: string;
   title: string;
   heading: string | null;
@@ -74,6 +76,7 @@ export interface Project {
   last_session: string | null;
 }
 export interface Injection {
+  moment: string | null;
   time: string;
   kind: string;
   chars: number;
@@ -156,6 +159,7 @@ export interface Replies {
     superseded: boolean;
     successor: string | null;
   };
+  "page/text": { ref: string; path: string; text: string };
   "page/digest": { html: string };
   "page/proposal": { hash: string; files: ProposedFile[] };
   "page/edit": Change;

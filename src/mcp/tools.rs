@@ -17,8 +17,8 @@ struct Offer {
 const OFFERS: &[Offer] = &[
     Offer {
         operation: "search",
-        description: "Ask the user's notes or past sessions a question in plain words, and get \
-                      the cited lines. \"Quoted words\" must occur together; -word excludes.",
+        description: "Ask this project's notes, documents, past sessions and commits in plain \
+                      words; get cited lines. \"Quoted words\" occur together; -word excludes.",
         fields: &["query", "scope", "mode", "limit", "budget", "path", "tag", "since", "until"],
         read_only: true,
     },

@@ -5,6 +5,7 @@ mod stage;
 use clap::builder::PossibleValue;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use rutter_ops::{Environment, Error, Exit};
+use serde_json::json;
 use stage::Stage;
 
 macro_rules! notes {
@@ -25,6 +26,20 @@ const LESSONS: [(&str, &str, Lesson); 4] = [
     ("sessions", "From one session to the next", sessions),
     ("keep", "Keeping what is true", keep),
     ("shape", "A vault of your own", shape),
+];
+/// What the user and the agent say in the first session, by turns.
+const MONDAY: [[&str; 2]; 3] = [
+    [
+        "A tide gauge is marked silent after one failed poll. Give it three retries and no more: \
+         its modem locks us out for an hour at the fourth.",
+        "A gauge now gets three retries before it is marked silent.",
+    ],
+    ["Never run make reseed here, it wipes the shared staging database.", "Understood."],
+    [
+        "Commit it, and start on the backoff.",
+        "The fix is committed, and backoff.txt has a first sketch of the waits between polls. \
+         Nothing reads that file so far. Still to do: the wait must double each time.",
+    ],
 ];
 const REMOTE: &str = "git@example.com:harbour/tides.git";
 
@@ -116,11 +131,12 @@ fn sessions(stage: &Stage) -> Result<(), Error> {
 
     stage.step(
         "Work for a session",
-        "A session in the Tides repository commits one fix and leaves a file unfinished. When it \
-         ends, the hook records the shape of the work in the vault. The repository itself is not \
-         touched.",
+        "In a session in the Tides repository, the user explains two things. The agent commits \
+         one fix and leaves a file unfinished. When it ends, the shape of the work is recorded in \
+         the vault, and what was said stays on this device. The repository is not touched.",
     )?;
-    stage.hook("tides", "SessionStart", "monday")?;
+    stage.hook("tides", "monday", json!({"hook_event_name": "SessionStart"}))?;
+    stage.converse("tides", "monday", &MONDAY)?;
     stage.write("tides/gauges.txt", "retries = 3\n")?;
     stage.git("tides", &["add", "."])?;
     stage.git(
@@ -128,21 +144,36 @@ fn sessions(stage: &Stage) -> Result<(), Error> {
         &["commit", "-m", "Retry a tide gauge three times before marking it silent"],
     )?;
     stage.write("tides/backoff.txt", "unfinished\n")?;
-    stage.hook("tides", "SessionEnd", "monday")?;
+    stage.hook("tides", "monday", json!({"hook_event_name": "SessionEnd"}))?;
+    stage.rutter(&["capture"])?;
     stage.rutter(&["show", "ops/log/*.md"])?;
 
     stage.step(
         "Start the next one briefed",
         "The project now has a page in the vault; the tour writes a status and a next step on it, \
          as you would in an editor. The next session starts in a subfolder, and the model is \
-         given this:",
+         given this, with where the last one left off:",
     )?;
     stage.edit_only_note("vault/projects", |page| {
         let page = page.replace("## Status\n", "## Status\n\nRetries are in, but not released.\n");
         page.replace("## Next steps\n", "## Next steps\n\n- Wait longer between retries.\n")
     })?;
     stage.write("tides/src/main.txt", "")?;
-    stage.hook("tides/src", "SessionStart", "tuesday")
+    stage.hook("tides/src", "tuesday", json!({"hook_event_name": "SessionStart"}))?;
+
+    stage.step(
+        "Do not explain it twice",
+        "Nothing was accepted, and the agent does not ask. A prompt brings back what bears on it, \
+         a command brings the warning about it, and anything else brings nothing.",
+    )?;
+    let prompt = |text| json!({"hook_event_name": "UserPromptSubmit", "prompt": text});
+    stage.hook("tides", "tuesday", prompt("Could a silent tide gauge get more than three retries?"))?;
+    let command = json!({
+        "hook_event_name": "PreToolUse", "tool_name": "Bash",
+        "tool_input": {"command": "make reseed"},
+    });
+    stage.hook("tides", "tuesday", command)?;
+    stage.hook("tides", "tuesday", prompt("Thanks, commit this."))
 }
 
 fn keep(stage: &Stage) -> Result<(), Error> {

@@ -129,13 +129,32 @@ impl Stage {
         }
     }
 
+    /// Shows a conversation, and writes the transcript that Claude Code would.
+    pub fn converse(&self, folder: &str, session: &str, turns: &[[&str; 2]]) -> Result<(), Error> {
+        let mut transcript = String::new();
+        let speeches = turns.iter().flat_map(|turn| ["user", "assistant"].into_iter().zip(turn));
+        for (number, (role, text)) in speeches.enumerate() {
+            let speaker = if role == "user" { "User" } else { "Agent" };
+            output::print(&format!("{}\n", wrap(&format!("{speaker}: {text}"))))?;
+            let record = json!({
+                "type": role, "sessionId": session, "uuid": number.to_string(), "gitBranch": "main",
+                "cwd": self.home.path().join(folder).to_string_lossy(),
+                "message": {"role": role, "content": [{"type": "text", "text": text}]},
+            });
+            transcript += &format!("{record}\n");
+        }
+        self.write(&format!("{session}.jsonl"), &transcript)
+    }
+
     /// Sends an event as Claude Code does, and prints what the model would be given.
-    pub fn hook(&self, folder: &str, event: &str, session: &str) -> Result<(), Error> {
+    pub fn hook(&self, folder: &str, session: &str, mut payload: Value) -> Result<(), Error> {
+        let parts = [&payload["hook_event_name"], &payload["prompt"], &payload["tool_input"]["command"]];
+        let event = parts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(": ");
         output::print(&format!("{COMMAND}$ rutter hook --host claude{COMMAND:#}   # {event}\n"))?;
-        let payload = json!({
-            "hook_event_name": event, "session_id": session,
-            "cwd": self.home.path().join(folder).to_string_lossy(),
-        });
+        let at_home = |path: &str| self.home.path().join(path).to_string_lossy().into();
+        payload["session_id"] = session.into();
+        payload["cwd"] = at_home(folder);
+        payload["transcript_path"] = at_home(&format!("{session}.jsonl"));
         let mut command = self.command(&self.program, folder);
         let mut hook = command
             .args(["hook", "--host", "claude"])

@@ -43,6 +43,7 @@ pub const ROUTES: &[(&str, &[&str])] = &[
     ("page today", &[]),
     ("page health", &[]),
     ("page note", &["ref"]),
+    ("page text", &["ref"]),
     ("page digest", &["id"]),
     ("page proposal", &["id"]),
     ("page edit", &["id", "seen", "path", "text"]),

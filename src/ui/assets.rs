@@ -37,6 +37,7 @@ const FILES: &[(&str, &str)] = files![
     "views/search.js",
     "views/session.js",
     "views/sessions.js",
+    "views/text.js",
     "views/today.js",
 ];
 

@@ -9,7 +9,24 @@ import { addressOf, keepAddress } from "../routes.js";
 
 const PAUSE_MILLISECONDS = 120;
 const HITS = 20;
-const SCOPES = { "": "Notes", sessions: "Sessions", sources: "Sources", tasks: "Tasks", all: "Everything" };
+const SCOPES = {
+  "": "This project",
+  curated: "Notes",
+  sessions: "Sessions",
+  commits: "Commits",
+  sources: "Sources",
+  tasks: "Tasks",
+  all: "Everything",
+};
+const KINDS = {
+  accepted: "accepted",
+  documented: "documented",
+  stored: "stored",
+  said: "said by the user",
+  concluded: "concluded by the agent",
+  done: "done in a session",
+  committed: "committed",
+};
 const MODES = {
   "": "Default",
   keyword: "By words",
@@ -131,7 +148,7 @@ async function answer({ q, scope, mode, path, tag, where, since }) {
     .map((text) => h("p", { class: "notice" }, withCode(sentence(text))));
   if (!hits.length)
     return [...remarks, empty("Nothing found", "Try other words, fewer filters, or the scope Everything.")];
-  const total = hits.length === HITS ? `The best ${HITS} notes` : count(hits.length, "note");
+  const total = hits.length === HITS ? `The best ${HITS} hits` : count(hits.length, "hit");
   return [
     ...remarks,
     h("p", { class: "label", role: "status" }, total),
@@ -144,7 +161,7 @@ async function answer({ q, scope, mode, path, tag, where, since }) {
 }
 
 /** @param {import("../types.js").Hit} hit @param {string} query */
-function hit({ ref, title, heading, text, evidence, superseded_by, date }, query) {
+function hit({ ref, kind, author, title, heading, text, evidence, superseded_by, date }, query) {
   const head = h(
     "header",
     {},
@@ -152,7 +169,8 @@ function hit({ ref, title, heading, text, evidence, superseded_by, date }, query
     superseded_by && badge("superseded", "warning"),
     evidence !== "none" && badge(`evidence ${evidence}`, evidence),
   );
-  const place = facts(h("span", { class: "path" }, ref), heading !== title && heading, date);
+  const origin = author ? `${KINDS[kind]} by ${author}` : KINDS[kind];
+  const place = facts(h("span", { class: "path" }, ref), heading !== title && heading, origin, date);
   return h(
     "li",
     {},

@@ -56,10 +56,13 @@ export async function session(root, parameters, signal) {
 function injected(injections) {
   if (!injections.length)
     return h("p", { class: "faint" }, "This device has no record of anything being added.");
-  // A directive is part of a brief, and is counted there.
-  const total = injections.reduce((sum, { kind, chars }) => sum + (kind === "directive" ? 0 : chars), 0);
-  const rows = injections.map(({ kind, chars, ref, opened }) => {
-    const size = kind === "directive" ? "in the brief" : count(chars, "character");
+  // A part of a brief is counted there.
+  const isInBrief = (/** @type {import("../types.js").Injection} */ { kind, moment }) =>
+    kind === "directive" || moment === "start" || moment === "after_compaction";
+  const total = injections.reduce((sum, one) => sum + (isInBrief(one) ? 0 : one.chars), 0);
+  const rows = injections.map((one) => {
+    const { kind, chars, ref, opened } = one;
+    const size = isInBrief(one) ? "in the brief" : count(chars, "character");
     return h(
       "li",
       {},

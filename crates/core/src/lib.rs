@@ -1,7 +1,9 @@
 //! Notes, links, references and plans: what rutter knows without touching a disk.
 
 pub mod budget;
+pub mod caution;
 pub mod citation;
+pub mod command;
 pub mod date;
 pub mod decode;
 pub mod finding;
@@ -11,6 +13,7 @@ pub mod injected;
 pub mod note;
 pub mod path;
 pub mod plan;
+pub mod quotation;
 pub mod reference;
 pub mod region;
 pub mod remote;
@@ -18,4 +21,5 @@ pub mod resolve;
 pub mod row;
 pub mod said;
 pub mod secrets;
+pub mod symptom;
 pub mod text;

@@ -148,3 +148,21 @@ pub fn conflict_original(path: &str) -> Option<String> {
     let fits = id.chars().all(|c| c.is_ascii_hexdigit()) && !extension.contains('/');
     fits.then(|| format!("{base}{extension}"))
 }
+
+/// The words of a text that look like a file's name or path, each once, without a line number.
+pub fn mentioned(text: &str) -> Vec<&str> {
+    let is_in_path = |c: char| c.is_alphanumeric() || "/._-".contains(c);
+    let is_file = |word: &&str| {
+        file_name(word).rsplit_once('.').is_some_and(|(stem, ending)| {
+            let is_ending = (1..=10).contains(&ending.len())
+                && ending.starts_with(|c: char| c.is_ascii_lowercase())
+                && ending.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+            // "e.g" and "i.e" are no files.
+            is_ending && (stem.len() != 1 || ending.len() > 1 || ending == "c" || ending == "h")
+        })
+    };
+    let words = text.split(|c| !is_in_path(c));
+    let mut seen = std::collections::HashSet::new();
+    let bare = words.map(|word| word.trim_end_matches('.').trim_start_matches("./"));
+    bare.filter(is_file).filter(|word| seen.insert(*word)).collect()
+}

@@ -24,10 +24,10 @@ const ID: Field = Field::from_field_id(0);
 pub const BODY: Field = Field::from_field_id(1);
 /// What the note is about: its path, title, aliases, description and date.
 pub const HEAD: Field = Field::from_field_id(2);
-const TOKENIZER: &str = "terms";
+pub(crate) const TOKENIZER: &str = "terms";
 const BYTES_PER_THREAD: usize = 40 << 20;
 /// The least that tantivy takes. It clears a table in proportion, which one edit should not pay for.
-const LEAST_BYTES: usize = 15_000_000;
+pub(crate) const LEAST_BYTES: usize = 15_000_000;
 const MAX_THREADS: usize = 4;
 
 fn schema() -> Schema {
@@ -89,9 +89,9 @@ fn starts_item(line: &str) -> bool {
 }
 
 #[derive(Clone, Default)]
-struct Analysed(Token);
+pub(crate) struct Analysed(Token);
 
-struct AnalysedStream<'a> {
+pub(crate) struct AnalysedStream<'a> {
     rest: &'a str,
     position: usize,
     token: &'a mut Token,
@@ -133,7 +133,7 @@ impl TokenStream for AnalysedStream<'_> {
 }
 
 /// tantivy trusts its files and may panic on damaged ones.
-fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
+pub(crate) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
     catch_unwind(AssertUnwindSafe(read)).ok().flatten()
 }
 

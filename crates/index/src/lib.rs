@@ -4,6 +4,7 @@
 mod catalog;
 mod entry;
 pub mod graph;
+pub mod history;
 mod language;
 mod lexical;
 mod outline;
@@ -101,12 +102,7 @@ impl Index {
 
     /// Forgets the keyword index, so that the next update starts afresh. Vectors stay.
     pub fn discard(&self) -> Result<(), Error> {
-        match std::fs::remove_dir_all(self.lexical_folder()) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-                Err(Error::io(&self.folder)(error))
-            }
-            _ => Ok(()),
-        }
+        remove_folder(&self.lexical_folder())
     }
 
     /// The cached vectors that the model `model_id` made.
@@ -164,6 +160,13 @@ impl Snapshot {
     /// The note that replaces `entry`, if it is in this index.
     pub fn successor(&self, entry: &Entry) -> Option<&Entry> {
         self.entries.get(entry.summary.successor? as usize)
+    }
+}
+
+fn remove_folder(folder: &Path) -> Result<(), Error> {
+    match std::fs::remove_dir_all(folder) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io(folder)(error)),
+        _ => Ok(()),
     }
 }
 

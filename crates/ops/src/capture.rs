@@ -4,19 +4,17 @@ use std::time::Duration;
 
 use rutter_core::text::count;
 use rutter_vault::Vault;
-use rutter_vault::disk::Lock;
 use rutter_vault::settings::AutoSync;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::archive::Archive;
+use crate::background::{QUEUE_TIME, Queue};
 use crate::context::{Context, Cx, PATIENCE, Publish};
+use crate::history::{self, Pending, Place};
 use crate::library::{Library, Pace};
 use crate::operation::{Op, Reply};
-use crate::{Error, Exit, Screen, hook, mine, sessions, sync};
-
-/// How long a detached process waits for its turn.
-const QUEUE_TIME: Duration = Duration::from_secs(120);
+use crate::{Error, Exit, Screen, hook_log, mine, sessions, sync};
 
 /// Store the sessions that hooks have seen and that are not stored yet
 ///
@@ -52,18 +50,9 @@ impl Op for Capture {
         let faults = outcome
             .as_ref()
             .map_or_else(|error| vec![error.message.clone()], |done| done.faults.clone());
-        faults.iter().for_each(|fault| hook::log_failure(cx.environment, fault));
+        faults.iter().for_each(|fault| hook_log::log_failure(cx.environment, fault));
         outcome
     }
-}
-
-/// Starts a detached capture, unless one is waiting already and will see the same work.
-pub(crate) fn request(cx: &Context<'_>) -> Result<(), Error> {
-    if !Lock::is_held(&Queue::of(cx, "capture")?.waiting) {
-        cx.environment
-            .detach(cx.environment.named_vault().as_deref(), &["capture", "--background"]);
-    }
-    Ok(())
 }
 
 fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
@@ -72,6 +61,7 @@ fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
     // Records come first, since they make the project's page. A busy vault must not hold up digests.
     let early = sessions::drain(cx, &vault, Duration::ZERO).unwrap_or_default();
     let mut caught = Archive::of(cx)?.catch_up(cx, patience)?;
+    caught.faults.extend(history::index_sessions(cx, patience).err().map(|error| error.message));
     let late = sessions::drain(cx, &vault, patience)?;
     caught.faults.extend(late.faults);
     caught
@@ -92,7 +82,8 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     let Some(_turn) = Queue::of(cx, "upkeep")?.join()? else { return Ok(captured) };
     let vault = cx.home_vault()?;
     captured.faults.extend(sync_unasked(cx, &vault).err().map(|error| format!("sync: {error}")));
-    let library = Library::for_hooks(cx)?.with_archive(cx)?;
+    captured.faults.extend(index_history(cx).err().map(|error| format!("history: {error}")));
+    let library = Library::for_hooks(cx)?.with_documents(cx)?.with_archive(cx)?;
     library.discard(false, PATIENCE)?;
     let shelves = library.refresh(cx, Pace::Patient(PATIENCE))?;
     if let Some(model) = cx.installed_model(&cx.embedder_name())?
@@ -103,34 +94,19 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     Ok(captured)
 }
 
+/// Of the folder in which the hook fired.
+fn index_history(cx: &Context<'_>) -> Result<(), Error> {
+    let (place, repo) = Place::of_caller(cx)?;
+    history::discard(cx, &place, false, PATIENCE)?;
+    history::index_sessions(cx, PATIENCE)?;
+    let commits = |repo| history::index_commits(cx, &place, repo, Pending::All, PATIENCE).map(drop);
+    repo.iter().try_for_each(commits)
+}
+
 fn sync_unasked(cx: &Cx<'_, Publish>, vault: &Vault) -> Result<(), Error> {
     match vault.settings().map(|settings| settings.sync.auto).unwrap_or_default() {
         AutoSync::Off => Ok(()),
         auto => sync::run(cx, vault, auto == AutoSync::Sync, sync::DEADLINE).map(drop),
-    }
-}
-
-/// However many hooks fire, one process works and at most one waits to follow it.
-struct Queue {
-    waiting: std::path::PathBuf,
-    working: std::path::PathBuf,
-}
-
-impl Queue {
-    fn of(cx: &Context<'_>, name: &str) -> Result<Self, Error> {
-        let vault = rutter_core::hash::short(cx.home_folder()?.as_os_str().as_encoded_bytes(), 8);
-        let locks = cx.environment.data_folder()?.join("locks");
-        let lock = |stage| locks.join(format!("{name}-{vault}.{stage}"));
-        Ok(Self { waiting: lock("waiting"), working: lock("working") })
-    }
-
-    /// `None` if another process is next in line.
-    fn join(&self) -> Result<Option<Lock>, Error> {
-        // A hook that only looks at the lock holds it for an instant.
-        let Some(_place) = Lock::acquire(&self.waiting, Duration::from_millis(30))? else {
-            return Ok(None);
-        };
-        Ok(Lock::acquire(&self.working, QUEUE_TIME)?)
     }
 }
 

@@ -141,6 +141,12 @@ impl Context<'_> {
             .filter(|root| !self.environment.home().is_ok_and(|home| home == *root))
     }
 
+    /// The checkout around the current folder, unless it is a vault's own.
+    pub fn code_checkout(&self) -> Option<&Path> {
+        let root = self.checkout_around(&self.environment.folder);
+        root.filter(|root| !root.join(settings::FILE_NAME).exists())
+    }
+
     pub fn is_project_vault(&self, vault: &Vault) -> bool {
         self.project_vault_folder().is_some_and(|folder| folder == vault.root())
     }

@@ -18,7 +18,7 @@ use crate::library::{self, Coverage, Library};
 use crate::operation::{Op, Reply};
 use crate::project::Projects;
 use crate::screen::{BAD, CAUTION, FAINT, GOOD, STRONG};
-use crate::{Error, Exit, Screen, brief, connect, hook, inherited, privacy, sessions, sync};
+use crate::{Error, Exit, Screen, brief, connect, hook_log, inherited, privacy, sessions, sync};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// The first with `merge-tree --write-tree`.
@@ -152,7 +152,7 @@ fn ago(cx: &Context<'_>, time: Timestamp) -> String {
 /// `None` for a host that is not on this device.
 fn hooks(cx: &Context<'_>, host: Host) -> Result<Option<Check>, Error> {
     let (name, installed) = (host.name(), connect::installed(cx, host)?);
-    let fired = std::fs::read_to_string(hook::firing_file(cx.environment, host)?).ok();
+    let fired = std::fs::read_to_string(hook_log::firing_file(cx.environment, host)?).ok();
     let fired =
         fired.and_then(|time| time.trim().parse::<Timestamp>().ok()).map(|time| ago(cx, time));
     let again = format!("run `rutter connect {name}`");
@@ -183,8 +183,8 @@ fn hooks(cx: &Context<'_>, host: Host) -> Result<Option<Check>, Error> {
 }
 
 fn failures(cx: &Context<'_>) -> Result<Check, Error> {
-    let failures = hook::recent_failures(cx, RECENT);
-    let log = hook::log_file(cx.environment)?;
+    let failures = hook_log::recent_failures(cx, RECENT);
+    let log = hook_log::log_file(cx.environment)?;
     Ok(match failures.last() {
         None => ok("failures", "no hook has failed in the last week"),
         Some(last) => warning(

@@ -1,5 +1,5 @@
 //! What an agent is told after it writes a file: the faults of an edited note, and which notes
-//! cite the file. Each thing is told once in a session.
+//! cite the file. Each thing is told once to each agent.
 
 use std::path::{Path, PathBuf};
 
@@ -8,20 +8,20 @@ use rutter_core::text::{count, one_line};
 use rutter_core::{hash, injected};
 use rutter_vault::Vault;
 
-use crate::archive::{Archive, Injection, InjectionKind};
+use crate::archive::{Injection, InjectionKind, Usage};
 use crate::check::{self, Checker};
 use crate::context::Context;
 use crate::evidence::{Depth, Evidence, Verdict};
 use crate::library::{Library, Pace};
 use crate::standpoint::Reader;
 use crate::view::View;
-use crate::{Error, capture};
+use crate::{Error, background};
 
 const MOST_LINES: usize = 10;
 
 pub(crate) fn report(
     cx: &Context<'_>,
-    session: &str,
+    usage: &Usage,
     edited: &[PathBuf],
 ) -> Result<Option<String>, Error> {
     // A deleted file has no canonical form, but its folder may.
@@ -39,8 +39,7 @@ pub(crate) fn report(
     }
     lines.extend(citing(cx, &library, &files)?);
 
-    let usage = Archive::of(cx)?.usage(session);
-    let earlier = usage.injections();
+    let earlier = usage.shown().injections;
     let key = |line: &String| Some(hash::short(line.as_bytes(), 16));
     lines.retain(|line| {
         !earlier
@@ -96,7 +95,7 @@ fn citing(cx: &Context<'_>, library: &Library, files: &[PathBuf]) -> Result<Vec<
     for (shelf, fresh) in library.shelves.iter().zip(library.refresh(cx, Pace::Hurried)?) {
         let Some(vault) = &shelf.vault else { continue };
         if fresh.behind > 0 {
-            capture::request(cx)?;
+            background::request_capture(cx)?;
         }
         let (evidence, reader) = (Evidence::new(cx, vault, Depth::Glance), Reader::new(cx, vault));
         for (entry, citation) in fresh

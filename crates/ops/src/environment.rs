@@ -45,6 +45,13 @@ impl Environment {
         }
     }
 
+    /// From here on, this process keeps each repository's root commits in this cache folder.
+    pub fn cache_root_commits(&self) {
+        if let Ok(cache) = self.cache_folder() {
+            rutter_vault::git::cache_root_commits_in(cache.join("roots"));
+        }
+    }
+
     /// A variable that is set and not empty. Windows ignores letter case, and writes `Path`.
     pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
         let value = if cfg!(windows) {

@@ -20,7 +20,7 @@ use crate::operation::{Op, Reply};
 use crate::sessions::{self, Marker, Record};
 use crate::sync::Remains;
 use crate::view::View;
-use crate::{Error, Screen, project};
+use crate::{Error, Screen, history, project};
 
 /// Remove a session or a note for good: from the vault, the archive and the index
 ///
@@ -93,6 +93,9 @@ impl Op for Forget {
             .map(|vault| Shelf::of_vault(cx, vault, Root::ThisVault));
         let digests = Shelf::of_archive(cx)?.filter(|_| !reply.archive.is_empty());
         own.transpose()?.iter().chain(&digests).try_for_each(|shelf| shelf.purge(cx))?;
+        if reply.session.is_some() {
+            history::purge_session(cx)?;
+        }
         Ok(reply)
     }
 }

@@ -1,23 +1,22 @@
 //! What rutter does at each point of a session. Nothing here uses the network or waits for a lock.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rutter_core::secrets;
-use rutter_core::text::one_line;
+use rutter_core::failure;
 use rutter_hosts::{Event, Host, Moment, Source};
-use rutter_vault::disk;
 pub use rutter_vault::git::Curfew;
 use rutter_vault::git::Repo;
 
-use crate::archive::{self, Archive, Injection, InjectionKind};
-use crate::brief::{self, Audience};
+use crate::archive::{self, Archive, Injection, InjectionKind, Occasion};
+use crate::brief::{self, Audience, Given};
 use crate::context::{Context, Cx, Publish};
-use crate::{Environment, Error, capture, edited, opened, search, sessions};
+pub use crate::hook_log::log_failure;
+pub use crate::recall::Told;
+use crate::recall::{self, Cue, Listener};
+use crate::{Environment, Error, background, edited, hook_log, opened, resume, sessions};
 
 /// Git gets this share of a hook's time, which leaves enough to store what it has said.
 const GIT_SHARE: f32 = 0.6;
-const LOG_BYTES: u64 = 256 << 10;
 /// Codex may report a resumed session and its compaction as two starts, one right after the other.
 const REPEATED_START: jiff::SignedDuration = jiff::SignedDuration::from_secs(2);
 
@@ -25,13 +24,13 @@ const REPEATED_START: jiff::SignedDuration = jiff::SignedDuration::from_secs(2);
 pub fn time_allowed(moment: Moment) -> Duration {
     Duration::from_millis(match moment {
         Moment::Start | Moment::Subagent => 2_000,
-        Moment::Prompt | Moment::Edited => 1_500,
+        Moment::Prompt | Moment::BeforeTool | Moment::AfterTool => 1_500,
         Moment::Compact | Moment::End => 900,
     })
 }
 
-/// Acts on `event`, and gives the text to put before the model, if any.
-pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>, Error> {
+/// Acts on `event`, and gives what to put before the model, if anything.
+pub fn handle(environment: &Environment, event: &Event) -> Result<Option<Told>, Error> {
     if environment.is_worker() {
         return Ok(None);
     }
@@ -39,7 +38,9 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>
     let folder = event.folder.clone().unwrap_or_else(|| environment.folder.clone());
     let environment = &Environment { folder, ..environment.clone() };
     let cx = Cx::<Publish>::new(environment)?;
-    note_firing(&cx, event.host);
+    if event.moment != Moment::BeforeTool {
+        hook_log::note_firing(&cx, event.host);
+    }
     cx.home_folder()?;
     let or_log = |outcome: Result<(), Error>| {
         outcome.unwrap_or_else(|error| log_failure(environment, &error.message));
@@ -49,66 +50,119 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<String>
         or_log(sessions::observe(&cx, event, repo.as_ref(), deadline));
         repo
     };
+    let session = archive::id_of(&event.session);
+    let usage = Archive::of(&cx)?.usage(&session).of_agent(event.agent.as_deref());
+    let listener = Listener { host: event.host, session: &session, usage: &usage };
     match event.moment {
         Moment::Start => {
             let repo = observe();
             or_log(record_waiting(&cx));
-            let brief = brief_once(&cx, event, repo.as_ref(), Audience::Session);
-            or_log(capture::request(&cx));
+            let brief = brief_once(&cx, event, &listener, repo.as_ref(), Audience::Session);
+            or_log(background::request_capture(&cx));
             brief
         }
         Moment::Subagent => {
             let repo = Repo::discover(&environment.folder, deadline);
-            brief_once(&cx, event, repo.as_ref(), Audience::Subagent)
+            brief_once(&cx, event, &listener, repo.as_ref(), Audience::Subagent)
         }
         Moment::Prompt => match event.prompt.as_deref().filter(|_| event.can_inject()) {
-            Some(prompt) => search::recall(&cx, &archive::id_of(&event.session), prompt, observe),
+            Some(prompt) => recall::at_prompt(&cx, &listener, prompt, observe),
             None => Ok(observe().and(None)),
         },
-        Moment::Edited if event.can_inject() => {
-            let session = archive::id_of(&event.session);
-            match event.edited.is_empty() {
-                true => opened::report(&cx, &session, &event.read),
-                false => edited::report(&cx, &session, &event.edited),
-            }
-        }
-        Moment::Edited => Ok(None),
+        Moment::BeforeTool | Moment::AfterTool if !event.can_inject() => Ok(None),
+        Moment::BeforeTool => before_tool(&cx, event, &listener, &event.edited),
+        Moment::AfterTool => after_tool(&cx, event, &listener),
         Moment::Compact | Moment::End => {
             observe();
-            or_log(capture::request(&cx));
+            // Cursor does not start a session again after compacting it. Gemini sends this event
+            // before every call of the model.
+            if event.moment == Moment::Compact && event.host == Host::Cursor {
+                or_log(usage.note_compaction(cx.now()));
+            }
+            or_log(background::request_capture(&cx));
             record_waiting(&cx).map(|()| None)
         }
     }
 }
 
+fn before_tool(
+    cx: &Context<'_>,
+    event: &Event,
+    listener: &Listener<'_>,
+    files: &[std::path::PathBuf],
+) -> Result<Option<Told>, Error> {
+    recall::at_tool(cx, listener, &event.command.as_deref().map_or(Cue::Edit(files), Cue::Command))
+}
+
+fn after_tool(
+    cx: &Context<'_>,
+    event: &Event,
+    listener: &Listener<'_>,
+) -> Result<Option<Told>, Error> {
+    let of_notes = match (&event.edited[..], &event.read[..]) {
+        ([], []) => None,
+        ([], read) => opened::report(cx, listener.usage, read)?,
+        (edited, _) => edited::report(cx, listener.usage, edited)?,
+    };
+    let printed = event.command.as_deref().zip(event.output.as_deref());
+    let error = printed.filter(|(line, output)| failure::has_failed(line, output, event.failed));
+    let remedy = error.map(|(_, output)| recall::at_tool(cx, listener, &Cue::Failure(output)));
+    // A host that takes nothing before a tool still hears of a command once it has run, and of a
+    // file when it is read.
+    let late = (!event.host.injects_at(Moment::BeforeTool))
+        .then(|| before_tool(cx, event, listener, &[&event.read[..], &event.edited].concat()));
+    let of_history = [remedy.transpose()?.flatten(), late.transpose()?.flatten()];
+    let all = of_notes.map(|text| Told { text, notice: None }).into_iter();
+    Ok(all.chain(of_history.into_iter().flatten()).reduce(|first, next| Told {
+        text: format!("{}\n{}", first.text, next.text),
+        notice: first.notice.or(next.notice),
+    }))
+}
+
 fn brief_once(
     cx: &Context<'_>,
     event: &Event,
+    listener: &Listener<'_>,
     repo: Option<&Repo>,
     audience: Audience,
-) -> Result<Option<String>, Error> {
-    let Some((text, directives)) = brief::for_session(cx, repo, audience, event.host)? else {
+) -> Result<Option<Told>, Error> {
+    let usage = listener.usage;
+    let or_log = |outcome: Result<(), Error>| {
+        outcome.unwrap_or_else(|error| log_failure(cx.environment, &error.message));
+    };
+    let is_compacted = event.source == Source::Compact;
+    let earlier = usage.injections();
+    if is_compacted || event.source == Source::Clear {
+        or_log(usage.note_compaction(cx.now()));
+    }
+    let session = resume::Session { id: &event.session, is_compacted, shown: usage.shown() };
+    let Some(Given { text, directives, quoted }) =
+        brief::for_session(cx, repo, audience, event.host, Some(&session))?
+    else {
         return Ok(None);
     };
-    let usage = Archive::of(cx)?.usage(&archive::id_of(&event.session));
     let injection = Injection::new(InjectionKind::Brief, &text, cx.now());
-    let may_repeat = event.host == Host::Codex && event.source == Source::Compact;
-    if may_repeat && was_just_given(&injection, usage.injections()) {
+    if event.host == Host::Codex && is_compacted && was_just_given(&injection, earlier) {
         return Ok(None);
     }
+    let notice = quoted.first().map(|first| match first.moment {
+        Some(Occasion::AfterCompaction) => "rutter recalled what you decided in this session",
+        _ => "rutter recalled where the work stood",
+    });
+    let notice = notice.filter(|_| cx.home_vault().is_ok_and(|vault| vault.recall().notice));
     let given = |(place, line): (String, String)| Injection {
         reference: Some(place),
+        hashes: Injection::hashes_of(&line),
         ..Injection::new(InjectionKind::Directive, &line, cx.now())
     };
-    let injections: Vec<Injection> =
-        [injection].into_iter().chain(directives.into_iter().map(given)).collect();
-    usage.add(&injections).unwrap_or_else(|error| log_failure(cx.environment, &error.message));
-    Ok(Some(text))
+    let parts = directives.into_iter().map(given).chain(quoted);
+    or_log(usage.add(&[injection].into_iter().chain(parts).collect::<Vec<_>>()));
+    Ok(Some(Told { text, notice: notice.map(Into::into) }))
 }
 
 /// Whether the last injection was this brief, a moment ago, at a resume: that is, not the first.
 fn was_just_given(brief: &Injection, mut earlier: Vec<Injection>) -> bool {
-    earlier.retain(|one| one.kind != InjectionKind::Directive);
+    earlier.retain(|one| one.kind != InjectionKind::Directive && !one.is_in_brief());
     let [_, .., last] = &earlier[..] else { return false };
     (last.kind, last.chars) == (brief.kind, brief.chars)
         && brief.time.duration_since(last.time) < REPEATED_START
@@ -126,40 +180,4 @@ fn record_waiting(cx: &Cx<'_, Publish>) -> Result<(), Error> {
         Err(error) if error.code != "busy" => Err(error),
         _ => Ok(()),
     }
-}
-
-/// Holds the time at which a hook of `host` last fired.
-pub(crate) fn firing_file(environment: &Environment, host: Host) -> Result<PathBuf, Error> {
-    Ok(environment.data_folder()?.join("fired").join(host.name()))
-}
-
-fn note_firing(cx: &Context<'_>, host: Host) {
-    if let Ok(file) = firing_file(cx.environment, host) {
-        // Only `doctor` reads it.
-        let _ = disk::jot(&file, format!("{:.0}\n", cx.now()).as_bytes());
-    }
-}
-
-pub(crate) fn log_file(environment: &Environment) -> Result<PathBuf, Error> {
-    Ok(environment.data_folder()?.join("hooks.log"))
-}
-
-/// The failures logged within `period`, oldest first.
-pub(crate) fn recent_failures(cx: &Context<'_>, period: jiff::SignedDuration) -> Vec<String> {
-    let log = log_file(cx.environment).ok().and_then(|file| std::fs::read_to_string(file).ok());
-    let recent = |line: &str| {
-        let (time, message) = line.split_once(' ')?;
-        (cx.now().duration_since(time.parse().ok()?) < period).then(|| message.to_owned())
-    };
-    log.unwrap_or_default().lines().filter_map(recent).collect()
-}
-
-/// A hook has nowhere else to report to, so a failure to log is dropped.
-pub fn log_failure(environment: &Environment, message: &str) {
-    let Ok(file) = log_file(environment) else { return };
-    if file.metadata().is_ok_and(|file| file.len() > LOG_BYTES) {
-        let _ = std::fs::rename(&file, file.with_extension("old.log"));
-    }
-    let line = format!("{:.0} {}\n", (environment.clock)(), one_line(&secrets::redact(message)));
-    let _ = disk::append(&file, line.as_bytes());
 }

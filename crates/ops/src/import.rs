@@ -20,7 +20,7 @@ use crate::context::{Context, Cx, PATIENCE, Read};
 use crate::index::Skipped;
 use crate::operation::{Op, Reply};
 use crate::project::Identity;
-use crate::{Error, Exit, Screen, Unit, capture};
+use crate::{Error, Exit, Screen, Unit, background, history};
 
 const FILES_LISTED: usize = 10;
 
@@ -109,8 +109,9 @@ impl Op for Import {
         }
         report(total);
         (reply.sessions, reply.unchanged) = (grown.len(), known.len() - grown.len());
+        history::index_sessions(cx, PATIENCE)?;
         if reply.sessions > 0 && vault.is_some() {
-            capture::request(cx)?;
+            background::request_capture(cx)?;
         }
         let Some(first) = faults.first() else { return Ok(reply) };
         let (left, done) = (count(faults.len(), "transcript"), count(reply.sessions, "session"));

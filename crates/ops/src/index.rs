@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::context::{Context, Cx, Read};
-use crate::library::{Coverage, Embedding, Library, Pace, Refreshed};
+use crate::history::{self, History, Key, Pending, Place};
+use crate::library::{Coverage, Embedding, Library, Pace, Refreshed, Shelf};
 use crate::operation::{Op, Reply};
 use crate::screen::CAUTION;
 use crate::{Error, Screen, Unit};
@@ -20,7 +21,8 @@ const BACKGROUND_TIME: Duration = Duration::from_secs(30 * 60);
 /// Bring the index up to date, and wait for the embeddings
 ///
 /// You never have to run this: a search first picks up what changed, and embeddings fill in from
-/// a background process. An interrupted run carries on where it stopped.
+/// a background process. It covers past sessions too, and the current repository's commits and
+/// documents. An interrupted run carries on where it stopped.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Index {
@@ -48,6 +50,10 @@ pub(crate) struct Indexed {
     changed: usize,
     /// Files of the archive, which is indexed with the home vault.
     digests: usize,
+    /// The current repository's Markdown files.
+    documents: usize,
+    /// The current repository's.
+    commits: usize,
     skipped: Vec<Skipped>,
     /// Absent with `--keyword`, or without a model.
     embeddings: Option<Coverage>,
@@ -68,7 +74,11 @@ impl Op for Index {
     fn run(self, cx: &Cx<'_, Read>) -> Result<Indexed, Error> {
         let mut library = Library::open(cx)?;
         // Whoever indexes some other folder should not wait for years of sessions.
-        if self.background.is_some() || cx.is_home(&library.vault) {
+        let has_history = library.has_history(cx);
+        if has_history {
+            library = library.with_documents(cx)?;
+        }
+        if self.background.is_some() || has_history {
             library = library.with_archive(cx)?;
         }
         match self.background {
@@ -78,6 +88,13 @@ impl Op for Index {
         }
         let shelves = library.refresh(cx, Pace::Exhaustive)?;
         let mut faults = library.faults.clone();
+        let commits = match has_history && self.background != Some(Background::Archive) {
+            true => self.index_history(cx).unwrap_or_else(|error| {
+                faults.push(format!("turns or commits are not indexed: {error}"));
+                0
+            }),
+            false => 0,
+        };
         let embeddings = if self.keyword {
             None
         } else if self.background.is_some() {
@@ -102,18 +119,36 @@ impl Op for Index {
                 reason: reason.into(),
             })
         });
-        let of_kind = |archive: bool| {
+        let of_kind = |is_it: fn(&Shelf) -> bool| {
             let all = shelves.iter().zip(&library.shelves);
-            all.filter(move |(_, shelf)| shelf.is_archive() == archive).map(|(fresh, _)| fresh)
+            all.filter(move |(_, shelf)| is_it(shelf)).map(|(fresh, _)| fresh)
         };
+        let files = |is_it| of_kind(is_it).map(|fresh| fresh.snapshot.notes().count()).sum();
+        let is_notes = |shelf: &Shelf| !shelf.is_archive() && !shelf.is_documents();
         Ok(Indexed {
-            notes: of_kind(false).map(|fresh| fresh.snapshot.notes().count()).sum(),
-            changed: of_kind(false).map(|fresh| fresh.changed).sum(),
-            digests: of_kind(true).map(|fresh| fresh.snapshot.notes().count()).sum(),
+            notes: files(is_notes),
+            changed: of_kind(is_notes).map(|fresh| fresh.changed).sum(),
+            digests: files(Shelf::is_archive),
+            documents: files(Shelf::is_documents),
+            commits,
             skipped: skipped.collect(),
             embeddings,
             degraded: (!faults.is_empty()).then(|| faults.join("; ")),
         })
+    }
+}
+
+impl Index {
+    /// Gives the number of commits.
+    fn index_history(&self, cx: &Context<'_>) -> Result<usize, Error> {
+        let (place, repo) = Place::of_caller(cx)?;
+        let patience = if self.background.is_some() { Duration::ZERO } else { Duration::MAX };
+        history::discard(cx, &place, self.rebuild, patience)?;
+        history::index_sessions(cx, patience)?;
+        if let Some(repo) = &repo {
+            history::index_commits(cx, &place, repo, Pending::All, patience)?;
+        }
+        Ok(History::of_commits(cx, &place)?.count(&Key::Commit))
     }
 }
 
@@ -189,14 +224,13 @@ impl Reply for Indexed {
             .map(|coverage| format!(", {} embedded", count(coverage.embedded, "passage")));
         let skipped: String =
             self.skipped.iter().map(|skipped| skipped.line(screen, "skipped")).collect();
+        let others = [(self.digests, "digest"), (self.documents, "document"), (self.commits, "commit")];
+        let others = others.into_iter().filter(|(number, _)| *number > 0);
+        let mut kinds = vec![count(self.notes, "note")];
+        kinds.extend(others.map(|(number, noun)| count(number, noun)));
         format!(
-            "{skipped}{}{} indexed, {} changed{}\n",
-            count(self.notes, "note"),
-            if self.digests > 0 {
-                format!(" and {}", count(self.digests, "digest"))
-            } else {
-                String::new()
-            },
+            "{skipped}{} indexed, {} changed{}\n",
+            rutter_core::text::listed(&kinds),
             self.changed,
             embedded.unwrap_or_default()
         )

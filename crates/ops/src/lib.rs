@@ -1,6 +1,7 @@
 //! Everything that rutter does, as operations: a request goes in, a reply comes out, nothing prints.
 
 mod archive;
+mod background;
 mod backup;
 mod brief;
 mod capture;
@@ -22,7 +23,9 @@ mod gate;
 mod generated;
 mod graph;
 mod guide;
+mod history;
 pub mod hook;
+mod hook_log;
 mod import;
 mod index;
 mod inherited;
@@ -37,6 +40,8 @@ mod page;
 mod period;
 mod privacy;
 mod project;
+mod recall;
+mod resume;
 mod screen;
 mod search;
 mod sessions;
@@ -63,6 +68,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<search::Search>(),
     Operation::of::<show::Show>(),
     Operation::of::<brief::Brief>(),
+    Operation::of::<recall::Recall>(),
     Operation::of::<sessions::Sessions>(),
     Operation::of::<gate::Remember>(),
     Operation::of::<gate::Inbox>(),
@@ -153,6 +159,12 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::of::<index::Index>(),
     Operation::of::<capture::Capture>(),
 ];
+
+impl Operation {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        OPERATIONS.iter().chain(page::OPERATIONS).find(|known| known.name == name)
+    }
+}
 
 /// The first words of operations with two-word names, and what each is for.
 pub const GROUPS: &[(&str, &str)] = &[

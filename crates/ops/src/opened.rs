@@ -1,5 +1,5 @@
 //! What an agent is told when it reads a file, which it does before it changes one: the decisions
-//! that are attached to it. Each is told once in a session.
+//! that are attached to it. Each is told once to each agent.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use rutter_core::injected;
 use rutter_core::text::count;
 use rutter_vault::git;
 
-use crate::archive::{Archive, Injection, InjectionKind};
+use crate::archive::{Injection, InjectionKind, Usage};
 use crate::code::memory::{Attached, Memory, Target};
 use crate::context::Context;
 use crate::evidence::Depth;
@@ -20,7 +20,7 @@ const HEAD: &str = "From the user's rutter vault: notes attached to the file jus
 
 pub(crate) fn report(
     cx: &Context<'_>,
-    session: &str,
+    usage: &Usage,
     read: &[PathBuf],
 ) -> Result<Option<String>, Error> {
     let files: Vec<PathBuf> = read
@@ -46,8 +46,7 @@ pub(crate) fn report(
     };
     let targets: Vec<Target> = files.iter().filter_map(target).collect();
     let memory = Memory::open(cx, &library, root, Depth::Glance)?;
-    let usage = Archive::of(cx)?.usage(session);
-    let (earlier, mut notes) = (usage.injections(), memory.citing(&targets));
+    let (earlier, mut notes) = (usage.shown().injections, memory.citing(&targets));
     notes.extend(memory.governing(&targets));
     let mut seen = foldhash::HashSet::default();
     notes.retain(|Attached { place: (root, path), reference, .. }| {

@@ -95,10 +95,6 @@ impl Operation {
             reply_schema: || schema_for!(O::Reply),
         }
     }
-
-    pub fn named(name: &str) -> Option<&'static Self> {
-        crate::OPERATIONS.iter().chain(crate::page::OPERATIONS).find(|known| known.name == name)
-    }
 }
 
 fn answer<O: Op>(request: O, environment: &Environment, screen: &Screen) -> Result<Answer, Error> {

@@ -125,6 +125,12 @@ impl Page {
         names.chain(self.remotes.iter().map(String::as_str)).map(fold).collect()
     }
 
+    /// What a checkout of this project would say of itself.
+    pub fn identity(&self) -> Identity {
+        let (remotes, root_commits) = (Some(self.remotes.clone()), self.root_commits.clone());
+        Identity { name: self.title.clone(), remotes, root_commits }
+    }
+
     /// The vault folder in which the project's notes and charters lie.
     pub fn area(&self) -> Option<String> {
         path::inside(&self.note.frontmatter.text("area")?).filter(|area| !area.is_empty())

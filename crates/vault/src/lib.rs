@@ -78,6 +78,10 @@ impl Vault {
         self.settings().map(|settings| settings.thresholds).unwrap_or_default()
     }
 
+    pub fn recall(&self) -> settings::Recall {
+        self.settings().map(|settings| settings.recall.clone()).unwrap_or_default()
+    }
+
     pub fn search_mode(&self) -> settings::SearchMode {
         self.settings().map(|settings| settings.search.mode).unwrap_or_default()
     }

@@ -59,9 +59,20 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// What the query's words in the note's body add.
-    pub fn in_body(&self) -> f32 {
-        self.lines + self.passage + self.note
+    /// For a short text that is ranked among the notes without being in their index, such as a
+    /// commit's message. The first three are shares of a perfect match of the query's words.
+    pub fn of_text(passage: f32, whole: f32, title: f32, cosine: Option<f32>) -> Self {
+        let meaning = |cosine: f32| {
+            (PASSAGE_MEANING + NOTE_MEANING) * cosine.max(0.0) + substance(SUBSTANTIAL_WORDS / 4)
+        };
+        Self {
+            lines: SPAN * passage,
+            passage: PASSAGE * passage,
+            note: NOTE * whole,
+            title: HEAD * title,
+            meaning: cosine.map_or(0.0, meaning),
+            ..Self::default()
+        }
     }
 
     pub fn total(&self) -> f32 {

@@ -138,6 +138,16 @@ impl Query {
         self.pieces().any(|piece| piece.excluded)
     }
 
+    /// Whether a text that is in no index holds every quoted phrase, and nothing that is excluded.
+    pub fn allows(&self, text: &str) -> bool {
+        let mut terms = Vec::new();
+        Analyzer::default().words(text, |word| terms.push(word.main().to_owned()));
+        self.pieces().filter(|piece| piece.quoted || piece.excluded).all(|piece| {
+            let phrase = piece.phrase();
+            terms.windows(phrase.len()).any(|row| row == phrase) != piece.excluded
+        })
+    }
+
     /// Where the words that the query seeks stand in `text`.
     pub fn matches_in(&self, text: &str) -> Vec<Range<usize>> {
         let sought = self.sought();

@@ -22,7 +22,7 @@ use rutter_core::reference::Part;
 use rutter_core::text::{LineSpan, Lines, count, slice};
 use rutter_vault::disk::{self, Lock};
 pub(crate) use turns::Turn;
-pub(crate) use usage::{Injection, Kind as InjectionKind};
+pub(crate) use usage::{Injection, Kind as InjectionKind, Occasion, Shown, Usage};
 
 use crate::context::Context;
 use crate::sessions::Marker;

@@ -4,6 +4,8 @@
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
+use rutter_core::said;
+use rutter_core::text::one_line;
 use rutter_hosts::transcript::{Content, Entry};
 use rutter_vault::disk;
 use schemars::JsonSchema;
@@ -25,6 +27,19 @@ pub(crate) enum Kind {
     Warning,
 }
 
+/// The moment at which something was recalled.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Occasion {
+    Start,
+    Prompt,
+    BeforeTool,
+    AfterFailure,
+    AfterCompaction,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Injection {
     #[schemars(with = "String")]
@@ -37,16 +52,57 @@ pub(crate) struct Injection {
     /// The folder to which `path` is relative.
     pub root: Option<String>,
     pub path: Option<String>,
-    /// Whether the agent then read the note. Known only from a digested transcript.
+    /// Whether the agent then read it, named it, or ran the command that it gave. Known only from a
+    /// digested transcript.
     #[serde(default)]
     pub opened: bool,
+    #[serde(default)]
+    pub moment: Option<Occasion>,
+    /// The subagent that was given it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// Of each sentence or command in it, so that none is shown twice.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hashes: Vec<u32>,
+}
+
+/// A line of the log after which an agent no longer has what it was given.
+#[derive(Serialize, Deserialize)]
+struct Compaction {
+    compacted: Timestamp,
+    agent: Option<String>,
 }
 
 pub(crate) struct Usage {
     pub(super) file: PathBuf,
+    agent: Option<String>,
 }
 
-/// Watches a transcript for the recalled notes that have not been opened yet.
+/// What one agent has been given, and still has in its context.
+#[derive(Default)]
+pub(crate) struct Shown {
+    pub injections: Vec<Injection>,
+    /// When its context was last compacted.
+    pub compacted: Option<Timestamp>,
+}
+
+impl Shown {
+    pub fn has(&self, hash: u32) -> bool {
+        self.injections.iter().any(|one| one.hashes.contains(&hash))
+    }
+
+    pub fn has_reference(&self, reference: &str) -> bool {
+        self.injections.iter().any(|one| one.reference.as_deref() == Some(reference))
+    }
+
+    /// The characters that count against the session's budget. A brief has a budget of its own.
+    pub fn spent(&self) -> usize {
+        let recalled = self.injections.iter().filter(|one| one.kind == Kind::Recall);
+        recalled.filter(|one| !one.is_in_brief()).map(|one| one.chars).sum()
+    }
+}
+
+/// Watches a transcript for signs that the agent has used what was recalled.
 pub(super) struct Unopened {
     usage: Usage,
     injections: Vec<Injection>,
@@ -62,7 +118,45 @@ impl Injection {
             root: None,
             path: None,
             opened: false,
+            moment: None,
+            agent: None,
+            hashes: Vec::new(),
         }
+    }
+
+    /// Of `words` that a session or a commit has, shown as `text`.
+    pub fn quoting(
+        reference: String,
+        words: &str,
+        text: &str,
+        moment: Occasion,
+        time: Timestamp,
+    ) -> Self {
+        Self {
+            reference: Some(reference),
+            moment: Some(moment),
+            hashes: Self::hashes_of(words),
+            ..Self::new(Kind::Recall, text, time)
+        }
+    }
+
+    /// Whether it is a part of a brief, whose own line counts its characters too.
+    pub fn is_in_brief(&self) -> bool {
+        matches!(self.moment, Some(Occasion::Start | Occasion::AfterCompaction))
+    }
+
+    pub fn hash(text: &str) -> u32 {
+        xxhash_rust::xxh3::xxh3_64(one_line(text).as_bytes()) as u32
+    }
+
+    pub fn hashes_of(words: &str) -> Vec<u32> {
+        said::sentences(words).iter().map(|sentence| Self::hash(sentence)).collect()
+    }
+
+    /// The start of the id of the session or commit that it quotes.
+    fn quoted_id(&self) -> Option<&str> {
+        let reference = self.reference.as_ref().filter(|_| self.path.is_none())?;
+        reference.split_once(':')?.1.get(..8)
     }
 
     pub fn is_of(&self, root: &str, path: &str) -> bool {
@@ -81,7 +175,32 @@ impl Injection {
 
 impl Usage {
     pub(super) fn at(file: PathBuf) -> Self {
-        Self { file }
+        Self { file, agent: None }
+    }
+
+    /// A subagent's hooks carry its parent's session, but it has a context of its own.
+    pub fn of_agent(self, agent: Option<&str>) -> Self {
+        Self { agent: agent.map(Into::into), ..self }
+    }
+
+    pub fn shown(&self) -> Shown {
+        let (bytes, mut shown) = (std::fs::read(&self.file).unwrap_or_default(), Shown::default());
+        for line in bytes.split(|&byte| byte == b'\n') {
+            if let Ok(one) = state::parse::<Injection>(&self.file, line) {
+                shown.injections.extend((one.agent == self.agent && !one.opened).then_some(one));
+            } else if let Ok(Compaction { compacted, agent }) = state::parse(&self.file, line)
+                && agent == self.agent
+            {
+                shown = Shown { injections: Vec::new(), compacted: Some(compacted) };
+            }
+        }
+        shown
+    }
+
+    /// From here on, what was shown may be shown again.
+    pub fn note_compaction(&self, compacted: Timestamp) -> Result<(), Error> {
+        let line = state::encode(&Compaction { compacted, agent: self.agent.clone() });
+        Ok(disk::append(&self.file, &line)?)
     }
 
     /// A later line with `opened` amends the injection of the same note.
@@ -92,6 +211,7 @@ impl Usage {
         for line in lines.filter_map(|line| state::parse::<Injection>(&self.file, line).ok()) {
             let same = |known: &&mut Injection| {
                 (known.kind, &known.root, &known.path) == (line.kind, &line.root, &line.path)
+                    && (line.path.is_some() || known.reference == line.reference)
             };
             match injections.iter_mut().find(same).filter(|_| line.opened) {
                 Some(known) => known.opened = true,
@@ -105,7 +225,9 @@ impl Usage {
         if injections.is_empty() {
             return Ok(());
         }
-        let lines: Vec<u8> = injections.iter().flat_map(state::encode).collect();
+        let encode =
+            |one: &Injection| state::encode(&Injection { agent: self.agent.clone(), ..one.clone() });
+        let lines: Vec<u8> = injections.iter().flat_map(encode).collect();
         Ok(disk::append(&self.file, &lines)?)
     }
 
@@ -119,14 +241,19 @@ impl Usage {
 impl Unopened {
     pub fn observe(&mut self, entry: &Entry) {
         for injection in &mut self.injections {
-            let (Some(root), Some(path)) = (&injection.root, &injection.path) else { continue };
+            let path = injection.root.as_ref().zip(injection.path.as_ref());
+            let name = injection.quoted_id().or(injection.path.as_deref());
+            let names = |text: &str| name.is_some_and(|name| text.contains(name));
             let names_it = match &entry.content {
-                Content::Read(file) | Content::Edited(file) => {
-                    std::path::Path::new(root).join(path).ends_with(file)
+                Content::Read(file) | Content::Edited(file) => path
+                    .is_some_and(|(root, path)| std::path::Path::new(root).join(path).ends_with(file)),
+                Content::Command(line) => {
+                    let is_remedy = injection.moment == Some(Occasion::AfterFailure)
+                        && injection.hashes.contains(&Injection::hash(line));
+                    is_remedy || names(line)
                 }
-                Content::Command(text) | Content::Tool { input: text, .. } => {
-                    text.contains(path.as_str())
-                }
+                Content::Tool { input, .. } => names(input),
+                Content::Agent(text) => path.is_none() && names(text),
                 _ => false,
             };
             injection.opened |=

@@ -19,12 +19,14 @@ use sections::Scene;
 use serde::{Deserialize, Serialize};
 pub(crate) use survey::{Kind as RecordKind, Survey, Written};
 
+use crate::archive::Injection;
 use crate::context::{Context, Cx, PATIENCE, Read};
+use crate::history::Place;
 use crate::operation::{Op, Reply};
 use crate::project::{Page, Project, Projects};
 use crate::screen::{FAINT, STRONG};
 use crate::standpoint::Standpoint;
-use crate::{Error, Screen, inherited};
+use crate::{Error, Screen, inherited, resume};
 
 const DEFAULT_BUDGET: usize = 4_000;
 /// Enough for the head and the line that says what was left out.
@@ -114,7 +116,14 @@ impl Op for Brief {
             name: page.title.clone(),
             page: page.path.clone(),
         };
-        let scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo.as_ref())?;
+        let mut scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo.as_ref())?;
+        if !self.subagent {
+            let place = match project.as_ref().filter(|_| self.project.is_some()) {
+                Some(project) => Place::of_named(&vault, &projects, project),
+                None => Place::of(cx, Some(&vault), &projects, repo.as_ref()),
+            };
+            scene.past = resume::at_start(cx, &vault, &place, repo.as_ref(), None)?;
+        }
         let audience = if self.subagent { Audience::Subagent } else { Audience::Session };
         let budget = self.budget.unwrap_or_else(|| budget_of(&vault, audience));
         let (text, parts) = compose(&scene, audience, budget);
@@ -155,8 +164,13 @@ fn named<'a>(
     })
 }
 
-/// A brief's text, and each directive in it with its line.
-pub(crate) type Given = (String, Vec<(String, String)>);
+pub(crate) struct Given {
+    pub text: String,
+    /// Each directive in it, with its line.
+    pub directives: Vec<(String, String)>,
+    /// What it quotes of sessions and commits.
+    pub quoted: Vec<Injection>,
+}
 
 /// The brief for a session in `repo`, unless there is nothing to tell.
 pub(crate) fn for_session(
@@ -164,18 +178,34 @@ pub(crate) fn for_session(
     repo: Option<&Repo>,
     audience: Audience,
     host: Host,
+    session: Option<&resume::Session<'_>>,
 ) -> Result<Option<Given>, Error> {
     let vault = cx.home_vault()?;
     let projects = Projects::load(&vault);
     let project = repo.and_then(|repo| projects.of_repo(repo));
-    let mut scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo)?;
+    let past = || {
+        let place = Place::of(cx, Some(&vault), &projects, repo);
+        place.note(cx);
+        resume::at_start(cx, &vault, &place, repo, session)
+    };
+    // It waits for git, which the survey of the vault does not.
+    let (scene, past) = std::thread::scope(|scope| {
+        let past = (audience == Audience::Session).then(|| scope.spawn(past));
+        let scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo);
+        (scene, past.and_then(|past| past.join().ok()))
+    });
+    let mut scene = scene?;
+    scene.past = past.transpose()?.unwrap_or_default();
     scene.is_oriented = host == Host::Claude
         && audience == Audience::Session
         && inherited::hooks::orients_here(cx, vault.root());
     let text = compose(&scene, audience, budget_of(&vault, audience)).0;
     let mut directives = scene.directive_lines();
     directives.retain(|(_, line)| text.contains(line));
-    Ok((!text.is_empty()).then_some((text, directives)))
+    let lines = scene.past.into_iter().flat_map(|section| section.lines);
+    let quoted = lines.filter(|line| text.contains(&line.text)).filter_map(|line| line.quotes);
+    let quoted = quoted.collect();
+    Ok((!text.is_empty()).then_some(Given { text, directives, quoted }))
 }
 
 /// Whether the budget leaves room to tell a session what the vault holds. `None` if it is empty.

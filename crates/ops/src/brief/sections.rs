@@ -19,7 +19,7 @@ use crate::evidence::{Depth, Evidence};
 use crate::project::{Page, Project, Projects};
 use crate::standpoint::{Standpoint, is_withheld};
 use crate::tasks::Task;
-use crate::{Error, sessions};
+use crate::{Error, resume, sessions};
 
 pub(super) const LAYOUT: &str = "The vault";
 const DIRECTIVE_CHARS: usize = 400;
@@ -51,6 +51,8 @@ pub(super) struct Scene<'a> {
     pub fault: Option<String>,
     /// An older hook tells this session the home vault's layout, goals, identity and methodology.
     pub is_oriented: bool,
+    /// What past sessions and commits have to say.
+    pub past: Vec<resume::Section>,
     stale: OnceCell<Vec<String>>,
     team_projects: Projects,
     standpoint: Standpoint,
@@ -104,6 +106,7 @@ impl<'a> Scene<'a> {
             sources,
             fault,
             is_oriented: false,
+            past: Vec::new(),
             stale: OnceCell::new(),
         })
     }
@@ -119,8 +122,8 @@ impl<'a> Scene<'a> {
             head.extend(page.map(|page| {
                 format!("\nIts page: {}", self.sources[0].vault.root().join(&page.path).display())
             }));
-            head += "\nTo ask more: rutter search \"a question\" (--scope sessions for past \
-                     conversations), rutter show REF";
+            head += "\nTo ask more: rutter search \"a question\" (notes, documents, past \
+                     sessions and commits), rutter show REF";
         }
         head + "\n"
     }
@@ -131,6 +134,13 @@ impl<'a> Scene<'a> {
         if audience == Audience::Session {
             let why = "The project's page says what comes next.";
             parts.push(part("Next steps", why, self.of_pages("Next steps", "next_steps")));
+            parts.extend(self.past.iter().map(|section| {
+                let lines = section.lines.iter().map(|line| {
+                    let quoted = line.quotes.as_ref().and_then(|quoted| quoted.reference.clone());
+                    (quoted.unwrap_or_default(), vec![line.text.clone()])
+                });
+                part(section.title, section.why, lines)
+            }));
             let records = self
                 .project
                 .map(|project| activity::lines(sessions::recent(&self.sources[0].vault, project)));

@@ -5,7 +5,7 @@ use rutter_core::text::count;
 
 use super::sections::Scene;
 use super::survey::Kind;
-use crate::{hook, sessions, sync};
+use crate::{hook_log, sessions, sync};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
@@ -44,7 +44,7 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
     if sync::last(cx, &home.vault).is_some_and(|last| last.error.is_some()) {
         lines.push("the last sync failed: `rutter doctor` says why".into());
     }
-    let (waiting, failures) = (sessions::waiting(cx), hook::recent_failures(cx, RECENT).len());
+    let (waiting, failures) = (sessions::waiting(cx), hook_log::recent_failures(cx, RECENT).len());
     if waiting > 0 {
         lines.push(format!(
             "{} not yet recorded in the vault: `rutter capture` tries again",

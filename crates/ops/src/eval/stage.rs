@@ -14,10 +14,12 @@ use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk};
 use tempfile::TempDir;
 
+use crate::archive::Archive;
+use crate::recall::{self, Listener};
 use crate::brief::{self, Audience};
 use crate::context::{Context, PATIENCE};
 use crate::library::{Library, Pace};
-use crate::{Environment, Error, search};
+use crate::{Environment, Error};
 
 /// These would lead git from the copy back to the user's checkout.
 const GIT_PLACES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
@@ -109,10 +111,12 @@ impl Stage {
         Library::for_hooks(&cx)?.refresh(&cx, Pace::Patient(PATIENCE))?;
         let repo = Repo::discover(&self.hooks.folder, Instant::now() + PATIENCE);
         // Claude's brief may leave out what a vault's own hooks would say, and those do not run.
-        let brief = brief::for_session(&cx, repo.as_ref(), Audience::Session, Host::Codex)?;
+        let brief = brief::for_session(&cx, repo.as_ref(), Audience::Session, Host::Codex, None)?;
         let session = format!("probe-{}", self.sessions.replace(self.sessions.get() + 1));
-        let recalled = search::recall(&cx, &session, prompt, || repo)?;
-        let parts = brief.map(|(text, _)| text).into_iter().chain(recalled);
+        let usage = Archive::of(&cx)?.usage(&session);
+        let listener = Listener { host: Host::Codex, session: &session, usage: &usage };
+        let recalled = recall::at_prompt(&cx, &listener, prompt, || repo)?.map(|told| told.text);
+        let parts = brief.map(|given| given.text).into_iter().chain(recalled);
         Ok(parts.map(|part| part + "\n\n").collect())
     }
 

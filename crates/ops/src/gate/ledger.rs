@@ -12,7 +12,7 @@ use rutter_vault::{Vault, disk};
 use super::Outcome;
 use crate::context::Context;
 use crate::view::{Content, View};
-use crate::{Error, capture};
+use crate::{Error, background};
 
 /// After this, `undo` depends on git.
 const KEPT: Duration = Duration::from_hours(90 * 24);
@@ -55,7 +55,7 @@ pub(super) fn apply(
         && cx.is_home(&view.vault)
     {
         // The change is made, and the next session's start commits it if this fails.
-        let _ = capture::request(cx);
+        let _ = background::request_capture(cx);
     }
     Ok(Outcome { receipt, ..Outcome::of(view) })
 }

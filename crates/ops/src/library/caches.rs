@@ -30,6 +30,7 @@ impl Caches<'_> {
         self.guarded.is_none_or(|library| {
             let shelf = &library.shelves[shelf];
             !(shelf.is_archive()
+                || shelf.is_documents()
                 || shelf.vault.as_ref().is_some_and(|vault| vault.is_private(&entry.path))
                 || asks_for_privacy(&entry.fields))
         })

@@ -1,7 +1,8 @@
-//! What one search draws on: a vault, its companion, collections and the archive, each folder with
-//! an index of its own.
+//! What one search draws on: a vault, its companion, collections, the repository's documents and the
+//! archive, each folder with an index of its own.
 
 mod caches;
+mod documents;
 mod embedding;
 pub(crate) mod methodology;
 mod models;
@@ -204,7 +205,9 @@ impl Library {
 
     pub fn is_curated(&self, shelf: usize, note: &str) -> bool {
         let shelf = &self.shelves[shelf];
-        !shelf.is_archive() && shelf.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
+        !shelf.is_archive()
+            && !shelf.is_documents()
+            && shelf.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
     }
 
     pub fn list(&self, shelf: usize) -> Result<Listing, Error> {
@@ -214,6 +217,8 @@ impl Library {
                 !note.location.starts_with(self.vault.root())
                     && self.collection_of(shelf, &note.path).is_some()
             });
+        } else if self.shelves[shelf].is_documents() {
+            self.keep_documents(&self.shelves[shelf].folder, &mut listing);
         }
         Ok(listing)
     }

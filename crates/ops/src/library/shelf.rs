@@ -1,4 +1,4 @@
-//! One indexed folder: a vault, a collection or the archive.
+//! One indexed folder: a vault, a collection, a repository's documents or the archive.
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -80,6 +80,10 @@ impl Shelf {
         self.root == Root::Session
     }
 
+    pub fn is_documents(&self) -> bool {
+        matches!(self.root, Root::Repo(_))
+    }
+
     pub fn list(&self) -> Result<Listing, Error> {
         Ok(self.vault.as_ref().map_or_else(|| walk::walk(&self.folder), Vault::walk)?)
     }
@@ -93,6 +97,14 @@ impl Shelf {
     ) -> Result<Refreshed, Error> {
         if let Some(unchanged) = self.surveyed(cx, pace) {
             return Ok(unchanged);
+        }
+        // A hook has no time to walk a large repository. A document that has changed is not quoted.
+        if self.is_documents()
+            && matches!(pace, Pace::Hurried)
+            && let Some(snapshot) = self.index.snapshot()
+        {
+            let skipped = Vec::new();
+            return Ok(Refreshed { snapshot, changed: 0, behind: 0, skipped, unchecked_for: None });
         }
         let started = SystemTime::now();
         let (listing, snapshot) = rayon::join(list, || self.index.snapshot());
@@ -133,8 +145,8 @@ impl Shelf {
     /// The index of a large folder that shows no sign of a change.
     fn surveyed(&self, cx: &Context<'_>, pace: Pace) -> Option<Refreshed> {
         // What a collection holds depends on settings that a survey does not see.
-        let may_be_brief =
-            !matches!(pace, Pace::Exhaustive) && !matches!(self.root, Root::Collection(_));
+        let may_be_brief = !matches!(pace, Pace::Exhaustive)
+            && !matches!(self.root, Root::Collection(_) | Root::Repo(_));
         let survey = may_be_brief.then(|| Survey::load(self.index.folder(), &self.folder))??;
         let (has_same_files, snapshot) =
             rayon::join(|| survey.has_same_files(), || self.index.snapshot());

@@ -8,6 +8,7 @@ mod image;
 mod note;
 mod proposal;
 mod rendering;
+mod text;
 mod today;
 
 use schemars::JsonSchema;
@@ -20,6 +21,7 @@ pub(crate) const OPERATIONS: &[Operation] = &[
     Operation::of::<today::Today>(),
     Operation::of::<health::Health>(),
     Operation::of::<note::Open>(),
+    Operation::of::<text::Text>(),
     Operation::of::<digest::Digest>(),
     Operation::of::<proposal::Preview>(),
     Operation::of::<proposal::Edit>(),

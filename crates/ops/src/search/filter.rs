@@ -12,6 +12,7 @@ use serde::Deserialize;
 use super::access::Access;
 use super::field::FieldTest;
 use crate::context::Context;
+use crate::history::Place;
 use crate::library::{Collection, Library, Refreshed, Shelf};
 use crate::{Error, inherited, period};
 
@@ -19,7 +20,7 @@ use crate::{Error, inherited, period};
 #[serde(default)]
 #[command(next_help_heading = "Filters")]
 pub(super) struct Filters {
-    /// Which part of the vault [default: curated]
+    /// Where to look [default: project; curated, with a filter that only notes have]
     #[arg(long)]
     scope: Option<Scope>,
     /// Only below this folder, or matching this glob (repeatable: any)
@@ -43,13 +44,18 @@ pub(super) struct Filters {
     until: Option<String>,
 }
 
-#[derive(Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Scope {
-    /// All but sources, tasks, inbox and ops; everything, if there is no rutter.toml
-    #[default]
+pub(super) enum Scope {
+    /// Curated notes, and this project's documents, sessions and commits
+    Project,
+    /// Notes: all but sources, tasks, inbox and ops; everything, if there is no rutter.toml
     Curated,
-    /// Past sessions: this device's digests, and every machine's records
+    /// The current repository's own Markdown files
+    Documents,
+    /// The current repository's commits
+    Commits,
+    /// Past sessions of all projects: this device's digests, and every machine's records
     Sessions,
     /// Raw evidence
     Sources,
@@ -63,6 +69,8 @@ pub(super) struct Filter<'a> {
     library: &'a Library,
     access: Access<'a>,
     scope: Scope,
+    /// Whose sessions the scope `project` holds; if absent, every project's.
+    place: Option<&'a Place>,
     paths: Patterns,
     /// The paths as given, for names that only look like globs.
     folders: Vec<String>,
@@ -74,23 +82,27 @@ pub(super) struct Filter<'a> {
 }
 
 impl Filters {
-    pub fn reach_archive(&self) -> bool {
-        matches!(self.scope, Some(Scope::Sessions | Scope::All))
+    pub fn of_scope(scope: Scope) -> Self {
+        Self { scope: Some(scope), ..Self::default() }
     }
 
-    pub fn want_only_sessions(&self) -> bool {
-        self.scope == Some(Scope::Sessions)
+    /// A listing, and a filter that only notes can pass, ask for notes.
+    pub fn scope(&self, has_words: bool) -> Scope {
+        let usual = if has_words && !self.are_for_files() { Scope::Project } else { Scope::Curated };
+        self.scope.unwrap_or(usual)
     }
 
-    /// Whether the user has left it to rutter where to look.
-    pub fn leave_place_open(&self) -> bool {
-        self.scope.is_none() && self.path.is_empty() && self.collection.is_empty()
+    /// Whether any is of a kind that no commit passes.
+    pub fn are_for_files(&self) -> bool {
+        [&self.path, &self.collection, &self.tag, &self.fields].iter().any(|given| !given.is_empty())
     }
 
     pub fn compile<'a>(
         &self,
         cx: &'a Context<'a>,
         library: &'a Library,
+        scope: Scope,
+        place: Option<&'a Place>,
     ) -> Result<Filter<'a>, Error> {
         let period =
             |text: &Option<String>| text.as_deref().map(|text| period::parse(text, cx)).transpose();
@@ -104,7 +116,8 @@ impl Filters {
         Ok(Filter {
             library,
             access: Access::new(cx),
-            scope: self.scope.unwrap_or_default(),
+            scope,
+            place,
             paths: Patterns::new(&globs).map_err(Error::usage)?,
             folders: folders
                 .iter()
@@ -137,9 +150,12 @@ impl Filter<'_> {
         self.passes(shelf, entry) && self.in_period(entry)
     }
 
-    /// For a digest, whose shelf is not among the library's.
-    pub fn admits_session(&self, archive: &Shelf, entry: &Entry) -> bool {
-        self.has_properties(entry) && self.in_period(entry) && self.access.allows(archive, entry)
+    pub fn has_period(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
+
+    pub fn admits_day(&self, day: Date) -> bool {
+        self.since.is_none_or(|first| day >= first) && self.until.is_none_or(|last| day <= last)
     }
 
     /// Why there is less to search than the user may think.
@@ -186,8 +202,15 @@ impl Filter<'_> {
         let has_role = |role| self.library.role_of(shelf, &entry.path) == Some(role);
         let has_type =
             |kind: &str| entry.traits.iter().any(|(name, value)| name == "type" && value == kind);
+        let on = &self.library.shelves[shelf];
         match self.scope {
-            Scope::Curated => {
+            Scope::Project if on.is_archive() => {
+                self.place.is_none_or(|place| place.holds_digest(entry))
+            }
+            Scope::Project if on.is_documents() => true,
+            Scope::Documents => on.is_documents() || self.library.is_checkout(shelf),
+            Scope::Commits => false,
+            Scope::Project | Scope::Curated => {
                 let is_withheld =
                     |vault| crate::standpoint::is_withheld(vault, &entry.path, &entry.traits);
                 self.library.is_curated(shelf, &entry.path)
@@ -195,7 +218,7 @@ impl Filter<'_> {
                         .traits
                         .iter()
                         .any(|(name, value)| name == "generated_by" && value == "rutter")
-                    && !self.library.shelves[shelf].vault.as_ref().is_some_and(is_withheld)
+                    && !on.vault.as_ref().is_some_and(is_withheld)
             }
             Scope::Sessions => has_type("session"),
             Scope::Sources => has_role(Role::Sources),
@@ -224,7 +247,6 @@ impl Filter<'_> {
     }
 
     fn in_period(&self, entry: &Entry) -> bool {
-        self.since.is_none_or(|first| entry.date().is_some_and(|date| date >= first))
-            && self.until.is_none_or(|last| entry.date().is_some_and(|date| date <= last))
+        !self.has_period() || entry.date().is_some_and(|day| self.admits_day(day))
     }
 }

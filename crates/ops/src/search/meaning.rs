@@ -78,6 +78,20 @@ impl<'a> Meaning<'a> {
         )))
     }
 
+    pub fn question(&self) -> &[f32] {
+        &self.question
+    }
+
+    /// For texts that have no stored vector.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
+        Ok(self.embedding.embedder.embed_passages(texts)?)
+    }
+
+    /// Whether the model runs on this device, and so may be shown any text.
+    pub fn is_local(&self) -> bool {
+        matches!(self.embedding.embedder, rutter_encoder::AnyEmbedder::Local(_))
+    }
+
     pub fn for_ranking(&self) -> search::Meaning<'_> {
         search::Meaning { question: &self.question, vectors: &self.embedding.caches }
     }

@@ -2,36 +2,41 @@
 
 mod access;
 mod ask;
-mod elsewhere;
+mod commits;
 mod field;
 mod filter;
 mod grounds;
 mod meaning;
-mod recall;
+mod kind;
 mod reply;
+mod unasked;
 
 pub(crate) use ask::Ask;
-use filter::{Filter, Filters};
+use filter::{Filter, Filters, Scope};
 use grounds::Grounds;
 use meaning::{Effort, Meaning};
-pub(crate) use recall::recall;
 use reply::{Hit, Hits};
 use rutter_encoder::Reranker;
 use rutter_index::search::{Corpus, Limit, Query, Ranking};
+use rutter_vault::git::Repo;
 use rutter_vault::settings::SearchMode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub(crate) use unasked::{NotePassage, NoteSearch};
 
 use crate::Error;
 use crate::archive::Archive;
 use crate::context::{Context, Cx, PATIENCE, Read};
 use crate::evidence::Depth;
+use crate::history::Place;
 use crate::library::{Library, Pace, Refreshed};
 use crate::operation::{Op, one_or_many};
 
 const DEFAULT_NOTES: usize = 5;
 
-/// Ask the vault a question, and get the lines that answer it
+/// Ask a question, and get the lines that answer it
+///
+/// It looks in your notes, and in this project's documents, past sessions and commits.
 ///
 /// Write the query as you would say it. "Quoted words" must occur together, and -word leaves out
 /// the notes that hold it. Identifiers such as std::vector and src/main.rs need no quoting; put
@@ -90,18 +95,31 @@ impl Op for Search {
             (limit, None) => Limit::Notes(limit.unwrap_or(DEFAULT_NOTES)),
         };
         let mut library = Library::open(cx)?;
-        if self.filters.reach_archive() {
+        let scope = self.filters.scope(Query::parse(&self.query.join(" ")).has_words());
+        let has_history = match scope {
+            Scope::Project | Scope::All => library.has_history(cx),
+            scope => matches!(scope, Scope::Documents | Scope::Commits),
+        };
+        if matches!(scope, Scope::Documents | Scope::Commits) && cx.code_checkout().is_none() {
+            return Err(Error::usage("this folder is in no repository of code")
+                .hint("run it in the repository whose documents or commits you mean"));
+        }
+        if has_history && scope != Scope::Commits {
+            library = library.with_documents(cx)?;
+        }
+        if matches!(scope, Scope::Sessions | Scope::All) || scope == Scope::Project && has_history {
             Archive::of(cx)?.catch_up_briefly(cx);
             library = library.with_archive(cx)?;
         }
-        if self.filters.want_only_sessions() && library.vault.settings().is_none() {
+        if scope == Scope::Sessions && library.vault.settings().is_none() {
             library = library.only_archive();
         }
-        match self.attempt(cx, &library, limit) {
+        let here = has_history.then(|| Place::of_caller(cx)).transpose()?;
+        match self.attempt(cx, &library, here.as_ref(), limit) {
             // Damage inside a file shows only when that part of it is read.
             Err(error) if error.code == "index" => {
                 library.discard(false, PATIENCE)?;
-                self.attempt(cx, &library, limit)
+                self.attempt(cx, &library, here.as_ref(), limit)
             }
             outcome => outcome,
         }
@@ -140,8 +158,9 @@ pub(crate) fn notes(
             vault: None,
         });
     }
-    let search = Search { query: vec![question.into()], mode: Some(mode), ..Search::default() };
-    let reply = search.attempt(cx, &library, Limit::Notes(limit + pending.len()))?;
+    let filters = Filters::of_scope(Scope::Curated);
+    let search = Search { query: vec![question.into()], mode: Some(mode), filters, ..Search::default() };
+    let reply = search.attempt(cx, &library, None, Limit::Notes(limit + pending.len()))?;
     let own = reply.hits.into_iter().filter(|hit| {
         let is_pending = pending.iter().any(|(file, _)| *file == hit.path);
         Some(std::path::Path::new(&hit.root))
@@ -151,9 +170,19 @@ pub(crate) fn notes(
 }
 
 impl Search {
-    fn attempt(&self, cx: &Context<'_>, library: &Library, limit: Limit) -> Result<Hits, Error> {
-        let filter = self.filters.compile(cx, library)?;
+    /// `here` is absent if the project's history is not searched.
+    fn attempt(
+        &self,
+        cx: &Context<'_>,
+        library: &Library,
+        here: Option<&(Place, Option<Repo>)>,
+        limit: Limit,
+    ) -> Result<Hits, Error> {
         let mut query = Query::parse(&self.query.join(" ")).asked_on(|| cx.today());
+        let scope = self.filters.scope(query.has_words());
+        // Outside any project, there is none to keep to.
+        let place = here.filter(|_| cx.code_checkout().is_some()).map(|(place, _)| place);
+        let filter = self.filters.compile(cx, library, scope, place)?;
         if !query.has_words() && !query.has_exclusions() && self.filters == Filters::default() {
             return Err(Error::usage("there is nothing to search for").hint(
                 "give a question or some words, or a filter such as --tag, --path or --since to list notes",
@@ -166,21 +195,28 @@ impl Search {
         };
         let mode = if query.has_words() { self.mode.unwrap_or(usual) } else { Mode::Keyword };
         let mut reply = Hits::new(mode, limit);
+        let commits = here
+            .and_then(|(place, repo)| Some((place, repo.as_ref()?)))
+            .filter(|_| scope != Scope::Documents && !self.filters.are_for_files());
         library.faults.iter().for_each(|fault| reply.degrade(fault));
 
         let model = (reply.mode != Mode::Keyword).then(|| cx.model(&cx.embedder_name(), false));
         let question = query.plain_text();
-        let (shelves, meaning, in_archive) = std::thread::scope(|scope| {
+        let (shelves, meaning, commits) = std::thread::scope(|scope| {
             let meaning =
                 model.map(|model| scope.spawn(|| Meaning::of(&question, library, model?)));
-            let in_archive = (self.filters.leave_place_open() && query.has_words()).then(|| {
-                scope.spawn(|| elsewhere::best_in_archive(cx, &filter, &self.query.join(" ")))
+            let commits = commits.map(|(place, repo)| {
+                scope.spawn(|| commits::Commits::open(cx, place, repo))
             });
             let shelves = library.refresh(cx, Pace::Patient(PATIENCE));
-            // A fault in the archive shows when it is searched, and need not spoil this search.
-            (shelves, meaning.map(joined), in_archive.and_then(|thread| joined(thread).ok()?))
+            (shelves, meaning.map(joined), commits.map(joined))
         });
         let shelves = shelves?;
+        let commits = commits.transpose().unwrap_or_else(|error| {
+            reply.degrade(&format!("commits are not searched: {error}"));
+            None
+        });
+        commits.iter().flat_map(|commits| &commits.shortfall).for_each(|why| reply.degrade(why));
         let behind: usize = shelves.iter().map(|fresh| fresh.behind).sum();
         if behind > 0 {
             reply.degrade(&format!(
@@ -191,7 +227,10 @@ impl Search {
         reply.notices.extend(shelves.iter().find_map(Refreshed::remark));
         let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
         let corpus = Corpus::new(snapshots, |shelf, entry| filter.admits(shelf, entry));
-        reply.notices.extend(filter.remark(&shelves, &corpus));
+        let has_commits = commits.as_ref().is_some_and(|commits| commits.has_any());
+        reply.notices.extend(filter.remark(&shelves, &corpus).filter(|_| {
+            scope != Scope::Commits && !(has_commits && corpus.is_empty())
+        }));
         let had_notes = !corpus.is_empty();
         let (corpus, absent) = corpus.narrow(&mut query)?;
         reply.notices.extend(absent.iter().map(|phrase| {
@@ -232,9 +271,12 @@ impl Search {
                 corpus.notes().count()
             ));
         }
-        let best_in_notes = citations.iter().map(|one| one.parts.in_body()).reduce(f32::max);
-        reply.notices.extend(in_archive.and_then(|best| elsewhere::remark(best, best_in_notes)));
-        if citations.is_empty() {
+        let of_commits = |commits: &commits::Commits| {
+            let asked = Query::parse(&self.query.join(" "));
+            commits.hits(&asked, &filter, meaning.as_ref(), limit, self.explain)
+        };
+        let commit_hits = commits.as_ref().map(of_commits).transpose()?.unwrap_or_default();
+        if citations.is_empty() && commit_hits.is_empty() {
             if had_notes && self.matches_in_any_scope(&filter, &shelves, meaning.as_ref())? {
                 reply.notices.push("there are matches outside this scope; try --scope all".into());
             }
@@ -252,6 +294,12 @@ impl Search {
             .into_iter()
             .map(|citation| Hit::new(citation, library, &shelves, &grounds, self.explain))
             .collect();
+        let documents = reply.hits.iter_mut().filter(|hit| hit.is_of_repository);
+        let (mut root, history) = (None, commits.as_ref().map(|commits| &commits.history));
+        documents.for_each(|hit| {
+            hit.place_in(root.get_or_insert_with(|| library.documents_root(cx)), history);
+        });
+        reply.merge(commit_hits, limit);
         reply.query = query;
         Ok(reply)
     }

@@ -1,5 +1,6 @@
 //! A search's reply, as JSON and as text.
 
+use rutter_core::date;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::row::Row;
 use rutter_core::text::{LineSpan, printable, slice, truncate};
@@ -10,7 +11,9 @@ use serde::Serialize;
 
 use super::Mode;
 use super::grounds::{self, Grounds};
+use super::kind::Kind;
 use crate::evidence::State;
+use crate::history::{self, History, Key};
 use crate::library::{Library, Refreshed};
 use crate::operation::Reply;
 use crate::screen::{CAUTION, FAINT, MATCH, PLACE, STRONG};
@@ -39,6 +42,9 @@ pub(crate) struct Hit {
     /// What `rutter show` takes.
     #[serde(rename = "ref")]
     reference: String,
+    kind: Kind,
+    /// Who committed it, or who last changed the document.
+    author: Option<String>,
     /// The folder to which `path` is relative.
     pub root: String,
     pub path: String,
@@ -58,7 +64,11 @@ pub(crate) struct Hit {
     /// What a row says, without its bookkeeping.
     #[serde(skip)]
     words: Option<String>,
+    /// When it was said or committed, or the note's own date.
     date: Option<String>,
+    /// Its reference and date are still to come from the repository.
+    #[serde(skip)]
+    pub is_of_repository: bool,
     collection: Option<CollectionLabel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<Explanation>,
@@ -97,6 +107,26 @@ impl Hits {
                 .take()
                 .map_or_else(|| reason.to_owned(), |earlier| format!("{earlier}; {reason}")),
         );
+    }
+
+    /// Puts each of `others`, which come best first, before the first hit that scores less.
+    pub fn merge(&mut self, others: Vec<Hit>, limit: Limit) {
+        if others.is_empty() {
+            return;
+        }
+        for other in others {
+            let at = self.hits.iter().position(|hit| hit.score < other.score);
+            self.hits.insert(at.unwrap_or(self.hits.len()), other);
+        }
+        match limit {
+            Limit::Notes(count) => self.hits.truncate(count),
+            Limit::Chars(mut room) => self.hits.retain(|hit| {
+                let length = hit.text.chars().count();
+                let fits = length <= room;
+                room = if fits { room.saturating_sub(length + 1) } else { room };
+                fits
+            }),
+        }
     }
 
     /// A hit's text without link destinations, cut to length, with the query's words marked.
@@ -149,9 +179,14 @@ impl Hit {
         };
         let successor = shelves[source].snapshot.successor(entry);
         let collection = library.collection_of(source, &entry.path);
+        let digest = shelf.is_archive().then(|| entry.text().unwrap_or_default());
+        let turn_day = heading.as_deref().filter(|_| digest.is_some()).and_then(date::find);
         Self {
-            reference: if shelf.is_archive() {
-                session_reference(entry, lines)
+            kind: Kind::of(library, source, &entry.path, digest.as_deref(), lines),
+            author: None,
+            is_of_repository: shelf.is_documents(),
+            reference: if let Some(digest) = &digest {
+                session_reference(entry, digest, lines)
             } else {
                 reference(
                     &entry.path,
@@ -167,7 +202,7 @@ impl Hit {
             title: entry.title.clone(),
             heading: if shelf.is_archive() { session_heading(entry, heading) } else { heading },
             text,
-            score: (f64::from(parts.total()) * 1e4).round() / 1e4,
+            score: rounded(parts.total()),
             status: if let Some(row) = &row {
                 row.text("status").map(Into::into)
             } else if entry.is_superseded() {
@@ -183,13 +218,70 @@ impl Hit {
             evidence,
             stale,
             words: row.map(|row| row.words().join(" · ")),
-            date: entry.date().map(|date| date.to_string()),
+            date: turn_day.or(entry.date()).map(|date| date.to_string()),
             collection: collection.map(|one| CollectionLabel {
                 name: one.name.clone(),
                 description: one.description.clone(),
             }),
             explain: explain.then_some(Explanation { parts, cosine }),
         }
+    }
+
+    pub(super) fn of_commit(
+        commit: &history::Entry,
+        root: &std::path::Path,
+        text: String,
+        (parts, cosine): (Parts, Option<f32>),
+        explain: bool,
+    ) -> Self {
+        let (hash, author) = match &commit.source {
+            history::Source::Commit { hash, author } => (hash.clone(), Some(author.clone())),
+            history::Source::Turn { session, .. } => (session.clone(), None),
+        };
+        let message = commit.conclusion().map_or("", |said| &said.text);
+        Self {
+            reference: commit.source.reference(),
+            kind: Kind::Committed,
+            author,
+            root: root.display().to_string(),
+            path: hash,
+            start_line: 1,
+            end_line: message.lines().count().max(1) as u32,
+            title: message.lines().next().unwrap_or_default().into(),
+            heading: None,
+            text,
+            score: rounded(parts.total()),
+            status: None,
+            superseded_by: None,
+            evidence: State::None,
+            stale: None,
+            words: None,
+            date: Some(commit.day().to_string()),
+            is_of_repository: false,
+            collection: None,
+            explain: explain.then_some(Explanation { parts, cosine }),
+        }
+    }
+
+    /// Names a document by its repository, and dates it by its last commit.
+    pub(super) fn place_in(&mut self, root: &Root, history: Option<&History>) {
+        let part = Part::Lines(LineSpan::new(self.start_line, self.end_line));
+        let (root, path) = (root.clone(), self.path.clone());
+        self.reference = Reference { root, path, part, pin: None }.to_string();
+        let last = history.and_then(|history| history.newest(&Key::Committed(&self.path), 1).pop());
+        if let Some(commit @ history::Entry { source: history::Source::Commit { author, .. }, .. }) =
+            &last
+        {
+            self.date.get_or_insert_with(|| commit.day().to_string());
+            self.author = Some(author.clone());
+        }
+    }
+
+    /// What it is, and when.
+    fn origin(&self) -> String {
+        let by = self.author.as_ref().map(|author| format!(" by {author}")).unwrap_or_default();
+        let day = self.date.as_ref().map(|day| format!(", {day}")).unwrap_or_default();
+        format!("{}{by}{day}", self.kind.words())
     }
 
     fn remarks(&self, screen: &Screen) -> Vec<String> {
@@ -230,8 +322,12 @@ impl Hit {
     }
 }
 
-pub(super) fn session_reference(digest: &Entry, lines: LineSpan) -> String {
-    let turn = digest.text().and_then(|text| archive::turn_at(&text, lines.start));
+fn rounded(score: f32) -> f64 {
+    (f64::from(score) * 1e4).round() / 1e4
+}
+
+fn session_reference(digest: &Entry, text: &str, lines: LineSpan) -> String {
+    let turn = archive::turn_at(text, lines.start);
     let path = archive::id_in(&digest.path).into();
     Reference { root: Root::Session, path, part: turn.map_or(Part::Whole, Part::Turn), pin: None }
         .to_string()
@@ -252,10 +348,11 @@ impl Reply for Hits {
                 title += &screen.paint(FAINT, &format!(" › {}", truncate(heading, TITLE_CHARS)));
             }
             let place = screen.paint(PLACE, &hit.reference);
+            let origin = screen.paint(FAINT, &hit.origin());
             let head = match screen {
-                Screen::Pipe => format!("{place} · {title}"),
+                Screen::Pipe => format!("{place} · {title} · {origin}"),
                 Screen::Terminal { .. } => {
-                    format!("{number:<2} {}\n   {place}", screen.indent(&title, "   ").trim_start())
+                    format!("{number:<2} {}\n   {place} · {origin}", screen.indent(&title, "   ").trim_start())
                 }
             };
             let body = hit

@@ -1,5 +1,6 @@
 //! `show`: prints what a reference names, from the file as it is now.
 
+pub(crate) mod commit;
 mod folder;
 
 use folder::Folder;
@@ -26,7 +27,7 @@ const LISTED_PARTS: usize = 30;
 /// A reference is a path, a note's name or a [[wikilink]], optionally followed by #lines=12-24,
 /// #line=12, #section=slug, #Heading, #^block, #fact=ID or #symbol=NAME. It may start with collection:NAME/, vault:NAME/
 /// or repo:PROJECT/. A quoted glob, such as 'notes/adr-*.md#section=decision', shows every match.
-/// session:ID#turn=3 is a turn of a past session.
+/// session:ID#turn=3 is a turn of a past session, and commit:HASH a commit of the current repository.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Show {
@@ -76,6 +77,10 @@ impl Op for Show {
         let mut unread = Vec::new();
         let mut open: Option<(Root, Folder)> = None;
         for given in &self.refs {
+            if let Some(hash) = commit::hash_in(given.trim()) {
+                items.push(commit::excerpt(cx, hash)?);
+                continue;
+            }
             let reference = parse(given.trim())?;
             if reference.root == Root::Session {
                 let excerpts = of_session(cx, reference)?;

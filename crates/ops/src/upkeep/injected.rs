@@ -1,4 +1,4 @@
-//! Which recalled notes agents go on to open, and which only take up room.
+//! What of all that is recalled agents go on to use, and what only takes up room.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Screen;
-use crate::archive::Injection;
+use crate::archive::{Injection, Occasion};
 use crate::screen::{FAINT, STRONG};
 
 /// How many notes of each kind the text lists. The JSON has all.
@@ -21,6 +21,53 @@ pub(super) struct InjectedNote {
     /// How many of those times the agent then read it.
     opened: usize,
     chars: usize,
+}
+
+/// What one moment has brought of one kind of source.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Recalled {
+    moment: Occasion,
+    /// `note`, `document`, `session` or `commit`.
+    source: &'static str,
+    times: usize,
+    /// How many of those times the agent then read it, named it, or ran the command that it gave.
+    used: usize,
+    chars: usize,
+}
+
+pub(super) fn by_moment(recalled: &[Injection]) -> Vec<Recalled> {
+    let mut rows = BTreeMap::new();
+    for injection in recalled {
+        let (Some(moment), Some(reference)) = (injection.moment, &injection.reference) else {
+            continue;
+        };
+        let roots = [("session:", "session"), ("commit:", "commit"), ("repo:", "document")];
+        let root = roots.into_iter().find(|(root, _)| reference.starts_with(root));
+        let source = root.map_or("note", |(_, source)| source);
+        let new = Recalled { moment, source, times: 0, used: 0, chars: 0 };
+        let row = rows.entry((moment, source)).or_insert(new);
+        row.times += 1;
+        row.used += usize::from(injection.opened);
+        row.chars += injection.chars;
+    }
+    rows.into_values().collect()
+}
+
+pub(super) fn render_moments(rows: &[Recalled], screen: &Screen) -> String {
+    let line = |Recalled { moment, source, times, used, chars }: &Recalled| {
+        let moment = match moment {
+            Occasion::Start => "at the start",
+            Occasion::Prompt => "at a prompt",
+            Occasion::BeforeTool => "before a tool",
+            Occasion::AfterFailure => "after a failure",
+            Occasion::AfterCompaction => "after compaction",
+        };
+        let cost = screen.paint(FAINT, &count(*chars, "character"));
+        format!("{:>7}  from {source}s, {moment}  {cost}\n", format!("{used}/{times}"))
+    };
+    let title = "Recalled unasked, and how often the agent then read, named or ran it";
+    let heading = (!rows.is_empty()).then(|| format!("\n{}\n", screen.paint(STRONG, title)));
+    heading.into_iter().chain(rows.iter().map(line)).collect()
 }
 
 /// The most opened first, then the dearest.

@@ -39,7 +39,8 @@ impl Device {
         payload["cwd"] = json!(self.path(folder));
         payload["transcript_path"] = json!(self.path(&format!("transcripts/{session}.jsonl")));
         let event = Event::read(Host::Claude, &payload).unwrap();
-        rutter_ops::hook::handle(&self.environment, &event).ok().flatten().unwrap_or_default()
+        let told = rutter_ops::hook::handle(&self.environment, &event).ok().flatten();
+        told.map(|told| told.text).unwrap_or_default()
     }
 
     /// A whole session that commits `subject`.

@@ -2,8 +2,10 @@
 
 mod commits;
 pub mod history;
+mod log;
 mod merge;
 mod process;
+mod roots;
 mod worktree;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +13,10 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 pub use commits::{Commit, Mark};
+pub use log::Logged;
 pub use merge::{Clash, Merged};
 pub use process::{Curfew, Failure, Git};
+pub use roots::cache_root_commits_in;
 use rutter_core::remote;
 pub use worktree::{Upstream, Worktree};
 
@@ -100,22 +104,6 @@ impl Repo {
             }
         }
         Some(remotes)
-    }
-
-    /// The first commits of all local branches, and the one that was made first here even if it
-    /// has since been amended. A shallow clone does not know them.
-    pub fn root_commits(&self) -> Vec<String> {
-        let mut arguments = vec!["rev-list", "--max-parents=0", "--reverse", "--branches"];
-        arguments.extend(self.head.as_deref());
-        let output = if self.shallow { None } else { self.ask(&arguments) };
-        let mut roots: Vec<String> = output.unwrap_or_default().lines().map(Into::into).collect();
-        let rewritten: Vec<String> = self
-            .first_commits_made_here()
-            .into_iter()
-            .filter(|hash| !roots.contains(hash))
-            .collect();
-        roots.extend(rewritten);
-        roots
     }
 
     /// Whether the main checkout names this one as its worktree. Any folder can claim to be one.

@@ -146,11 +146,36 @@ pub struct Brief {
     pub budget: Option<usize>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+/// What comes back unasked. Each moment has a switch.
+#[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Recall {
-    /// The most passages that one prompt brings; 0 turns recall off.
-    pub passages: Option<usize>,
+    pub start: bool,
+    pub prompt: bool,
+    pub before_tool: bool,
+    pub after_failure: bool,
+    pub after_compaction: bool,
+    /// Whether the host shows the user a line when something is recalled.
+    pub notice: bool,
+    /// The most sources that one prompt brings.
+    pub passages: usize,
+    /// The characters that one agent is given beside its brief, until its context is compacted.
+    pub budget: usize,
+}
+
+impl Default for Recall {
+    fn default() -> Self {
+        Self {
+            start: true,
+            prompt: true,
+            before_tool: true,
+            after_failure: true,
+            after_compaction: true,
+            notice: true,
+            passages: 4,
+            budget: 10_000,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

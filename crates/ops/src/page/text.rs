@@ -1,0 +1,43 @@
+//! `page text`: a commit, or a document of the repository, as plain text.
+
+use rutter_core::path;
+use rutter_core::reference::{Part, Reference, Root};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Data;
+use crate::context::{Cx, Read};
+use crate::operation::Op;
+use crate::{Error, show};
+
+/// Give the whole of a commit or a document that a search has found
+#[derive(clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Text {
+    /// As `search` gives it
+    #[serde(rename = "ref")]
+    reference: String,
+}
+
+impl Op for Text {
+    const NAME: &'static str = "page text";
+    type Access = Read;
+    type Reply = Data<show::Excerpt>;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
+        if let Some(hash) = show::commit::hash_in(&self.reference) {
+            return show::commit::excerpt(cx, hash).map(Data);
+        }
+        let whole = Reference { part: Part::Whole, pin: None, ..show::parse(&self.reference)? };
+        // The page is given no source code.
+        let refused = || {
+            Error::refused("path-refused", "this is neither a commit nor a repository's document")
+                .hint("`rutter show` prints it")
+        };
+        if !matches!(whole.root, Root::Repo(_)) {
+            return Err(refused());
+        }
+        let found = show::excerpts(cx, &whole)?.pop();
+        found.filter(|found| path::is_markdown(&found.path)).map(Data).ok_or_else(refused)
+    }
+}
