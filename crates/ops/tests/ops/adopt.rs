@@ -175,7 +175,7 @@ fn what_an_old_hook_prints_is_not_injected_again_and_nothing_of_it_runs() {
         let told = |host: Host, folder: &str| {
             let payload = json!({"hook_event_name": "SessionStart", "session_id": "s", "cwd": device.path(folder)});
             let event = Event::read(host, &payload).unwrap();
-            let brief = rutter_ops::hook::handle(&device.environment, &event).unwrap().unwrap();
+            let brief = rutter_ops::hook::handle(&device.environment, &event).unwrap().unwrap().text;
             ["Ring the clinic", "restless Sundays", "Quote the user"]
                 .map(|part| brief.contains(part))
         };
