@@ -61,8 +61,8 @@ fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), Stri
     let time = time_allowed(event.moment);
     let curfew = Curfew::set(Instant::now() + time);
     let reply = within(time, "handling the event", move || {
-        let context = handle(&environment, &event).map_err(|error| error.message)?;
-        Ok(context.and_then(|context| event.reply(&context)))
+        let told = handle(&environment, &event).map_err(|error| error.message)?;
+        Ok(told.and_then(|told| event.reply(&told.text, told.notice.as_deref())))
     });
     curfew.enforce();
     let Some(reply) = reply? else { return Ok(()) };

@@ -167,7 +167,11 @@ fn sessions(stage: &Stage) -> Result<(), Error> {
          a command brings the warning about it, and anything else brings nothing.",
     )?;
     let prompt = |text| json!({"hook_event_name": "UserPromptSubmit", "prompt": text});
-    stage.hook("tides", "tuesday", prompt("Could a silent tide gauge get more than three retries?"))?;
+    stage.hook(
+        "tides",
+        "tuesday",
+        prompt("Could a silent tide gauge get more than three retries?"),
+    )?;
     let command = json!({
         "hook_event_name": "PreToolUse", "tool_name": "Bash",
         "tool_input": {"command": "make reseed"},

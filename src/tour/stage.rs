@@ -148,7 +148,8 @@ impl Stage {
 
     /// Sends an event as Claude Code does, and prints what the model would be given.
     pub fn hook(&self, folder: &str, session: &str, mut payload: Value) -> Result<(), Error> {
-        let parts = [&payload["hook_event_name"], &payload["prompt"], &payload["tool_input"]["command"]];
+        let parts =
+            [&payload["hook_event_name"], &payload["prompt"], &payload["tool_input"]["command"]];
         let event = parts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(": ");
         output::print(&format!("{COMMAND}$ rutter hook --host claude{COMMAND:#}   # {event}\n"))?;
         let at_home = |path: &str| self.home.path().join(path).to_string_lossy().into();

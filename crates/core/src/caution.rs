@@ -127,7 +127,9 @@ fn named(order: &str, last: Option<&Call>) -> Option<Vec<String>> {
         }
     }
     match &mut words[..] {
-        [] if verb.starts_with("run") && ["that", "this", "it"].iter().any(|w| rest.starts_with(w)) => {
+        [] if verb.starts_with("run")
+            && ["that", "this", "it"].iter().any(|w| rest.starts_with(w)) =>
+        {
             Some(last?.head().iter().map(|word| word.to_lowercase()).collect())
         }
         [] => None,

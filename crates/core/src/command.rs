@@ -46,8 +46,10 @@ impl Call {
         let unbalanced = || text.split_whitespace().map(String::from).collect();
         let is_preamble = |word: &String| WRAPPERS.contains(&word.as_str()) || word.contains('=');
         let words = shlex::split(text).unwrap_or_else(unbalanced).into_iter();
-        let is_argument = |word: &String| !word.trim_start_matches(['1', '2']).starts_with(['<', '>']);
-        let mut words: Vec<String> = words.skip_while(is_preamble).take_while(is_argument).collect();
+        let is_argument =
+            |word: &String| !word.trim_start_matches(['1', '2']).starts_with(['<', '>']);
+        let mut words: Vec<String> =
+            words.skip_while(is_preamble).take_while(is_argument).collect();
         let program = words.first_mut()?;
         *program = crate::path::file_name(program).to_owned();
         Some(Self { words })

@@ -6,6 +6,7 @@ pub mod citation;
 pub mod command;
 pub mod date;
 pub mod decode;
+pub mod failure;
 pub mod finding;
 pub mod frontmatter;
 pub mod hash;

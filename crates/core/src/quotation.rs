@@ -67,7 +67,13 @@ pub fn excerpt(text: &str, room: usize, score: impl Fn(&str) -> f32) -> String {
     let mut quoted = String::new();
     for (at, block) in blocks.iter().enumerate() {
         let follows = at > 0 && chosen[at - 1];
-        let gap = if quoted.is_empty() { "" } else if block.continues { " " } else { "\n" };
+        let gap = if quoted.is_empty() {
+            ""
+        } else if block.continues {
+            " "
+        } else {
+            "\n"
+        };
         match (chosen[at], follows || at == 0) {
             (true, _) => quoted.extend([gap, &block.text]),
             (false, true) => quoted.extend([gap, LEFT_OUT]),
@@ -105,7 +111,9 @@ fn cut(block: &Block, room: usize) -> String {
     };
     let kept: Vec<&str> = block.text.lines().take_while(fits).collect();
     match block.text.lines().count() - kept.len() {
-        more if !kept.is_empty() => format!("{}\n{LEFT_OUT} and {more} more lines", kept.join("\n")),
+        more if !kept.is_empty() => {
+            format!("{}\n{LEFT_OUT} and {more} more lines", kept.join("\n"))
+        }
         _ => truncate(&block.text, room).into_owned(),
     }
 }
@@ -199,7 +207,10 @@ mod tests {
 
     #[test]
     fn a_table_that_does_not_fit_beside_the_answer_is_left_out_whole() {
-        assert_eq!(excerpt(TEXT, 50, about("tests")), "I have read the gauge code and its tests.\n…");
+        assert_eq!(
+            excerpt(TEXT, 50, about("tests")),
+            "I have read the gauge code and its tests.\n…"
+        );
     }
 
     #[test]

@@ -34,7 +34,8 @@ pub fn signature(line: &str) -> Option<String> {
     let is_verdict = VERDICTS.iter().any(|verdict| starts_a_word(&signature, verdict))
         || line.trim_start().starts_with("FAIL")
         || ["error[", "make: ***", "make["].iter().any(|start| signature.starts_with(start));
-    let telling = words.iter().filter(|word| word.chars().filter(|c| c.is_alphabetic()).count() > 1);
+    let telling =
+        words.iter().filter(|word| word.chars().filter(|c| c.is_alphabetic()).count() > 1);
     (!is_verdict && telling.count() >= FEWEST_WORDS).then_some(signature)
 }
 
@@ -48,7 +49,10 @@ fn is_place_in_source(word: &str) -> bool {
     let ending = file.rsplit_once('.').map_or("", |(_, ending)| ending);
     let digits = place.chars().take_while(char::is_ascii_digit).count();
     let is_host = ["com", "dev", "io", "net", "org"].contains(&ending);
-    (1..=4).contains(&ending.len()) && ending.starts_with(char::is_alphabetic) && digits > 0 && !is_host
+    (1..=4).contains(&ending.len())
+        && ending.starts_with(char::is_alphabetic)
+        && digits > 0
+        && !is_host
 }
 
 fn steady(word: &str) -> String {
@@ -71,8 +75,14 @@ mod tests {
     #[test]
     fn ports_hashes_and_homes_do_not_tell_two_errors_apart() {
         for (one, other) in [
-            ("dial tcp db.local:54329: connection refused", "dial tcp db.local:51877: connection refused"),
-            ("cannot open /home/a/tides/.env: no such file", "cannot open /srv/tides/.env: no such file"),
+            (
+                "dial tcp db.local:54329: connection refused",
+                "dial tcp db.local:51877: connection refused",
+            ),
+            (
+                "cannot open /home/a/tides/.env: no such file",
+                "cannot open /srv/tides/.env: no such file",
+            ),
             ("fatal: bad object fe4b1c9 after 12ms", "fatal: bad object 0a77d31 after 3ms"),
         ] {
             assert!(signature(one).is_some(), "{one}");

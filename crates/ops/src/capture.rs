@@ -61,6 +61,11 @@ fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
     // Records come first, since they make the project's page. A busy vault must not hold up digests.
     let early = sessions::drain(cx, &vault, Duration::ZERO).unwrap_or_default();
     let mut caught = Archive::of(cx)?.catch_up(cx, patience)?;
+    // Before mining, so that old sessions are read once.
+    match Archive::of(cx)?.enrich_all(cx, &vault, patience) {
+        Ok(enriched) => caught.digested += enriched,
+        Err(error) => caught.faults.push(format!("older digests wait: {error}")),
+    }
     caught.faults.extend(history::index_sessions(cx, patience).err().map(|error| error.message));
     let late = sessions::drain(cx, &vault, patience)?;
     caught.faults.extend(late.faults);

@@ -224,7 +224,8 @@ impl Reply for Indexed {
             .map(|coverage| format!(", {} embedded", count(coverage.embedded, "passage")));
         let skipped: String =
             self.skipped.iter().map(|skipped| skipped.line(screen, "skipped")).collect();
-        let others = [(self.digests, "digest"), (self.documents, "document"), (self.commits, "commit")];
+        let others =
+            [(self.digests, "digest"), (self.documents, "document"), (self.commits, "commit")];
         let others = others.into_iter().filter(|(number, _)| *number > 0);
         let mut kinds = vec![count(self.notes, "note")];
         kinds.extend(others.map(|(number, noun)| count(number, noun)));

@@ -122,7 +122,8 @@ pub(crate) fn at_start(
 /// After a clear, one session ends and the next starts before the first has been indexed.
 fn just_ended(cx: &Context<'_>, archive: &Archive, place: &Place) -> Result<Vec<Standing>, Error> {
     let mut markers = Marker::all(cx)?;
-    markers.retain(|marker| marker.has_just_ended(cx.now()) && marker.folder == cx.environment.folder);
+    markers
+        .retain(|marker| marker.has_just_ended(cx.now()) && marker.folder == cx.environment.folder);
     let standing = |marker: &Marker| {
         // If the archive is busy, a capture is doing the same.
         let _ = archive.take_in_session(cx, &marker.session, Duration::ZERO);
@@ -136,7 +137,8 @@ fn just_ended(cx: &Context<'_>, archive: &Archive, place: &Place) -> Result<Vec<
 fn quoting(cx: &Context<'_>, opening: &str, entry: &Entry, occasion: Occasion) -> Line {
     let said = &entry.said[0];
     let text = format!("{opening}{}: “{}”", entry.label(said.voice), one_line(&said.text));
-    let quotes = Injection::quoting(entry.source.reference(), &said.text, &text, occasion, cx.now());
+    let quotes =
+        Injection::quoting(entry.source.reference(), &said.text, &text, occasion, cx.now());
     Line { text, quotes: Some(quotes) }
 }
 
@@ -201,10 +203,11 @@ fn own_work(cx: &Context<'_>, archive: &Archive, place: &Place, session: &str) -
             _ => {}
         }
     }
-    let open = turns.last().into_iter().flat_map(|turn| &turn.steps).filter_map(|step| match step {
-        Step::Open(item) => Some(format!("- Still to do: {}", one_line(item))),
-        _ => None,
-    });
+    let open =
+        turns.last().into_iter().flat_map(|turn| &turn.steps).filter_map(|step| match step {
+            Step::Open(item) => Some(format!("- Still to do: {}", one_line(item))),
+            _ => None,
+        });
     let done = changed(&files).map(|files| format!("- {files}"));
     let done = done.into_iter().chain(commands.into_iter().take(COMMANDS_LISTED)).chain(open);
     let statements = turns.iter().rev().flat_map(|turn| statements(&id, turn));
@@ -232,7 +235,9 @@ fn statements(session: &str, turn: &Turn) -> Vec<Entry> {
             || !lower.ends_with('?') && chooses.iter().any(|cue| lower.contains(cue))
     };
     let words = |step: &Step| match step {
-        Step::Said { speaker: Speaker::UserAnswer | Speaker::UserRefusal, text } => Some(text.clone()),
+        Step::Said { speaker: Speaker::UserAnswer | Speaker::UserRefusal, text } => {
+            Some(text.clone())
+        }
         Step::Said { speaker: Speaker::User, text } if text.len() <= TYPED_CHARS => {
             let deciding: Vec<String> = said::sentences(text).into_iter().filter(decides).collect();
             (!deciding.is_empty()).then(|| deciding.join(" "))

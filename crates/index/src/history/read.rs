@@ -180,7 +180,8 @@ impl Reader {
                     scored.extend(admit(source, time).then_some((score, time, source, number, at)));
                 }
             }
-            scored.sort_by_key(|&(score, time, source, ..)| Reverse((score.to_bits(), time, source)));
+            scored
+                .sort_by_key(|&(score, time, source, ..)| Reverse((score.to_bits(), time, source)));
             let mut taken: HashMap<u64, usize> = HashMap::default();
             scored.retain(|&(_, _, source, ..)| {
                 let taken = taken.entry(source).or_default();
@@ -209,7 +210,8 @@ impl Reader {
             }
             read += one.holders;
             segment.each(PART_WORDS, &one.term, |at, count| {
-                scores[at as usize] += one.weight * Level::Record.share(count, lengths.fieldnorm(at));
+                scores[at as usize] +=
+                    one.weight * Level::Record.share(count, lengths.fieldnorm(at));
             });
         }
         Some(scores.into_iter().zip(0..).filter(|(score, _)| *score > 0.0).collect())

@@ -225,8 +225,9 @@ impl Usage {
         if injections.is_empty() {
             return Ok(());
         }
-        let encode =
-            |one: &Injection| state::encode(&Injection { agent: self.agent.clone(), ..one.clone() });
+        let encode = |one: &Injection| {
+            state::encode(&Injection { agent: self.agent.clone(), ..one.clone() })
+        };
         let lines: Vec<u8> = injections.iter().flat_map(encode).collect();
         Ok(disk::append(&self.file, &lines)?)
     }
@@ -245,8 +246,9 @@ impl Unopened {
             let name = injection.quoted_id().or(injection.path.as_deref());
             let names = |text: &str| name.is_some_and(|name| text.contains(name));
             let names_it = match &entry.content {
-                Content::Read(file) | Content::Edited(file) => path
-                    .is_some_and(|(root, path)| std::path::Path::new(root).join(path).ends_with(file)),
+                Content::Read(file) | Content::Edited(file) => path.is_some_and(|(root, path)| {
+                    std::path::Path::new(root).join(path).ends_with(file)
+                }),
                 Content::Command(line) => {
                     let is_remedy = injection.moment == Some(Occasion::AfterFailure)
                         && injection.hashes.contains(&Injection::hash(line));

@@ -15,10 +15,10 @@ use rutter_vault::{Vault, disk};
 use tempfile::TempDir;
 
 use crate::archive::Archive;
-use crate::recall::{self, Listener};
 use crate::brief::{self, Audience};
 use crate::context::{Context, PATIENCE};
 use crate::library::{Library, Pace};
+use crate::recall::{self, Listener};
 use crate::{Environment, Error};
 
 /// These would lead git from the copy back to the user's checkout.

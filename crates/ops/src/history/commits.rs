@@ -137,7 +137,8 @@ fn own_words(message: &str) -> String {
 fn unwrapped(body: &str) -> String {
     let mut text = String::new();
     for line in body.lines() {
-        let opens = line.is_empty() || line.starts_with(['-', '*', '\t']) || line.starts_with("    ");
+        let opens =
+            line.is_empty() || line.starts_with(['-', '*', '\t']) || line.starts_with("    ");
         text.extend([if opens || text.ends_with('\n') { "\n" } else { " " }, line]);
     }
     text

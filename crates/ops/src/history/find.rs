@@ -65,10 +65,11 @@ impl History {
     /// `admit` is asked about each record's source and time.
     pub fn find(&self, query: &Query, admit: impl Fn(u64, i64) -> bool) -> Found {
         let weights = self.reader.weigh(query);
-        let mut matches: Vec<(Entry, Option<f32>)> = (self.reader.best(&weights, SHORTLIST, &admit))
-            .into_iter()
-            .filter_map(|one| Some((postcard::from_bytes(&one.data).ok()?, one.of_source)))
-            .collect();
+        let mut matches: Vec<(Entry, Option<f32>)> =
+            (self.reader.best(&weights, SHORTLIST, &admit))
+                .into_iter()
+                .filter_map(|one| Some((postcard::from_bytes(&one.data).ok()?, one.of_source)))
+                .collect();
         let (text, mut changers) = (query.plain_text(), HashSet::default());
         for name in path::mentioned(&text).into_iter().map(path::file_name).take(FILES_NAMED) {
             changers.extend(self.reader.sources_with(&Key::Named(name).to_string()));

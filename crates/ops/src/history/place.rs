@@ -59,8 +59,8 @@ impl Place {
         repo: Option<&Repo>,
     ) -> Self {
         let identity = repo.map(Identity::of);
-        let level =
-            vault.map_or(Level::Digest, |vault| Policy::of(vault, projects, identity.as_ref()).level);
+        let level = vault
+            .map_or(Level::Digest, |vault| Policy::of(vault, projects, identity.as_ref()).level);
         let project = identity.as_ref().and_then(|identity| projects.of_identity(identity));
         let remote = identity.iter().flat_map(|identity| identity.remotes.iter().flatten().take(1));
         let here = dunce::canonicalize(&cx.environment.folder).unwrap_or_default();
@@ -68,7 +68,8 @@ impl Place {
         let folder = repo.filter(|repo| !is_home(repo)).map_or(&here, |repo| &repo.main_root);
         let keys = remote.map(|remote| of_remote(remote)).chain([of_folder(folder)]);
         // A vault's own commits only say that it was synced.
-        let is_code = |repo: &&Repo| !is_home(repo) && !repo.root.join(settings::FILE_NAME).exists();
+        let is_code =
+            |repo: &&Repo| !is_home(repo) && !repo.root.join(settings::FILE_NAME).exists();
         Self {
             repository: repo
                 .filter(|repo| level != Level::Off && is_code(repo))
@@ -131,7 +132,8 @@ impl Place {
         match remote.or_else(|| Some(of_project(&first(&digest.traits, "project")?))) {
             Some(key) => self.session_keys.contains(&key),
             None => first(&digest.fields, "folder").is_some_and(|folder| {
-                let mut own = self.session_keys.iter().filter_map(|key| key.strip_prefix("folder:"));
+                let mut own =
+                    self.session_keys.iter().filter_map(|key| key.strip_prefix("folder:"));
                 own.any(|own| Path::new(&folder).starts_with(fold(own)))
             }),
         }
@@ -155,7 +157,9 @@ impl Place {
 
 fn note_file(cx: &Context<'_>) -> Result<PathBuf, Error> {
     let here = &cx.environment.folder;
-    Ok(super::folder(cx)?.join("places").join(disk::key_of(cx.checkout_around(here).unwrap_or(here))))
+    Ok(super::folder(cx)?
+        .join("places")
+        .join(disk::key_of(cx.checkout_around(here).unwrap_or(here))))
 }
 
 /// False only if the history of the current folder has nothing under any of `keys`. It goes by the

@@ -40,7 +40,8 @@ pub(super) fn records(summary: &Summary, turns: &[Turn]) -> Vec<Record> {
     }
     records.extend(remedies::records(turns, &entries));
     records.extend(Standing::of(summary, turns).map(|standing| {
-        let keys = [Some(Key::Standing(None)), summary.last_branch().map(|b| Key::Standing(Some(b)))];
+        let keys =
+            [Some(Key::Standing(None)), summary.last_branch().map(|b| Key::Standing(Some(b)))];
         keyed(&standing, summary.ended.as_second(), keys.into_iter().flatten())
     }));
     records
@@ -113,7 +114,12 @@ fn with_sequels(text: &str) -> Vec<(String, String)> {
     sentences.iter().enumerate().map(with_sequel).collect()
 }
 
-pub(super) fn cautions(entry: &Entry, voice: Voice, text: &str, last: Option<&Call>) -> Vec<Record> {
+pub(super) fn cautions(
+    entry: &Entry,
+    voice: Voice,
+    text: &str,
+    last: Option<&Call>,
+) -> Vec<Record> {
     let mut records = Vec::new();
     for (sentence, quoted) in with_sequels(text) {
         // A commit that says "don't use X" tells what the code does, unless X is a command line.
@@ -122,7 +128,11 @@ pub(super) fn cautions(entry: &Entry, voice: Voice, text: &str, last: Option<&Ca
         };
         for caution in Caution::all_in(&sentence, last).into_iter().filter(is_meant) {
             let key = Key::Caution(&caution.words[0]);
-            records.push(keyed(&(&caution, entry.saying(voice, quoted.clone())), entry.time, [key]));
+            records.push(keyed(
+                &(&caution, entry.saying(voice, quoted.clone())),
+                entry.time,
+                [key],
+            ));
         }
     }
     records

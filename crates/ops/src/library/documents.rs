@@ -33,7 +33,12 @@ impl Library {
         let is_covered = |root: &Path| self.shelves.iter().any(|one| root.starts_with(&one.folder));
         if let Some(folder) = root.filter(|root| !is_covered(root)) {
             let index = shelf::index_at(cx, &format!("{}-documents", disk::key_of(&folder)))?;
-            self.shelves.push(Shelf { root: Root::Repo(String::new()), folder, index, vault: None });
+            self.shelves.push(Shelf {
+                root: Root::Repo(String::new()),
+                folder,
+                index,
+                vault: None,
+            });
         }
         Ok(self)
     }

@@ -94,7 +94,9 @@ impl Op for Recall {
                 let nothing = match cue {
                     Cue::Command(_) => "this project's history has no warning about this command",
                     Cue::Edit(_) => "this project's history has no decision about this file",
-                    Cue::Failure(_) => "no session got past this error, or it is a test's or a linter's",
+                    Cue::Failure(_) => {
+                        "no session got past this error, or it is a test's or a linter's"
+                    }
                 };
                 (Weighed { selection, ..Weighed::default() }, nothing)
             }
@@ -125,8 +127,10 @@ impl Reply for Explained {
             return text;
         }
         let percent = |share: f32| format!("{:.0}%", share * 100.0);
-        let heading =
-            format!("Turns and commits; one of the best three needs a chance of {}", percent(self.bar));
+        let heading = format!(
+            "Turns and commits; one of the best three needs a chance of {}",
+            percent(self.bar)
+        );
         text += &format!("\n{}\n", screen.paint(STRONG, &heading));
         for Verdict { reference, text: passage, chance, signs, recalled, why } in &self.candidates {
             let meaning = signs.cosine.map(|cosine| format!(", meaning {cosine:.2}"));

@@ -181,7 +181,8 @@ pub(super) fn weigh(
             false => quoter.briefly(one, SHORT_CHARS),
         };
         leading.get_or_insert(one);
-        if !item.is_some_and(|item| take(Chosen { item, time: one.entry.time, subject }, &mut room)) {
+        if !item.is_some_and(|item| take(Chosen { item, time: one.entry.time, subject }, &mut room))
+        {
             (verdict.recalled, verdict.why) = (false, "others say it, or leave no room");
         }
     }
@@ -225,14 +226,18 @@ fn look_back(
     let place = Place::of(cx, vault, &projects, repo);
     place.note(cx);
     let (history, archive) = (History::open(cx, &place)?, Archive::of(cx)?);
-    if place.has_commits() && repo.and_then(|r| r.head.as_ref()).is_some_and(|h| !history.has_tip(h)) {
+    if place.has_commits()
+        && repo.and_then(|r| r.head.as_ref()).is_some_and(|h| !history.has_tip(h))
+    {
         background::request_capture(cx)?;
     }
     // An agent has its own session before it, but for what compaction has taken.
     let (own, compacted) = (number_of(session), shown.compacted.map(|time| time.as_second()));
     let mut found =
         history.find(query, |source, time| source != own || compacted.is_some_and(|at| time < at));
-    found.candidates.retain(|one| one.entry.source.session().is_none_or(|id| archive.has_digest(id)));
+    found
+        .candidates
+        .retain(|one| one.entry.source.session().is_none_or(|id| archive.has_digest(id)));
     Ok((standpoint, history, found))
 }
 
@@ -257,7 +262,10 @@ fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<V
             (is_shown(one), "the agent has been given it"),
             (!speaks, "none of the best is likely enough"),
             (notes.iter().any(is_cited), "a note stands for it"),
-            (taken.iter().any(|other| other.has_source_of(one)), "a better turn of its session is taken"),
+            (
+                taken.iter().any(|other| other.has_source_of(one)),
+                "a better turn of its session is taken",
+            ),
             (one.rank() < NEAR_THE_BEST * best.rank() && !may_amend, "it is far behind the best"),
             (taken.len() >= MOST_SOURCES, "enough better ones are taken"),
         ];

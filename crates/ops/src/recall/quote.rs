@@ -119,8 +119,12 @@ impl Quoter<'_> {
             let score = |block: &str| self.weights.of_passage(block);
             let text = excerpt(&entry.said[at].text, most.min(room), score);
             let hashes = Injection::hashes_of(&text);
-            let is_shown = hashes.iter().filter(|hash| self.shown.has(**hash)).count() * 2 > hashes.len();
-            if !text.is_empty() && !is_shown && (quoted.is_empty() || text.chars().count() <= room + 2) {
+            let is_shown =
+                hashes.iter().filter(|hash| self.shown.has(**hash)).count() * 2 > hashes.len();
+            if !text.is_empty()
+                && !is_shown
+                && (quoted.is_empty() || text.chars().count() <= room + 2)
+            {
                 room = room.saturating_sub(text.chars().count());
                 quoted.push((entry, at, text));
             }
@@ -130,14 +134,16 @@ impl Quoter<'_> {
             Source::Commit { .. } => 0,
         };
         quoted.sort_by_key(|(entry, at, _)| (std::cmp::Reverse(turn(entry)), *at));
-        let noun = if quoted.first()?.0.source.session().is_some() { "past session" } else { "commit" };
+        let noun =
+            if quoted.first()?.0.source.session().is_some() { "past session" } else { "commit" };
         let block = |(entry, at, words): (&Entry, usize, String)| {
             let text =
                 format!("{}\n> {}", entry.label(entry.said[at].voice), words.replace('\n', "\n> "));
             let reference = entry.source.reference();
             (Injection::quoting(reference, &words, &text, Occasion::Prompt, self.now), text)
         };
-        let (injections, blocks): (Vec<Injection>, Vec<String>) = quoted.into_iter().map(block).unzip();
+        let (injections, blocks): (Vec<Injection>, Vec<String>) =
+            quoted.into_iter().map(block).unzip();
         Some(Item { noun, text: blocks.join("\n"), injections })
     }
 }
@@ -150,7 +156,8 @@ fn conclusion_of(entry: &Entry) -> Option<usize> {
 fn is_request(text: &str) -> bool {
     let asks = |sentence: &String| {
         let lower = sentence.to_lowercase();
-        lower.ends_with('?') || ["can you", "could you", "please"].iter().any(|w| lower.starts_with(w))
+        lower.ends_with('?')
+            || ["can you", "could you", "please"].iter().any(|w| lower.starts_with(w))
     };
     said::sentences(text).iter().all(asks)
 }

@@ -11,6 +11,7 @@ use crate::Error;
 use crate::archive::{Archive, Injection, Occasion, Shown};
 use crate::context::Context;
 use crate::history::{self, Entry, History, Key, Place, Remedy};
+use crate::sessions::Marker;
 
 /// How many records under one key are looked through.
 const RECORDS_READ: usize = 50;
@@ -70,9 +71,14 @@ pub(super) fn select(
     if Place::noted(cx).is_some_and(|place| line_in(&place).is_none()) {
         return Ok(Selection::default());
     }
-    let (place, _) = Place::of_caller(cx)?;
+    let (place, repo) = Place::of_caller(cx)?;
     place.note(cx);
-    let Some(Line { text, entry, hashes, notice }) = line_in(&place) else {
+    // A command may run in another project's folder, whose history is not this session's.
+    let is_own = Marker::of(cx, session)?.is_none_or(|marker| match &repo {
+        Some(repo) => marker.has_been_in(&repo.main_root),
+        None => marker.folder == cx.environment.folder,
+    });
+    let Some(Line { text, entry, hashes, notice }) = line_in(&place).filter(|_| is_own) else {
         return Ok(Selection::default());
     };
     let mut injection = Injection::quoting(entry.source.reference(), "", &text, occasion, cx.now());
@@ -120,7 +126,11 @@ impl Cue<'_> {
             let said = entry.said.first()?;
             let first = Injection::hashes_of(&said.text).into_iter().take(1);
             Some(Line {
-                text: format!("{opening} ({}): “{}”", entry.label(said.voice), one_line(&said.text)),
+                text: format!(
+                    "{opening} ({}): “{}”",
+                    entry.label(said.voice),
+                    one_line(&said.text)
+                ),
                 hashes: first.chain(about.map(Injection::hash)).collect(),
                 entry,
                 notice,
@@ -144,12 +154,15 @@ impl Cue<'_> {
                 quoted(opening, history.decision_on(word)?, notice, Some(word))
             }
             Self::Failure(_) => {
-                let Remedy { entry, commands, files } = history.newest(&Key::Failure(word), 1).pop()?;
-                let spans = |items: &[String]| listed(&Vec::from_iter(items.iter().map(|i| code_span(i))));
+                let Remedy { entry, commands, files } =
+                    history.newest(&Key::Failure(word), 1).pop()?;
+                let spans =
+                    |items: &[String]| listed(&Vec::from_iter(items.iter().map(|i| code_span(i))));
                 let edits = (!files.is_empty()).then(|| format!("changing {}", spans(&files)));
                 let runs = (!commands.is_empty()).then(|| format!("running {}", spans(&commands)));
                 let said = entry.said.first().filter(|said| !said.text.is_empty());
-                let reason = said.map(|said| format!(" The agent said: “{}”", one_line(&said.text)));
+                let reason =
+                    said.map(|said| format!(" The agent said: “{}”", one_line(&said.text)));
                 Some(Line {
                     text: format!(
                         "This error came up before ({} · {}), and went away after {}.{}",
@@ -158,7 +171,12 @@ impl Cue<'_> {
                         edits.into_iter().chain(runs).collect::<Vec<_>>().join(" and "),
                         reason.unwrap_or_default()
                     ),
-                    hashes: commands.iter().map(String::as_str).chain([word]).map(Injection::hash).collect(),
+                    hashes: commands
+                        .iter()
+                        .map(String::as_str)
+                        .chain([word])
+                        .map(Injection::hash)
+                        .collect(),
                     notice: "what got past this error".into(),
                     entry,
                 })

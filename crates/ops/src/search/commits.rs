@@ -78,7 +78,8 @@ impl Commits {
         commits.retain(|(message, one)| in_period(one.time) && query.allows(message));
         commits.truncate(wanted + SPARE);
         let best = |(message, _): &(String, Entry)| {
-            let scored = quotation::passages(message).into_iter().map(|p| (weights.of_passage(&p), p));
+            let scored =
+                quotation::passages(message).into_iter().map(|p| (weights.of_passage(&p), p));
             scored.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
         };
         let passages: Vec<(f32, String)> = commits.iter().map(best).collect();

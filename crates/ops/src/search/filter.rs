@@ -88,13 +88,16 @@ impl Filters {
 
     /// A listing, and a filter that only notes can pass, ask for notes.
     pub fn scope(&self, has_words: bool) -> Scope {
-        let usual = if has_words && !self.are_for_files() { Scope::Project } else { Scope::Curated };
+        let usual =
+            if has_words && !self.are_for_files() { Scope::Project } else { Scope::Curated };
         self.scope.unwrap_or(usual)
     }
 
     /// Whether any is of a kind that no commit passes.
     pub fn are_for_files(&self) -> bool {
-        [&self.path, &self.collection, &self.tag, &self.fields].iter().any(|given| !given.is_empty())
+        [&self.path, &self.collection, &self.tag, &self.fields]
+            .iter()
+            .any(|given| !given.is_empty())
     }
 
     pub fn compile<'a>(

@@ -34,7 +34,8 @@ impl Kind {
         digest: Option<&str>,
         lines: LineSpan,
     ) -> Self {
-        let is_vault = library.shelves[shelf].vault.as_ref().is_some_and(|v| v.settings().is_some());
+        let is_vault =
+            library.shelves[shelf].vault.as_ref().is_some_and(|v| v.settings().is_some());
         match digest.map(|digest| archive::speaker_at(digest, lines.start)) {
             Some(Some(Speaker::Agent | Speaker::Subagent)) => Self::Concluded,
             Some(Some(_)) => Self::Said,

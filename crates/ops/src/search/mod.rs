@@ -6,8 +6,8 @@ mod commits;
 mod field;
 mod filter;
 mod grounds;
-mod meaning;
 mod kind;
+mod meaning;
 mod reply;
 mod unasked;
 
@@ -159,7 +159,8 @@ pub(crate) fn notes(
         });
     }
     let filters = Filters::of_scope(Scope::Curated);
-    let search = Search { query: vec![question.into()], mode: Some(mode), filters, ..Search::default() };
+    let search =
+        Search { query: vec![question.into()], mode: Some(mode), filters, ..Search::default() };
     let reply = search.attempt(cx, &library, None, Limit::Notes(limit + pending.len()))?;
     let own = reply.hits.into_iter().filter(|hit| {
         let is_pending = pending.iter().any(|(file, _)| *file == hit.path);
@@ -205,9 +206,8 @@ impl Search {
         let (shelves, meaning, commits) = std::thread::scope(|scope| {
             let meaning =
                 model.map(|model| scope.spawn(|| Meaning::of(&question, library, model?)));
-            let commits = commits.map(|(place, repo)| {
-                scope.spawn(|| commits::Commits::open(cx, place, repo))
-            });
+            let commits = commits
+                .map(|(place, repo)| scope.spawn(|| commits::Commits::open(cx, place, repo)));
             let shelves = library.refresh(cx, Pace::Patient(PATIENCE));
             (shelves, meaning.map(joined), commits.map(joined))
         });
@@ -228,9 +228,11 @@ impl Search {
         let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
         let corpus = Corpus::new(snapshots, |shelf, entry| filter.admits(shelf, entry));
         let has_commits = commits.as_ref().is_some_and(|commits| commits.has_any());
-        reply.notices.extend(filter.remark(&shelves, &corpus).filter(|_| {
-            scope != Scope::Commits && !(has_commits && corpus.is_empty())
-        }));
+        reply.notices.extend(
+            filter
+                .remark(&shelves, &corpus)
+                .filter(|_| scope != Scope::Commits && !(has_commits && corpus.is_empty())),
+        );
         let had_notes = !corpus.is_empty();
         let (corpus, absent) = corpus.narrow(&mut query)?;
         reply.notices.extend(absent.iter().map(|phrase| {

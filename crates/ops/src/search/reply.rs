@@ -269,8 +269,9 @@ impl Hit {
         let (root, path) = (root.clone(), self.path.clone());
         self.reference = Reference { root, path, part, pin: None }.to_string();
         let last = history.and_then(|history| history.newest(&Key::Committed(&self.path), 1).pop());
-        if let Some(commit @ history::Entry { source: history::Source::Commit { author, .. }, .. }) =
-            &last
+        if let Some(
+            commit @ history::Entry { source: history::Source::Commit { author, .. }, .. },
+        ) = &last
         {
             self.date.get_or_insert_with(|| commit.day().to_string());
             self.author = Some(author.clone());
@@ -352,7 +353,10 @@ impl Reply for Hits {
             let head = match screen {
                 Screen::Pipe => format!("{place} · {title} · {origin}"),
                 Screen::Terminal { .. } => {
-                    format!("{number:<2} {}\n   {place} · {origin}", screen.indent(&title, "   ").trim_start())
+                    format!(
+                        "{number:<2} {}\n   {place} · {origin}",
+                        screen.indent(&title, "   ").trim_start()
+                    )
                 }
             };
             let body = hit

@@ -6,7 +6,8 @@ use crate::archive::{agent, user};
 use crate::device::Device;
 
 const ASKED: &str = "Why does the gauge poller give up after three retries?";
-const REFUSED: &str = "dial tcp 127.0.0.1:54329: connect: connection refused (gaugedb is not started)";
+const REFUSED: &str =
+    "dial tcp 127.0.0.1:54329: connect: connection refused (gaugedb is not started)";
 
 fn on(day: u32, mut records: Vec<Value>) -> Vec<Value> {
     for (minute, record) in records.iter_mut().enumerate() {
@@ -75,12 +76,18 @@ impl Device {
 
     fn before_edit(&self, session: &str, file: &str) -> String {
         let input = json!({"file_path": self.path(&format!("api/{file}"))});
-        self.hook_with("PreToolUse", session, "api", json!({"tool_name": "Edit", "tool_input": input}))
+        self.hook_with(
+            "PreToolUse",
+            session,
+            "api",
+            json!({"tool_name": "Edit", "tool_input": input}),
+        )
     }
 
     fn after(&self, session: &str, output: &str) -> String {
         let error = format!("Exit code 1\n{output}");
-        let tool = json!({"tool_name": "Bash", "tool_input": {"command": "make it"}, "error": error});
+        let tool =
+            json!({"tool_name": "Bash", "tool_input": {"command": "make it"}, "error": error});
         self.hook_with("PostToolUseFailure", session, "api", tool)
     }
 
@@ -101,7 +108,8 @@ fn a_prompt_brings_how_a_discussion_ended_once_and_anything_else_brings_nothing(
     assert!(told.contains(ending) && told.contains(reason), "{told}");
     assert!(told.find("gives up after three") < told.find("Five").or(Some(usize::MAX)), "{told}");
     assert_eq!(device.prompt("now", ASKED), "");
-    for other in ["yes", "commit this", "thanks, looks good", "add a dark theme to the login page"] {
+    for other in ["yes", "commit this", "thanks, looks good", "add a dark theme to the login page"]
+    {
         assert_eq!(device.prompt("next", other), "", "{other}");
     }
     assert_eq!(device.prompt("past", ASKED), "", "an agent has its own session before it");
@@ -121,9 +129,11 @@ fn of_two_decisions_on_one_subject_the_later_leads() {
         user("New modems are in. The gauge poller may now make ten retries before it gives up."),
         agent("The gauge poller now gives up after ten retries."),
     ];
-    let device = Device::in_project().remembering("old", 2, retries()).remembering("new", 9, reversed);
+    let device =
+        Device::in_project().remembering("old", 2, retries()).remembering("new", 9, reversed);
     let told = device.prompt("now", ASKED);
-    let places = ["ten retries", "Earlier, on the same subject", "modem locks"].map(|t| told.find(t));
+    let places =
+        ["ten retries", "Earlier, on the same subject", "modem locks"].map(|t| told.find(t));
     assert!(places[0].is_some() && places.is_sorted(), "{told}");
 }
 
@@ -152,7 +162,10 @@ fn a_document_comes_back_with_its_table_unless_the_host_loads_it() {
     device.commit_file("docs/retries.md", text, "Write");
     device.run("index", json!({}));
     let told = device.prompt("one", ASKED);
-    assert!(told.contains("repo:api/docs/retries.md") && told.contains("last changed by test"), "{told}");
+    assert!(
+        told.contains("repo:api/docs/retries.md") && told.contains("last changed by test"),
+        "{told}"
+    );
     assert!(told.contains("| north | 3 |\n> | south | 4 |"), "{told}");
 
     device.write("api/CLAUDE.md", "Read @docs/retries.md first.");
@@ -168,11 +181,13 @@ fn the_first_brief_after_an_import_says_where_this_branch_stood() {
     let device = Device::in_project();
     let mut parquet = vec![user("Move the almanac export to Parquet.")];
     parquet.extend(device.edit("almanac.py"));
-    parquet.push(agent("The export writes Parquet now. Still to do: the timezone column is dropped."));
+    parquet
+        .push(agent("The export writes Parquet now. Still to do: the timezone column is dropped."));
     let mut elsewhere = on(5, vec![user("Try a lantern driver."), agent("The driver blinks.")]);
     elsewhere.iter_mut().for_each(|record| record["gitBranch"] = "lantern".into());
     device.transcribe("aside", "api", &elsewhere);
-    let moon = [vec![user("Add phases.")], device.edit("moon.py"), vec![agent("moon.py has phases.")]];
+    let moon =
+        [vec![user("Add phases.")], device.edit("moon.py"), vec![agent("moon.py has phases.")]];
     let device = device.remembering("older", 1, moon.concat()).remembering("last", 3, parquet);
     device.write("api/moon.py", "");
 
@@ -180,7 +195,10 @@ fn the_first_brief_after_an_import_says_where_this_branch_stood() {
     for part in ["last session on this branch began with: “Move the almanac", "timezone column"] {
         assert!(brief.contains(part), "{brief}");
     }
-    assert!(brief.contains("`moon.py`: session:older#turn=1") && brief.contains("has phases"), "{brief}");
+    assert!(
+        brief.contains("`moon.py`: session:older#turn=1") && brief.contains("has phases"),
+        "{brief}"
+    );
     assert!(!brief.contains("blinks"), "{brief}");
 }
 
@@ -201,10 +219,14 @@ fn a_warning_comes_once_before_its_command_until_the_user_lifts_it() {
         assert_eq!(device.before("now", harmless), "", "{harmless}");
     }
     let told = device.before("now", "cd db && make reseed -j2");
-    assert!(told.contains("wipes staging. Use make seed-local.") && told.lines().count() == 3, "{told}");
+    assert!(
+        told.contains("wipes staging. Use make seed-local.") && told.lines().count() == 3,
+        "{told}"
+    );
     assert_eq!(device.before("now", "make reseed"), "");
 
-    let lifted = vec![user("Staging is separate now, so you can run make reseed again."), agent("Good.")];
+    let lifted =
+        vec![user("Staging is separate now, so you can run make reseed again."), agent("Good.")];
     assert_eq!(device.remembering("later", 4, lifted).before("next", "make reseed"), "");
 }
 
@@ -212,12 +234,19 @@ fn a_warning_comes_once_before_its_command_until_the_user_lifts_it() {
 fn a_decision_about_a_file_comes_once_before_it_is_edited() {
     let rule = user("The stations in tables.rs must stay sorted, since the lookup bisects.");
     let device = Device::in_project().remembering("past", 2, vec![rule, agent("Understood.")]);
-    device.commit_file("src/wire.rs", "", "Pad frames\n\nThe padding is\ndeliberate: old buoys need it.");
+    device.commit_file(
+        "src/wire.rs",
+        "",
+        "Pad frames\n\nThe padding is\ndeliberate: old buoys need it.",
+    );
     device.commit_file("src/plain.rs", "", "Add a file\n\nIt is empty.");
     device.run("index", json!({"keyword": true}));
     assert!(device.before_edit("now", "src/tables.rs").contains("must stay sorted"));
     assert!(device.before_edit("now", "src/wire.rs").contains("is deliberate: old buoys need it"));
-    assert_eq!(device.before_edit("now", "src/wire.rs") + &device.before_edit("now", "src/plain.rs"), "");
+    assert_eq!(
+        device.before_edit("now", "src/wire.rs") + &device.before_edit("now", "src/plain.rs"),
+        ""
+    );
 }
 
 #[test]
@@ -244,10 +273,17 @@ fn an_error_brings_what_got_past_it_and_noise_brings_nothing() {
     }
     let again = REFUSED.replace("54329", "51877");
     let told = device.after("now", &again);
-    assert!(told.contains("after running `./scripts/start.sh gaugedb`.") && !told.contains("cat"), "{told}");
+    assert!(
+        told.contains("after running `./scripts/start.sh gaugedb`.") && !told.contains("cat"),
+        "{told}"
+    );
     assert_eq!(device.after("now", &again), "");
 
-    device.transcribe("now", "api", &[vec![user("Go on.")], ran("./scripts/start.sh gaugedb")].concat());
+    device.transcribe(
+        "now",
+        "api",
+        &[vec![user("Go on.")], ran("./scripts/start.sh gaugedb")].concat(),
+    );
     device.import();
     let counted = json!({"moment": "after_failure", "source": "session", "times": 1, "used": 1});
     let mut row = device.run("stats", json!({}))["moments"][0].clone();
@@ -269,7 +305,8 @@ fn compaction_returns_the_sessions_own_work_and_lets_the_rest_be_shown_again() {
     device.prompt("now", ASKED);
     assert_eq!(device.prompt("now", ASKED), "");
     let brief = device.compact("now");
-    for part in ["`table.py`", "Worked: `PYTHONPATH=vendor pytest tests`", "heights in centimetres"] {
+    for part in ["`table.py`", "Worked: `PYTHONPATH=vendor pytest tests`", "heights in centimetres"]
+    {
         assert!(brief.contains(part), "{brief}");
     }
     assert!(!brief.contains("`pytest tests`"), "{brief}");
@@ -280,7 +317,8 @@ fn compaction_returns_the_sessions_own_work_and_lets_the_rest_be_shown_again() {
 fn a_subagent_does_not_use_up_what_its_parent_is_told() {
     let warning = vec![user("Never run make reseed here."), agent("Understood.")];
     let device = Device::in_project().remembering("past", 2, warning);
-    let tool = json!({"tool_name": "Bash", "tool_input": {"command": "make reseed"}, "agent_id": "a1"});
+    let tool =
+        json!({"tool_name": "Bash", "tool_input": {"command": "make reseed"}, "agent_id": "a1"});
     assert!(device.hook_with("PreToolUse", "now", "api", tool.clone()).contains("Never"));
     assert_eq!(device.hook_with("PreToolUse", "now", "api", tool), "");
     assert!(device.before("now", "make reseed").contains("Never"));
@@ -292,14 +330,17 @@ fn all_told(device: &Device, folder: &str) -> [bool; 3] {
     let tool = json!({"tool_name": "Bash", "tool_input": {"command": "make reseed"}});
     [
         device.hook("SessionStart", &rutter_vault::disk::random_id(8), folder).contains("poller"),
-        device.hook_with("UserPromptSubmit", &session, folder, json!({"prompt": ASKED})).contains("modem"),
+        device
+            .hook_with("UserPromptSubmit", &session, folder, json!({"prompt": ASKED}))
+            .contains("modem"),
         device.hook_with("PreToolUse", &session, folder, tool).contains("Never"),
     ]
 }
 
 fn with_everything() -> Device {
     let warning = vec![user("Never run make reseed here."), agent("Understood.")];
-    let device = Device::in_project().remembering("warned", 1, warning).remembering("past", 2, retries());
+    let device =
+        Device::in_project().remembering("warned", 1, warning).remembering("past", 2, retries());
     assert_eq!(all_told(&device, "api"), [true; 3]);
     device
 }
@@ -314,7 +355,11 @@ fn recall_keeps_to_the_project_whatever_its_folder() {
     assert_eq!(all_told(&device, "clone"), [true; 3]);
 
     device.hook("SessionStart", "visitor", "other/api");
-    assert_eq!(device.before("visitor", "make reseed"), "", "a command that runs in another project");
+    assert_eq!(
+        device.before("visitor", "make reseed"),
+        "",
+        "a command that runs in another project"
+    );
 }
 
 #[test]
@@ -350,8 +395,15 @@ fn the_recall_command_shows_what_the_hook_would_say_and_uses_nothing_up() {
     let reply = device.run("recall", json!({"prompt": ASKED}));
     assert_eq!(reply["text"], device.prompt("now", ASKED));
     assert!(reply["candidates"][0]["chance"].as_f64() > reply["bar"].as_f64());
-    assert!(device.run("recall", json!({"command": "make reseed"}))["text"].to_string().contains("Never"));
-    assert_eq!(device.run("recall", json!({"prompt": "yes"}))["silence"], "the prompt says too little to go by");
+    assert!(
+        device.run("recall", json!({"command": "make reseed"}))["text"]
+            .to_string()
+            .contains("Never")
+    );
+    assert_eq!(
+        device.run("recall", json!({"prompt": "yes"}))["silence"],
+        "the prompt says too little to go by"
+    );
     assert_eq!(device.refusal("recall", json!({})), "usage");
 }
 

@@ -40,7 +40,10 @@ fn a_plain_search_covers_the_project_and_each_hit_says_what_it_is_and_can_be_sho
         let shown = device.run("show", json!({"refs": [hit["ref"]]}));
         assert!(shown["text"].as_str().unwrap().contains("buoy"), "{hit}");
         assert!(hit["date"].is_string() || hit["kind"] == "accepted", "{hit}");
-        assert_eq!(hit["author"] == "test", hit["kind"] == "committed" || hit["kind"] == "documented");
+        assert_eq!(
+            hit["author"] == "test",
+            hit["kind"] == "committed" || hit["kind"] == "documented"
+        );
     }
     for (scope, expected) in [
         ("curated", "accepted"),
@@ -59,7 +62,10 @@ fn phrases_exclusions_dates_and_files_apply_to_commits() {
         let request = json!({"query": query, "scope": "commits", "since": since});
         strings(&hits(&device, request), "title")
     };
-    assert_eq!([found("\"mistook the buoy\"", "2020"), found("lamp.rs", "2020")], [["Blink twice"]; 2]);
+    assert_eq!(
+        [found("\"mistook the buoy\"", "2020"), found("lamp.rs", "2020")],
+        [["Blink twice"]; 2]
+    );
     for (query, since) in [("\"buoy mistook\"", "2020"), ("buoy -star", "2020"), ("buoy", "2999")] {
         assert_eq!(found(query, since), [""; 0], "{query}");
     }
@@ -73,7 +79,10 @@ fn the_index_of_commits_follows_the_branches() {
     device.git("api", &["switch", "-qc", "trial"]);
     device.commit("api", "Try a foghorn");
     device.git("api", &["switch", "-q", "main"]);
-    assert_eq!((indexed(), kinds(&device, json!({"query": "foghorn"}))), (json!(4), "committed".into()));
+    assert_eq!(
+        (indexed(), kinds(&device, json!({"query": "foghorn"}))),
+        (json!(4), "committed".into())
+    );
     device.git("api", &["branch", "-D", "trial"]);
     device.git("api", &["reflog", "expire", "--expire=now", "--all"]);
     device.git("api", &["gc", "-q", "--prune=now"]);

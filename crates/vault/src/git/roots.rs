@@ -18,7 +18,8 @@ impl Repo {
     /// The first commits of all local branches, and the one that was made first here even if it
     /// has since been amended. A shallow clone does not know them.
     pub fn root_commits(&self) -> Vec<String> {
-        let mut roots = if self.shallow { Vec::new() } else { self.parentless().unwrap_or_default() };
+        let mut roots =
+            if self.shallow { Vec::new() } else { self.parentless().unwrap_or_default() };
         for hash in self.first_commits_made_here() {
             if !roots.contains(&hash) {
                 roots.push(hash);
