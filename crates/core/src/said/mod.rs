@@ -18,7 +18,7 @@ mod rule;
 use std::collections::BTreeSet;
 
 pub use cues::{Kind, Remark, worth_keeping};
-pub use report::{Report, does, gives_up, is_one_step, left_open};
+pub use report::{Report, does, gives_up, is_one_step};
 pub use rule::{Relation, Rule};
 
 use crate::text::{one_line, slug};
