@@ -8,27 +8,39 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Kind, cues, topic};
+use super::cues::{Cue, Cues};
+use super::{Kind, sentences, topic};
 
 const EXAMPLES: &str = include_str!("examples.tsv");
-const KINDS: [Option<Kind>; 4] =
-    [None, Some(Kind::Correction), Some(Kind::Preference), Some(Kind::Decision)];
+/// The classes after the first, which is for replies that hold nothing.
+const KINDS: [Kind; 3] = [Kind::Correction, Kind::Preference, Kind::Decision];
 const ROUNDS: usize = 25;
 const STEP: f32 = 0.06;
 const DECAY: f32 = 0.02;
-/// Most turns of a real session hold nothing, and only half of the examples do.
-const NOTHING_BELOW: f32 = 0.4;
-/// Someone who spells a rule out expects it to be noticed, and minds a miss more.
-const NOTHING_BELOW_IF_SPELT_OUT: f32 = 0.85;
+/// The cues that the examples show often enough to learn from.
+const LEARNT: [Cue; 11] = [
+    Cue::Standing,
+    Cue::Taste,
+    Cue::Custom,
+    Cue::Rebuke,
+    Cue::Refusal,
+    Cue::Contrast,
+    Cue::Settled,
+    Cue::Passing,
+    Cue::Question,
+    Cue::Choice,
+    Cue::Intent,
+];
 
 type Example = (usize, Vec<String>);
 
 #[derive(Default)]
 struct Weights(HashMap<String, [f32; 4]>);
 
-pub(super) fn judge(previous: &str, reply: &str) -> Option<Kind> {
+/// The log odds that a reply holds something, and its likeliest kind.
+pub(super) fn judge(previous: &str, reply: &str, cues: &Cues) -> (f32, Kind) {
     static FITTED: LazyLock<Weights> = LazyLock::new(|| Weights::fit(&examples()));
-    KINDS[FITTED.class(&features(previous, reply))]
+    FITTED.judge(&features(previous, reply, cues))
 }
 
 fn examples() -> Vec<Example> {
@@ -38,7 +50,8 @@ fn examples() -> Vec<Example> {
         let class = ["none", "correction", "preference", "decision"]
             .iter()
             .position(|name| *name == label)?;
-        Some((class, features(fields.next()?, fields.next()?)))
+        let (previous, reply) = (fields.next()?, fields.next()?);
+        Some((class, features(previous, reply, &Cues::of(&sentences(reply)))))
     };
     EXAMPLES.lines().filter_map(example).collect()
 }
@@ -61,7 +74,7 @@ fn words(text: &str) -> Vec<String> {
     spaced.split_whitespace().map(word).filter(|word| !word.is_empty()).collect()
 }
 
-fn features(previous: &str, reply: &str) -> Vec<String> {
+fn features(previous: &str, reply: &str, cues: &Cues) -> Vec<String> {
     let (said, before) = (words(reply), words(previous));
     // A sentence's shape: its small words as they are, and of the others only the ending.
     let shape = |word: &String| match topic(word).is_empty() {
@@ -97,7 +110,8 @@ fn features(previous: &str, reply: &str) -> Vec<String> {
             .chain(before.last().filter(|word| *word == "?"))
             .map(|word| format!("after {word}")),
     );
-    features.extend(cues::present(previous, reply).map(|cue| format!("cue {cue}")));
+    let learnt = cues.found.iter().filter(|cue| LEARNT.contains(cue));
+    features.extend(learnt.map(|cue| format!("cue {cue:?}")));
     features.sort();
     features.dedup();
     features
@@ -140,24 +154,10 @@ impl Weights {
         scores.map(|score| score / scores.iter().sum::<f32>())
     }
 
-    fn class(&self, features: &[String]) -> usize {
-        let has = |cues: &[&str]| {
-            features
-                .iter()
-                .any(|name| name.strip_prefix("cue ").is_some_and(|cue| cues.contains(&cue)))
-        };
-        let is_spelt_out =
-            has(&["standing", "settled", "rebuke"]) && !has(&["passing", "question"]);
-        let (chances, limit) = (
-            self.chances(features),
-            if is_spelt_out { NOTHING_BELOW_IF_SPELT_OUT } else { NOTHING_BELOW },
-        );
-        let kinds =
-            if has(&["settled"]) && !has(&["standing", "rebuke", "refusal"]) { 3..4 } else { 1..4 };
-        kinds
-            .filter(|_| chances[0] < limit)
-            .max_by(|a, b| chances[*a].total_cmp(&chances[*b]))
-            .unwrap_or(0)
+    fn judge(&self, features: &[String]) -> (f32, Kind) {
+        let [nothing, kinds @ ..] = self.chances(features);
+        let likeliest = (0..KINDS.len()).max_by(|a, b| kinds[*a].total_cmp(&kinds[*b]));
+        ((kinds.iter().sum::<f32>() / nothing).ln(), KINDS[likeliest.unwrap_or_default()])
     }
 }
 
@@ -165,7 +165,7 @@ impl Weights {
 mod tests {
     use super::*;
 
-    /// The two halves of the examples were written apart, on different subjects.
+    /// The examples were written in batches, each on subjects of its own.
     #[test]
     fn what_is_fitted_to_one_half_holds_on_the_other() {
         let all = examples();
@@ -174,7 +174,7 @@ mod tests {
             let weights = Weights::fit(seen);
             let judged: Vec<(bool, bool)> = unseen
                 .iter()
-                .map(|(class, features)| (*class > 0, weights.class(features) > 0))
+                .map(|(class, features)| (*class > 0, weights.judge(features).0 > 0.0))
                 .collect();
             let count =
                 |is_it: fn(&&(bool, bool)) -> bool| judged.iter().filter(is_it).count() as f32;

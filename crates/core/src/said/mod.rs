@@ -12,14 +12,19 @@ macro_rules! cue {
 
 mod classifier;
 mod cues;
+mod remark;
 mod report;
 mod rule;
+mod typed;
+mod wording;
 
 use std::collections::BTreeSet;
 
-pub use cues::{Kind, Remark, worth_keeping};
-pub use report::{Report, does, gives_up, is_one_step};
+pub use remark::{Exchange, Kind, Remark, worth_keeping};
+pub use report::{Report, does, gives_up, is_one_step, left_open};
 pub use rule::{Relation, Rule};
+pub use typed::typed;
+pub use wording::without_subject;
 
 use crate::text::{one_line, slug};
 
@@ -65,7 +70,7 @@ pub fn likeness(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f32 {
 /// The speaker's own sentences: not code blocks, quotations or pasted output.
 pub fn sentences(text: &str) -> Vec<String> {
     let is_prose = |line: &&str| {
-        let plain = line.chars().filter(|c| c.is_alphabetic() || " ,.'’`-".contains(*c)).count();
+        let plain = line.chars().filter(|c| c.is_alphabetic() || " ,.'’`-\"".contains(*c)).count();
         let is_log =
             ["error", "warning", "fatal", "panic", "traceback", "note:", "hint:", "$ ", "at "]
                 .iter()

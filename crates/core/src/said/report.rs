@@ -1,5 +1,6 @@
 //! What a closing message says is still to do and was found out, and whether a commit has done it.
 
+use super::wording::capitalised;
 use super::{overlap, sentences, topic};
 use crate::text::one_line;
 
@@ -15,7 +16,30 @@ const VERBS: [&str; 3] = [
 cue!(
     STILL_TO_DO,
     r"^(the )?next( steps?)?( is to| is| would be to| up)?[:,] ?|^the next step is( to)? |^next,? (we|i)('ll| will| should| need to) ",
-    r"^(todo|to do|remaining|still to do|left to do|follow-up|not done( yet)?): ?|\b(we|i|you) still (need|have) to |^tomorrow,? (we|i|let's)('ll| will| should)? "
+    r"^(todo|to do|remaining|still to do|left to do|follow-up|not done( yet)?): ?|^((note that|but|however,?) )?(we|i|you)('ll| will)? still (need|have) to |^tomorrow,? (we|i|let's)('ll| will| should)? "
+);
+cue!(
+    /// A sentence that says what is left, and cannot be cut down to an order.
+    UNFINISHED,
+    r"^((note:|note that|but|however,?) )?(i|we) (haven'?t|have not|did ?n[o']t) (yet |(run|test|commit|push|updat|add|implement|fix|verif|get to))",
+    r"^([^ ]+ ){1,8}(still needs? (to be|an?|[a-z]+ing)|remains? to be|(is|are) still (failing|missing|open|to do|broken)) ?"
+);
+cue!(
+    /// What is only offered or supposed is not left to do.
+    OPTIONAL,
+    r"^(if|when|once|unless|would you|do you|want me|let me know|optional(ly)?|none|nothing)\b",
+    r"\b(you (might|could|may)|optional|if (you|desired|needed))\b"
+);
+cue!(
+    /// Says that the work went well, and not what it was.
+    COURTESY,
+    r"^(here('s| is| are)|let me|i'll|now (i|let)|you're|good (catch|point|question|idea|call)|want me|based on|looking at)\b",
+    r"^((all|both|the|and|everything|[0-9]+|unit|integration|new|existing|tests?|checks?|lint(ing|er)?|build|code|ci|is|are|now|still|done|clean|green|fixed|pass(es|ing|ed)?|issues|with|no|successfully|formatted|compiles|properly|perfect|great|excellent)[ ,.!()-]*)+$"
+);
+cue!(
+    DEED,
+    r"^(done[ .,:—-]+)?((i|we)('ve| have)? (also |now |successfully )?)?([a-z]{2,}[a-df-z]ed|made|wrote|rewrote|built|split|put|took)\b",
+    r"^([^ ]+ ){1,8}(now|no longer|ha(s|ve) been) "
 );
 cue!(
     STEPS_HEADING,
@@ -27,12 +51,15 @@ cue!(
 );
 cue!(
     CAUSE,
-    r"\b(root cause|turn(s|ed) out|the (cause|culprit|problem|bug|issue) (was|is)|(was|were|is|are) caused by|lesson( learne?[dt])?:|the trick (is|was))",
-    r"\b(crash|fail|flak|broke|break|hang|hung|leak|slow|tim(ed|es) out|twice|duplicat|happen|wrong|error)[a-z]*\b.* because "
+    r"\b(root cause( is| was|:) |turn(s|ed) out|the (cause|culprit|problem|bug|issue) was |the (cause|culprit) is |(was|were|is|are) caused by|lesson( learne?[dt])?:|the trick (is|was))",
+    r"\b(crash|fail|flak|broke|break|hang|hung|leak|slow|tim(ed|es) out|happen)[a-z]*\b.* because "
 );
 cue!(
-    UNKNOWN,
-    r"\b(don'?t|do not|could ?n[o']t|can ?n[o']t|did ?n[o']t|haven'?t|not yet|unable to) (yet )?(know|find|found|identif|determin)|\b(unknown|unclear|might|maybe|probably|suspect)\b"
+    /// A guess, a forecast, a mere place, or a slip that teaches nothing.
+    NO_LESSON,
+    r"\b(don'?t|do not|could ?n[o']t|can ?n[o']t|did ?n[o']t|haven'?t|not yet|unable to) (yet )?(know|find|found|identif|determin)|\b(unknown|unclear|might|maybe|probably|likely|suspect)\b",
+    r"\b(will|would) (fail|break|crash)|\b(was|is) (in|at|on) [^ ]+\.?$|\bcause is (now )?(fixed|confirmed|clear)",
+    r"\b(typo|lint(er|ing)?|formatting|duplication|(missing|unused) ([^ ]+ )?(import|variable))\b|^this fixes\b|\btests? (that )?expected\b"
 );
 cue!(
     ABANDONING,
@@ -43,7 +70,9 @@ cue!(
 pub struct Report {
     pub steps: Vec<String>,
     pub causes: Vec<String>,
-    /// The first sentence that says something and is neither.
+    /// The first sentence that says what was done.
+    pub deed: Option<String>,
+    /// That, or else the first sentence outside a list that says something.
     pub summary: Option<String>,
 }
 
@@ -72,6 +101,13 @@ impl Report {
                     || line.starts_with("**") && line.ends_with("**"));
             if is_heading {
                 let name = plain.trim_matches(['#', ':', ' ']).to_lowercase().replace('’', "'");
+                // "Before the release:" below a heading goes on with that heading's list.
+                if under == Under::Steps
+                    && !line.starts_with(['#', '*'])
+                    && !OPTIONAL.is_match(&name)
+                {
+                    continue;
+                }
                 under = [(&STEPS_HEADING, Under::Steps), (&CAUSE_HEADING, Under::Cause)]
                     .into_iter()
                     .find(|(cue, _)| cue.is_match(&name))
@@ -82,7 +118,7 @@ impl Report {
                 report.add_step(step.trim_start_matches("[ ] "));
             } else {
                 for (index, sentence) in sentences(item.unwrap_or(&plain)).into_iter().enumerate() {
-                    report.add(sentence, under == Under::Cause && index == 0);
+                    report.add(sentence, under == Under::Cause && index == 0, item.is_some());
                 }
                 under = Under::Other;
             }
@@ -91,22 +127,35 @@ impl Report {
     }
 
     fn add_step(&mut self, step: &str) {
-        let step: String =
-            step.chars().take(1).flat_map(char::to_uppercase).chain(step.chars().skip(1)).collect();
-        self.steps.extend((topic(&step).len() > 1 && !step.ends_with('?')).then_some(step));
+        let is_step = topic(step).len() > 1
+            && !step.ends_with(['?', ':'])
+            && !OPTIONAL.is_match(&step.to_lowercase());
+        self.steps.extend(is_step.then(|| capitalised(step)));
     }
 
-    fn add(&mut self, sentence: String, is_cause: bool) {
+    fn add(&mut self, sentence: String, is_cause: bool, is_listed: bool) {
         let lower = sentence.to_ascii_lowercase();
         if let Some(cue) = STILL_TO_DO.find(&lower) {
             self.add_step(sentence.get(cue.end()..).unwrap_or_default().trim());
-        } else if !sentence.ends_with('?') && topic(&sentence).len() > 2 {
-            match (is_cause || CAUSE.is_match(&lower)) && !UNKNOWN.is_match(&lower) {
-                true => self.causes.push(sentence),
-                false => self.summary = self.summary.take().or(Some(sentence)),
+        } else if UNFINISHED.is_match(&lower) {
+            self.add_step(&sentence);
+        } else if !sentence.ends_with(['?', ':']) && topic(&sentence).len() > 2 {
+            if (is_cause || CAUSE.is_match(&lower)) && !NO_LESSON.is_match(&lower) {
+                self.causes.push(sentence);
+            } else if !COURTESY.is_match(lower.trim_start_matches(|c: char| !c.is_alphanumeric())) {
+                if self.deed.is_none() && DEED.is_match(&lower) && !lower.starts_with("failed") {
+                    (self.deed, self.summary) = (Some(sentence.clone()), Some(sentence));
+                } else if !is_listed {
+                    self.summary.get_or_insert(sentence);
+                }
             }
         }
     }
+}
+
+/// The sentences and items in which an agent's last words say what is still to do.
+pub fn left_open(agent_last_words: &str) -> Vec<String> {
+    Report::read(agent_last_words).steps
 }
 
 /// Whether `deed`, a commit's subject or a task's title, does `step`: the same verb, to the same thing.

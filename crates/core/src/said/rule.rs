@@ -1,5 +1,8 @@
 //! A rule taken apart: what to do, what to avoid, and why.
 
+use std::collections::BTreeSet;
+
+use super::wording::without_subject;
 use super::{likeness, overlap, sentences, topic};
 
 const NEGATIONS: [&str; 13] = [
@@ -30,6 +33,8 @@ const OPENINGS: &str =
 const AFTER_REFUSAL: [&str; 12] =
     ["we", "i", "you", "use", "it", "its", "it's", "that", "don't", "never", "always", "please"];
 const SAME: f32 = 0.6;
+/// A long rule holds the words of many short ones without saying any of them.
+const LITTLE_ELSE: f32 = 0.4;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Rule {
@@ -48,7 +53,8 @@ pub enum Relation {
 impl Rule {
     pub fn read(text: &str) -> Self {
         let mut rule = Self::default();
-        for sentence in sentences(text) {
+        // What a remark was made on is the agent's words, and no part of the rule.
+        for sentence in sentences(without_subject(text)) {
             let lower = sentence.to_ascii_lowercase();
             let reason =
                 REASONS.iter().filter_map(|word| Some((lower.find(word)?, word.len()))).min();
@@ -105,6 +111,11 @@ impl Rule {
         }
     }
 
+    /// The words of which two rules must share one to be related.
+    pub fn subject(&self) -> BTreeSet<String> {
+        topic(&[self.to_do.join(" "), self.avoid.join(" ")].join(" "))
+    }
+
     pub fn relation_to(&self, other: &Self) -> Relation {
         let sides = |rule: &Self| {
             let (wanted, shunned) = (topic(&rule.to_do.join(" ")), topic(&rule.avoid.join(" ")));
@@ -116,6 +127,7 @@ impl Rule {
         let agree = |a, b| {
             likeness(a, b) >= SAME
                 || overlap(a, b) > SAME
+                    && likeness(a, b) >= LITTLE_ELSE
                     && (a.intersection(b).count() > 1 || a.len().max(b.len()) <= 2)
         };
         if agree(&ours, &they_avoid) || agree(&we_avoid, &theirs) {

@@ -1,6 +1,8 @@
 //! Reading remarks and rules without a model.
 
-use rutter_core::said::{Kind, Relation, Report, Rule, does, gives_up, worth_keeping};
+use rutter_core::said::{
+    Exchange, Kind, Relation, Report, Rule, does, gives_up, left_open, typed, worth_keeping,
+};
 
 #[test]
 fn lasting_remarks_are_told_from_passing_ones() {
@@ -22,10 +24,84 @@ fn lasting_remarks_are_told_from_passing_ones() {
         (did, "Why does it always time out?", None),
         (did, "The upload always fails on Mondays", None),
         (did, "Add a test for it.", None),
+        (did, "let's move the legend to the left and then look at the failing export", None),
+        (did, "can you add a test so that we don't break this in the future?", None),
+        (did, "no, I meant the gauge on the south pier", None),
+        (did, "the reset handler is never called", None),
+        (did, "We left the datum out deliberately, each chart has its own.", Some(Kind::Decision)),
+        (
+            "",
+            "Add the gauge. It goes on the pier. Show it in the list. Give it a name. Always write heights in metres.",
+            Some(Kind::Preference),
+        ),
         (did, "Here is the log:\n```\nnever retry this\n```", None),
     ] {
         assert_eq!(worth_keeping(previous, text).map(|remark| remark.kind), kind, "{text}");
     }
+}
+
+#[test]
+fn what_is_pasted_is_not_the_users() {
+    let review = "The readGauge helper in gauges/read.go should never swallow errors, because callers must \
+                  always know about a stale level. Return them instead of logging, which is easier to \
+                  maintain and consistent with the other readers.";
+    let plan = "Carry out this plan.\n\n# Gauges\n\nWe always use metres. Never round.";
+    for text in [review, &format!("I got this feedback: {review}"), plan] {
+        assert_eq!(worth_keeping("It is pushed.", text), None, "{text}");
+    }
+    assert_eq!(
+        typed("It broke.\n\n  at line 3 of the gauge\n+ never retry\nCan you look?"),
+        ["It broke.", "Can you look?"]
+    );
+}
+
+#[test]
+fn a_remark_is_worded_to_stand_alone_and_keeps_its_quotation() {
+    let options = "**Option 1: Poll the gateway**\n\n**Option 2: Hold a socket open**\n\nWhich do you prefer?";
+    let cause = "The root cause was that heights are relative to chart datum.";
+    for (before, said, refused, words) in [
+        (
+            "Done.",
+            "ok, no, always sign the tags. Is the build green?",
+            None,
+            "Always sign the tags.",
+        ),
+        ("", "too slow", Some("make soak"), "Do not run `make soak`: too slow."),
+        ("Pushed.", "I didn't ask you to push", Some(""), "Do not push unless asked."),
+        (
+            options,
+            "Let's go with option 1 since sockets are too fragile",
+            None,
+            "Go with option 1 since sockets are too fragile. (On: “Option 1: Poll the gateway”)",
+        ),
+        (
+            "I added a cache of predictions.",
+            "no, take that out, stale heights are too risky",
+            None,
+            "Take that out, stale heights are too risky. (On: “I added a cache of predictions.”)",
+        ),
+        (cause, "put that in AGENTS.md please", None, cause),
+    ] {
+        let remark =
+            Exchange { before: Some(before), said, refused, ..Exchange::default() }.remark();
+        let remark = remark.unwrap_or_else(|| panic!("{said}"));
+        assert_eq!((&*remark.words, &*remark.quote), (words, said));
+    }
+}
+
+#[test]
+fn only_what_is_said_to_be_unfinished_is_left_open() {
+    let words = "All tests pass. Added paging to the list. I haven't run the migration. If it still fails, \
+                 we still need to look at the logs.\n\n## Next steps\nBefore the release:\n\
+                 1. Publish the stations\n2. Optionally, rename the gauges\n\nWant me to tidy the chart?";
+    assert_eq!(left_open(words), ["I haven't run the migration.", "Publish the stations"]);
+    let report = Report::read(
+        "Perfect! All tests pass and lint is clean. The bug is in `gauge.rs:12`.\n- Added paging to the list",
+    );
+    assert_eq!(
+        (report.summary.unwrap(), report.causes),
+        ("Added paging to the list".into(), vec![])
+    );
 }
 
 #[test]
@@ -47,6 +123,11 @@ fn rules_are_taken_apart_and_compared() {
         ("Always use tabs.", "Use spaces instead of tabs.", Relation::Opposite),
         ("Always squash commits.", "Never squash commits.", Relation::Opposite),
         ("Never edit a migration.", "Always edit the changelog.", Relation::Unrelated),
+        (
+            "Always run the tests.",
+            "Run the gauge tests on the staging gateway with fresh moorings",
+            Relation::Unrelated,
+        ),
         ("Always run the linter.", "Always run the tests.", Relation::Unrelated),
     ] {
         assert_eq!(Rule::read(a).relation_to(&Rule::read(b)), relation, "{a} / {b}");
