@@ -1,4 +1,4 @@
-//! The optional model pass over one digest. Its result joins what mining found, under the same bound.
+//! The optional model pass over one digest. What it finds is proposed at once, ahead of the guesses.
 
 use rutter_core::secrets;
 use rutter_core::text::{count, one_line, truncate};
@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::finds::{Find, FindList, Kind};
-use super::propose;
+use super::{propose, reading};
 use crate::archive::{self, Archive, Turn};
 use crate::context::Context;
 use crate::project::Projects;
@@ -103,15 +103,23 @@ fn turns(cx: &Context<'_>, order: &Order) -> Result<Vec<Turn>, Error> {
         .collect())
 }
 
+/// The prompt, then any answers and reasons for refusing a tool, then the agent's last words.
+fn retold(turn: &Turn) -> String {
+    let mut text = String::new();
+    for (question, words) in turn.steps.iter().filter_map(reading::users_words) {
+        text.extend(
+            question.map(|question| format!("Agent: {}\n", truncate(question, TURN_CHARS))),
+        );
+        text += &format!("User: {}\n", truncate(words.trim(), TURN_CHARS));
+    }
+    format!("{text}Agent: {}", truncate(turn.agent.trim(), TURN_CHARS))
+}
+
 pub(crate) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Error> {
     let span = |turn: &Turn| Span {
         id: format!("t{}", turn.number),
         reference: turn.citation(&order.source),
-        text: format!(
-            "User: {}\nAgent: {}",
-            truncate(turn.user.trim(), TURN_CHARS),
-            truncate(turn.agent.trim(), TURN_CHARS)
-        ),
+        text: retold(turn),
     };
     let criteria =
         view.text(&criteria_file(&view.vault)).unwrap_or(CRITERIA.into()).replace("\n#", "\n##");
@@ -145,12 +153,15 @@ pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submit
             continue;
         };
         // What a tool or a web page told the agent must not become the user's rule.
-        let speech = if matches!(memory.kind, Kind::Correction | Kind::Preference) {
-            &turn.user
-        } else {
-            &turn.text
+        let is_quoted = match memory.kind {
+            Kind::Correction | Kind::Preference => turn
+                .steps
+                .iter()
+                .filter_map(reading::users_words)
+                .any(|(_, words)| work::occurs(&memory.quote, words)),
+            _ => work::occurs(&memory.quote, &turn.text),
         };
-        if !work::occurs(&memory.quote, speech) {
+        if !is_quoted {
             faults.push(Fault::new(
                 "quotation-false",
                 &at,
@@ -164,20 +175,15 @@ pub(crate) fn submit(submission: Submission<'_>, result: Value) -> Result<Submit
             ));
         }
         let words = one_line(&secrets::redact(&memory.text));
-        list.stored
-            .finds
-            .retain(|find| find.settled || find.turn != turn.number || find.kind != memory.kind);
+        list.stored.finds.retain(|find| {
+            find.settled || find.distilled || find.turn != turn.number || find.kind == Kind::Failure
+        });
         if list.stored.finds.iter().all(|find| find.words != words) {
-            let citation = Some(turn.citation(&order.source));
             list.stored.finds.push(Find {
-                kind: memory.kind,
-                words,
-                context: String::new(),
-                turn: turn.number,
-                time: turn.time,
-                citation,
+                quote: one_line(&memory.quote),
                 global: memory.global,
-                settled: false,
+                distilled: true,
+                ..Find::in_turn(&order.source, turn, memory.kind, words)
             });
         }
     }

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use rutter_core::said::{self, Relation, Rule};
-use rutter_core::text::{count, one_line, truncate};
+use rutter_core::text::count;
 use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::archive::{Archive, InjectionKind, Summary};
+use super::reading;
+use crate::archive::{Archive, InjectionKind, Summary, Turn};
 use crate::context::Context;
 use crate::directives::Directive;
 use crate::project::Projects;
@@ -18,10 +19,8 @@ use crate::standpoint::{Reader, Standpoint};
 use crate::view::View;
 use crate::{Error, Unit, state};
 
-const CONTEXT_CHARS: usize = 200;
-const ERRORS_PER_SESSION: usize = 30;
-/// An error with fewer telling words, such as an exit status, could be any.
-const ERROR_WORDS: usize = 5;
+/// Raised when sessions are judged differently, so that what is not yet settled is judged again.
+const EDITION: u32 = 1;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -36,6 +35,17 @@ pub(crate) enum Kind {
     Failure,
 }
 
+impl From<said::Kind> for Kind {
+    fn from(kind: said::Kind) -> Self {
+        match kind {
+            said::Kind::Correction => Self::Correction,
+            said::Kind::Preference => Self::Preference,
+            said::Kind::Decision => Self::Decision,
+            said::Kind::Lesson => Self::Lesson,
+        }
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Find {
     pub kind: Kind,
@@ -48,10 +58,48 @@ pub(super) struct Find {
     pub global: bool,
     /// It has been proposed, or could not be.
     pub settled: bool,
+    /// The words on which it rests, as they were said.
+    #[serde(default)]
+    pub quote: String,
+    /// Which of the user's speeches in the turn: the prompt is 0, and answers and refusals follow.
+    #[serde(default)]
+    pub speech: usize,
+    /// How sure the guess is.
+    #[serde(default)]
+    pub points: f32,
+    /// A model wrote it, and it is no guess.
+    #[serde(default)]
+    pub distilled: bool,
+}
+
+impl Find {
+    pub fn new(kind: Kind, words: String) -> Self {
+        Self {
+            kind,
+            words,
+            context: String::new(),
+            turn: 0,
+            time: None,
+            citation: None,
+            global: false,
+            settled: false,
+            quote: String::new(),
+            speech: 0,
+            points: 0.0,
+            distilled: false,
+        }
+    }
+
+    pub fn in_turn(session: &str, turn: &Turn, kind: Kind, words: String) -> Self {
+        let citation = Some(turn.citation(session));
+        Self { turn: turn.number, time: turn.time, citation, ..Self::new(kind, words) }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Stored {
+    #[serde(default)]
+    edition: u32,
     entries: usize,
     turns: u32,
     pub finds: Vec<Find>,
@@ -92,7 +140,7 @@ impl FindList {
     }
 }
 
-/// Every session of this device, oldest first, with its new turns read.
+/// Every session of this device, oldest first, read again if it has grown.
 pub(super) fn of_sessions(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Error> {
     let (archive, projects) = (Archive::of(cx)?, Projects::load(vault));
     let mut summaries = archive.summaries();
@@ -100,8 +148,10 @@ pub(super) fn of_sessions(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindLis
     let mut lists = Vec::new();
     for summary in &summaries {
         let mut list = FindList::of(&archive, vault, &projects, summary);
-        if list.stored.entries != summary.entries {
-            read(&archive, summary, &mut list.stored);
+        let Summary { id, entries, turns, .. } = summary;
+        if (list.stored.edition, list.stored.entries) != (EDITION, *entries) {
+            let finds = reading::finds(id, &archive.turns(id), list.stored.finds);
+            list.stored = Stored { edition: EDITION, entries: *entries, turns: *turns, finds };
             list.save()?;
             cx.environment.report(
                 "Reading sessions",
@@ -113,58 +163,6 @@ pub(super) fn of_sessions(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindLis
         lists.push(list);
     }
     Ok(lists)
-}
-
-fn read(archive: &Archive, summary: &Summary, stored: &mut Stored) {
-    let mut previous = String::new();
-    for turn in archive.turns(&summary.id) {
-        let find = |kind, words: String, context: &str| Find {
-            kind,
-            words,
-            context: truncate(&one_line(context), CONTEXT_CHARS).into_owned(),
-            turn: turn.number,
-            time: turn.time,
-            citation: Some(turn.citation(&summary.id)),
-            global: false,
-            settled: false,
-        };
-        if let Some(remark) = (turn.number > stored.turns)
-            .then(|| said::worth_keeping(&previous, &turn.user))
-            .flatten()
-        {
-            let kind = match remark.kind {
-                said::Kind::Correction => Kind::Correction,
-                said::Kind::Preference => Kind::Preference,
-                said::Kind::Decision => Kind::Decision,
-            };
-            stored.finds.push(find(kind, remark.words, &said::sentences(&previous).join(" ")));
-        }
-        for error in
-            turn.errors.iter().filter(|error| said::topic(&signature(error)).len() >= ERROR_WORDS)
-        {
-            let known: Vec<String> = stored
-                .finds
-                .iter()
-                .filter(|find| find.kind == Kind::Failure)
-                .map(|find| signature(&find.words))
-                .collect();
-            if known.len() < ERRORS_PER_SESSION && !known.contains(&signature(error)) {
-                stored.finds.push(find(Kind::Failure, error.clone(), ""));
-            }
-        }
-        stored.turns = stored.turns.max(turn.number);
-        // An interrupted agent has said nothing, but the user still answers what it did.
-        previous = if turn.agent.is_empty() { " ".into() } else { turn.agent };
-    }
-    stored.entries = summary.entries;
-}
-
-/// An error without what differs from one run to the next.
-pub(super) fn signature(error: &str) -> String {
-    let steady = error
-        .split_whitespace()
-        .filter(|word| !word.contains(['/', '\\']) && !word.contains(|c: char| c.is_ascii_digit()));
-    steady.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -42,20 +42,12 @@ pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Er
         let mut stored: Stored = state::load(&file)?.unwrap_or_default();
         stored.finds.retain(|find| find.settled);
         for words in items {
-            let is_rule = said::worth_keeping("", &words)
-                .is_some_and(|remark| remark.kind != said::Kind::Decision);
+            let is_rule = said::worth_keeping("", &words).is_some_and(|remark| {
+                matches!(remark.kind.into(), Kind::Correction | Kind::Preference)
+            });
             if stored.finds.iter().all(|find| find.words != words) {
                 let kind = if is_rule { Kind::Preference } else { Kind::Lesson };
-                stored.finds.push(Find {
-                    kind,
-                    words,
-                    context: String::new(),
-                    turn: 0,
-                    time: None,
-                    citation: None,
-                    global: false,
-                    settled: false,
-                });
+                stored.finds.push(Find::new(kind, words));
             }
         }
         // A project that cannot be told may be a private one.

@@ -2,9 +2,12 @@
 //! feeds the inbox, a few items a day.
 
 pub(crate) mod distil;
+mod failures;
 mod finds;
+mod groups;
 mod memories;
 mod propose;
+mod reading;
 
 use std::time::Duration;
 
@@ -46,7 +49,7 @@ pub(crate) struct Mine {
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Mined {
     pub proposed: Vec<Offer>,
-    /// What is held back by the bound or by --dry-run, most often said first.
+    /// What is held back by the bound or by --dry-run, in the order in which it would be proposed.
     waiting: Vec<propose::Listed>,
     /// Directives that were given to a session in which the user had to say the same again.
     not_working: Vec<Ignored>,
@@ -105,10 +108,14 @@ pub(crate) fn unasked(
 pub(crate) fn withdraw(view: &mut crate::view::View, session: &str) -> Result<(), Error> {
     let mark = format!("session:{session}#");
     let quotes = |proposal: &crate::gate::Proposal| {
-        proposal
-            .files
-            .iter()
-            .any(|file| file.text.as_ref().is_some_and(|text| text.contains(&mark)))
+        // A project's page does not say which session each of its lines is from.
+        proposal.kind == crate::gate::Kind::Project
+            && view.vault.is_private(&proposal.path)
+            && proposal.order.is_some()
+            || proposal
+                .files
+                .iter()
+                .any(|file| file.text.as_ref().is_some_and(|text| text.contains(&mark)))
     };
     let proposals = crate::gate::Proposal::waiting(view)
         .into_iter()
@@ -127,7 +134,7 @@ impl Reply for Mined {
         for one in self.waiting.iter().take(20) {
             text += &format!(
                 "{} {}\n",
-                screen.paint(FAINT, &format!("{:<10} {}×", one.kind, one.sources.len().max(1))),
+                screen.paint(FAINT, &format!("{:<10} {}×", one.kind, one.said)),
                 printable(&one.text)
             );
         }

@@ -1,7 +1,7 @@
-//! Groups what was said more than once, and proposes the weightiest groups within the day's bound.
+//! Proposes the weightiest of what was found, within the day's bound.
 
 use jiff::civil::Date;
-use rutter_core::said::{self, Relation, Rule};
+use rutter_core::said::{self, Relation};
 use rutter_core::text::{code_span, slug};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
@@ -9,7 +9,8 @@ use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::finds::{self, Find, FindList, Kind};
+use super::finds::{self, Find, Kind};
+use super::groups::{self, Group};
 use super::{Mined, memories};
 use crate::context::Context;
 use crate::directives::{self, Directive};
@@ -19,13 +20,15 @@ use crate::standpoint::Reader;
 use crate::view::{Reading, View, places};
 use crate::{Error, project, state};
 
-const SAME_DECISION: f32 = 0.6;
-const MOST_SOURCES: usize = 10;
-
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Listed {
     pub kind: String,
+    /// Worded to stand alone.
     pub text: String,
+    /// The words on which it rests, as they were said.
+    pub quote: Option<String>,
+    /// In how many turns it was said.
+    pub said: usize,
     pub project: Option<String>,
     pub sources: Vec<String>,
 }
@@ -36,113 +39,17 @@ struct Quota {
     used: usize,
 }
 
-struct Group {
-    /// The latest wording.
-    find: Find,
-    rule: Rule,
-    project: Option<String>,
-    private: bool,
-    /// Each as its list and its place there.
-    members: Vec<(usize, usize)>,
-    reversed: Vec<(usize, usize)>,
-    sources: Vec<String>,
-}
-
-impl Group {
-    fn is_rule(&self) -> bool {
-        matches!(self.find.kind, Kind::Correction | Kind::Preference)
-    }
-
-    fn sessions(&self) -> usize {
-        self.members.chunk_by(|a, b| a.0 == b.0).count()
-    }
-
-    /// A rule that recurs in another open project holds everywhere; all else stays with its project.
-    fn takes(&self, other: &Self) -> bool {
-        let is_one_scope = self.private == other.private
-            && (self.project == other.project || self.is_rule() && !self.private);
-        is_one_scope
-            && match (self.find.kind, other.find.kind) {
-                _ if self.is_rule() => {
-                    other.is_rule() && self.rule.relation_to(&other.rule) == Relation::Same
-                }
-                (Kind::Failure, Kind::Failure) => {
-                    finds::signature(&self.find.words) == finds::signature(&other.find.words)
-                }
-                (ours, theirs) => {
-                    ours == theirs
-                        && said::likeness(
-                            &said::topic(&self.find.words),
-                            &said::topic(&other.find.words),
-                        ) >= SAME_DECISION
-                }
-            }
-    }
-
-    fn listed(&self) -> Listed {
-        Listed {
-            kind: format!("{:?}", self.find.kind).to_lowercase(),
-            text: self.find.words.clone(),
-            project: self.project.clone(),
-            sources: self.sources.clone(),
+impl Listed {
+    fn of(group: &Group) -> Self {
+        Self {
+            kind: format!("{:?}", group.find.kind).to_lowercase(),
+            text: group.find.words.clone(),
+            quote: Some(group.find.quote.clone()).filter(|quote| !quote.is_empty()),
+            said: group.times,
+            project: group.project.clone(),
+            sources: group.sources.clone(),
         }
     }
-}
-
-fn groups(lists: &[FindList], recurrences: usize) -> Vec<Group> {
-    let mut groups: Vec<Group> = Vec::new();
-    for (at, list) in lists.iter().enumerate() {
-        for (index, find) in list.stored.finds.iter().enumerate().filter(|(_, find)| !find.settled)
-        {
-            let project = list.project.clone().filter(|_| !find.global || list.private);
-            let sources = find.citation.iter().cloned().collect();
-            let new = Group {
-                rule: Rule::read(&find.words),
-                find: find.clone(),
-                project,
-                private: list.private,
-                members: vec![(at, index)],
-                reversed: Vec::new(),
-                sources,
-            };
-            // A rule that was reversed before anyone saw it is settled together with its reversal.
-            let is_reversed = |old: &mut Group| {
-                new.is_rule()
-                    && old.is_rule()
-                    && (&old.project, old.private) == (&new.project, new.private)
-                    && old.rule.relation_to(&new.rule) == Relation::Opposite
-            };
-            let reversed: Vec<(usize, usize)> = groups
-                .extract_if(.., is_reversed)
-                .flat_map(|old| old.members.into_iter().chain(old.reversed))
-                .collect();
-            let new = Group { reversed, ..new };
-            match groups.iter_mut().find(|group| group.takes(&new)) {
-                Some(group) => {
-                    group.project.take_if(|project| Some(&*project) != new.project.as_ref());
-                    group.members.extend(new.members);
-                    group.reversed.extend(new.reversed);
-                    group.sources.extend(
-                        new.sources
-                            .into_iter()
-                            .filter(|_| group.members.len() <= MOST_SOURCES)
-                            .collect::<Vec<_>>(),
-                    );
-                    (group.find, group.rule) = (new.find, new.rule);
-                }
-                None => groups.push(new),
-            }
-        }
-    }
-    groups.retain(|group| group.find.kind != Kind::Failure || group.sessions() >= recurrences);
-    groups.sort_by_key(|group| {
-        (
-            std::cmp::Reverse(group.sessions()),
-            group.find.kind,
-            std::cmp::Reverse(group.members.last().copied()),
-        )
-    });
-    groups
 }
 
 /// With a `reader`, to whom the reply is shown, other projects' private sessions are left for later.
@@ -162,7 +69,7 @@ pub(super) fn run(
     if let Some(reader) = reader {
         lists.retain(|list| reader.may_read_work(list.private, list.project.as_deref()));
     }
-    let (groups, mut reply) = (groups(&lists, limits.recurrences), Mined::default());
+    let (groups, mut reply) = (groups::gather(&lists, limits.recurrences), Mined::default());
     if groups.is_empty() {
         return Ok(reply);
     }
@@ -182,8 +89,9 @@ pub(super) fn run(
             .min(limits.mined_waiting.saturating_sub(waiting)),
     );
     for group in groups {
-        if reply.proposed.len() >= room {
-            reply.waiting.push(group.listed());
+        // The user has asked for a distillate, so guesses that fill the inbox do not hold it back.
+        if reply.proposed.len() >= room && !(group.find.distilled && limit.is_none()) {
+            reply.waiting.push(Listed::of(&group));
             continue;
         }
         if !join_waiting(cx, door, vault, &group)? {
@@ -243,7 +151,7 @@ fn propose(
     vault: &Vault,
     group: &Group,
 ) -> Result<Offered, Error> {
-    let Group { find: Find { kind, words, context, .. }, rule, .. } = group;
+    let Group { find: Find { kind, words, context, quote, .. }, rule, .. } = group;
     let (mut view, mut fields) = (View::open(vault)?, Fields::default());
     let (proposal_kind, folder, body) = match kind {
         Kind::Failure => {
@@ -270,7 +178,7 @@ fn propose(
     let title = gate::first_sentence(&if *kind == Kind::Failure {
         format!("Recurring failure: {words}")
     } else {
-        words.replace(". ", "; ")
+        said::without_subject(words).replace(". ", "; ")
     });
     fields.set("title", (proposal_kind == gate::Kind::Note).then(|| title.clone()));
     fields.set("type", (proposal_kind != gate::Kind::Note).then(|| proposal_kind.name()));
@@ -282,23 +190,23 @@ fn propose(
         .set("description", (proposal_kind == gate::Kind::Note).then(|| gate::description(words)));
     fields.set(
         if *kind == Kind::Decision { "modality" } else { "category" },
-        Some(group.listed().kind),
+        Some(Listed::of(group).kind),
     );
     fields.set("project", group.project.clone());
     [("do", &rule.to_do), ("avoid", &rule.avoid), ("why", &rule.why)]
         .into_iter()
         .for_each(|(name, clauses)| fields.set(name, joined(clauses)));
-    fields.set("said", Some(group.members.len()).filter(|times| *times > 1));
+    fields.set("said", Some(group.times).filter(|times| *times > 1));
     fields.set("created", Some(cx.today().to_string()));
     fields.set_list("sources", group.sources.clone());
-    let context = if context.is_empty() {
-        String::new()
-    } else {
-        format!("\nIn reply to: {}\n", code_span(context))
-    };
+    let evidence: String = [("Said", quote), ("In reply to", context)]
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty() && *text != words)
+        .map(|(label, text)| format!("\n{label}: {}\n", code_span(text)))
+        .collect();
 
     let file = gate::free_path(&view, &folder, &title, &body);
-    view.put(&file, format!("{}\n{body}\n{context}", fields.apply(&file, "")?))?;
+    view.put(&file, format!("{}\n{body}\n{evidence}", fields.apply(&file, "")?))?;
     let is_global = group.is_rule() && group.project.is_none() && !group.private;
     let remark = directives::reconcile(&mut view, &file)?
         .or(is_global.then(|| "for every project".into()))

@@ -1,51 +1,29 @@
 //! What a project's sessions say of it, read without a model: where the work stands, what is still
 //! to do, and what was learnt.
 
+use std::collections::HashSet;
+
+use jiff::SignedDuration;
 use rutter_core::said::{self, Report, does};
 use rutter_core::text::{code_span, count, one_line, truncate};
 
-use crate::archive::{self, Archive, Turn};
-use crate::sessions::Record;
+use super::session::Session;
 use crate::view::View;
 
 const COMMITS_NAMED: usize = 5;
+const BRANCHES_NAMED: usize = 2;
+/// What a session left this long before the last one is no longer where the work stands.
+const CURRENT: SignedDuration = SignedDuration::from_hours(14 * 24);
 const LINE_CHARS: usize = 240;
 /// Lines that share this much of their words say the same.
 const SAME: f32 = 0.6;
 const REVERTED: &str = "Tried and reverted: ";
-
-pub(super) struct Session {
-    pub record: Record,
-    /// Empty unless it ran on this device. Only a session's last record has them.
-    pub turns: Vec<Turn>,
-}
 
 #[derive(Default)]
 pub(super) struct Account {
     pub status: Vec<String>,
     pub steps: Vec<String>,
     pub lessons: Vec<String>,
-}
-
-/// Oldest first, each commit once.
-pub(super) fn sessions(archive: &Archive, mut records: Vec<Record>) -> Vec<Session> {
-    records.reverse();
-    let mut seen = std::collections::HashSet::new();
-    records
-        .iter_mut()
-        .for_each(|record| record.commits.retain(|commit| seen.insert(commit.hash.clone())));
-    let is_last = |index: usize| {
-        records[index + 1..].iter().all(|later| later.session != records[index].session)
-    };
-    let session = |(index, record): (usize, &Record)| Session {
-        turns: if is_last(index) {
-            archive.turns(&archive::id_of(&record.session))
-        } else {
-            Vec::new()
-        },
-        record: record.clone(),
-    };
-    records.iter().enumerate().map(session).collect()
 }
 
 /// Someone's sentence as a line of a page, in which it cannot become a link or a comment.
@@ -79,6 +57,16 @@ fn progress(subject: &str) -> String {
     format!("{}: {}", if is_unfinished { "Begun" } else { "Done" }, line(subject))
 }
 
+/// A step without the day and branch that follow it on the page.
+fn bare(step: &str) -> &str {
+    step.rsplit_once(" (2").filter(|_| step.ends_with(')')).map_or(step, |(step, _)| step)
+}
+
+fn on_branch(session: &Session) -> String {
+    let branch = session.record.branch.as_deref();
+    branch.map(|branch| format!(", on {}", code_span(branch))).unwrap_or_default()
+}
+
 impl Account {
     /// Carries on from what the page has. `own_steps` are those that the user wrote, and `tasks` the
     /// titles of finished ones.
@@ -89,116 +77,134 @@ impl Account {
         own_steps: &[String],
         tasks: &[String],
     ) -> Self {
-        let mut standing: Vec<&str> = Vec::new();
-        for Session { record, turns } in sessions {
-            let day = record.ended.strftime("%Y-%m-%d");
-            let is_noise = |subject: &&str| {
-                ["Merge ", "fixup!", "squash!"].iter().any(|start| subject.starts_with(start))
-            };
-            for (change, stands) in record
-                .commits
-                .iter()
-                .map(|commit| commit.subject.as_str())
-                .filter(|subject| !is_noise(subject))
-                .map(effect)
-            {
-                let lesson = format!("{REVERTED}{} (", line(change));
-                standing.retain(|subject| *subject != change);
-                self.status.retain(|old| *old != progress(change));
-                if stands {
-                    self.lessons.retain(|old| !old.starts_with(&lesson));
-                    standing.push(change);
-                } else {
-                    add(&mut self.lessons, format!("{lesson}{day})"));
-                }
-            }
-            let is_done = |step: &str| {
-                record
-                    .commits
-                    .iter()
-                    .any(|commit| effect(&commit.subject).1 && does(&commit.subject, step))
-            };
-            // A commit's subject may say less than the agent did: "Release 0.1.0" for "Published to crates.io".
-            let summaries = turns
-                .iter()
-                .filter(|_| !record.commits.is_empty())
-                .filter_map(|turn| Report::read(&turn.agent).summary);
-            let summaries: Vec<String> = summaries.collect();
-            let verb = |text: &str| said::topic(text.split(' ').next().unwrap_or_default());
-            self.steps.retain(|step| {
-                !is_done(step)
-                    && !summaries.iter().any(|deed| verb(deed) == verb(step) && does(deed, step))
-            });
-            for (index, turn) in turns.iter().enumerate() {
-                self.steps.retain(|step| !said::gives_up(&turn.user, step));
-                for Report { steps, causes, .. } in
-                    [&turn.user, &turn.agent].map(|text| Report::read(text))
-                {
-                    // A step that is named at the end is what the session's commits have left.
-                    for step in
-                        steps.iter().filter(|step| index + 1 == turns.len() || !is_done(step))
-                    {
-                        if !self.steps.iter().any(|known| said::is_one_step(known, step)) {
-                            self.steps.push(line(step));
-                        }
-                    }
-                    causes.iter().for_each(|cause| {
-                        add(&mut self.lessons, format!("{} ({day})", line(cause)))
-                    });
-                }
+        let Some(last) = sessions.last() else { return self };
+        let is_current =
+            |session: &Session| last.record.ended.duration_since(session.record.ended) <= CURRENT;
+        let mut standing = Vec::new();
+        for session in sessions {
+            self.follow_commits(session, &mut standing);
+            self.close_steps(session);
+            if session.is_new {
+                self.take_in(session, is_current(session));
             }
         }
-        self.steps.retain(|step| {
-            !tasks.iter().any(|task| does(task, step))
-                && !own_steps.iter().any(|own| does(own, step))
-        });
+        self.steps
+            .retain(|step| !tasks.iter().chain(own_steps).any(|other| does(other, bare(step))));
         let seems_done = |step: &String| {
-            Some(format!(
-                "Seems done, by {}: {}",
-                code_span(standing.iter().find(|subject| does(subject, step))?),
-                line(step)
-            ))
+            let (subject, _) = standing.iter().find(|(subject, _)| does(subject, step))?;
+            Some(format!("Seems done, by {}: {}", code_span(subject), line(step)))
         };
-        let done: Vec<String> = own_steps.iter().filter_map(seems_done).collect();
-        self.steps.extend(done);
-        if let Some(Session { record, turns }) = sessions.last() {
-            let branch = record
-                .branch
-                .as_deref()
-                .map(|branch| format!(", on {}", code_span(branch)))
-                .unwrap_or_default();
-            let dirty = record
-                .dirty_files
-                .filter(|files| *files > 0)
-                .map(|files| format!(", with {} uncommitted", count(files, "file")));
-            let earlier = std::mem::take(&mut self.status)
-                .into_iter()
-                .filter(|old| old.starts_with("Done: ") || old.starts_with("Begun: "));
-            self.status.push(format!(
-                "Last worked on {}{branch}{}; {} in all.",
-                record.ended.strftime("%Y-%m-%d"),
-                dirty.unwrap_or_default(),
-                count(total, "session")
-            ));
-            let did_work =
-                !record.commits.is_empty() || record.dirty_files.is_some_and(|files| files > 0);
-            let closing = turns
-                .iter()
-                .rev()
-                .filter(|_| did_work)
-                .find_map(|turn| Report::read(&turn.agent).summary);
-            self.status.extend(
-                closing.map(|sentence| format!("The last session ended: {}", line(&sentence))),
-            );
-            let recent: Vec<String> =
-                standing.iter().rev().map(|subject| progress(subject)).chain(earlier).collect();
-            let mut seen = std::collections::HashSet::new();
-            self.status.extend(
-                recent.into_iter().filter(|one| seen.insert(one.clone())).take(COMMITS_NAMED),
-            );
-        }
+        self.steps.extend(own_steps.iter().filter_map(seems_done));
+
+        let earlier = std::mem::replace(&mut self.status, how_it_ended(last, total))
+            .into_iter()
+            .filter(|old| old.starts_with("Done: ") || old.starts_with("Begun: "));
+        let recent = standing.iter().rev().filter(|(_, session)| is_current(session));
+        let mut seen = HashSet::new();
+        let commits = recent.map(|(subject, _)| progress(subject)).chain(earlier);
+        self.status.extend(commits.filter(|one| seen.insert(one.clone())).take(COMMITS_NAMED));
+        let mut branches = HashSet::from([&last.record.branch]);
+        let others =
+            sessions.iter().rev().filter(|session| is_current(session)).filter_map(|session| {
+                let outcome =
+                    session.outcome().filter(|_| branches.insert(&session.record.branch))?;
+                Some(format!("On {}{}: {}", session.day(), on_branch(session), line(&outcome)))
+            });
+        self.status.extend(others.take(BRANCHES_NAMED));
         self
     }
+
+    /// Keeps in `standing` the changes that have not been reverted, and makes lessons of the rest.
+    fn follow_commits<'a>(
+        &mut self,
+        session: &'a Session,
+        standing: &mut Vec<(&'a str, &'a Session)>,
+    ) {
+        let is_noise = |subject: &&str| {
+            ["Merge ", "fixup!", "squash!"].iter().any(|start| subject.starts_with(start))
+        };
+        let subjects = session.record.commits.iter().map(|commit| commit.subject.as_str());
+        for (change, stands) in subjects.filter(|subject| !is_noise(subject)).map(effect) {
+            let lesson = format!("{REVERTED}{} (", line(change));
+            standing.retain(|(subject, _)| *subject != change);
+            self.status.retain(|old| *old != progress(change));
+            if stands {
+                self.lessons.retain(|old| !old.starts_with(&lesson));
+                standing.push((change, session));
+            } else {
+                add(&mut self.lessons, format!("{lesson}{})", session.day()));
+            }
+        }
+    }
+
+    /// Strikes the steps that the session did or called off.
+    fn close_steps(&mut self, session: &Session) {
+        if self.steps.is_empty() {
+            return;
+        }
+        // A commit's subject may say less than the agent did: "Release 0.1.0" for "Published to crates.io".
+        let turns = session.turns.iter().filter(|_| session.is_new);
+        let did_work = session.outcome().is_some();
+        let deeds: Vec<String> = turns
+            .clone()
+            .filter(|_| did_work)
+            .filter_map(|turn| Report::read(&turn.agent).summary)
+            .collect();
+        let verb = |text: &str| said::topic(text.split(' ').next().unwrap_or_default());
+        self.steps.retain(|step| {
+            let step = bare(step);
+            !has_committed(session, step)
+                && !deeds.iter().any(|deed| verb(deed) == verb(step) && does(deed, step))
+                && !turns.clone().any(|turn| said::gives_up(&turn.user, step))
+        });
+    }
+
+    /// Adds the causes that the session found and, if it `is_current`, the steps that it left.
+    fn take_in(&mut self, session: &Session, is_current: bool) {
+        let (day, mut steps) = (session.day(), Vec::<String>::new());
+        for turn in &session.turns {
+            steps.retain(|step| !said::gives_up(&turn.user, step));
+            let typed = Report::read(&said::typed(&turn.user).join("\n"));
+            steps.extend(typed.steps.into_iter().filter(|step| !has_committed(session, step)));
+            // A turn explains one fault, often several times over.
+            let causes = Report::read(&turn.agent).causes.into_iter().chain(typed.causes);
+            causes
+                .take(1)
+                .for_each(|cause| add(&mut self.lessons, format!("{} ({day})", line(&cause))));
+        }
+        for step in steps.into_iter().chain(session.left_open()).filter(|_| is_current) {
+            if !self.steps.iter().any(|known| said::is_one_step(bare(known), &step)) {
+                self.steps.push(format!("{} ({day}{})", line(&step), on_branch(session)));
+            }
+        }
+    }
+}
+
+fn has_committed(session: &Session, step: &str) -> bool {
+    session
+        .record
+        .commits
+        .iter()
+        .any(|commit| effect(&commit.subject).1 && does(&commit.subject, step))
+}
+
+/// The first lines of the status.
+fn how_it_ended(last: &Session, total: usize) -> Vec<String> {
+    let dirty = last.record.dirty_files.filter(|files| *files > 0);
+    let dirty = dirty.map(|files| format!(", with {} uncommitted", count(files, "file")));
+    let when = format!(
+        "Last worked on {}{}{}; {} in all.",
+        last.day(),
+        on_branch(last),
+        dirty.unwrap_or_default(),
+        count(total, "session")
+    );
+    let mut prompts = last.turns.iter().map(|turn| said::typed(&turn.user).join(" "));
+    let task = prompts.find(|prompt| said::topic(prompt).len() > 2);
+    let task = task.map(|prompt| format!("The last session was asked: {}", line(&prompt)));
+    let outcome =
+        last.outcome().map(|outcome| format!("The last session ended: {}", line(&outcome)));
+    [Some(when), task, outcome].into_iter().flatten().collect()
 }
 
 /// The titles of the project's finished tasks.

@@ -13,8 +13,8 @@ use crate::{Error, Screen};
 
 /// Propose refreshed project pages, and the merging, superseding and archiving of notes
 ///
-/// It reads the sessions since each page was last brought up to date, and writes only inside marked
-/// regions. No model is called, and nothing is deleted.
+/// It reads the sessions, captured or imported, since each page was last brought up to date, and
+/// writes only inside marked regions. No model is called, and nothing is deleted.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Consolidate {
@@ -33,7 +33,7 @@ pub(crate) struct Consolidated {
     waiting: usize,
     /// The ids of the work orders that were opened.
     orders: Vec<String>,
-    notices: Vec<String>,
+    pub(super) notices: Vec<String>,
 }
 
 impl Consolidated {

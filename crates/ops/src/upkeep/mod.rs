@@ -3,11 +3,14 @@
 
 mod account;
 mod consolidate;
+mod history;
 mod injected;
 pub(crate) mod judgment;
 pub(crate) mod next;
 pub(crate) mod pages;
+mod recount;
 mod rethink;
+mod session;
 mod stats;
 mod tidy;
 pub(crate) mod triage;

@@ -9,8 +9,9 @@ use rutter_vault::{Vault, disk, foreign};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::history::{self, History, Home};
 use super::rethink::{self, Drift};
-use super::{pages, triage};
+use super::triage;
 use crate::brief::Written;
 use crate::check;
 use crate::context::Context;
@@ -18,7 +19,6 @@ use crate::context::{Cx, Read};
 use crate::operation::{Op, Reply};
 use crate::project::{Project, Projects};
 use crate::screen::{FAINT, PLACE, STRONG};
-use crate::standpoint::Reader;
 use crate::tasks::Task;
 use crate::view::View;
 use crate::work::{self, State};
@@ -54,7 +54,7 @@ struct Action {
 /// For the brief, which can afford to list a few folders and no more.
 pub(crate) fn cheap_warnings(vault: &Vault, project: Option<&Project<'_>>) -> Vec<String> {
     let limits = vault.thresholds();
-    let behind = project.map_or(0, |project| pages::backlog(vault, project).0);
+    let behind = project.map_or(0, |project| history::tally_of_records(vault, project).new);
     let orders =
         vault.locate(&work::queue(vault, false)).map_or(0, |folder| disk::list(&folder).len());
     let fields = |folder: &str| {
@@ -101,7 +101,7 @@ impl Op for Next {
         let view = View::open(&cx.vault_of_ours()?)?;
         let mut agenda = Agenda::of(cx, &view)?;
         agenda.add_urgent()?;
-        agenda.add_backlogs();
+        agenda.add_backlogs()?;
         agenda.add_work_in_hand();
         agenda.add_tidying();
         agenda.actions.truncate(if self.all { usize::MAX } else { 1 });
@@ -217,7 +217,7 @@ impl<'a> Agenda<'a> {
     }
 
     /// What has passed its threshold.
-    fn add_backlogs(&mut self) {
+    fn add_backlogs(&mut self) -> Result<(), Error> {
         if self.is_inbox_pressing() {
             self.actions.extend(self.inbox());
         }
@@ -233,20 +233,23 @@ impl<'a> Agenda<'a> {
                 "work",
             ));
         }
-        let vault = &self.view.vault;
-        let (projects, reader) = (Projects::load(vault), Reader::new(self.cx, vault));
-        for project in pages::each_project(&projects) {
-            let (page, behind) = (project.main(), pages::backlog(vault, &project).0);
-            if behind >= self.limits.unconsolidated_sessions.max(1)
-                && reader.may_read_in(self.view, &page.path)
-            {
-                let what = format!("Bring {} up to date", page.title);
-                let reason = format!(
-                    "its page, which starts every session, is {} behind",
-                    count(behind, "session")
-                );
-                self.actions.push(action("consolidate", what, reason, "consolidate"));
+        let projects = Projects::load(&self.view.vault);
+        for history in History::all(self.cx, self.view, &projects)? {
+            if history.behind() < self.limits.unconsolidated_sessions.max(1) {
+                continue;
             }
+            let (title, sessions) = (history.home.title(), count(history.behind(), "session"));
+            let (what, reason) = match history.home {
+                Home::Paged(_) => (
+                    format!("Bring {title} up to date"),
+                    format!("its page, which starts every session, is {sessions} behind"),
+                ),
+                Home::Pageless { .. } => (
+                    format!("Make a page for {title}"),
+                    format!("it has {sessions}, and no page to start the next one"),
+                ),
+            };
+            self.actions.push(action("consolidate", what, reason, "consolidate"));
         }
         if self.observations >= self.limits.observations.max(1) {
             let reason = format!("{} are pending, enough to show patterns", self.observations);
@@ -256,6 +259,7 @@ impl<'a> Agenda<'a> {
             let reason = format!("{} are open", count(self.open_orders, "order"));
             self.actions.push(action("work", "Work the queue down", reason, "work run"));
         }
+        Ok(())
     }
 
     /// The first task, then what waits but is below its threshold.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::injected::{self, InjectedNote};
-use super::triage;
+use super::{history, triage};
 use crate::archive::{Archive, Injection, InjectionKind};
 use crate::context::{Context, Cx, Read};
 use crate::directives::Directive;
@@ -63,9 +63,11 @@ impl Op for Stats {
                 .map(|ago| dates.iter().filter(|day| period(day) == ago).count())
                 .collect()
         };
-        let events = events(&view, &notes, &recalled).into_iter();
+        let sessions = session_days(cx, &view)?;
+        let counts = counts(cx, &view, &notes, sessions.len())?;
+        let events = events(&view, &notes, sessions, &recalled).into_iter();
         Ok(Numbers {
-            counts: counts(cx, &view, &notes)?,
+            counts,
             days,
             trends: events.map(|(name, dates)| (name.into(), trend(&dates).into())).collect(),
             thresholds: view.vault.thresholds(),
@@ -102,10 +104,21 @@ fn recalled(cx: &Context<'_>, view: &View) -> Result<Vec<Injection>, Error> {
         .collect())
 }
 
+/// The day of each session, captured or imported.
+fn session_days(cx: &Context<'_>, view: &View) -> Result<Vec<Date>, Error> {
+    let records = sessions::record_files(&view.vault);
+    let recorded = records.iter().filter_map(|file| date::find(path::file_name(file)));
+    let imported = history::imported(cx, &view.vault)?.into_iter();
+    Ok(recorded
+        .chain(imported.map(|one| one.ended.to_zoned_datetime(TimeZone::system()).date()))
+        .collect())
+}
+
 fn counts(
     cx: &Context<'_>,
     view: &View,
     notes: &[(&str, &Reading)],
+    sessions: usize,
 ) -> Result<Map<String, Value>, Error> {
     let (findings, links) = (check::faults(cx, view)?, Links::new(view));
     let notes_that =
@@ -125,7 +138,7 @@ fn counts(
         ("facts", rows.filter(|row| row.kind() == Kind::Fact && !row.is_retired()).count()),
         ("entities", entities.values().filter(|entity| !entity.retired).count()),
         ("directives", Directive::all(view).len()),
-        ("sessions", sessions::record_files(&view.vault).len()),
+        ("sessions", sessions),
         ("open_tasks", tasks::open_tasks(cx, &view.vault, true)?.len()),
         ("inbox", gate::visible(cx, view).len()),
         ("work_orders", work::states(cx, view)?.len()),
@@ -140,6 +153,7 @@ fn counts(
 fn events(
     view: &View,
     notes: &[(&str, &Reading)],
+    sessions: Vec<Date>,
     recalled: &[Injection],
 ) -> [(&'static str, Vec<Date>); 7] {
     let day = |time: jiff::Timestamp| time.to_zoned_datetime(TimeZone::system()).date();
@@ -155,11 +169,10 @@ fn events(
             .filter(|_| fields.text("status").as_deref() == Some("done"))
     };
     let tasks = view.notes_where(|file| view.vault.is_in(Role::Tasks, file));
-    let records = sessions::record_files(&view.vault);
     let opened = recalled.iter().filter(|one| one.opened);
     [
         ("new_notes", notes.iter().filter_map(|(file, one)| one.note.date(file)).collect()),
-        ("sessions", records.iter().filter_map(|file| date::find(path::file_name(file))).collect()),
+        ("sessions", sessions),
         ("accepted", decided("Accept")),
         ("rejected", decided("Reject")),
         ("tasks_done", tasks.filter_map(completed).collect()),
