@@ -6,8 +6,10 @@ use crate::text::{LineSpan, Lines, truncate};
 const PASSAGE_BYTES: usize = 640;
 /// A longer paragraph is quoted by its sentences.
 const PARAGRAPH_CHARS: usize = 300;
-/// A list may pass the room for a quotation, up to this length, in order to stay whole.
+/// A list may take three times the room for a quotation, up to this length, in order to stay whole.
 const WHOLE_LIST_CHARS: usize = 1_200;
+/// A list whose items are longer on average is one of paragraphs, which can be quoted singly.
+const VALUE_CHARS: usize = 110;
 /// Of blocks that match alike, the first says most: answers open with their point.
 const OPENING: f32 = 0.05;
 const LEFT_OUT: &str = "…";
@@ -54,7 +56,8 @@ pub fn excerpt(text: &str, room: usize, score: impl Fn(&str) -> f32) -> String {
     let mut ranked: Vec<(f32, usize)> = blocks.iter().enumerate().map(worth).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some(&(_, best)) = ranked.first() else { return String::new() };
-    let limit = if blocks[best].kind == Kind::Prose { room } else { room.max(WHOLE_LIST_CHARS) };
+    let whole = room.max(WHOLE_LIST_CHARS.min(3 * room));
+    let limit = if blocks[best].kind == Kind::Values { whole } else { room };
     if length(best) > limit && blocks[best].kind != Kind::Code {
         return cut(&blocks[best], limit);
     }
@@ -162,7 +165,25 @@ fn blocks(text: &str) -> Vec<Block> {
         };
         sentences(&block.text).into_iter().enumerate().map(sentence).collect()
     };
-    blocks.into_iter().flat_map(split).collect()
+    blocks.into_iter().flat_map(paragraphs_apart).flat_map(split).collect()
+}
+
+/// A list of paragraphs as one block for each item. Anything else stays as it is.
+fn paragraphs_apart(block: Block) -> Vec<Block> {
+    let opens = |line: &str| is_item(line) && !line.starts_with([' ', '|']);
+    let items = block.text.lines().filter(|line| opens(line)).count();
+    if block.kind != Kind::Values || items == 0 || block.text.chars().count() <= items * VALUE_CHARS
+    {
+        return vec![block];
+    }
+    let mut blocks: Vec<Block> = Vec::new();
+    for line in block.text.lines() {
+        match blocks.last_mut().filter(|_| !opens(line)) {
+            Some(last) => last.text.extend(["\n", line]),
+            None => blocks.push(Block { kind: Kind::Prose, text: line.into(), continues: false }),
+        }
+    }
+    blocks
 }
 
 fn is_item(line: &str) -> bool {
@@ -177,7 +198,9 @@ fn sentences(text: &str) -> Vec<&str> {
     let (mut previous, mut length) = (' ', 0);
     let ends = |c: char| {
         length += c.len_utf8();
-        let ends = c.is_whitespace() && (".?!".contains(previous) || length > PASSAGE_BYTES)
+        // "1. " opens an item.
+        let stops = ".?!".contains(previous) && length > 5;
+        let ends = c.is_whitespace() && (stops || length > PASSAGE_BYTES)
             || "。？！".contains(c)
             || length > 2 * PASSAGE_BYTES;
         (previous, length) = (c, if ends { 0 } else { length });
@@ -223,7 +246,7 @@ mod tests {
     #[test]
     fn a_list_beyond_all_room_says_how_much_is_missing() {
         let list: String = (0..200).map(|number| format!("- station number {number}\n")).collect();
-        assert!(excerpt(&list, 100, about("station")).ends_with("… and 140 more lines"));
+        assert!(excerpt(&list, 100, about("station")).ends_with("… and 185 more lines"));
     }
 
     #[test]

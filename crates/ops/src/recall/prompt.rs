@@ -87,8 +87,9 @@ struct Chosen {
     subject: Subject,
 }
 
-#[derive(Default)]
 struct Subject {
+    /// In one project, much is loosely alike. Only what surely bears on the prompt amends anything.
+    is_sure: bool,
     text: String,
     vector: Option<Vec<f32>>,
 }
@@ -170,12 +171,12 @@ pub(super) fn weigh(
     let quoter = Quoter { history: &history, weights: &found.weights, shown, now: cx.now() };
     let mut leading: Option<&Candidate> = None;
     for (one, verdict) in found.candidates.iter().zip(&mut verdicts).filter(|(_, v)| v.recalled) {
-        let subject = Subject::of(one);
+        let subject = Subject::of(&found, one);
         // An amendment may restate little, and what it amends may hold the rest.
-        let goes_with = |lead: &Candidate| Subject::of(lead).is_shared_with(&subject);
+        let goes_with = |lead: &Candidate| Subject::of(&found, lead).is_shared_with(&subject);
         let item = match verdict.chance >= SURE && leading.is_none() {
             true => quoter.in_full(one, LONG_CHARS.min(room * 3 / 4)),
-            false if verdict.chance >= SURE && leading.is_some_and(goes_with) && wanted <= 2 => {
+            false if leading.is_some_and(goes_with) && wanted <= 2 => {
                 quoter.in_full(one, (LONG_CHARS * 2 / 3).min(room * 3 / 4))
             }
             false => quoter.briefly(one, SHORT_CHARS),
@@ -256,8 +257,7 @@ fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<V
             })
         };
         let may_amend = one.entry.time > best.entry.time
-            && chance(one) >= LIKELY
-            && Subject::of(best).is_shared_with(&Subject::of(one));
+            && Subject::of(found, best).is_shared_with(&Subject::of(found, one));
         let objections = [
             (is_shown(one), "the agent has been given it"),
             (!speaks, "none of the best is likely enough"),
@@ -328,7 +328,7 @@ fn of_note(
     Chosen {
         item: Item { noun, text, injections: vec![injection] },
         time: last.map_or(written, |commit| commit.time),
-        subject: Subject { text: note.text.clone(), vector },
+        subject: Subject { is_sure: true, text: note.text.clone(), vector },
     }
 }
 
@@ -360,8 +360,9 @@ impl Subject {
     /// Without a model, this share of the shorter passage's words stands for [`SAME_SUBJECT`].
     const SHARED_WORDS: f32 = 0.35;
 
-    fn of(candidate: &Candidate) -> Self {
-        Self { text: candidate.passage.clone(), vector: candidate.vector.clone() }
+    fn of(found: &Found, candidate: &Candidate) -> Self {
+        let is_sure = Signs::of(found, candidate).chance() >= SURE;
+        Self { is_sure, text: candidate.passage.clone(), vector: candidate.vector.clone() }
     }
 
     fn cosine(&self, other: &Self) -> Option<f32> {
@@ -370,7 +371,11 @@ impl Subject {
 
     fn is_shared_with(&self, other: &Self) -> bool {
         let by_words = || said::overlap(&said::topic(&self.text), &said::topic(&other.text));
-        self.cosine(other).map_or_else(|| by_words() >= Self::SHARED_WORDS, |c| c >= SAME_SUBJECT)
+        self.is_sure
+            && other.is_sure
+            && self
+                .cosine(other)
+                .map_or_else(|| by_words() >= Self::SHARED_WORDS, |c| c >= SAME_SUBJECT)
     }
 
     /// Closeness in meaning would not do: two that differ in one number must both be told.

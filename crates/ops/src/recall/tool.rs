@@ -61,7 +61,10 @@ pub(super) fn select(
         let history = History::open(cx, place).ok()?;
         let mut lines = words.iter().filter_map(|word| cue.line(&history, word));
         lines.find(|line| {
-            let is_had = |id| id == session && shown.compacted.is_none() || !archive.has_digest(id);
+            // An agent has its own session before it, but one that acts against a warning there has
+            // overlooked it.
+            let has_own = shown.compacted.is_none() && !matches!(cue, Cue::Command(_));
+            let is_had = |id| id == session && has_own || !archive.has_digest(id);
             !line.entry.source.session().is_some_and(is_had)
                 && !line.hashes.iter().any(|hash| shown.has(*hash))
                 && shown.spent() + line.text.chars().count() <= settings.budget

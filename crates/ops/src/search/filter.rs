@@ -13,7 +13,7 @@ use super::access::Access;
 use super::field::FieldTest;
 use crate::context::Context;
 use crate::history::Place;
-use crate::library::{Collection, Library, Refreshed, Shelf};
+use crate::library::{Collection, Library, Refreshed};
 use crate::{Error, inherited, period};
 
 #[derive(Default, PartialEq, clap::Args, Deserialize, JsonSchema)]

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::injected::{self, InjectedNote};
+use super::injected::{self, InjectedNote, Recalled};
 use super::{history, triage};
 use crate::archive::{Archive, Injection, InjectionKind};
 use crate::context::{Context, Cx, Read};
@@ -44,6 +44,8 @@ pub(crate) struct Numbers {
     thresholds: Thresholds,
     /// The notes that prompts have recalled in this device's digested sessions.
     injected: Vec<InjectedNote>,
+    /// All that was recalled in them, by moment and source.
+    moments: Vec<Recalled>,
 }
 
 impl Op for Stats {
@@ -54,7 +56,11 @@ impl Op for Stats {
     fn run(self, cx: &Cx<'_, Read>) -> Result<Numbers, Error> {
         let view = View::open(&cx.vault()?)?;
         let days = self.days.unwrap_or(7).max(1);
-        let (notes, recalled) = (own_notes(&view), recalled(cx, &view)?);
+        let archive = Archive::of(cx)?;
+        let given = archive.ids().into_iter().flat_map(|id| archive.usage(&id).injections());
+        let given: Vec<Injection> = given.collect();
+        let (notes, moments) = (own_notes(&view), injected::by_moment(&given));
+        let recalled = recalled(cx, &view, given);
         let trend = |dates: &[Date]| -> Vec<usize> {
             let period =
                 |day: &&Date| (cx.today() - **day).get_days().max(0) as usize / usize::from(days);
@@ -72,6 +78,7 @@ impl Op for Stats {
             trends: events.map(|(name, dates)| (name.into(), trend(&dates).into())).collect(),
             thresholds: view.vault.thresholds(),
             injected: injected::by_note(&recalled),
+            moments,
         })
     }
 }
@@ -89,19 +96,14 @@ fn own_notes(view: &View) -> Vec<(&str, &Reading)> {
 }
 
 /// What prompts on this device have recalled from the vault, less other projects' private notes.
-fn recalled(cx: &Context<'_>, view: &View) -> Result<Vec<Injection>, Error> {
-    let (archive, reader) = (Archive::of(cx)?, Reader::new(cx, &view.vault));
-    let is_wanted = |one: &Injection| {
+fn recalled(cx: &Context<'_>, view: &View, mut given: Vec<Injection>) -> Vec<Injection> {
+    let reader = Reader::new(cx, &view.vault);
+    given.retain(|one| {
         one.kind == InjectionKind::Recall
             && one.root.as_deref() == view.vault.root().to_str()
             && one.path.as_ref().is_none_or(|path| reader.may_read_in(view, path))
-    };
-    Ok(archive
-        .ids()
-        .iter()
-        .flat_map(|id| archive.usage(id).injections())
-        .filter(is_wanted)
-        .collect())
+    });
+    given
 }
 
 /// The day of each session, captured or imported.
@@ -207,6 +209,7 @@ impl Reply for Numbers {
         counts
             .chain([heading])
             .chain(self.trends.iter().map(trend))
+            .chain([injected::render_moments(&self.moments, screen)])
             .chain([injected::render(&self.injected, screen)])
             .collect()
     }
