@@ -18,7 +18,7 @@ use crate::language::Language;
 use crate::lexical::Document;
 use crate::outline::{Kind, Outline, Passage};
 use crate::terms::Analyzer;
-use crate::{File, read_note};
+use crate::{File, dialogue, read_note};
 
 const MAX_FIELD_BYTES: usize = 500;
 /// The fields that decide who may see a note, and in which scope.
@@ -68,6 +68,7 @@ pub(crate) struct Summary {
     pub names_succession: bool,
     pub cites: bool,
     pub has_paths: bool,
+    pub is_digest: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -96,6 +97,9 @@ pub(crate) struct SpanEntry {
     pub length: u32,
     /// It ends in a question.
     pub asks: bool,
+    /// In a digest: what its form adds to its score, in hundredths.
+    pub form: i8,
+    pub opens_turn: bool,
 }
 
 impl Deref for Entry {
@@ -170,11 +174,13 @@ impl Entry {
         analyzer.speak(language);
         let mut document = Document::new(Self::id_of(path));
         let mut spans = Vec::with_capacity(outline.spans.len());
-        for span in &outline.spans {
+        for (index, span) in outline.spans.iter().enumerate() {
             let length = document.add_body(outline.words(text, span), span.continues, analyzer);
             spans.push(SpanEntry {
                 kind: span.kind,
                 length,
+                form: outline.roles.get(index).map_or(0, |role| role.form),
+                opens_turn: !outline.roles.is_empty() && dialogue::is_turn(text, span),
                 asks: outline.words(text, span).trim_end().ends_with(['?', '？', '؟']),
             });
         }
@@ -213,6 +219,7 @@ impl Entry {
                 .is_some_and(|status| status.eq_ignore_ascii_case("dropped")),
             names_succession: details.successor_link.is_some()
                 || !details.predecessor_links.is_empty(),
+            is_digest: !outline.roles.is_empty(),
             cites: !details.citations.is_empty(),
             has_paths: details.fields.iter().any(|(name, _)| name == "paths"),
             ..Summary::default()

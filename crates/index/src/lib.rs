@@ -2,6 +2,7 @@
 //! cannot write them.
 
 mod catalog;
+mod dialogue;
 mod entry;
 pub mod graph;
 pub mod history;

@@ -13,12 +13,16 @@ use rutter_core::note::{BlockKind, Note};
 use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
 use serde::{Deserialize, Serialize};
 
+use crate::dialogue::{self, Role};
+
 /// Lines stop joining a span at this size.
 const SPAN_BYTES: usize = 400;
 /// A line that ends a sentence ends its span, once that has this size.
 const SENTENCE_BYTES: usize = 100;
 /// About 130 tokens of English, and within the model's 256 for Chinese.
 const PASSAGE_BYTES: usize = 640;
+/// Bounds a run of steps, which have no text to embed.
+const PASSAGE_SPANS: usize = 16;
 const CONTEXT_CHARS: usize = 120;
 /// Fields that name a note and so answer nothing.
 const LABEL_FIELDS: [&str; 5] = ["title", "aliases", "alias", "tags", "tag"];
@@ -65,6 +69,8 @@ pub struct Outline {
     /// Never empty, so that any note can be cited.
     pub spans: Vec<Span>,
     field_spans: usize,
+    /// By span, in a session's digest. Empty in any other note.
+    pub roles: Vec<Role>,
     /// The text with its comments blanked, if it has any.
     visible: Option<String>,
 }
@@ -85,11 +91,13 @@ impl Outline {
                 continues: false,
             });
         }
+        let is_digest = dialogue::is_digest(&note, &visible);
+        let roles = if is_digest { dialogue::roles(&visible, &spans) } else { Vec::new() };
         let visible = match visible {
             Cow::Owned(blanked) => Some(blanked),
             Cow::Borrowed(_) => None,
         };
-        Self { title: note.title(path), note, spans, field_spans, visible }
+        Self { title: note.title(path), note, spans, field_spans, roles, visible }
     }
 
     /// What `span` of the note's `text` says, which leaves out comments.
@@ -113,6 +121,9 @@ impl Outline {
 
     /// Together they hold every span once, in order.
     pub fn passages(&self, text: &str) -> Vec<Passage> {
+        if !self.roles.is_empty() {
+            return self.speeches(text);
+        }
         let mut passages = Vec::new();
         if self.field_spans > 0 {
             passages.push(Passage { spans: 0..self.field_spans, text: self.summary() });
@@ -136,6 +147,35 @@ impl Outline {
         }
         if first < self.spans.len() {
             passages.push(self.passage(first..self.spans.len(), &body));
+        }
+        passages
+    }
+
+    /// The passages of a digest. None joins two speeches or two turns, and steps are found by their
+    /// words alone. Its title is only its first prompt, which would blur every later subject.
+    fn speeches(&self, text: &str) -> Vec<Passage> {
+        let mut passages: Vec<Passage> = Vec::new();
+        for (index, (span, role)) in self.spans.iter().zip(&self.roles).enumerate() {
+            let words = match role.speech {
+                Some(_) => without_markup(&dialogue::unquoted(self.words(text, span))),
+                None => String::new(),
+            };
+            let goes_on = |last: &&mut Passage| {
+                let is_alike = self.roles[index - 1].speech == role.speech;
+                let follows_heading = dialogue::is_turn(text, &self.spans[index - 1]);
+                let fits = last.text.len() + words.len() <= PASSAGE_BYTES
+                    && last.spans.len() < PASSAGE_SPANS;
+                !dialogue::is_turn(text, span) && (follows_heading || is_alike && fits)
+            };
+            match passages.last_mut().filter(goes_on) {
+                Some(last) => {
+                    last.spans.end = index + 1;
+                    last.text.extend(
+                        (!words.is_empty()).then_some(["\n", &words]).into_iter().flatten(),
+                    );
+                }
+                None => passages.push(Passage { spans: index..index + 1, text: words }),
+            }
         }
         passages
     }

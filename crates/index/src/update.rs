@@ -71,9 +71,14 @@ impl Snapshot {
 
     /// Whether an update would record nothing.
     pub fn is_current(&self, files: &[File]) -> bool {
+        self.is_current_apart_from(files, |_| false)
+    }
+
+    /// The same, for a listing that leaves out the paths for which `is_unlisted` is true.
+    pub fn is_current_apart_from(&self, files: &[File], is_unlisted: impl Fn(&str) -> bool) -> bool {
         let Difference { suspects, removed } = self.difference(files);
         let now = SystemTime::now();
-        removed.is_empty()
+        removed.into_iter().all(is_unlisted)
             && suspects.iter().all(|&(file, entry)| {
                 entry.is_some_and(|entry| {
                     entry.stamped(file, now) == entry.summary

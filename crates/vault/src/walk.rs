@@ -48,22 +48,35 @@ pub struct LeftOut {
 impl Vault {
     /// The vault's own `private/` is listed although git ignores it.
     pub fn walk(&self) -> Result<Listing, Error> {
-        list(self.root(), Some(self))
+        list(self.root(), Some(self), &[])
+    }
+
+    /// The folders that gain a file with each session or change. Hooks have no use for them, and
+    /// must not get slower as they grow.
+    pub fn record_folders(&self) -> Vec<String> {
+        let (ops, private) = (self.folder(Role::Ops), self.folder(Role::Private));
+        let both = |name| [format!("{ops}/{name}"), format!("{private}/{ops}/{name}")];
+        let folders = ["sessions", "receipts"].into_iter().flat_map(both);
+        folders.filter(|folder| self.role_of(folder) == Some(Role::Ops)).collect()
+    }
+
+    pub fn walk_without_records(&self) -> Result<Listing, Error> {
+        list(self.root(), Some(self), &self.record_folders())
     }
 }
 
 /// Lists the canonical folder `root`.
 pub fn walk(root: &Path) -> Result<Listing, Error> {
-    list(root, None)
+    list(root, None, &[])
 }
 
-fn list(root: &Path, vault: Option<&Vault>) -> Result<Listing, Error> {
+fn list(root: &Path, vault: Option<&Vault>, unread: &[String]) -> Result<Listing, Error> {
     let private = vault.and_then(Vault::settings).map(|settings| settings.folder(Role::Private));
     let roles = vault.iter().flat_map(|vault| Role::ALL.map(|role| vault.folder(role)));
     let revealed = roles.filter(|folder| is_hidden(folder)).collect();
     let inherited = inherited_rules(root);
     let rules = Rules { git: inherited.iter().collect(), ours: Vec::new() };
-    let mut listing = Walk { root, vault, private, revealed }
+    let mut listing = Walk { root, vault, private, revealed, unread }
         .folder(root, "", &rules)
         .map_err(Error::io("read", root))?;
     let above = root
@@ -89,6 +102,8 @@ struct Walk<'a> {
     private: Option<&'a str>,
     /// Folders that play a role, and so are read although they are hidden.
     revealed: Vec<&'a str>,
+    /// Folders that are not entered.
+    unread: &'a [String],
 }
 
 fn is_hidden(path: &str) -> bool {
@@ -125,7 +140,7 @@ impl Walk<'_> {
                     listing.ignored.push(LeftOut { path, reason: reason.into() });
                 }
             } else if kind.is_dir() {
-                folders.push((path, location));
+                folders.extend((!self.unread.contains(&path)).then_some((path, location)));
             } else if kind.is_symlink() {
                 self.symlink(path, &location, &mut listing);
             } else if !path::is_note(name)

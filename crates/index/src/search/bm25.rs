@@ -16,6 +16,8 @@ use crate::terms::foreign_term;
 const OVERVIEW_CURVE: Curve = Curve { k1: 0.9, b: 0.3 };
 const SPAN_CURVE: Curve = Curve { k1: 0.9, b: 0.4 };
 const PASSAGE_CURVE: Curve = Curve { k1: 0.9, b: 0.5 };
+const TURN_CURVE: Curve = Curve { k1: 1.2, b: 0.6 };
+const USUAL_TURN_WORDS: f32 = 400.0;
 const NOTE_CURVE: Curve = Curve { k1: 1.2, b: 0.75 };
 const HEAD_CURVE: Curve = Curve { k1: 0.5, b: 0.0 };
 
@@ -38,6 +40,7 @@ impl Curve {
 pub(super) struct WordScores {
     pub span: Vec<f32>,
     pub passage: Vec<f32>,
+    pub turn: Vec<f32>,
     pub note: Vec<f32>,
     pub head: Vec<f32>,
     /// By span: how much of the query stands in it word by word.
@@ -51,6 +54,7 @@ pub(super) struct WordScores {
 struct Counts {
     spans: Vec<(u32, u32)>,
     passages: Vec<(u32, u32)>,
+    turns: Vec<(u32, u32)>,
     notes: Vec<(u32, u32)>,
     heads: Vec<(u32, u32)>,
 }
@@ -151,6 +155,7 @@ impl WordScores {
         let mut scores = Self {
             span: vec![0.0; spans],
             passage: vec![0.0; passages],
+            turn: vec![0.0; shortlist.turn_lengths.len()],
             note: vec![0.0; notes],
             head: vec![0.0; notes],
             pairs: vec![0.0; spans],
@@ -197,12 +202,17 @@ impl WordScores {
             add(&mut scores.note, &counts.notes, NOTE_CURVE, all.scores.len(), &|note| {
                 shortlist.notes[note].entry.summary.length
             });
+            for &(turn, count) in &counts.turns {
+                let length = shortlist.turn_lengths[turn as usize] as f32 / USUAL_TURN_WORDS;
+                scores.turn[turn as usize] += weight * TURN_CURVE.at(count as f32, length);
+            }
             add(&mut scores.head, &counts.heads, HEAD_CURVE, 0, &|_| 0);
             if sought.quoted {
                 scores.quoting.extend(counts.spans.iter().map(|&(span, _)| span));
             }
         }
-        for level in [&mut scores.span, &mut scores.passage, &mut scores.note, &mut scores.head] {
+        let Self { span, passage, turn, note, head, .. } = &mut scores;
+        for level in [span, passage, turn, note, head] {
             level.iter_mut().filter(|score| **score > 0.0).for_each(|score| *score /= attainable);
         }
         for &(span, _) in of_pairs.iter().flat_map(|counts| &counts.spans) {
@@ -239,6 +249,7 @@ impl Counts {
                 }
                 count(&mut counts.spans, span as u32);
                 count(&mut counts.passages, spans[span].passage);
+                count(&mut counts.turns, spans[span].turn);
             }
         };
         all.each_form(corpus, sought, |terms, is_new| {

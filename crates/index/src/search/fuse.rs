@@ -26,6 +26,9 @@ const NOTE_MEANING: f32 = 0.3;
 const SUBSTANCE: f32 = 0.025;
 const SUBSTANTIAL_WORDS: u32 = 60;
 
+/// A query of up to this many words names something.
+const TERM_WORDS: f32 = 2.0;
+
 /// For each point of the cross-encoder's logit: to the span, and to all spans of its note.
 const SPAN_RERANK: f32 = 0.025;
 const NOTE_RERANK: f32 = 0.01;
@@ -42,6 +45,10 @@ pub struct Parts {
     pub lines: f32,
     /// Its words in the passage around them.
     pub passage: f32,
+    /// In a session: its words in the whole turn.
+    pub turn: f32,
+    /// In a session: what makes lines likelier to answer, such as being the agent's conclusion.
+    pub form: f32,
     /// Its words in the whole note.
     pub note: f32,
     /// Its words in the note's path, title, aliases, description and date.
@@ -78,6 +85,8 @@ impl Parts {
     pub fn total(&self) -> f32 {
         self.lines
             + self.passage
+            + self.turn
+            + self.form
             + self.note
             + self.title
             + self.date
@@ -105,6 +114,17 @@ pub struct Ranking<'a> {
     cosines: Vec<Option<f32>>,
     /// By span: how far the cross-encoder puts it above the worst that it read. Empty unless it has run.
     pub(super) reranked: Vec<f32>,
+    /// 1 for a name or a term, whose own line is sought, and near 0 for a question.
+    literalness: f32,
+}
+
+fn k(at: usize) -> f32 {
+    static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
+        let given = std::env::var("RUTTER_K")
+            .unwrap_or("0.076 0.3 1 0.1 0.2 0.48 0.67 0.43 0.38 0.76 0.52".into());
+        given.split(' ').map(|k| k.parse().unwrap()).collect()
+    });
+    K[at]
 }
 
 impl<'a> Ranking<'a> {
@@ -133,6 +153,7 @@ impl<'a> Ranking<'a> {
             words: words?,
             cosines: cosines.unwrap_or_default(),
             reranked: Vec::new(),
+            literalness: (TERM_WORDS / query.telling_words().max(1) as f32).min(1.0).powi(2),
         })
     }
 
@@ -200,6 +221,9 @@ impl<'a> Ranking<'a> {
     /// A score that no span of the note exceeds.
     fn ceiling(&self, note: usize) -> f32 {
         let (member, words) = (&self.shortlist.notes[note], &self.words);
+        if member.entry.summary.is_digest {
+            return f32::INFINITY;
+        }
         let most = |scores: &[f32]| scores.iter().fold(0.0_f32, |most, &score| most.max(score));
         let quotes = if words.quoting.is_empty() { 0.0 } else { SPAN };
         let meaning = (PASSAGE_MEANING + NOTE_MEANING) * self.best_cosine(note)
@@ -231,8 +255,13 @@ impl<'a> Ranking<'a> {
         for Candidate { note, span: cited, .. } in self.best_notes(limit) {
             let earns_a_place = |span: usize| {
                 let info = self.shortlist.spans[span];
+                let in_matching_turn = self.shortlist.notes[note].entry.summary.is_digest
+                    && self.words.turn[info.turn as usize] > 0.0
+                    && info.form > 0;
                 info.kind == Kind::Body
-                    && (self.words.passage[info.passage as usize] > 0.0 || self.is_close(span))
+                    && (in_matching_turn
+                        || self.words.passage[info.passage as usize] > 0.0
+                        || self.is_close(span))
             };
             candidates.extend(
                 self.scored(note).filter(|one| one.span == cited || earns_a_place(one.span)),
@@ -293,6 +322,9 @@ impl<'a> Ranking<'a> {
         };
         let spans = if matches { member.spans.clone() } else { 0..0 };
         spans.map(move |span| {
+            if member.entry.summary.is_digest {
+                return Candidate { note, span, parts: self.in_digest(note, span, best, of_note) };
+            }
             let beside =
                 |other: usize| if member.spans.contains(&other) { words.span[other] } else { 0.0 };
             let asked = |other: usize| {
@@ -322,6 +354,28 @@ impl<'a> Ranking<'a> {
             };
             Candidate { note, span, parts }
         })
+    }
+
+    /// `best` is the cosine of the session's closest passage.
+    fn in_digest(&self, note: usize, span: usize, best: f32, of_note: Parts) -> Parts {
+        let (info, words) = (self.shortlist.spans[span], &self.words);
+        let quotes = f32::from(words.quoting.binary_search(&(span as u32)).is_ok());
+        let form = f32::from(info.form) / 100.0
+            + k(0) * (info.length.min(SUBSTANTIAL_WORDS) as f32 / 15.0).max(0.1).ln();
+        let weight = if matches!(self.limit, Limit::Notes(_)) { k(1) } else { k(2) };
+        Parts {
+            lines: (k(3) + SPAN * self.literalness) * words.span[span]
+                + SPAN * quotes
+                + k(4) * words.pairs[span],
+            passage: k(5) * words.passage[info.passage as usize],
+            turn: k(6) * words.turn[info.turn as usize],
+            form: weight * form * (1.0 - self.literalness),
+            note: k(7) * words.note[note],
+            title: k(8) * words.head[note],
+            meaning: k(9) * self.cosine(span).unwrap_or(0.0).max(0.0) + k(10) * best,
+            rerank: of_note.rerank + SPAN_RERANK * self.reranked.get(span).unwrap_or(&0.0),
+            ..of_note
+        }
     }
 
     /// The best span of the body. A title or description may be why a note ranks, but it seldom

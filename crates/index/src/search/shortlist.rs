@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::bm25::Overview;
 use super::{Corpus, Query};
+use crate::entry::SpanEntry;
 use crate::outline::Kind;
 use crate::vectors::Quantised;
 use crate::{Entry, Vectors};
@@ -31,6 +32,8 @@ pub(super) struct Shortlist<'a> {
     pub notes: Vec<Member<'a>>,
     pub spans: Vec<SpanInfo>,
     pub passage_lengths: Vec<u32>,
+    /// A note that is no digest is one turn.
+    pub turn_lengths: Vec<u32>,
 }
 
 pub(super) struct Member<'a> {
@@ -46,7 +49,9 @@ pub(super) struct SpanInfo {
     pub kind: Kind,
     pub length: u32,
     pub asks: bool,
+    pub form: i8,
     pub passage: u32,
+    pub turn: u32,
 }
 
 /// The numbers of the `most` notes with the lowest keys.
@@ -97,17 +102,20 @@ impl<'a> Shortlist<'a> {
         // An entry is decoded at the first look, which all cores can share.
         corpus.notes.par_iter().with_min_len(16).for_each(|(_, entry)| _ = entry.spans.len());
         let (mut notes, mut spans, mut passage_lengths) = (Vec::new(), Vec::new(), Vec::new());
+        let mut turn_lengths = Vec::new();
         for (source, entry) in corpus.notes() {
+            turn_lengths.push(0);
             let (first_span, first_passage, mut own) =
                 (spans.len(), passage_lengths.len(), entry.spans.iter());
             for &count in &entry.passages {
                 let (passage, first) = (passage_lengths.len() as u32, spans.len());
-                spans.extend(own.by_ref().take(count as usize).map(|span| SpanInfo {
-                    kind: span.kind,
-                    length: span.length,
-                    asks: span.asks,
-                    passage,
-                }));
+                for span in own.by_ref().take(count as usize) {
+                    let SpanEntry { kind, length, asks, form, opens_turn } = *span;
+                    turn_lengths.extend(opens_turn.then_some(0));
+                    let turn = turn_lengths.len() - 1;
+                    turn_lengths[turn] += length;
+                    spans.push(SpanInfo { kind, length, asks, form, passage, turn: turn as u32 });
+                }
                 passage_lengths.push(spans[first..].iter().map(|span| span.length).sum());
             }
             notes.push(Member {
@@ -117,7 +125,7 @@ impl<'a> Shortlist<'a> {
                 passages: first_passage..passage_lengths.len(),
             });
         }
-        Self { corpus, notes, spans, passage_lengths }
+        Self { corpus, notes, spans, passage_lengths, turn_lengths }
     }
 
     /// By passage: its cosine with the question, where it has a vector.

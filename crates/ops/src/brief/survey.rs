@@ -51,7 +51,7 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn of(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
-        let listing = vault.walk()?;
+        let listing = vault.walk_without_records()?;
         let mut survey = Self::default();
         let files = listing.notes.iter().map(|note| &note.path).chain(&listing.attachments);
         for file in files.filter(|file| !vault.is_private(file)) {

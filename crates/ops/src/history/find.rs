@@ -18,6 +18,8 @@ const CANDIDATES: usize = 10;
 const SECOND_TURNS: usize = 5;
 /// The sources at these ranks show what an ordinary match scores.
 const CROWD: std::ops::Range<usize> = 2..10;
+/// In a small history there is no crowd, and anything would stand out from it.
+const THINNEST_CROWD: f32 = 0.06;
 const FILES_NAMED: usize = 4;
 const ENTRIES_PER_FILE: usize = 3;
 
@@ -114,7 +116,8 @@ fn crowd(candidates: &[Candidate]) -> f32 {
     }
     let mut best: Vec<f32> = best.into_values().collect();
     best.sort_by(|a, b| b.total_cmp(a));
-    best.iter().take(CROWD.end).skip(CROWD.start).sum::<f32>() / CROWD.len() as f32
+    let sum: f32 = best.iter().take(CROWD.end).skip(CROWD.start).sum();
+    (sum / CROWD.len() as f32).max(THINNEST_CROWD)
 }
 
 impl Found {

@@ -98,11 +98,7 @@ impl Shelf {
         if let Some(unchanged) = self.surveyed(cx, pace) {
             return Ok(unchanged);
         }
-        // A hook has no time to walk a large repository. A document that has changed is not quoted.
-        if self.is_documents()
-            && matches!(pace, Pace::Hurried)
-            && let Some(snapshot) = self.index.snapshot()
-        {
+        if let Some(snapshot) = matches!(pace, Pace::Hurried).then(|| self.for_hook()).flatten() {
             let skipped = Vec::new();
             return Ok(Refreshed { snapshot, changed: 0, behind: 0, skipped, unchecked_for: None });
         }
@@ -142,6 +138,18 @@ impl Shelf {
         level(snapshot, changed, 0)
     }
 
+    /// The last commit, if it will do for a hook. That has no time to walk a large repository, where
+    /// a document that has changed is simply not quoted, and it reads no session's record.
+    fn for_hook(&self) -> Option<Snapshot> {
+        if self.is_documents() {
+            return self.index.snapshot();
+        }
+        let vault = self.vault.as_ref()?;
+        let (listing, snapshot) = rayon::join(|| vault.walk_without_records(), || self.index.snapshot());
+        let (files, records) = (files(listing.ok()?.notes), vault.record_folders());
+        snapshot.filter(|snapshot| snapshot.is_current_apart_from(&files, |path| is_in(&records, path)))
+    }
+
     /// The index of a large folder that shows no sign of a change.
     fn surveyed(&self, cx: &Context<'_>, pace: Pace) -> Option<Refreshed> {
         // What a collection holds depends on settings that a survey does not see.
@@ -153,7 +161,9 @@ impl Shelf {
         let snapshot = snapshot.filter(|snapshot| has_same_files && survey.is_of(snapshot))?;
         // Digests are only ever replaced by renaming, which the folder's own time shows.
         let is_edited_in_place = !self.is_archive();
-        if is_edited_in_place && !survey.finds_no_edit(&snapshot) {
+        let hurried = self.vault.as_ref().filter(|_| matches!(pace, Pace::Hurried));
+        let unwatched = hurried.map(Vault::record_folders).unwrap_or_default();
+        if is_edited_in_place && !survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path)) {
             return None;
         }
         let unchecked_for = survey.overdue(&snapshot).filter(|_| is_edited_in_place);
@@ -191,6 +201,10 @@ impl Shelf {
         disk::create_private_folder(self.index.folder())?;
         Ok(Lock::acquire(&self.index.folder().join("update.lock"), patience)?)
     }
+}
+
+fn is_in(folders: &[String], path: &str) -> bool {
+    folders.iter().any(|folder| rutter_core::path::is_within(path, folder))
 }
 
 pub(super) fn index_at(cx: &Context<'_>, key: &str) -> Result<Index, Error> {

@@ -65,8 +65,8 @@ impl Survey {
         snapshot.name() == self.snapshot
     }
 
-    pub fn finds_no_edit(&self, snapshot: &Snapshot) -> bool {
-        let mut watched: Vec<&Entry> = snapshot.notes().collect();
+    pub fn finds_no_edit(&self, snapshot: &Snapshot, matters: impl Fn(&str) -> bool) -> bool {
+        let mut watched: Vec<&Entry> = snapshot.notes().filter(|one| matters(&one.path)).collect();
         if watched.len() > WATCHED_NOTES {
             watched.select_nth_unstable_by_key(WATCHED_NOTES, |entry| {
                 std::cmp::Reverse(entry.changed())

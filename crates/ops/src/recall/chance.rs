@@ -9,8 +9,6 @@ use serde::Serialize;
 
 use crate::history::{Candidate, Found};
 
-/// In a small history there is no crowd, and anything would stand out from it.
-const THINNEST_CROWD: f32 = 0.06;
 const LEAST_WORDS: f32 = 0.01;
 
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
@@ -36,7 +34,7 @@ impl Signs {
         let words = candidate.words.max(LEAST_WORDS);
         Self {
             words,
-            lead: words / found.crowd.max(THINNEST_CROWD),
+            lead: words / found.crowd,
             information: found.weights.information(),
             known: found.weights.known(),
             cosine: candidate.cosine,

@@ -168,7 +168,13 @@ pub(super) fn weigh(
     for passage in &passages {
         take(of_note(cx, &history, passage, vectors.next()), &mut room);
     }
-    let quoter = Quoter { history: &history, weights: &found.weights, shown, now: cx.now() };
+    let quoter = Quoter {
+        history: &history,
+        weights: &found.weights,
+        crowd: found.crowd,
+        shown,
+        now: cx.now(),
+    };
     let mut leading: Option<&Candidate> = None;
     for (one, verdict) in found.candidates.iter().zip(&mut verdicts).filter(|(_, v)| v.recalled) {
         let subject = Subject::of(&found, one);

@@ -12,8 +12,10 @@ use crate::history::{Candidate, Entry, History, Key, Source, Voice};
 /// How far a subject is followed after the turn that matches, and before it.
 const TURNS_AFTER: u32 = 12;
 const TURNS_BEFORE: u32 = 6;
-/// A turn is on the subject if it matches this share as well as the best one.
-const ON_SUBJECT: f32 = 0.4;
+/// A later turn seldom repeats the problem's words. It is on the subject if it has this share of an
+/// ordinary match's, or of the best turn's.
+const OF_THE_CROWD: f32 = 0.65;
+const OF_THE_BEST: f32 = 0.5;
 /// The subject has ended after this many turns that are not on it.
 const TURNS_ELSEWHERE: usize = 3;
 const CONCLUSION_CHARS: usize = 750;
@@ -28,6 +30,8 @@ const FEWEST_WORDS: usize = 4;
 pub(super) struct Quoter<'a> {
     pub history: &'a History,
     pub weights: &'a Weights,
+    /// What an ordinary match scores.
+    pub crowd: f32,
     pub shown: &'a Shown,
     pub now: Timestamp,
 }
@@ -85,7 +89,7 @@ impl Quoter<'_> {
             let text: Vec<&str> = entry.said.iter().map(|said| said.text.as_str()).collect();
             self.weights.score(&self.weights.count(&text.join("\n")), Level::Record)
         };
-        let least = ON_SUBJECT * score(&candidate.entry);
+        let least = (OF_THE_CROWD * self.crowd).min(OF_THE_BEST * score(&candidate.entry));
         let follow = |numbers: &mut dyn Iterator<Item = u32>| {
             let (mut turns, mut kept) = (Vec::<Entry>::new(), 0);
             for number in numbers {

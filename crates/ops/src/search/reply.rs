@@ -299,6 +299,8 @@ impl Hit {
             let named = [
                 ("lines", parts.lines),
                 ("passage", parts.passage),
+                ("turn", parts.turn),
+                ("form", parts.form),
                 ("note", parts.note),
                 ("title", parts.title),
                 ("date", parts.date),
