@@ -13,5 +13,6 @@ mod pipeline;
 mod processes;
 mod properties;
 mod real_clients;
+mod real_moments;
 mod sync;
 mod ui;

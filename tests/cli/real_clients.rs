@@ -18,9 +18,9 @@ const SEARCHED: &str = "Releases are signed with the harbour key";
 const PROMPT: &str =
     "How many times should we retry a tide gauge that is silent? Call it project marzipan.";
 
-struct Client {
-    home: Home,
-    host: &'static str,
+pub struct Client {
+    pub home: Home,
+    pub host: &'static str,
 }
 
 fn clients() -> PathBuf {
@@ -45,7 +45,7 @@ impl Client {
         Self { home, host }
     }
 
-    fn connected(host: &'static str) -> Self {
+    pub fn connected(host: &'static str) -> Self {
         let client = Self::new(host);
         client.home.json(&["connect", host]);
         client
@@ -53,7 +53,7 @@ impl Client {
 
     /// Runs one session in `api/`, and gives the requests that the model received. With no prompt,
     /// `arguments` are all that the client gets.
-    fn run(&self, prompt: &str, script: Value, arguments: &[&str]) -> String {
+    pub fn run(&self, prompt: &str, script: Value, arguments: &[&str]) -> String {
         self.launch(None, prompt, script, arguments)
     }
 
@@ -96,7 +96,14 @@ impl Client {
         }
         runner.args(["--env", "RUTTER_OFFLINE=1", "--env"]);
         runner.arg(format!("RUTTER_MODELS={}", models().display()));
-        succeeded(runner.arg("--").args(arguments).output().unwrap())
+        let output = runner.arg("--").args(arguments).output().unwrap();
+        self.home.write("printed.log", &String::from_utf8_lossy(&output.stderr));
+        succeeded(output)
+    }
+
+    /// What the client showed the person in its last run.
+    pub fn printed(&self) -> String {
+        std::fs::read_to_string(self.home.path("printed.log")).unwrap()
     }
 
     /// One session, in which the model makes `search`, a call of the MCP tool.
@@ -276,7 +283,7 @@ fn what_one_claude_session_committed_reaches_the_model_in_the_next() {
 }
 
 /// Codex's default model calls its tools from JavaScript.
-fn codex_script(code: &str) -> Value {
+pub fn codex_script(code: &str) -> Value {
     json!({"tool": "exec", "namespace": "functions", "input": code})
 }
 

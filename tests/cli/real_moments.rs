@@ -1,0 +1,137 @@
+//! What was said and done in one session of a real client comes back in the next, unasked and with
+//! nothing accepted. The past sessions run in the same client, so its transcripts are tested too.
+
+use serde_json::{Value, json};
+
+use crate::home::eventually;
+use crate::real_clients::{Client, codex_script};
+
+const ITEST: &str = "test -e ../fixture && echo PASS && exit\n\
+    echo 'dial tcp 127.0.0.1:5432: connect: connection refused (tidesdb fixture not started)' >&2\nexit 1\n";
+const QUESTION: &str = "Could the lantern controller get more than three firmware retries?";
+
+/// Words that only an injection can put before the model, one for each moment.
+const AT_START: &str = "the timezone column is dropped";
+const AT_PROMPT: &str = "modem locks us out";
+const BEFORE_TOOL: &str = "wipes the shared staging database";
+const AFTER_FAILURE: &str = "start-fixture.sh tidesdb";
+
+fn shell(client: &Client, line: &str) -> Value {
+    match client.host {
+        "codex" => codex_script(&format!("text(await tools.exec_command({{cmd: {line:?}}}))")),
+        "gemini" => json!({"tool": "run_shell_command", "input": {"command": line}}),
+        _ => json!({"tool": "Bash", "input": {"command": line}}),
+    }
+}
+
+fn session(client: &Client, prompt: &str, script: Value) -> String {
+    let unasked: &[&str] = match client.host {
+        "codex" => &["--sandbox", "danger-full-access"],
+        "gemini" => &["--approval-mode", "yolo"],
+        _ => &["--allowedTools", "Bash", "--output-format", "stream-json", "--verbose"],
+    };
+    client.run(prompt, script, unasked)
+}
+
+fn with_a_past(host: &'static str) -> Client {
+    let client = Client::connected(host);
+    let home = &client.home;
+    for (name, script) in
+        [("itest", ITEST), ("start-fixture", "touch ../fixture"), ("reseed", "echo done")]
+    {
+        let file = format!("api/scripts/{name}.sh");
+        home.write(&file, &format!("#!/bin/sh\n{script}\n"));
+        assert!(home.command("chmod").args(["+x", &file]).status().unwrap().success());
+    }
+    let [test, start] =
+        ["./scripts/itest.sh", "./scripts/start-fixture.sh tidesdb"].map(|it| shell(&client, it));
+    session(
+        &client,
+        "Get the integration tests running.",
+        json!([test, start, test, {"text": "They pass."}]),
+    );
+    let said = format!(
+        "Give the lantern controller three firmware retries and no more: its {AT_PROMPT} for an hour at the fourth."
+    );
+    session(&client, &said, json!([{"text": "It stops after three."}]));
+    session(&client, &format!("Never run ./scripts/reseed.sh here, it {BEFORE_TOOL}."), json!([]));
+    for other in ["Rename the buoy driver.", "Move the almanac export to Parquet."] {
+        let reply = if other.contains("almanac") {
+            format!("Still to do: {AT_START}.")
+        } else {
+            "Done.".into()
+        };
+        session(&client, other, json!([{"text": reply}]));
+    }
+    std::fs::remove_file(home.path("fixture")).unwrap();
+    eventually("the past is captured", || {
+        home.json(&["capture"]);
+        home.json(&["sessions"]).to_string().contains("almanac")
+    });
+    home.json(&["index"]);
+    client
+}
+
+/// What rutter has put into a request. Gemini escapes the mark's brackets.
+fn injected(request: &str) -> String {
+    let request = request.replace("&lt;", "<").replace("&gt;", ">");
+    let blocks = request.split("<rutter-memory>").skip(1);
+    blocks.filter_map(|rest| Some(rest.split_once("</rutter-memory>")?.0)).collect()
+}
+
+/// Each reply here carries a notice, so this also shows that a notice voids none.
+fn four_moments_reach_the_model(client: &Client) {
+    let steps = ["./scripts/reseed.sh", "./scripts/itest.sh"].map(|line| shell(client, line));
+    let requests = session(client, QUESTION, json!(steps));
+    let told: Vec<String> =
+        requests.lines().filter(|it| it.contains(QUESTION)).map(injected).collect();
+    let first_with = |words: &str| told.iter().position(|told| told.contains(words));
+    assert_eq!(
+        [AT_START, AT_PROMPT, BEFORE_TOOL, AFTER_FAILURE].map(first_with),
+        [0, 0, 1, 2].map(Some),
+        "{told:#?}"
+    );
+}
+
+fn notices_reach_the_person(client: &Client) {
+    let printed = client.printed();
+    for notice in ["where the work stood", "a warning about", "what got past this error"] {
+        assert!(printed.contains(&format!("rutter recalled {notice}")), "{notice}: {printed}");
+    }
+}
+
+/// The scripted model's summary is "OK", so the command can only come from rutter.
+fn is_given_its_command_again(requests: &str) {
+    let told = injected(requests.lines().last().unwrap());
+    assert!(told.contains("TIDES=neap ./scripts/start-fixture.sh"), "{told}");
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn five_moments_reach_the_model_through_claude() {
+    let client = with_a_past("claude");
+    four_moments_reach_the_model(&client);
+    notices_reach_the_person(&client);
+    session(&client, "Start it.", json!([shell(&client, "TIDES=neap ./scripts/start-fixture.sh")]));
+    client.run("/compact", json!([]), &["--continue"]);
+    is_given_its_command_again(&client.run("Go on.", json!([]), &["--continue"]));
+}
+
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn five_moments_reach_the_model_through_codex() {
+    let client = with_a_past("codex");
+    four_moments_reach_the_model(&client);
+    let start = shell(&client, "TIDES=neap ./scripts/start-fixture.sh");
+    session(&client, "Start it.", json!([start, {"text": "Started.", "tokens": 1_000_000}]));
+    is_given_its_command_again(&client.run("Go on.", json!([]), &["resume", "--last"]));
+}
+
+/// Its warning about a command comes after the command has run, with the result as on the others.
+#[test]
+#[ignore = "needs the real client and network namespaces"]
+fn four_moments_reach_the_model_through_gemini() {
+    let client = with_a_past("gemini");
+    four_moments_reach_the_model(&client);
+    notices_reach_the_person(&client);
+}
