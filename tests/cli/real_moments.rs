@@ -55,13 +55,11 @@ fn with_a_past(host: &'static str) -> Client {
     );
     session(&client, &said, json!([{"text": "It stops after three."}]));
     session(&client, &format!("Never run ./scripts/reseed.sh here, it {BEFORE_TOOL}."), json!([]));
-    for other in ["Rename the buoy driver.", "Move the almanac export to Parquet."] {
-        let reply = if other.contains("almanac") {
-            format!("Still to do: {AT_START}.")
-        } else {
-            "Done.".into()
-        };
-        session(&client, other, json!([{"text": reply}]));
+    // The brief tells of three sessions, those of this branch first, so it quotes none of the above.
+    home.git("api", &["checkout", "-b", "parquet"]);
+    for table in ["buoy", "current", "almanac"] {
+        let reply = json!([{"text": format!("Still to do: {AT_START}.")}]);
+        session(&client, &format!("Move the {table} export to Parquet."), reply);
     }
     std::fs::remove_file(home.path("fixture")).unwrap();
     eventually("the past is captured", || {
@@ -89,7 +87,8 @@ fn four_moments_reach_the_model(client: &Client) {
     assert_eq!(
         [AT_START, AT_PROMPT, BEFORE_TOOL, AFTER_FAILURE].map(first_with),
         [0, 0, 1, 2].map(Some),
-        "{told:#?}"
+        "{:?}",
+        told.last()
     );
 }
 
