@@ -102,8 +102,7 @@ impl Op for Forget {
 
 fn remove_from_device(cx: &Context<'_>, archive: &Archive, session: &str) -> Result<(), Error> {
     let _lock = archive.lock(PATIENCE)?;
-    archive.bar(session)?;
-    archive.files_of(session).iter().try_for_each(|file| disk::remove(file))?;
+    archive.forget(session)?;
     sessions::discard_waiting(cx, session)?;
     let mut markers = Marker::all(cx)?;
     markers.retain(|marker| archive::id_of(&marker.session) == session);

@@ -67,7 +67,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 /// Removes what a [`write`] in `folder` left when its process was killed.
-pub(crate) fn remove_temporaries(folder: &Path) {
+pub fn remove_temporaries(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let suffix = name.as_encoded_bytes().strip_prefix(TEMPORARY_PREFIX.as_bytes());

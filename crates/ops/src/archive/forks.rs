@@ -3,7 +3,8 @@
 //!
 //! To find that session among thousands, `.prompts/` lists a hash of each prompt beside a hash of
 //! its session's id, in 256 files that are only added to. An entry proves nothing by itself: only
-//! what the other digest's own keys hold is left out.
+//! what the other digest's own keys hold is left out. `forget` keeps those keys, so that a fork
+//! does not bring the turns back.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use rutter_hosts::transcript::{Content, Entry};
 use rutter_vault::disk;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Archive, Summary};
+use super::{Archive, FORGOTTEN, Summary};
 use crate::Error;
 
 const PROMPTS: &str = ".prompts";
@@ -44,9 +45,10 @@ impl Archive {
         listed.lines().filter_map(|line| u64::from_str_radix(line.get(..16)?, 16).ok()).collect()
     }
 
-    /// The other sessions that had the prompt `mark`. Whoever may read `own` must be able to read
-    /// them too, so they are of the same project.
-    pub(super) fn relatives(&self, own: &Summary, mark: u64) -> Vec<String> {
+    /// The other sessions that had the prompt `mark`: the ids of those in the archive, and the hashes
+    /// of those forgotten. Whoever may read `own` must be able to read the first, so they are of the
+    /// same project.
+    pub(super) fn relatives(&self, own: &Summary, mark: u64) -> (Vec<String>, Vec<String>) {
         let listed = std::fs::read_to_string(self.prompts_file(mark)).unwrap_or_default();
         let start = format!("{mark:016x} ");
         let hashes: HashSet<&str> =
@@ -59,14 +61,32 @@ impl Archive {
                     && other.origin.private == own.origin.private
             })
         });
-        ids
+        let forgotten = hashes.into_iter().filter(|hash| self.forgotten_keys_file(hash).is_file());
+        (ids, forgotten.map(String::from).collect())
     }
 
-    /// The keys of the entries that the sessions `ids` have taken in.
-    pub(super) fn keys_of(&self, ids: &[String]) -> HashSet<u64> {
-        let digested = ids.iter().filter(|id| self.has_digest(id));
-        let summaries = digested.filter_map(|id| self.summary(id).ok()?);
-        summaries.flat_map(|summary| self.keys(&summary).unwrap_or_default()).collect()
+    /// The keys of the entries that `relatives` have taken in.
+    pub(super) fn keys_of(&self, relatives: &[String]) -> HashSet<u64> {
+        let keys = |name: &String| match self.summary(name) {
+            Ok(Some(summary)) if self.has_digest(name) => self.keys(&summary).unwrap_or_default(),
+            _ => {
+                let files = [name.clone(), hash_of(name)].map(|it| self.forgotten_keys_file(&it));
+                let bytes =
+                    files.iter().find_map(|file| std::fs::read(file).ok()).unwrap_or_default();
+                bytes.as_chunks().0.iter().map(|key| u64::from_le_bytes(*key)).collect()
+            }
+        };
+        relatives.iter().flat_map(keys).collect()
+    }
+
+    /// Keeps the hashes of the ids of a session's entries, which hold nothing that was said.
+    pub(super) fn bar_copies(&self, id: &str) -> Result<(), Error> {
+        let Some(keys) = disk::read(&self.state_file(id, "seen"))? else { return Ok(()) };
+        Ok(disk::write(&self.forgotten_keys_file(&hash_of(id)), &keys)?)
+    }
+
+    fn forgotten_keys_file(&self, hash: &str) -> PathBuf {
+        self.folder.join(FORGOTTEN).join(format!("{hash}.keys"))
     }
 
     fn prompts_file(&self, mark: u64) -> PathBuf {

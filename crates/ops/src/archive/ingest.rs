@@ -194,8 +194,9 @@ impl<'a> Writer<'a> {
         let mark = forks::mark_of(self.summary.host, entry);
         self.prompts.extend(mark);
         if let Some(mark) = mark.filter(|_| self.summary.composer.turn == 0) {
-            self.summary.copying = self.archive.relatives(&self.summary, mark);
-            self.summary.shares_with.clone_from(&self.summary.copying);
+            let (kept, forgotten) = self.archive.relatives(&self.summary, mark);
+            self.summary.copying = [&kept[..], &forgotten].concat();
+            self.summary.shares_with = kept;
             self.copied = self.archive.keys_of(&self.summary.copying);
         }
         let is_copied = self.copied.contains(&key);

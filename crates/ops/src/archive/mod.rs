@@ -180,11 +180,7 @@ impl Archive {
             self.usage(id).file,
         ];
         let parts = self.parts(id).into_iter().map(|name| self.folder.join(name));
-        let mut staged = disk::files_below(&self.staging().folder);
-        staged.retain(|file| {
-            file.file_name().is_some_and(|name| id_in(&name.to_string_lossy()) == id)
-        });
-        parts.chain(state.into_iter().filter(|file| file.exists())).chain(staged).collect()
+        parts.chain(state.into_iter().filter(|file| file.exists())).collect()
     }
 
     /// The whole of a digest, part by part, or the lines of one turn.
@@ -214,6 +210,17 @@ impl Archive {
     pub fn bar(&self, key: &str) -> Result<(), Error> {
         disk::create_private_folder(&self.folder.join(FORGOTTEN))?;
         Ok(disk::write(&self.tombstone(key), b"")?)
+    }
+
+    /// Under the lock: removes a session, and keeps it and its copies from being taken in again.
+    pub fn forget(&self, id: &str) -> Result<(), Error> {
+        self.bar(id)?;
+        self.bar_copies(id)?;
+        // A run that was killed may have left any session's words in these.
+        self.finish_enriching()?;
+        disk::remove_temporaries(&self.folder);
+        disk::remove_temporaries(&self.folder.join(STATE));
+        Ok(self.files_of(id).iter().try_for_each(|file| disk::remove(file))?)
     }
 
     /// Digests what the transcripts of open and recently ended sessions have gained.

@@ -42,7 +42,7 @@ pub(crate) struct Summary {
     /// The sessions whose digests hold this one's first turns.
     #[serde(default)]
     pub(super) shares_with: Vec<String>,
-    /// The same, until this session has a prompt of its own.
+    /// The same and the forgotten ones, until this session has a prompt of its own.
     #[serde(default)]
     pub(super) copying: Vec<String>,
     /// Turns' numbers, with the pins that they had while they seemed to be over.

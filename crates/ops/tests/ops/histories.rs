@@ -91,3 +91,15 @@ fn a_fork_keeps_the_copied_turns_if_no_session_of_its_project_has_them() {
     device.import();
     assert_eq!(device.find_said("gannet").len(), 2);
 }
+
+#[test]
+fn neither_a_fork_nor_a_killed_write_keeps_what_was_forgotten() {
+    let device = Device::with(&[]);
+    write_fork(&device, "parent", "Try a skua.", &json!({}));
+    device.import();
+    device.write(".local/share/rutter/archive/.rutter-AbCdEf", "Use the gann");
+    device.run("forget", json!({"target": "session:parent"}));
+    write_fork(&device, "fork", "Try a puffin.", &json!({}));
+    device.import();
+    assert!(!device.holds(".local", "gann") && device.digest("fork").contains("puffin"));
+}
