@@ -12,7 +12,7 @@ cue!(
     /// These only sound like a refusal or a rule.
     IDIOM,
     r"\bno (problem|worries|rush|idea|need|thanks|thank you|luck|change|errors?|difference|hurry)\b",
-    r"\bnever ?mind\b|\bas always\b|\bnever (seen|heard|knew|thought|used|[a-z]{2,}[a-df-z]ed)\b|\bthere (should|will) always\b",
+    r"\bnever ?mind\b|\bas always\b|\b(never|always) (seen|heard|knew|thought|used|good|nice|[a-z]{2,}[a-df-z]ed)\b|\bthere (should|will) always\b",
     r"\bnot (sure|bad|yet|now|really)\b",
     r"\b(don'?t|do not) (worry|know|understand|see|get|mind|care|remember|think|have|need|forget|follow|bother)\b"
 );
@@ -103,7 +103,7 @@ cue!(
 );
 cue!(
     DOUBT,
-    r"\b(maybe|might|perhaps|undecided|wonder\w*|guess|probably|not sure|what if|how about|what do you think|thoughts|any ideas)\b",
+    r"\b(maybe|might|perhaps|undecided|wonder\w*|guess|probably|not sure|we could|what if|how about|what do you think|thoughts|any ideas)\b",
     r"\b(right|or|sense) ?\?"
 );
 cue!(

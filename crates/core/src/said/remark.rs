@@ -73,8 +73,8 @@ impl Exchange<'_> {
         self.best().filter(|remark| remark.points >= ENOUGH)
     }
 
-    #[doc(hidden)]
-    pub fn best(&self) -> Option<Remark> {
+    /// The passage with most points.
+    fn best(&self) -> Option<Remark> {
         let mut own = typed(self.said);
         let typed_chars: usize = own.iter().map(String::len).sum();
         let is_mostly_pasted = (typed_chars + 20) * 5 < self.said.trim().len() * 3;

@@ -55,11 +55,16 @@ cue!(
     r"\b(crash|fail|flak|broke|break|hang|hung|leak|slow|tim(ed|es) out|happen)[a-z]*\b.* because "
 );
 cue!(
-    /// A guess, a forecast, a mere place, or a slip that teaches nothing.
+    /// What comes before the cause, which is the group.
+    LEAD_IN,
+    r"^.*, (?:so )?(the (?:issue|problem|bug|cause) was .*)"
+);
+cue!(
+    /// A guess, a forecast, a mere place, a passing state, or a slip that teaches nothing.
     NO_LESSON,
     r"\b(don'?t|do not|could ?n[o']t|can ?n[o']t|did ?n[o']t|haven'?t|not yet|unable to) (yet )?(know|find|found|identif|determin)|\b(unknown|unclear|might|maybe|probably|likely|suspect)\b",
     r"\b(will|would) (fail|break|crash)|\b(was|is) (in|at|on) [^ ]+\.?$|\bcause is (now )?(fixed|confirmed|clear)",
-    r"\b(typo|lint(er|ing)?|formatting|duplication|(missing|unused) ([^ ]+ )?(import|variable))\b|^this fixes\b|\btests? (that )?expected\b"
+    r"\b(typo|lint(er|ing)?|formatting|duplication|(missing|unused) ([^ ]+ )?(import|variable))\b|^this fixes\b|\bi (had|forgot)\b|\btests? (is|are) (still )?failing\b|\btests? (that )?expected\b"
 );
 cue!(
     ABANDONING,
@@ -141,7 +146,11 @@ impl Report {
             self.add_step(&sentence);
         } else if !sentence.ends_with(['?', ':']) && topic(&sentence).len() > 2 {
             if (is_cause || CAUSE.is_match(&lower)) && !NO_LESSON.is_match(&lower) {
-                self.causes.push(sentence);
+                let start = LEAD_IN
+                    .captures(&lower)
+                    .and_then(|found| found.get(1))
+                    .map_or(0, |rest| rest.start());
+                self.causes.push(capitalised(sentence.get(start..).unwrap_or(&sentence)));
             } else if !COURTESY.is_match(lower.trim_start_matches(|c: char| !c.is_alphanumeric())) {
                 if self.deed.is_none() && DEED.is_match(&lower) && !lower.starts_with("failed") {
                     (self.deed, self.summary) = (Some(sentence.clone()), Some(sentence));

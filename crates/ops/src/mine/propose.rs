@@ -145,13 +145,30 @@ fn join_waiting(
     Ok(false)
 }
 
+/// What a person needs to judge an offer: the words as they were said, where, and in reply to what.
+fn evidence(Group { find, sources, .. }: &Group) -> String {
+    let Some(citation) = find.citation.as_ref().filter(|_| !find.quote.is_empty()) else {
+        return String::new();
+    };
+    let turn = |citation: &String| code_span(citation.split('&').next().unwrap_or_default());
+    let mut text = format!("\nSaid in {}: {}\n", turn(citation), code_span(&find.quote));
+    if !find.context.is_empty() {
+        text += &format!("\nIn reply to: {}\n", code_span(&find.context));
+    }
+    let others: Vec<String> = sources.iter().filter(|other| *other != citation).map(turn).collect();
+    if !others.is_empty() {
+        text += &format!("\nAlso said in {}.\n", others.join(", "));
+    }
+    text
+}
+
 fn propose(
     cx: &Context<'_>,
     door: &Door<'_>,
     vault: &Vault,
     group: &Group,
 ) -> Result<Offered, Error> {
-    let Group { find: Find { kind, words, context, quote, .. }, rule, .. } = group;
+    let Group { find: Find { kind, words, .. }, rule, .. } = group;
     let (mut view, mut fields) = (View::open(vault)?, Fields::default());
     let (proposal_kind, folder, body) = match kind {
         Kind::Failure => {
@@ -199,14 +216,9 @@ fn propose(
     fields.set("said", Some(group.times).filter(|times| *times > 1));
     fields.set("created", Some(cx.today().to_string()));
     fields.set_list("sources", group.sources.clone());
-    let evidence: String = [("Said", quote), ("In reply to", context)]
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty() && *text != words)
-        .map(|(label, text)| format!("\n{label}: {}\n", code_span(text)))
-        .collect();
 
     let file = gate::free_path(&view, &folder, &title, &body);
-    view.put(&file, format!("{}\n{body}\n{evidence}", fields.apply(&file, "")?))?;
+    view.put(&file, format!("{}\n{body}\n{}", fields.apply(&file, "")?, evidence(group)))?;
     let is_global = group.is_rule() && group.project.is_none() && !group.private;
     let remark = directives::reconcile(&mut view, &file)?
         .or(is_global.then(|| "for every project".into()))

@@ -75,7 +75,7 @@ fn remarks<'a>(session: &str, turn: &'a Turn, before: &mut Option<&'a str>) -> V
             Exchange { before: question.or(*before), said, refused, after, edited: &edited };
         found.extend(exchange.remark().map(|remark| Find {
             quote: remark.quote,
-            context: ending(exchange.before.unwrap_or_default()),
+            context: context(&exchange),
             speech,
             points: remark.points,
             ..Find::in_turn(session, turn, remark.kind.into(), remark.words)
@@ -122,9 +122,12 @@ fn response(steps: &[Step]) -> (&str, Vec<&str>) {
     (first.unwrap_or_default(), edited)
 }
 
-/// The last sentences, to which a reply is most often made.
-fn ending(text: &str) -> String {
-    let all = said::sentences(text);
+/// The command that was refused, or else the agent's last sentences.
+fn context(exchange: &Exchange<'_>) -> String {
+    let all = match exchange.refused.filter(|command| !command.is_empty()) {
+        Some(command) => vec![command.to_owned()],
+        None => said::sentences(exchange.before.unwrap_or_default()),
+    };
     let mut length = 0;
     let fits = |sentence: &&String| {
         length += sentence.len() + 1;

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use jiff::SignedDuration;
+use rutter_core::date;
 use rutter_core::said::{self, Report, does};
 use rutter_core::text::{code_span, count, one_line, truncate};
 
@@ -17,6 +18,7 @@ const CURRENT: SignedDuration = SignedDuration::from_hours(14 * 24);
 const LINE_CHARS: usize = 240;
 /// Lines that share this much of their words say the same.
 const SAME: f32 = 0.6;
+const UNANSWERED: &str = "Asked, and not answered: ";
 const REVERTED: &str = "Tried and reverted: ";
 
 #[derive(Default)]
@@ -36,7 +38,8 @@ pub(super) fn line(text: &str) -> String {
 }
 
 fn add(lines: &mut Vec<String>, new: String) {
-    let is_known = |old: &String| said::likeness(&said::topic(old), &said::topic(&new)) >= SAME;
+    let is_known =
+        |old: &String| said::likeness(&said::topic(bare(old)), &said::topic(bare(&new))) >= SAME;
     if !lines.iter().any(is_known) {
         lines.push(new);
     }
@@ -57,9 +60,15 @@ fn progress(subject: &str) -> String {
     format!("{}: {}", if is_unfinished { "Begun" } else { "Done" }, line(subject))
 }
 
-/// A step without the day and branch that follow it on the page.
-fn bare(step: &str) -> &str {
-    step.rsplit_once(" (2").filter(|_| step.ends_with(')')).map_or(step, |(step, _)| step)
+/// A line with the day and branch of its session.
+fn dated(text: &str, session: &Session) -> String {
+    format!("{text} ({}{})", session.day(), on_branch(session))
+}
+
+/// What `dated` was given.
+fn bare(text: &str) -> &str {
+    let is_dated = |(_, rest): &(&str, &str)| rest.get(..10).and_then(date::parse).is_some();
+    text.rsplit_once(" (").filter(is_dated).map_or(text, |(text, _)| text)
 }
 
 fn on_branch(session: &Session) -> String {
@@ -100,9 +109,15 @@ impl Account {
             .into_iter()
             .filter(|old| old.starts_with("Done: ") || old.starts_with("Begun: "));
         let recent = standing.iter().rev().filter(|(_, session)| is_current(session));
-        let mut seen = HashSet::new();
-        let commits = recent.map(|(subject, _)| progress(subject)).chain(earlier);
-        self.status.extend(commits.filter(|one| seen.insert(one.clone())).take(COMMITS_NAMED));
+        let mut commits = Vec::new();
+        for one in
+            recent.map(|(subject, session)| dated(&progress(subject), session)).chain(earlier)
+        {
+            if commits.len() < COMMITS_NAMED {
+                add(&mut commits, one);
+            }
+        }
+        self.status.extend(commits);
         let mut branches = HashSet::from([&last.record.branch]);
         let others =
             sessions.iter().rev().filter(|session| is_current(session)).filter_map(|session| {
@@ -127,7 +142,7 @@ impl Account {
         for (change, stands) in subjects.filter(|subject| !is_noise(subject)).map(effect) {
             let lesson = format!("{REVERTED}{} (", line(change));
             standing.retain(|(subject, _)| *subject != change);
-            self.status.retain(|old| *old != progress(change));
+            self.status.retain(|old| bare(old) != progress(change));
             if stands {
                 self.lessons.retain(|old| !old.starts_with(&lesson));
                 standing.push((change, session));
@@ -174,9 +189,15 @@ impl Account {
         }
         for step in steps.into_iter().chain(session.left_open()).filter(|_| is_current) {
             if !self.steps.iter().any(|known| said::is_one_step(bare(known), &step)) {
-                self.steps.push(format!("{} ({day}{})", line(&step), on_branch(session)));
+                self.steps.push(dated(&line(&step), session));
             }
         }
+        // Whoever works on after a question has answered it, or let it go.
+        let here = format!("{})", on_branch(session));
+        self.steps.retain(|step| !(step.starts_with(UNANSWERED) && step.ends_with(&here)));
+        let question = session.unanswered().filter(|_| is_current);
+        self.steps
+            .extend(question.map(|one| dated(&format!("{UNANSWERED}{}", line(&one)), session)));
     }
 }
 

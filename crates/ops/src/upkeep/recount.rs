@@ -78,9 +78,9 @@ fn tell(session: &Session, length: &Length) -> String {
         let label = format!("Edited {}", count(edited.len(), "file"));
         lines.push(item(&label, &latest(&edited, FILES_NAMED.min(length.items)).join(", ")));
     }
+    let open = session.left_open().into_iter().chain(session.unanswered()).collect();
     let commits = session.record.commits.iter().map(|commit| commit.subject.clone()).collect();
-    for (label, items) in
-        [("Committed", commits), ("Found", causes(session)), ("Left open", session.left_open())]
+    for (label, items) in [("Committed", commits), ("Found", causes(session)), ("Left open", open)]
     {
         lines.extend(latest(&items, length.items).iter().map(|one| item(label, one)));
     }

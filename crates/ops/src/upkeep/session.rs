@@ -60,7 +60,7 @@ pub(super) fn unread(
             host: summary.host.name().into(),
             session: summary.id.clone(),
             machine: cx.machine(),
-            branch: summary.origin.branch.clone(),
+            branch: summary.last_branch().map(Into::into),
             ended: summary.ended,
             commits: turns.iter().flat_map(|turn| &turn.steps).filter_map(commit_of).collect(),
             dirty_files: None,
@@ -121,6 +121,14 @@ impl Session {
         reports()
             .find_map(|report| report.deed)
             .or_else(|| reports().find_map(|report| report.summary))
+    }
+
+    /// The question with which the agent ended, unless it only offers more help.
+    pub fn unanswered(&self) -> Option<String> {
+        let question = said::sentences(&self.turns.last()?.agent).pop()?;
+        let is_courtesy = [" else", "make sense"].iter().any(|words| question.contains(words));
+        (question.ends_with('?') && said::topic(&question).len() > 2 && !is_courtesy)
+            .then_some(question)
     }
 
     /// What its last turn says or lists as still to do. Of earlier turns that cannot be told.

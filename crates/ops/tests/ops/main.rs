@@ -20,6 +20,7 @@ mod foreign;
 mod gate;
 mod graph;
 mod histories;
+mod imported;
 mod index;
 mod init;
 mod learn;

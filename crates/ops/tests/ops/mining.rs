@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::archive::{agent, call, user};
+use crate::archive::{agent, call, result, user};
 use crate::device::{Device, strings};
 
 impl Device {
@@ -32,6 +32,7 @@ fn with_projects() -> Device {
 }
 
 const TABS: &str = "No, use tabs, not spaces, because the linter wants them.";
+const WORDED: &str = "Use tabs, not spaces, because the linter wants them.";
 
 #[test]
 fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
@@ -53,7 +54,7 @@ fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
     let fields = &explained["fields"];
     assert_eq!(
         [&fields["do"], &fields["avoid"], &fields["why"], &fields["project"]],
-        ["use tabs", "spaces", "the linter wants them", "tides"]
+        ["Use tabs", "spaces", "the linter wants them", "tides"]
     );
     assert_eq!(
         (strings(&explained["sources"], "state"), &fields["said"]),
@@ -62,7 +63,7 @@ fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
     assert!(!device.hook("SessionStart", "other", "buoys").contains("tabs"));
     assert_eq!(device.run("mine", json!({}))["not_working"], json!([]));
 
-    assert!(device.correct("three", "tides", "Stop using spaces, use tabs.").contains(TABS));
+    assert!(device.correct("three", "tides", "Stop using spaces, use tabs.").contains(WORDED));
     assert_eq!(
         device.run("mine", json!({}))["not_working"][0]["turns"],
         json!(["session:three#turn=2"])
@@ -76,7 +77,7 @@ fn a_correction_becomes_a_directive_of_its_project_only_once_accepted() {
     assert!(device.inbox()[0]["title"].as_str().unwrap().contains("supersede"));
     device.run("accept", json!({"all": true}));
     let brief = device.hook("SessionStart", "five", "tides");
-    assert!(brief.contains("spaces instead") && !brief.contains(TABS), "{brief}");
+    assert!(brief.contains("spaces instead") && !brief.contains(WORDED), "{brief}");
 }
 
 #[test]
@@ -108,9 +109,9 @@ fn mining_is_bounded_groups_what_recurs_and_forgets_with_the_session() {
     }
     assert!(device.inbox().is_empty());
     let found = device.run("mine", json!({"dry_run": true}))["waiting"].clone();
-    assert_eq!(strings(&found, "kind"), ["failure", "preference", "preference", "decision"]);
+    assert_eq!(strings(&found, "kind"), ["preference", "preference", "decision", "failure"]);
     assert_eq!(
-        (&found[1]["project"], found[1]["sources"].as_array().unwrap().len()),
+        (&found[0]["project"], found[0]["sources"].as_array().unwrap().len()),
         (&Value::Null, 2)
     );
 
@@ -175,11 +176,118 @@ fn a_waiting_rule_gives_way_to_its_reversal_and_one_said_elsewhere_is_widened() 
     device.correct("two", "tides", "I changed my mind, always squash commits before merging.");
     device.run("accept", json!({"all": true}));
     let brief = device.correct("three", "tides", "Thanks.");
-    assert!(brief.contains("always squash") && !brief.contains("Never squash"), "{brief}");
+    assert!(brief.contains("Always squash") && !brief.contains("Never squash"), "{brief}");
     device.correct("four", "buoys", "Always squash commits before merging.");
     assert!(device.inbox()[0]["title"].as_str().unwrap().contains("every project"));
     device.run("accept", json!({"all": true}));
     assert_eq!(device.hook("SessionStart", "five", "buoys").matches("squash commits").count(), 1);
+}
+
+fn waiting(device: &Device) -> Value {
+    device.run("mine", json!({"dry_run": true}))["waiting"].clone()
+}
+
+#[test]
+fn an_offer_cites_only_the_turns_that_say_it_and_shows_their_words() {
+    let device = with_projects();
+    for (session, words) in [
+        ("one", "ok, always run the gauge tests."),
+        ("two", "Always run the gauge tests on the staging gateway against fresh winter moorings."),
+        ("three", "You must always run gauge tests."),
+        ("four", "can you run the gauge tests and tell me what fails?"),
+    ] {
+        device.transcribe(session, "tides", &[user("Go."), agent("Added it."), user(words)]);
+    }
+    device.import();
+    let found = waiting(&device);
+    assert_eq!(
+        (found.as_array().unwrap().len(), &found[0]["said"], &found[1]["said"]),
+        (2, &json!(2), &json!(1))
+    );
+    device.run("mine", json!({"limit": 1}));
+    let text = device.inbox()[0]["text"].to_string();
+    let is_cited = |session| text.contains(&format!("session:{session}#turn=2"));
+    assert_eq!(["one", "two", "three", "four"].map(is_cited), [true, false, true, false]);
+    assert!(text.contains(found[0]["quote"].as_str().unwrap()), "{text}");
+}
+
+#[test]
+fn answers_and_reasons_for_refusing_are_mined_and_failing_checks_are_not() {
+    let device = with_projects();
+    let refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\ntoo slow";
+    let answer = r#"User has answered: "Which time zone?"="Always store times in UTC"."#;
+    let ran = |command: &str, output: &str| {
+        [call("Bash", json!({"command": command})), result(output, true)]
+    };
+    for session in ["one", "two", "three"] {
+        device.transcribe(session, "tides", &[user("Go.")]);
+        device.transcribe(
+            session,
+            "tides",
+            &ran("make lint", "Exit code 1\nerror: exported function lacks its doc comment"),
+        );
+        device.transcribe(
+            session,
+            "tides",
+            &ran("make test", "Exit code 1\nerror: gauge database socket: connection refused"),
+        );
+    }
+    device.transcribe("one", "tides", &ran("make soak", refusal));
+    device.transcribe("one", "tides", &[call("AskUserQuestion", json!({})), result(answer, false)]);
+    device.import();
+    let mut texts = strings(&waiting(&device), "text");
+    texts.sort();
+    assert_eq!(
+        texts,
+        [
+            "Always store times in UTC.",
+            "Do not run `make soak`: too slow.",
+            "error: gauge database socket: connection refused"
+        ]
+    );
+}
+
+#[test]
+fn finds_of_the_first_release_are_judged_again_unless_settled_or_distilled() {
+    let device = with_projects();
+    let prompts = [
+        "Go.",
+        "Always sign the tags.",
+        "now the chart please",
+        "Never log positions.",
+        "The pier gauge is off.",
+    ];
+    let records: Vec<Value> =
+        prompts.into_iter().flat_map(|words| [user(words), agent("Done.")]).collect();
+    device.transcribe("one", "tides", &records);
+    device.import();
+    let find = |kind: &str, turn: u32, words: &str, context: &str, settled: bool| json!({"kind": kind, "words": words, "context": context, "turn": turn, "time": null, "citation": null, "global": false, "settled": settled});
+    let finds = [
+        find("preference", 2, prompts[1], "Done.", true),
+        find("correction", 3, prompts[2], "Done.", false),
+        find("lesson", 5, "The pier gauge reads high.", "", false),
+    ];
+    let stored = json!({"format": 1, "entries": 10, "turns": 5, "finds": finds});
+    device.write(".local/share/rutter/archive/.state/one.mined", stored.to_string());
+    assert_eq!(
+        strings(&waiting(&device), "text"),
+        ["The pier gauge reads high.", "Never log positions."]
+    );
+}
+
+#[test]
+fn what_a_model_distils_does_not_wait_behind_guesses() {
+    let device = with_projects();
+    device.write("vault/rutter.toml", "format = 1\n[thresholds]\nmined_per_day = 1\n");
+    device.correct("one", "tides", TABS);
+    device.correct("two", "tides", "Never log positions.");
+    device.converse("three", "tides", "The pier gauge is off by a foot.");
+    let order = &device.run("mine", json!({"distil": ["three"]}))["orders"][0];
+    let memory = json!({"kind": "lesson", "text": "The pier gauge is a foot out.", "span": "t1", "quote": "off by a foot"});
+    device.run("work submit", json!({"id": order, "result": {"memories": [memory]}}));
+    assert_eq!(device.inbox().len(), 2);
+    assert!(Value::from(device.inbox()).to_string().contains("off by a foot"));
+    assert_eq!(strings(&waiting(&device), "text"), ["Never log positions."]);
 }
 
 #[test]
