@@ -30,7 +30,7 @@ use rutter_vault::disk::{self, Lock};
 pub(crate) use source::Source;
 pub(crate) use summary::Summary;
 pub(crate) use turns::{Outcome, Speaker, Step, Turn, parse_turns, speaker_at};
-pub(crate) use usage::{Injection, Kind as InjectionKind};
+pub(crate) use usage::{Injection, Kind as InjectionKind, Occasion, Shown, Usage};
 
 use crate::context::Context;
 use crate::sessions::Marker;

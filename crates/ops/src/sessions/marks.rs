@@ -132,6 +132,16 @@ impl Marker {
         self.visits.first()?.mark.branch.clone()
     }
 
+    /// Whether it has been started or prompted in the repository whose main checkout is `root`.
+    pub fn has_been_in(&self, root: &Path) -> bool {
+        self.visits.iter().any(|visit| visit.mark.main_root == root)
+    }
+
+    /// Whether it ended so lately that its capture may not have run yet.
+    pub fn has_just_ended(&self, now: Timestamp) -> bool {
+        self.ended && now.duration_since(self.active) < SignedDuration::from_mins(1)
+    }
+
     /// Whether nothing more is to be expected of it.
     pub fn is_spent(&self, now: Timestamp) -> bool {
         self.ended && now.duration_since(self.last_active()) > KEPT_AFTER_END
