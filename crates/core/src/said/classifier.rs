@@ -165,7 +165,7 @@ impl Weights {
 mod tests {
     use super::*;
 
-    /// The examples were written in batches, each on subjects of its own.
+    /// The short examples of the two halves were written apart, on different subjects.
     #[test]
     fn what_is_fitted_to_one_half_holds_on_the_other() {
         let all = examples();

@@ -110,8 +110,11 @@ impl Exchange<'_> {
             && !cues.has(&UNSETTLED)
             && (!cues.has(&[Cue::Opinion]) || cues.has(&[Cue::Settled]));
         // Someone who spells a rule out expects it to be noticed, however it sounds.
-        let is_spelt_out = cues.has(&[Cue::Standing]) && !cues.has(&UNSETTLED)
-            || is_terse && cues.has(&[Cue::Prohibition]) && topic(&text).len() > 2;
+        let is_firm = cues.has(&[Cue::Prohibition]) && topic(&text).len() > 2
+            || cues.has(&[Cue::Settled]) && !cues.has(&[Cue::Choice])
+            || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::TradeOff]);
+        let is_spelt_out =
+            cues.has(&[Cue::Standing]) && !cues.has(&UNSETTLED) || is_terse && is_firm;
         let odds = if is_spelt_out { odds.max(1.0) } else { odds };
         let sound = match (is_terse, self.before) {
             (true, Some(_)) => odds.clamp(-2.0, 3.0) + 1.6,

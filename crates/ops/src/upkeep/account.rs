@@ -18,6 +18,8 @@ const CURRENT: SignedDuration = SignedDuration::from_hours(14 * 24);
 const LINE_CHARS: usize = 240;
 /// Lines that share this much of their words say the same.
 const SAME: f32 = 0.6;
+/// Of lines with this many telling words, one may say the same as another at greater length.
+const LONG_WORDS: usize = 7;
 const UNANSWERED: &str = "Asked, and not answered: ";
 const REVERTED: &str = "Tried and reverted: ";
 
@@ -38,8 +40,12 @@ pub(super) fn line(text: &str) -> String {
 }
 
 fn add(lines: &mut Vec<String>, new: String) {
-    let is_known =
-        |old: &String| said::likeness(&said::topic(bare(old)), &said::topic(bare(&new))) >= SAME;
+    let words = said::topic(bare(&new));
+    let is_known = |old: &String| {
+        let known = said::topic(bare(old));
+        let are_long = words.len().min(known.len()) >= LONG_WORDS;
+        said::likeness(&known, &words) >= SAME || are_long && said::overlap(&known, &words) > SAME
+    };
     if !lines.iter().any(is_known) {
         lines.push(new);
     }
@@ -108,6 +114,14 @@ impl Account {
         let earlier = std::mem::replace(&mut self.status, how_it_ended(last, total))
             .into_iter()
             .filter(|old| old.starts_with("Done: ") || old.starts_with("Begun: "));
+        let mut branches = HashSet::from([&last.record.branch]);
+        let others =
+            sessions.iter().rev().filter(|session| is_current(session)).filter_map(|session| {
+                let outcome =
+                    session.outcome().filter(|_| branches.insert(&session.record.branch))?;
+                Some(format!("On {}{}: {}", session.day(), on_branch(session), line(&outcome)))
+            });
+        self.status.extend(others.take(BRANCHES_NAMED));
         let recent = standing.iter().rev().filter(|(_, session)| is_current(session));
         let mut commits = Vec::new();
         for one in
@@ -118,14 +132,6 @@ impl Account {
             }
         }
         self.status.extend(commits);
-        let mut branches = HashSet::from([&last.record.branch]);
-        let others =
-            sessions.iter().rev().filter(|session| is_current(session)).filter_map(|session| {
-                let outcome =
-                    session.outcome().filter(|_| branches.insert(&session.record.branch))?;
-                Some(format!("On {}{}: {}", session.day(), on_branch(session), line(&outcome)))
-            });
-        self.status.extend(others.take(BRANCHES_NAMED));
         self
     }
 

@@ -17,6 +17,7 @@ use crate::standpoint::Standpoint;
 /// A record that another machine syncs late sorts before newer ones, so some old ones are reread.
 const REREAD: usize = 10;
 const MOST_SESSIONS: usize = 200;
+const OFFERS: [&str; 5] = ["shall i ", "should i ", "should we ", "want me to ", "like me to "];
 
 pub(super) struct Session {
     /// An imported session's is made from its digest.
@@ -123,17 +124,23 @@ impl Session {
             .or_else(|| reports().find_map(|report| report.summary))
     }
 
-    /// The question with which the agent ended, unless it only offers more help.
+    /// The last turn in which the agent did or said something.
+    fn last_turn(&self) -> Option<&Turn> {
+        self.turns.iter().rfind(|turn| turn.steps.len() > 1 || !turn.agent.is_empty())
+    }
+
+    /// The offer of work with which the session ended.
     pub fn unanswered(&self) -> Option<String> {
         let question = said::sentences(&self.turns.last()?.agent).pop()?;
-        let is_courtesy = [" else", "make sense"].iter().any(|words| question.contains(words));
-        (question.ends_with('?') && said::topic(&question).len() > 2 && !is_courtesy)
+        let lower = question.to_lowercase();
+        let is_offer = OFFERS.iter().any(|words| lower.contains(words)) && !lower.contains(" else");
+        (question.ends_with('?') && is_offer && said::topic(&question).len() > 2)
             .then_some(question)
     }
 
     /// What its last turn says or lists as still to do. Of earlier turns that cannot be told.
     pub fn left_open(&self) -> Vec<String> {
-        let Some(last) = self.turns.last() else { return Vec::new() };
+        let Some(last) = self.last_turn() else { return Vec::new() };
         let listed = last.steps.iter().filter_map(|step| match step {
             Step::Open(item) => Some(item.clone()),
             _ => None,
