@@ -84,14 +84,23 @@ def predict(weights: list[float], values: list[float]) -> float:
     return 1 / (1 + math.exp(-max(odds, -50)))
 
 
+def solve(equations: list[list[float]]) -> list[float]:
+    """Gauss-Jordan elimination. Each row ends in its right-hand side."""
+    for at in range(len(equations)):
+        pivot = [value / equations[at][at] for value in equations[at]]
+        equations = [pivot if number == at else [value - row[at] * part for value, part in zip(row, pivot, strict=True)]
+                     for number, row in enumerate(equations)]
+    return [row[-1] for row in equations]
+
+
 def fit(samples: list[Sample]) -> list[float]:
-    """Logistic regression, by Newton steps on one weight at a time."""
+    """Logistic regression, by Newton's method."""
     weights = [0.0] * len(samples[0][0])
-    for step in range(6_000):
-        at = step % len(weights)
-        errors = [(predict(weights, values), values[at], wanted) for values, wanted in samples]
-        slope = sum((chance - wanted) * value for chance, value, wanted in errors) + RIDGE * weights[at]
-        weights[at] -= slope / (sum(chance * (1 - chance) * value**2 for chance, value, _ in errors) + 1)
+    for _ in range(25):
+        found = [(predict(weights, values), values, wanted) for values, wanted in samples]
+        equations = [[*(sum(p * (1 - p) * v[i] * v[j] for p, v, _ in found) + RIDGE * (i == j) for j in range(len(weights))),
+                      sum((p - wanted) * v[i] for p, v, wanted in found) + RIDGE * weight] for i, weight in enumerate(weights)]
+        weights = [weight - step for weight, step in zip(weights, solve(equations), strict=True)]
     return weights
 
 

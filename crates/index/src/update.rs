@@ -75,7 +75,11 @@ impl Snapshot {
     }
 
     /// The same, for a listing that leaves out the paths for which `is_unlisted` is true.
-    pub fn is_current_apart_from(&self, files: &[File], is_unlisted: impl Fn(&str) -> bool) -> bool {
+    pub fn is_current_apart_from(
+        &self,
+        files: &[File],
+        is_unlisted: impl Fn(&str) -> bool,
+    ) -> bool {
         let Difference { suspects, removed } = self.difference(files);
         let now = SystemTime::now();
         removed.into_iter().all(is_unlisted)

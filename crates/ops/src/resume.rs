@@ -85,7 +85,7 @@ pub(crate) fn at_start(
     let mut seen = foldhash::HashSet::default();
     standings.retain(|one| seen.insert(one.last.source.session().map(String::from)));
     standings.retain(|one| one.last.source.session() != own.as_deref());
-    standings.sort_by_key(|one| (one.branch != branch, std::cmp::Reverse(one.last.time)));
+    standings.sort_by_key(|one| (one.branch != branch, std::cmp::Reverse(one.ended)));
     // A session that is resumed has had all this, unless others have worked here since.
     if standings.first().is_some_and(|last| !is_new(&last.last)) {
         standings.clear();

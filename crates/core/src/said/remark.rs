@@ -73,8 +73,8 @@ impl Exchange<'_> {
         self.best().filter(|remark| remark.points >= ENOUGH)
     }
 
-    #[doc(hidden)]
-    pub fn best(&self) -> Option<Remark> {
+    /// The passage with most points.
+    fn best(&self) -> Option<Remark> {
         let mut own = typed(self.said);
         let typed_chars: usize = own.iter().map(String::len).sum();
         let is_mostly_pasted = (typed_chars + 20) * 5 < self.said.trim().len() * 3;
@@ -110,8 +110,11 @@ impl Exchange<'_> {
             && !cues.has(&UNSETTLED)
             && (!cues.has(&[Cue::Opinion]) || cues.has(&[Cue::Settled]));
         // Someone who spells a rule out expects it to be noticed, however it sounds.
-        let is_spelt_out = cues.has(&[Cue::Standing]) && !cues.has(&UNSETTLED)
-            || is_terse && cues.has(&[Cue::Prohibition]) && topic(&text).len() > 2;
+        let is_firm = cues.has(&[Cue::Prohibition]) && topic(&text).len() > 2
+            || cues.has(&[Cue::Settled]) && !cues.has(&[Cue::Choice])
+            || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::TradeOff]);
+        let is_spelt_out =
+            cues.has(&[Cue::Standing]) && !cues.has(&UNSETTLED) || is_terse && is_firm;
         let odds = if is_spelt_out { odds.max(1.0) } else { odds };
         let sound = match (is_terse, self.before) {
             (true, Some(_)) => odds.clamp(-2.0, 3.0) + 1.6,

@@ -112,16 +112,18 @@ pub struct Ranking<'a> {
     words: WordScores,
     /// By passage; empty in keyword mode.
     cosines: Vec<Option<f32>>,
+    /// By turn; empty in keyword mode.
+    turn_cosines: Vec<f32>,
     /// By span: how far the cross-encoder puts it above the worst that it read. Empty unless it has run.
     pub(super) reranked: Vec<f32>,
     /// 1 for a name or a term, whose own line is sought, and near 0 for a question.
     literalness: f32,
 }
 
-fn k(at: usize) -> f32 {
+pub(super) fn k(at: usize) -> f32 {
     static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
         let given = std::env::var("RUTTER_K")
-            .unwrap_or("0.076 0.3 1 0.1 0.2 0.48 0.67 0.43 0.38 0.76 0.52".into());
+            .unwrap_or("0.076 0.3 1 0.1 0.2 0.48 0.67 0.43 0.38 0.68 0.3 0.7 1 300".into());
         given.split(' ').map(|k| k.parse().unwrap()).collect()
     });
     K[at]
@@ -147,6 +149,10 @@ impl<'a> Ranking<'a> {
             || meaning.map(|meaning| shortlist.cosines(meaning)),
         );
         Ok(Self {
+            turn_cosines: cosines
+                .as_ref()
+                .map(|all| shortlist.turn_cosines(all))
+                .unwrap_or_default(),
             shortlist,
             query,
             limit,
@@ -372,7 +378,9 @@ impl<'a> Ranking<'a> {
             form: weight * form * (1.0 - self.literalness),
             note: k(7) * words.note[note],
             title: k(8) * words.head[note],
-            meaning: k(9) * self.cosine(span).unwrap_or(0.0).max(0.0) + k(10) * best,
+            meaning: k(9) * self.cosine(span).unwrap_or(0.0).max(0.0)
+                + k(10) * best
+                + k(11) * self.turn_cosines.get(info.turn as usize).unwrap_or(&0.0),
             rerank: of_note.rerank + SPAN_RERANK * self.reranked.get(span).unwrap_or(&0.0),
             ..of_note
         }

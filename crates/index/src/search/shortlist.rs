@@ -17,6 +17,8 @@ use crate::{Entry, Vectors};
 /// Beyond the number of hits wanted: by words, and as many again by meaning.
 const NOTES: usize = 120;
 const PASSAGES_PER_NOTE: usize = 4;
+/// The usual cosine between two passages of one turn.
+const ALIKE: f32 = 0.45;
 const MOST_SKETCHES: usize = 20_000;
 
 /// A question's vector, and the stored vectors of each snapshot.
@@ -50,6 +52,7 @@ pub(super) struct SpanInfo {
     pub length: u32,
     pub asks: bool,
     pub form: i8,
+    pub is_step: bool,
     pub passage: u32,
     pub turn: u32,
 }
@@ -110,11 +113,20 @@ impl<'a> Shortlist<'a> {
             for &count in &entry.passages {
                 let (passage, first) = (passage_lengths.len() as u32, spans.len());
                 for span in own.by_ref().take(count as usize) {
-                    let SpanEntry { kind, length, asks, form, opens_turn } = *span;
+                    let SpanEntry { kind, length, asks, form, opens_turn, is_step } = *span;
                     turn_lengths.extend(opens_turn.then_some(0));
                     let turn = turn_lengths.len() - 1;
-                    turn_lengths[turn] += length;
-                    spans.push(SpanInfo { kind, length, asks, form, passage, turn: turn as u32 });
+                    let is_step = is_step && super::fuse::k(12) > 0.0;
+                    turn_lengths[turn] += if is_step { 0 } else { length };
+                    spans.push(SpanInfo {
+                        kind,
+                        length,
+                        asks,
+                        form,
+                        is_step,
+                        passage,
+                        turn: turn as u32,
+                    });
                 }
                 passage_lengths.push(spans[first..].iter().map(|span| span.length).sum());
             }
@@ -126,6 +138,19 @@ impl<'a> Shortlist<'a> {
             });
         }
         Self { corpus, notes, spans, passage_lengths, turn_lengths }
+    }
+
+    /// By turn: about the cosine of the mean of its passages' vectors, told from their own cosines.
+    pub fn turn_cosines(&self, cosines: &[Option<f32>]) -> Vec<f32> {
+        let mut sums = vec![(0.0_f32, 0.0_f32); self.turn_lengths.len()];
+        for spans in self.spans.chunk_by(|a, b| a.passage == b.passage) {
+            if let Some(cosine) = cosines[spans[0].passage as usize] {
+                let (sum, count) = &mut sums[spans[0].turn as usize];
+                (*sum, *count) = (*sum + cosine, *count + 1.0);
+            }
+        }
+        let length = |count: f32| (count + count * (count - 1.0) * ALIKE).sqrt().max(1.0);
+        sums.into_iter().map(|(sum, count)| sum.max(0.0) / length(count)).collect()
     }
 
     /// By passage: its cosine with the question, where it has a vector.

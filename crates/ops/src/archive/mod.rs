@@ -29,7 +29,7 @@ use rutter_core::text::{LineSpan, Lines, count, slice};
 use rutter_vault::disk::{self, Lock};
 pub(crate) use source::Source;
 pub(crate) use summary::Summary;
-pub(crate) use turns::{Outcome, Speaker, Step, Turn, parse_turns, speaker_at};
+pub(crate) use turns::{Outcome, Speaker, Step, Turn, speaker_at};
 pub(crate) use usage::{Injection, Kind as InjectionKind, Occasion, Shown, Usage};
 
 use crate::context::Context;

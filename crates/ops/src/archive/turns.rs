@@ -131,11 +131,6 @@ impl Turn {
     }
 }
 
-/// The turns of one of a digest's files, in either format.
-pub(crate) fn parse_turns(digest_text: &str) -> Vec<Turn> {
-    parse_parts([digest_text])
-}
-
 /// Who says what stands on `line`, counted from 1. `None` for a step, a heading or a blank line.
 pub(crate) fn speaker_at(digest_text: &str, line: u32) -> Option<Speaker> {
     let mut opening = None;
@@ -236,7 +231,7 @@ mod tests {
         let digest = "## Turn 1, 2026-03-01 10:00 UTC\n\n> **User:** Fix it.\n>\n> **Agent:** no\n> - Ran `no`\n\n\
             - Ran `` echo `a` ⏎ make ``: failed\n  - Error `one`\n  - Error `two`\n- Ran `make`: worked\n\
             - Refused `a.rs`\n\n> **User refused:** Not there.\n\n> **Agent:**\n> - Done.\n\n- Open `Test it`\n";
-        let turn = &parse_turns(digest)[0];
+        let turn = &parse_parts([digest])[0];
         assert_eq!(
             turn.steps,
             [
@@ -260,7 +255,7 @@ mod tests {
     fn format_1_gives_its_failures_without_the_hosts_errors() {
         let digest = "## Turn 1\n\n- Ran `make`\n- Error `Exit code 2 no rule`\n- Edited `a.rs`\n\
             - Error `File has not been read yet.`\n- Ran `rm a`\n- Error `The user doesn't want to proceed`\n";
-        let turn = &parse_turns(digest)[0];
+        let turn = &parse_parts([digest])[0];
         let failed = ran("make", Outcome::Failed(vec!["no rule".into()]));
         assert_eq!(turn.steps, [failed, Step::Edited("a.rs".into()), Step::Refused("rm a".into())]);
         assert_eq!(turn.errors, ["no rule"]);

@@ -20,6 +20,9 @@ const SECOND_TURNS: usize = 5;
 const CROWD: std::ops::Range<usize> = 2..10;
 /// In a small history there is no crowd, and anything would stand out from it.
 const THINNEST_CROWD: f32 = 0.06;
+/// A passage of under this length must add this many words to the prompt's.
+const ECHO_BYTES: usize = 300;
+const NEW_WORDS: usize = 2;
 const FILES_NAMED: usize = 4;
 const ENTRIES_PER_FILE: usize = 3;
 
@@ -82,7 +85,8 @@ impl History {
                 }
             }
         }
-        let scored = |(entry, of_source)| Candidate::of(entry, of_source, &weights, &changers);
+        let scored =
+            |(entry, of_source)| Candidate::of(entry, of_source, &weights, query, &changers);
         let mut candidates: Vec<Candidate> = matches.into_iter().filter_map(scored).collect();
         let crowd = crowd(&candidates);
         sort(&mut candidates);
@@ -140,6 +144,7 @@ impl Candidate {
         entry: Entry,
         of_source: Option<f32>,
         weights: &Weights,
+        query: &Query,
         changers: &HashSet<u64>,
     ) -> Option<Self> {
         let (mut all, mut best) = (Counts::default(), None::<(f32, f32, usize, String)>);
@@ -149,7 +154,8 @@ impl Candidate {
                 let score = weights.score(&counts, Level::Passage);
                 let rank = score + if score > 0.0 { statement(said.voice) } else { 0.0 };
                 all.add(&counts);
-                if best.as_ref().is_none_or(|(best, ..)| rank > *best) {
+                if best.as_ref().is_none_or(|(best, ..)| rank > *best) && !is_echo(query, &passage)
+                {
                     best = Some((rank, score, speech, passage));
                 }
             }
@@ -185,6 +191,12 @@ impl Candidate {
             + CHANGED_FILES * f32::from(!self.entry.files.is_empty())
             + CHANGED_NAMED_FILE * f32::from(self.changed_named_file)
     }
+}
+
+/// "Commit and push" has been said before, and tells nothing that the prompt does not.
+fn is_echo(query: &Query, passage: &str) -> bool {
+    passage.len() < ECHO_BYTES
+        && Query::of_prose(passage).telling_words() < query.telling_words_in(passage) + NEW_WORDS
 }
 
 fn statement(voice: Voice) -> f32 {

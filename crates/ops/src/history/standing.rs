@@ -21,6 +21,8 @@ const CLOSING_TURNS: usize = 3;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub branch: Option<String>,
+    /// Milliseconds since 1970.
+    pub ended: i64,
     /// The session's first prompt.
     pub asked: String,
     /// The last turn in which the agent had something to say, with those words alone.
@@ -50,9 +52,11 @@ impl Standing {
         for file in entries.iter().rev().flat_map(|entry| entry.files.iter().rev()) {
             files.extend((!files.contains(file)).then(|| file.clone()));
         }
+        let asked = turns.iter().map(|turn| turn.user.trim()).find(|asked| !asked.is_empty())?;
         Some(Self {
             branch: summary.last_branch().map(Into::into),
-            asked: truncate(&one_line(&turns.first()?.user), ASKED_CHARS).into_owned(),
+            ended: summary.ended.as_millisecond(),
+            asked: truncate(&one_line(asked), ASKED_CHARS).into_owned(),
             open: open.filter(|item| !concluded.contains(item)).take(OPEN_ITEMS).collect(),
             last: entry.saying(Voice::Conclusion, concluded),
             files,

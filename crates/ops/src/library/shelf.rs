@@ -145,9 +145,11 @@ impl Shelf {
             return self.index.snapshot();
         }
         let vault = self.vault.as_ref()?;
-        let (listing, snapshot) = rayon::join(|| vault.walk_without_records(), || self.index.snapshot());
+        let (listing, snapshot) =
+            rayon::join(|| vault.walk_without_records(), || self.index.snapshot());
         let (files, records) = (files(listing.ok()?.notes), vault.record_folders());
-        snapshot.filter(|snapshot| snapshot.is_current_apart_from(&files, |path| is_in(&records, path)))
+        snapshot
+            .filter(|snapshot| snapshot.is_current_apart_from(&files, |path| is_in(&records, path)))
     }
 
     /// The index of a large folder that shows no sign of a change.

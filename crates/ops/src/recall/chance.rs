@@ -26,7 +26,7 @@ pub(super) struct Signs {
 }
 
 /// A constant, then the weights of the logarithms of the first three signs, and of the other two.
-const WITH_MEANING: [f32; 6] = [-3.32, 5.57, 1.97, 3.63, 1.43, 6.25];
+const WITH_MEANING: [f32; 6] = [-3.73, 4.79, 1.21, 2.53, 2.26, 9.82];
 const BY_WORDS: [f32; 6] = [0.5, 6.5, 2.2, 3.9, 1.4, 0.0];
 
 impl Signs {

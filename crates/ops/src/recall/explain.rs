@@ -9,7 +9,7 @@ use rutter_vault::git::Repo;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::prompt::{self, Verdict, Weighed};
+use super::prompt::{self, Asked, Verdict, Weighed};
 use super::tool::{self, Cue};
 use crate::archive::{self, Archive};
 use crate::context::{Cx, PATIENCE, Read};
@@ -104,7 +104,9 @@ impl Op for Recall {
                 let (host, prompt) = (self.host.unwrap_or(Host::Claude), self.prompt.join(" "));
                 let repo = || Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE);
                 let nothing = "no note, document, turn or commit is likely enough to bear on it";
-                (prompt::weigh(cx, host, &session, &shown, &prompt, repo)?, nothing)
+                let (prompt, session, shown) = (&prompt, &session, &shown);
+                let asked = Asked { prompt, host, session, shown, is_explained: true };
+                (prompt::weigh(cx, asked, repo)?, nothing)
             }
         };
         let text = weighed.selection.text();

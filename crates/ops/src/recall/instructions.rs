@@ -22,6 +22,9 @@ impl Instructions {
     pub fn of(host: Host, root: Option<&Path>) -> Self {
         let mut found = Self { host, imported: Vec::new(), text: String::new() };
         let mut unread: Vec<String> = host.instruction_files().iter().map(|&f| f.into()).collect();
+        let has_own = root.is_some_and(|root| unread.iter().any(|file| root.join(file).exists()));
+        // Claude Code falls back on it.
+        unread.extend((host == Host::Claude && !has_own).then(|| "AGENTS.md".into()));
         while let Some(file) = unread.pop().filter(|_| found.imported.len() < MOST_FILES) {
             let read = |root| disk::read_text(&disk::locate(root, &file).ok()?).ok()?;
             let Some(text) = root.and_then(read).filter(|_| !found.imported.contains(&file)) else {

@@ -62,7 +62,9 @@ pub(crate) fn at_prompt(
     find_repo: impl FnOnce() -> Option<Repo> + Send,
 ) -> Result<Option<Told>, Error> {
     let shown = listener.usage.shown();
-    let weighed = prompt::weigh(cx, listener.host, listener.session, &shown, prompt, find_repo)?;
+    let (host, session) = (listener.host, listener.session);
+    let asked = prompt::Asked { prompt, host, session, shown: &shown, is_explained: false };
+    let weighed = prompt::weigh(cx, asked, find_repo)?;
     weighed.selection.tell(listener.usage)
 }
 

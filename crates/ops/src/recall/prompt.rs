@@ -31,15 +31,19 @@ const MOST_SOURCES: usize = 4;
 const MOST_NOTES: usize = 3;
 
 /// The chance that one of the best must have, for an agent that has been told nothing yet.
-const LIKELY: f32 = 0.25;
+const LIKELY: f32 = 0.3;
+/// Whoever asks about the past would rather have a doubtful answer than none.
+const POSSIBLE: f32 = 0.1;
 /// Once it has, most prompts are about the work in hand, which the agent knows.
-const VERY_LIKELY: f32 = 0.88;
+const VERY_LIKELY: f32 = 0.93;
 /// From here on, the best is quoted at length.
 const SURE: f32 = 0.6;
 /// The best one is not always the likeliest.
 const BEST: usize = 3;
 /// A further candidate must have this share of the best one's rank.
 const NEAR_THE_BEST: f32 = 0.75;
+/// And this share of its chance.
+const NEARLY_AS_LIKELY: f32 = 0.1;
 /// Two passages this close speak of one subject.
 const SAME_SUBJECT: f32 = 0.6;
 /// No passage is closer to a prompt than this, short of repeating it.
@@ -48,6 +52,7 @@ const CLOSEST: f32 = 0.85;
 const STRONG_DOCUMENT: f32 = 1.6;
 
 const LONG_CHARS: usize = 1_500;
+const MIDDLE_CHARS: usize = 900;
 const SHORT_CHARS: usize = 340;
 /// The share of a session's budget that is kept for warnings and remedies.
 const KEPT_FOR_TOOLS: usize = 5;
@@ -94,12 +99,19 @@ struct Subject {
     vector: Option<Vec<f32>>,
 }
 
+/// A prompt, and the agent that is to hear what it brings.
+pub(super) struct Asked<'a> {
+    pub prompt: &'a str,
+    pub host: Host,
+    pub session: &'a str,
+    pub shown: &'a Shown,
+    /// Whether to embed even the candidates that no closeness in meaning could carry over the bar.
+    pub is_explained: bool,
+}
+
 pub(super) fn weigh(
     cx: &Context<'_>,
-    host: Host,
-    session: &str,
-    shown: &Shown,
-    prompt: &str,
+    Asked { prompt, host, session, shown, is_explained }: Asked<'_>,
     find_repo: impl FnOnce() -> Option<Repo> + Send,
 ) -> Result<Weighed, Error> {
     let query = Query::of_prose(&ends_of(prompt));
@@ -127,7 +139,11 @@ pub(super) fn weigh(
     });
     let (mut notes, (standpoint, history, mut found)) = (notes?, past?);
     let is_primed = shown.injections.iter().any(|one| one.moment == Some(Occasion::Prompt));
-    let bar = if is_primed && !asks_about_the_past(prompt) { VERY_LIKELY } else { LIKELY };
+    let bar = match (asks_about_the_past(prompt), is_primed) {
+        (true, _) => POSSIBLE,
+        (false, true) => VERY_LIKELY,
+        (false, false) => LIKELY,
+    };
 
     let instructions = Instructions::of(host, cx.code_checkout());
     let mut passages = notes.passages(cx, &standpoint, |file| instructions.has_file(file))?;
@@ -142,7 +158,7 @@ pub(super) fn weigh(
             && !(one.is_of_repository && bar == VERY_LIKELY && one.score < STRONG_DOCUMENT)
     });
     let at_best = |one| Signs { cosine: Some(CLOSEST), ..Signs::of(&found, one) }.chance();
-    let could_pass = found.candidates.iter().any(|one| at_best(one) >= bar);
+    let could_pass = is_explained || found.candidates.iter().any(|one| at_best(one) >= bar);
     if let Some(question) = notes.question().filter(|_| could_pass) {
         let vectors = notes.embed(&found.passages())?;
         found.add_meaning(question, vectors);
@@ -180,12 +196,10 @@ pub(super) fn weigh(
         let subject = Subject::of(&found, one);
         // An amendment may restate little, and what it amends may hold the rest.
         let goes_with = |lead: &Candidate| Subject::of(&found, lead).is_shared_with(&subject);
-        let item = match verdict.chance >= SURE && leading.is_none() {
-            true => quoter.in_full(one, LONG_CHARS.min(room * 3 / 4)),
-            false if leading.is_some_and(goes_with) && wanted <= 2 => {
-                quoter.in_full(one, (LONG_CHARS * 2 / 3).min(room * 3 / 4))
-            }
-            false => quoter.briefly(one, SHORT_CHARS),
+        let item = match leading {
+            None if verdict.chance >= SURE => quoter.in_full(one, LONG_CHARS.min(room * 3 / 4)),
+            Some(lead) if !goes_with(lead) || wanted > 2 => quoter.briefly(one, SHORT_CHARS),
+            _ => quoter.in_full(one, MIDDLE_CHARS.min(room * 3 / 4)),
         };
         leading.get_or_insert(one);
         if !item.is_some_and(|item| take(Chosen { item, time: one.entry.time, subject }, &mut room))
@@ -264,6 +278,8 @@ fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<V
         };
         let may_amend = one.entry.time > best.entry.time
             && Subject::of(found, best).is_shared_with(&Subject::of(found, one));
+        let is_behind = one.rank() < NEAR_THE_BEST * best.rank()
+            || chance(one) < NEARLY_AS_LIKELY * chance(best);
         let objections = [
             (is_shown(one), "the agent has been given it"),
             (!speaks, "none of the best is likely enough"),
@@ -272,7 +288,7 @@ fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<V
                 taken.iter().any(|other| other.has_source_of(one)),
                 "a better turn of its session is taken",
             ),
-            (one.rank() < NEAR_THE_BEST * best.rank() && !may_amend, "it is far behind the best"),
+            (is_behind && !may_amend, "it is far behind the best"),
             (taken.len() >= MOST_SOURCES, "enough better ones are taken"),
         ];
         let objection = objections.into_iter().find(|(holds, _)| *holds).map(|(_, why)| why);

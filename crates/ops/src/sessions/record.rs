@@ -1,5 +1,8 @@
 //! A session's record in the vault: a note of its own, and one line in the month's log.
 
+use std::collections::{BTreeSet, BinaryHeap};
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use rutter_core::frontmatter::{self, Frontmatter, quote};
 use rutter_core::path;
@@ -189,25 +192,36 @@ pub(crate) fn record_files(vault: &Vault) -> Vec<String> {
 
 /// The project's records, newest first, read as they are needed.
 pub(crate) fn recent(vault: &Vault, project: &Project<'_>) -> impl Iterator<Item = Record> {
-    files_of(vault, project)
-        .into_iter()
-        .rev()
-        .filter_map(|path| Some(Record::read(vault, &path)?.0))
+    // A brief reads only the first few of what may be thousands, so they are not all sorted.
+    let mut files = BinaryHeap::from(names_of(vault, project));
+    std::iter::from_fn(move || files.pop())
+        .filter_map(|(name, folder)| Some(Record::read(vault, &format!("{folder}/{name}"))?.0))
 }
 
 pub(crate) fn number_of(vault: &Vault, project: &Project<'_>) -> usize {
-    files_of(vault, project).len()
+    names_of(vault, project).len()
 }
 
-fn files_of(vault: &Vault, project: &Project<'_>) -> Vec<String> {
-    let mut files = Vec::new();
-    for page in &project.pages {
-        for private in [false, true] {
+/// Each record's name, which sorts by time, and its folder.
+fn names_of(vault: &Vault, project: &Project<'_>) -> Vec<(String, Arc<str>)> {
+    let of_page = |page: &&project::Page| {
+        [false, true].map(|private| {
             let ops = project::folder(vault, Role::Ops, private);
-            files.extend(files_in(vault, &format!("{ops}/{}", folder_of(Some(&page.id)))));
-        }
+            Arc::from(format!("{ops}/{}", folder_of(Some(&page.id))))
+        })
+    };
+    let folders: BTreeSet<Arc<str>> = project.pages.iter().flat_map(of_page).collect();
+    let mut names = Vec::new();
+    for folder in folders {
+        let entries = vault.locate(&folder).ok().and_then(|at| std::fs::read_dir(at).ok());
+        let found = entries
+            .into_iter()
+            .flatten()
+            .filter_map(|one| one.ok()?.file_name().into_string().ok());
+        let records = found.filter(|name| path::is_markdown(name) && !name.starts_with('.'));
+        names.extend(records.map(|name| (name, folder.clone())));
     }
-    oldest_first(files)
+    names
 }
 
 fn oldest_first(mut files: Vec<String>) -> Vec<String> {

@@ -17,6 +17,7 @@ use crate::standpoint::Standpoint;
 /// A record that another machine syncs late sorts before newer ones, so some old ones are reread.
 const REREAD: usize = 10;
 const MOST_SESSIONS: usize = 200;
+const OFFERS: [&str; 5] = ["shall i ", "should i ", "should we ", "want me to ", "like me to "];
 
 pub(super) struct Session {
     /// An imported session's is made from its digest.
@@ -60,7 +61,7 @@ pub(super) fn unread(
             host: summary.host.name().into(),
             session: summary.id.clone(),
             machine: cx.machine(),
-            branch: summary.origin.branch.clone(),
+            branch: summary.last_branch().map(Into::into),
             ended: summary.ended,
             commits: turns.iter().flat_map(|turn| &turn.steps).filter_map(commit_of).collect(),
             dirty_files: None,
@@ -123,9 +124,23 @@ impl Session {
             .or_else(|| reports().find_map(|report| report.summary))
     }
 
+    /// The last turn in which the agent did or said something.
+    fn last_turn(&self) -> Option<&Turn> {
+        self.turns.iter().rfind(|turn| turn.steps.len() > 1 || !turn.agent.is_empty())
+    }
+
+    /// The offer of work with which the session ended.
+    pub fn unanswered(&self) -> Option<String> {
+        let question = said::sentences(&self.turns.last()?.agent).pop()?;
+        let lower = question.to_lowercase();
+        let is_offer = OFFERS.iter().any(|words| lower.contains(words)) && !lower.contains(" else");
+        (question.ends_with('?') && is_offer && said::topic(&question).len() > 2)
+            .then_some(question)
+    }
+
     /// What its last turn says or lists as still to do. Of earlier turns that cannot be told.
     pub fn left_open(&self) -> Vec<String> {
-        let Some(last) = self.turns.last() else { return Vec::new() };
+        let Some(last) = self.last_turn() else { return Vec::new() };
         let listed = last.steps.iter().filter_map(|step| match step {
             Step::Open(item) => Some(item.clone()),
             _ => None,
