@@ -20,7 +20,9 @@ mod wording;
 
 use std::collections::BTreeSet;
 
-pub use remark::{Exchange, Kind, Remark, worth_keeping};
+use serde::{Deserialize, Serialize};
+
+pub use remark::{Exchange, Remark, worth_keeping};
 pub use report::{Report, does, gives_up, is_one_step, left_open};
 pub use rule::{Relation, Rule};
 pub use typed::typed;
@@ -37,6 +39,16 @@ const FILLER: &str = "a about actually again all already also always am an and a
                       stop sure t than that the their them then there these they this those time \
                       to told too up us use used uses using ve want was way we were what when \
                       which while will with would wrong yes you your";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Correction,
+    Preference,
+    Decision,
+    /// The agent said it, and the user asked for it to be kept.
+    Lesson,
+}
 
 /// The words that tell what a text is about, without their commonest endings.
 pub fn topic(text: &str) -> BTreeSet<String> {
@@ -65,6 +77,17 @@ pub fn overlap(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f32 {
 /// The share of all their words that two sets have in common.
 pub fn likeness(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f32 {
     a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
+}
+
+/// A name from the code keeps its case.
+fn capitalised(text: &str) -> String {
+    let first = text.split(' ').next().unwrap_or_default().trim_end_matches([',', '.', ':']);
+    match first.chars().all(|c| c.is_lowercase() || c == '\'') {
+        true => {
+            text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+        }
+        false => text.to_owned(),
+    }
 }
 
 /// The speaker's own sentences: not code blocks, quotations or pasted output.

@@ -1,10 +1,8 @@
 //! Whether something that a user said is a lasting rule or decision. Few prompts are, so it takes
 //! several signs together: the cues in it, how it sounds, and what the agent did before and after.
 
-use serde::{Deserialize, Serialize};
-
 use super::cues::{Cue, Cues};
-use super::{classifier, sentences, topic, typed, wording};
+use super::{Kind, classifier, sentences, topic, typed, wording};
 
 /// The points that a remark needs.
 const ENOUGH: f32 = 3.9;
@@ -26,16 +24,6 @@ cue!(
     r"\b(going forward|from now on|i'?ll remember|i won'?t)\b"
 );
 cue!(INSTRUCTIONS_FILE, r"(claude|agents|gemini)\.md|\.cursorrules");
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Correction,
-    Preference,
-    Decision,
-    /// The agent said it, and the user asked for it to be kept.
-    Lesson,
-}
 
 #[derive(Debug, PartialEq)]
 pub struct Remark {
@@ -93,7 +81,8 @@ impl Exchange<'_> {
         let points = points + sum(&setting) + self.surroundings();
         // A short message is kept whole, since its other sentences may hold the reason.
         let passage = if own.len() <= PASSAGE { &own } else { passage };
-        let (kind, words) = wording::standing_alone(self, passage, kind)?;
+        let (kind, words) =
+            wording::standing_alone(passage, kind, self.before.unwrap_or_default(), self.refused)?;
         (!topic(&words).is_empty()).then(|| Remark {
             kind,
             words,

@@ -1,7 +1,6 @@
 //! What a closing message says is still to do and was found out, and whether a commit has done it.
 
-use super::wording::capitalised;
-use super::{overlap, sentences, topic};
+use super::{capitalised, overlap, sentences, topic};
 use crate::text::one_line;
 
 /// A commit that has more than this share of a step's words may have done it.

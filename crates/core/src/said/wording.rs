@@ -2,7 +2,7 @@
 //! dialogue is cut, what "this" refers to is quoted, and the user's words are otherwise kept.
 
 use super::cues::{self, Cue, Cues};
-use super::{Exchange, Kind, Report, sentences, topic};
+use super::{Kind, Report, capitalised, sentences, topic};
 use crate::text::{code_span, truncate};
 
 /// Opens the quotation of what a remark was made on.
@@ -41,11 +41,11 @@ cue!(RULE_LIKE, r"\b(always|never|must|should|not|instead of|rather than)\b");
 
 /// `None` if nothing is left that could stand alone.
 pub(super) fn standing_alone(
-    exchange: &Exchange<'_>,
     passage: &[String],
     kind: Kind,
+    before: &str,
+    refused: Option<&str>,
 ) -> Option<(Kind, String)> {
-    let before = exchange.before.unwrap_or_default();
     let kept: Vec<String> =
         passage.iter().filter(|one| is_point(one)).filter_map(|one| plain(one)).collect();
     let Some(first) = kept.first().map(|first| first.to_lowercase()) else {
@@ -55,9 +55,7 @@ pub(super) fn standing_alone(
     let words = kept.join(" ");
     let is_bare = topic(&words).len() < TELLING_WORDS;
     let is_only_a_reason = is_bare && Cues::of(&kept).found == [Cue::TradeOff];
-    if let Some(command) =
-        exchange.refused.filter(|command| !command.is_empty() && is_only_a_reason)
-    {
+    if let Some(command) = refused.filter(|command| !command.is_empty() && is_only_a_reason) {
         let command = code_span(&truncate(command, SUBJECT_CHARS));
         return Some((kind, format!("Do not run {command}: {}", words.to_lowercase())));
     }
@@ -67,13 +65,11 @@ pub(super) fn standing_alone(
     let subject =
         chosen(&words, before).or_else(|| subject(before, &words).filter(|_| is_dependent));
     // What is said of one thing is no rule for every session.
-    let kind =
-        if subject.is_some() && exchange.refused.is_none() && !Cues::of(passage).has(&cues::RULING)
-        {
-            Kind::Decision
-        } else {
-            kind
-        };
+    let kind = if subject.is_some() && refused.is_none() && !Cues::of(passage).has(&cues::RULING) {
+        Kind::Decision
+    } else {
+        kind
+    };
     let subject =
         subject.map(|subject| format!("{SUBJECT_MARK}{}”)", truncate(&subject, SUBJECT_CHARS)));
     Some((kind, words + &subject.unwrap_or_default()))
@@ -117,17 +113,6 @@ fn plain(sentence: &str) -> Option<String> {
     }
     let is_empty = ["fix it", "do it", "try again"].contains(&rest.to_lowercase().as_str());
     (!rest.is_empty() && !is_empty).then(|| capitalised(rest) + ".")
-}
-
-/// A name from the code keeps its case.
-pub(super) fn capitalised(text: &str) -> String {
-    let first = text.split(' ').next().unwrap_or_default().trim_end_matches([',', '.', ':']);
-    match first.chars().all(|c| c.is_lowercase() || c == '\'') {
-        true => {
-            text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
-        }
-        false => text.to_owned(),
-    }
 }
 
 /// The agent's line for the option that `words` name by its number.

@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::finds::{Find, FindList, Kind};
+use super::find::{Find, Kind};
+use super::finds::FindList;
 use super::{propose, reading};
 use crate::archive::{self, Archive, Turn};
 use crate::context::Context;

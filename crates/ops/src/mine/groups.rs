@@ -6,7 +6,8 @@ use std::collections::{BTreeSet, HashMap};
 use rutter_core::said::{self, Relation, Rule};
 
 use super::failures;
-use super::finds::{Find, FindList, Kind};
+use super::find::{Find, Kind};
+use super::finds::FindList;
 
 const SAME_DECISION: f32 = 0.6;
 const MOST_SOURCES: usize = 10;

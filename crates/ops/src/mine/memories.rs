@@ -9,7 +9,8 @@ use rutter_hosts::Host;
 use rutter_index::read_note;
 use rutter_vault::{Vault, disk};
 
-use super::finds::{Find, FindList, Kind, Stored};
+use super::find::{Find, Kind};
+use super::finds::{FindList, Stored};
 use crate::archive::Archive;
 use crate::context::Context;
 use crate::project::Projects;

@@ -3,6 +3,7 @@
 
 pub(crate) mod distil;
 mod failures;
+mod find;
 mod finds;
 mod groups;
 mod memories;

@@ -9,9 +9,9 @@ use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::finds::{self, Find, Kind};
+use super::find::{Find, Kind};
 use super::groups::{self, Group};
-use super::{Mined, memories};
+use super::{Mined, finds, memories};
 use crate::context::Context;
 use crate::directives::{self, Directive};
 use crate::gate::{self, Intent, Offered, Proposal};

@@ -6,7 +6,7 @@ use rutter_core::said::{self, Exchange};
 use rutter_core::text::{one_line, truncate};
 
 use super::failures;
-use super::finds::{Find, Kind};
+use super::find::{Find, Kind};
 use crate::archive::{Outcome, Speaker, Step, Turn};
 
 const CONTEXT_CHARS: usize = 200;
