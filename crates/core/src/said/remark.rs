@@ -1,23 +1,25 @@
 //! Whether something that a user said is a lasting rule or decision. Few prompts are, so it takes
 //! several signs together: the cues in it, how it sounds, and what the agent did before and after.
 
-use super::cues::{Cue, Cues};
+use super::cues::{Cue, Cues, EXPLICIT};
 use super::{Kind, classifier, sentences, topic, typed, wording};
 
 /// The points that a remark needs.
-const ENOUGH: f32 = 3.9;
+const ENOUGH: f32 = 4.2;
 /// A longer message is judged by its best run of this many sentences.
 const PASSAGE: usize = 4;
 /// A message with more sentences of its own is a specification, of which only the start is read.
 const MOST_SENTENCES: usize = 60;
 /// The classifier knows short replies, and is trusted less with anything longer.
 const SHORT_WORDS: usize = 20;
-/// A sentence with one of these may be a rule even in the middle of a task.
-const EXPLICIT: [Cue; 5] =
-    [Cue::Standing, Cue::Taste, Cue::Permission, Cue::Intent, Cue::Recording];
 const UNSETTLED: [Cue; 5] = [Cue::Question, Cue::Request, Cue::Inquiry, Cue::Doubt, Cue::Passing];
 
-cue!(OFFER, r"\b(either|or|options?|alternatively|which|versus|vs|prefer|approach|recommend\w*)\b");
+cue!(EMPHASIS, r"\b(NEVER|ALWAYS|MUST|ONLY|DO NOT)\b");
+cue!(
+    /// After a choice, it is mostly the reason.
+    SECOND_CLAUSE,
+    r"[.,] \S+ \S+ \S"
+);
 cue!(
     ACKNOWLEDGEMENT,
     r"^(understood|got it|noted|will do|fair|agreed|good call|(that )?makes sense|point taken)",
@@ -63,7 +65,7 @@ impl Exchange<'_> {
 
     /// The passage with most points.
     fn best(&self) -> Option<Remark> {
-        let mut own = typed(self.said);
+        let mut own = rejoined(typed(self.said));
         let typed_chars: usize = own.iter().map(String::len).sum();
         let is_mostly_pasted = (typed_chars + 20) * 5 < self.said.trim().len() * 3;
         own.truncate(MOST_SENTENCES);
@@ -77,7 +79,7 @@ impl Exchange<'_> {
             (points, kind, passage)
         });
         let (points, kind, passage) = weighed.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let setting = [(is_mostly_pasted, -1.0), (own.len() > PASSAGE && passage.len() > 1, -0.7)];
+        let setting = [(is_mostly_pasted, -0.9), (own.len() > PASSAGE && passage.len() > 1, -1.1)];
         let points = points + sum(&setting) + self.surroundings();
         // A short message is kept whole, since its other sentences may hold the reason.
         let passage = if own.len() <= PASSAGE { &own } else { passage };
@@ -99,22 +101,30 @@ impl Exchange<'_> {
             && !cues.has(&UNSETTLED)
             && (!cues.has(&[Cue::Opinion]) || cues.has(&[Cue::Settled]));
         // Someone who spells a rule out expects it to be noticed, however it sounds.
-        let is_firm = cues.has(&[Cue::Prohibition]) && topic(&text).len() > 2
+        let is_replacing = cues.has(&[Cue::Prohibition, Cue::Rebuke])
+            || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::Contrast]);
+        let is_firm = is_replacing && text.to_lowercase().contains(" use ")
+            || cues.has(&[Cue::Prohibition, Cue::Ban]) && topic(&text).len() > 2
             || cues.has(&[Cue::Settled]) && !cues.has(&[Cue::Choice])
-            || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::TradeOff]);
-        let is_spelt_out =
-            cues.has(&[Cue::Standing]) && !cues.has(&UNSETTLED) || is_terse && is_firm;
+            || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::TradeOff, Cue::Custom])
+            || text.to_lowercase().starts_with("i prefer ");
+        let is_spelt_out = cues.has(&[Cue::Standing, Cue::Permission]) && !cues.has(&UNSETTLED)
+            || is_terse && is_firm;
         let odds = if is_spelt_out { odds.max(1.0) } else { odds };
         let sound = match (is_terse, self.before) {
-            (true, Some(_)) => odds.clamp(-2.0, 3.0) + 1.6,
-            (true, None) => odds.clamp(-2.0, 1.0) + 1.0,
-            (false, _) if cues.has(&[Cue::Recording]) => 0.0,
-            (false, _) => odds.clamp(-2.0, 1.0) * 0.8,
+            _ if cues.has(&[Cue::Recording, Cue::Instructing]) => 0.0,
+            (true, Some(_)) => odds.clamp(-2.0, 4.5) * 0.8 + 0.5,
+            (true, None) => odds.clamp(-2.0, 1.0) * 0.8 + 0.5,
+            (false, _) => odds.clamp(-2.0, 1.0) * 0.4,
         };
         let is_refusal = self.refused.is_some();
+        let is_either_or = prompt.ends_with('?') && prompt.contains(" or ");
         let others = [
-            (cues.stated_words < 3 && !is_refusal && !cues.has(&EXPLICIT), -2.0),
-            (is_refusal && cues.has(&[Cue::Reason, Cue::TradeOff]), 2.0),
+            (cues.stated_words < 3 && !is_refusal && !cues.has(&EXPLICIT), -2.2),
+            (is_refusal && cues.has(&[Cue::Reason, Cue::TradeOff]), 2.3),
+            (is_terse && is_firm, 0.9),
+            (is_terse && is_either_or && SECOND_CLAUSE.is_match(&text), 1.5),
+            (EMPHASIS.is_match(&text), 1.3),
         ];
         // A rule is given to every later session, so a longer remark is a decision unless it shows otherwise.
         let guess =
@@ -122,16 +132,13 @@ impl Exchange<'_> {
         (cues.points + sound + sum(&others), kind_of(&cues, is_refusal).unwrap_or(guess))
     }
 
-    /// The points for what the agent did before and after.
+    /// The points for what the user refused, and for what the agent did next.
     fn surroundings(&self) -> f32 {
-        let before = self.before.unwrap_or_default().trim_end().to_lowercase();
-        let ending = before.rsplit("\n\n").take(2).collect::<Vec<_>>().join(" ");
         let answer = sentences(self.after).into_iter().next().unwrap_or_default().to_lowercase();
         let names_instructions = |text: &str| INSTRUCTIONS_FILE.is_match(&text.to_lowercase());
         sum(&[
-            (self.refused.is_some(), 1.0),
-            (ending.contains('?') && OFFER.is_match(&ending), 0.4),
-            (ACKNOWLEDGEMENT.is_match(&answer), 0.8),
+            (self.refused.is_some(), 1.4),
+            (ACKNOWLEDGEMENT.is_match(&answer), 1.0),
             (
                 names_instructions(self.said)
                     && self.edited.iter().any(|file| names_instructions(file)),
@@ -141,13 +148,19 @@ impl Exchange<'_> {
     }
 }
 
+/// Sentences are also cut after "(e.g.", which would leave a rule without its end.
+fn rejoined(sentences: Vec<String>) -> Vec<String> {
+    let is_cut = |first: &String, _: &String| first.ends_with("(e.g.") || first.ends_with("(i.e.");
+    sentences.chunk_by(is_cut).map(|parts| parts.join(" ")).collect()
+}
+
 fn sum(signs: &[(bool, f32)]) -> f32 {
     signs.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum()
 }
 
 /// The kind, where the cues leave no doubt of it.
 fn kind_of(cues: &Cues, is_refusal: bool) -> Option<Kind> {
-    let is_rule = cues.has(&[Cue::Standing, Cue::Permission]);
+    let is_rule = cues.has(&[Cue::Standing, Cue::Permission, Cue::Instructing]);
     if is_refusal || cues.has(&[Cue::Rebuke]) || is_rule && cues.has(&[Cue::Refusal]) {
         Some(Kind::Correction)
     } else if is_rule {
@@ -155,6 +168,6 @@ fn kind_of(cues: &Cues, is_refusal: bool) -> Option<Kind> {
     } else if cues.has(&[Cue::Intent, Cue::Settled, Cue::Choice, Cue::Acceptance]) {
         Some(Kind::Decision)
     } else {
-        cues.has(&[Cue::Prohibition]).then_some(Kind::Correction)
+        cues.has(&[Cue::Prohibition, Cue::Ban]).then_some(Kind::Correction)
     }
 }

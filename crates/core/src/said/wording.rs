@@ -13,10 +13,11 @@ const TELLING_WORDS: usize = 3;
 
 cue!(
     OPENER,
-    r"^(no+|nope|nah|yes|yeah|yep|ok|okay|alright|right|well|hmm+|ah|oh|ugh|wait|actually|also|again|sorry|wrong|great|good|thanks|fine)[,.:!]+( |$)",
+    r"^(no+|nope|nah|yes|yeah|yep|ok|okay|alright|right|well|hmm+|ah|oh|ugh|wait|actually|also|again|sorry|wrong|great|good|thanks|fine|perfect|awesome|nice|cool|yeap|sure)[,.:!]+( |$)",
     r"^(ok|okay|yeah|yes|hmm+|ah|oh|also|and|but|so|please|actually) ",
     r"^(that|this)('s| is) (wrong|incorrect|not (right|correct))[,.:!]+( |$)",
     r"^i (think|feel like|feel|believe|mean|changed my mind,)( that)? |^i (already )?told you( to|,) ",
+    r"^(add|create|make|write|update)( me)? (an?|the|that) ([a-z-]+ )?rule (that (says|states|specifies)|to (say|state|specify))( that| to)? |^note that ",
     r"^(can|could) (we|you)( please| also| just)* |^let'?s( just| also| instead)* "
 );
 cue!(
@@ -34,6 +35,12 @@ cue!(
     DUMMY_SUBJECT,
     r"^it('s| is) [a-z]+ (to|that|if) "
 );
+cue!(
+    /// It says nothing once its conversation is gone.
+    EMPTY,
+    r"^(fix it|do it|try again|go ahead|proceed|both|[0-9]+|(this |that )?(all|sounds|looks) (good|great)|(that )?makes sense)$"
+);
+cue!(KEEP_THAT, r"\b(add|put|write|save) (this|that|it)\b");
 cue!(UNASKED, r"^i (did ?n[o']?t|never) (say|ask|tell|told|said|asked)( you)?( to)? ");
 cue!(AFTERTHOUGHT, r", (can|could) (you|we) [a-z ]{1,20}\?$|, right\?$");
 cue!(NUMBERED_CHOICE, r"\boption ([a-z0-9])\b");
@@ -80,12 +87,15 @@ pub fn without_subject(words: &str) -> &str {
     words.split(SUBJECT_MARK).next().unwrap_or_default()
 }
 
-/// Not a question, an introduction of something pasted, or a mere request to keep or to look.
+/// Not a question, an introduction of something pasted, or a mere request to keep, look or go on.
 fn is_point(sentence: &str) -> bool {
     let cues = Cues::of(&[sentence.to_owned()]);
-    let is_errand = cues.has(&[Cue::Request, Cue::Inquiry]) && cues.points <= 0.0;
+    let is_errand = !cues.has_support()
+        && (cues.has(&[Cue::Request, Cue::Inquiry])
+            || cues.has(&[Cue::Errand]) && topic(sentence).len() <= 2 * TELLING_WORDS);
     let only_asks_to_keep = cues.has(&[Cue::Recording])
-        && !cues.has(&[Cue::Standing, Cue::Permission, Cue::Duty, Cue::Prohibition])
+        && !cues.has(&[Cue::Standing, Cue::Permission, Cue::Prohibition])
+        && (!cues.has(&[Cue::Duty]) || KEEP_THAT.is_match(sentence))
         && topic(sentence).len() <= 2 * TELLING_WORDS;
     !cues::is_question(sentence)
         && !is_errand
@@ -111,7 +121,7 @@ fn plain(sentence: &str) -> Option<String> {
         let (deed, more) = deed.split_at(deed.find(',').unwrap_or(deed.len()));
         return Some(format!("Do not {deed} unless asked{more}."));
     }
-    let is_empty = ["fix it", "do it", "try again"].contains(&rest.to_lowercase().as_str());
+    let is_empty = EMPTY.is_match(&rest.to_lowercase());
     (!rest.is_empty() && !is_empty).then(|| capitalised(rest) + ".")
 }
 

@@ -41,6 +41,24 @@ fn lasting_remarks_are_told_from_passing_ones() {
 }
 
 #[test]
+fn the_same_words_make_a_rule_or_only_steer_a_task() {
+    let did = "I added the gauge to the list.";
+    for (lasting, passing) in [
+        ("No, use metres, not feet.", "the legend should be smaller, not bigger"),
+        ("Never put a button in the sidebar.", "don't put the button in the sidebar"),
+        ("Don't write to the tide tables.", "Why is it slow? Don't write code."),
+        ("Next time, ask before dropping a table.", "Next time I'll bring the logs."),
+        ("Every new gauge should have a datum.", "fix all the gauges, they should load"),
+        ("Let's stick with polling.", "let's go with option B"),
+        ("No emojis in commit messages please", "no wait, the other chart"),
+        ("We do not ever want floats for heights.", "in general we could start with the buoys"),
+    ] {
+        assert!(worth_keeping(did, lasting).is_some(), "{lasting}");
+        assert_eq!(worth_keeping(did, passing), None);
+    }
+}
+
+#[test]
 fn what_is_pasted_is_not_the_users() {
     let review = "The readGauge helper in gauges/read.go should never swallow errors, because callers must \
                   always know about a stale level. Return them instead of logging, which is easier to \
@@ -80,6 +98,14 @@ fn a_remark_is_worded_to_stand_alone_and_keeps_its_quotation() {
             None,
             "Take that out, stale heights are too risky. (On: “I added a cache of predictions.”)",
         ),
+        (
+            "Done.",
+            "Looks good. Go ahead and merge. Never round heights (e.g. to feet).",
+            None,
+            "Never round heights (e.g. to feet).",
+        ),
+        ("Done.", "add a rule that says to always sign the tags", None, "Always sign the tags."),
+        (cause, "you should add this to AGENTS.md", None, cause),
         (cause, "put that in AGENTS.md please", None, cause),
     ] {
         let remark =
