@@ -1,7 +1,8 @@
 //! The turns of phrase by which people correct, state a standing wish or settle a choice, and
 //! those by which they only ask or muse. Each has points for or against a remark's lasting.
 //!
-//! The points are log odds, from a logistic regression on model-labelled prompts of many teams.
+//! The points are log odds from a logistic regression on model-labelled prompts of many teams,
+//! adjusted so that a plainly stated rule is enough by itself.
 
 use std::sync::LazyLock;
 
@@ -16,7 +17,7 @@ cue!(
     r"\bno,? wait\b|\bno (problem|worries|rush|idea|need|thanks|thank you|luck|changes?|errors?|difference|hurry)\b",
     r"\bnever ?mind\b|\bas always\b|\b(never|always) (seen|heard|knew|thought|used|good|nice|[a-z]{2,}[a-df-z]ed)\b|\bthere (should|will) always\b",
     r"\bnot (sure|bad|yet|now|really)\b|\bkeep (going|moving|working|trying)\b",
-    r"\b(don'?t|do not) (worry|know|understand|see|get|mind|care|remember|think|have|need|forget|follow|bother)\b",
+    r"\b(don'?t|do not) (worry|know|understand|see|get|mind|care|remember|think|have|need|forget|follow|bother|hallucinate)\b",
     r"\b(don'?t|do not) (write|change|do|run) (any ?(thing|code)|(the )?code)\b"
 );
 cue!(QUOTATION, r#""[^"]*"|`[^`]*`"#);
@@ -27,18 +28,18 @@ cue!(
 cue!(REQUEST, r"\b(can|could) (we|you)\b");
 cue!(
     STANDING,
-    r"\b(from now on|from here on|as a (general )?rule|house rule|our (rule|convention|policy|style)( here)? is)\b|^(going forward|in (the )?future|next time),? (please|you|use|do|don'?t|ask|tell|keep|make|run|write|if|when)\b",
+    r"\b(from now on|from here on|as a (general )?rule|house rule|our (rule|convention|policy|style)( here)? is)\b|^(going forward|in (the )?future|next time),? (please|you (should|must)|use|do|don'?t|ask|tell|keep|make|run|write|if|when)\b",
     r"(^|[,;:-] |\b(please|and|but|so|you|we|i|should|must|just|also|to|first) )(always|never) [a-z_]|, always[.!]?$",
-    r"(\bnot|n'?t)\b.{0,40}\bever\b|\b(whenever|every time|any ?time|each time) you\b",
+    r"(\bnot|n'?t)\b.{0,40}\bever\b|\b(whenever|every time|any ?time|each time) you [a-z]",
     r"^(when|before|after) (you (write|add|commit|change|edit|touch|create|open|push|make)|writing|adding|committing)\b[^,]*, [^i]",
-    r"^(please )?remember (that|to|we)\b",
+    r"^(please )?remember (that|we)\b",
     r"\b(all|every|any) (new [a-z ]{2,30} (should|needs? to|has to|have to|go in|goes in)|[a-z ]{2,30} must)\b",
-    r"\bkeep (your |all |the )?(answers|replies|responses|messages|summaries|comments|explanations|commits)\b"
+    r"\bkeep (your |all |the )?(answers|replies|responses|messages|summaries|comments|explanations|commits) [a-z]"
 );
 cue!(
     /// It reaches beyond the task, but tasks are worded so too.
     HABIT,
-    r"\b(going forward|next time|in the future|(every|each) time|whenever|by default|keep in mind)\b",
+    r"\b(going forward|next time|in the future|(every|each) time|whenever|remember to|keep in mind)\b",
     r"\b(as (much|little) as|where(ver)?|when(ever)?) possible\b|\b(no matter what|in all cases|at all times|for good)\b",
     r"\b(all|every|any|each) [a-z ]{2,30} (should|needs? to|has to|have to)\b",
     r"\b(convention|principle|directive|policy|source of truth|is a must)\b"
@@ -70,7 +71,7 @@ cue!(
 );
 cue!(
     PROHIBITION,
-    r"(^|[,;:-] |\b(please|and|but|also|no) )((stop|quit) [a-z]+ing\b|(don'?t|do not|avoid) [a-z_])"
+    r"(^|[,;:-] |\b(please|and|also|no) )((stop|quit) [a-z]+ing\b|(don'?t|do not|avoid) [a-z_])"
 );
 cue!(
     /// As in "no emojis in commits".
@@ -91,7 +92,7 @@ cue!(
 );
 cue!(
     SETTLED,
-    r"\b(let'?s|we('ll| will|'re| are)|i('ll|'m|'d| will)) (just )?(go(ing)? with|stick(ing)? (with|to)|stay(ing)? (with|on)|standardi[sz]\w*|settl\w+|drop(ping)?|switch(ing)? to|adopt\w*|lock in|use|keep(ing)?|not (going to )?(support|use)\w*)\b",
+    r"\b(let'?s|we('ll| will|'re| are)|i('ll|'m|'d| will)) (just )?(go(ing)? with|stick(ing)? (with|to)|stay(ing)? (with|on)|standardi[sz]\w*|settl\w+|drop(ping)?|switch(ing)? to|adopt\w*|lock in|use|not (going to )?(support|use)\w*)\b",
     r"\b(final )?decision( is|:)|\b(that|it)('s| is) (settled|decided|final)\b|^decided\b.{8}|\bit is[,.!]|^(ok,? |okay,? |fine,? )?go(ing)? with\b|\bwe won'?t\b|\bi('ve| have)? (decided|chose)\b"
 );
 cue!(
@@ -119,7 +120,7 @@ cue!(ACCEPTANCE, r"(\b(is|are|be)|'s) (fine|acceptable|good enough)\b");
 cue!(
     /// The user asks for something to be kept.
     RECORDING,
-    r"\b(add|put|write|note|save|record|document|live)\b.{0,30}\b(to|in|into) (the |our |your )?@?((claude|agents|gemini)\.md|\.cursorrules)",
+    r"\b(add|put|write|note|save|record|document|live)\b.{0,30}\b(to|in|into) (the |our |your )?@?([a-z/]*(claude|agents|gemini)\.md|\.cursorrules)",
     r"\b(to|in|into|and) your memory\b|\b(so|that) you (remember|don'?t forget)\b|^(please )?remember (this|that)[.!]?$",
     r"\b(record|save|add|make) (this|that|it) (as )?an? ([a-z]+ )?rule\b"
 );
@@ -127,7 +128,7 @@ cue!(
     /// The user has the agent's instructions changed, or a mistake prevented.
     INSTRUCTING,
     r"\b(add|create|make|write|update)( me)? (an?|the|that|my|our|your) ([a-z-]+ ){0,2}(rules?|instructions) (that|to|for|about|so|with|[a-z]+ing)\b",
-    r"\bupdate (the |our |your )?@?(claude|agents|gemini)\.md\b",
+    r"\b(update|extend) (the |our |your )?@?(claude|agents|gemini)\.md\b",
     r"\b(never|not|n'?t) (happens?|repeats?|do (this|that)) again\b|\bthis (same )?mistake\b"
 );
 cue!(
@@ -236,7 +237,7 @@ static CUES: [(Cue, &LazyLock<Regex>, Within, f32); 32] = [
     (Cue::Refusal, &REFUSAL, Within::FirstStatement, 1.5),
     (Cue::Contrast, &CONTRAST, Within::Statements, 2.1),
     (Cue::Duty, &DUTY, Within::Statements, 0.9),
-    (Cue::Limit, &LIMIT, Within::Statements, 0.8),
+    (Cue::Limit, &LIMIT, Within::Statements, 1.7),
     (Cue::Intent, &INTENT, Within::Statements, 3.2),
     (Cue::Settled, &SETTLED, Within::Statements, 2.2),
     (Cue::Choice, &CHOICE, Within::Statements, -0.3),
@@ -244,7 +245,7 @@ static CUES: [(Cue, &LazyLock<Regex>, Within, f32); 32] = [
     (Cue::TradeOff, &TRADE_OFF, Within::Statements, 2.3),
     (Cue::Generality, &GENERALITY, Within::Statements, 0.8),
     (Cue::Opinion, &OPINION, Within::Statements, 0.0),
-    (Cue::Acceptance, &ACCEPTANCE, Within::Statements, 0.8),
+    (Cue::Acceptance, &ACCEPTANCE, Within::Statements, 1.0),
     (Cue::Recording, &RECORDING, Within::All, 5.1),
     (Cue::Request, &REQUEST, Within::All, 0.0),
     (Cue::Passing, &PASSING, Within::Leading, -0.9),

@@ -5,7 +5,7 @@ use super::cues::{Cue, Cues, EXPLICIT};
 use super::{Kind, classifier, sentences, topic, typed, wording};
 
 /// The points that a remark needs.
-const ENOUGH: f32 = 4.2;
+const ENOUGH: f32 = 4.6;
 /// A longer message is judged by its best run of this many sentences.
 const PASSAGE: usize = 4;
 /// A message with more sentences of its own is a specification, of which only the start is read.
@@ -14,6 +14,11 @@ const MOST_SENTENCES: usize = 60;
 const SHORT_WORDS: usize = 20;
 const UNSETTLED: [Cue; 5] = [Cue::Question, Cue::Request, Cue::Inquiry, Cue::Doubt, Cue::Passing];
 
+cue!(
+    /// A line that opens by attaching a file would pass for pasted.
+    MENTION,
+    r"(?m)^@(?<name>[A-Za-z.][^ (\n]* )"
+);
 cue!(EMPHASIS, r"\b(NEVER|ALWAYS|MUST|ONLY|DO NOT)\b");
 cue!(
     /// After a choice, it is mostly the reason.
@@ -65,7 +70,7 @@ impl Exchange<'_> {
 
     /// The passage with most points.
     fn best(&self) -> Option<Remark> {
-        let mut own = rejoined(typed(self.said));
+        let mut own = rejoined(typed(&MENTION.replace_all(self.said, "$name")));
         let typed_chars: usize = own.iter().map(String::len).sum();
         let is_mostly_pasted = (typed_chars + 20) * 5 < self.said.trim().len() * 3;
         own.truncate(MOST_SENTENCES);
@@ -105,7 +110,8 @@ impl Exchange<'_> {
             || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::Contrast]);
         let is_firm = is_replacing && text.to_lowercase().contains(" use ")
             || cues.has(&[Cue::Prohibition, Cue::Ban]) && topic(&text).len() > 2
-            || cues.has(&[Cue::Settled]) && !cues.has(&[Cue::Choice])
+            || cues.has(&[Cue::Settled, Cue::Intent])
+                && !cues.has(&[Cue::Choice, Cue::Looks, Cue::Particular])
             || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::TradeOff, Cue::Custom])
             || text.to_lowercase().starts_with("i prefer ");
         let is_spelt_out = cues.has(&[Cue::Standing, Cue::Permission]) && !cues.has(&UNSETTLED)
@@ -122,8 +128,8 @@ impl Exchange<'_> {
         let others = [
             (cues.stated_words < 3 && !is_refusal && !cues.has(&EXPLICIT), -2.2),
             (is_refusal && cues.has(&[Cue::Reason, Cue::TradeOff]), 2.3),
-            (is_terse && is_firm, 0.9),
-            (is_terse && is_either_or && SECOND_CLAUSE.is_match(&text), 1.5),
+            (is_terse && is_firm, 1.4),
+            (is_terse && is_either_or && SECOND_CLAUSE.is_match(&text), 1.9),
             (EMPHASIS.is_match(&text), 1.3),
         ];
         // A rule is given to every later session, so a longer remark is a decision unless it shows otherwise.

@@ -49,6 +49,7 @@ fn the_same_words_make_a_rule_or_only_steer_a_task() {
         ("Don't write to the tide tables.", "Why is it slow? Don't write code."),
         ("Next time, ask before dropping a table.", "Next time I'll bring the logs."),
         ("Every new gauge should have a datum.", "fix all the gauges, they should load"),
+        ("@gauges.rs please never round the heights", "@gauges.rs keep the comments"),
         ("Let's stick with polling.", "let's go with option B"),
         ("No emojis in commit messages please", "no wait, the other chart"),
         ("We do not ever want floats for heights.", "in general we could start with the buoys"),
