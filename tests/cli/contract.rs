@@ -95,7 +95,13 @@ fn the_tour_runs_the_loop_and_leaves_nothing_behind() {
             .output()
             .unwrap(),
     );
-    let (_, brief) = tour.rsplit_once("<rutter-memory>").unwrap();
+    let told: Vec<&str> = tour.split("<rutter-memory>").skip(1).collect();
+    let told = told.iter().map(|told| told.split("</rutter-memory>").next().unwrap());
+    let [.., brief, at_prompt, before_command] = told.collect::<Vec<_>>()[..] else {
+        panic!("{tour}");
+    };
+    assert!(at_prompt.contains("locks us out"), "{at_prompt}");
+    assert!(before_command.contains("wipes the shared staging"), "{before_command}");
     assert!(
         brief.contains("Retry a tide gauge") && brief.contains("Wait longer between retries"),
         "{brief}"

@@ -24,6 +24,8 @@ const ADDRESSING: &str = "also and but just must no please should so we you";
 const RUNNING: &str = "call calling execute executing invoke invoking run running use using";
 /// Verbs that name a command by themselves: "never push to main".
 const ACTS: [&str; 6] = ["amend", "commit", "deploy", "publish", "push", "rebase"];
+/// After one of these, it is the work at hand that is meant.
+const AT_HAND: &str = "and because but it just since so that them these this those";
 /// Where a command's words end and the sentence goes on.
 const PROSE: &str = "a after again against an and any anymore anything as at because before but by \
                      command commands for from here if in inside instead it on or outside since so \
@@ -57,6 +59,22 @@ fn among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
+fn first_word(text: &str) -> &str {
+    text.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default()
+}
+
+/// "Defined but never called" is a report.
+fn is_participle(word: &str) -> bool {
+    word.ends_with("ed") && !word.ends_with("eed") && word != "embed"
+}
+
+/// "Fix it, but don't commit" is a step of one task. A rule has "never", or says when it holds.
+fn is_step(sentence: &str, order: &str) -> bool {
+    let act = first_word(order);
+    let next = first_word(order.strip_prefix(act).unwrap_or_default().trim_start());
+    ACTS.contains(&act) && !sentence.contains("never ") && (next.is_empty() || among(AT_HAND, next))
+}
+
 /// What follows each of `cues` where it opens an order.
 fn orders<'a>(sentence: &'a str, cues: &'a [&str]) -> impl Iterator<Item = &'a str> {
     let after = |(at, cue): (usize, &str)| {
@@ -64,7 +82,7 @@ fn orders<'a>(sentence: &'a str, cues: &'a [&str]) -> impl Iterator<Item = &'a s
         let last = before.split_whitespace().next_back().unwrap_or_default();
         let is_order = !before.ends_with(char::is_alphanumeric)
             && (!last.ends_with(char::is_alphanumeric) || among(ADDRESSING, last));
-        rest.strip_prefix(cue).filter(|_| is_order)
+        rest.strip_prefix(cue).filter(|rest| is_order && !is_participle(first_word(rest)))
     };
     cues.iter().flat_map(|cue| sentence.match_indices(cue)).filter_map(after)
 }
@@ -80,7 +98,8 @@ impl Caution {
     pub fn all_in(sentence: &str, last: Option<&Call>) -> Vec<Self> {
         let Some(lower) = lasting(sentence) else { return Vec::new() };
         let lifts = LASTING.iter().any(|cue| lower.contains(cue));
-        let forbidden = orders(&lower, &FORBIDDING).map(|rest| (rest, false));
+        let forbidden = orders(&lower, &FORBIDDING).filter(|rest| !is_step(&lower, rest));
+        let forbidden = forbidden.map(|rest| (rest, false));
         let allowed = orders(&lower, &ALLOWING).filter(|_| lifts).map(|rest| (rest, true));
         let caution = |(rest, is_lifted)| Some(Self { words: named(rest, last)?, is_lifted });
         forbidden.chain(allowed).filter_map(caution).collect()
@@ -150,7 +169,7 @@ fn named(order: &str, last: Option<&Call>) -> Option<Vec<String>> {
 /// Whether a sentence says how something must be or stay, beyond the task at hand.
 pub fn is_constraint(sentence: &str) -> bool {
     let Some(lower) = lasting(sentence) else { return false };
-    let is_order = |rest: &str| !among(NO_ORDER, rest.split(' ').next().unwrap_or_default());
+    let is_order = |rest: &str| !among(NO_ORDER, first_word(rest)) && !is_step(&lower, rest);
     orders(&lower, &ORDERING).any(is_order) || CONSTRAINING.iter().any(|cue| lower.contains(cue))
 }
 
@@ -172,6 +191,8 @@ mod tests {
             ("Do not run `terraform apply` yourself.", "terraform apply -auto-approve"),
             ("You must never force push.", "git push --force origin main"),
             ("Don't commit unless I ask.", "git commit -m done"),
+            ("Don't push to main.", "git push origin main"),
+            ("Never amend.", "git commit --amend"),
             ("No, never run that again!", "make reseed"),
             ("Stop using ./scripts/wipe.sh", "scripts/wipe.sh all"),
         ] {
@@ -186,6 +207,8 @@ mod tests {
             ("Never run git push --force.", "git push"),
             ("Don't forget to run make lint.", "make lint"),
             ("Don't commit yet.", "git commit"),
+            ("Change the port, do not commit but check the log.", "git commit"),
+            ("Fix the header and don't push.", "git push"),
             ("I never use npm at home.", "npm test"),
             ("Why don't we run make reseed?", "make reseed"),
             ("Don't add a flag for it.", "git add ."),
@@ -200,7 +223,14 @@ mod tests {
         for sentence in ["Ids must stay stable.", "The copy is deliberate.", "Never sort it."] {
             assert!(is_constraint(sentence), "{sentence}");
         }
-        for sentence in ["I don't see it.", "It never ends.", "Must it?", "We don't need it."] {
+        for sentence in [
+            "I don't see it.",
+            "It never ends.",
+            "Must it?",
+            "We don't need it.",
+            "It is defined but never called.",
+            "Rename it, and don't commit.",
+        ] {
             assert!(!is_constraint(sentence), "{sentence}");
         }
     }

@@ -7,7 +7,7 @@
 use rutter_core::note::Note;
 use rutter_core::text::{Lines, slice};
 
-use crate::outline::{Kind, Span};
+use crate::span::{Kind, Span};
 
 // In hundredths of a score.
 const CONCLUSION: i8 = 11;

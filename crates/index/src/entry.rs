@@ -16,7 +16,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::language::Language;
 use crate::lexical::Document;
-use crate::outline::{Kind, Outline, Passage};
+use crate::outline::{Outline, Passage};
+use crate::span::Kind;
 use crate::terms::Analyzer;
 use crate::{File, dialogue, read_note};
 

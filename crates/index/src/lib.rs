@@ -11,6 +11,7 @@ mod lexical;
 mod outline;
 pub mod search;
 mod sketches;
+mod span;
 mod terms;
 mod update;
 mod vectors;

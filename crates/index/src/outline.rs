@@ -11,9 +11,9 @@ use rutter_core::citation::PIN_MARK;
 use rutter_core::frontmatter::key_of;
 use rutter_core::note::{BlockKind, Note};
 use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
-use serde::{Deserialize, Serialize};
 
 use crate::dialogue::{self, Role};
+use crate::span::{Kind, Span};
 
 /// Lines stop joining a span at this size.
 const SPAN_BYTES: usize = 400;
@@ -26,23 +26,6 @@ const PASSAGE_SPANS: usize = 16;
 const CONTEXT_CHARS: usize = 120;
 /// Fields that name a note and so answer nothing.
 const LABEL_FIELDS: [&str; 5] = ["title", "aliases", "alias", "tags", "tag"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
-    /// A heading, or a field that names the note.
-    Label,
-    Field,
-    Body,
-}
-
-#[derive(Debug, Clone)]
-pub struct Span {
-    pub kind: Kind,
-    pub lines: LineSpan,
-    pub bytes: Range<usize>,
-    /// Whether it carries on the paragraph of the span before it.
-    pub continues: bool,
-}
 
 /// Text to embed.
 #[derive(Debug, Clone)]

@@ -11,7 +11,8 @@ use rutter_encoder::Reranker;
 use super::fuse::Candidate;
 use super::{Parts, Query, Ranking};
 use crate::Entry;
-use crate::outline::{Kind, Outline, without_markup};
+use crate::outline::{Outline, without_markup};
+use crate::span::Kind;
 
 /// Of longer lines, only the part that matches is quoted.
 const MAX_QUOTED_CHARS: usize = 2_000;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::bm25::{Overview, WordScores};
 use super::shortlist::{Member, Shortlist};
 use super::{Corpus, Limit, Meaning, Query, standout};
-use crate::outline::Kind;
+use crate::span::Kind;
 use crate::{Entry, Error};
 
 // One set of weights serves chat logs and notes alike. Word scores are shares of a perfect match,

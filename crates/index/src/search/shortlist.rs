@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::bm25::Overview;
 use super::{Corpus, Query};
 use crate::entry::SpanEntry;
-use crate::outline::Kind;
+use crate::span::Kind;
 use crate::vectors::Quantised;
 use crate::{Entry, Vectors};
 

@@ -87,7 +87,9 @@ fn is_same_job(failed: &Call, other: &Call) -> bool {
 fn reason(entry: &Entry, about: &str) -> String {
     let topic = said::topic(about);
     let spoken = entry.said.iter().filter(|said| said.voice != Voice::User);
-    let sentences = spoken.flat_map(|said| said::sentences(&said.text));
+    // What only leads up to a list or a call explains nothing.
+    let explains = |sentence: &String| !sentence.ends_with(':') && !sentence.starts_with("Let me ");
+    let sentences = spoken.flat_map(|said| said::sentences(&said.text)).filter(explains);
     let shared = |sentence: String| (said::topic(&sentence).intersection(&topic).count(), sentence);
     let best = sentences.map(shared).max_by_key(|(shared, _)| *shared);
     let best = best.filter(|(shared, _)| *shared > SHARED_WORDS);

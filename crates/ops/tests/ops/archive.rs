@@ -112,14 +112,15 @@ fn a_digest_holds_what_was_said_and_done_and_nothing_else() {
     assert_eq!(shown["text"], "## Turn 2\n\n> **User:** Keep the heron timezone.");
 
     let search = device.run("search", json!({"query": "heron timezone", "mode": "keyword"}));
+    let hit = &search["hits"][0];
+    assert_eq!((&hit["ref"], &hit["kind"]), (&json!("session:one#turn=2"), &json!("said")));
+    let curated = json!({"query": "heron timezone", "mode": "keyword", "scope": "curated"});
+    let search = device.run("search", curated.clone());
     assert!(
         search["hits"] == json!([]) && search["notices"].to_string().contains("--scope sessions")
     );
     device.write("vault/notes/zone.md", "Keep the heron timezone.");
-    assert_eq!(
-        device.run("search", json!({"query": "heron timezone", "mode": "keyword"}))["notices"],
-        json!([])
-    );
+    assert_eq!(device.run("search", curated)["notices"], json!([]));
 }
 
 #[test]

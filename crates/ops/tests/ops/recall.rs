@@ -61,12 +61,14 @@ fn a_prompt_brings_current_curated_notes_once_or_nothing() {
 }
 
 #[test]
-fn at_most_three_passages_come_and_opening_one_is_logged() {
+fn at_most_three_notes_come_and_opening_one_is_logged() {
     let device = with_notes();
     for number in 0..5 {
         device.write(
             &format!("vault/notes/copy{number}.md"),
-            "# Forecast cache\n\nWe keep the forecast cache in SQLite rather than Redis.",
+            format!(
+                "# Forecast cache\n\nWe keep forecast cache {number} in SQLite rather than Redis."
+            ),
         );
     }
     let recalled = device.prompt("one", CACHE);

@@ -211,7 +211,10 @@ fn collections_are_searched_with_their_description() {
     let answer = device
         .attempt("search", json!({"query": "plover", "mode": "keyword", "collection": ["docs"]}))
         .unwrap();
-    assert_eq!(answer.text, "collection:docs/use.md#line=1 · use\n[docs: The manual]\nplover\n");
+    assert_eq!(
+        answer.text,
+        "collection:docs/use.md#line=1 · use · documented\n[docs: The manual]\nplover\n"
+    );
     assert_eq!(
         device.run("show", json!({"refs": ["collection:docs/use.md#line=1"]}))["text"],
         "plover"
