@@ -18,7 +18,8 @@ export function keepAddress(view, parameters) {
 export function addressOf(ref) {
   const session = ref.match(/^session:([^#]+)(?:#turn=(\d+))?/);
   if (session) return address("session", { id: session[1], turn: session[2] });
-  if (/^commit:[0-9a-f]+$|^repo:.*\.(md|markdown)(#lines?=[\d-]+)?$/i.test(ref)) return address("text", { ref });
+  if (/^commit:[0-9a-f]+$|^repo:.*\.(md|markdown)(#lines?=[\d-]+)?$/i.test(ref))
+    return address("text", { ref });
   return ref.startsWith("repo:") ? null : address("note", { ref });
 }
 

@@ -101,8 +101,6 @@ pub(crate) struct SpanEntry {
     /// In a digest: what its form adds to its score, in hundredths.
     pub form: i8,
     pub opens_turn: bool,
-    /// In a digest: it is a command or a file, and no one's words.
-    pub is_step: bool,
 }
 
 impl Deref for Entry {
@@ -183,7 +181,6 @@ impl Entry {
                 kind: span.kind,
                 length,
                 form: outline.roles.get(index).map_or(0, |role| role.form),
-                is_step: outline.roles.get(index).is_some_and(|role| role.speech.is_none()),
                 opens_turn: !outline.roles.is_empty() && dialogue::is_turn(text, span),
                 asks: outline.words(text, span).trim_end().ends_with(['?', '？', '؟']),
             });

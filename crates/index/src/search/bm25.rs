@@ -203,7 +203,7 @@ impl WordScores {
                 shortlist.notes[note].entry.summary.length
             });
             for &(turn, count) in &counts.turns {
-                let length = shortlist.turn_lengths[turn as usize] as f32 / super::fuse::k(13);
+                let length = shortlist.turn_lengths[turn as usize] as f32 / USUAL_TURN_WORDS;
                 scores.turn[turn as usize] += weight * TURN_CURVE.at(count as f32, length);
             }
             add(&mut scores.head, &counts.heads, HEAD_CURVE, 0, &|_| 0);
@@ -249,9 +249,7 @@ impl Counts {
                 }
                 count(&mut counts.spans, span as u32);
                 count(&mut counts.passages, spans[span].passage);
-                if !spans[span].is_step {
-                    count(&mut counts.turns, spans[span].turn);
-                }
+                count(&mut counts.turns, spans[span].turn);
             }
         };
         all.each_form(corpus, sought, |terms, is_new| {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::bm25::{Overview, WordScores};
 use super::shortlist::{Member, Shortlist};
-use super::{Corpus, Limit, Meaning, Query, standout};
+use super::{Corpus, Limit, Meaning, Query, digest, standout};
 use crate::span::Kind;
 use crate::{Entry, Error};
 
@@ -120,15 +120,6 @@ pub struct Ranking<'a> {
     literalness: f32,
 }
 
-pub(super) fn k(at: usize) -> f32 {
-    static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        let given = std::env::var("RUTTER_K")
-            .unwrap_or("0.076 0.3 1 0.1 0.2 0.48 0.67 0.43 0.38 0.68 0.3 0.7 1 300".into());
-        given.split(' ').map(|k| k.parse().unwrap()).collect()
-    });
-    K[at]
-}
-
 impl<'a> Ranking<'a> {
     /// Without `meaning`, it ranks by words alone.
     pub fn new(
@@ -227,6 +218,7 @@ impl<'a> Ranking<'a> {
     /// A score that no span of the note exceeds.
     fn ceiling(&self, note: usize) -> f32 {
         let (member, words) = (&self.shortlist.notes[note], &self.words);
+        // A digest has other weights, and all of its spans are scored.
         if member.entry.summary.is_digest {
             return f32::INFINITY;
         }
@@ -366,21 +358,22 @@ impl<'a> Ranking<'a> {
     fn in_digest(&self, note: usize, span: usize, best: f32, of_note: Parts) -> Parts {
         let (info, words) = (self.shortlist.spans[span], &self.words);
         let quotes = f32::from(words.quoting.binary_search(&(span as u32)).is_ok());
-        let form = f32::from(info.form) / 100.0
-            + k(0) * (info.length.min(SUBSTANTIAL_WORDS) as f32 / 15.0).max(0.1).ln();
-        let weight = if matches!(self.limit, Limit::Notes(_)) { k(1) } else { k(2) };
+        let weights = match self.limit {
+            Limit::Notes(_) => digest::FOR_SESSIONS,
+            Limit::Chars(_) => digest::FOR_LINES,
+        };
         Parts {
-            lines: (k(3) + SPAN * self.literalness) * words.span[span]
+            lines: (digest::SPAN + SPAN * self.literalness) * words.span[span]
                 + SPAN * quotes
-                + k(4) * words.pairs[span],
-            passage: k(5) * words.passage[info.passage as usize],
-            turn: k(6) * words.turn[info.turn as usize],
-            form: weight * form * (1.0 - self.literalness),
-            note: k(7) * words.note[note],
-            title: k(8) * words.head[note],
-            meaning: k(9) * self.cosine(span).unwrap_or(0.0).max(0.0)
-                + k(10) * best
-                + k(11) * self.turn_cosines.get(info.turn as usize).unwrap_or(&0.0),
+                + digest::PAIRS * words.pairs[span],
+            passage: digest::PASSAGE * words.passage[info.passage as usize],
+            turn: digest::TURN * words.turn[info.turn as usize],
+            form: weights.form * digest::form(info.form, info.length) * (1.0 - self.literalness),
+            note: digest::SESSION * words.note[note],
+            title: digest::HEAD * words.head[note],
+            meaning: weights.passage_meaning * self.cosine(span).unwrap_or(0.0).max(0.0)
+                + weights.turn_meaning * self.turn_cosines.get(info.turn as usize).unwrap_or(&0.0)
+                + weights.session_meaning * best,
             rerank: of_note.rerank + SPAN_RERANK * self.reranked.get(span).unwrap_or(&0.0),
             ..of_note
         }

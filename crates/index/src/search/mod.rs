@@ -3,6 +3,7 @@
 mod bm25;
 mod cite;
 mod corpus;
+mod digest;
 mod excerpt;
 mod fuse;
 mod query;

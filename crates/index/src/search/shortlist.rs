@@ -52,7 +52,6 @@ pub(super) struct SpanInfo {
     pub length: u32,
     pub asks: bool,
     pub form: i8,
-    pub is_step: bool,
     pub passage: u32,
     pub turn: u32,
 }
@@ -113,20 +112,11 @@ impl<'a> Shortlist<'a> {
             for &count in &entry.passages {
                 let (passage, first) = (passage_lengths.len() as u32, spans.len());
                 for span in own.by_ref().take(count as usize) {
-                    let SpanEntry { kind, length, asks, form, opens_turn, is_step } = *span;
+                    let SpanEntry { kind, length, asks, form, opens_turn } = *span;
                     turn_lengths.extend(opens_turn.then_some(0));
                     let turn = turn_lengths.len() - 1;
-                    let is_step = is_step && super::fuse::k(12) > 0.0;
-                    turn_lengths[turn] += if is_step { 0 } else { length };
-                    spans.push(SpanInfo {
-                        kind,
-                        length,
-                        asks,
-                        form,
-                        is_step,
-                        passage,
-                        turn: turn as u32,
-                    });
+                    turn_lengths[turn] += length;
+                    spans.push(SpanInfo { kind, length, asks, form, passage, turn: turn as u32 });
                 }
                 passage_lengths.push(spans[first..].iter().map(|span| span.length).sum());
             }

@@ -26,8 +26,8 @@ pub(super) struct Signs {
 }
 
 /// A constant, then the weights of the logarithms of the first three signs, and of the other two.
-const WITH_MEANING: [f32; 6] = [-3.73, 4.79, 1.21, 2.53, 2.26, 9.82];
-const BY_WORDS: [f32; 6] = [0.5, 6.5, 2.2, 3.9, 1.4, 0.0];
+const WITH_MEANING: [f32; 6] = [-4.49, 3.89, 1.58, 2.44, 2.32, 7.58];
+const BY_WORDS: [f32; 6] = [-0.69, 5.67, 0.78, 3.46, 3.01, 0.0];
 
 impl Signs {
     pub fn of(found: &Found, candidate: &Candidate) -> Self {

@@ -153,9 +153,8 @@ pub(super) fn weigh(
                 && told.is_of(&one.root, &one.path)
                 && (!one.is_of_repository || told.reference.as_ref() == Some(&one.reference))
         };
-        !shown.injections.iter().any(is_it)
-            && !instructions.has_text(&one.text)
-            && !(one.is_of_repository && bar == VERY_LIKELY && one.score < STRONG_DOCUMENT)
+        let is_weak = one.is_of_repository && bar == VERY_LIKELY && one.score < STRONG_DOCUMENT;
+        !(is_weak || shown.injections.iter().any(is_it) || instructions.has_text(&one.text))
     });
     let at_best = |one| Signs { cosine: Some(CLOSEST), ..Signs::of(&found, one) }.chance();
     let could_pass = is_explained || found.candidates.iter().any(|one| at_best(one) >= bar);
@@ -170,19 +169,9 @@ pub(super) fn weigh(
 
     let texts: Vec<&str> = passages.iter().map(|one| one.text.as_str()).collect();
     let mut vectors = notes.embed(if wanted > 0 { &texts } else { &[] })?.into_iter();
-    let (mut chosen, mut room) = (Vec::<Chosen>::new(), room);
-    let mut take = |one: Chosen, room: &mut usize| {
-        let length = one.item.text.chars().count();
-        let is_new = chosen.iter().all(|other| !other.subject.repeats(&one.subject));
-        let is_taken = is_new && length <= *room && chosen.len() < most;
-        if is_taken {
-            *room -= length;
-            chosen.push(one);
-        }
-        is_taken
-    };
+    let mut choice = Choice { chosen: Vec::new(), room, most };
     for passage in &passages {
-        take(of_note(cx, &history, passage, vectors.next()), &mut room);
+        choice.take(of_note(cx, &history, passage, vectors.next()));
     }
     let quoter = Quoter {
         history: &history,
@@ -191,29 +180,54 @@ pub(super) fn weigh(
         shown,
         now: cx.now(),
     };
-    let mut leading: Option<&Candidate> = None;
-    for (one, verdict) in found.candidates.iter().zip(&mut verdicts).filter(|(_, v)| v.recalled) {
-        let subject = Subject::of(&found, one);
-        // An amendment may restate little, and what it amends may hold the rest.
-        let goes_with = |lead: &Candidate| Subject::of(&found, lead).is_shared_with(&subject);
-        let item = match leading {
-            None if verdict.chance >= SURE => quoter.in_full(one, LONG_CHARS.min(room * 3 / 4)),
-            Some(lead) if !goes_with(lead) || wanted > 2 => quoter.briefly(one, SHORT_CHARS),
-            _ => quoter.in_full(one, MIDDLE_CHARS.min(room * 3 / 4)),
-        };
-        leading.get_or_insert(one);
-        if !item.is_some_and(|item| take(Chosen { item, time: one.entry.time, subject }, &mut room))
-        {
-            (verdict.recalled, verdict.why) = (false, "others say it, or leave no room");
-        }
-    }
+    choice.quote(&quoter, &found, &mut verdicts);
     let selection = Selection {
         head: HEAD,
-        items: later_first(chosen),
+        items: later_first(choice.chosen),
         notice: None,
         wants_notice: settings.notice,
     };
     Ok(Weighed { selection, verdicts, bar, skipped: None })
+}
+
+/// What is to be told so far, and how much more may be.
+struct Choice {
+    chosen: Vec<Chosen>,
+    room: usize,
+    most: usize,
+}
+
+impl Choice {
+    fn take(&mut self, one: Chosen) -> bool {
+        let length = one.item.text.chars().count();
+        let is_new = self.chosen.iter().all(|other| !other.subject.repeats(&one.subject));
+        let is_taken = is_new && length <= self.room && self.chosen.len() < self.most;
+        if is_taken {
+            self.room -= length;
+            self.chosen.push(one);
+        }
+        is_taken
+    }
+
+    /// Takes the candidates that are to be recalled, and amends the verdict of one that does not fit.
+    fn quote(&mut self, quoter: &Quoter<'_>, found: &Found, verdicts: &mut [Verdict]) {
+        let wanted = verdicts.iter().filter(|one| one.recalled).count();
+        let mut leading: Option<&Candidate> = None;
+        for (one, verdict) in found.candidates.iter().zip(verdicts).filter(|(_, v)| v.recalled) {
+            let (subject, share) = (Subject::of(found, one), self.room * 3 / 4);
+            // An amendment may restate little, and what it amends may hold the rest.
+            let goes_with = |lead: &Candidate| Subject::of(found, lead).is_shared_with(&subject);
+            let item = match leading {
+                None if verdict.chance >= SURE => quoter.in_full(one, LONG_CHARS.min(share)),
+                Some(lead) if !goes_with(lead) || wanted > 2 => quoter.briefly(one, SHORT_CHARS),
+                _ => quoter.in_full(one, MIDDLE_CHARS.min(share)),
+            };
+            leading.get_or_insert(one);
+            if !item.is_some_and(|item| self.take(Chosen { item, time: one.entry.time, subject })) {
+                (verdict.recalled, verdict.why) = (false, "others say it, or leave no room");
+            }
+        }
+    }
 }
 
 fn ends_of(prompt: &str) -> String {

@@ -50,7 +50,10 @@ fn region(device: &Device, folder: &str, name: &str) -> Vec<String> {
         panic!("{:?}", pages.keys())
     };
     let text = device.read(page);
-    rutter_core::region::content(&text, name).lines().map(|line| line[2..].to_owned()).collect()
+    rutter_core::region::content(&text, name)
+        .lines()
+        .map(|line| line.replacen("- ", "", 1))
+        .collect()
 }
 
 #[test]
