@@ -31,17 +31,20 @@ const MOST_SOURCES: usize = 4;
 const MOST_NOTES: usize = 3;
 
 /// The chance that one of the best must have, for an agent that has been told nothing yet.
-const LIKELY: f32 = 0.3;
+const LIKELY: f32 = 0.35;
+/// Once it has, most prompts are about the work in hand, and this is asked. It is quoted at length.
+const SURE: f32 = 0.6;
 /// Whoever asks about the past would rather have a doubtful answer than none.
 const POSSIBLE: f32 = 0.1;
-/// Once it has, most prompts are about the work in hand, which the agent knows.
-const VERY_LIKELY: f32 = 0.93;
-/// From here on, the best is quoted at length.
-const SURE: f32 = 0.6;
+/// Asked of an errand: "rebase onto main" has been said before, and little of that bears on it.
+/// What is this likely is also taken when it is far behind the best.
+const ALMOST_CERTAIN: f32 = 0.93;
+/// A prompt with less information than this may be such an errand.
+const ERRAND: f32 = 1.5;
 /// The best one is not always the likeliest.
 const BEST: usize = 3;
 /// A further candidate must have this share of the best one's rank.
-const NEAR_THE_BEST: f32 = 0.75;
+const NEAR_THE_BEST: f32 = 0.7;
 /// And this share of its chance.
 const NEARLY_AS_LIKELY: f32 = 0.1;
 /// Two passages this close speak of one subject.
@@ -139,11 +142,7 @@ pub(super) fn weigh(
     });
     let (mut notes, (standpoint, history, mut found)) = (notes?, past?);
     let is_primed = shown.injections.iter().any(|one| one.moment == Some(Occasion::Prompt));
-    let bar = match (asks_about_the_past(prompt), is_primed) {
-        (true, _) => POSSIBLE,
-        (false, true) => VERY_LIKELY,
-        (false, false) => LIKELY,
-    };
+    let bar = bar_for(prompt, found.weights.information(), is_primed);
 
     let instructions = Instructions::of(host, cx.code_checkout());
     let mut passages = notes.passages(cx, &standpoint, |file| instructions.has_file(file))?;
@@ -153,7 +152,8 @@ pub(super) fn weigh(
                 && told.is_of(&one.root, &one.path)
                 && (!one.is_of_repository || told.reference.as_ref() == Some(&one.reference))
         };
-        let is_weak = one.is_of_repository && bar == VERY_LIKELY && one.score < STRONG_DOCUMENT;
+        let is_weak =
+            one.is_of_repository && is_primed && bar > POSSIBLE && one.score < STRONG_DOCUMENT;
         !(is_weak || shown.injections.iter().any(is_it) || instructions.has_text(&one.text))
     });
     let at_best = |one| Signs { cosine: Some(CLOSEST), ..Signs::of(&found, one) }.chance();
@@ -239,12 +239,22 @@ fn ends_of(prompt: &str) -> String {
     format!("{} {tail}", truncate(prompt, PROMPT_CHARS / 2))
 }
 
-/// "Why did we…?" is not about the work in hand, however late in a session it is asked.
-fn asks_about_the_past(prompt: &str) -> bool {
+/// The chance that one of the best must have. `is_primed` if the agent has been told something.
+fn bar_for(prompt: &str, information: f32, is_primed: bool) -> f32 {
     let words = format!(" {} ", rutter_core::text::slug(&ends_of(prompt)).replace('-', " "));
     let cues = [" did we ", " didn t we ", " had we ", " what was ", " why was ", " why were "];
     let reminders = [" remind me ", " last time ", " do you remember ", " we decided "];
-    cues.iter().chain(&reminders).any(|cue| words.contains(cue))
+    let seeks_a_reason = words.starts_with(" why ") || words.starts_with(" how ");
+    // "Why did we…?" is not about the work in hand, however late in a session it is asked.
+    if cues.iter().chain(&reminders).any(|cue| words.contains(cue)) {
+        POSSIBLE
+    } else if information < ERRAND && !seeks_a_reason {
+        ALMOST_CERTAIN
+    } else if is_primed {
+        SURE
+    } else {
+        LIKELY
+    }
 }
 
 fn look_back(
@@ -302,7 +312,7 @@ fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<V
                 taken.iter().any(|other| other.has_source_of(one)),
                 "a better turn of its session is taken",
             ),
-            (is_behind && !may_amend, "it is far behind the best"),
+            (is_behind && !may_amend && chance(one) < ALMOST_CERTAIN, "it is far behind the best"),
             (taken.len() >= MOST_SOURCES, "enough better ones are taken"),
         ];
         let objection = objections.into_iter().find(|(holds, _)| *holds).map(|(_, why)| why);
@@ -417,5 +427,20 @@ impl Subject {
     /// Closeness in meaning would not do: two that differ in one number must both be told.
     fn repeats(&self, other: &Self) -> bool {
         one_line(&self.text) == one_line(&other.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_errand_needs_more_than_a_task_and_a_task_more_than_a_question_about_the_past() {
+        let errand = bar_for("commit and push", 0.5, false);
+        let (task, later_task) =
+            (bar_for("cap the retries", 3.0, false), bar_for("cap the retries", 3.0, true));
+        let past = bar_for("why did we cap the retries?", 3.0, true);
+        assert!(errand > later_task && later_task > task && task > past);
+        assert_eq!(bar_for("why retries?", 0.5, false), task);
     }
 }

@@ -71,7 +71,8 @@ pub(super) fn select(
         })
     };
     // The place that was noted may be out of date, so it can only rule a line out.
-    if Place::noted(cx).is_some_and(|place| line_in(&place).is_none()) {
+    let noted = Place::noted(cx).map(|place| (line_in(&place), place));
+    if matches!(noted, Some((None, _))) {
         return Ok(Selection::default());
     }
     let (place, repo) = Place::of_caller(cx)?;
@@ -81,7 +82,11 @@ pub(super) fn select(
         Some(repo) => marker.has_been_in(&repo.main_root),
         None => marker.folder == cx.environment.folder,
     });
-    let Some(Line { text, entry, hashes, notice }) = line_in(&place).filter(|_| is_own) else {
+    let line = match noted {
+        Some((line, noted)) if noted == place => line,
+        _ => line_in(&place),
+    };
+    let Some(Line { text, entry, hashes, notice }) = line.filter(|_| is_own) else {
         return Ok(Selection::default());
     };
     let mut injection = Injection::quoting(entry.source.reference(), "", &text, occasion, cx.now());
