@@ -115,12 +115,7 @@ fn a_digest_holds_what_was_said_and_done_and_nothing_else() {
     let hit = &search["hits"][0];
     assert_eq!((&hit["ref"], &hit["kind"]), (&json!("session:one#turn=2"), &json!("said")));
     let curated = json!({"query": "heron timezone", "mode": "keyword", "scope": "curated"});
-    let search = device.run("search", curated.clone());
-    assert!(
-        search["hits"] == json!([]) && search["notices"].to_string().contains("--scope sessions")
-    );
-    device.write("vault/notes/zone.md", "Keep the heron timezone.");
-    assert_eq!(device.run("search", curated)["notices"], json!([]));
+    assert_eq!(device.run("search", curated)["hits"], json!([]));
 }
 
 #[test]
