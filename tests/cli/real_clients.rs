@@ -318,16 +318,19 @@ fn codex_and_gemini_answer_a_work_order() {
 
 #[test]
 #[ignore = "needs the real client and network namespaces"]
-fn a_correction_reaches_claudes_next_session_only_once_it_is_accepted() {
-    const RULE: &str = "No, always write heights in centimetres, not feet.";
+fn a_correction_is_a_rule_for_claude_only_once_it_is_accepted() {
+    const SAID: &str = "No, always write heights in centimetres, not feet.";
+    const RULE: &str = "Always write heights in centimetres, not feet.";
     let client = Client::connected("claude");
     client.run("Print the tide table.", json!([{"text": "High water is 12 feet."}]), &[]);
-    client.run(RULE, json!([{"text": "It is 366 cm."}]), &["--continue"]);
+    client.run(SAID, json!([{"text": "It is 366 cm."}]), &["--continue"]);
     let inbox = || client.home.json(&["inbox"])["items"].clone();
     eventually("the correction is in the inbox", || {
         inbox()[0]["text"].as_str().is_some_and(|text| text.starts_with(RULE))
     });
-    assert!(!client.run("Print the heights.", json!([]), &[]).contains("centimetres"));
+    // Until then it may come back as a dated quotation, but not as a directive.
+    let told = client.run("Print the heights.", json!([]), &[]);
+    assert!(!told.contains(RULE) && !told.contains("Standing directives"));
     client.home.json(&["accept", inbox()[0]["id"].as_str().unwrap()]);
     assert!(client.run("Print the heights.", json!([]), &[]).contains(RULE));
 }
