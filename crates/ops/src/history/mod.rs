@@ -18,7 +18,7 @@ use std::time::Duration;
 pub(crate) use commits::{Pending, as_text, index_commits};
 pub(crate) use entry::{Entry, Key, Said, Source, Voice};
 pub(crate) use find::{Candidate, Found};
-pub(crate) use place::{Place, may_have};
+pub(crate) use place::Place;
 pub(crate) use remedies::Remedy;
 use rutter_index::history::{Reader, Store};
 use rutter_vault::disk::Lock;

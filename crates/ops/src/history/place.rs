@@ -9,7 +9,6 @@ use rutter_vault::settings::{self, Level};
 use rutter_vault::{Vault, disk};
 use serde::{Deserialize, Serialize};
 
-use super::{History, Key};
 use crate::archive::Origin;
 use crate::context::{Context, PATIENCE, in_main_checkout};
 use crate::project::{Identity, Project, Projects};
@@ -144,7 +143,7 @@ impl Place {
         state::load(&note_file(cx).ok()?).ok()?
     }
 
-    /// Notes this as the current folder's place, for [`may_have`].
+    /// Notes this as the current folder's place: a hook before every tool has no time to ask git.
     pub fn note(&self, cx: &Context<'_>) {
         if Self::noted(cx).as_ref() != Some(self)
             && let Ok(file) = note_file(cx)
@@ -160,11 +159,4 @@ fn note_file(cx: &Context<'_>) -> Result<PathBuf, Error> {
     Ok(super::folder(cx)?
         .join("places")
         .join(disk::key_of(cx.checkout_around(here).unwrap_or(here))))
-}
-
-/// False only if the history of the current folder has nothing under any of `keys`. It goes by the
-/// place that the last prompt noted, since a hook before every tool has no time to ask git.
-pub(crate) fn may_have(cx: &Context<'_>, keys: &[Key<'_>]) -> bool {
-    let history = Place::noted(cx).and_then(|place| History::open(cx, &place).ok());
-    history.is_none_or(|history| keys.iter().any(|key| history.count(key) > 0))
 }

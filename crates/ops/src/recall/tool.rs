@@ -10,7 +10,7 @@ use super::{Item, Selection};
 use crate::Error;
 use crate::archive::{Archive, Injection, Occasion, Shown};
 use crate::context::Context;
-use crate::history::{self, Entry, History, Key, Place, Remedy};
+use crate::history::{Entry, History, Key, Place, Remedy};
 use crate::sessions::Marker;
 
 /// How many records under one key are looked through.
@@ -44,8 +44,13 @@ pub(super) fn select(
 ) -> Result<Selection, Error> {
     let words = cue.words(cx);
     let keys: Vec<Key<'_>> = words.iter().flat_map(|word| cue.keys(word)).collect();
-    // Most tools end here, without git and without the vault.
-    if keys.is_empty() || !history::may_have(cx, &keys) {
+    if keys.is_empty() {
+        return Ok(Selection::default());
+    }
+    // The place that was noted may be out of date, so it can only rule a line out. Most tools end
+    // here, without git and without the vault.
+    let noted = Place::noted(cx).and_then(|place| Some((History::open(cx, &place).ok()?, place)));
+    if noted.as_ref().is_some_and(|(history, _)| keys.iter().all(|key| history.count(key) == 0)) {
         return Ok(Selection::default());
     }
     let settings = cx.home_vault()?.recall();
@@ -57,9 +62,8 @@ pub(super) fn select(
         return Ok(Selection::default());
     }
     let (shown, archive) = (shown(), Archive::of(cx)?);
-    let line_in = |place: &Place| {
-        let history = History::open(cx, place).ok()?;
-        let mut lines = words.iter().filter_map(|word| cue.line(&history, word));
+    let line_in = |history: &History| {
+        let mut lines = words.iter().filter_map(|word| cue.line(history, word));
         lines.find(|line| {
             // An agent has its own session before it, but one that acts against a warning there has
             // overlooked it.
@@ -70,8 +74,7 @@ pub(super) fn select(
                 && shown.spent() + line.text.chars().count() <= settings.budget
         })
     };
-    // The place that was noted may be out of date, so it can only rule a line out.
-    let noted = Place::noted(cx).map(|place| (line_in(&place), place));
+    let noted = noted.map(|(history, place)| (line_in(&history), place));
     if matches!(noted, Some((None, _))) {
         return Ok(Selection::default());
     }
@@ -84,7 +87,7 @@ pub(super) fn select(
     });
     let line = match noted {
         Some((line, noted)) if noted == place => line,
-        _ => line_in(&place),
+        _ => line_in(&History::open(cx, &place)?),
     };
     let Some(Line { text, entry, hashes, notice }) = line.filter(|_| is_own) else {
         return Ok(Selection::default());
