@@ -107,6 +107,11 @@ pub(super) fn gather(lists: &[FindList], recurrences: usize) -> Vec<Group> {
         for (index, find) in list.stored.finds.iter().enumerate().filter(|(_, find)| !find.settled)
         {
             let mut new = Group::of(list, find, (at, index));
+            // With no project to keep it to, it would become a rule for all of them.
+            let is_said = find.citation.as_ref().is_some_and(|one| one.starts_with("session:"));
+            if is_said && new.is_rule() && list.project.is_none() && !find.global {
+                continue;
+            }
             let sharing = new.keys.iter().filter_map(|key| by_key.get(key));
             let near: BTreeSet<usize> =
                 sharing.flat_map(|places| places.iter().rev().take(COMPARED)).copied().collect();

@@ -80,6 +80,13 @@ fn import_enriches_once_and_numbers_and_citations_hold() {
 #[test]
 fn capture_enriches_and_what_was_settled_is_not_offered_again() {
     let device = device();
+    // A rule is only offered for a known project.
+    let file = device.path(&format!("{ARCHIVE}/.state/s1.json"));
+    let stored = || serde_json::from_slice::<Value>(&fs::read(&file).unwrap()).unwrap();
+    let mut state = stored();
+    state["origin"]["project_name"] = "tides".into();
+    state["origin"]["remotes"] = json!(["example.com/harbour/tides"]);
+    fs::write(&file, state.to_string()).unwrap();
     fs::rename(device.path(TRANSCRIPT), device.path("away")).unwrap();
     device.run("mine", json!({}));
     let offered = || device.run("inbox", json!({}))["items"].as_array().unwrap().clone();
@@ -93,6 +100,7 @@ fn capture_enriches_and_what_was_settled_is_not_offered_again() {
     fs::rename(device.path("away"), device.path(TRANSCRIPT)).unwrap();
     assert_eq!(device.run("capture", json!({}))["digested"], 1);
     assert!(device.digest("s1").contains(WORKED));
+    assert_eq!(stored()["origin"]["project_name"], "tides");
     device.run("mine", json!({}));
     assert_eq!(offered(), [""; 0]);
 }

@@ -304,12 +304,15 @@ fn what_was_said_in_a_private_project_is_not_listed_in_another() {
 }
 
 #[test]
-fn a_rule_from_outside_any_project_says_that_it_would_hold_in_all() {
+fn a_rule_from_outside_any_project_is_not_proposed_for_all() {
     let device = with_projects();
     device.write("scratch/plan.txt", "");
     device.correct("one", "scratch", TABS);
+    assert_eq!(device.run("mine", json!({"dry_run": true}))["waiting"], json!([]));
+    assert_eq!(device.run("inbox", json!({}))["items"], json!([]));
+    device.correct("two", "tides", TABS);
     let title = device.inbox()[0]["title"].to_string();
-    assert!(title.contains("for every project"), "{title}");
+    assert!(!title.contains("for every project"), "{title}");
 }
 
 #[test]
