@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, value_parser};
-use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
+use rutter_ops::{Environment, Error, Exit, GROUPS, Operation};
 
 use crate::progress::Bars;
 use crate::{help, hook, interview, manual, mcp, output, review, tour, ui};
@@ -39,7 +39,7 @@ fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
         .disable_help_subcommand(true)
         .args([vault, json].map(|option| option.global(true).help_heading(GLOBAL)));
     let is_always_there = |operation: &Operation| ["inbox", "init"].contains(&operation.name);
-    for operation in OPERATIONS.iter().filter(|one| wanted(one) || is_always_there(one)) {
+    for operation in rutter_ops::operations().filter(|one| wanted(one) || is_always_there(one)) {
         root = match operation.name.split_once(' ') {
             None => root.subcommand((operation.describe)(Command::new(operation.name))),
             Some((group, name)) => {
@@ -98,7 +98,7 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         progress: Some(bars.clone()),
         ..Environment::of_process()
     };
-    let outcome = match Operation::named(&words.join(" ")) {
+    let outcome = match rutter_ops::operation(&words.join(" ")) {
         Some(_) if words == ["inbox"] && innermost.get_flag("review") => review::run(&environment),
         Some(_) if words == ["init"] && interview::is_wanted(innermost) => {
             interview::run(&environment, innermost)

@@ -2,13 +2,13 @@
 
 use std::io::{self, BufRead};
 
-use rutter_ops::{Answer, Environment, Error, Operation};
+use rutter_ops::{Answer, Environment, Error};
 use serde_json::Value;
 
 use crate::output;
 
 pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Answer, Error> {
-    let operation = Operation::named(name).ok_or_else(|| Error::failure("internal", name))?;
+    let operation = rutter_ops::operation(name).ok_or_else(|| Error::failure("internal", name))?;
     (operation.run_json)(environment, request, &output::screen())
 }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use clap::Arg;
-use rutter_ops::OPERATIONS;
 use serde_json::Value;
 
 use crate::manual::all_commands;
@@ -152,7 +151,7 @@ fn nothing_that_was_released_is_taken_away() {
             );
         }
     }
-    for operation in OPERATIONS {
+    for operation in rutter_ops::operations() {
         let schema = (operation.reply_schema)().to_value();
         fields(&schema, &schema, &format!("reply {} ", operation.name), &mut lines);
     }

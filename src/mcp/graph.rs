@@ -2,7 +2,7 @@
 //! every request.
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
-use rutter_ops::{Answer, Environment, Error, Operation, Screen};
+use rutter_ops::{Answer, Environment, Error, Screen};
 use serde_json::json;
 
 pub const NAME: &str = "graph";
@@ -45,7 +45,8 @@ pub fn describe() -> Tool {
 
 pub fn call(environment: &Environment, arguments: &JsonObject) -> Result<Answer, Error> {
     let text = |field: &str| arguments.get(field)?.as_str().filter(|text| !text.is_empty());
-    let operation = text("ask").filter(|ask| QUESTIONS.contains(ask)).and_then(Operation::named);
+    let operation =
+        text("ask").filter(|ask| QUESTIONS.contains(ask)).and_then(rutter_ops::operation);
     let operation = operation
         .ok_or_else(|| Error::usage(format!("`ask` must be one of: {}", QUESTIONS.join(", "))))?;
     let words = [operation.name, "--"].into_iter().chain(text("about")).chain(text("to"));

@@ -71,9 +71,9 @@ pub struct Tool {
 }
 
 pub fn all() -> impl Iterator<Item = Tool> {
-    OFFERS
-        .iter()
-        .filter_map(|offer| Some(Tool { offer, operation: Operation::named(offer.operation)? }))
+    OFFERS.iter().filter_map(|offer| {
+        Some(Tool { offer, operation: rutter_ops::operation(offer.operation)? })
+    })
 }
 
 impl Tool {
@@ -120,7 +120,7 @@ impl Tool {
     /// One tool lists, shows and answers work orders, by the fields that it is given.
     fn step(self, arguments: &JsonObject) -> &'static Operation {
         let earlier = if arguments.contains_key("id") { "work show" } else { "work" };
-        Operation::named(earlier)
+        rutter_ops::operation(earlier)
             .filter(|_| self.is_work() && !arguments.contains_key("result"))
             .unwrap_or(self.operation)
     }

@@ -1,7 +1,7 @@
 //! The operations that the server runs, and the fields that each may be given. No field here names
 //! a file outside the vaults and the archive, which is why `show` is absent.
 
-use rutter_ops::{Environment, Error, Operation, Screen};
+use rutter_ops::{Environment, Error, Screen};
 use serde_json::Value;
 
 use crate::output;
@@ -52,7 +52,7 @@ pub const ROUTES: &[(&str, &[&str])] = &[
 /// Gives the JSON that the command of this name prints.
 pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Value, Error> {
     let route = ROUTES.iter().find(|(route, _)| *route == name);
-    let (Some((_, allowed)), Some(operation)) = (route, Operation::named(name)) else {
+    let (Some((_, allowed)), Some(operation)) = (route, rutter_ops::operation(name)) else {
         return Err(Error::failure(NO_ROUTE, format!("`{name}` is not served here")));
     };
     let fields = request.as_object().ok_or_else(|| Error::usage("send a JSON object"))?;
@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn every_route_names_an_operation_and_its_fields() {
         for (name, fields) in super::ROUTES {
-            let schema = (super::Operation::named(name).expect(name).request_schema)();
+            let schema = (rutter_ops::operation(name).expect(name).request_schema)();
             for field in *fields {
                 assert!(schema.as_value()["properties"].get(field).is_some(), "{name}: {field}");
             }

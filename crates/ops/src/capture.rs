@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
+use rutter_context::{
+    Context, Cx, Error, Exit, Op, PATIENCE, Publish, QUEUE_TIME, Queue, Reply, Screen, hook_log,
+};
 use rutter_core::text::count;
+use rutter_corpus::{Library, Models, Pace, Pending, Place, history};
+use rutter_device::{DEADLINE, sync};
+use rutter_gate::spool;
+use rutter_sessions::{Archive, marks};
+use rutter_upkeep::mine;
 use rutter_vault::Vault;
 use rutter_vault::settings::AutoSync;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::archive::Archive;
-use crate::background::{QUEUE_TIME, Queue};
-use crate::context::{Context, Cx, PATIENCE, Publish};
-use crate::history::{self, Pending, Place};
-use crate::library::{Library, Pace};
-use crate::operation::{Op, Reply};
-use crate::{Error, Exit, Screen, hook_log, mine, sessions, sync};
 
 /// Store the sessions that hooks have seen and that are not stored yet
 ///
@@ -57,9 +57,9 @@ impl Op for Capture {
 
 fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
     let vault = cx.home_vault()?;
-    sessions::close_abandoned(cx)?;
+    marks::close_abandoned(cx)?;
     // Records come first, since they make the project's page. A busy vault must not hold up digests.
-    let early = sessions::drain(cx, &vault, Duration::ZERO).unwrap_or_default();
+    let early = spool::drain(cx, &vault, Duration::ZERO).unwrap_or_default();
     let mut caught = Archive::of(cx)?.catch_up(cx, patience)?;
     // Before mining, so that old sessions are read once.
     match Archive::of(cx)?.enrich_all(cx, &vault, patience) {
@@ -67,7 +67,7 @@ fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
         Err(error) => caught.faults.push(format!("older digests wait: {error}")),
     }
     caught.faults.extend(history::index_sessions(cx, patience).err().map(|error| error.message));
-    let late = sessions::drain(cx, &vault, patience)?;
+    let late = spool::drain(cx, &vault, patience)?;
     caught.faults.extend(late.faults);
     caught
         .faults
@@ -91,10 +91,10 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     let library = Library::for_hooks(cx)?.with_documents(cx)?.with_archive(cx)?;
     library.discard(false, PATIENCE)?;
     let shelves = library.refresh(cx, Pace::Patient(PATIENCE))?;
-    if let Some(model) = cx.installed_model(&cx.embedder_name())?
+    if let Some(model) = Models::of(cx).installed_embedder()?
         && library.coverage(&shelves, &model).missing() > 0
     {
-        cx.embed_in_background(&library);
+        library.embed_in_background(cx);
     }
     Ok(captured)
 }
@@ -111,7 +111,7 @@ fn index_history(cx: &Context<'_>) -> Result<(), Error> {
 fn sync_unasked(cx: &Cx<'_, Publish>, vault: &Vault) -> Result<(), Error> {
     match vault.settings().map(|settings| settings.sync.auto).unwrap_or_default() {
         AutoSync::Off => Ok(()),
-        auto => sync::run(cx, vault, auto == AutoSync::Sync, sync::DEADLINE).map(drop),
+        auto => sync::run(cx, vault, auto == AutoSync::Sync, DEADLINE).map(drop),
     }
 }
 

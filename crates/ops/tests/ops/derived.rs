@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use rutter_derive::{Dimension, Preset, Signal, Word};
-use rutter_ops::OPERATIONS;
 use serde_json::{Value, json};
 
 use crate::device::{Device, strings};
@@ -55,8 +54,7 @@ fn assert_is_command(words: &[&str]) {
     let named = |operation: &&rutter_ops::Operation| {
         words.starts_with(&operation.name.split(' ').collect::<Vec<_>>())
     };
-    let operation = OPERATIONS
-        .iter()
+    let operation = rutter_ops::operations()
         .filter(named)
         .max_by_key(|operation| operation.name.len())
         .unwrap_or_else(|| panic!("{words:?}"));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rutter_encoder::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, Store};
-use rutter_ops::{Answer, Environment, Error, Operation, Screen};
+use rutter_ops::{Answer, Environment, Error, Screen};
 use serde_json::{Value, json};
 
 pub struct Device {
@@ -120,7 +120,11 @@ impl Device {
     }
 
     pub fn attempt(&self, operation: &str, request: Value) -> Result<Answer, Error> {
-        (Operation::named(operation).unwrap().run_json)(&self.environment, request, &Screen::Pipe)
+        (rutter_ops::operation(operation).unwrap().run_json)(
+            &self.environment,
+            request,
+            &Screen::Pipe,
+        )
     }
 
     pub fn run(&self, operation: &str, request: Value) -> Value {

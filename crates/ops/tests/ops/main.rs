@@ -41,11 +41,11 @@ mod show;
 mod tasks;
 mod upkeep;
 
-use rutter_ops::{OPERATIONS, Operation};
+use rutter_ops::Operation;
 
 #[test]
 fn every_operation_has_help_for_each_field_of_its_schema() {
-    for Operation { name, describe, request_schema, reply_schema, .. } in OPERATIONS {
+    for Operation { name, describe, request_schema, reply_schema, .. } in rutter_ops::operations() {
         let command = describe(clap::Command::new(*name));
         let visible: Vec<_> =
             command.get_arguments().filter(|argument| !argument.is_hide_set()).collect();

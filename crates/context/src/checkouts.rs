@@ -1,0 +1,118 @@
+//! From a project's name in `repo:NAME/` to its checkout on this device, and back.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use rutter_core::text::fold;
+use rutter_core::{hash, path};
+use rutter_vault::git::Repo;
+use rutter_vault::{Vault, disk, git};
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::environment::PATIENCE;
+use crate::policy::Policy;
+use crate::project::{Identity, Projects};
+use crate::state;
+
+pub struct Found {
+    pub repo: Repo,
+    pub is_here: bool,
+    pub is_doubtful: bool,
+}
+
+/// What is read of a file in `cited/`, and of a session's mark in `checkouts/`.
+#[derive(Serialize, Deserialize)]
+struct Known {
+    main_root: PathBuf,
+}
+
+pub fn around(folder: &Path) -> Option<Repo> {
+    Repo::discover(git::checkout_around(folder)?, Instant::now() + PATIENCE)
+}
+
+fn home_projects(cx: &Context<'_>) -> Projects {
+    cx.home_vault().map(|home| Projects::load(&home)).unwrap_or_default()
+}
+
+fn own_name(repo: &Repo) -> String {
+    Identity::name_for(&repo.main_root, &repo.remotes().unwrap_or_default())
+}
+
+fn known_file(cx: &Context<'_>, name: &str) -> Option<PathBuf> {
+    Some(
+        cx.environment
+            .data_folder()
+            .ok()?
+            .join("cited")
+            .join(hash::short(fold(name).as_bytes(), 24)),
+    )
+}
+
+/// The current checkout if it is that project's, else the vault's own, else one seen before.
+pub fn find(cx: &Context<'_>, vault: &Vault, name: &str, depth: Depth) -> Option<Found> {
+    let projects = home_projects(cx);
+    let namesakes = projects.named(name).len();
+    let is_it = |repo: &Repo| {
+        let goes_by_remote = namesakes == 0 || vault.root().starts_with(&repo.root);
+        projects.of_repo(repo).is_some_and(|project| project.is_called(name))
+            || goes_by_remote && fold(&own_name(repo)) == fold(name)
+    };
+    let found = |is_here| move |repo| Found { repo, is_here, is_doubtful: namesakes > 1 };
+    let at = |file: PathBuf| {
+        let root = state::load::<Known>(&file).ok()??.main_root;
+        around(&root).filter(|repo| repo.root == root).filter(is_it)
+    };
+    let by_hooks = || {
+        let marks = disk::list(&cx.environment.data_folder().ok()?.join("checkouts"));
+        marks.into_iter().filter(|_| depth == Depth::Thorough).find_map(at)
+    };
+    let here = [&cx.environment.folder, vault.root()].into_iter().filter_map(around).find(is_it);
+    let result = here
+        .map(found(true))
+        .or_else(|| known_file(cx, name).and_then(at).or_else(by_hooks).map(found(false)))?;
+    remember(cx, name, &result.repo);
+    Some(result)
+}
+
+/// Lets citations be checked from outside the repository. If it fails, they are unavailable there.
+fn remember(cx: &Context<'_>, name: &str, repo: &Repo) {
+    let is_known = |file: &PathBuf| {
+        state::load::<Known>(file)
+            .is_ok_and(|known| known.is_some_and(|known| known.main_root == repo.main_root))
+    };
+    if let Some(file) = known_file(cx, name).filter(|file| !is_known(file)) {
+        let _ = state::jot(&file, &Known { main_root: repo.main_root.clone() });
+    }
+}
+
+/// What notes of `vault` call the project of `repo`. A team's vault uses the remote's name, since
+/// each member has a page of their own.
+pub fn name_of(cx: &Context<'_>, vault: &Vault, repo: &Repo) -> String {
+    let projects = home_projects(cx);
+    let project = projects.of_repo(repo).filter(|_| !vault.root().starts_with(&repo.root));
+    let name = project.map_or_else(
+        || own_name(repo),
+        |project| {
+            let page = project.main();
+            let is_plain = path::is_portable(&page.title) && !page.title.contains(['/', ' ']);
+            if is_plain { projects.name_of(page) } else { &page.id }.to_owned()
+        },
+    );
+    remember(cx, &name, repo);
+    name
+}
+
+pub fn is_private(cx: &Context<'_>, repo: &Repo) -> bool {
+    cx.home_vault().is_ok_and(|home| {
+        Policy::of(&home, &Projects::load(&home), Some(&Identity::of(repo))).private
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// For a hook: only the cited file is read.
+    Glance,
+    /// Text that has gone is also sought in other files.
+    Thorough,
+}

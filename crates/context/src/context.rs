@@ -1,0 +1,246 @@
+//! What an operation is given: the environment, the device's settings and a way to the vault.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use rutter_core::reference::Root;
+use rutter_core::text::one_line;
+use rutter_vault::device::Config;
+use rutter_vault::git::Repo;
+use rutter_vault::write::Door;
+use rutter_vault::{Vault, git, settings};
+
+use crate::environment::{Environment, PATIENCE};
+use crate::error::Error;
+
+/// Names the current repository's vault while this device has no name for it.
+const PROJECT_ALIAS: &str = "project";
+
+/// The operation changes no vault.
+pub struct Read;
+
+/// The operation may open the write door.
+pub struct Publish;
+
+pub struct Context<'a> {
+    pub environment: &'a Environment,
+    pub config: Config,
+}
+
+/// A [`Context`] with the rights that `Access` names.
+pub struct Cx<'a, Access>(Context<'a>, PhantomData<Access>);
+
+impl<'a, Access> Cx<'a, Access> {
+    pub fn new(environment: &'a Environment) -> Result<Self, Error> {
+        let config = Config::load(&environment.config_file()?)?;
+        Ok(Self(Context { environment, config }, PhantomData))
+    }
+}
+
+impl<'a, Access> Deref for Cx<'a, Access> {
+    type Target = Context<'a>;
+
+    fn deref(&self) -> &Context<'a> {
+        &self.0
+    }
+}
+
+impl Cx<'_, Publish> {
+    pub fn door<'v>(&self, vault: &'v Vault, patience: Duration) -> Result<Door<'v>, Error> {
+        if self.environment.is_worker() {
+            return Err(Error::refused("worker", "a worker of `work run` cannot write to a vault"));
+        }
+        Ok(Door::open(vault, &self.state_folder(vault)?, patience)?)
+    }
+}
+
+impl Context<'_> {
+    /// The vault that was named, else the one around the current folder, else the home vault,
+    /// else the current folder.
+    pub fn vault(&self) -> Result<Vault, Error> {
+        let here = &self.environment.folder;
+        match self.environment.named_vault().or_else(|| Vault::around(here).map(PathBuf::from)) {
+            Some(folder) => Ok(Vault::open(&folder)?),
+            None if self.config.home.is_some() => self.home_vault(),
+            None => Ok(Vault::open(here)?),
+        }
+    }
+
+    /// Whether [`vault`](Self::vault) is the home vault only because no other was found.
+    pub fn falls_back_to_home(&self) -> bool {
+        self.config.home.is_some() && self.is_outside_any_vault()
+    }
+
+    fn is_outside_any_vault(&self) -> bool {
+        self.environment.named_vault().is_none()
+            && Vault::around(&self.environment.folder).is_none()
+    }
+
+    /// Where sessions are recorded: the vault that was named, else the home vault. Never the one
+    /// around the current folder, which may be a stranger's.
+    pub fn home_folder(&self) -> Result<PathBuf, Error> {
+        self.environment.named_vault().map_or_else(|| self.configured_home(), Ok)
+    }
+
+    fn configured_home(&self) -> Result<PathBuf, Error> {
+        self.config.home_path().map(|path| self.environment.absolute(path)).ok_or_else(|| {
+            Error::failure("no-home-vault", "there is no home vault yet")
+                .hint("make one with `rutter init ~/vault --yes`")
+        })
+    }
+
+    pub fn home_vault(&self) -> Result<Vault, Error> {
+        self.recording_vault(self.environment.named_vault().as_deref())
+    }
+
+    /// `None` only if there is none; one that cannot be read is an error.
+    pub fn home_vault_if_any(&self) -> Result<Option<Vault>, Error> {
+        self.home_folder().is_ok().then(|| self.home_vault()).transpose()
+    }
+
+    /// The vault that a hook was given, else the device's home vault.
+    pub fn recording_vault(&self, named: Option<&Path>) -> Result<Vault, Error> {
+        if let Some(folder) = named {
+            return Ok(Vault::open(folder)?);
+        }
+        let vault = Vault::open(&self.configured_home()?)?;
+        // An unmounted drive leaves an empty folder behind.
+        if vault.settings().is_none() {
+            let message =
+                format!("the home vault {} has lost its rutter.toml", vault.root().display());
+            return Err(Error::failure("vault-missing", message)
+                .hint("mount its drive, or restore the file from git"));
+        }
+        Ok(vault)
+    }
+
+    /// The team's vault for the current folder: the repository's `context/`, or a vault in the
+    /// repository around the folder. It may be a stranger's.
+    pub fn project_vault_folder(&self) -> Option<PathBuf> {
+        let here = &self.environment.folder;
+        let checkout = git::checkout_around(here)?;
+        let around = Vault::around(here)
+            .filter(|root| root.starts_with(checkout) && root.join(settings::FILE_NAME).exists());
+        let folder =
+            dunce::canonicalize(Vault::of_project(here).or(around.map(PathBuf::from))?).ok()?;
+        let is_home = |home: Result<PathBuf, Error>| {
+            home.is_ok_and(|home| dunce::canonicalize(home).is_ok_and(|home| home == folder))
+        };
+        (!is_home(self.home_folder()) && !is_home(self.configured_home())).then_some(folder)
+    }
+
+    /// The checkout that holds `folder`. A home folder that is kept in git, for its dotfiles, is none.
+    pub fn checkout_around<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
+        git::checkout_around(folder)
+            .filter(|root| !self.environment.home().is_ok_and(|home| home == *root))
+    }
+
+    /// The checkout around the current folder, unless it is a vault's own.
+    pub fn code_checkout(&self) -> Option<&Path> {
+        let root = self.checkout_around(&self.environment.folder);
+        root.filter(|root| !root.join(settings::FILE_NAME).exists())
+    }
+
+    pub fn is_project_vault(&self, vault: &Vault) -> bool {
+        self.project_vault_folder().is_some_and(|folder| folder == vault.root())
+    }
+
+    /// Whether sessions are recorded in `vault` when none is named.
+    pub fn is_home(&self, vault: &Vault) -> bool {
+        self.configured_home()
+            .is_ok_and(|home| dunce::canonicalize(home).is_ok_and(|home| home == vault.root()))
+    }
+
+    /// How references name `vault` when it is not the one in use.
+    pub fn root_of(&self, vault: &Vault) -> Root {
+        Root::Vault(self.config.known(vault.root()).map_or(PROJECT_ALIAS, |(name, _)| name).into())
+    }
+
+    /// The vault that a reference's root names.
+    pub fn vault_at(&self, root: &Root) -> Result<Vault, Error> {
+        let name = match root {
+            Root::ThisVault => return self.vault(),
+            Root::Vault(name) => name,
+            _ => return Err(Error::usage(format!("`{root}` is not a vault"))),
+        };
+        let known =
+            self.config.vaults.get(name).map(|known| self.environment.absolute(&known.path));
+        let folder =
+            known.or_else(|| self.project_vault_folder().filter(|_| name == PROJECT_ALIAS));
+        Ok(Vault::open(&folder.ok_or_else(|| {
+            let names = self.config.vaults.keys().cloned().collect::<Vec<_>>().join(", ");
+            Error::failure("not-found", format!("this device knows no vault `{name}`"))
+                .hint(format!("it knows: {names}"))
+        })?)?)
+    }
+
+    /// [`vault`](Self::vault), for a command that changes it: never just any current folder.
+    pub fn vault_of_ours(&self) -> Result<Vault, Error> {
+        if self.is_outside_any_vault() { self.home_vault() } else { self.vault() }
+    }
+
+    /// Who a receipt names.
+    pub fn actor(&self) -> &'static str {
+        if self.environment.is_agent() { "agent" } else { "user" }
+    }
+
+    /// The project vault, if hooks may inject from it.
+    pub fn trusted_project_vault(&self) -> Result<Option<Vault>, Error> {
+        let folder = self.project_vault_folder().filter(|folder| self.trusts(folder));
+        Ok(folder.map(|folder| Vault::open(&folder)).transpose()?)
+    }
+
+    /// Trust in a repository's vault holds in each of its worktrees.
+    pub fn trusts(&self, root: &Path) -> bool {
+        let listed = |root: &Path| self.config.known(root).is_some_and(|(_, known)| known.trusted);
+        listed(root) || in_main_checkout(root).is_some_and(|root| listed(&root))
+    }
+
+    /// This device's own folder for `vault`.
+    pub fn state_folder(&self, vault: &Vault) -> Result<PathBuf, Error> {
+        Ok(self.environment.data_folder()?.join("vaults").join(vault.key()))
+    }
+
+    pub fn today(&self) -> Date {
+        self.now().to_zoned_datetime(TimeZone::system()).date()
+    }
+
+    pub fn is_trusted(&self, vault: &Vault) -> bool {
+        self.trusts(vault.root())
+    }
+
+    /// Whether the vault's settings and citations may reach outside it. Naming it counts as trust.
+    pub fn relies_on(&self, vault: &Vault) -> bool {
+        let named =
+            self.environment.named_vault().and_then(|folder| dunce::canonicalize(folder).ok());
+        named.is_some_and(|folder| folder == vault.root()) || self.is_trusted(vault)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.environment.clock)()
+    }
+
+    pub fn machine(&self) -> String {
+        one_line(
+            &self
+                .config
+                .machine
+                .clone()
+                .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
+        )
+    }
+}
+
+/// If `folder` lies in a worktree, the same folder in the repository's main checkout.
+pub fn in_main_checkout(folder: &Path) -> Option<PathBuf> {
+    let checkout =
+        git::checkout_around(folder).filter(|checkout| checkout.join(".git").is_file())?;
+    let repo =
+        Repo::discover(checkout, Instant::now() + PATIENCE).filter(Repo::is_listed_worktree)?;
+    Some(repo.main_root.join(folder.strip_prefix(checkout).ok()?).components().collect())
+}

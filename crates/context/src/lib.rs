@@ -1,0 +1,35 @@
+//! What every operation is given: who calls it, what that caller may read, and a view of the vault.
+//! It never knows transcripts, indexes or proposals.
+
+mod access;
+pub mod background;
+pub mod checkouts;
+mod context;
+mod environment;
+mod error;
+pub mod hook_log;
+pub mod kinds;
+pub mod operation;
+pub mod period;
+mod policy;
+pub mod project;
+mod screen;
+pub mod state;
+pub mod view;
+
+pub use access::{Reader, Standpoint};
+pub use background::{QUEUE_TIME, Queue};
+pub use checkouts::{Depth, Found};
+pub use context::{Context, Cx, Publish, Read, in_main_checkout};
+pub use environment::{Environment, PATIENCE, Progress, Unit};
+pub use error::{Error, Exit};
+pub use hook_log::log_failure;
+pub use kinds::{
+    GLOSSARY, INDEX, MAP_TYPES, asks_for_privacy, is_charter, is_map, is_record, is_reserved,
+    is_withheld,
+};
+pub use operation::{Answer, Op, Operation, Reply, Skipped, beyond_limit, one_or_many, pick};
+pub use policy::Policy;
+pub use project::{Identity, Page, Project, Projects};
+pub use screen::{BAD, CAUTION, FAINT, GOOD, MATCH, PLACE, STRONG, Screen};
+pub use view::{Content, Entity, Graph, Links, Pending, Reading, View};

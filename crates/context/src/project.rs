@@ -1,0 +1,341 @@
+//! Projects, and their pages in a vault. A project is known by its remote, else by its root
+//! commit; never by its folder, so worktrees are one project and two folders named `api` are two.
+
+use std::path::Path;
+use std::time::Instant;
+
+use rutter_core::frontmatter::{Frontmatter, quote, quote_list};
+use rutter_core::note::Note;
+use rutter_core::plan::{Change, Plan};
+use rutter_core::text::{LineSpan, Lines, fold, one_line, without_comments};
+use rutter_core::{hash, path, remote};
+use rutter_index::read_note;
+use rutter_vault::git::Repo;
+use rutter_vault::settings::Role;
+use rutter_vault::{Vault, disk, git};
+use serde::{Deserialize, Serialize};
+
+use crate::environment::PATIENCE;
+
+const ID_LENGTH: usize = 10;
+const SHORTEST_COMMIT: usize = 7;
+
+/// What git says about which project a checkout is.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Identity {
+    pub name: String,
+    /// Normalised, `origin` first. `None` if git did not answer in time.
+    pub remotes: Option<Vec<String>>,
+    pub root_commits: Vec<String>,
+}
+
+impl Identity {
+    pub fn of(repo: &Repo) -> Self {
+        // The remotes first, since finding root commits may take all the time there is.
+        let named = Self::of_lost(&repo.main_root, repo.remotes());
+        Self { root_commits: repo.root_commits(), ..named }
+    }
+
+    /// Of the checkout that holds `folder`. If git refuses to read it, its remotes are unknown.
+    pub fn around(folder: &Path) -> Option<Self> {
+        let root = git::checkout_around(folder)?;
+        let repo = Repo::discover(root, Instant::now() + PATIENCE);
+        Some(repo.map_or_else(|| Self::of_lost(root, None), |repo| Self::of(&repo)))
+    }
+
+    /// From what was noted of a checkout that is no longer there.
+    pub fn of_lost(folder: &Path, remotes: Option<Vec<String>>) -> Self {
+        let name = Self::name_for(folder, remotes.as_deref().unwrap_or_default());
+        Self { name, remotes, root_commits: Vec::new() }
+    }
+
+    pub fn name_for(folder: &Path, remotes: &[String]) -> String {
+        let folder = folder.file_name().unwrap_or_default().to_string_lossy();
+        let name = remotes.first().map_or(folder.as_ref(), |remote| path::file_name(remote));
+        one_line(&name.replace(|c| "[]#<>`*".contains(c), " "))
+    }
+
+    /// Other remotes, such as a template's `upstream`, may be shared by unrelated projects.
+    fn remote(&self) -> Option<&String> {
+        self.remotes.as_ref()?.first()
+    }
+
+    /// A repository with neither a remote nor a commit cannot be recognised again.
+    pub fn is_recognisable(&self) -> bool {
+        self.remote().is_some() || !self.root_commits.is_empty()
+    }
+}
+
+#[derive(Debug)]
+pub struct Page {
+    pub path: String,
+    pub id: String,
+    pub title: String,
+    pub private: bool,
+    pub note: Note,
+    text: String,
+    pub remotes: Vec<String>,
+    root_commits: Vec<String>,
+}
+
+impl Page {
+    fn read(vault: &Vault, path: String) -> Option<Self> {
+        let text = read_note(&vault.locate(&path).ok()?).ok()?;
+        let note = Note::parse(&path, &text);
+        let fields = &note.frontmatter;
+        let remotes: Vec<String> =
+            fields.list("remotes").iter().map(|url| remote::normalise(url)).collect();
+        let root_commits = fields.list("root_commits");
+        let is_page = fields.text("type").is_some_and(|kind| fold(&kind) == "project")
+            || !remotes.is_empty()
+            || !root_commits.is_empty();
+        let id = fields.text("id").unwrap_or_else(|| path::stem(&path).to_owned());
+        is_page.then(|| Self {
+            id,
+            title: note.title(&path),
+            private: vault.is_private(&path),
+            path,
+            note,
+            text,
+            remotes,
+            root_commits,
+        })
+    }
+
+    /// The text under a heading, or else in the field of that name.
+    pub fn part(&self, heading: &str, field: &str) -> Vec<String> {
+        let lines = Lines::new(&self.text);
+        let section =
+            self.note.section(heading).filter(|found| found.section.end > found.section.start);
+        let text = section.map(|found| {
+            without_comments(lines.text(LineSpan::new(found.section.start + 1, found.section.end)))
+        });
+        let written: Vec<String> = text
+            .iter()
+            .flat_map(|text| text.lines())
+            .filter(|line| !line.trim().is_empty())
+            .map(str::to_owned)
+            .collect();
+        if written.is_empty() { self.note.frontmatter.list(field) } else { written }
+    }
+
+    /// Folded. Unlike its title, none of these can be another project's.
+    pub fn sure_names(&self) -> Vec<String> {
+        let names = [self.id.as_str(), path::stem(&self.path)].into_iter();
+        names.chain(self.remotes.iter().map(String::as_str)).map(fold).collect()
+    }
+
+    /// What a checkout of this project would say of itself.
+    pub fn identity(&self) -> Identity {
+        let (remotes, root_commits) = (Some(self.remotes.clone()), self.root_commits.clone());
+        Identity { name: self.title.clone(), remotes, root_commits }
+    }
+
+    /// The vault folder in which the project's notes and charters lie.
+    pub fn area(&self) -> Option<String> {
+        path::inside(&self.note.frontmatter.text("area")?).filter(|area| !area.is_empty())
+    }
+
+    fn has_root(&self, roots: &[String]) -> bool {
+        let same = |ours: &String, theirs: &String| {
+            ours.len().min(theirs.len()) >= SHORTEST_COMMIT
+                && (theirs.starts_with(ours) || ours.starts_with(theirs))
+        };
+        self.root_commits.iter().any(|ours| roots.iter().any(|theirs| same(ours, theirs)))
+    }
+
+    /// A shared history joins two checkouts unless each has a hosted remote of its own, as a fork
+    /// or a copy of a template does.
+    fn is_known_by(&self, remotes: &[String], roots: &[String]) -> bool {
+        let is_hosted = |remotes: &[String]| remotes.iter().any(|remote| !remote::is_local(remote));
+        self.remotes.iter().any(|remote| remotes.contains(remote))
+            || self.has_root(roots) && !(is_hosted(&self.remotes) && is_hosted(remotes))
+    }
+}
+
+/// Every project page of a vault, private ones included.
+#[derive(Default)]
+pub struct Projects(Vec<Page>);
+
+/// The pages of one project: two machines that first meet it offline each write one.
+pub struct Project<'a> {
+    /// Never empty.
+    pub pages: Vec<&'a Page>,
+}
+
+impl Projects {
+    pub fn load(vault: &Vault) -> Self {
+        let mut folders =
+            vec![folder(vault, Role::Projects, true), folder(vault, Role::Projects, false)];
+        let mut pages = Vec::new();
+        while let Some(folder) = folders.pop() {
+            for location in
+                vault.locate(&folder).map(|location| disk::list(&location)).unwrap_or_default()
+            {
+                let path = format!(
+                    "{folder}/{}",
+                    location.file_name().unwrap_or_default().to_string_lossy()
+                );
+                if path::is_markdown(&path) {
+                    pages.extend(Page::read(vault, path));
+                } else if location.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+                    folders.push(path);
+                }
+            }
+        }
+        // The second version that a sync keeps of a page comes after the page itself.
+        pages.sort_by_key(|page| path::conflict_original(&page.path).is_some());
+        Self(pages)
+    }
+
+    /// Finding root commits reads the whole history, so that is left until the remote has failed.
+    pub fn of_repo(&self, repo: &Repo) -> Option<Project<'_>> {
+        let remotes: Vec<String> = repo.remotes().into_iter().flatten().take(1).collect();
+        self.gather(|page| page.is_known_by(&remotes, &[])).or_else(|| {
+            let roots = if self.0.is_empty() { Vec::new() } else { repo.root_commits() };
+            self.gather(|page| page.is_known_by(&remotes, &roots))
+        })
+    }
+
+    pub fn of_identity(&self, identity: &Identity) -> Option<Project<'_>> {
+        let remotes = Vec::from_iter(identity.remote().cloned());
+        self.gather(|page| page.is_known_by(&remotes, &[]))
+            .or_else(|| self.gather(|page| page.is_known_by(&remotes, &identity.root_commits)))
+    }
+
+    /// The projects that `name` can mean, by id, file name, title or remote.
+    pub fn named(&self, name: &str) -> Vec<Project<'_>> {
+        let mut projects: Vec<Project<'_>> = Vec::new();
+        for page in self.0.iter().filter(|page| Project { pages: vec![page] }.is_called(name)) {
+            if !projects
+                .iter()
+                .any(|project| project.pages.iter().any(|known| known.path == page.path))
+            {
+                projects.extend(self.gather(|other| other.path == page.path));
+            }
+        }
+        projects
+    }
+
+    /// A page's title, or its id if the title could mean another project too.
+    pub fn name_of<'a>(&self, page: &'a Page) -> &'a str {
+        if self.named(&page.title).len() == 1 { &page.title } else { &page.id }
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.0.iter()
+    }
+
+    pub fn with_id(&self, id: &str) -> Option<&Page> {
+        self.0.iter().find(|page| page.id == id)
+    }
+
+    /// A page with the history of `repo` but another remote: its origin, or itself before a rename.
+    pub fn relative_of(&self, repo: &Repo) -> Option<&Page> {
+        let roots = if self.0.is_empty() { Vec::new() } else { repo.root_commits() };
+        self.0.iter().find(|page| !page.private && page.has_root(&roots))
+    }
+
+    pub fn titles(&self) -> Vec<&str> {
+        self.0.iter().filter(|page| !page.private).map(|page| page.title.as_str()).collect()
+    }
+
+    /// Whether a private page shares this history, as with a local clone of a private repository.
+    /// A checkout whose history git did not give may be any project that only its history names.
+    pub fn has_private_history(&self, identity: &Identity) -> bool {
+        let may_be = |page: &Page| !identity.is_recognisable() && page.remotes.is_empty();
+        self.0
+            .iter()
+            .any(|page| page.private && (page.has_root(&identity.root_commits) || may_be(page)))
+    }
+
+    /// The pages that `matches`, and those that share an id or an alias with one of them.
+    fn gather(&self, matches: impl Fn(&Page) -> bool) -> Option<Project<'_>> {
+        let (mut pages, others): (Vec<&Page>, Vec<&Page>) =
+            self.0.iter().partition(|page| matches(page));
+        let twins = others.into_iter().filter(|other| {
+            pages.iter().any(|page| {
+                page.id == other.id || other.is_known_by(&page.remotes, &page.root_commits)
+            })
+        });
+        let twins: Vec<&Page> = twins.collect();
+        pages.extend(twins);
+        (!pages.is_empty()).then_some(Project { pages })
+    }
+}
+
+impl Project<'_> {
+    pub fn main(&self) -> &Page {
+        self.pages[0]
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.pages.iter().any(|page| page.private)
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        let names =
+            |page: &&Page| [fold(&page.id), fold(path::stem(&page.path)), fold(&page.title)];
+        self.pages.iter().flat_map(names).any(|known| known == fold(name))
+            || self.pages.iter().any(|page| page.remotes.contains(&remote::normalise(name)))
+    }
+
+    /// Once a repository has a remote, its page names it, so that shallow clones find the page too.
+    pub fn learn_remote(&self, vault: &Vault, identity: &Identity, plan: &mut Plan) -> Option<()> {
+        let remote = identity.remote().filter(|remote| {
+            !remote::is_local(remote) && self.pages.iter().all(|page| page.remotes.is_empty())
+        })?;
+        let bytes = disk::read(&vault.locate(&self.main().path).ok()?).ok()??;
+        let (range, text) = Frontmatter::fill(
+            std::str::from_utf8(&bytes).ok()?,
+            "remotes",
+            &quote_list([remote.as_str()]),
+        )?;
+        plan.push(
+            &self.main().path,
+            Change::Splice { expected: hash::sha256(&bytes), range, text },
+        );
+        Some(())
+    }
+}
+
+/// The folder of `role`, or its counterpart inside `private/`.
+pub fn folder(vault: &Vault, role: Role, private: bool) -> String {
+    if private {
+        format!("{}/{}", vault.folder(Role::Private), vault.folder(role))
+    } else {
+        // In a plain folder, `notes` beside `Notes` would be one folder on some systems.
+        let folders =
+            if vault.settings().is_none() { disk::list(vault.root()) } else { Vec::new() };
+        let mut names = folders
+            .iter()
+            .filter(|folder| folder.is_dir())
+            .filter_map(|folder| folder.file_name()?.to_str());
+        names
+            .find(|name| role == Role::Notes && name.eq_ignore_ascii_case(vault.folder(role)))
+            .unwrap_or(vault.folder(role))
+            .to_owned()
+    }
+}
+
+/// Adds a new project's page to `plan`, and gives the project's id.
+pub fn create(vault: &Vault, identity: &Identity, private: bool, plan: &mut Plan) -> String {
+    let id = disk::random_id(ID_LENGTH);
+    let text = format!(
+        include_str!("project-page.md"),
+        id = quote(&id),
+        remotes = quote_list(identity.remote().map(String::as_str)),
+        root_commits = quote_list(identity.root_commits.iter().map(String::as_str)),
+        name = identity.name,
+    );
+    // The random suffix keeps two offline clones from writing the same file.
+    let stem = path::portable_stem(&identity.name, rutter_core::text::slice(&id, 0..4));
+    plan.create(format!("{}/{stem}.md", folder(vault, Role::Projects, private)), text);
+    id
+}
+
+/// Comes first in a plan that writes private files, so that git never sees them.
+pub fn shield_private(vault: &Vault, plan: &mut Plan) {
+    let rule = Change::Append { heading: String::new(), line: "*".into() };
+    plan.push(format!("{}/.gitignore", vault.folder(Role::Private)), rule);
+}

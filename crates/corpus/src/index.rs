@@ -1,0 +1,230 @@
+//! `index`: does now, and waits for, what searches would otherwise do as they go.
+
+use std::time::{Duration, Instant};
+
+use rutter_context::{Context, Cx, Error, Op, Read, Reply, Screen, Skipped, Unit};
+use rutter_core::text::count;
+use rutter_encoder::Model;
+use rutter_vault::disk::Lock;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::history::{History, Key, Pending, Place};
+use crate::sources::{Coverage, Embedding, Library, Models, Pace, Refreshed, Shelf};
+use crate::{history, sources};
+
+/// A later search starts another background process if work remains.
+const BACKGROUND_TIME: Duration = Duration::from_secs(30 * 60);
+
+/// Bring the index up to date, and wait for the embeddings
+///
+/// You never have to run this: a search first picks up what changed, and embeddings fill in from
+/// a background process. It covers past sessions too, and the current repository's commits and
+/// documents. An interrupted run carries on where it stopped.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Index {
+    /// Index the words only; use no model
+    #[arg(long)]
+    keyword: bool,
+    /// Read every note again; embeddings of unchanged text are kept
+    #[arg(long)]
+    rebuild: bool,
+    #[arg(long, hide = true)]
+    #[serde(skip)]
+    background: Option<Background>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Background {
+    All,
+    Archive,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Indexed {
+    notes: usize,
+    /// Notes added, edited or removed.
+    changed: usize,
+    /// Files of the archive, which is indexed with the home vault.
+    digests: usize,
+    /// The current repository's Markdown files.
+    documents: usize,
+    /// The current repository's.
+    commits: usize,
+    skipped: Vec<Skipped>,
+    /// Absent with `--keyword`, or without a model.
+    embeddings: Option<Coverage>,
+    degraded: Option<String>,
+}
+
+impl Op for Index {
+    const NAME: &'static str = "index";
+    type Access = Read;
+    type Reply = Indexed;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Indexed, Error> {
+        let mut library = Library::open(cx)?;
+        // Whoever indexes some other folder should not wait for years of sessions.
+        let has_history = library.has_history(cx);
+        if has_history {
+            library = library.with_documents(cx)?;
+        }
+        if self.background.is_some() || has_history {
+            library = library.with_archive(cx)?;
+        }
+        match self.background {
+            Some(Background::Archive) => library = library.only_archive(),
+            Some(Background::All) => {}
+            None => library.discard(self.rebuild, Duration::MAX)?,
+        }
+        let shelves = library.refresh(cx, Pace::Exhaustive)?;
+        let mut faults = library.faults.clone();
+        let commits = match has_history && self.background != Some(Background::Archive) {
+            true => self.index_history(cx).unwrap_or_else(|error| {
+                faults.push(format!("turns or commits are not indexed: {error}"));
+                0
+            }),
+            false => 0,
+        };
+        let embeddings = if self.keyword {
+            None
+        } else if self.background.is_some() {
+            fill_in_background(cx, &library, &shelves)?
+        } else {
+            let model = Models::of(cx).embedder(true);
+            let is_local = model.as_ref().is_ok_and(|model| model.endpoint().is_none());
+            match model.and_then(|model| fill_now(cx, &library, &shelves, model)) {
+                Ok(coverage) => Some(coverage),
+                Err(error) if is_local => return Err(error),
+                Err(error) => {
+                    faults.push(format!("indexed by keyword only: {error}"));
+                    None
+                }
+            }
+        };
+        let skipped = shelves.iter().zip(&library.shelves).flat_map(|(fresh, shelf)| {
+            let unlisted =
+                fresh.skipped.iter().map(|left| (left.path.as_str(), left.reason.as_str()));
+            unlisted.chain(fresh.snapshot.skipped()).map(|(path, reason)| Skipped {
+                path: format!("{}{path}", shelf.root),
+                reason: reason.into(),
+            })
+        });
+        let of_kind = |is_it: fn(&Shelf) -> bool| {
+            let all = shelves.iter().zip(&library.shelves);
+            all.filter(move |(_, shelf)| is_it(shelf)).map(|(fresh, _)| fresh)
+        };
+        let files = |is_it| of_kind(is_it).map(|fresh| fresh.snapshot.notes().count()).sum();
+        let is_notes = |shelf: &Shelf| !shelf.is_archive() && !shelf.is_documents();
+        Ok(Indexed {
+            notes: files(is_notes),
+            changed: of_kind(is_notes).map(|fresh| fresh.changed).sum(),
+            digests: files(Shelf::is_archive),
+            documents: files(Shelf::is_documents),
+            commits,
+            skipped: skipped.collect(),
+            embeddings,
+            degraded: (!faults.is_empty()).then(|| faults.join("; ")),
+        })
+    }
+}
+
+impl Index {
+    /// Gives the number of commits.
+    fn index_history(&self, cx: &Context<'_>) -> Result<usize, Error> {
+        let (place, repo) = Place::of_caller(cx)?;
+        let patience = if self.background.is_some() { Duration::ZERO } else { Duration::MAX };
+        history::discard(cx, &place, self.rebuild, patience)?;
+        history::index_sessions(cx, patience)?;
+        if let Some(repo) = &repo {
+            history::index_commits(cx, &place, repo, Pending::All, patience)?;
+        }
+        Ok(History::of_commits(cx, &place)?.count(&Key::Commit))
+    }
+}
+
+fn fill_now(
+    cx: &Context<'_>,
+    library: &Library,
+    shelves: &[Refreshed],
+    model: Model,
+) -> Result<Coverage, Error> {
+    let _lock = Lock::acquire(&library.embedding_lock(), Duration::MAX)?;
+    let report =
+        |done: usize, total| cx.environment.report("Embedding passages", Unit::Items, done, total);
+    let coverage = fill(library, shelves, model, |done, total| {
+        report(done, total);
+        true
+    })?;
+    report(coverage.passages, coverage.passages);
+    Ok(coverage)
+}
+
+/// Uses half the cores, downloads nothing, and gives way to a `rutter index` in the foreground.
+fn fill_in_background(
+    cx: &Context<'_>,
+    library: &Library,
+    shelves: &[Refreshed],
+) -> Result<Option<Coverage>, Error> {
+    let (Some(_lock), Some(model)) = (
+        sources::background_lock(cx, Duration::from_millis(100))?,
+        Models::of(cx).available_embedder()?,
+    ) else {
+        return Ok(None);
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(rayon::current_num_threads().div_ceil(2))
+        .build();
+    let started = Instant::now();
+    let carry_on = |_, _| {
+        started.elapsed() < BACKGROUND_TIME
+            && library.vault.root().exists()
+            && !Lock::is_held(&library.embedding_lock())
+    };
+    pool.map_err(|error| Error::failure("io", error))?
+        .install(|| fill(library, shelves, model, carry_on))
+        .map(Some)
+}
+
+fn fill(
+    library: &Library,
+    shelves: &[Refreshed],
+    model: Model,
+    carry_on: impl Fn(usize, usize) -> bool,
+) -> Result<Coverage, Error> {
+    let mut embedding = Embedding::open(library, model)?;
+    embedding.settle(shelves, true)?;
+    let notes = library.by_priority(shelves);
+    let before = Coverage::of(notes.iter().copied(), &embedding.caches);
+    embedding.store(embedding.missing(notes.iter().copied()), |done| {
+        carry_on(before.embedded + done, before.passages)
+    })?;
+    embedding.settle(shelves, true)?;
+    Ok(Coverage::of(notes.into_iter(), &embedding.caches))
+}
+
+impl Reply for Indexed {
+    fn render(&self, screen: &Screen) -> String {
+        let embedded = self
+            .embeddings
+            .map(|coverage| format!(", {} embedded", count(coverage.embedded, "passage")));
+        let skipped: String =
+            self.skipped.iter().map(|skipped| skipped.line(screen, "skipped")).collect();
+        let others =
+            [(self.digests, "digest"), (self.documents, "document"), (self.commits, "commit")];
+        let others = others.into_iter().filter(|(number, _)| *number > 0);
+        let mut kinds = vec![count(self.notes, "note")];
+        kinds.extend(others.map(|(number, noun)| count(number, noun)));
+        format!(
+            "{skipped}{} indexed, {} changed{}\n",
+            rutter_core::text::listed(&kinds),
+            self.changed,
+            embedded.unwrap_or_default()
+        )
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.degraded.iter().cloned().collect()
+    }
+}

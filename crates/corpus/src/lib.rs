@@ -1,0 +1,23 @@
+//! Keeps the indexes level with what can be searched: folders of notes, sessions and commits.
+//! It never decides what to tell an agent, and never writes a vault.
+
+mod collection;
+pub mod history;
+mod index;
+pub mod sources;
+mod status;
+
+use rutter_context::Operation;
+
+pub use history::{
+    Candidate, Entry, Found, History, Key, Pending, Place, Remedy, Said, Source, Standing, Voice,
+};
+pub use sources::{Collection, Coverage, Embedding, Library, Models, Pace, Refreshed, Shelf};
+
+/// The commands of this crate.
+pub static OPERATIONS: &[Operation] = &[
+    Operation::of::<collection::Add>(),
+    Operation::of::<collection::Remove>(),
+    Operation::of::<status::Status>(),
+    Operation::of::<index::Index>(),
+];

@@ -1,0 +1,46 @@
+//! A model's vectors for each shelf, and which notes that model may be shown.
+
+use std::ops::Deref;
+
+use rutter_context::asks_for_privacy;
+use rutter_encoder::Model;
+use rutter_index::{Entry, Vectors};
+
+use super::Library;
+
+#[derive(Default)]
+pub struct Caches<'a> {
+    by_shelf: Vec<Vectors>,
+    /// Set if what is private in it must be kept from the model.
+    guarded: Option<&'a Library>,
+}
+
+impl Library {
+    pub fn caches(&self, model: &Model) -> Caches<'_> {
+        Caches {
+            by_shelf: self.shelves.iter().map(|shelf| shelf.index.vectors(model.id())).collect(),
+            guarded: (!model.may_see_private_text()).then_some(self),
+        }
+    }
+}
+
+impl Caches<'_> {
+    /// Whether a note is to have vectors. One that is not is still found by its words.
+    pub fn admits(&self, shelf: usize, entry: &Entry) -> bool {
+        self.guarded.is_none_or(|library| {
+            let shelf = &library.shelves[shelf];
+            !(shelf.is_archive()
+                || shelf.is_documents()
+                || shelf.vault.as_ref().is_some_and(|vault| vault.is_private(&entry.path))
+                || asks_for_privacy(&entry.fields))
+        })
+    }
+}
+
+impl Deref for Caches<'_> {
+    type Target = [Vectors];
+
+    fn deref(&self) -> &[Vectors] {
+        &self.by_shelf
+    }
+}

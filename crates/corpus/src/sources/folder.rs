@@ -1,0 +1,219 @@
+//! One indexed folder: a vault, a collection, a repository's documents or the archive.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use rutter_context::{Context, Error, PATIENCE, Unit};
+use rutter_core::reference::Root;
+use rutter_index::{Entry, File, Index, Snapshot};
+use rutter_sessions::Archive;
+use rutter_vault::disk::Lock;
+use rutter_vault::walk::Listing;
+use rutter_vault::{Vault, disk, walk};
+
+use super::survey::Survey;
+
+/// In a hurry, changes are taken in only up to this size; about a tenth of a second's work.
+const HURRIED_BYTES: u64 = 1 << 20;
+
+const BRIEF_WAIT: Duration = Duration::from_millis(5);
+
+pub struct Shelf {
+    pub root: Root,
+    pub folder: PathBuf,
+    pub index: Index,
+    /// If the folder is a vault.
+    pub vault: Option<Vault>,
+}
+
+/// A shelf's index, as level with its folder as it could be made.
+pub struct Refreshed {
+    pub snapshot: Snapshot,
+    pub changed: usize,
+    /// Changes not taken in, because another process is indexing or there was no time.
+    pub behind: usize,
+    pub skipped: Vec<walk::LeftOut>,
+    /// In a very large folder: how long ago the older notes were checked, if that is being done again.
+    unchecked_for: Option<Duration>,
+}
+
+impl Refreshed {
+    pub fn remark(&self) -> Option<String> {
+        let age = jiff::SignedDuration::from_secs(
+            self.unchecked_for?.as_secs().min(i32::MAX as u64) as i64,
+        );
+        Some(format!(
+            "this folder is so large that its older notes are checked in the background; an edit to one in the last {age:#} shows in a moment"
+        ))
+    }
+}
+
+/// How long the caller can wait for an index.
+#[derive(Clone, Copy)]
+pub enum Pace {
+    /// As long as the work takes, and this long for another indexer.
+    Patient(Duration),
+    /// For no lock and no large update.
+    Hurried,
+    /// As long as it takes, with a look at every file however many there are.
+    Exhaustive,
+}
+
+impl Shelf {
+    pub fn of_vault(cx: &Context<'_>, vault: Vault, root: Root) -> Result<Self, Error> {
+        Ok(Self {
+            root,
+            folder: vault.root().into(),
+            index: index_at(cx, &vault.key())?,
+            vault: Some(vault),
+        })
+    }
+
+    /// `None` until something has been archived.
+    pub fn of_archive(cx: &Context<'_>) -> Result<Option<Self>, Error> {
+        let Ok(folder) = dunce::canonicalize(Archive::of(cx)?.folder()) else { return Ok(None) };
+        Ok(Some(Self { root: Root::Session, folder, index: index_at(cx, "archive")?, vault: None }))
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.root == Root::Session
+    }
+
+    pub fn is_documents(&self) -> bool {
+        matches!(self.root, Root::Repo(_))
+    }
+
+    pub fn list(&self) -> Result<Listing, Error> {
+        Ok(self.vault.as_ref().map_or_else(|| walk::walk(&self.folder), Vault::walk)?)
+    }
+
+    /// Takes in what changed among the files that `list` gives.
+    pub fn refresh(
+        &self,
+        cx: &Context<'_>,
+        pace: Pace,
+        list: &(dyn Fn() -> Result<Listing, Error> + Sync),
+    ) -> Result<Refreshed, Error> {
+        if let Some(unchanged) = self.surveyed(cx, pace) {
+            return Ok(unchanged);
+        }
+        if let Some(snapshot) = matches!(pace, Pace::Hurried).then(|| self.for_hook()).flatten() {
+            let skipped = Vec::new();
+            return Ok(Refreshed { snapshot, changed: 0, behind: 0, skipped, unchecked_for: None });
+        }
+        let started = SystemTime::now();
+        let (listing, snapshot) = rayon::join(list, || self.index.snapshot());
+        let Listing { notes, skipped, deciders, .. } = listing?;
+        let files = files(notes);
+        let level = |snapshot, changed, behind| {
+            Ok(Refreshed { snapshot, changed, behind, skipped, unchecked_for: None })
+        };
+        let snapshot = match snapshot {
+            Some(snapshot) if snapshot.is_current(&files) => {
+                Survey::record(self.index.folder(), &self.folder, &snapshot, deciders, started);
+                return level(snapshot, 0, 0);
+            }
+            other => other.unwrap_or_default(),
+        };
+        let waiting_since = SystemTime::now();
+        let lock = match pace {
+            Pace::Patient(patience) => self.lock(patience)?,
+            Pace::Exhaustive => self.lock(Duration::MAX)?,
+            Pace::Hurried if snapshot.bytes_to_read(&files) > HURRIED_BYTES => None,
+            Pace::Hurried => self.lock(Duration::ZERO)?,
+        };
+        let Some(_lock) = lock else {
+            let behind = snapshot.behind(&files);
+            return level(snapshot, 0, behind);
+        };
+        // Another process may have indexed a later state of the folder while the lock was awaited.
+        let is_overtaken = self.index.has_changed_since(&snapshot)
+            || waiting_since.elapsed().is_ok_and(|waited| waited > BRIEF_WAIT);
+        let files = if is_overtaken { self::files(list()?.notes) } else { files };
+        let task = if self.is_archive() { "Indexing sessions" } else { "Indexing notes" };
+        let (snapshot, changed) = self
+            .index
+            .update(&files, &|done, total| cx.environment.report(task, Unit::Items, done, total))?;
+        level(snapshot, changed, 0)
+    }
+
+    /// The last commit, if it will do for a hook. That has no time to walk a large repository, where
+    /// a document that has changed is simply not quoted, and it reads no session's record.
+    fn for_hook(&self) -> Option<Snapshot> {
+        if self.is_documents() {
+            return self.index.snapshot();
+        }
+        let vault = self.vault.as_ref()?;
+        let (listing, snapshot) =
+            rayon::join(|| vault.walk_without_records(), || self.index.snapshot());
+        let (files, records) = (files(listing.ok()?.notes), vault.record_folders());
+        snapshot
+            .filter(|snapshot| snapshot.is_current_apart_from(&files, |path| is_in(&records, path)))
+    }
+
+    /// The index of a large folder that shows no sign of a change.
+    fn surveyed(&self, cx: &Context<'_>, pace: Pace) -> Option<Refreshed> {
+        // What a collection holds depends on settings that a survey does not see.
+        let may_be_brief = !matches!(pace, Pace::Exhaustive)
+            && !matches!(self.root, Root::Collection(_) | Root::Repo(_));
+        let survey = may_be_brief.then(|| Survey::load(self.index.folder(), &self.folder))??;
+        let (has_same_files, snapshot) =
+            rayon::join(|| survey.has_same_files(), || self.index.snapshot());
+        let snapshot = snapshot.filter(|snapshot| has_same_files && survey.is_of(snapshot))?;
+        // Digests are only ever replaced by renaming, which the folder's own time shows.
+        let is_edited_in_place = !self.is_archive();
+        let hurried = self.vault.as_ref().filter(|_| matches!(pace, Pace::Hurried));
+        let unwatched = hurried.map(Vault::record_folders).unwrap_or_default();
+        if is_edited_in_place && !survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path)) {
+            return None;
+        }
+        let unchecked_for = survey.overdue(&snapshot).filter(|_| is_edited_in_place);
+        let sweep = || {
+            cx.environment.detach(
+                self.vault.as_ref().map(Vault::root),
+                &["index", "--keyword", "--background=all"],
+            )
+        };
+        (unchecked_for.is_none() || sweep()).then_some(Refreshed {
+            snapshot,
+            changed: 0,
+            behind: 0,
+            skipped: Vec::new(),
+            unchecked_for,
+        })
+    }
+
+    /// Leaves no trace of removed files: the keyword index only marks them as deleted, and the
+    /// vector cache keeps some slack.
+    pub fn purge(&self, cx: &Context<'_>) -> Result<(), Error> {
+        if !self.index.folder().exists() {
+            return Ok(());
+        }
+        let _lock = self.lock(PATIENCE)?.ok_or(rutter_vault::Error::Busy)?;
+        self.index.discard()?;
+        let report =
+            |done, total| cx.environment.report("Rebuilding the index", Unit::Items, done, total);
+        let (snapshot, _) = self.index.update(&files(self.list()?.notes), &report)?;
+        Ok(self.index.keep_only_vectors(&snapshot.notes().flat_map(Entry::keys).collect())?)
+    }
+
+    /// The index holds the words of private notes, so its folder is the owner's alone.
+    pub(super) fn lock(&self, patience: Duration) -> Result<Option<Lock>, Error> {
+        disk::create_private_folder(self.index.folder())?;
+        Ok(Lock::acquire(&self.index.folder().join("update.lock"), patience)?)
+    }
+}
+
+fn is_in(folders: &[String], path: &str) -> bool {
+    folders.iter().any(|folder| rutter_core::path::is_within(path, folder))
+}
+
+pub(super) fn index_at(cx: &Context<'_>, key: &str) -> Result<Index, Error> {
+    Ok(Index::at(cx.environment.cache_folder()?.join("index").join(key)))
+}
+
+pub fn files(notes: Vec<walk::NoteFile>) -> Vec<File> {
+    let file =
+        |walk::NoteFile { path, location, size, changed }| File { path, location, size, changed };
+    notes.into_iter().map(file).collect()
+}

@@ -1,0 +1,243 @@
+//! What one search draws on: a vault, its companion, collections, the repository's documents and the
+//! archive, each folder with an index of its own.
+
+mod caches;
+mod documents;
+mod embedding;
+mod folder;
+pub mod methodology;
+mod models;
+mod survey;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rutter_context::{Context, Error};
+use rutter_core::reference::Root;
+use rutter_core::{hash, path};
+use rutter_vault::settings::{Patterns, Role};
+use rutter_vault::walk::Listing;
+use rutter_vault::{Vault, settings};
+
+pub(crate) use embedding::background_lock;
+pub use embedding::{Coverage, Embedding};
+pub use folder::{Pace, Refreshed, Shelf, files};
+pub use models::Models;
+
+pub struct Library {
+    pub vault: Vault,
+    /// The vault's own folder first.
+    pub shelves: Vec<Shelf>,
+    pub collections: Vec<Collection>,
+    /// Why a collection or the companion vault cannot be searched now.
+    pub faults: Vec<String>,
+}
+
+/// A collection outside the vault has its own shelf; one inside is a label on the vault's notes.
+pub struct Collection {
+    pub name: String,
+    pub description: Option<String>,
+    pub folder: PathBuf,
+    shelf: usize,
+    /// Its folder, from its shelf's.
+    prefix: String,
+    include: Patterns,
+    ignore: Patterns,
+}
+
+impl Collection {
+    pub fn holds(&self, shelf: usize, note: &str) -> bool {
+        let below = note.strip_prefix(&self.prefix).unwrap_or(note).trim_start_matches('/');
+        let included = self.include.is_empty() || self.include.matches(below);
+        shelf == self.shelf
+            && path::is_within(note, &self.prefix)
+            && included
+            && !self.ignore.matches(below)
+    }
+}
+
+impl Library {
+    /// Unless a vault is named, the home vault and the project's are searched together.
+    pub fn open(cx: &Context<'_>) -> Result<Self, Error> {
+        let mut library = Self::of(cx, cx.vault()?)?;
+        let team = cx.project_vault_folder().filter(|_| cx.environment.named_vault().is_none());
+        let companion = match team {
+            Some(team) if team == library.vault.root() => cx.home_vault_if_any(),
+            Some(team) if team.starts_with(library.vault.root()) => Ok(None),
+            team => team.map(|team| Ok(Vault::open(&team)?)).transpose(),
+        };
+        library.add_companion(cx, companion)?;
+        Ok(library)
+    }
+
+    /// The home vault, and the project's only if it is trusted.
+    pub fn for_hooks(cx: &Context<'_>) -> Result<Self, Error> {
+        let mut library = Self::of(cx, cx.home_vault()?)?;
+        library.add_companion(cx, cx.trusted_project_vault())?;
+        Ok(library)
+    }
+
+    pub fn with_archive(mut self, cx: &Context<'_>) -> Result<Self, Error> {
+        self.shelves.extend(Shelf::of_archive(cx)?);
+        Ok(self)
+    }
+
+    /// Without the notes, so that searching sessions does not index whatever folder one is in.
+    pub fn only_archive(mut self) -> Self {
+        if self.shelves.iter().any(Shelf::is_archive) {
+            self.shelves.retain(Shelf::is_archive);
+            self.collections.clear();
+        }
+        self
+    }
+
+    fn add_companion(
+        &mut self,
+        cx: &Context<'_>,
+        vault: Result<Option<Vault>, Error>,
+    ) -> Result<(), Error> {
+        match vault {
+            Ok(Some(vault)) => {
+                self.shelves.push(Shelf::of_vault(cx, vault.clone(), cx.root_of(&vault))?)
+            }
+            Ok(None) => {}
+            Err(error) => self.faults.push(format!("a vault is left out: {error}")),
+        }
+        Ok(())
+    }
+
+    /// One vault and its collections.
+    pub fn of(cx: &Context<'_>, vault: Vault) -> Result<Self, Error> {
+        let own = Shelf::of_vault(cx, vault.clone(), Root::ThisVault)?;
+        let shared =
+            vault.settings().map(|settings| settings.collections.clone()).unwrap_or_default();
+        let mut listed: std::collections::BTreeMap<_, _> =
+            shared.into_iter().map(|(name, one)| (name, (one, cx.is_trusted(&vault)))).collect();
+        if let Some((_, known)) = cx.config.known(vault.root()) {
+            listed.extend(
+                known.collections.clone().into_iter().map(|(name, one)| (name, (one, true))),
+            );
+        }
+        let mut library =
+            Self { vault, shelves: vec![own], collections: Vec::new(), faults: Vec::new() };
+        for (name, (collection, may_leave)) in listed {
+            if let Err(fault) = library.add(cx, &name, collection, may_leave) {
+                library.faults.push(format!("the collection `{name}` is left out: {fault}"));
+            }
+        }
+        Ok(library)
+    }
+
+    fn add(
+        &mut self,
+        cx: &Context<'_>,
+        name: &str,
+        collection: settings::Collection,
+        may_leave: bool,
+    ) -> Result<(), String> {
+        let given = if collection.folder.starts_with('~') {
+            cx.environment.absolute(&collection.folder)
+        } else {
+            self.vault.root().join(&collection.folder)
+        };
+        let folder = dunce::canonicalize(&given).ok().filter(|folder| folder.is_dir());
+        let folder = folder.ok_or_else(|| format!("its folder {} is missing", given.display()))?;
+        let patterns = |globs| Patterns::new(globs).map_err(|error| error.to_string());
+        let (include, ignore) = (patterns(&collection.include)?, patterns(&collection.ignore)?);
+        let (shelf, prefix) = match folder.strip_prefix(self.vault.root()) {
+            Ok(inside) => {
+                (0, inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+            }
+            Err(_) if !may_leave => return Err(
+                "its folder is outside the vault; `rutter trust` in the vault trusts its settings"
+                    .into(),
+            ),
+            Err(_) => {
+                let key = format!("{}-{}", self.vault.key(), hash::short(name.as_bytes(), 8));
+                let index = folder::index_at(cx, &key).map_err(|error| error.message)?;
+                self.shelves.push(Shelf {
+                    root: Root::Collection(name.into()),
+                    folder: folder.clone(),
+                    index,
+                    vault: None,
+                });
+                (self.shelves.len() - 1, String::new())
+            }
+        };
+        self.collections.push(Collection {
+            name: name.into(),
+            description: collection.description,
+            folder,
+            shelf,
+            prefix,
+            include,
+            ignore,
+        });
+        Ok(())
+    }
+
+    pub fn collection(&self, name: &str) -> Result<&Collection, Error> {
+        self.collections.iter().find(|collection| collection.name == name).ok_or_else(|| {
+            let fault = self.faults.iter().find(|fault| fault.contains(&format!("`{name}`")));
+            let names: Vec<&str> =
+                self.collections.iter().map(|collection| collection.name.as_str()).collect();
+            let hint = if names.is_empty() {
+                "add one with `rutter collection add`".into()
+            } else {
+                format!("there are: {}", names.join(", "))
+            };
+            fault.map_or_else(
+                || Error::usage(format!("there is no collection `{name}`")).hint(hint),
+                |fault| Error::failure("vault-missing", fault),
+            )
+        })
+    }
+
+    pub fn collection_of(&self, shelf: usize, note: &str) -> Option<&Collection> {
+        self.collections
+            .iter()
+            .filter(|collection| collection.holds(shelf, note))
+            .max_by_key(|collection| collection.prefix.len())
+    }
+
+    pub fn role_of(&self, shelf: usize, note: &str) -> Option<Role> {
+        self.shelves[shelf].vault.as_ref()?.role_of(note)
+    }
+
+    pub fn is_curated(&self, shelf: usize, note: &str) -> bool {
+        let shelf = &self.shelves[shelf];
+        !shelf.is_archive()
+            && !shelf.is_documents()
+            && shelf.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
+    }
+
+    pub fn list(&self, shelf: usize) -> Result<Listing, Error> {
+        let mut listing = self.shelves[shelf].list()?;
+        if matches!(self.shelves[shelf].root, Root::Collection(_)) {
+            listing.notes.retain(|note| {
+                !note.location.starts_with(self.vault.root())
+                    && self.collection_of(shelf, &note.path).is_some()
+            });
+        } else if self.shelves[shelf].is_documents() {
+            self.keep_documents(&self.shelves[shelf].folder, &mut listing);
+        }
+        Ok(listing)
+    }
+
+    /// Takes in what changed on every shelf.
+    pub fn refresh(&self, cx: &Context<'_>, pace: Pace) -> Result<Vec<Refreshed>, Error> {
+        let shelves = self.shelves.iter().enumerate();
+        shelves.map(|(number, shelf)| shelf.refresh(cx, pace, &|| self.list(number))).collect()
+    }
+
+    /// Throws away keyword indexes, so that they are rebuilt: all, or only the damaged ones.
+    pub fn discard(&self, all: bool, patience: Duration) -> Result<(), Error> {
+        for shelf in &self.shelves {
+            let _lock = shelf.lock(patience)?.ok_or(rutter_vault::Error::Busy)?;
+            if all || !shelf.index.is_sound() {
+                shelf.index.discard()?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! `status`: how fresh and how complete the index is. It changes nothing, not even the index.
+
+use rutter_context::{Cx, Error, Op, Read, Reply, STRONG, Screen, Skipped};
+use rutter_core::text::count;
+use rutter_vault::walk::LeftOut;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::sources::{Coverage, Library, Models, files};
+
+/// Say which vault is in use, and how fresh and complete its index is
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Status {
+    /// Also list the notes and folders that are ignored, and why
+    #[arg(long)]
+    ignored: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct State {
+    vault: String,
+    home: bool,
+    /// The folder that holds the index.
+    index: String,
+    notes: usize,
+    /// Notes added, edited or removed since they were indexed.
+    pending: usize,
+    model: String,
+    model_installed: bool,
+    embeddings: Coverage,
+    /// Whether a process is embedding now.
+    embedding: bool,
+    collections: Vec<CollectionState>,
+    skipped: Vec<Skipped>,
+    /// Empty unless asked for.
+    ignored: Vec<Skipped>,
+    degraded: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CollectionState {
+    name: String,
+    folder: String,
+    description: Option<String>,
+    notes: usize,
+}
+
+impl Op for Status {
+    const NAME: &'static str = "status";
+    type Access = Read;
+    type Reply = State;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<State, Error> {
+        let library = Library::open(cx)?;
+        let mut faults = library.faults.clone();
+        let model = Models::of(cx).available_embedder().unwrap_or_else(|error| {
+            faults.push(error.message);
+            None
+        });
+        let snapshots: Vec<_> = library
+            .shelves
+            .iter()
+            .map(|shelf| shelf.index.snapshot().unwrap_or_default())
+            .collect();
+        let notes = || {
+            snapshots
+                .iter()
+                .enumerate()
+                .flat_map(|(shelf, snapshot)| snapshot.notes().map(move |entry| (shelf, entry)))
+        };
+        let collections = library.collections.iter().map(|collection| CollectionState {
+            name: collection.name.clone(),
+            folder: collection.folder.display().to_string(),
+            description: collection.description.clone(),
+            notes: notes().filter(|(shelf, entry)| collection.holds(*shelf, &entry.path)).count(),
+        });
+        let mut state = State {
+            vault: library.vault.root().display().to_string(),
+            home: cx.is_home(&library.vault),
+            index: library.shelves[0].index.folder().display().to_string(),
+            notes: notes().count(),
+            model: Models::of(cx).embedder_name(),
+            model_installed: model.is_some(),
+            embeddings: Coverage::of(
+                notes(),
+                &model.map(|model| library.caches(&model)).unwrap_or_default(),
+            ),
+            embedding: library.is_embedding(cx),
+            collections: collections.collect(),
+            degraded: (!faults.is_empty()).then(|| faults.join("; ")),
+            ..State::default()
+        };
+        for (number, (shelf, snapshot)) in library.shelves.iter().zip(&snapshots).enumerate() {
+            let listing = library.list(number)?;
+            let rooted = |path: &str, reason: &str| Skipped {
+                path: format!("{}{path}", shelf.root),
+                reason: reason.into(),
+            };
+            let left_out = |LeftOut { path, reason }: &LeftOut| rooted(path, reason);
+            state.pending += snapshot.behind(&files(listing.notes));
+            state.skipped.extend(
+                listing
+                    .skipped
+                    .iter()
+                    .map(left_out)
+                    .chain(snapshot.skipped().map(|(path, reason)| rooted(path, reason))),
+            );
+            state.ignored.extend(listing.ignored.iter().filter(|_| self.ignored).map(left_out));
+        }
+        Ok(state)
+    }
+}
+
+impl Reply for State {
+    fn render(&self, screen: &Screen) -> String {
+        let freshness = match self.pending {
+            0 => "up to date".to_owned(),
+            pending => format!("{} to pick up at the next search", count(pending, "change")),
+        };
+        let Coverage { embedded, passages } = self.embeddings;
+        let filling = match (self.embeddings.missing(), self.embedding) {
+            (0, _) => " (complete)".into(),
+            (_, true) => format!(" ({}%, filling in now)", self.embeddings.percent()),
+            (_, false) => format!(
+                " ({}%; a search or `rutter index` adds the rest)",
+                self.embeddings.percent()
+            ),
+        };
+        let embeddings = match (passages, self.pending) {
+            (0, 0) => "nothing to embed".to_owned(),
+            (0, _) => "none yet; a search or `rutter index` makes them".to_owned(),
+            _ => format!("{embedded} of {}{filling}", count(passages, "passage")),
+        };
+        let mut rows = vec![
+            ("Vault", format!("{}{}", self.vault, if self.home { " (home)" } else { "" })),
+            ("Notes", format!("{} indexed, {freshness}", self.notes)),
+            ("Embeddings", embeddings),
+            (
+                "Model",
+                format!(
+                    "{}{}",
+                    self.model,
+                    if self.model_installed { "" } else { " (not on this device yet)" }
+                ),
+            ),
+            ("Index", self.index.clone()),
+        ];
+        for CollectionState { name, folder, description, notes } in &self.collections {
+            let description =
+                description.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+            rows.push((
+                "Collection",
+                format!("{name}, {} in {folder}{description}", count(*notes, "note")),
+            ));
+        }
+        let row = |(label, value): &(&str, String)| {
+            format!(
+                "{} {}\n",
+                screen.paint(STRONG, &format!("{label:<11}")),
+                rutter_core::text::printable(value)
+            )
+        };
+        let skipped = self.skipped.iter().map(|file| file.line(screen, "skipped"));
+        rows.iter()
+            .map(row)
+            .chain(skipped)
+            .chain(self.ignored.iter().map(|file| file.line(screen, "ignored")))
+            .collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.degraded.iter().cloned().collect()
+    }
+}

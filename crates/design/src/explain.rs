@@ -1,0 +1,161 @@
+//! For `why`: why a note may be believed: its evidence, its neighbours and its history.
+
+use rutter_context::{Context, Depth, Error, PLACE, Reader, Reply, STRONG, Screen, View};
+use rutter_core::finding::Finding;
+use rutter_core::reference::Root;
+use rutter_core::text::printable;
+use rutter_gate::Checker;
+use rutter_records::{ReviewState, review};
+use rutter_vault::write::Receipt;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Explanation {
+    path: String,
+    title: String,
+    fields: Map<String, Value>,
+    sources: Vec<Source>,
+    cited_by: Vec<String>,
+    links: Vec<String>,
+    backlinks: Vec<String>,
+    review: Option<ReviewState>,
+    /// Oldest first.
+    history: Vec<Event>,
+    findings: Vec<Finding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Source {
+    #[serde(rename = "ref")]
+    reference: String,
+    /// `fresh`, `moved`, `changed`, `missing` or `unavailable`.
+    state: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Event {
+    receipt: String,
+    time: String,
+    actor: String,
+    reason: String,
+}
+
+impl Explanation {
+    pub fn of(cx: &Context<'_>, view: &View, file: &str) -> Result<Self, Error> {
+        view.preload();
+        let reading = view
+            .note(file)
+            .ok_or_else(|| Error::failure("file-unreadable", format!("{file} is not a note")))?;
+        let checker = Checker::new(cx, view, Depth::Thorough);
+        let reader = Reader::new(cx, &view.vault);
+        let source = |citation: &rutter_core::citation::Citation| {
+            Some(Source {
+                reference: citation.written.clone(),
+                state: checker.evidence.judge(&citation.reference()?).word(),
+            })
+        };
+        let (mut cited_by, mut backlinks) = (Vec::new(), Vec::new());
+        for (other, reading) in view.notes().filter(|(other, _)| reader.may_read_in(view, other)) {
+            let link = reading
+                .note
+                .links
+                .iter()
+                .find(|link| checker.links.target(other, link) == Some(file));
+            backlinks.extend(link.map(|link| format!("{other}:{}", link.line)));
+            let citations = reading.citations().into_iter();
+            let of_it = citations.filter(|one| {
+                one.reference()
+                    .is_some_and(|cited| cited.root == Root::ThisVault && cited.path == file)
+            });
+            cited_by
+                .extend(of_it.map(|one| {
+                    one.row.map_or(other.to_owned(), |id| format!("{other}#fact={id}"))
+                }));
+        }
+        cited_by.dedup();
+        let mut links: Vec<String> = reading
+            .note
+            .links
+            .iter()
+            .filter_map(|link| checker.links.target(file, link))
+            .map(Into::into)
+            .collect();
+        links.sort();
+        links.dedup();
+        let receipts = Receipt::all(&view.vault)
+            .into_iter()
+            .filter(|receipt| receipt.files.iter().any(|one| one.path == file));
+        let event = |Receipt { id, time, actor, reason, .. }| Event {
+            receipt: id,
+            time: format!("{time:.0}"),
+            actor,
+            reason,
+        };
+        Ok(Self {
+            title: reading.note.title(file),
+            fields: reading.note.frontmatter.fields.clone(),
+            sources: reading.citations().iter().filter_map(source).collect(),
+            cited_by,
+            links,
+            backlinks,
+            review: review::review_state(view, file, &reading.text),
+            history: receipts.map(event).collect(),
+            findings: checker.faults(file),
+            path: file.into(),
+        })
+    }
+}
+
+impl Reply for Explanation {
+    fn render(&self, screen: &Screen) -> String {
+        let field = |(name, value): (&String, &Value)| {
+            format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), Into::into))
+        };
+        let is_shown =
+            |(name, _): &(&String, &Value)| *name != "sources" || self.sources.is_empty();
+        let parts: [(&str, Vec<String>); 8] = [
+            ("Fields", self.fields.iter().filter(is_shown).map(field).collect()),
+            (
+                "Evidence",
+                self.sources
+                    .iter()
+                    .map(|one| format!("{:<11} {}", one.state, one.reference))
+                    .collect(),
+            ),
+            ("Cited by", self.cited_by.clone()),
+            ("Links to", self.links.clone()),
+            ("Linked from", self.backlinks.clone()),
+            ("Review", self.review.iter().map(|state| state.word().into()).collect()),
+            (
+                "History",
+                self.history
+                    .iter()
+                    .map(|one| {
+                        format!("{}  {}  {}: {}", one.time, one.receipt, one.actor, one.reason)
+                    })
+                    .collect(),
+            ),
+            (
+                "Findings",
+                self.findings
+                    .iter()
+                    .map(|one| format!("line {}: {}", one.line, one.message))
+                    .collect(),
+            ),
+        ];
+        let part = |(heading, lines): &(&str, Vec<String>)| {
+            format!("\n{}\n  {}\n", screen.paint(STRONG, heading), printable(&lines.join("\n  ")))
+        };
+        let head = format!(
+            "{} · {}\n",
+            screen.paint(PLACE, &self.path),
+            screen.paint(STRONG, &self.title)
+        );
+        [head]
+            .into_iter()
+            .chain(parts.iter().filter(|(_, lines)| !lines.is_empty()).map(part))
+            .collect()
+    }
+}

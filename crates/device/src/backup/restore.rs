@@ -1,0 +1,166 @@
+//! `backup restore`: adds what a backup holds to what is here, and loses nothing of either.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::read::GzDecoder;
+use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Reply, Screen, project, state};
+use rutter_core::plan::{Change, Plan};
+use rutter_core::text::{count, printable};
+use rutter_core::{hash, path};
+use rutter_sessions::{Archive, archive};
+use rutter_vault::disk;
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{ARCHIVE, MANIFEST, Manifest, PRIVATE};
+
+/// A plan is held in memory, so a large backup becomes several.
+const PLAN_BYTES: usize = 32 << 20;
+
+/// Bring private/ and the archive back from a backup
+///
+/// Nothing here is overwritten: where a private file differs, the backup's version is put beside
+/// it. What you have had rutter forget on this device stays forgotten.
+#[derive(clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Restore {
+    /// A file from `rutter backup save`
+    #[arg(value_name = "FILE")]
+    file: PathBuf,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Restored {
+    private_files: usize,
+    sessions: usize,
+    /// The backup's versions of files that differ here.
+    copies: Vec<String>,
+}
+
+impl Op for Restore {
+    const NAME: &'static str = "backup restore";
+    type Access = Publish;
+    type Reply = Restored;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Restored, Error> {
+        let file = cx.environment.absolute(self.file);
+        // The whole file is read first, so that a damaged one changes nothing.
+        let (mut manifest, mut has_private) = (None, false);
+        each_file(&file, &mut |name, bytes| {
+            has_private |= path::is_within(name, PRIVATE);
+            if name == MANIFEST {
+                manifest = Some(state::parse::<Manifest>(&file, &bytes)?);
+            }
+            Ok(())
+        })?;
+        let manifest = manifest.ok_or_else(|| not_a_backup(&file, &"it has no manifest"))?;
+        let vault = has_private.then(|| cx.home_vault()).transpose()?;
+        let archive = Archive::of(cx)?;
+        let (_lock, door) = (
+            archive.lock(PATIENCE)?,
+            vault.as_ref().map(|vault| cx.door(vault, PATIENCE)).transpose()?,
+        );
+        let is_wanted = |id: &str, entries: usize| match archive.summary(id) {
+            _ if archive.is_forgotten(id) => false,
+            Ok(Some(here)) if archive.has_digest(id) => here.entries < entries,
+            // A damaged state is worth replacing; one that a later version wrote is not.
+            Err(fault) => fault.code != "format-newer",
+            Ok(_) => true,
+        };
+        let fuller = manifest.sessions.iter().filter(|(id, entries)| is_wanted(id, **entries));
+        let wanted: HashSet<&str> = fuller.map(|(id, _)| id.as_str()).collect();
+        let mut reply = Restored { sessions: wanted.len(), ..Restored::default() };
+        let new_plan = || {
+            let mut plan = Plan::new(cx.actor(), "Restore a backup");
+            vault.iter().for_each(|vault| project::shield_private(vault, &mut plan));
+            plan
+        };
+        let (mut plan, mut planned, mut summaries) = (new_plan(), 0, Vec::new());
+        each_file(&file, &mut |name, bytes| {
+            match (name.split_once('/'), vault.as_ref().zip(door.as_ref())) {
+                (Some((ARCHIVE, below)), _) => {
+                    let (target, id) = (archive.folder().join(below), archive::id_in(below));
+                    let is_extra = !manifest.sessions.contains_key(id)
+                        && !archive.is_forgotten(id)
+                        && !target.exists();
+                    if wanted.contains(id) && below.ends_with(".json") {
+                        summaries.push((target, bytes));
+                    } else if wanted.contains(id) || is_extra {
+                        disk::write(&target, &bytes)?;
+                    }
+                }
+                (Some((PRIVATE, below)), Some((vault, door))) if below != ".gitignore" => {
+                    let (mut target, digest) =
+                        (format!("{}/{below}", vault.folder(Role::Private)), hash::sha256(&bytes));
+                    match disk::read(&vault.locate(&target)?)? {
+                        _ if archive.is_forgotten(&digest) => return Ok(()),
+                        // A log that has only grown since holds all that the backup does.
+                        Some(there) if there.starts_with(&bytes) => return Ok(()),
+                        Some(_) => {
+                            target = path::conflict_copy(&target, &digest);
+                            reply.copies.push(target.clone());
+                        }
+                        None => reply.private_files += 1,
+                    }
+                    planned += bytes.len();
+                    plan.push(target, Change::Place { bytes });
+                    if planned > PLAN_BYTES {
+                        planned = 0;
+                        door.apply(&std::mem::replace(&mut plan, new_plan()), cx.now())?;
+                    }
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        // Last, as they say that a session is whole.
+        summaries.iter().try_for_each(|(target, bytes)| disk::write(target, bytes))?;
+        door.map(|door| door.apply(&plan, cx.now())).transpose()?;
+        Ok(reply)
+    }
+}
+
+fn not_a_backup(file: &Path, reason: &dyn std::fmt::Display) -> Error {
+    Error::failure("file-invalid", format!("{} is not a whole backup: {reason}", file.display()))
+        .hint("nothing was restored")
+}
+
+fn each_file(
+    file: &Path,
+    each: &mut impl FnMut(&str, Vec<u8>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let damaged = |error: io::Error| not_a_backup(file, &error);
+    let input = File::open(file).map_err(rutter_vault::Error::io("read", file))?;
+    let mut tar = tar::Archive::new(GzDecoder::new(BufReader::new(input)));
+    for entry in tar.entries().map_err(damaged)? {
+        let (mut entry, mut bytes) = (entry.map_err(damaged)?, Vec::new());
+        let written = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let name = path::inside(&written)
+            .ok_or_else(|| not_a_backup(file, &format!("`{written}` leads outside it")))?;
+        entry.read_to_end(&mut bytes).map_err(damaged)?;
+        if entry.header().entry_type().is_file() {
+            each(&name, bytes)?;
+        }
+    }
+    // The checksum follows the last entry.
+    io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop).map_err(damaged)
+}
+
+impl Reply for Restored {
+    fn render(&self, _: &Screen) -> String {
+        let copies = self.copies.iter().map(|copy| {
+            format!("The backup's version of a file that differs is in {}\n", printable(copy))
+        });
+        copies
+            .chain([format!(
+                "Restored {} and {}.\n",
+                count(self.private_files, "private file"),
+                count(self.sessions, "session")
+            )])
+            .collect()
+    }
+}

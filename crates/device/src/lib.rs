@@ -1,0 +1,30 @@
+//! What enters and leaves this device: sync, backups, imports, forgetting, and the hosts' settings.
+//! It never ranks anything, and never calls a language model.
+
+mod backup;
+pub mod connect;
+mod forget;
+mod import;
+pub mod privacy;
+mod remains;
+pub mod repository;
+pub mod sync;
+mod trust;
+
+use rutter_context::Operation;
+
+pub use sync::DEADLINE;
+
+/// The commands of this crate.
+pub static OPERATIONS: &[Operation] = &[
+    Operation::of::<connect::Connect>(),
+    Operation::of::<connect::Disconnect>(),
+    Operation::of::<import::Import>(),
+    Operation::of::<trust::Trust>(),
+    Operation::of::<sync::Sync>(),
+    Operation::of::<privacy::Privacy>(),
+    Operation::of::<privacy::Add>(),
+    Operation::of::<backup::Save>(),
+    Operation::of::<backup::Restore>(),
+    Operation::of::<forget::Forget>(),
+];

@@ -1,0 +1,217 @@
+//! `inbox` and `reject`: what waits for a person, and turning an item down.
+
+use rutter_context::{
+    BAD, CAUTION, Cx, Error, FAINT, Op, PATIENCE, PLACE, Publish, Read, Reply, STRONG, Screen, View,
+};
+use rutter_core::path;
+use rutter_core::text::{count, one_line, printable, truncate};
+use rutter_gate::{
+    Entry, FileChange, Inspection, Outcome, Proposal, ProposalKind, find, id_of, inbox, ledger,
+    mending, rejection, visible,
+};
+use rutter_records::{ReviewState, order, review};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// List the proposals that wait for you, or show what one would change
+///
+/// A proposal is a Markdown file in the vault's inbox, and you may edit it before you accept it.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Inbox {
+    /// Show this one's diff
+    id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Items {
+    /// The folder to which paths are relative.
+    vault: String,
+    items: Vec<Item>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Item {
+    id: String,
+    kind: ProposalKind,
+    title: String,
+    text: String,
+    /// The proposal's own file.
+    path: String,
+    actor: String,
+    created: String,
+    project: Option<String>,
+    /// For `accept --seen`.
+    hash: String,
+    review: Option<ReviewState>,
+    /// Why it cannot be accepted as it is. In a list, only whether its file can be read.
+    problem: Option<String>,
+    /// Only when one item is shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<Vec<FileChange>>,
+    warnings: Vec<String>,
+}
+
+impl Op for Inbox {
+    const NAME: &'static str = "inbox";
+    type Access = Read;
+    type Reply = Items;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Items, Error> {
+        let mut view = View::open(&cx.vault_of_ours()?)?;
+        let items = match &self.id {
+            None => visible(cx, &view).iter().map(|entry| Item::of(&view, entry)).collect(),
+            Some(id) => {
+                let entry = find(cx, &view, id)?;
+                let mut item = Item::of(&view, &entry);
+                if let Ok(proposal) = &entry.1 {
+                    item.warnings = inbox::review_remarks(&view, proposal);
+                    match proposal
+                        .stage(&mut view)
+                        .and_then(|()| Inspection::of(cx, &view, proposal.kind)?.passed())
+                    {
+                        Ok(warnings) => item.warnings.extend(warnings),
+                        Err(error) => item.problem = Some(error.message),
+                    }
+                }
+                item.files = Some(Outcome::of(&view).files);
+                vec![item]
+            }
+        };
+        Ok(Items { vault: view.vault.root().display().to_string(), items })
+    }
+}
+
+impl Item {
+    fn of(view: &View, entry: &Entry) -> Self {
+        let proposal = entry.1.as_ref().ok();
+        let field = |of: fn(&Proposal) -> String| proposal.map(of).unwrap_or_default();
+        Self {
+            id: id_of(entry),
+            kind: proposal.map_or(ProposalKind::Edit, |one| one.kind),
+            title: proposal.map_or(entry.0.clone(), |one| one.title.clone()),
+            text: field(Proposal::summary),
+            path: entry.0.clone(),
+            actor: field(|one| one.actor.clone()),
+            created: field(|one| one.created.clone()),
+            project: proposal.and_then(|one| one.project.clone()),
+            hash: field(Proposal::hash),
+            review: proposal.and_then(|one| inbox::review_of(view, one)),
+            problem: entry.1.as_ref().err().map(|error| error.message.clone()),
+            files: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    fn render(&self, screen: &Screen) -> String {
+        let review = self.review.map(|state| format!("review: {}", state.word()));
+        let day = self.created.get(..10).map(Into::into);
+        let about = [
+            Some(self.kind.name()),
+            Some(format!("by {}", self.actor)),
+            day,
+            self.project.clone(),
+            review,
+        ];
+        let about = about.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let mut text = format!(
+            "{}  {}  {}\n",
+            screen.paint(PLACE, &self.id),
+            screen.paint(STRONG, &self.title),
+            screen.paint(FAINT, &format!("({about})"))
+        );
+        match &self.files {
+            Some(files) => {
+                text += &screen.paint(FAINT, &format!("{}, hash {}", self.path, self.hash));
+                text += "\n\n";
+                text += &FileChange::render_all(files, true, screen);
+            }
+            None if one_line(&self.text).trim_end_matches('.') == self.title
+                || self.text.is_empty() => {}
+            None => {
+                text += &format!(
+                    "{}\n",
+                    screen.indent(
+                        &printable(&format!("  {}", truncate(&one_line(&self.text), 200))),
+                        ""
+                    )
+                )
+            }
+        }
+        let warnings = self.warnings.iter().map(|warning| screen.paint(CAUTION, warning) + "\n");
+        text.extend(
+            warnings.chain(self.problem.iter().map(|problem| {
+                screen.paint(BAD, &format!("Cannot be accepted: {problem}")) + "\n"
+            })),
+        );
+        text
+    }
+}
+
+impl Reply for Items {
+    fn render(&self, screen: &Screen) -> String {
+        let foot = match &self.items[..] {
+            [] => "The inbox is empty.\n".into(),
+            [Item { files: Some(_), .. }] => String::new(),
+            items => {
+                screen.paint(
+                    FAINT,
+                    &format!(
+                        "{}. `rutter inbox --review` goes through them.",
+                        count(items.len(), "item")
+                    ),
+                ) + "\n"
+            }
+        };
+        self.items.iter().map(|item| item.render(screen)).chain([foot]).collect()
+    }
+}
+
+/// Turn a proposal down
+///
+/// The same can be proposed again only with a source that it did not cite. A note that you put in
+/// the inbox yourself is moved to ops/rejected/.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Reject {
+    /// As `rutter inbox` lists it, or the start of it
+    id: String,
+    /// Told to whoever proposes it again
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+}
+
+impl Op for Reject {
+    const NAME: &'static str = "reject";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let entry = inbox::find(cx, &view, &self.id)?;
+        let id = inbox::id_of(&entry);
+        let (file, parsed) = entry;
+        match parsed {
+            Ok(capture) if capture.kind == ProposalKind::Capture => {
+                let place = format!(
+                    "{}/{id}-{}",
+                    rejection::folder(&view, &capture),
+                    path::file_name(&file)
+                );
+                mending::relocate(&mut view, &file, &place)?;
+            }
+            Ok(proposal) => {
+                rejection::record(&mut view, &proposal, self.reason.as_deref())?;
+                order::close_batch(&mut view, proposal.order.as_deref())?;
+            }
+            Err(_) => {}
+        }
+        view.remove(&file)?;
+        review::withdraw_reviews(&mut view, &id)?;
+        let mut plan = view.plan(cx.actor(), "Reject")?;
+        plan.proposal = Some(id.clone());
+        let outcome = ledger::apply(cx, &door, &view, plan)?.headed(format!("Rejected {id}:"));
+        Ok(Outcome { id: Some(id), ..outcome })
+    }
+}

@@ -1,0 +1,161 @@
+//! `remember`: proposes a note, a directive or a task.
+
+use rutter_context::{
+    Cx, Error, Op, PATIENCE, Publish, Reading, View, one_or_many, period, project,
+};
+use rutter_core::secrets;
+use rutter_core::text::{fold, one_line};
+use rutter_gate::{
+    Intent, Outcome, Placement, ProposalKind, description, directives, first_sentence, flow,
+    free_path, notes, words_of,
+};
+use rutter_records::Fields;
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Propose something for the vault to keep; it waits in the inbox until it is accepted
+///
+/// Inside a code repository it belongs to that project, unless you say --global. Secrets in it are
+/// redacted.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Remember {
+    /// What to keep, in full sentences that make sense alone
+    #[arg(required = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "String")]
+    text: Vec<String>,
+    /// A directive is a standing rule, given to every session [default: note]
+    #[arg(long)]
+    kind: Option<Memory>,
+    /// A short title [default: the first sentence]
+    #[arg(long)]
+    title: Option<String>,
+    /// The evidence, such as src/retry.rs#lines=12-24; it is pinned, and watched for changes
+    #[arg(long = "source", value_name = "REF")]
+    sources: Vec<String>,
+    /// The note that this one replaces
+    #[arg(long, value_name = "NOTE")]
+    supersedes: Option<String>,
+    /// When a task falls due: 2027-03-14, tomorrow, 10d or 3w
+    #[arg(long, value_name = "DATE")]
+    due: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    placement: Placement,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Memory {
+    #[default]
+    Note,
+    Directive,
+    Task,
+    Observation,
+    Tension,
+}
+
+impl Op for Remember {
+    const NAME: &'static str = "remember";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let given = self.text.join(" ").replace("\r\n", "\n");
+        let text = rutter_core::text::printable(&secrets::redact(given.trim())).into_owned();
+        // A lone dash asks for standard input, which is not read.
+        if text.is_empty() || text == "-" {
+            return Err(
+                Error::usage("there is nothing to remember").hint("give the text, in quotes")
+            );
+        }
+        let (kind, role) =
+            match self.kind.unwrap_or(if self.due.is_some() { Memory::Task } else { Memory::Note })
+            {
+                Memory::Note => (ProposalKind::Note, Role::Notes),
+                Memory::Directive => (ProposalKind::Directive, Role::Notes),
+                Memory::Task => (ProposalKind::Task, Role::Tasks),
+                Memory::Observation | Memory::Tension => (ProposalKind::Observation, Role::Ops),
+            };
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let home = self.placement.settle(cx, &vault)?;
+        let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
+        let named = named.filter(|title| !title.is_empty());
+        let title = named.clone().unwrap_or_else(|| first_sentence(&words_of(&text)));
+
+        let is_same = |(_, reading): &(&str, &Reading)| {
+            one_line(reading.body()) == one_line(&text)
+                && reading.note.frontmatter.text("project") == home.project
+                && !reading.note.is_superseded()
+        };
+        let is_candidate = |file: &str| {
+            kind != ProposalKind::Task
+                && vault.is_curated(file)
+                && vault.is_private(file) == home.private
+        };
+        if let Some((known, _)) = view.notes_where(is_candidate).find(is_same) {
+            return Err(Error::refused("known-already", format!("{known} says this already"))
+                .hint("`rutter note set` changes its fields"));
+        }
+        let kind_name =
+            if self.kind == Some(Memory::Tension) { "tension".into() } else { kind.name() };
+        let below = if role == Role::Ops { format!("/{kind_name}s") } else { String::new() };
+        let file = free_path(
+            &view,
+            &(project::folder(&vault, role, home.private) + &below),
+            &title,
+            &text,
+        );
+        let mut fields = Fields::default();
+        fields.set("type", (kind != ProposalKind::Note).then_some(kind_name));
+        // A rule or a task is shown by its words; a note without a title, by its file's name.
+        fields.set("title", named.or((kind == ProposalKind::Note).then(|| title.clone())));
+        fields.set("description", (kind == ProposalKind::Note).then(|| description(&text)));
+        fields.set(
+            "status",
+            [
+                (ProposalKind::Directive, "active"),
+                (ProposalKind::Task, "open"),
+                (ProposalKind::Observation, "pending"),
+            ]
+            .into_iter()
+            .find(|one| one.0 == kind)
+            .map(|one| one.1),
+        );
+        fields.set(
+            "due",
+            self.due
+                .as_deref()
+                .map(|due| period::due(due, cx))
+                .transpose()?
+                .map(|day| day.to_string()),
+        );
+        fields.set("project", home.project.clone());
+        fields.set("created", Some(cx.today().to_string()));
+        fields.set_list("sources", notes::pin_all(cx, &vault, &self.sources)?);
+        let mut notices = notes::near_duplicates(cx, &view, home.private, &title, &text);
+        view.put(&file, format!("{}\n{text}\n", fields.apply(&file, "")?))?;
+        if let Some(old) = &self.supersedes {
+            let old = notes::find(cx, &view, old)?;
+            notices.retain(|notice| !notice.contains(&old));
+            notes::supersede(&mut view, &old, &file)?;
+        }
+        notices.extend((secrets::redact(&given) != given).then(|| "a secret was redacted".into()));
+        notices.extend(home.remark());
+        if kind == ProposalKind::Directive && self.supersedes.is_none() {
+            notices.extend(directives::reconcile(&mut view, &file)?);
+        }
+        let gist = format!(
+            "{}:{}",
+            home.project.as_deref().unwrap_or_default(),
+            fold(&one_line(&text)).trim_end_matches(['.', '!'])
+        );
+        let intent = Intent { gist: Some(gist), project: home.project, ..Intent::new(kind, title) };
+        let mut outcome = flow::propose(cx, &door, view, intent)?;
+        outcome.notices.extend(notices);
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,145 @@
+//! `task`: a file for each, so that two machines never disagree about a list.
+
+mod close;
+mod list;
+
+use rutter_context::{
+    Context, Cx, Error, Op, PATIENCE, Publish, View, one_or_many, period, project,
+};
+use rutter_core::text::{fold, one_line};
+use rutter_gate::{Intent, Outcome, Placement, ProposalKind, flow, notes};
+use rutter_records::{Fields, Task, Written, fields, open_tasks};
+use rutter_vault::Vault;
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub(crate) use close::{Abandon, Done};
+pub(crate) use list::List;
+
+/// The open task whose file name is `given`, or the only one whose name or title holds it.
+fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Written, Error> {
+    let mut tasks = open_tasks(cx, vault, true)?;
+    let matching = |fits: &dyn Fn(&Task) -> bool| {
+        (0..tasks.len()).filter(|&at| fits(&tasks[at].0)).collect::<Vec<_>>()
+    };
+    let exact = matching(&|task| task.place == given || task.id == given);
+    let near = matching(&|task| {
+        !given.trim().is_empty()
+            && [&task.id, &task.title].iter().any(|name| fold(name).contains(&fold(given)))
+    });
+    match if exact.is_empty() { &near[..] } else { &exact[..] } {
+        [at] => Ok(tasks.swap_remove(*at).1),
+        [] => Err(Error::failure("not-found", format!("there is no open task `{given}`"))
+            .hint("it may be closed already; `rutter task list --all` lists the open ones")),
+        several => {
+            let ids: Vec<&str> = several.iter().map(|&at| tasks[at].0.id.as_str()).collect();
+            Err(Error::usage(format!("`{given}` could be {}", ids.join(" or "))))
+        }
+    }
+}
+
+/// Add a task, or with --due a reminder
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Add {
+    /// What is to be done
+    #[arg(required = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "String")]
+    title: Vec<String>,
+    /// The brief reminds of it from the day before: 2027-03-14, tomorrow, 10d or 3w
+    #[arg(long, value_name = "DAY")]
+    due: Option<String>,
+    /// 0 is the most urgent, and 2 ordinary
+    #[arg(long, value_name = "N")]
+    priority: Option<u32>,
+    /// A tag; repeatable
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    placement: Placement,
+}
+
+impl Op for Add {
+    const NAME: &'static str = "task add";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let title = Some(one_line(&self.title.join(" ")))
+            .filter(|title| !title.is_empty())
+            .ok_or_else(|| Error::usage("a task needs a title"))?;
+        let vault = cx.vault_of_ours()?;
+        let door = cx.door(&vault, PATIENCE)?;
+        let mut view = View::open(&vault)?;
+        let home = self.placement.settle(cx, &vault)?;
+        let file = notes::free_path(
+            &view,
+            &project::folder(&vault, Role::Tasks, home.private),
+            &title,
+            "",
+        );
+        let mut fields = Fields::default();
+        fields.set("type", Some("task"));
+        fields.set("title", Some(title.clone()));
+        fields.set("status", Some("open"));
+        fields.set("priority", self.priority);
+        fields.set(
+            "due",
+            self.due.map(|due| period::due(&due, cx)).transpose()?.map(|day| day.to_string()),
+        );
+        fields.set("project", home.project.clone());
+        fields.set_list("tags", self.tags);
+        fields.set("created", Some(cx.today().to_string()));
+        view.put(&file, fields.apply(&file, "")?)?;
+        flow::edit(
+            cx,
+            &door,
+            view,
+            Intent { project: home.project, ..Intent::new(ProposalKind::Task, title) },
+        )
+    }
+}
+
+/// Put these tasks first, in this order
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Reorder {
+    /// Each a task's id, or some words of its title
+    #[arg(required = true, value_name = "TASK")]
+    tasks: Vec<String>,
+}
+
+impl Op for Reorder {
+    const NAME: &'static str = "task reorder";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let mut files = self
+            .tasks
+            .iter()
+            .map(|given| match find(cx, &vault, given)? {
+                Written { inherited: Some(item), .. } => {
+                    Err(Error::usage(format!("`{given}` is a line of {}", item.file))
+                        .hint("move it there"))
+                }
+                task => Ok(task.path),
+            })
+            .collect::<Result<Vec<_>, _>>()?;
+        let placed = open_tasks(cx, &vault, true)?.into_iter().filter(|(task, record)| {
+            record.field("position").is_some() && !files.contains(&task.place)
+        });
+        files.extend(placed.map(|(task, _)| task.place).collect::<Vec<_>>());
+        for (file, position) in files.iter().zip(1..) {
+            let mut fields = Fields::default();
+            fields.set("position", Some::<u32>(position));
+            view.put(file, fields.apply(file, &fields::text_of(&view, file)?)?)?;
+        }
+        flow::edit(cx, &door, view, Intent::new(ProposalKind::Task, "Reorder tasks"))
+    }
+}

@@ -1,0 +1,245 @@
+//! Finds the file that a reference means below its root, and cuts an excerpt from it.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use rutter_context::{Context, Depth, Error, Found, Projects, Standpoint, checkouts};
+use rutter_core::note::Note;
+use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::resolve::{Resolution, Resolver};
+use rutter_core::text::{LineSpan, Lines};
+use rutter_core::{hash, path};
+use rutter_corpus::Library;
+use rutter_corpus::sources::methodology;
+use rutter_index::read_note;
+use rutter_vault::settings::Patterns;
+use rutter_vault::walk::Listing;
+use rutter_vault::{Vault, disk, walk};
+
+use super::{Excerpt, not_found, span_of};
+use crate::judge::excerpt;
+
+const NEAR_MATCHES: usize = 5;
+
+/// The files below one root. Only these can be shown, so no reference leaves it.
+pub(super) struct Folder {
+    location: PathBuf,
+    listing: Listing,
+}
+
+impl Folder {
+    pub fn open(cx: &Context<'_>, root: &Root) -> Result<Self, Error> {
+        let plain = |location: PathBuf| Ok(Self { listing: walk::walk(&location)?, location });
+        match root {
+            Root::ThisVault | Root::Vault(_) | Root::Session => {
+                Self::of_vault(cx, &cx.vault_at(root)?)
+            }
+            Root::Collection(name) if name == rutter_derive::library::COLLECTION => {
+                plain(methodology::folder(cx)?)
+            }
+            Root::Collection(name) => plain(Library::open(cx)?.collection(name)?.folder.clone()),
+            Root::Repo(name) => {
+                let found = checkouts::find(cx, &cx.vault()?, name, Depth::Thorough);
+                let is_open =
+                    |found: &Found| found.is_here || !checkouts::is_private(cx, &found.repo);
+                let elsewhere = || {
+                    not_found(format!("the project `{name}` is not checked out here"))
+                        .hint("run this inside its repository")
+                };
+                plain(found.filter(is_open).ok_or_else(elsewhere)?.repo.root)
+            }
+        }
+    }
+
+    /// Other projects' private files are left out, as if they were not there.
+    pub fn of_vault(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
+        let mut listing = vault.walk()?;
+        if listing.notes.iter().any(|note| vault.is_private(&note.path))
+            && !cx.is_project_vault(vault)
+        {
+            let standpoint = Standpoint::of_caller(cx, Some(vault), &Projects::load(vault));
+
+            let is_open = |path: &str| standpoint.is_unrestricted() || !vault.is_private(path);
+            listing.notes.retain(|note| {
+                is_open(&note.path)
+                    || standpoint.may_read(vault, &note.path, &parsed(note).folded_fields())
+            });
+            listing.attachments.retain(|path| standpoint.may_read(vault, path, &[]));
+        }
+        Ok(Self { listing, location: vault.root().into() })
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &str> {
+        self.listing
+            .notes
+            .iter()
+            .map(|note| note.path.as_str())
+            .chain(self.listing.attachments.iter().map(String::as_str))
+    }
+
+    /// `reference` with the path of the file that it means, or `None` if it can only be a glob.
+    pub fn find(
+        &self,
+        cx: &Context<'_>,
+        reference: &Reference,
+    ) -> Result<Option<Reference>, Error> {
+        let readings: Vec<Reference> =
+            std::iter::once(reference.clone()).chain(reference.loosened()).collect();
+        let mut resolver = Resolver::new(self.paths());
+        for with_aliases in [false, true] {
+            if with_aliases {
+                self.add_aliases(&mut resolver);
+            }
+            for reading in &readings {
+                let from_here = dunce::canonicalize(cx.environment.absolute(&reading.path)).ok();
+                let from_here = from_here.and_then(|file| {
+                    Some(
+                        file.strip_prefix(&self.location)
+                            .ok()?
+                            .to_string_lossy()
+                            .replace('\\', "/"),
+                    )
+                });
+                // A path from the root comes first, since that is what search prints.
+                let targets =
+                    [Some(format!("/{}", reading.path)), from_here, Some(reading.path.clone())];
+                for target in targets.into_iter().flatten() {
+                    match resolver.resolve("", &target) {
+                        Resolution::File(file) => {
+                            return Ok(Some(Reference { path: file.into(), ..reading.clone() }));
+                        }
+                        Resolution::Ambiguous(files) => {
+                            return Err(not_found(format!("`{target}` could be several notes"))
+                                .hint(format!("name one of: {}", files.join(", "))));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            if path::is_glob(&reference.path) {
+                return Ok(None);
+            }
+        }
+        Err(self.absent(&readings[readings.len() - 1].path, &resolver))
+    }
+
+    /// This reads every note, so it waits until no path or name has matched.
+    fn add_aliases<'a>(&'a self, resolver: &mut Resolver<'a>) {
+        let notes = &self.listing.notes;
+        let aliases: Vec<_> = notes.par_iter().map(|note| parsed(note).link_names()).collect();
+        for (note, aliases) in notes.iter().zip(aliases) {
+            aliases.iter().for_each(|alias| resolver.add_alias(alias, &note.path));
+        }
+    }
+
+    /// What was kept of a citation whose file is gone, as a retired source is.
+    pub fn kept(&self, cx: &Context<'_>, reference: &Reference) -> Option<Excerpt> {
+        let text = excerpt::kept(&cx.vault().ok()?, reference.pin.as_ref()?)?.text;
+        let start_line = if let Part::Lines(span) = reference.part { span.start } else { 1 };
+        Some(Excerpt {
+            reference: reference.to_string(),
+            root: self.location.display().to_string(),
+            path: reference.path.clone(),
+            start_line,
+            end_line: start_line + Lines::new(&text).count() - 1,
+            text,
+            pin_matches: Some(true),
+            kept: true,
+        })
+    }
+
+    fn absent(&self, wanted: &str, resolver: &Resolver<'_>) -> Error {
+        let mut left_out = self.listing.ignored.iter().chain(&self.listing.skipped);
+        let with_extension = format!("{wanted}.md");
+        let covers = |left: &&walk::LeftOut| {
+            path::is_within(wanted, &left.path) || left.path == with_extension
+        };
+        if let Some(walk::LeftOut { path, reason }) = left_out.find(covers) {
+            return not_found(if path.len() < wanted.trim_end_matches('/').len() {
+                format!("`{wanted}` is in the folder `{path}`, which is not read: {reason}")
+            } else {
+                format!("`{path}` is not read: {reason}")
+            });
+        }
+        let near = resolver.near(wanted, NEAR_MATCHES);
+        not_found(format!("there is no note `{wanted}` in {}", self.location.display())).hint(
+            match resolver.resolve("", wanted) {
+                Resolution::Folder => format!(
+                    "that is a folder; '{}/*' shows its notes",
+                    wanted.trim_end_matches('/')
+                ),
+                _ if near.is_empty() => "`rutter search` finds notes by their words".into(),
+                _ => format!("did you mean: {}", near.join(", ")),
+            },
+        )
+    }
+
+    /// Notes that lack the part that a glob asks for are passed over, unless all do. `unread` gets
+    /// the reason for each that cannot be read.
+    pub fn expand(
+        &self,
+        reference: &Reference,
+        context: u32,
+        unread: &mut Vec<String>,
+    ) -> Result<Vec<Excerpt>, Error> {
+        let reference = reference.loosened().unwrap_or_else(|| reference.clone());
+        let patterns =
+            Patterns::new(std::slice::from_ref(&reference.path)).map_err(Error::usage)?;
+        let notes = self.listing.notes.iter().filter(|note| patterns.matches(&note.path));
+        let excerpts: Vec<_> = notes
+            .map(|note| {
+                self.excerpt(&Reference { path: note.path.clone(), ..reference.clone() }, context)
+            })
+            .collect();
+        let faults = excerpts.iter().filter_map(|excerpt| excerpt.as_ref().err());
+        unread.extend(
+            faults
+                .filter(|fault| fault.code == "file-unreadable")
+                .map(|fault| fault.message.clone()),
+        );
+        match excerpts.first() {
+            None => Err(not_found(format!(
+                "no note matches `{}` in {}",
+                reference.path,
+                self.location.display()
+            ))),
+            Some(Err(error)) if excerpts.iter().all(Result::is_err) => Err(error.clone()),
+            Some(_) => Ok(excerpts.into_iter().flatten().collect()),
+        }
+    }
+
+    pub fn excerpt(&self, reference: &Reference, context: u32) -> Result<Excerpt, Error> {
+        let path = &reference.path;
+        let listed = self
+            .listing
+            .notes
+            .iter()
+            .find(|note| note.path == *path)
+            .map(|note| note.location.clone());
+        let location = listed.map_or_else(|| disk::locate(&self.location, path), Ok)?;
+        let text = read_note(&location).map_err(|reason| {
+            Error::failure("file-unreadable", format!("cannot show {path}: {reason}"))
+        })?;
+        let lines = Lines::new(&text);
+        let named = span_of(reference, &text, &lines)?;
+        let span = LineSpan::new(
+            named.start.saturating_sub(context).max(1),
+            named.end.saturating_add(context).min(lines.count()),
+        );
+        let part = if reference.part == Part::Whole { Part::Whole } else { Part::Lines(span) };
+        Ok(Excerpt {
+            reference: Reference { part, pin: None, ..reference.clone() }.to_string(),
+            root: self.location.display().to_string(),
+            path: path.clone(),
+            start_line: span.start,
+            end_line: span.end,
+            text: lines.text(span).to_owned(),
+            kept: false,
+            pin_matches: reference.pin.as_ref().map(|pin| *pin == hash::pin(lines.text(named))),
+        })
+    }
+}
+
+fn parsed(note: &walk::NoteFile) -> Note {
+    Note::parse(&note.path, &read_note(&note.location).unwrap_or_default())
+}

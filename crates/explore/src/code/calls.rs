@@ -1,0 +1,212 @@
+//! `code callers`, `code callees` and `code path`.
+
+use rutter_code::{Basis, Call};
+use rutter_context::{Cx, Error, FAINT, Op, Read, Reply, Screen};
+use rutter_core::text::{count, printable};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Codebase, Site, Symbol};
+
+const LISTED_UNTIED: usize = 8;
+
+/// List the calls of a function, each with its line
+///
+/// SYMBOL is a name, Type.method, path#symbol=name or path:line. Definitions that share a name are
+/// listed apart. A call that matches by name alone is marked as a guess.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Callers {
+    /// What is called
+    symbol: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct CallerList {
+    definitions: Vec<Symbol>,
+    callers: Vec<Site>,
+    /// Calls through an interface, and places where it is handed on as a value.
+    indirect: Vec<Site>,
+    /// `path:line` of each call of this name that could not be tied to one definition.
+    untied: Vec<String>,
+    degraded: Option<String>,
+}
+
+fn is_direct(call: &Call) -> bool {
+    matches!(call.basis, Basis::Resolved | Basis::Guess)
+}
+
+impl Op for Callers {
+    const NAME: &'static str = "code callers";
+    type Access = Read;
+    type Reply = CallerList;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<CallerList, Error> {
+        let code = Codebase::open(cx)?;
+        let (graph, ids) = (&code.graph, code.find(cx, &self.symbol)?);
+        let mut calls = graph.calls_with_dispatch();
+        // A guess at an interface's method is not a guess at each of its implementations.
+        calls[graph.calls.len()..].iter_mut().for_each(|call| call.basis = Basis::Dispatch);
+        calls.retain(|call| ids.contains(&call.to));
+        calls.sort_by_key(|call| (call.to, graph.get(call.from).file, call.line, call.basis));
+        calls.dedup_by_key(|call| (call.to, call.from, call.line));
+        let sites = |direct| {
+            calls
+                .iter()
+                .filter(|call| is_direct(call) == direct)
+                .map(|call| code.site(call, call.from))
+                .collect()
+        };
+        let untied = graph
+            .untied
+            .iter()
+            .filter(|call| ids.iter().any(|&id| graph.get(id).plain_name() == call.name));
+        let mut untied: Vec<String> =
+            untied.map(|call| format!("{}:{}", graph.path_of(call.from), call.line)).collect();
+        untied.dedup();
+        Ok(CallerList {
+            definitions: code.symbols(&ids),
+            callers: sites(true),
+            indirect: sites(false),
+            untied,
+            degraded: code.doubt(&ids),
+        })
+    }
+}
+
+impl Reply for CallerList {
+    fn render(&self, screen: &Screen) -> String {
+        let is_sure = self.degraded.is_none() && self.untied.is_empty();
+        let block = |symbol: &Symbol| {
+            let sites = self
+                .callers
+                .iter()
+                .chain(&self.indirect)
+                .filter(|site| site.target == symbol.reference);
+            let lines: String = sites.map(|site| site.line(screen)).collect();
+            let none = if is_sure {
+                "  No caller in this repository.\n"
+            } else {
+                "  No caller is known.\n"
+            };
+            symbol.heading(screen) + if lines.is_empty() { none } else { &lines }
+        };
+        self.definitions.iter().map(block).collect::<Vec<_>>().join("\n")
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let untied = (!self.untied.is_empty()).then(|| {
+            let more = if self.untied.len() > LISTED_UNTIED { ", …" } else { "" };
+            let listed = self.untied[..self.untied.len().min(LISTED_UNTIED)].join(", ");
+            format!(
+                "the receiver's type is not known in {} of this name: {listed}{more}",
+                count(self.untied.len(), "further call")
+            )
+        });
+        untied.into_iter().chain(self.degraded.clone()).collect()
+    }
+}
+
+/// List what a function calls in this repository, each with the line of the call
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Callees {
+    /// As for `code callers`
+    symbol: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct CalleeList {
+    definitions: Vec<Symbol>,
+    callees: Vec<Site>,
+}
+
+impl Op for Callees {
+    const NAME: &'static str = "code callees";
+    type Access = Read;
+    type Reply = CalleeList;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<CalleeList, Error> {
+        let code = Codebase::open(cx)?;
+        let ids = code.find(cx, &self.symbol)?;
+        let calls = code.graph.calls.iter().filter(|call| ids.contains(&call.from));
+        Ok(CalleeList {
+            definitions: code.symbols(&ids),
+            callees: calls.map(|call| code.site(call, call.to)).collect(),
+        })
+    }
+}
+
+fn with_target(site: &Site, screen: &Screen) -> String {
+    let file = site.target.split('#').next().filter(|file| *file != site.path);
+    let place = file.map(|file| screen.paint(FAINT, &format!("  in {file}")));
+    format!("{}{}\n", site.line(screen).trim_end(), place.unwrap_or_default())
+}
+
+impl Reply for CalleeList {
+    fn render(&self, screen: &Screen) -> String {
+        let block = |symbol: &Symbol| {
+            let is_its = |site: &&Site| {
+                site.path == symbol.path
+                    && (symbol.start_line..=symbol.end_line).contains(&site.line)
+            };
+            let lines: String =
+                self.callees.iter().filter(is_its).map(|site| with_target(site, screen)).collect();
+            symbol.heading(screen)
+                + if lines.is_empty() { "  It calls nothing that is known here.\n" } else { &lines }
+        };
+        self.definitions.iter().map(block).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Show the shortest chain of calls from one function to another
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct CallPath {
+    /// The first caller
+    from: String,
+    /// What is called in the end
+    to: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Chain {
+    /// Absent if there is no chain.
+    from: Option<String>,
+    /// Each step's `symbol` is what it calls.
+    steps: Vec<Site>,
+    degraded: Option<String>,
+}
+
+impl Op for CallPath {
+    const NAME: &'static str = "code path";
+    type Access = Read;
+    type Reply = Chain;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Chain, Error> {
+        let code = Codebase::open(cx)?;
+        let (starts, goals) =
+            (code.find_with_members(cx, &self.from)?, code.find_with_members(cx, &self.to)?);
+        let calls = code.graph.call_path(&starts, &goals).unwrap_or_default();
+        Ok(Chain {
+            from: calls.first().map(|call| code.reference(call.from)),
+            steps: calls.iter().map(|call| code.site(call, call.to)).collect(),
+            degraded: calls.is_empty().then(|| code.doubt(&goals)).flatten(),
+        })
+    }
+}
+
+impl Reply for Chain {
+    fn render(&self, screen: &Screen) -> String {
+        let steps: String = self.steps.iter().map(|step| with_target(step, screen)).collect();
+        self.from
+            .as_ref()
+            .map_or("No chain of calls is known in that direction.\n".into(), |from| {
+                format!("{}\n{steps}", printable(from))
+            })
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.degraded.iter().cloned().collect()
+    }
+}

@@ -1,0 +1,293 @@
+//! `code impact` and `code affected`: what a change can break, and what would notice.
+
+use std::time::Instant;
+
+use rutter_code::{Definition, Kind, Language, Reach};
+use rutter_context::{
+    Context, Cx, Depth, Error, FAINT, Op, PATIENCE, Read, Reply, Screen, one_or_many,
+};
+use rutter_core::decode::decode;
+use rutter_core::text::count;
+use rutter_corpus::Library;
+use rutter_evidence::{Attached, Memory};
+use rutter_vault::git::history::History;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::why::section;
+use super::{Codebase, Site, Symbol, basis_word};
+
+const DEFAULT_SHOWN: usize = 20;
+
+/// Show what a change could break: callers at any remove, tests, and the notes it puts in doubt
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Impact {
+    /// Files, or symbols as for `code callers`
+    #[arg(required = true, value_name = "PATH|SYMBOL")]
+    #[serde(deserialize_with = "one_or_many")]
+    targets: Vec<String>,
+    /// Follow calls only this far
+    #[arg(long, value_name = "N")]
+    depth: Option<u32>,
+    /// How many lines of each list the text shows [default: 20]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+/// List the tests that reach what has changed since a commit
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Affected {
+    /// A commit or a branch [default: HEAD, which gives the uncommitted changes]
+    #[arg(value_name = "COMMIT")]
+    since: Option<String>,
+    /// How many lines of each list the text shows [default: 20]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Consequences {
+    changed: Vec<Symbol>,
+    /// What calls them, without tests; the nearest first.
+    dependants: Vec<Dependant>,
+    /// The tests that reach them, or that have changed themselves.
+    tests: Vec<Dependant>,
+    test_files: Vec<String>,
+    /// The references of the dependants that no test reaches.
+    untested: Vec<String>,
+    /// The notes that cite what changes, or a dependant.
+    notes: Vec<Attached>,
+    degraded: Option<String>,
+    #[serde(skip)]
+    shown: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Dependant {
+    #[serde(rename = "ref")]
+    reference: String,
+    /// The call by which it depends. The basis is the least sure on the way.
+    #[serde(flatten)]
+    site: Site,
+    /// 1 for a direct caller.
+    depth: u32,
+}
+
+impl Op for Impact {
+    const NAME: &'static str = "code impact";
+    type Access = Read;
+    type Reply = Consequences;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Consequences, Error> {
+        let code = Codebase::open(cx)?;
+        let found: Vec<Vec<u32>> = self
+            .targets
+            .iter()
+            .map(|given| code.find_with_members(cx, given))
+            .collect::<Result<_, _>>()?;
+        Consequences::of(cx, &code, found.concat(), self.depth, self.limit)
+    }
+}
+
+impl Op for Affected {
+    const NAME: &'static str = "code affected";
+    type Access = Read;
+    type Reply = Consequences;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Consequences, Error> {
+        let (code, since) = (Codebase::open(cx)?, self.since.as_deref().unwrap_or("HEAD"));
+        let history = History { folder: &code.root, deadline: Instant::now() + PATIENCE };
+        let files = history.changed_since(since).map_err(|error| {
+            Error::failure("git", error).hint("name a commit of this repository")
+        })?;
+        let (mut changed, mut unknown) = (Vec::new(), Vec::new());
+        for path in files {
+            let old = history
+                .file_at(since, &path)
+                .and_then(|bytes| decode(&bytes).ok())
+                .unwrap_or_default();
+            let ids = code.in_files(&path);
+            match ids.first().and_then(|&id| code.text(code.graph.get(id).file)) {
+                Some(new) => changed.extend(touched(&code, &ids, &old, &new)),
+                None if Language::of(&path).is_some() || !rutter_core::path::is_note(&path) => {
+                    unknown.push(path)
+                }
+                None => {}
+            }
+        }
+        let mut reply = Consequences::of(cx, &code, changed, None, self.limit)?;
+        let unknown = (!unknown.is_empty()).then(|| {
+            let more = if unknown.len() > 5 { ", …" } else { "" };
+            format!(
+                "what depends on these deleted or unparsed files is not known: {}{more}",
+                unknown[..unknown.len().min(5)].join(", ")
+            )
+        });
+        reply.degraded = reply
+            .degraded
+            .into_iter()
+            .chain(unknown)
+            .reduce(|first, second| format!("{first}; {second}"));
+        Ok(reply)
+    }
+}
+
+/// The functions of one file that a diff touches. A change outside them, as to a constant or an
+/// import, may bear on all.
+fn touched(code: &Codebase, ids: &[u32], old: &str, new: &str) -> Vec<u32> {
+    let diff = similar::TextDiff::configure()
+        .timeout(std::time::Duration::from_secs(1))
+        .diff_lines(old, new);
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
+        (old.lines().collect(), new.lines().collect());
+    let says_something = |line: &&str| {
+        !line.trim().is_empty()
+            && !["//", "# ", "/*", "* ", "*/"]
+                .iter()
+                .any(|mark| line.trim_start().starts_with(mark))
+    };
+    let around = |first: usize, last: usize| {
+        let holds = |one: &Definition| {
+            one.kind.is_function() && one.start as usize <= first && last <= one.end as usize
+        };
+        Some(ids.iter().copied().filter(|&id| holds(code.graph.get(id))).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+    };
+    let mut touched = Vec::new();
+    for change in diff.ops().iter().filter(|change| change.tag() != similar::DiffTag::Equal) {
+        let written =
+            change.new_range().filter(|&index| new_lines.get(index).is_some_and(says_something));
+        let mut places: Vec<_> = written.map(|index| around(index + 1, index + 1)).collect();
+        if places.is_empty()
+            && old_lines
+                .get(change.old_range())
+                .is_some_and(|lines| lines.iter().any(says_something))
+        {
+            places.push(around(change.new_range().start, change.new_range().start + 1));
+        }
+        match places.into_iter().collect::<Option<Vec<_>>>() {
+            Some(places) => touched.extend(places.into_iter().flatten()),
+            None => return ids.to_vec(),
+        }
+    }
+    touched
+}
+
+impl Consequences {
+    fn of(
+        cx: &Context<'_>,
+        code: &Codebase,
+        mut changed: Vec<u32>,
+        depth: Option<u32>,
+        limit: Option<usize>,
+    ) -> Result<Self, Error> {
+        changed.sort_unstable();
+        changed.dedup();
+        let graph = &code.graph;
+        let is_test = |one: &Definition| one.is_test || one.in_tests && one.kind == Kind::File;
+        let all_tests: Vec<u32> =
+            graph.all().filter(|(_, one)| is_test(one)).map(|(id, _)| id).collect();
+        let tested: foldhash::HashSet<u32> =
+            graph.dependencies(&all_tests).iter().map(|one| one.definition).collect();
+        let mut reached = graph.dependants(&changed);
+        reached.retain(|one| depth.is_none_or(|most| one.depth <= most));
+        let dependant = |one: &Reach| Dependant {
+            reference: code.reference(one.definition),
+            site: Site { basis: basis_word(one.basis), ..code.site(&one.call, one.definition) },
+            depth: one.depth,
+        };
+        let itself = |&id: &u32| {
+            let call = rutter_code::Call {
+                from: id,
+                to: id,
+                line: graph.get(id).start,
+                basis: rutter_code::Basis::Resolved,
+            };
+            dependant(&Reach { definition: id, depth: 0, call, basis: call.basis })
+        };
+        let changed_tests = changed.iter().filter(|&&id| graph.get(id).is_test).map(itself);
+        let tests: Vec<Dependant> = changed_tests
+            .chain(reached.iter().filter(|one| is_test(graph.get(one.definition))).map(dependant))
+            .collect();
+        let mut test_files: Vec<String> = tests.iter().map(|test| test.site.path.clone()).collect();
+        test_files.sort();
+        test_files.dedup();
+        reached.retain(|one| !graph.get(one.definition).in_tests);
+
+        let inside_definitions =
+            reached.iter().map(|one| one.definition).filter(|&id| graph.get(id).kind != Kind::File);
+        let targets: Vec<_> =
+            changed.iter().copied().chain(inside_definitions).map(|id| code.target(id)).collect();
+        let library = Library::open(cx)?;
+        Ok(Self {
+            notes: Memory::open(cx, &library, &code.root, Depth::Thorough)?.citing(&targets),
+            degraded: code.doubt(&changed),
+            changed: code.symbols(&changed),
+            untested: reached
+                .iter()
+                .filter(|one| !tested.contains(&one.definition))
+                .map(|one| code.reference(one.definition))
+                .collect(),
+            dependants: reached.iter().map(dependant).collect(),
+            tests,
+            test_files,
+            shown: limit.unwrap_or(DEFAULT_SHOWN),
+        })
+    }
+
+    fn list(&self, screen: &Screen, title: &str, lines: Vec<String>) -> String {
+        let (total, more) = (lines.len(), lines.len().saturating_sub(self.shown));
+        let more = (more > 0).then(|| format!("  and {more} more\n"));
+        section(
+            screen,
+            &format!("{title} ({total})"),
+            lines.into_iter().take(self.shown).chain(more),
+        )
+    }
+}
+
+impl Reply for Consequences {
+    fn render(&self, screen: &Screen) -> String {
+        if self.changed.is_empty() {
+            let what = if self.degraded.is_some() { "indexed code" } else { "code" };
+            return format!("No {what} has changed.\n");
+        }
+        let line = |one: &Dependant| {
+            let removed = if one.depth > 1 {
+                format!("  ({} away)", count(one.depth as usize, "call"))
+            } else {
+                String::new()
+            };
+            format!("{}{}\n", one.site.line(screen).trim_end(), screen.paint(FAINT, &removed))
+        };
+        let plain = |text: &String| format!("  {}\n", rutter_core::text::printable(text));
+        let changed = self
+            .changed
+            .iter()
+            .filter(|one| one.kind != "field" && one.kind != "file")
+            .map(|one| plain(&one.reference));
+        let none = if self.tests.is_empty() { "\nNo test is known to reach it.\n" } else { "" };
+        let text = self.list(screen, "Changed", changed.collect())
+            + &self.list(screen, "Depends on it", self.dependants.iter().map(line).collect())
+            + &self.list(screen, "Tests that reach it", self.tests.iter().map(line).collect())
+            + &self.list(screen, "Test files", self.test_files.iter().map(plain).collect())
+            + none
+            + &self.list(
+                screen,
+                "Callers that no test reaches",
+                self.untested.iter().map(plain).collect(),
+            )
+            + &self.list(
+                screen,
+                "Notes that a change puts in doubt",
+                self.notes.iter().map(|note| note.lines(screen)).collect(),
+            );
+        text.trim_start_matches('\n').into()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.degraded.iter().cloned().collect()
+    }
+}

@@ -1,0 +1,151 @@
+//! `code`: the definitions and calls of the current repository, and what the vault knows of them.
+
+mod calls;
+mod explore;
+mod find;
+mod impact;
+mod outline;
+mod store;
+mod why;
+
+use std::path::PathBuf;
+
+use rutter_code::{Basis, Definition, Graph};
+use rutter_context::{CAUTION, Context, FAINT, PLACE, STRONG, Screen};
+use rutter_core::path;
+use rutter_core::text::printable;
+use rutter_index::read_note;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub(crate) use calls::{CallPath, Callees, Callers};
+pub(crate) use explore::Explore;
+pub(crate) use impact::{Affected, Impact};
+pub(crate) use outline::{Index, Outline, Symbols};
+pub(crate) use why::Why;
+
+/// A repository with an index that is level with it.
+struct Codebase {
+    root: PathBuf,
+    graph: Graph,
+    /// How many files were read just now.
+    changed: usize,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub(crate) struct Symbol {
+    /// `path#symbol=name`, as `cite`, `show` and the `code` commands take it.
+    #[serde(rename = "ref")]
+    reference: String,
+    path: String,
+    symbol: String,
+    kind: String,
+    start_line: u32,
+    end_line: u32,
+    signature: String,
+    test: bool,
+}
+
+/// One end of a call.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Site {
+    /// Where the call is written.
+    path: String,
+    line: u32,
+    /// The caller or the callee; empty for code outside any definition.
+    symbol: String,
+    /// The reference of the definition that is called.
+    target: String,
+    /// `resolved`; `reference` if it is handed on as a value; `dispatch` if the call is of an
+    /// interface; `guess` if only the name matches.
+    basis: &'static str,
+}
+
+fn basis_word(basis: Basis) -> &'static str {
+    match basis {
+        Basis::Resolved => "resolved",
+        Basis::Reference => "reference",
+        Basis::Dispatch => "dispatch",
+        Basis::Guess => "guess",
+    }
+}
+
+impl Codebase {
+    fn symbol(&self, id: u32) -> Symbol {
+        let Definition { name, kind, start, end, signature, is_test, .. } = self.graph.get(id);
+        Symbol {
+            reference: self.reference(id),
+            path: self.graph.path_of(id).into(),
+            symbol: name.clone(),
+            kind: kind.word(),
+            start_line: *start,
+            end_line: *end,
+            signature: signature.clone(),
+            test: *is_test,
+        }
+    }
+
+    fn symbols(&self, ids: &[u32]) -> Vec<Symbol> {
+        ids.iter().map(|&id| self.symbol(id)).collect()
+    }
+
+    fn reference(&self, id: u32) -> String {
+        match (self.graph.path_of(id), self.graph.get(id).name.as_str()) {
+            (path, "") => path.into(),
+            (path, name) => format!("{path}#symbol={name}"),
+        }
+    }
+
+    fn site(&self, call: &rutter_code::Call, shown: u32) -> Site {
+        Site {
+            path: self.graph.path_of(call.from).into(),
+            line: call.line,
+            symbol: self.graph.get(shown).name.clone(),
+            target: self.reference(call.to),
+            basis: basis_word(call.basis),
+        }
+    }
+
+    /// A file or folder of the repository, named from the current folder or from the root.
+    fn path(&self, cx: &Context<'_>, given: &str) -> Option<String> {
+        let places = [cx.environment.absolute(given), self.root.join(given)];
+        places.iter().find_map(|place| {
+            let inside = dunce::canonicalize(place).ok()?;
+            Some(inside.strip_prefix(&self.root).ok()?.to_str()?.replace('\\', "/"))
+        })
+    }
+
+    fn in_files(&self, folder: &str) -> Vec<u32> {
+        let inside =
+            |(id, _): &(u32, &Definition)| path::is_within(self.graph.path_of(*id), folder);
+        self.graph.all().filter(inside).map(|(id, _)| id).collect()
+    }
+
+    fn text(&self, file: u32) -> Option<String> {
+        read_note(&self.root.join(&self.graph.files[file as usize].path)).ok()
+    }
+}
+
+impl Symbol {
+    fn heading(&self, screen: &Screen) -> String {
+        let lines = format!("{}, lines {}-{}", self.kind, self.start_line, self.end_line);
+        format!("{}  {}\n", screen.paint(STRONG, &self.reference), screen.paint(FAINT, &lines))
+    }
+}
+
+impl Site {
+    fn line(&self, screen: &Screen) -> String {
+        let remark = match self.basis {
+            "guess" => screen.paint(CAUTION, "  (a guess, by name alone)"),
+            "dispatch" => screen.paint(FAINT, "  (through an interface)"),
+            "reference" => screen.paint(FAINT, "  (handed on as a value)"),
+            _ => String::new(),
+        };
+        let symbol = if self.symbol.is_empty() { "(top level)" } else { &self.symbol };
+        format!(
+            "  {}  {}{remark}\n",
+            screen.paint(PLACE, &format!("{}:{}", self.path, self.line)),
+            printable(symbol)
+        )
+    }
+}

@@ -1,0 +1,224 @@
+//! `code symbols`, `code outline` and `code index`.
+
+use std::collections::BTreeMap;
+
+use rutter_code::{Definition, Kind, Language};
+use rutter_context::{Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, Skipped, beyond_limit};
+use rutter_core::text::{count, printable};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Codebase, Symbol};
+
+const DEFAULT_SYMBOLS: usize = 30;
+const DEFAULT_OUTLINE: usize = 400;
+
+/// Find definitions by a part of their name
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Symbols {
+    /// Letter case and underscores do not count
+    name: String,
+    /// How many to list [default: 30]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct SymbolList {
+    symbols: Vec<Symbol>,
+    /// How many the limit left out.
+    more: usize,
+    degraded: Option<String>,
+}
+
+impl SymbolList {
+    fn of(code: &Codebase, mut ids: Vec<u32>, limit: usize, degraded: Option<String>) -> Self {
+        let more = ids.split_off(limit.min(ids.len())).len();
+        Self { symbols: code.symbols(&ids), more, degraded }
+    }
+}
+
+impl Op for Symbols {
+    const NAME: &'static str = "code symbols";
+    type Access = Read;
+    type Reply = SymbolList;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<SymbolList, Error> {
+        let code = Codebase::open(cx)?;
+        let plain = |name: &str| name.to_lowercase().replace("::", ".").replace('_', "");
+        let wanted = plain(&self.name);
+        let rank = |(id, one): (u32, &Definition)| {
+            let own = plain(one.plain_name());
+            let fits = one.kind != Kind::File && plain(&one.name).contains(&wanted);
+            fits.then(|| {
+                (
+                    own != wanted,
+                    !own.contains(&wanted),
+                    one.in_tests,
+                    one.kind == Kind::Field,
+                    own.len(),
+                    id,
+                )
+            })
+        };
+        let mut found: Vec<_> = code.graph.all().filter_map(rank).collect();
+        found.sort_unstable();
+        let (ids, gaps) =
+            (found.iter().map(|found| found.5).collect(), code.gaps(&[&self.name.to_lowercase()]));
+        Ok(SymbolList::of(&code, ids, self.limit.unwrap_or(DEFAULT_SYMBOLS), gaps))
+    }
+}
+
+/// List what a file or folder defines
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Outline {
+    /// A file or a folder [default: the current folder]
+    path: Option<String>,
+    /// How many definitions to list [default: 400]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl Op for Outline {
+    const NAME: &'static str = "code outline";
+    type Access = Read;
+    type Reply = SymbolList;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<SymbolList, Error> {
+        let (code, given) = (Codebase::open(cx)?, self.path.unwrap_or(".".into()));
+        let path = code.path(cx, &given).ok_or_else(|| {
+            Error::failure("not-found", format!("{} has no file {given}", code.root.display()))
+        })?;
+        let degraded =
+            match code.graph.files.iter().find(|file| file.path == path) {
+                Some(file) => file
+                    .skipped
+                    .as_ref()
+                    .map(|reason| format!("{path} is not indexed: {reason}"))
+                    .or_else(|| {
+                        file.broken.first().map(|(line, _)| {
+                        format!(
+                            "{path} cannot be parsed at line {line}, so definitions may be missing"
+                        )
+                    })
+                    }),
+                None => code.root.join(&path).is_file().then(|| {
+                    format!("{path} is ignored, or in a language that rutter does not parse")
+                }),
+            };
+        let mut ids = code.in_files(&path);
+        ids.retain(|&id| {
+            !matches!(code.graph.get(id).kind, Kind::File | Kind::Field | Kind::Variant)
+        });
+        Ok(SymbolList::of(&code, ids, self.limit.unwrap_or(DEFAULT_OUTLINE), degraded))
+    }
+}
+
+impl Reply for SymbolList {
+    fn render(&self, screen: &Screen) -> String {
+        let line = |one: &Symbol| {
+            let lines = screen
+                .paint(FAINT, &format!("{:>11}", format!("{}-{}", one.start_line, one.end_line)));
+            format!(
+                "{lines}  {}  {}\n",
+                printable(&one.symbol),
+                screen.paint(FAINT, &one.signature)
+            )
+        };
+        let file = |run: &[Symbol]| {
+            format!(
+                "{}\n{}",
+                screen.paint(PLACE, &run[0].path),
+                run.iter().map(line).collect::<String>()
+            )
+        };
+        self.symbols.chunk_by(|a, b| a.path == b.path).map(file).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let none = self.symbols.is_empty().then(|| "no definition was found".into());
+        let more = beyond_limit(self.more);
+        self.degraded.clone().or(none).into_iter().chain(more).collect()
+    }
+}
+
+/// Bring the code index up to date, and name the files that it skips
+///
+/// You never have to run this: every `code` command does it first. Nothing is written into the
+/// repository.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Index {}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct CodeIndexed {
+    root: String,
+    /// How many files there are of each language.
+    languages: BTreeMap<&'static str, usize>,
+    /// Files added, edited or removed.
+    changed: usize,
+    symbols: usize,
+    calls: usize,
+    skipped: Vec<Skipped>,
+    /// `path:line` of the first syntax error in each file that has one.
+    partly_parsed: Vec<String>,
+}
+
+impl Op for Index {
+    const NAME: &'static str = "code index";
+    type Access = Read;
+    type Reply = CodeIndexed;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<CodeIndexed, Error> {
+        let Codebase { root, graph, changed } = Codebase::open(cx)?;
+        let (mut languages, files) = (BTreeMap::new(), || graph.files.iter());
+        files()
+            .filter_map(|file| Language::of(&file.path))
+            .for_each(|language| *languages.entry(language.name).or_default() += 1);
+        Ok(CodeIndexed {
+            root: root.display().to_string(),
+            languages,
+            changed,
+            symbols: graph.definitions.iter().filter(|one| one.kind != Kind::File).count(),
+            calls: graph.calls.len(),
+            skipped: files()
+                .filter_map(|file| {
+                    Some(Skipped {
+                        path: file.path.clone(),
+                        reason: file.skipped.as_ref()?.to_string(),
+                    })
+                })
+                .collect(),
+            partly_parsed: files()
+                .filter_map(|file| Some(format!("{}:{}", file.path, file.broken.first()?.0)))
+                .collect(),
+        })
+    }
+}
+
+impl Reply for CodeIndexed {
+    fn render(&self, screen: &Screen) -> String {
+        let skipped: String = self.skipped.iter().map(|one| one.line(screen, "skipped")).collect();
+        let broken: String = self
+            .partly_parsed
+            .iter()
+            .map(|place| format!("parsed around an error at {}\n", printable(place)))
+            .collect();
+        let languages: Vec<String> =
+            self.languages.iter().map(|(name, files)| format!("{files} {name}")).collect();
+        let files = count(self.languages.values().sum(), "file");
+        let languages = if languages.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", languages.join(", "))
+        };
+        format!(
+            "{skipped}{broken}{files}{languages}, {} changed: {}, {}\n",
+            self.changed,
+            count(self.symbols, "definition"),
+            count(self.calls, "call")
+        )
+    }
+}

@@ -1,0 +1,145 @@
+//! `graph communities`: the clusters of the graph, named by what sets them apart.
+
+use rutter_context::{Cx, Error, FAINT, Op, PLACE, Read, Reply, STRONG, Screen};
+use rutter_core::text::count;
+use rutter_index::graph::distinctive_names;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{NodeKind, Sources, Web};
+
+const SHOWN_NOTES: usize = 3;
+
+/// Find the clusters of linked notes, and name them
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Communities {
+    /// The same seed gives the same communities [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    sources: Sources,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Clusters {
+    /// Of the undirected graph in which two nodes are joined at most once.
+    modularity: f64,
+    communities: Vec<Community>,
+    /// The notes without any edge, which are in no community.
+    unlinked: Vec<String>,
+    degraded: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Community {
+    label: String,
+    /// The most central first.
+    notes: Vec<String>,
+}
+
+pub(super) struct Partition {
+    pub modularity: f64,
+    /// The largest first, and within each the most central node.
+    pub members: Vec<Vec<u32>>,
+    pub labels: Vec<String>,
+    /// By node.
+    pub of: Vec<Option<usize>>,
+}
+
+impl Web {
+    pub(super) fn partition(&self, seed: u64) -> Partition {
+        let rutter_index::graph::Communities { mut members, modularity } =
+            self.network.communities(seed);
+        let mut of = vec![None; self.nodes.len()];
+        for (community, nodes) in members.iter().enumerate() {
+            nodes.iter().for_each(|&node| of[node as usize] = Some(community));
+        }
+        let inner_degree = |&node: &u32| {
+            self.network
+                .neighbours(node)
+                .iter()
+                .filter(|&&other| of[other as usize] == of[node as usize])
+                .count()
+        };
+        members.iter_mut().for_each(|nodes| {
+            nodes.sort_by_cached_key(|node| std::cmp::Reverse(inner_degree(node)))
+        });
+        let about = |&node: &u32| {
+            let node = self.node(node);
+            let tags = self
+                .view
+                .note(&node.id)
+                .map(|reading| reading.note.tags.join("; "))
+                .unwrap_or_default();
+            let folder = rutter_core::path::file_name(rutter_core::path::parent(&node.id));
+            (node.kind != NodeKind::Session).then(|| format!("{}; {tags}; {folder}", node.label))
+        };
+        let mut labels = distinctive_names(
+            &members
+                .iter()
+                .map(|nodes| nodes.iter().filter_map(about).collect())
+                .collect::<Vec<_>>(),
+        );
+        for (label, nodes) in labels.iter_mut().zip(&members).filter(|(label, _)| label.is_empty())
+        {
+            label.clone_from(&self.node(nodes[0]).label);
+        }
+        Partition { modularity, members, labels, of }
+    }
+
+    pub(super) fn notes_among(&self, nodes: &[u32]) -> Vec<u32> {
+        nodes.iter().copied().filter(|&node| self.node(node).kind == NodeKind::Note).collect()
+    }
+}
+
+impl Op for Communities {
+    const NAME: &'static str = "graph communities";
+    type Access = Read;
+    type Reply = Clusters;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Clusters, Error> {
+        let web = Web::open(cx, &self.sources)?;
+        let Partition { modularity, members, labels, of } = web.partition(self.seed.unwrap_or(0));
+        let path = |node: u32| web.node(node).id.clone();
+        let communities = labels.into_iter().zip(&members).map(|(label, nodes)| Community {
+            label,
+            notes: web.notes_among(nodes).into_iter().map(path).collect(),
+        });
+        Ok(Clusters {
+            modularity,
+            communities: communities.filter(|one| !one.notes.is_empty()).collect(),
+            unlinked: web.notes().filter(|&node| of[node as usize].is_none()).map(path).collect(),
+            degraded: web.degraded.clone(),
+        })
+    }
+}
+
+impl Reply for Clusters {
+    fn render(&self, screen: &Screen) -> String {
+        let block = |one: &Community| {
+            let central: String = one
+                .notes
+                .iter()
+                .take(SHOWN_NOTES)
+                .map(|note| format!("  {}\n", screen.paint(PLACE, note)))
+                .collect();
+            format!(
+                "{}  {}\n{central}",
+                screen.paint(STRONG, &one.label),
+                screen.paint(FAINT, &format!("({})", count(one.notes.len(), "note")))
+            )
+        };
+        let foot = format!(
+            "Modularity {:.3}. {} without any link; --near 3 places notes by meaning too.\n",
+            self.modularity,
+            count(self.unlinked.len(), "note")
+        );
+        self.communities.iter().map(block).chain([foot]).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.degraded.iter().cloned().collect()
+    }
+}

@@ -1,0 +1,187 @@
+//! `graph export`: the whole graph, for other tools.
+
+use rutter_context::{Cx, Error, Op, Read, Reply, Screen};
+use rutter_core::text::printable;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Edge, Node, Sources, Web};
+
+const NODE_FIELDS: [(&str, &str); 4] =
+    [("label", "string"), ("kind", "string"), ("community", "int"), ("degree", "int")];
+const EDGE_FIELDS: [(&str, &str); 4] =
+    [("kind", "string"), ("relation", "string"), ("origin", "string"), ("line", "int")];
+
+/// Print the graph as JSON, JSONL, CSV or GraphML
+///
+/// `rutter ui --export FILE` writes it as one HTML file.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Export {
+    /// The form of the text [default: json]
+    #[arg(long)]
+    format: Option<Format>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    sources: Sources,
+}
+
+#[derive(Default, Clone, Copy, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Format {
+    #[default]
+    Json,
+    /// A node or an edge to a line, told apart by `type`
+    Jsonl,
+    /// The edges
+    Csv,
+    /// The nodes
+    CsvNodes,
+    Graphml,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Exported {
+    nodes: Vec<Placed>,
+    edges: Vec<Edge<String>>,
+    /// The labels, by number.
+    communities: Vec<String>,
+    modularity: f64,
+    degraded: Option<String>,
+    #[serde(skip)]
+    format: Format,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Placed {
+    #[serde(flatten)]
+    node: Node,
+    community: Option<usize>,
+    degree: usize,
+}
+
+impl Op for Export {
+    const NAME: &'static str = "graph export";
+    type Access = Read;
+    type Reply = Exported;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Exported, Error> {
+        let web = Web::open(cx, &self.sources)?;
+        let partition = web.partition(0);
+        let placed = |node: u32| Placed {
+            node: web.node(node).clone(),
+            community: partition.of[node as usize],
+            degree: web.network.degree(node),
+        };
+        Ok(Exported {
+            nodes: web.network.nodes().map(placed).collect(),
+            edges: web.edges.iter().map(|edge| web.named(edge)).collect(),
+            modularity: partition.modularity,
+            communities: partition.labels,
+            degraded: web.degraded.clone(),
+            format: self.format.unwrap_or_default(),
+        })
+    }
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => printable(text).into_owned(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+fn table(rows: &[Value], keys: &[&str], fields: [(&str, &str); 4]) -> String {
+    let columns: Vec<&str> = keys.iter().copied().chain(fields.map(|(name, _)| name)).collect();
+    // A spreadsheet would run a title that starts like a formula.
+    let cell = |text: String| {
+        if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let cells = rows
+        .iter()
+        .map(|row| columns.iter().map(|column| cell(plain(&row[column]))).collect::<Vec<_>>());
+    // Writing to memory cannot fail.
+    let _ = std::iter::once(columns.iter().map(ToString::to_string).collect())
+        .chain(cells)
+        .try_for_each(|cells| writer.write_record(cells));
+    String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default()
+}
+
+fn graphml(nodes: &[Value], edges: &[Value]) -> String {
+    let escaped = |value: &Value| {
+        plain(value)
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;")
+            .replace('"', "&quot;")
+            .replace(['\u{fffe}', '\u{ffff}'], "")
+    };
+    let keys = |owner: &str, fields: [(&str, &str); 4]| {
+        fields
+            .map(|(name, kind)| {
+                format!(
+                    "  <key id=\"{owner}-{name}\" for=\"{owner}\" attr.name=\"{name}\" \
+                     attr.type=\"{kind}\"/>\n"
+                )
+            })
+            .concat()
+    };
+    let data = |owner: &str, fields: [(&str, &str); 4], row: &Value| -> String {
+        let filled = fields.iter().filter(|(name, _)| !row[name].is_null());
+        filled
+            .map(|(name, _)| format!("<data key=\"{owner}-{name}\">{}</data>", escaped(&row[name])))
+            .collect()
+    };
+    let node = |row: &Value| {
+        format!(
+            "    <node id=\"{}\">{}</node>\n",
+            escaped(&row["id"]),
+            data("node", NODE_FIELDS, row)
+        )
+    };
+    let edge = |row: &Value| {
+        format!(
+            "    <edge source=\"{}\" target=\"{}\">{}</edge>\n",
+            escaped(&row["from"]),
+            escaped(&row["to"]),
+            data("edge", EDGE_FIELDS, row)
+        )
+    };
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n{}{}  <graph edgedefault=\"directed\">\n{}  </graph>\n</graphml>\n",
+        keys("node", NODE_FIELDS),
+        keys("edge", EDGE_FIELDS),
+        nodes.iter().map(node).chain(edges.iter().map(edge)).collect::<String>(),
+    )
+}
+
+impl Reply for Exported {
+    fn render(&self, _: &Screen) -> String {
+        let whole = json!(self);
+        let [nodes, edges] =
+            ["nodes", "edges"].map(|list| whole[list].as_array().map_or(&[][..], Vec::as_slice));
+        let typed = |kind: &str, row: &Value| {
+            let mut row = row.clone();
+            row["type"] = kind.into();
+            format!("{row}\n")
+        };
+        match self.format {
+            Format::Json => format!("{whole}\n"),
+            Format::Jsonl => nodes
+                .iter()
+                .map(|row| typed("node", row))
+                .chain(edges.iter().map(|row| typed("edge", row)))
+                .collect(),
+            Format::Csv => table(edges, &["from", "to"], EDGE_FIELDS),
+            Format::CsvNodes => table(nodes, &["id"], NODE_FIELDS),
+            Format::Graphml => graphml(nodes, edges),
+        }
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.degraded.iter().cloned().collect()
+    }
+}

@@ -1,0 +1,51 @@
+//! The type of a link, in the ways that people write one.
+
+use rutter_context::Reading;
+use rutter_core::frontmatter::key_of;
+use rutter_core::note::Link;
+use rutter_core::text::{LineSpan, Lines, slice};
+
+const LONGEST_BYTES: usize = 24;
+
+/// The name of the field that holds the link; or in the body `supports:: [[a]]`, `- supports [[a]]`
+/// or `- [[a]] — supports: why`.
+pub(super) fn of(reading: &Reading, lines: &Lines<'_>, link: &Link) -> Option<String> {
+    if link.bytes.start < reading.note.frontmatter.body_start {
+        return (1..=link.line)
+            .rev()
+            .find_map(|line| key_of(lines.line(line)))
+            .map(str::to_lowercase);
+    }
+    let line = lines.range(LineSpan::new(link.line, link.line));
+    let (before, after) = (
+        slice(&reading.text, line.start..link.bytes.start).trim(),
+        slice(&reading.text, link.bytes.end..line.end),
+    );
+    let is_word = |word: &&str| {
+        (2..=LONGEST_BYTES).contains(&word.len())
+            && word.chars().all(|c| c.is_lowercase() || "-_".contains(c))
+    };
+    let as_field = before.strip_suffix("::").and_then(|rest| rest.rsplit([' ', '(', '[']).next());
+    let as_item = || {
+        before
+            .strip_prefix(['-', '*'])
+            .map(|rest| rest.trim().trim_end_matches(':'))
+            .filter(|_| after.trim().is_empty())
+    };
+    let as_remark = || {
+        Some(
+            after
+                .trim_start()
+                .strip_prefix(['—', '–', '-'])?
+                .trim_start_matches('-')
+                .split_once(':')?
+                .0
+                .trim(),
+        )
+    };
+    as_field
+        .or_else(as_item)
+        .filter(is_word)
+        .or_else(|| as_remark().filter(is_word))
+        .map(Into::into)
+}

@@ -1,0 +1,178 @@
+//! The faults of each file: what is wrong whatever one's taste in notes.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use rutter_context::{Context, Depth, Graph, Links, Reading, View, kinds};
+use rutter_core::finding::{Code, Finding};
+use rutter_core::text::{Lines, fold, slice};
+use rutter_core::{path, secrets};
+use rutter_evidence::Evidence;
+use rutter_records::Registry;
+use rutter_vault::settings::Role;
+use rutter_vault::{Vault, settings};
+
+use super::citations::Tally;
+use super::schema::Schemas;
+
+pub struct Checker<'a> {
+    pub view: &'a View,
+    pub links: Links<'a>,
+    pub evidence: Evidence<'a>,
+    schemas: Schemas<'a>,
+    graph: OnceLock<Graph>,
+    pub(super) tally: Mutex<Tally>,
+    /// For each note that was asked, the anchors that it declares by hand.
+    pub(super) declared: Mutex<HashMap<String, HashSet<String>>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(cx: &'a Context<'a>, view: &'a View, depth: Depth) -> Self {
+        Self {
+            view,
+            links: Links::new(view),
+            evidence: Evidence::of(cx, view, depth),
+            schemas: Schemas::of(view),
+            graph: OnceLock::new(),
+            tally: Mutex::default(),
+            declared: Mutex::default(),
+        }
+    }
+
+    pub fn faults(&self, file: &str) -> Vec<Finding> {
+        let reading = match self.view.reading(file) {
+            Some(Ok(reading)) => reading,
+            Some(Err(reason)) => return vec![unreadable(file, reason)],
+            None => return Vec::new(),
+        };
+        let mut findings = self.leaks(file, reading);
+        // Raw evidence is as it came, and a proposal is checked when it is accepted.
+        if self.view.vault.role_of(file) == Some(Role::Sources) || path::is_proposal(file) {
+            return findings;
+        }
+        findings.extend(frontmatter(file, reading));
+        findings.extend(self.schemas.faults(file, reading));
+        findings.extend(reading.note.links.iter().filter_map(|link| self.link(file, link)));
+        findings.extend(
+            reading.citations().iter().filter_map(|citation| self.citation(file, citation)),
+        );
+        if path::is_rows(file) {
+            findings.extend(self.rows(file, reading));
+        }
+        findings
+    }
+
+    /// What is wrong with files that are not read, and with the layout.
+    pub fn faults_of_folder(&self) -> Vec<Finding> {
+        let conflict = |file: &str| {
+            let message = format!("this is another version of {}", path::conflict_original(file)?);
+            Some(Code::SYNC_CONFLICT.at(
+                file,
+                1,
+                message,
+                "merge the two, then delete this one".into(),
+            ))
+        };
+        let skipped = self.view.skipped.iter().map(|left| unreadable(&left.path, &left.reason));
+        let damaged = Registry::damaged(self.view).map(|(file, reason)| {
+            let remedy = "restore it from git; until then its source is not watched".into();
+            Code::FILE_UNREADABLE.at(&file, 1, reason, remedy)
+        });
+        skipped
+            .chain(damaged)
+            .chain(self.view.paths().filter_map(conflict))
+            .chain(miscased_roles(&self.view.vault))
+            .collect()
+    }
+
+    pub(super) fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::of(self.view, |_| true))
+    }
+
+    pub fn tally(&self) -> Tally {
+        *self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn leaks(&self, file: &str, Reading { note, text }: &Reading) -> Vec<Finding> {
+        let vault = &self.view.vault;
+        if vault.is_private(file) {
+            return Vec::new();
+        }
+        let secret = |at: usize| {
+            let remedy = "take it out, and revoke it if the file was ever committed".into();
+            Code::SECRET.at(
+                file,
+                Lines::new(text).line_at(at),
+                "this line holds a key, token or password".into(),
+                remedy,
+            )
+        };
+        let is_misplaced =
+            note.field("visibility").is_some() && kinds::asks_for_privacy(&note.folded_fields());
+        let misplaced = is_misplaced.then(|| {
+            let folder = vault.folder(Role::Private);
+            let message = format!("its visibility is private, but it lies outside {folder}/");
+            let remedy =
+                format!("`rutter note mv` it into {folder}/; until then `sync` leaves it out");
+            Code::PRIVATE_LEAK.at(
+                file,
+                note.frontmatter.line_of(text, "visibility"),
+                message,
+                remedy,
+            )
+        });
+        secrets::unmistakable(text).map(secret).chain(misplaced).collect()
+    }
+}
+
+fn unreadable(file: &str, reason: &str) -> Finding {
+    Code::FILE_UNREADABLE.at(
+        file,
+        1,
+        format!("it is not read: {reason}"),
+        "mend it, or list it in .rutterignore".into(),
+    )
+}
+
+fn frontmatter(file: &str, Reading { note, text }: &Reading) -> Vec<Finding> {
+    let yaml = slice(text, note.frontmatter.yaml.clone());
+    let is_unfilled = path::is_template(file) && (yaml.contains("{{") || yaml.contains("<%"));
+    let invalid = note.frontmatter.error.as_ref().filter(|_| !is_unfilled).map(|invalid| {
+        let remedy = "put quotes around values that hold `: ` or start with a symbol, and end the \
+                      block with `---`";
+        Code::FRONTMATTER_INVALID.at(file, invalid.line, invalid.message.clone(), remedy.into())
+    });
+    let dates = note.unreadable_dates(text).into_iter().filter(|_| !path::is_template(file)).map(
+        |(line, name, value)| {
+            let message = format!("`{value}` in the field `{name}` cannot be read as a date");
+            Code::DATE_UNREADABLE.at(file, line, message, "write it as YYYY-MM-DD".into())
+        },
+    );
+    invalid.into_iter().chain(dates).collect()
+}
+
+/// A role names its folder exactly, so `Sources/` does not play the role of `sources`.
+fn miscased_roles(vault: &Vault) -> impl Iterator<Item = Finding> {
+    let on_disk = |folder: &str| {
+        folder.split('/').try_fold(String::new(), |above, wanted| {
+            let entries = std::fs::read_dir(vault.root().join(&above)).ok()?.flatten();
+            let names = entries
+                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                .filter_map(|entry| entry.file_name().into_string().ok());
+            let name = names
+                .filter(|name| fold(name) == fold(wanted))
+                .max_by_key(|name| name == wanted)?;
+            path::join(&above, &name)
+        })
+    };
+    Role::ALL.into_iter().filter_map(move |role| {
+        let (name, folder) = (role.name(), vault.settings()?.folder(role));
+        let found = on_disk(folder).filter(|found| found != folder)?;
+        Some(Code::ROLE_FOLDER_CASE.at(
+            settings::FILE_NAME,
+            1,
+            format!("the role `{name}` names the folder `{folder}`, but the vault has `{found}`"),
+            format!("rename the folder, or set {name} = \"{found}\" under [roles]"),
+        ))
+    })
+}

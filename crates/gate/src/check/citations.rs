@@ -1,0 +1,158 @@
+//! Citations whose text has moved, changed or gone, and the mending of those that only moved.
+
+use std::sync::PoisonError;
+
+use rutter_context::{Context, Depth, Error, View};
+use rutter_core::citation::Citation;
+use rutter_core::finding::{Code, Drift, Finding};
+use rutter_core::reference::{Reference, Root};
+use rutter_core::text::truncate;
+use rutter_core::{citation, path, secrets};
+use rutter_evidence::{Evidence, Verdict};
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::checker::Checker;
+
+const SHOWN_CHARS: usize = 4_000;
+
+/// How many citations are in each state.
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Tally {
+    pub fresh: usize,
+    pub moved: usize,
+    pub changed: usize,
+    pub missing: usize,
+    pub unavailable: usize,
+}
+
+impl Checker<'_> {
+    pub(super) fn citation(&self, file: &str, citation: &Citation) -> Option<Finding> {
+        let at = |code: Code, message, remedy: &str| {
+            code.at(file, citation.line, message, remedy.into())
+        };
+        let stays_inside = |one: &Reference| path::inside(&one.path).is_some();
+        let Some(reference) = citation.reference().filter(stays_inside) else {
+            let message = format!(
+                "`{}` is not a citation of a file in the vault or a repository",
+                citation.written
+            );
+            return Some(at(Code::CITATION_INVALID, message, "`rutter cite REF` prints one"));
+        };
+        let verdict = self.evidence.judge(&reference);
+        self.count(&verdict);
+        let cited = Reference { pin: None, ..reference.clone() };
+        let who = citation.row.as_ref().map_or("this note".into(), |id| format!("the row `{id}`"));
+        if !self.view.vault.is_private(file) && self.evidence.is_private(&reference) {
+            let message = format!("{who} syncs, and cites {cited}, which is private");
+            return Some(at(
+                Code::PRIVATE_LEAK,
+                message,
+                "keep it in private/, or cite something else",
+            ));
+        }
+        let is_source = reference.root == Root::ThisVault
+            && self.view.vault.is_in(Role::Sources, &reference.path);
+        let shown = |text: String| truncate(&secrets::redact(&text), SHOWN_CHARS).into_owned();
+        let mut drift = Drift {
+            reference: citation.written.clone(),
+            row: citation.row.clone(),
+            now: None,
+            old: None,
+            new: None,
+        };
+        let finding = match verdict {
+            Verdict::Fresh | Verdict::Unavailable => return None,
+            Verdict::Moved(now) => {
+                drift.now = Some(now.to_string());
+                let message = format!(
+                    "{who} cites {cited}, which has moved to {}",
+                    Reference { pin: None, ..now }
+                );
+                at(Code::CITATION_MOVED, message, "`rutter check --fix` re-pins it")
+            }
+            Verdict::Changed => {
+                let old = self.evidence.old_text(&reference);
+                let (now, new) = self.evidence.successor(&reference, old.as_deref()).unzip();
+                let new = new.or_else(|| self.evidence.text(&reference));
+                (drift.now, drift.old, drift.new) =
+                    (now.map(|now| now.to_string()), old.map(shown), new.map(shown));
+                let remedy = match is_source || citation.row.is_some() {
+                    true => {
+                        "`rutter learn changes` opens the work; if it still holds, `rutter note confirm` pins the new text"
+                    }
+                    false => {
+                        "correct or supersede the note; if it still holds, `rutter note confirm` pins the new text"
+                    }
+                };
+                at(
+                    Code::CITATION_CHANGED,
+                    format!("{who} cites {cited}, which has changed"),
+                    remedy,
+                )
+            }
+            Verdict::Missing => {
+                drift.old = self.evidence.old_text(&reference).map(shown);
+                let remedy = match is_source {
+                    true => {
+                        "restore the file; if it is gone on purpose, `rutter sources retire` says so"
+                    }
+                    false => "restore the file, or cite something else",
+                };
+                at(
+                    Code::CITATION_MISSING,
+                    format!("{who} cites {cited}, whose file is gone"),
+                    remedy,
+                )
+            }
+        };
+        let finding = Finding { evidence: Some(Box::new(drift)), ..finding };
+        if !self.evidence.holds_on_trunk(&reference) {
+            return Some(finding);
+        }
+        let remedy =
+            "the main branch still has the text; look again once this one is merged".into();
+        Some(Finding {
+            message: format!("{} on this branch", finding.message),
+            remedy,
+            ..finding.as_warning()
+        })
+    }
+
+    fn count(&self, verdict: &Verdict) {
+        let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
+        *match verdict {
+            Verdict::Fresh => &mut tally.fresh,
+            Verdict::Moved(_) => &mut tally.moved,
+            Verdict::Changed => &mut tally.changed,
+            Verdict::Missing => &mut tally.missing,
+            Verdict::Unavailable => &mut tally.unavailable,
+        } += 1;
+    }
+}
+
+/// Re-pins what only moved in `notes`, and says how many citations that was. What moved only on an
+/// unmerged branch is left for the merge.
+pub fn repin(cx: &Context<'_>, view: &mut View, notes: &[String]) -> Result<usize, Error> {
+    let evidence = Evidence::of(cx, view, Depth::Thorough);
+    let (mut total, mut edits) = (0, Vec::new());
+    for (file, reading) in notes.iter().filter_map(|file| Some((file, view.note(file)?))) {
+        let mut text = None;
+        for citation in reading.citations() {
+            let Some(reference) = citation.reference() else { continue };
+            if let Verdict::Moved(now) = evidence.judge(&reference)
+                && !evidence.holds_on_trunk(&reference)
+                && (view.vault.is_private(file) || !evidence.is_private(&now))
+            {
+                let so_far = text.as_ref().unwrap_or(&reading.text);
+                text = Some(citation::rewrite(so_far, &citation.written, &now.to_string()));
+                total += 1;
+            }
+        }
+        edits.extend(text.map(|text| (file, text)));
+    }
+    drop(evidence);
+    edits.into_iter().try_for_each(|(file, text)| view.put(file, text))?;
+    Ok(total)
+}

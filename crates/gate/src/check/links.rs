@@ -1,0 +1,158 @@
+//! Links that lead nowhere, to several files, to a missing part, or into `private/`.
+
+use std::sync::PoisonError;
+
+use rutter_context::Reading;
+use rutter_core::finding::{Code, Finding};
+use rutter_core::note::{Link, LinkStyle};
+use rutter_core::path;
+use rutter_core::resolve::Resolution;
+use rutter_core::text::{fold, nfc};
+
+use super::checker::Checker;
+
+impl Checker<'_> {
+    pub(super) fn link(&self, file: &str, link: &Link) -> Option<Finding> {
+        let target = &link.target;
+        let at = |code: Code, message, remedy| Some(code.at(file, link.line, message, remedy));
+        let is_placeholder = target.contains("{{") || target.contains("<%");
+        let vault = &self.view.vault;
+        match if target.is_empty() {
+            Resolution::File(file)
+        } else {
+            self.links.resolve(file, target)
+        } {
+            Resolution::File(found)
+                if vault.settings().is_some()
+                    && vault.is_private(found)
+                    && !vault.is_private(file) =>
+            {
+                let message = format!("`{target}` is private, and this note syncs");
+                at(
+                    Code::PRIVATE_LEAK,
+                    message,
+                    "remove the link, or move this note into private/".into(),
+                )
+            }
+            // Obsidian forgives the case of a wikilink; web hosts and Linux do not forgive a path's.
+            Resolution::File(found) => miscased(file, link, found)
+                .filter(|_| link.style == LinkStyle::Markdown)
+                .or_else(|| self.anchor(file, link, found)),
+            Resolution::Ambiguous(files) => {
+                let message = format!("`{target}` could be any of {}", files.join(", "));
+                at(Code::LINK_AMBIGUOUS, message, "add the folder to the link".into())
+            }
+            Resolution::Outside => None,
+            Resolution::Missing if is_placeholder => None,
+            Resolution::Folder if link.style == LinkStyle::Markdown => None,
+            Resolution::Folder | Resolution::Missing if self.is_unlisted_file(file, link) => None,
+            Resolution::Folder | Resolution::Missing => {
+                let names = &self.links.by_path;
+                let is_open = |found: &&str| vault.is_private(file) || !vault.is_private(found);
+                let remedy = names
+                    .moved(target)
+                    .filter(is_open)
+                    .map(|moved| format!("a file of that name is at {moved}"));
+                let remedy = remedy.unwrap_or_else(|| {
+                    match names
+                        .near(target, 1)
+                        .into_iter()
+                        .filter(|near| {
+                            path::file_name(near) != path::file_name(target)
+                                && vault.is_curated(near)
+                        })
+                        .find(is_open)
+                    {
+                        Some(near) => {
+                            format!("create it, or correct the link; the nearest name is {near}")
+                        }
+                        None => "create it, or correct the link".into(),
+                    }
+                });
+                at(Code::LINK_DANGLING, format!("`{target}` does not exist"), remedy)
+            }
+        }
+    }
+
+    /// An ignored or hidden file is not listed, but a link to it works.
+    fn is_unlisted_file(&self, file: &str, link: &Link) -> bool {
+        let places = [path::parent(file), ""]
+            .into_iter()
+            .filter_map(|folder| path::join(folder, &link.target));
+        places.flat_map(|place| [format!("{place}.md"), place]).any(|place| {
+            let on_disk = self.view.vault.root().join(&place);
+            on_disk.is_file() && self.view.exists(&place)
+                || link.style == LinkStyle::Markdown && on_disk.is_dir()
+        })
+    }
+
+    /// Whether the note declares `anchor` by hand, as in `<a id="name">` or `{#name}`.
+    fn declares(&self, file: &str, reading: &Reading, anchor: &str) -> bool {
+        let find = || {
+            let text = reading.note.visible(&reading.text);
+            let braced = text.split("{#").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+            text.split('"').skip(1).chain(braced).map(str::to_owned).collect()
+        };
+        let mut declared = self.declared.lock().unwrap_or_else(PoisonError::into_inner);
+        declared.entry(file.into()).or_insert_with(find).contains(anchor)
+    }
+
+    fn anchor(&self, file: &str, link: &Link, found: &str) -> Option<Finding> {
+        let anchor = link.anchor.as_ref()?;
+        let reading = self.view.note(found).filter(|_| path::is_markdown(found))?;
+        let is_position = anchor.contains('=')
+            || anchor
+                .strip_prefix('L')
+                .is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()));
+        let (kind, exists) = match anchor.strip_prefix('^') {
+            Some(id) => ("block", reading.note.block(id).is_some()),
+            None => (
+                "heading",
+                is_position
+                    || reading.note.section(anchor).is_some()
+                    || self.declares(found, reading, anchor),
+            ),
+        };
+        let remedy = format!("`rutter show {found}` prints what it has");
+        (!exists).then(|| {
+            Code::LINK_ANCHOR_MISSING.at(
+                file,
+                link.line,
+                format!("{found} has no {kind} `{anchor}`"),
+                remedy,
+            )
+        })
+    }
+}
+
+/// A link that reaches `found` only because letter case is ignored.
+pub(super) fn miscased(file: &str, link: &Link, found: &str) -> Option<Finding> {
+    let written = link.target.rsplit('/').take_while(|name| !matches!(*name, "" | "." | ".."));
+    let differs = |(index, (written, real)): (usize, (&str, &str))| {
+        let spellings = [real, if index == 0 { path::stem(real) } else { real }];
+        spellings.iter().any(|real| fold(real) == fold(written) && nfc(real) != nfc(written))
+    };
+    written.zip(found.rsplit('/')).enumerate().any(differs).then(|| {
+        let message = format!("`{}` differs in letter case from {found}", link.target);
+        Code::LINK_CASE.at(file, link.line, message, "spell it as the file is spelt".into())
+    })
+}
+
+/// Whether a finding about a link names `file`: by its path, or by the end of that.
+pub fn may_be_about(finding: &Finding, file: &str) -> bool {
+    let names_it = |target: &str| {
+        let is_relative = target.starts_with('.');
+        let place = if is_relative {
+            path::join(path::parent(&finding.path), target)
+        } else {
+            Some(target.into())
+        };
+        let place = format!("/{}", fold(&place.unwrap_or_default()));
+        let file = format!("/{}", fold(file));
+        [format!("{place}.md"), place]
+            .iter()
+            .any(|place| *place == file || !is_relative && file.ends_with(place))
+    };
+    finding.message.split([' ', ',']).any(|word| word == file)
+        || finding.message.split('`').nth(1).is_some_and(names_it)
+}

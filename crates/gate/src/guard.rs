@@ -1,0 +1,141 @@
+//! What must hold before changes become permanent. Faults that a file had already do not count.
+
+use rutter_context::{Context, Depth, Error, View};
+use rutter_core::finding::{Code, Finding, Severity};
+use rutter_core::path;
+use rutter_core::text::{count, one_line};
+use rutter_vault::settings;
+
+use crate::check::Checker;
+use crate::proposal::{Proposal, ProposalKind};
+use crate::{check, leaks};
+
+const WARNINGS_NAMED: usize = 10;
+
+pub struct Inspection {
+    /// These stop the change.
+    pub faults: Vec<Finding>,
+    pub warnings: Vec<Finding>,
+}
+
+impl Inspection {
+    pub fn of(cx: &Context<'_>, after: &View, kind: ProposalKind) -> Result<Self, Error> {
+        let before = after.afresh()?;
+        let was = Checker::new(cx, &before, Depth::Glance);
+        let is = Checker::new(cx, after, Depth::Thorough);
+        let mut findings = Vec::new();
+        for (file, _) in after.changes() {
+            let Some(text) = after.text(file) else { continue };
+            if file == settings::FILE_NAME {
+                settings::Settings::validate(&text)?;
+            }
+            findings.extend(new_faults(&was, &is, file));
+        }
+        findings.extend(broken_elsewhere(&was, &is));
+        for leak in leaks::findings(&before, after) {
+            if !findings.iter().any(|known| {
+                (known.code, &known.path, known.line) == (leak.code, &leak.path, leak.line)
+            }) {
+                findings.push(leak);
+            }
+        }
+        let waiting = Proposal::waiting(&before).into_iter();
+        let awaited: Vec<String> = waiting
+            .flat_map(|proposal| proposal.files)
+            .map(|file| file.path)
+            .filter(|file| !before.vault.is_private(file))
+            .collect();
+        let is_awaited = |finding: &Finding| {
+            finding.is(Code::LINK_DANGLING)
+                && awaited.iter().any(|file| check::may_be_about(finding, file))
+        };
+        // A person may link to a note that is still to be written; a published page only to one
+        // that waits in the inbox.
+        let stops = |finding: &Finding| match finding.code.starts_with("link-") {
+            true => kind == ProposalKind::Publication && !is_awaited(finding),
+            // A stricter schema is a choice, and the notes can follow it.
+            false if kind == ProposalKind::Evolution && finding.is(Code::SCHEMA_VIOLATION) => false,
+            false => finding.severity == Severity::Error,
+        };
+        let (faults, mut warnings): (_, Vec<Finding>) = findings.into_iter().partition(stops);
+        warnings.retain(|finding| !is_awaited(finding));
+        Ok(Self { faults, warnings })
+    }
+
+    /// The warnings as remarks, or a refusal that lists every fault.
+    pub fn passed(self) -> Result<Vec<String>, Error> {
+        if self.faults.is_empty() {
+            let more = self
+                .warnings
+                .len()
+                .checked_sub(WARNINGS_NAMED + 1)
+                .map(|more| format!("and {} more, which `rutter check` will list", more + 1));
+            return Ok(self
+                .warnings
+                .iter()
+                .take(WARNINGS_NAMED)
+                .map(describe)
+                .chain(more)
+                .collect());
+        }
+        let lines: String =
+            self.faults.iter().map(|fault| format!("\n  {}", describe(fault))).collect();
+        Err(Error::refused(
+            "check-failed",
+            format!("refused for {}:{lines}", count(self.faults.len(), "fault")),
+        )
+        .hint("nothing was changed"))
+    }
+}
+
+/// The faults of a changed file that it did not have before, under this name or its old one.
+fn new_faults(was: &Checker<'_>, is: &Checker<'_>, file: &str) -> Vec<Finding> {
+    let after = is.view;
+    let old = if leaks::leaves_private(after, file) {
+        Vec::new()
+    } else {
+        was.faults(after.origin(file))
+    };
+    let is_new = |finding: &Finding| {
+        let with_old_names = after
+            .moves()
+            .filter(|(to, _)| finding.message.contains(to))
+            .fold(finding.message.clone(), |message, (to, from)| message.replace(to, from));
+        !old.iter().any(|known| {
+            known.code == finding.code
+                && (known.message == with_old_names || known.message == finding.message)
+        })
+    };
+    is.faults(file).into_iter().filter(is_new).collect()
+}
+
+/// Links in other notes to a file that is to go.
+fn broken_elsewhere(was: &Checker<'_>, is: &Checker<'_>) -> Vec<Finding> {
+    let gone: Vec<&str> = is
+        .view
+        .changes()
+        .map(|(file, _)| file)
+        .filter(|file| !is.view.exists(file) && path::is_note(file) && !path::is_proposal(file))
+        .collect();
+    let others = is.view.notes_where(|file| !gone.is_empty() && !path::is_proposal(file));
+    let links =
+        others.flat_map(|(file, reading)| reading.note.links.iter().map(move |link| (file, link)));
+    let broken = links.filter(|(file, link)| {
+        is.links.target(file, link).is_none()
+            && was.links.target(file, link).is_some_and(|old| gone.contains(&old))
+    });
+    broken
+        .map(|(file, link)| {
+            Code::LINK_DANGLING.at(
+                file,
+                link.line,
+                format!("`{}` will no longer exist", link.target),
+                "correct the link".into(),
+            )
+        })
+        .collect()
+}
+
+fn describe(finding: &Finding) -> String {
+    one_line(&format!("{}:{}: {}; {}", finding.path, finding.line, finding.message, finding.remedy))
+}

@@ -1,0 +1,124 @@
+//! What a change would give away in files that sync: secrets, and the words of private notes.
+
+use std::collections::{HashMap, HashSet};
+
+use rutter_context::View;
+use rutter_core::finding::{Code, Finding};
+use rutter_core::text::fold;
+use rutter_core::{path, secrets};
+use rutter_vault::settings::Role;
+
+/// This many words in a row, shared with a private note, are taken from it.
+const BORROWED_WORDS: usize = 10;
+
+pub(crate) fn findings(before: &View, after: &View) -> Vec<Finding> {
+    let (mut findings, mut passages) = (Vec::new(), Vec::new());
+    for (file, _) in
+        after.changes().filter(|(file, _)| !after.is_private(file) && !file.ends_with(".json"))
+    {
+        let Some(text) = after.text(file) else { continue };
+        let old_text = before
+            .text(after.origin(file))
+            .filter(|_| !leaves_private(after, file))
+            .unwrap_or_default();
+        let old_lines: HashSet<&str> = old_text.lines().collect();
+        let lines = text.lines().zip(1..).filter(|(line, _)| !old_lines.contains(line));
+        let lines: Vec<Added<'_>> =
+            lines.map(|(line, number)| Added { file, number, text: line.into() }).collect();
+        let secrets: Vec<Finding> = lines.iter().filter_map(Added::secret).collect();
+        // Mending a link makes an old line look new, so the number of suspects must have grown too.
+        if !secrets.is_empty() && suspect_lines(&text) > suspect_lines(&old_text) {
+            findings.extend(secrets);
+        }
+        passages.extend(lines.chunk_by(|a, b| a.number + 1 == b.number).map(Added::joined));
+    }
+    findings.extend(borrowed(before, after, &passages));
+    findings
+}
+
+/// Whether `file` is moving out of `private/`, so that all it says is new to what syncs.
+pub(crate) fn leaves_private(view: &View, file: &str) -> bool {
+    view.vault.is_private(view.origin(file)) && !view.vault.is_private(file)
+}
+
+fn suspect_lines(text: &str) -> usize {
+    text.lines().filter(|line| secrets::redact(line) != *line).count()
+}
+
+/// A new line of a file that syncs.
+struct Added<'a> {
+    file: &'a str,
+    number: u32,
+    text: String,
+}
+
+impl Added<'_> {
+    /// Lines in a row as one, since a sentence may be wrapped. Citations are nobody's words.
+    fn joined(lines: &[Self]) -> Self {
+        let own = lines.iter().filter(|line| {
+            !line.text.contains(rutter_core::citation::PIN_MARK)
+                || !line.text.starts_with([' ', '['])
+        });
+        Self {
+            file: lines[0].file,
+            number: lines[0].number,
+            text: own.map(|line| line.text.as_str()).collect::<Vec<_>>().join(" "),
+        }
+    }
+
+    fn secret(&self) -> Option<Finding> {
+        let message = "this line holds what looks like a secret, or a <private> span".into();
+        (secrets::redact(&self.text) != self.text).then(|| {
+            Code::SECRET.at(
+                self.file,
+                self.number,
+                message,
+                "leave it out, or keep the note in private/".into(),
+            )
+        })
+    }
+}
+
+fn runs_of_words(text: &str) -> Vec<u64> {
+    let folded = fold(text);
+    let words: Vec<&str> =
+        folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words
+        .windows(BORROWED_WORDS)
+        .map(|run| xxhash_rust::xxh3::xxh3_64(run.join(" ").as_bytes()))
+        .collect()
+}
+
+/// Lines with words that only a private note has so far.
+fn borrowed(before: &View, after: &View, added: &[Added<'_>]) -> Vec<Finding> {
+    let vault = &before.vault;
+    let runs: HashMap<u64, &Added<'_>> = added
+        .iter()
+        .flat_map(|line| runs_of_words(&line.text).into_iter().map(move |run| (run, line)))
+        .collect();
+    let is_private = |file: &str| {
+        let is_record =
+            vault.is_in(Role::Ops, file) || path::is_proposal(file) || path::is_rows(file);
+        !runs.is_empty() && vault.is_private(file) && !is_record && after.exists(file)
+    };
+    let in_private =
+        before.notes_where(is_private).flat_map(|(_, reading)| runs_of_words(reading.body()));
+    let mut shared: HashSet<u64> = in_private.filter(|run| runs.contains_key(run)).collect();
+    if !shared.is_empty() {
+        let open = before.notes_where(|file| !vault.is_private(file) && !path::is_proposal(file));
+        for run in open.flat_map(|(_, reading)| runs_of_words(reading.body())) {
+            shared.remove(&run);
+        }
+    }
+    let leak = |line: &Added<'_>| {
+        let message =
+            "the text from here on repeats the words of a private note, and would sync".into();
+        Code::PRIVATE_LEAK.at(
+            line.file,
+            line.number,
+            message,
+            "leave it out, or keep the note in private/".into(),
+        )
+    };
+    shared.iter().map(|run| leak(runs[run])).collect()
+}

@@ -1,0 +1,42 @@
+//! Checks each change to a vault, keeps it as a proposal if a person must decide, and writes it.
+//! It never knows how a change came about: from a command, a model or a mined session.
+
+pub mod check;
+mod decide;
+pub mod diff;
+pub mod directives;
+mod filing;
+pub mod flow;
+pub mod generated;
+mod guard;
+pub mod inbox;
+mod leaks;
+pub mod ledger;
+pub mod mending;
+pub mod notes;
+pub mod outcome;
+mod placement;
+pub mod policy;
+mod proposal;
+pub mod rejection;
+pub mod spool;
+mod undo;
+
+use rutter_context::Operation;
+
+pub use check::{
+    Checker, Tally, advice, is_hub, is_ignored, is_knowledge, mapped, place_in, repin,
+};
+pub use decide::accept;
+pub use filing::Filing;
+pub use flow::{Offer, Offered};
+pub use guard::Inspection;
+pub use inbox::{Entry, find, id_of, pages_of, visible};
+pub use mending::{Moves, relocate};
+pub use notes::{MODALITIES, description, first_sentence, free_path, supersede, words_of};
+pub use outcome::{FileChange, Outcome};
+pub use placement::Placement;
+pub use proposal::{Intent, Migration, Proposal, ProposalKind};
+
+/// The commands of this crate.
+pub static OPERATIONS: &[Operation] = &[Operation::of::<undo::Undo>()];

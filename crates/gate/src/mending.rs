@@ -1,0 +1,358 @@
+//! Moves files and folders in a view, and mends every link, citation and record that names them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use rutter_context::{Error, Links, Reading, View};
+use rutter_core::note::{Link, LinkStyle};
+use rutter_core::reference::{Reference, Root};
+use rutter_core::resolve::Resolution;
+use rutter_core::text::fold;
+use rutter_core::{citation, hash, path};
+use rutter_evidence::judge;
+use rutter_records::Fields;
+use rutter_vault::settings::Role;
+use rutter_vault::{disk, settings};
+
+/// Fields that name a note without being a link.
+const NAMING_FIELDS: [&str; 5] = ["superseded_by", "superseded-by", "supersedes", "type", "schema"];
+/// A mended pin changes the citing note, which another may have pinned in turn.
+const ROUNDS: usize = 4;
+/// These say what was, and keep the old names.
+const HISTORY: [&str; 3] = ["/receipts/", "/excerpts/", "/originals.json"];
+
+/// Old and new paths. Those of a folder end in a slash; a file's own move outranks its folder's.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Moves(pub Vec<(String, String)>);
+
+impl Moves {
+    /// Where `file` goes, which may be where it is.
+    pub fn of(&self, file: &str) -> String {
+        let moved = |(from, to): &(String, String)| {
+            let rest =
+                file.strip_prefix(from).filter(|rest| rest.is_empty() || from.ends_with('/'))?;
+            Some((from.len(), format!("{to}{rest}")))
+        };
+        self.0.iter().filter_map(moved).max().map_or_else(|| file.into(), |(_, to)| to)
+    }
+
+    fn of_folder_or_file(&self, place: &str) -> String {
+        match self.of(place) {
+            same if same == place => self.of(&format!("{place}/")).trim_end_matches('/').into(),
+            moved => moved,
+        }
+    }
+
+    /// JSON or TOML with each quoted path, or reference, brought up to date.
+    fn in_quotes(&self, text: &str) -> String {
+        let mend = |quoted: &str| {
+            let (file, part) = quoted.split_at(quoted.find(['#', '&']).unwrap_or(quoted.len()));
+            Some(self.of(quoted))
+                .filter(|whole| whole != quoted)
+                .unwrap_or_else(|| self.of(file) + part)
+        };
+        text.split('"').map(mend).collect::<Vec<_>>().join("\"")
+    }
+
+    /// In settings, canvases and rutter's own bookkeeping.
+    pub fn mend_records(&self, view: &mut View) -> Result<(), Error> {
+        let is_record = |file: &&str| {
+            file.ends_with(".canvas")
+                || file.ends_with(".json")
+                    && view.vault.is_in(Role::Ops, file)
+                    && !HISTORY.iter().any(|part| file.contains(part))
+        };
+        let mended = |file: &str| {
+            view.text(file).and_then(|text| {
+                Some((
+                    file.to_owned(),
+                    Some(self.in_quotes(&text)).filter(|mended| *mended != text)?,
+                ))
+            })
+        };
+        let texts: Vec<_> = view
+            .paths()
+            .filter(is_record)
+            .chain([settings::FILE_NAME])
+            .filter_map(mended)
+            .collect();
+        texts.into_iter().try_for_each(|(file, text)| view.put(&file, text))
+    }
+
+    /// Each file that moves, but for the one that `stays`.
+    fn files(&self, view: &View, stays: &str) -> Result<Vec<(String, String)>, Error> {
+        let mut files = BTreeMap::new();
+        for (from, _) in &self.0 {
+            let location = view.vault.locate(from)?;
+            for file in
+                if from.ends_with('/') { disk::files_below(&location) } else { vec![location] }
+            {
+                let inside =
+                    file.strip_prefix(view.vault.root()).ok().and_then(|inside| inside.to_str());
+                let inside = inside.filter(|_| !file.is_symlink()).ok_or_else(|| {
+                    Error::refused(
+                        "path-refused",
+                        format!("{} is a symbolic link, or its name is not UTF-8", file.display()),
+                    )
+                    .hint("move it by hand first; nothing was changed")
+                })?;
+                let inside = inside.replace(std::path::MAIN_SEPARATOR, "/");
+                files.extend(
+                    (inside != stays && view.exists(&inside))
+                        .then(|| (inside.clone(), self.of(&inside))),
+                );
+            }
+        }
+        let staying = view.paths().filter(|file| !files.contains_key(*file));
+        let mut taken: HashSet<String> = staying.map(fold).collect();
+        for (from, to) in &files {
+            // A folder's placeholder is the same wherever it comes from.
+            let is_spare = path::file_name(from) == ".gitkeep";
+            if !is_spare && (!taken.insert(fold(to)) || view.exists(to) && !files.contains_key(to))
+            {
+                return Err(Error::refused("conflict", format!("{to} exists already"))
+                    .hint("nothing was changed"));
+            }
+        }
+        Ok(files.into_iter().collect())
+    }
+}
+
+pub fn relocate(view: &mut View, from: &str, to: &str) -> Result<(), Error> {
+    if from == to {
+        return Err(
+            Error::refused("conflict", format!("{to} exists already")).hint("nothing was changed")
+        );
+    }
+    let before = view.afresh()?;
+    relocate_all(&before, view, &Moves(vec![(from.into(), to.into())]), "")?;
+    renew_pins(&before, view)
+}
+
+/// [`renew_pins`] must follow, once the notes have their final text.
+pub(crate) fn relocate_all(
+    before: &View,
+    view: &mut View,
+    moves: &Moves,
+    stays: &str,
+) -> Result<(), Error> {
+    before.preload();
+    view.preload();
+    // What fails only now and then may well hold links, and a second try will read it.
+    let unread = view.unread();
+    if let Some(file) = before
+        .unread()
+        .into_iter()
+        .find(|file| view.change_of(file).is_none() && !unread.contains(file))
+    {
+        return Err(Error::refused("conflict", format!("{file} could not be read just now"))
+            .hint("nothing was changed; try again"));
+    }
+    view.rename(&moves.files(view, stays)?)?;
+    let (old_links, new_links) = (Links::new(before), Links::new(view));
+    let mending = Mending { moves, old: &old_links, new: &new_links };
+    let mut texts = BTreeMap::new();
+    for (file, reading) in before.notes_where(|file| !path::is_proposal(file)) {
+        let text = mending.text(file, reading)?;
+        if text != reading.text {
+            texts.insert(moves.of(file), text);
+        }
+    }
+    drop(new_links);
+    texts.into_iter().try_for_each(|(file, text)| view.put(&file, text))?;
+    moves.mend_records(view)
+}
+
+struct Mending<'a, 'v> {
+    moves: &'a Moves,
+    old: &'a Links<'v>,
+    new: &'a Links<'v>,
+}
+
+impl Mending<'_, '_> {
+    /// The new target for a link in `file`, if it would no longer lead where it did.
+    fn target(&self, file: &str, link: &Link) -> Option<String> {
+        let (here, written) = (&self.moves.of(file), link.target.as_str());
+        let beside = |file: &str| path::join(path::parent(file), written);
+        let was = self.old.resolve(file, written);
+        let goal = match was {
+            _ if written.is_empty() => return None,
+            Resolution::File(goal) => self.moves.of(goal),
+            // A path to a folder, or to a file that is ignored or not written yet, keeps its meaning too.
+            Resolution::Folder | Resolution::Missing
+                if link.style == LinkStyle::Markdown && written.starts_with('.') =>
+            {
+                let goal = self.moves.of_folder_or_file(&beside(file)?);
+                return (Some(&goal) != beside(here).as_ref())
+                    .then(|| dotted(written, path::relative(path::parent(here), &goal)));
+            }
+            Resolution::Outside if path::parent(file) != path::parent(here) => {
+                let back =
+                    path::relative(path::parent(here), &path::join(path::parent(file), "_")?);
+                return Some(format!("{}{written}", back.trim_end_matches('_')));
+            }
+            _ => return None,
+        };
+        let has_extension = !path::is_markdown(&goal) || path::is_markdown(written);
+        let bare = |file: &str| {
+            if has_extension {
+                file.to_owned()
+            } else {
+                file.rsplit_once('.').map_or(file, |(name, _)| name).to_owned()
+            }
+        };
+        let was_beside = beside(file).is_some_and(|place| {
+            self.old.by_path.resolve("", &format!("/{place}")) != Resolution::Missing
+        });
+        // Other tools follow a Markdown path only as it is written.
+        let is_literal = link.style == LinkStyle::Wiki
+            || !was_beside
+            || beside(here).is_some_and(|place| place == bare(&goal))
+            || here == file && was == Resolution::File(&goal);
+        if self.new.resolve(here, written) == Resolution::File(&goal) && is_literal {
+            return None;
+        }
+        Some(match link.style {
+            _ if written.starts_with('/') => format!("/{}", bare(&goal)),
+            LinkStyle::Wiki if written.starts_with('.') => {
+                dotted(written, path::relative(path::parent(here), &bare(&goal)))
+            }
+            LinkStyle::Wiki if written.contains('/') => bare(&goal),
+            LinkStyle::Wiki => wiki_name(self.new, here, &goal, has_extension),
+            LinkStyle::Markdown if !was_beside && written.contains('/') => bare(&goal),
+            LinkStyle::Markdown => {
+                dotted(written, path::relative(path::parent(here), &bare(&goal)))
+            }
+        })
+    }
+
+    fn text(&self, file: &str, reading: &Reading) -> Result<String, Error> {
+        let Reading { note, text } = reading;
+        let splice = |link: &Link| {
+            let (range, new) = link.retarget(text, &self.target(file, link)?)?;
+            // Within single quotes, YAML writes an apostrophe twice.
+            let is_quoted = range.end < note.frontmatter.yaml.end
+                && text.get(..link.bytes.start)?.ends_with('\'');
+            Some((range, if is_quoted { new.replace('\'', "''") } else { new }))
+        };
+        let mut splices: Vec<(Range<usize>, String)> =
+            note.links.iter().filter_map(splice).collect();
+        splices.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+        splices.dedup();
+        let mut text = text.clone();
+        splices.into_iter().for_each(|(range, new)| text.replace_range(range, &new));
+
+        let listed = note.frontmatter.list("sources");
+        let sources =
+            listed.iter().map(String::as_str).chain(note.rows.iter().flat_map(|row| row.sources()));
+        for written in sources {
+            let cited = Reference::parse(written)
+                .ok()
+                .filter(|one| one.root == Root::ThisVault && self.moves.of(&one.path) != one.path);
+            if let Some(cited) = cited {
+                text = citation::rewrite(
+                    &text,
+                    written,
+                    &Reference { path: self.moves.of(&cited.path), ..cited }.to_string(),
+                );
+            }
+        }
+        if path::is_rows(file) {
+            return Ok(self.moves.in_quotes(&text));
+        }
+        let mut fields = Fields::default();
+        for name in NAMING_FIELDS {
+            let values = note.frontmatter.list(name);
+            let renamed = |value: &String| {
+                // Commonplace starts such a path with the name of the vault's own folder.
+                if let Some((above, rest)) = value
+                    .split_once('/')
+                    .filter(|(above, rest)| self.moves.of(rest) != *rest && !above.starts_with('.'))
+                {
+                    return format!("{above}/{}", self.moves.of(rest));
+                }
+                let link = Link::in_field(value);
+                let is_plain =
+                    link.target == *value && (name.starts_with("supersede") || value.contains('.'));
+                is_plain
+                    .then(|| self.target(file, &link))
+                    .flatten()
+                    .unwrap_or_else(|| value.clone())
+            };
+            match values.iter().map(renamed).collect::<Vec<_>>() {
+                same if same == values => {}
+                one if one.len() == 1 => fields.set(name, one.into_iter().next()),
+                several => fields.set_list(name, several),
+            }
+        }
+        let area = note
+            .frontmatter
+            .text("area")
+            .filter(|_| note.frontmatter.text("type").as_deref() == Some("project"));
+        fields.set(
+            "area",
+            area.and_then(|area| {
+                Some(self.moves.of_folder_or_file(area.trim_end_matches('/')))
+                    .filter(|new| new != area.trim_end_matches('/'))
+            }),
+        );
+        if fields.is_empty() { Ok(text) } else { fields.apply(file, &text) }
+    }
+}
+
+fn dotted(written: &str, relative: String) -> String {
+    if written.starts_with('.') && !relative.starts_with('.') {
+        format!("./{relative}")
+    } else {
+        relative
+    }
+}
+
+/// The shortest way for a wikilink in `here` to name `goal`.
+pub fn wiki_name(links: &Links<'_>, here: &str, goal: &str, with_extension: bool) -> String {
+    let whole =
+        if with_extension { goal } else { goal.rsplit_once('.').map_or(goal, |(name, _)| name) };
+    let short = path::file_name(whole);
+    if links.by_path.resolve(here, short) == Resolution::File(goal) { short } else { whole }.into()
+}
+
+/// A citation that held before the move holds after it, although links in the cited lines were mended.
+pub(crate) fn renew_pins(before: &View, view: &mut View) -> Result<(), Error> {
+    for _ in 0..ROUNDS {
+        if !renew_pins_once(before, view)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Whether any was renewed.
+fn renew_pins_once(before: &View, view: &mut View) -> Result<bool, Error> {
+    let cited = |file: &str| {
+        Some((
+            judge::cited(file, before.text(view.origin(file))?),
+            judge::cited(file, view.text(file)?),
+        ))
+    };
+    let edited: BTreeMap<&str, _> =
+        view.changes().filter_map(|(file, _)| Some((file, cited(file)?))).collect();
+    let mut texts = Vec::new();
+    for (file, reading) in view.notes_where(|file| !view.vault.is_in(Role::Inbox, file)) {
+        let renewed = reading.citations().into_iter().filter_map(|citation| {
+            let reference = citation
+                .reference()
+                .filter(|one| one.root == Root::ThisVault && one.path != file)?;
+            let (old, new) = edited.get(reference.path.as_str())?;
+            let pin = reference.pin.as_deref()?;
+            let part = old.find(&reference.part, pin, None)?;
+            let pin = Some(hash::pin(new.text_of(&part)?)).filter(|now| now != pin)?;
+            Some((citation.written, Reference { part, pin: Some(pin), ..reference }.to_string()))
+        });
+        let text = renewed.fold(None, |text: Option<String>, (old, new)| {
+            Some(citation::rewrite(text.as_ref().unwrap_or(&reading.text), &old, &new))
+        });
+        texts.extend(text.map(|text| (file.to_owned(), text)));
+    }
+    let any = !texts.is_empty();
+    texts.into_iter().try_for_each(|(file, text)| view.put(&file, text)).map(|()| any)
+}

@@ -1,0 +1,174 @@
+//! What the commands that make or supersede notes share.
+
+use std::collections::HashSet;
+
+use rutter_context::view::places;
+use rutter_context::{Context, Error, Links, Reader, View, kinds};
+use rutter_core::note::prose;
+use rutter_core::path;
+use rutter_core::reference::{Part, Root};
+use rutter_core::resolve::Resolution;
+use rutter_core::text::{fold, one_line, slice, slug, truncate};
+use rutter_evidence::{cite, show};
+use rutter_records::{Fields, text_of};
+use rutter_vault::Vault;
+
+use crate::mending;
+use crate::proposal::Proposal;
+
+const TITLE_CHARS: usize = 80;
+const DESCRIPTION_CHARS: usize = 200;
+const ABBREVIATIONS: [&str; 4] = ["e.g", "i.e", "cf", "vs"];
+/// What kind of statement a note makes.
+pub const MODALITIES: [&str; 13] = [
+    "factual_claim",
+    "observation",
+    "assumption",
+    "hypothesis",
+    "decision",
+    "policy",
+    "preference",
+    "requirement",
+    "risk",
+    "capability",
+    "definition",
+    "workflow",
+    "deprecation",
+];
+
+/// The share of their words that two titles, or two texts, have in common if they are alike.
+const ALIKE: f32 = 0.6;
+const MOST_ALIKE: usize = 3;
+
+/// The path of the file that `given` names in the vault.
+pub fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<String, Error> {
+    let reference = show::parse(given.trim())?;
+    let found = (reference.root == Root::ThisVault)
+        .then(|| show::find(cx, &view.vault, &reference))
+        .transpose()?;
+    found.filter(|found| found.part == Part::Whole).map(|found| found.path).ok_or_else(|| {
+        Error::usage(format!("`{given}` is not a whole note of this vault"))
+            .hint("give its path or its name; --vault names another vault")
+    })
+}
+
+/// Each source as a citation. A URL stays as it is, since nothing here can watch it.
+pub fn pin_all(cx: &Context<'_>, vault: &Vault, sources: &[String]) -> Result<Vec<String>, Error> {
+    let pin = |given: &String| match given.contains("://") {
+        true => Ok(given.trim().to_owned()),
+        false => cite::pin(cx, vault, given).map(|pinned| pinned.reference),
+    };
+    sources.iter().map(pin).collect()
+}
+
+/// The longer words of `text`, without a plural's s.
+pub(crate) fn word_set(text: &str) -> HashSet<String> {
+    let slug = slug(text);
+    let words = slug.split('-').filter(|word| word.len() > 2);
+    words.map(|word| word.trim_end_matches('s').to_owned()).collect()
+}
+
+/// Remarks on the notes whose title or text is much like the given one.
+pub fn near_duplicates(
+    cx: &Context<'_>,
+    view: &View,
+    is_private: bool,
+    title: &str,
+    text: &str,
+) -> Vec<String> {
+    let likeness = |a: &HashSet<String>, b: &HashSet<String>| {
+        a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
+    };
+    let (title_words, text_words) = (word_set(title), word_set(text));
+    view.preload();
+    let reader = Reader::new(cx, &view.vault);
+    let candidates = view.notes_where(|file| {
+        view.vault.is_curated(file)
+            && path::is_markdown(file)
+            && !path::is_template(file)
+            && (!view.vault.is_private(file) || is_private && reader.may_read_in(view, file))
+    });
+    let mut alike: Vec<(f32, &str)> = candidates
+        .filter(|(_, reading)| !reading.note.is_superseded() && !kinds::is_generated(&reading.note))
+        .map(|(file, reading)| {
+            let names = reading.note.aliases().into_iter().chain([reading.note.title(file)]);
+            let by_name = names.map(|name| {
+                if fold(&name) == fold(title) {
+                    1.0
+                } else {
+                    likeness(&title_words, &word_set(&name))
+                }
+            });
+            let is_comparable = reading.body().len() < 3 * text.len();
+            let by_text = is_comparable.then(|| likeness(&text_words, &word_set(reading.body())));
+            (by_name.chain(by_text).fold(0.0, f32::max), file)
+        })
+        .filter(|(likeness, _)| *likeness >= ALIKE)
+        .collect();
+    alike.sort_by(|a, b| b.0.total_cmp(&a.0));
+    alike
+        .iter()
+        .take(MOST_ALIKE)
+        .map(|(_, file)| format!("{file} is much like it; if this replaces that, supersede it"))
+        .collect()
+}
+
+/// Without markup, unless that is all there is.
+pub fn words_of(text: &str) -> String {
+    Some(prose(text)).filter(|words| !words.is_empty()).unwrap_or_else(|| text.into())
+}
+
+/// The opening words of a new note, after its title.
+pub fn description(text: &str) -> String {
+    let after_title = text.strip_prefix("# ").and_then(|rest| rest.split_once('\n'));
+    let words = words_of(after_title.map_or(text, |(_, body)| body));
+    truncate(&one_line(&words), DESCRIPTION_CHARS).into_owned()
+}
+
+pub fn first_sentence(text: &str) -> String {
+    let line = one_line(text.lines().next().unwrap_or_default());
+    let is_whole = |sentence: &&str| {
+        let last_word = sentence.rsplit([' ', '(']).next().unwrap_or_default();
+        !ABBREVIATIONS.contains(&fold(last_word).as_str())
+    };
+    let mut openings = line.match_indices(". ").map(|(end, _)| slice(&line, 0..end));
+    let sentence = openings.find(is_whole).unwrap_or(&line);
+    truncate(sentence.trim_end_matches('.'), TITLE_CHARS).into_owned()
+}
+
+/// A name that no note has, and that no waiting proposal has taken for another text.
+pub fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
+    let others = Proposal::waiting(view).into_iter().filter(|other| other.summary() != text);
+    let taken: Vec<String> = others.flat_map(|other| other.files).map(|file| file.path).collect();
+    places::first_free(folder, &path::stem_for(title), "md", |place| {
+        !view.exists(place)
+            && !taken.iter().any(|other| other == place)
+            && !kinds::is_charter(place)
+    })
+}
+
+pub fn supersede(view: &mut View, old: &str, new: &str) -> Result<(), Error> {
+    let links = Links::new(view);
+    let successor = |file: &&str| {
+        let reading = view.note(file)?;
+        match links.resolve(file, &reading.note.successor(&reading.text)?) {
+            Resolution::File(next) => Some(next),
+            _ => None,
+        }
+    };
+    if std::iter::successors(Some(new), successor).take(100).any(|file| file == old) {
+        return Err(Error::refused(
+            "conflict",
+            format!("{old} cannot be superseded by {new}, which leads back to it"),
+        ));
+    }
+    let mut fields = Fields::default();
+    fields.set("status", Some("superseded"));
+    fields.set(
+        "superseded_by",
+        Some(format!("[[{}]]", mending::wiki_name(&links, old, new, !path::is_markdown(new)))),
+    );
+    let text = fields.apply(old, &text_of(view, old)?)?;
+    drop(links);
+    view.put(old, text)
+}

@@ -1,0 +1,66 @@
+//! What was rejected, so that it returns only with new evidence. Only hashes of it are kept.
+
+use std::collections::BTreeSet;
+
+use rutter_context::view::places;
+use rutter_context::{Error, Reading, View};
+use rutter_core::citation::Citation;
+use rutter_core::secrets;
+use serde::{Deserialize, Serialize};
+
+use crate::proposal::Proposal;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Rejection {
+    proposal: String,
+    reason: Option<String>,
+    /// The pins of all that was cited for it.
+    evidence: BTreeSet<String>,
+}
+
+pub fn folder(view: &View, proposal: &Proposal) -> String {
+    places::records(&view.vault, "rejected", view.vault.is_private(&proposal.path))
+}
+
+fn file(view: &View, proposal: &Proposal) -> String {
+    format!("{}/{}.json", folder(view, proposal), proposal.gist)
+}
+
+fn evidence(proposal: &Proposal) -> BTreeSet<String> {
+    let texts =
+        proposal.files.iter().filter_map(|file| Some(Reading::of(&file.path, file.text.clone()?)));
+    texts
+        .flat_map(|reading| reading.citations())
+        .filter_map(|one| Citation::reference(&one)?.pin)
+        .collect()
+}
+
+pub fn record(view: &mut View, proposal: &Proposal, reason: Option<&str>) -> Result<(), Error> {
+    let file = file(view, proposal);
+    let mut rejection: Rejection = view.load(&file)?.unwrap_or_default();
+    rejection.evidence.extend(evidence(proposal));
+    view.store(
+        &file,
+        &Rejection {
+            proposal: proposal.id.clone(),
+            reason: reason.map(secrets::redact),
+            ..rejection
+        },
+    )
+}
+
+pub(crate) fn refuse_if_repeated(view: &View, proposal: &Proposal) -> Result<(), Error> {
+    match view.load::<Rejection>(&file(view, proposal))? {
+        Some(Rejection { proposal: id, reason, evidence: known })
+            if evidence(proposal).is_subset(&known) =>
+        {
+            let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+            Err(Error::refused("rejected-before", format!("the same was rejected as {id}{reason}"))
+                .hint(format!(
+                    "it may return with a source that it did not cite then; `rutter undo {id}` \
+                     takes the rejection back"
+                )))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,137 @@
+//! `undo`: reverses the change that a receipt records.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use rutter_context::{Content, Context, Cx, Error, Op, PATIENCE, Publish, View, pick};
+use rutter_core::{hash, path};
+use rutter_evidence::judge::excerpt;
+use rutter_sessions::Archive;
+use rutter_vault::git::history::History;
+use rutter_vault::settings::Role;
+use rutter_vault::write::Receipt;
+use rutter_vault::{Vault, disk};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::outcome::Outcome;
+use crate::{generated, ledger};
+
+/// Take back an accepted or rejected proposal, or any change that left a receipt
+///
+/// The proposal returns to the inbox. Nothing is undone if one of the files has been edited since.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Undo {
+    /// A proposal's id or a receipt's, or the start of one
+    id: String,
+    /// Only show what would change
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Op for Undo {
+    const NAME: &'static str = "undo";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let receipts = Receipt::all(&vault);
+        let ids = receipts
+            .iter()
+            .flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]))
+            .map(String::as_str);
+        let id = pick(
+            &self.id,
+            ids,
+            "receipt or decided proposal",
+            "`rutter why NOTE` lists the changes to a note",
+        )?;
+        let receipt = receipts
+            .iter()
+            .rfind(|receipt| receipt.id == id || receipt.proposal.as_deref() == Some(id));
+        reverse(cx, &mut view, receipt.ok_or_else(|| Error::failure("not-found", id))?)?;
+        view.follow_settings()?;
+        generated::renew(&mut view)?;
+        if self.dry_run {
+            return Ok(Outcome { dry_run: true, ..Outcome::of(&view) });
+        }
+        let plan = view.plan(cx.actor(), &format!("Undo {id}"))?;
+        Ok(ledger::apply(cx, &door, &view, plan)?.headed(format!("Undid {id}:")))
+    }
+}
+
+fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), Error> {
+    let vault = view.vault.clone();
+    let (mut edited, mut excerpts, mut is_undone) = (Vec::new(), Vec::new(), true);
+    // The rule that hides private/ from git must outlive any one private note.
+    let is_shield = |file: &str| {
+        path::file_name(file) == ".gitignore"
+            && ["", vault.folder(Role::Private)].contains(&path::parent(file))
+    };
+    for file in receipt.files.iter().filter(|file| !is_shield(&file.path)) {
+        let now = disk::read(&vault.locate(&file.path)?)?.map(|bytes| hash::sha256(&bytes));
+        let is_derived =
+            generated::is_at(view, &file.path) || excerpt::pin_at(&vault, &file.path).is_some();
+        is_undone &= is_derived || now == file.before;
+        match &file.before {
+            _ if now != file.after => edited.extend((!is_derived).then_some(file.path.as_str())),
+            None if is_derived && !generated::is_at(view, &file.path) => {
+                excerpts.push(file.path.as_str())
+            }
+            None => view.remove(&file.path)?,
+            Some(before) => {
+                view.change(&file.path, Content::Bytes(old_bytes(cx, &vault, &file.path, before)?))?
+            }
+        }
+    }
+    // A file that goes back to where it was keeps its mode, and is shown as a move.
+    let gone: HashMap<_, _> = receipt
+        .files
+        .iter()
+        .filter(|file| file.after.is_none())
+        .map(|file| (&file.before, &file.path))
+        .collect();
+    for file in receipt.files.iter().filter(|file| file.before.is_none()) {
+        gone.get(&file.after)
+            .filter(|origin| path::file_name(origin) == path::file_name(&file.path))
+            .into_iter()
+            .for_each(|origin| view.mark_as_moved(&file.path, origin));
+    }
+    if is_undone && !edited.is_empty() {
+        return Err(Error::refused("conflict", "that has been undone already"));
+    } else if !edited.is_empty() {
+        return Err(Error::refused(
+            "conflict",
+            format!("{} changed afterwards", edited.join(", ")),
+        )
+        .hint("nothing was undone; undo the later change first, or edit the file"));
+    }
+    let is_cited = |file: &&str| {
+        let pin = excerpt::pin_at(&vault, file).unwrap_or_default();
+        view.notes_where(|file| !path::is_proposal(file))
+            .any(|(_, reading)| reading.text.contains(pin))
+    };
+    excerpts.retain(|file| !is_cited(file));
+    excerpts.into_iter().try_for_each(|file| view.remove(file))
+}
+
+fn old_bytes(cx: &Context<'_>, vault: &Vault, path: &str, sha256: &str) -> Result<Vec<u8>, Error> {
+    if Archive::of(cx)?.is_forgotten(sha256) {
+        return Err(Error::refused(
+            "forgotten",
+            format!("{path} was forgotten, which cannot be undone"),
+        ));
+    }
+    let history = History { folder: vault.root(), deadline: Instant::now() + PATIENCE };
+    let in_git = || history.versions(path).find(|bytes| hash::sha256(bytes) == sha256);
+    ledger::kept(cx, vault, sha256).or_else(in_git).ok_or_else(|| {
+        Error::refused(
+            "undo-unavailable",
+            format!("neither this device nor git has the earlier text of {path}"),
+        )
+        .hint("undo it on the machine that made the change")
+    })
+}

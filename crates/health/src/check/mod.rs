@@ -1,0 +1,189 @@
+//! `check`: every fault of a vault, as findings.
+
+mod kernel;
+mod reply;
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use rutter_context::{Cx, Depth, Error, Op, PATIENCE, Publish, Reader, View};
+use rutter_core::finding::{Code, Finding};
+use rutter_core::path;
+use rutter_core::reference::{Reference, Root};
+use rutter_gate::check::{baseline, links};
+use rutter_gate::{
+    Checker, Intent, Outcome, ProposalKind, advice, flow, generated, is_ignored, ledger, place_in,
+    repin,
+};
+use rutter_vault::Vault;
+use rutter_vault::git::history::History;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use reply::{Findings, Format};
+
+/// Find what is broken or stale; exits with 1 if there is anything
+///
+/// Frontmatter, schemas, links, citations, rows, secrets and leaks out of private/ are always
+/// checked. --full adds advice on upkeep: orphans, descriptions, maps and notes in the wrong place.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Check {
+    /// Report only on these notes or folders of the vault
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Also advise on upkeep
+    #[arg(long)]
+    full: bool,
+    /// Also test what every vault needs: maps, descriptions, schemas, house rules and the like
+    #[arg(long)]
+    kernel: bool,
+    /// Only faults, which is the default
+    #[arg(long, conflicts_with = "full")]
+    quick: bool,
+    /// Only the files that differ from the last commit or from REV, and what they broke elsewhere
+    #[arg(long, value_name = "REV", num_args = 0..=1, require_equals = true, default_missing_value = "HEAD")]
+    changed: Option<String>,
+    /// Re-pin the citations that only moved, and renew the generated pages
+    #[arg(long)]
+    fix: bool,
+    /// Record the present findings as known, so that only new ones are reported
+    #[arg(long, conflicts_with_all = ["paths", "changed", "no_baseline"])]
+    baseline: bool,
+    /// Report the known findings too
+    #[arg(long)]
+    no_baseline: bool,
+    /// Exit with 1 only for errors
+    #[arg(long)]
+    allow_warnings: bool,
+    /// How to print findings [default: text]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+impl Op for Check {
+    const NAME: &'static str = "check";
+    type Access = Publish;
+    type Reply = Findings;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Findings, Error> {
+        if self.quick && self.full
+            || self.baseline && (self.changed.is_some() || !self.paths.is_empty())
+        {
+            return Err(Error::usage(
+                "--quick excludes --full, and --baseline needs the whole vault",
+            ));
+        }
+        let vault = cx.vault()?;
+        let places: Vec<String> =
+            self.paths.iter().map(|given| place_in(cx, &vault, given)).collect::<Result<_, _>>()?;
+        let wanted = |file: &str| {
+            places.is_empty() || places.iter().any(|place| path::is_within(file, place))
+        };
+        let mut reply =
+            Findings::new(cx, &vault, self.format.unwrap_or_default(), self.allow_warnings);
+        if self.fix {
+            (reply.repinned, reply.fixed) = fix(cx, &vault, &wanted)?;
+        }
+
+        let view = View::open(&vault)?;
+        view.preload();
+        let (checker, reader) = (Checker::new(cx, &view, Depth::Thorough), Reader::new(cx, &vault));
+        let chosen: Vec<&str> = view
+            .note_paths()
+            .filter(|file| wanted(file) && reader.may_read_in(&view, file))
+            .collect();
+        let mut findings: Vec<Finding> =
+            chosen.par_iter().flat_map_iter(|file| checker.faults(file)).collect();
+        findings.extend(checker.faults_of_folder());
+        if self.kernel {
+            findings.extend(kernel::findings(cx, &checker, &findings)?);
+        }
+        if self.full || self.baseline {
+            findings.extend(advice(&checker));
+        }
+        findings
+            .retain(|finding| wanted(&finding.path) && reader.may_read_in(&view, &finding.path));
+        findings.retain(|finding| !is_ignored(&vault, finding));
+        findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        findings.dedup();
+        (reply.notes, reply.citations) = (chosen.len(), checker.tally());
+
+        if self.baseline {
+            record(cx, &vault, &findings)?;
+        }
+        if !self.no_baseline {
+            reply.known = baseline::subtract(&view, &mut findings)?;
+        }
+        if let Some(commit) = &self.changed {
+            let changed = changed_files(&vault, commit)?;
+            findings.retain(|finding| follows_from(finding, &changed));
+            reply.notes = chosen.iter().filter(|file| changed.contains(**file)).count();
+        }
+        reply.findings = findings;
+        Ok(reply)
+    }
+}
+
+fn fix(
+    cx: &Cx<'_, Publish>,
+    vault: &Vault,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Result<(usize, Option<Outcome>), Error> {
+    let door = cx.door(vault, PATIENCE)?;
+    let mut view = View::open(vault)?;
+    view.preload();
+    let reader = Reader::new(cx, vault);
+    let notes: Vec<String> = view
+        .note_paths()
+        .filter(|file| wanted(file) && reader.may_read_in(&view, file))
+        .map(Into::into)
+        .collect();
+    let repinned = repin(cx, &mut view, &notes)?;
+    generated::renew(&mut view)?;
+    if view.changes().next().is_none() {
+        return Ok((0, None));
+    }
+    let intent =
+        Intent::new(ProposalKind::Upkeep, "Re-pin moved citations and renew generated pages");
+    Ok((repinned, Some(flow::edit(cx, &door, view, intent)?)))
+}
+
+fn changed_files(vault: &Vault, commit: &str) -> Result<HashSet<String>, Error> {
+    let history = History { folder: vault.root(), deadline: Instant::now() + PATIENCE };
+    let files = history.changed_since(commit).map_err(|failure| {
+        Error::failure("git", failure)
+            .hint("--changed needs the vault to be in a git repository that has that commit")
+    })?;
+    Ok(files.into_iter().collect())
+}
+
+/// Whether a finding is in a changed file, or about one. Code is in no list, so it always counts.
+fn follows_from(finding: &Finding, changed: &HashSet<String>) -> bool {
+    let cited = finding.evidence.as_ref().and_then(|drift| Reference::parse(&drift.reference).ok());
+    let is_link = [Code::LINK_DANGLING, Code::LINK_AMBIGUOUS, Code::LINK_ANCHOR_MISSING]
+        .into_iter()
+        .any(|code| finding.is(code));
+    changed.contains(&finding.path)
+        || cited.is_some_and(|cited| cited.root != Root::ThisVault || changed.contains(&cited.path))
+        || is_link && changed.iter().any(|file| links::may_be_about(finding, file))
+}
+
+pub(crate) fn record(
+    cx: &Cx<'_, Publish>,
+    vault: &Vault,
+    findings: &[Finding],
+) -> Result<(), Error> {
+    if cx.environment.is_agent() {
+        return Err(Error::refused(
+            "autonomy",
+            "a baseline hides findings, which is the user's decision",
+        )
+        .hint("mend them, or ask the user to run this"));
+    }
+
+    let (door, mut view) = (cx.door(vault, PATIENCE)?, View::open(vault)?);
+    baseline::store(&mut view, findings)?;
+    ledger::record(cx, &door, &view, "Record the known findings").map(drop)
+}

@@ -1,0 +1,161 @@
+//! The reply of `check`, for a person and for CI.
+
+use rutter_context::{BAD, CAUTION, Context, Exit, FAINT, PLACE, Reply, Screen};
+use rutter_core::finding::{Finding, Severity};
+use rutter_core::text::{count, one_line, printable};
+use rutter_gate::{Outcome, Tally, diff};
+use rutter_vault::{Vault, git};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
+    /// With remedies, and the old text beside the new
+    #[default]
+    Text,
+    /// One line for each
+    Short,
+    /// As annotations of GitHub Actions
+    Github,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Findings {
+    vault: String,
+    /// How many notes were checked.
+    pub notes: usize,
+    pub findings: Vec<Finding>,
+    /// How many further findings the baseline holds.
+    pub known: usize,
+    pub citations: Tally,
+    /// How many citations `--fix` re-pinned.
+    pub repinned: usize,
+    pub fixed: Option<Outcome>,
+    /// The vault is not the current folder, although none was named.
+    #[serde(skip)]
+    fell_back: bool,
+    #[serde(skip)]
+    format: Format,
+    #[serde(skip)]
+    allow_warnings: bool,
+    /// The vault's folder from the root of its repository.
+    #[serde(skip)]
+    prefix: std::path::PathBuf,
+}
+
+impl Findings {
+    pub(super) fn new(
+        cx: &Context<'_>,
+        vault: &Vault,
+        format: Format,
+        allow_warnings: bool,
+    ) -> Self {
+        let prefix = git::checkout_around(vault.root())
+            .and_then(|root| vault.root().strip_prefix(root).ok());
+        Self {
+            vault: vault.root().display().to_string(),
+            notes: 0,
+            findings: Vec::new(),
+            known: 0,
+            citations: Tally::default(),
+            repinned: 0,
+            fixed: None,
+            fell_back: cx.falls_back_to_home(),
+            format,
+            allow_warnings,
+            prefix: prefix.map(Into::into).unwrap_or_default(),
+        }
+    }
+
+    fn describe(&self, finding: &Finding, screen: &Screen) -> String {
+        let (style, severity) =
+            if finding.severity == Severity::Error { (BAD, "error") } else { (CAUTION, "warning") };
+        if self.format == Format::Github {
+            let escape = |text: &str| one_line(text).replace('%', "%25");
+            let file = self.prefix.join(&finding.path).to_string_lossy().replace('\\', "/");
+            let file = printable(&file)
+                .replace('%', "%25")
+                .replace(',', "%2C")
+                .replace(':', "%3A")
+                .replace('\n', "%0A");
+            let text = escape(&format!("{}; {}", finding.message, finding.remedy));
+            return format!(
+                "::{severity} file={file},line={},title={}::{text}\n",
+                finding.line, finding.code
+            );
+        }
+        let place = screen.paint(PLACE, &format!("{}:{}", finding.path, finding.line));
+        let label = screen.paint(style, &format!("{severity}[{}]", finding.code));
+        let head = format!("{place}: {label} {}\n", one_line(&finding.message));
+        if self.format == Format::Short {
+            return head;
+        }
+        let texts = finding
+            .evidence
+            .as_ref()
+            .map(|drift| diff::beside(drift.old.as_deref(), drift.new.as_deref(), screen));
+        format!("{head}{}  {}\n", texts.unwrap_or_default(), screen.paint(FAINT, &finding.remedy))
+    }
+
+    fn summary(&self) -> String {
+        let total = if self.findings.is_empty() {
+            "No findings".to_owned()
+        } else {
+            count(self.findings.len(), "finding")
+        };
+        let place = if self.fell_back {
+            format!(" of the home vault {}", printable(&self.vault))
+        } else {
+            String::new()
+        };
+        let known = if self.known > 0 {
+            format!(", besides {} in the baseline", self.known)
+        } else {
+            String::new()
+        };
+        let Tally { fresh, moved, changed, missing, unavailable } = self.citations;
+        let states = [
+            (fresh, "fresh"),
+            (moved, "moved"),
+            (changed, "changed"),
+            (missing, "missing"),
+            (unavailable, "retired or not on this device"),
+        ];
+        let states: Vec<String> = states
+            .iter()
+            .filter(|state| state.0 > 0)
+            .map(|(number, state)| format!("{number} {state}"))
+            .collect();
+        let citations = if states.is_empty() {
+            String::new()
+        } else {
+            format!(" Citations: {}.", states.join(", "))
+        };
+        format!("{total} in {}{place}{known}.{citations}\n", count(self.notes, "note"))
+    }
+}
+
+impl Reply for Findings {
+    fn render(&self, screen: &Screen) -> String {
+        let fixed = self.fixed.iter().map(|outcome| {
+            let done = outcome.receipt.is_some() && self.repinned > 0;
+            let repinned = if done {
+                format!("Re-pinned {}.\n", count(self.repinned, "citation"))
+            } else {
+                String::new()
+            };
+            repinned + &outcome.render(screen)
+        });
+        fixed
+            .chain(self.findings.iter().map(|finding| self.describe(finding, screen)))
+            .chain([self.summary()])
+            .collect()
+    }
+
+    fn exit(&self) -> Exit {
+        let counts =
+            |finding: &Finding| !self.allow_warnings || finding.severity == Severity::Error;
+        if self.findings.iter().any(counts) { Exit::Objection } else { Exit::Done }
+    }
+}

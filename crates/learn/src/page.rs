@@ -1,0 +1,154 @@
+//! The parts of a page that rutter writes: claims, each ending in the numbers of its sources, and
+//! those sources as footnotes. A person may edit both, and write anything around them.
+
+use rutter_context::Error;
+use rutter_core::note::Note;
+use rutter_core::region;
+use rutter_core::text::{code_span, fold, one_line};
+use rutter_records::Fields;
+
+const CLAIMS: &str = "claims";
+const SOURCES: &str = "sources";
+
+pub(crate) struct PageText {
+    text: String,
+    /// Headings and claims, in order.
+    pub blocks: Vec<String>,
+    /// Each number with its citation.
+    pub sources: Vec<(u32, String)>,
+    /// Lines among the sources that are not ours.
+    other_sources: Vec<String>,
+}
+
+pub(crate) fn is_published(text: &str) -> bool {
+    region::find(text, CLAIMS).is_some()
+}
+
+fn mark(number: u32) -> String {
+    format!("[^{number}]")
+}
+
+fn is_heading(block: &str) -> bool {
+    block.starts_with("## ") && !block.contains('\n')
+}
+
+impl PageText {
+    pub fn read(text: String) -> Self {
+        let blocks = region::content(&text, CLAIMS)
+            .split("\n\n")
+            .map(|block| block.trim_matches('\n'))
+            .filter(|block| !block.is_empty());
+        let (mut sources, mut other_sources) = (Vec::new(), Vec::new());
+        for line in region::content(&text, SOURCES).lines().filter(|line| !line.trim().is_empty()) {
+            let parts = line.strip_prefix("[^").and_then(|rest| rest.split_once("]: `"));
+            match parts
+                .and_then(|(number, rest)| Some((number.parse().ok()?, rest.strip_suffix('`')?)))
+            {
+                Some((number, citation)) => {
+                    sources.push((number, citation.trim_matches(['`', ' ']).to_owned()))
+                }
+                None => other_sources.push(line.to_owned()),
+            }
+        }
+        Self { blocks: blocks.map(Into::into).collect(), sources, other_sources, text }
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = &String> {
+        self.blocks.iter().filter(|block| !is_heading(block))
+    }
+
+    /// The citations of one block.
+    pub fn cited_by<'a>(&'a self, block: &'a str) -> impl Iterator<Item = &'a String> {
+        self.sources
+            .iter()
+            .filter(move |(number, _)| block.contains(&mark(*number)))
+            .map(|(_, citation)| citation)
+    }
+
+    /// Adds a claim at the end of its section. One that the page has already only gains the sources.
+    pub fn add(&mut self, heading: Option<&str>, claim: &str, citations: &[String]) {
+        let marks: Vec<String> =
+            citations.iter().map(|citation| mark(self.number_of(citation))).collect();
+        // A claim is a paragraph, whatever it starts with.
+        let escape = if ["#", "```", "~~~", ">", "<", "---", "===", "$$"]
+            .iter()
+            .any(|start| claim.starts_with(start))
+        {
+            "\\"
+        } else {
+            ""
+        };
+        let claim = format!("{escape}{claim}");
+        if let Some(known) = self
+            .blocks
+            .iter_mut()
+            .find(|block| block.strip_prefix(&claim).is_some_and(|rest| rest.starts_with("[^")))
+        {
+            let new: String = marks.into_iter().filter(|mark| !known.contains(mark)).collect();
+            return known.push_str(&new);
+        }
+        let start = heading.map_or(0, |heading| {
+            let line = format!("## {}", one_line(heading.trim_start_matches('#')));
+            1 + self.blocks.iter().position(|block| fold(block) == fold(&line)).unwrap_or_else(
+                || {
+                    self.blocks.push(line);
+                    self.blocks.len() - 1
+                },
+            )
+        });
+        let end = (start..self.blocks.len())
+            .find(|&index| is_heading(&self.blocks[index]))
+            .unwrap_or(self.blocks.len());
+        self.blocks.insert(end, claim + &marks.concat());
+    }
+
+    fn number_of(&mut self, citation: &str) -> u32 {
+        if let Some((number, _)) = self.sources.iter().find(|(_, known)| known == citation) {
+            return *number;
+        }
+        let is_free = |number: &u32| {
+            !self.text.contains(&mark(*number))
+                && self.sources.iter().all(|known| known.0 != *number)
+        };
+        let number = (1..).find(is_free).unwrap_or_default();
+        self.sources.push((number, citation.into()));
+        number
+    }
+
+    /// The page, without unused sources, and with `sources` in step. Empty sections keep their place
+    /// until it `is_final`.
+    pub fn write(
+        mut self,
+        file: &str,
+        mut fields: Fields,
+        is_final: bool,
+    ) -> Result<String, Error> {
+        let has_text =
+            |index: usize| self.blocks.get(index + 1).is_some_and(|next| !is_heading(next));
+        let kept = self
+            .blocks
+            .iter()
+            .enumerate()
+            .filter(|(index, block)| !is_heading(block) || has_text(*index) || !is_final);
+        let text = region::fill(
+            &self.text,
+            CLAIMS,
+            &kept.map(|(_, block)| block.as_str()).collect::<Vec<_>>().join("\n\n"),
+        );
+        let without_sources = region::fill(&text, SOURCES, "");
+        self.sources.sort();
+        let (used, unused): (Vec<_>, Vec<_>) = self
+            .sources
+            .into_iter()
+            .partition(|(number, _)| without_sources.contains(&mark(*number)));
+        let mut listed = Note::parse(file, &text).frontmatter.list("sources");
+        listed.retain(|known| !unused.iter().chain(&used).any(|(_, citation)| citation == known));
+        listed.extend(used.iter().map(|(_, citation)| citation.clone()));
+        fields.set("sources", Some(listed));
+        let lines = used
+            .iter()
+            .map(|(number, citation)| format!("{}: {}", mark(*number), code_span(citation)))
+            .chain(self.other_sources);
+        fields.apply(file, &region::fill(&text, SOURCES, &lines.collect::<Vec<_>>().join("\n")))
+    }
+}

@@ -1,0 +1,118 @@
+//! `work submit`: checks an order's result, and proposes it or lists every fault.
+
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+
+use rutter_context::{Context, Cx, Error, Op, PATIENCE, Publish, View};
+use rutter_core::decode::decode;
+use rutter_learn::{batch, lesson, relate};
+use rutter_records::{Order, OrderKind};
+use rutter_upkeep::consolidate::{judgment, pages};
+use rutter_upkeep::mine::distil;
+use rutter_upkeep::rethink::triage;
+use rutter_work::{Fault, Submission, Submitted, review};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+const LARGEST_RESULT: u64 = 16 << 20;
+
+/// Answer a work order
+///
+/// A result that passes becomes a proposal. One that does not is refused with all its faults, and
+/// nothing is written.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Submit {
+    /// The order's id
+    id: String,
+    /// The result, as JSON [default: standard input]
+    file: Option<PathBuf>,
+    /// The result itself, in place of a file
+    #[arg(long, value_name = "JSON", conflicts_with = "file")]
+    #[schemars(with = "Option<Map<String, Value>>")]
+    result: Option<Value>,
+    /// Only check it, and show what it would write
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Op for Submit {
+    const NAME: &'static str = "work submit";
+    type Access = Publish;
+    type Reply = Submitted;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Submitted, Error> {
+        let vault = cx.vault_of_ours()?;
+        let result = match self.result {
+            Some(Value::String(text)) => parse(&text),
+            Some(value) => Ok(value),
+            None => parse(&read(cx, self.file.filter(|file| file.as_os_str() != "-"))?),
+        };
+        let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let order = Order::find(cx, &view, &self.id)?;
+        match result {
+            Ok(result) => answer(
+                Submission { cx, door: &door, view, order: &order, dry_run: self.dry_run },
+                result,
+            ),
+            Err(fault) => Ok(Submitted::refused(vec![fault])),
+        }
+    }
+}
+
+/// Whatever a result brings about is written in one plan, with the closing of its order.
+pub(crate) fn answer(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    use OrderKind::*;
+    let submit = match submission.order.kind {
+        Learn => lesson::submit,
+        Review => review::submit,
+        Extract | Create | Enrich | Reflect | Reweave | Verify | Link => batch::submit,
+        Distil => distil::submit,
+        Consolidate => pages::submit,
+        Compare | Synthesise => judgment::submit,
+        Relate => relate::submit,
+        Triage => triage::submit,
+    };
+    submit(submission, result)
+}
+
+fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    match &file {
+        None if std::io::stdin().is_terminal() => {
+            return Err(Error::usage("give the result's file, or pipe it in"));
+        }
+        None => std::io::stdin().take(LARGEST_RESULT + 1).read_to_end(&mut bytes),
+        Some(file) => std::fs::File::open(cx.environment.absolute(file))
+            .and_then(|file| file.take(LARGEST_RESULT + 1).read_to_end(&mut bytes)),
+    }
+    .map_err(|error| {
+        Error::failure(
+            "io",
+            format!("cannot read {}: {error}", file.unwrap_or("the result".into()).display()),
+        )
+    })?;
+    if bytes.len() as u64 > LARGEST_RESULT {
+        return Err(Error::usage(format!(
+            "a result may have {} MiB at most",
+            LARGEST_RESULT >> 20
+        )));
+    }
+    decode(&bytes).map_err(|error| Error::usage(format!("cannot read the result: {error}")))
+}
+
+/// Models often put JSON in a code fence, or say something around it.
+pub(crate) fn parse(text: &str) -> Result<Value, Fault> {
+    let object_in = |text: &str| {
+        let braces = text.find('{').zip(text.rfind('}'));
+        serde_json::from_str(braces.and_then(|(start, end)| text.get(start..=end)).unwrap_or(text))
+    };
+    // A model's thinking may hold braces, and a result may quote the tag that ends the thinking.
+    let after_thinking = text.split_once("</think>").map_or(text, |(_, rest)| rest);
+    object_in(text).or_else(|_| object_in(after_thinking)).map_err(|error| Fault {
+        code: "json-invalid",
+        at: "result".into(),
+        message: format!("it is not JSON: {error}"),
+    })
+}

@@ -1,0 +1,81 @@
+//! `work take` and `work drop`: leasing an order, and giving one up.
+
+use rutter_context::{Cx, Error, Op, PATIENCE, Publish, View, state};
+use rutter_gate::{Outcome, ledger};
+use rutter_learn::Batch;
+use rutter_records::{Order, order};
+use rutter_work::{LEASE, Leases, OrderState, Packet, Standing};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::show;
+
+/// Lease the next open work order for 15 minutes, and print it
+///
+/// For agents that share the queue: no other `work take` or `work run` gets it meanwhile.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Take {}
+
+impl Op for Take {
+    const NAME: &'static str = "work take";
+    type Access = Publish;
+    type Reply = Packet;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Packet, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (_door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let leases = Leases::of(cx, &view)?;
+        let order = Order::visible(cx, &view)
+            .into_iter()
+            .find(|order| leases.state(order) == OrderState::Open);
+        let order = order.ok_or_else(|| {
+            Error::failure("not-found", "no work order is free")
+                .hint("`rutter work` lists those that are leased, answered or failed")
+        })?;
+        state::save(
+            &leases.folder.join(&order.id),
+            &Standing { until: Some(cx.now() + LEASE), ..leases.standing(&order) },
+        )?;
+        show::packet(cx, &view, &order)
+    }
+}
+
+/// Give a work order up; a batch goes on without that step
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Abandon {
+    /// The order's id
+    id: String,
+    /// Give its whole batch up
+    #[arg(long)]
+    batch: bool,
+}
+
+impl Op for Abandon {
+    const NAME: &'static str = "work drop";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let order = Order::find(cx, &view, &self.id)?;
+        if self.batch {
+            order::close_batch(&mut view, order.batch.as_deref())?;
+        } else if let Some(outcome) = Batch::skip(cx, &door, View::open(&vault)?, &order) {
+            let outcome =
+                outcome.map_err(|error| error.hint("the batch cannot go on; --batch gives it up"));
+            return outcome.map(|outcome| {
+                if outcome.id.is_some() {
+                    outcome
+                } else {
+                    outcome.headed(format!("Dropped {}:", order.id))
+                }
+            });
+        }
+        view.remove(&order.file(&vault))?;
+        Ok(ledger::record(cx, &door, &view, "Drop a work order")?
+            .headed(format!("Dropped {}:", order.id)))
+    }
+}

@@ -1,0 +1,103 @@
+//! Each citation of a note, with its state and the text that it pinned.
+
+use rutter_context::{Context, Depth, Reader, Reading, View};
+use rutter_core::citation::Citation;
+use rutter_core::reference::{Reference, Root};
+use rutter_core::text::truncate;
+use rutter_core::{path, secrets};
+use rutter_evidence::{Evidence, Verdict};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::html;
+use crate::html::Target;
+
+const SHOWN_CHARS: usize = 4_000;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Cited {
+    /// Without its pin; where the text is now, if it has moved.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// `fresh`, `moved`, `changed`, `missing`, `unavailable` or `invalid`.
+    state: &'static str,
+    /// The id of the row that cites.
+    row: Option<String>,
+    /// The text that was pinned, if it is known.
+    old: Option<String>,
+    /// `old` rendered, if it is a turn of a session.
+    html: Option<String>,
+    /// What stands in its place, if it has changed.
+    new: Option<String>,
+}
+
+pub(crate) struct Witness<'a> {
+    view: &'a View,
+    evidence: Evidence<'a>,
+    reader: Reader<'a>,
+}
+
+impl<'a> Witness<'a> {
+    pub fn new(cx: &'a Context<'a>, view: &'a View) -> Self {
+        let evidence = Evidence::of(cx, view, Depth::Thorough);
+        Self { view, evidence, reader: Reader::new(cx, &view.vault) }
+    }
+
+    pub fn citations(&self, file: &str, reading: &Reading) -> Vec<Cited> {
+        reading.citations().into_iter().map(|citation| self.judge(file, citation)).collect()
+    }
+
+    fn judge(&self, file: &str, citation: Citation) -> Cited {
+        let reference = citation.reference().filter(|one| path::inside(&one.path).is_some());
+        let Citation { written, row, .. } = citation;
+        let Some(reference) = reference else {
+            return Cited {
+                reference: written,
+                state: "invalid",
+                row,
+                old: None,
+                html: None,
+                new: None,
+            };
+        };
+        let verdict = self.evidence.judge(&reference);
+        let now = if let Verdict::Moved(now) = &verdict { now } else { &reference };
+        let old = match verdict {
+            Verdict::Fresh | Verdict::Moved(_) => self.evidence.text(now),
+            _ => self.evidence.old_text(&reference),
+        };
+        let new = (verdict == Verdict::Changed).then(|| self.new_text(&reference, old.as_deref()));
+        let shown = |text: Option<String>| {
+            let text = text.filter(|_| self.may_quote(file, now))?;
+            Some(truncate(&secrets::redact(&text), SHOWN_CHARS).into_owned())
+        };
+        let old = shown(old);
+        let turn = old.as_ref().filter(|_| reference.root == Root::Session);
+        Cited {
+            html: turn.map(|turn| html::render(turn, 0, &|_| Target::Missing)),
+            reference: Reference { pin: None, ..now.clone() }.to_string(),
+            state: verdict.word(),
+            row,
+            old,
+            new: shown(new.flatten()),
+        }
+    }
+
+    /// A made-up pin must not be a way to read a repository's files, so code is quoted only if the
+    /// text that was pinned is known.
+    fn new_text(&self, reference: &Reference, old: Option<&str>) -> Option<String> {
+        let is_code = matches!(reference.root, Root::Repo(_));
+        let successor = || self.evidence.successor(reference, old).map(|(_, text)| text);
+        match is_code {
+            true => old.and_then(|_| successor()),
+            false => successor().or_else(|| self.evidence.text(reference)),
+        }
+    }
+
+    fn may_quote(&self, file: &str, reference: &Reference) -> bool {
+        match reference.root {
+            Root::ThisVault => self.reader.may_read_in(self.view, &reference.path),
+            _ => self.view.vault.is_private(file) || !self.evidence.is_private(reference),
+        }
+    }
+}

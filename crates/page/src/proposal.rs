@@ -1,0 +1,112 @@
+//! `page proposal` and `page edit`: a proposal's files beside their evidence, and a person's
+//! changes to them.
+
+use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Read, Reading, View};
+use rutter_core::path;
+use rutter_core::reference::Root;
+use rutter_gate::{Inspection, Outcome, ProposalKind, inbox, ledger};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::citations::{Cited, Witness};
+use crate::data::Data;
+use crate::rendering::{Rendered, Renderer};
+
+/// Render the files that a proposal would write, and what they cite
+#[derive(clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Preview {
+    /// The proposal's id
+    id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Previewed {
+    hash: String,
+    files: Vec<File>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct File {
+    path: String,
+    /// Its whole new text.
+    text: String,
+    /// Only for Markdown.
+    rendered: Option<Rendered>,
+    citations: Vec<Cited>,
+}
+
+impl Op for Preview {
+    const NAME: &'static str = "page proposal";
+    type Access = Read;
+    type Reply = Data<Previewed>;
+
+    fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
+        let mut view = View::open(&cx.vault_of_ours()?)?;
+        let proposal = inbox::find(cx, &view, &self.id)?.1?;
+        // Staged so that links between its own files resolve. `inbox` tells why that fails.
+        if proposal.stage(&mut view).is_err() {
+            view = view.afresh()?;
+        }
+        let (renderer, witness) =
+            (Renderer::new(cx, &view, Root::ThisVault), Witness::new(cx, &view));
+        let files = proposal.files.iter().filter_map(|file| {
+            let reading = Reading::of(&file.path, file.text.clone()?);
+            Some(File {
+                path: file.path.clone(),
+                rendered: path::is_markdown(&file.path)
+                    .then(|| renderer.file(&file.path, &reading)),
+                citations: witness.citations(&file.path, &reading),
+                text: reading.text,
+            })
+        });
+        Ok(Data(Previewed { hash: proposal.hash(), files: files.collect() }))
+    }
+}
+
+/// Change the text that a proposal would write to one file
+#[derive(clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Edit {
+    /// The proposal's id
+    id: String,
+    /// Its hash when it was shown
+    seen: String,
+    /// One of the files that it writes
+    path: String,
+    /// That file's whole new text
+    text: String,
+}
+
+impl Op for Edit {
+    const NAME: &'static str = "page edit";
+    type Access = Publish;
+    type Reply = Outcome;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut inbox) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let mut proposal = inbox::find(cx, &inbox, &self.id)?.1?;
+        if proposal.hash() != self.seen {
+            let message = format!("{} has been edited since it was shown", proposal.id);
+            return Err(Error::refused("conflict", message).hint("look at it again"));
+        }
+        let file = proposal.files.iter_mut().find(|file| file.path == self.path);
+        let Some(text) = file.and_then(|file| file.text.as_mut()) else {
+            return Err(Error::usage(format!("{} does not write {}", proposal.id, self.path)));
+        };
+        text.clone_from(&self.text);
+        let stored =
+            if proposal.kind == ProposalKind::Capture { self.text } else { proposal.to_text() };
+        // The inbox syncs, so it gets nothing that the gate would refuse, such as a secret.
+        let mut trial = inbox.afresh()?;
+        if proposal.kind == ProposalKind::Capture {
+            trial.put(&proposal.path, stored.clone())?;
+        }
+        proposal.stage(&mut trial)?;
+        let notices = Inspection::of(cx, &trial, proposal.kind)?.passed()?;
+        inbox.put(&proposal.path, stored)?;
+        let outcome = ledger::record(cx, &door, &inbox, &format!("Edit {}", proposal.id))?;
+        Ok(Outcome { id: Some(proposal.id), notices, ..outcome })
+    }
+}

@@ -1,0 +1,130 @@
+//! What an agent is told after it writes a file: the faults of an edited note, and which notes
+//! cite the file. Each thing is told once to each agent.
+
+use std::path::{Path, PathBuf};
+
+use rutter_context::{Context, Depth, Error, Reader, View, background};
+use rutter_core::reference::Root;
+use rutter_core::text::{count, one_line};
+use rutter_core::{hash, injected};
+use rutter_corpus::{Library, Pace};
+use rutter_evidence::{Evidence, Verdict};
+use rutter_gate::{Checker, check};
+use rutter_sessions::{Injection, InjectionKind, Usage};
+use rutter_vault::Vault;
+
+const MOST_LINES: usize = 10;
+
+pub(crate) fn report(
+    cx: &Context<'_>,
+    usage: &Usage,
+    edited: &[PathBuf],
+) -> Result<Option<String>, Error> {
+    // A deleted file has no canonical form, but its folder may.
+    let canonical = |file: &PathBuf| {
+        dunce::canonicalize(file)
+            .ok()
+            .or_else(|| Some(dunce::canonicalize(file.parent()?).ok()?.join(file.file_name()?)))
+    };
+    let files: Vec<PathBuf> =
+        edited.iter().filter_map(|file| canonical(&cx.environment.absolute(file))).collect();
+    let library = Library::for_hooks(cx)?;
+    let mut lines = Vec::new();
+    for vault in library.shelves.iter().filter_map(|shelf| shelf.vault.as_ref()) {
+        lines.extend(faults(cx, vault, &files)?);
+    }
+    lines.extend(citing(cx, &library, &files)?);
+
+    let earlier = usage.shown().injections;
+    let key = |line: &String| Some(hash::short(line.as_bytes(), 16));
+    lines.retain(|line| {
+        !earlier
+            .iter()
+            .any(|told| told.kind == InjectionKind::Warning && told.reference == key(line))
+    });
+    lines.dedup();
+    let told: Vec<Injection> = lines
+        .iter()
+        .map(|line| Injection {
+            reference: key(line),
+            ..Injection::new(InjectionKind::Warning, line, cx.now())
+        })
+        .collect();
+    usage.add(&told)?;
+    if lines.len() > MOST_LINES {
+        let more = count(lines.split_off(MOST_LINES).len(), "more finding");
+        lines.push(format!("{more}: `rutter check` lists all"));
+    }
+    let head = "From the user's rutter vault, about the file just written. Mend what you broke; \
+                where a note no longer holds, tell the user or propose a correction with `rutter \
+                remember`.";
+    Ok((!lines.is_empty()).then(|| injected::wrap(&format!("{head}\n- {}", lines.join("\n- ")))))
+}
+
+fn faults(cx: &Context<'_>, vault: &Vault, files: &[PathBuf]) -> Result<Vec<String>, Error> {
+    let inside =
+        |file: &PathBuf| Some(file.strip_prefix(vault.root()).ok()?.to_str()?.replace('\\', "/"));
+    let notes: Vec<String> = files
+        .iter()
+        .filter_map(inside)
+        .filter(|file| rutter_core::path::is_note(file) || rutter_core::path::is_rows(file))
+        .collect();
+    if notes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let view = View::open(vault)?;
+    let (checker, mut lines) = (Checker::new(cx, &view, Depth::Glance), Vec::new());
+    for note in &notes {
+        let findings = check::new_faults(&checker, note)?;
+        lines.extend(findings.iter().map(|one| {
+            one_line(&format!(
+                "{}:{} [{}] {}; {}",
+                one.path, one.line, one.code, one.message, one.remedy
+            ))
+        }));
+    }
+    Ok(lines)
+}
+
+fn citing(cx: &Context<'_>, library: &Library, files: &[PathBuf]) -> Result<Vec<String>, Error> {
+    let mut lines = Vec::new();
+    for (shelf, fresh) in library.shelves.iter().zip(library.refresh(cx, Pace::Hurried)?) {
+        let Some(vault) = &shelf.vault else { continue };
+        if fresh.behind > 0 {
+            background::request_capture(cx)?;
+        }
+        let (evidence, reader) = (Evidence::new(cx, vault, Depth::Glance), Reader::new(cx, vault));
+        for (entry, citation) in fresh
+            .snapshot
+            .notes()
+            .flat_map(|entry| entry.citations.iter().map(move |citation| (entry, citation)))
+        {
+            let Some(reference) = citation.reference().filter(|one| one.root != Root::Session)
+            else {
+                continue;
+            };
+            // Finding a checkout runs git, so the end of the path is compared first.
+            let is_it = |file: &PathBuf| {
+                file.ends_with(Path::new(&reference.path))
+                    && evidence.location(&reference.root, &reference.path).as_ref() == Some(file)
+            };
+            if !files.iter().any(is_it) || !reader.may_read(&entry.path, || entry.fields.clone()) {
+                continue;
+            }
+            let verdict = evidence.judge(&reference);
+            let state = match verdict {
+                Verdict::Changed => "that text has now changed, so the note may no longer be true",
+                Verdict::Missing => "that is now gone",
+                _ => "that text is as it was",
+            };
+            let row = citation.row.as_ref().map(|id| format!("#fact={id}")).unwrap_or_default();
+            let cited = rutter_core::reference::Reference { pin: None, ..reference };
+            lines.push((
+                !verdict.state().is_stale(),
+                one_line(&format!("{}{}{row} cites {cited}: {state}", shelf.root, entry.path)),
+            ));
+        }
+    }
+    lines.sort();
+    Ok(lines.into_iter().map(|(_, line)| line).collect())
+}

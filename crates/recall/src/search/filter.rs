@@ -1,0 +1,253 @@
+//! Which notes a search looks at. Filters apply before ranking, so a narrow one still fills a page.
+
+use jiff::civil::Date;
+use rutter_context::{Context, Error, kinds, period};
+use rutter_core::path;
+use rutter_core::text::{count, fold};
+use rutter_corpus::{Collection, Library, Place, Refreshed};
+use rutter_index::Entry;
+use rutter_index::search::Corpus;
+use rutter_records::inherited;
+use rutter_vault::settings::{Patterns, Role};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::access::Access;
+use super::field::FieldTest;
+
+#[derive(Default, PartialEq, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
+#[command(next_help_heading = "Filters")]
+pub(super) struct Filters {
+    /// Where to look [default: project; curated, with a filter that only notes have]
+    #[arg(long)]
+    scope: Option<Scope>,
+    /// Only below this folder, or matching this glob (repeatable: any)
+    #[arg(long, value_name = "PATH")]
+    path: Vec<String>,
+    /// Only in this collection (repeatable: any)
+    #[arg(long, value_name = "NAME")]
+    collection: Vec<String>,
+    /// Only with this tag, or one nested below it (repeatable: all)
+    #[arg(long)]
+    tag: Vec<String>,
+    /// Only with this frontmatter: FIELD=VALUE, FIELD!=VALUE, FIELD for any value, or <, <=, > or >= and a number or date (repeatable: all)
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    #[serde(rename = "where")]
+    fields: Vec<String>,
+    /// Only notes dated on or after: 2026-03-14, 2026-03, 2026, today, yesterday, 10d or 3w
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only notes dated on or before
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Scope {
+    /// Curated notes, and this project's documents, sessions and commits
+    Project,
+    /// Notes: all but sources, tasks, inbox and ops; everything, if there is no rutter.toml
+    Curated,
+    /// The current repository's own Markdown files
+    Documents,
+    /// The current repository's commits
+    Commits,
+    /// Past sessions of all projects: this device's digests, and every machine's records
+    Sessions,
+    /// Raw evidence
+    Sources,
+    /// Open and finished tasks
+    Tasks,
+    /// Everything
+    All,
+}
+
+pub(super) struct Filter<'a> {
+    library: &'a Library,
+    access: Access<'a>,
+    scope: Scope,
+    /// Whose sessions the scope `project` holds; if absent, every project's.
+    place: Option<&'a Place>,
+    paths: Patterns,
+    /// The paths as given, for names that only look like globs.
+    folders: Vec<String>,
+    collections: Vec<&'a Collection>,
+    tags: Vec<String>,
+    fields: Vec<FieldTest>,
+    since: Option<Date>,
+    until: Option<Date>,
+}
+
+impl Filters {
+    pub fn of_scope(scope: Scope) -> Self {
+        Self { scope: Some(scope), ..Self::default() }
+    }
+
+    /// A listing, and a filter that only notes can pass, ask for notes.
+    pub fn scope(&self, has_words: bool) -> Scope {
+        let usual =
+            if has_words && !self.are_for_files() { Scope::Project } else { Scope::Curated };
+        self.scope.unwrap_or(usual)
+    }
+
+    /// Whether any is of a kind that no commit passes.
+    pub fn are_for_files(&self) -> bool {
+        [&self.path, &self.collection, &self.tag, &self.fields]
+            .iter()
+            .any(|given| !given.is_empty())
+    }
+
+    pub fn compile<'a>(
+        &self,
+        cx: &'a Context<'a>,
+        library: &'a Library,
+        scope: Scope,
+        place: Option<&'a Place>,
+    ) -> Result<Filter<'a>, Error> {
+        let period =
+            |text: &Option<String>| text.as_deref().map(|text| period::parse(text, cx)).transpose();
+        let within_vault =
+            |given: &String| match std::path::Path::new(given).strip_prefix(library.vault.root()) {
+                Ok(inside) => inside.to_string_lossy().into_owned(),
+                Err(_) => given.clone(),
+            };
+        let (globs, folders): (Vec<String>, Vec<String>) =
+            self.path.iter().map(within_vault).partition(|given| path::is_glob(given));
+        Ok(Filter {
+            library,
+            access: Access::new(cx),
+            scope,
+            place,
+            paths: Patterns::new(&globs).map_err(Error::usage)?,
+            folders: folders
+                .iter()
+                .chain(&globs)
+                .map(|folder| fold(&path::inside(folder).unwrap_or_else(|| folder.clone())))
+                .collect(),
+            collections: self
+                .collection
+                .iter()
+                .map(|name| library.collection(name))
+                .collect::<Result<_, _>>()?,
+            tags: self.tag.iter().map(|tag| fold(tag.trim_start_matches('#'))).collect(),
+            fields: self
+                .fields
+                .iter()
+                .map(|test| FieldTest::parse(test, cx))
+                .collect::<Result<_, _>>()?,
+            since: period(&self.since)?.map(|(first, _)| first),
+            until: period(&self.until)?.map(|(_, last)| last),
+        })
+    }
+}
+
+impl Filter<'_> {
+    pub fn admits(&self, shelf: usize, entry: &Entry) -> bool {
+        self.in_scope(shelf, entry) && self.admits_in_any_scope(shelf, entry)
+    }
+
+    pub fn admits_in_any_scope(&self, shelf: usize, entry: &Entry) -> bool {
+        self.passes(shelf, entry) && self.in_period(entry)
+    }
+
+    pub fn has_period(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
+
+    pub fn admits_day(&self, day: Date) -> bool {
+        self.since.is_none_or(|first| day >= first) && self.until.is_none_or(|last| day <= last)
+    }
+
+    /// Why there is less to search than the user may think.
+    pub fn remark(&self, shelves: &[Refreshed], corpus: &Corpus<'_>) -> Option<String> {
+        let notes = || {
+            shelves
+                .iter()
+                .enumerate()
+                .flat_map(|(shelf, fresh)| fresh.snapshot.notes().map(move |entry| (shelf, entry)))
+        };
+        let undated = notes()
+            .filter(|(shelf, entry)| {
+                !self.in_period(entry)
+                    && entry.date().is_none()
+                    && self.in_scope(*shelf, entry)
+                    && self.passes(*shelf, entry)
+            })
+            .count();
+        if undated > 0 {
+            Some(format!(
+                "left out {} with no date in frontmatter or file name",
+                count(undated, "note")
+            ))
+        } else if !corpus.is_empty() {
+            None
+        } else if notes().next().is_none() {
+            Some(format!("there are no notes in {}", self.library.vault.root().display()))
+        } else if notes().any(|(shelf, entry)| self.admits_in_any_scope(shelf, entry)) {
+            Some("nothing in this scope passes the filters; try --scope all".into())
+        } else {
+            let is_known = |name: &String| {
+                notes().any(|(_, entry)| entry.fields.iter().any(|(known, _)| known == name))
+            };
+            Some(match self.fields.iter().find(|test| !is_known(&test.name)) {
+                Some(test) => {
+                    format!("no note passes the filters; none has a field `{}`", test.name)
+                }
+                None => "no note passes the filters".into(),
+            })
+        }
+    }
+
+    fn in_scope(&self, shelf: usize, entry: &Entry) -> bool {
+        let has_role = |role| self.library.role_of(shelf, &entry.path) == Some(role);
+        let has_type =
+            |kind: &str| entry.traits.iter().any(|(name, value)| name == "type" && value == kind);
+        let on = &self.library.shelves[shelf];
+        match self.scope {
+            Scope::Project if on.is_archive() => {
+                self.place.is_none_or(|place| place.holds_digest(entry))
+            }
+            Scope::Project if on.is_documents() => true,
+            Scope::Documents => on.is_documents() || self.library.is_checkout(shelf),
+            Scope::Commits => false,
+            Scope::Project | Scope::Curated => {
+                let is_withheld = |vault| kinds::is_withheld(vault, &entry.path, &entry.traits);
+                self.library.is_curated(shelf, &entry.path)
+                    && !entry
+                        .traits
+                        .iter()
+                        .any(|(name, value)| name == "generated_by" && value == "rutter")
+                    && !on.vault.as_ref().is_some_and(is_withheld)
+            }
+            Scope::Sessions => has_type("session"),
+            Scope::Sources => has_role(Role::Sources),
+            Scope::Tasks => {
+                has_role(Role::Tasks) || has_type("task") || inherited::is_list(&entry.path)
+            }
+            Scope::All => true,
+        }
+    }
+
+    fn passes(&self, shelf: usize, entry: &Entry) -> bool {
+        let in_folder = || {
+            let folded = fold(&entry.path);
+            self.folders.iter().any(|folder| path::is_within(&folded, folder))
+        };
+        (self.folders.is_empty() || in_folder() || self.paths.matches(&entry.path))
+            && (self.collections.is_empty()
+                || self.collections.iter().any(|collection| collection.holds(shelf, &entry.path)))
+            && self.has_properties(entry)
+            && self.access.allows(&self.library.shelves[shelf], entry)
+    }
+
+    fn has_properties(&self, entry: &Entry) -> bool {
+        self.tags.iter().all(|wanted| entry.tags.iter().any(|tag| path::is_within(tag, wanted)))
+            && self.fields.iter().all(|test| test.passes(entry))
+    }
+
+    fn in_period(&self, entry: &Entry) -> bool {
+        !self.has_period() || entry.date().is_some_and(|day| self.admits_day(day))
+    }
+}

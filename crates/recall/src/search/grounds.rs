@@ -1,0 +1,47 @@
+//! What stands behind a hit: the state of its note's evidence or, in a file of rows, of its row's.
+
+use rutter_context::{Context, Depth};
+use rutter_core::reference::Reference;
+use rutter_core::row::Row;
+use rutter_core::{path, row};
+use rutter_corpus::Library;
+use rutter_evidence::{Evidence, EvidenceState};
+use rutter_index::search::Citation;
+
+pub(super) struct Grounds<'a>(Vec<Option<Evidence<'a>>>);
+
+impl<'a> Grounds<'a> {
+    pub fn new(cx: &'a Context<'a>, library: &'a Library, depth: Depth) -> Self {
+        Self(
+            library
+                .shelves
+                .iter()
+                .map(|shelf| Some(Evidence::new(cx, shelf.vault.as_ref()?, depth)))
+                .collect(),
+        )
+    }
+
+    /// The state, and what is cited if that is stale.
+    pub fn of(&self, hit: &Citation<'_>) -> (EvidenceState, Option<String>) {
+        let is_rows = path::is_rows(&hit.entry.path);
+        let own = hit.entry.citations.iter().filter(|one| !is_rows || one.line == hit.lines.start);
+        let Some((state, worst)) =
+            self.0[hit.source].as_ref().and_then(|evidence| evidence.worst(own))
+        else {
+            return (EvidenceState::None, None);
+        };
+        (
+            state,
+            worst
+                .reference()
+                .filter(|_| state.is_stale())
+                .map(|cited| Reference { pin: None, ..cited }.to_string()),
+        )
+    }
+}
+
+/// The row that a hit cites, if it is in a file of rows.
+pub(super) fn row_of(hit: &Citation<'_>) -> Option<Row> {
+    let text = path::is_rows(&hit.entry.path).then(|| hit.entry.text())??;
+    row::parse(text.lines().nth(hit.lines.start as usize - 1)?).next()?.ok()
+}

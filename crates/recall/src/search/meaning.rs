@@ -1,0 +1,120 @@
+//! The part of a hybrid search that needs the embedding model.
+
+use rutter_context::{Context, Error};
+use rutter_corpus::{Coverage, Embedding, Library, Refreshed};
+use rutter_encoder::Model;
+use rutter_index::search;
+use rutter_index::search::{Corpus, Limit, Query, Ranking};
+
+/// With more missing than this, it embeds only the best matches by keyword.
+const INLINE_PASSAGES: usize = 400;
+const BEST_BY_KEYWORD: usize = 24;
+
+/// How many bytes of missing passages are embedded on the spot.
+#[derive(Clone, Copy)]
+pub(super) enum Effort {
+    /// About a second's work.
+    Search = 32_000,
+    Hook = 6_000,
+    /// Enough for the whole methodology library.
+    Ask = 100_000,
+}
+
+pub(super) struct Meaning<'a> {
+    library: &'a Library,
+    embedding: Embedding<'a>,
+    question: Vec<f32>,
+}
+
+impl<'a> Meaning<'a> {
+    pub fn of(question: &str, library: &'a Library, model: Model) -> Result<Self, Error> {
+        let embedding = Embedding::open(library, model)?;
+        let question = embedding.embedder.embed_query(question)?;
+        embedding.caches.iter().for_each(rutter_index::Vectors::prepare);
+        Ok(Self { library, question, embedding })
+    }
+
+    /// Embeds some of what `corpus` lacks, and says so if passages still have no vector.
+    pub fn fill_in(
+        &mut self,
+        corpus: &Corpus<'_>,
+        query: &Query,
+        shelves: &[Refreshed],
+        cx: &Context<'_>,
+        effort: Effort,
+    ) -> Result<Option<String>, Error> {
+        if self
+            .embedding
+            .caches
+            .iter()
+            .zip(shelves)
+            .all(|(cache, fresh)| cache.covers(&fresh.snapshot))
+        {
+            return Ok(None);
+        }
+        let mut coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
+        if coverage.missing() > 0 {
+            self.top_up(
+                &Ranking::new(corpus, query, None, Limit::Notes(BEST_BY_KEYWORD))?,
+                corpus,
+                coverage,
+                effort,
+            )?;
+            self.embedding.settle(shelves, false)?;
+            coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
+        }
+        if coverage.missing() == 0 {
+            return Ok(None);
+        }
+        let remedy = if self.library.embed_in_background(cx) {
+            "the rest are filling in"
+        } else {
+            "`rutter index` adds the rest"
+        };
+        Ok(Some(format!(
+            "embeddings cover {}% of the passages, so a match by meaning alone may be missed; {remedy}",
+            coverage.percent()
+        )))
+    }
+
+    pub fn question(&self) -> &[f32] {
+        &self.question
+    }
+
+    /// For texts that have no stored vector.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
+        Ok(self.embedding.embedder.embed_passages(texts)?)
+    }
+
+    /// Whether the model runs on this device, and so may be shown any text.
+    pub fn is_local(&self) -> bool {
+        matches!(self.embedding.embedder, rutter_encoder::AnyEmbedder::Local(_))
+    }
+
+    pub fn for_ranking(&self) -> search::Meaning<'_> {
+        search::Meaning { question: &self.question, vectors: &self.embedding.caches }
+    }
+
+    fn top_up(
+        &self,
+        ranking: &Ranking<'_>,
+        corpus: &Corpus<'_>,
+        coverage: Coverage,
+        effort: Effort,
+    ) -> Result<(), Error> {
+        let best = ranking.best_passages(BEST_BY_KEYWORD);
+        let is_best = |key: u64| best.iter().any(|&(_, _, best)| best == key);
+        let first = self
+            .embedding
+            .missing(best.iter().map(|&(shelf, entry, _)| (shelf, entry)))
+            .filter(|(_, passage)| is_best(passage.key()));
+        let others = corpus.notes().filter(|_| coverage.missing() <= INLINE_PASSAGES);
+        let rest = self.embedding.missing(others).filter(|(_, passage)| !is_best(passage.key()));
+        let mut bytes = 0;
+        let affordable = first.chain(rest).take_while(|(_, passage)| {
+            bytes += passage.text.len();
+            bytes <= effort as usize
+        });
+        self.embedding.store(affordable, |_| true)
+    }
+}

@@ -1,0 +1,221 @@
+//! The passages of notes and documents that bear on a prompt, or none. A wrong passage costs
+//! attention in every session, so the bar is higher than a search's.
+
+use jiff::civil::Date;
+use rutter_context::{Context, Depth, Error, MAP_TYPES, Standpoint, background, kinds};
+use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::text::{Lines, printable};
+use rutter_core::{path, quotation};
+use rutter_corpus::{Library, Models, Pace, Refreshed, Shelf};
+use rutter_index::search::{Citation, Corpus, Limit, Query, Ranking};
+use rutter_index::{Entry, without_markup};
+use rutter_vault::settings::{Role, SearchMode};
+
+use super::grounds::Grounds;
+use super::meaning::{Effort, Meaning};
+use super::{grounds, joined};
+
+const CANDIDATES: usize = 8;
+const PASSAGE_CHARS: usize = 600;
+
+/// A passage must be close in meaning, and words and meaning together must make a good match.
+const CLOSE: f32 = 0.585;
+const GOOD: f32 = 0.92;
+/// Without a model, it must hold most of a longer prompt's words.
+const MOST_WORDS: f32 = 0.6;
+const FEWEST_WORDS_ALONE: usize = 3;
+/// A further passage must score this share of the best.
+const NEAR_THE_BEST: f32 = 0.8;
+
+/// A library that is open for one prompt, with the model if that is on this device.
+pub(crate) struct NoteSearch<'a> {
+    library: &'a Library,
+    query: &'a Query,
+    shelves: Vec<Refreshed>,
+    meaning: Option<Meaning<'a>>,
+}
+
+pub(crate) struct NotePassage {
+    pub reference: String,
+    /// The folder to which `path` is relative.
+    pub root: String,
+    pub path: String,
+    pub title: String,
+    pub text: String,
+    pub score: f32,
+    /// It is in a vault, and not in the repository's documents or a collection.
+    pub is_accepted: bool,
+    pub is_of_repository: bool,
+    pub date: Option<Date>,
+    /// When its file last changed, in seconds since 1970.
+    pub changed: i64,
+    /// What it cites, if that has changed or gone.
+    pub stale: Option<String>,
+    /// The sessions and turns that the note cites.
+    pub turns: Vec<(String, u32)>,
+}
+
+impl<'a> NoteSearch<'a> {
+    pub fn open(cx: &Context<'_>, library: &'a Library, query: &'a Query) -> Result<Self, Error> {
+        let (meaning, shelves) = std::thread::scope(|scope| {
+            let meaning = scope.spawn(|| {
+                let model = Models::of(cx)
+                    .installed_embedder()?
+                    .filter(|_| library.vault.search_mode() != SearchMode::Keyword);
+                model.map(|model| Meaning::of(&query.plain_text(), library, model)).transpose()
+            });
+            let shelves = library.refresh(cx, Pace::Hurried);
+            (joined(meaning), shelves)
+        });
+        let (meaning, shelves) = (meaning?, shelves?);
+        if shelves.iter().any(|fresh| fresh.behind > 0) {
+            background::request_capture(cx)?;
+        }
+        Ok(Self { library, query, shelves, meaning })
+    }
+
+    /// The prompt's vector, if there is a model.
+    pub fn question(&self) -> Option<&[f32]> {
+        self.meaning.as_ref().map(Meaning::question)
+    }
+
+    /// Empty without a model.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
+        let meaning = self.meaning.as_ref().filter(|_| !texts.is_empty());
+        meaning.map_or(Ok(Vec::new()), |meaning| meaning.embed(texts))
+    }
+
+    /// Best first. `is_known` tells of a document's path whether the agent has it already.
+    pub fn passages(
+        &mut self,
+        cx: &Context<'_>,
+        standpoint: &Standpoint,
+        is_known: impl Fn(&str) -> bool,
+    ) -> Result<Vec<NotePassage>, Error> {
+        let Self { library, query, shelves, meaning } = self;
+        let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
+        let corpus = Corpus::new(snapshots, |number, entry| match &library.shelves[number] {
+            shelf if shelf.is_documents() => {
+                !is_known(&entry.path) && !kinds::asks_for_privacy(&entry.traits)
+            }
+            shelf => {
+                library.is_curated(number, &entry.path)
+                    && may_recall(shelf, entry, (number == 0).then_some(standpoint))
+            }
+        });
+        if let Some(meaning) = meaning {
+            meaning.fill_in(&corpus, query, shelves, cx, Effort::Hook)?;
+        }
+        let meaning = meaning.as_ref().map(Meaning::for_ranking);
+        let mut citations =
+            Ranking::new(&corpus, query, meaning, Limit::Notes(CANDIDATES))?.cite(None)?;
+        let best = citations.first().map_or(0.0, |best| best.parts.total());
+        let stands_for_another = |citation: &Citation<'_>, passed: &[&Entry]| {
+            passed.iter().any(|old| {
+                latest(&shelves[citation.source], old)
+                    .is_some_and(|new| std::ptr::eq(new, citation.entry))
+            })
+        };
+        let passed: Vec<&Entry> =
+            citations.iter().filter(|one| bears_on(query, one)).map(|one| one.entry).collect();
+        citations.retain(|one| {
+            (bears_on(query, one) || stands_for_another(one, &passed))
+                && one.parts.total() >= best * NEAR_THE_BEST
+                && !one.entry.is_superseded()
+                && grounds::row_of(one)
+                    .is_none_or(|row| matches!(row.text("status"), Some("accepted" | "active")))
+        });
+        let grounds = Grounds::new(cx, library, Depth::Glance);
+        let quoted = |one| quote(cx, library, one, query, grounds.of(one).1);
+        Ok(citations.iter().map(quoted).collect())
+    }
+}
+
+/// `standpoint` is absent for the project's own vault and for collections.
+fn may_recall(shelf: &Shelf, entry: &Entry, standpoint: Option<&Standpoint>) -> bool {
+    let Some(vault) = &shelf.vault else { return true };
+    let in_brief = kinds::is_charter(&entry.path)
+        || kinds::is_house_rules(&entry.path)
+        || vault.role_of(&entry.path) == Some(Role::Identity)
+            && matches!(path::stem(&entry.path), "identity" | "goals")
+        || vault.is_goals_in_ops(&entry.path);
+    // A map only leads to notes, and those are recalled themselves.
+    let is_map = entry
+        .traits
+        .iter()
+        .any(|(name, value)| name == "type" && MAP_TYPES.contains(&value.as_str()));
+    let is_generated =
+        entry.traits.iter().any(|(name, value)| name == "generated_by" && value == "rutter");
+    !in_brief
+        && !is_generated
+        && !is_map
+        && !vault.is_in(Role::Graph, &entry.path)
+        && !kinds::is_withheld(vault, &entry.path, &entry.traits)
+        && !entry.is_dropped()
+        && path::conflict_original(&entry.path).is_none()
+        && standpoint
+            .is_none_or(|standpoint| standpoint.concerns(vault, &entry.path, &entry.traits))
+}
+
+/// The note at the end of a chain of successors.
+fn latest<'a>(shelf: &'a Refreshed, entry: &'a Entry) -> Option<&'a Entry> {
+    std::iter::successors(Some(entry), |entry| shelf.snapshot.successor(entry))
+        .take(CANDIDATES)
+        .last()
+}
+
+fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {
+    let parts = &citation.parts;
+    match citation.cosine {
+        Some(_) => {
+            parts.meaning >= CLOSE && parts.total() - parts.standout - parts.supersession >= GOOD
+        }
+        None => {
+            let found =
+                query.telling_words_in(&format!("{} {}", citation.entry.title, citation.text));
+            found >= FEWEST_WORDS_ALONE && found as f32 >= query.telling_words() as f32 * MOST_WORDS
+        }
+    }
+}
+
+fn quote(
+    cx: &Context<'_>,
+    library: &Library,
+    citation: &Citation<'_>,
+    query: &Query,
+    stale: Option<String>,
+) -> NotePassage {
+    let Citation { entry, text, source, .. } = citation;
+    let (shelf, row) = (&library.shelves[*source], grounds::row_of(citation));
+    let whole = entry.text().filter(|_| row.is_none()).unwrap_or_default();
+    let values = quotation::values_around(&whole, citation.lines);
+    let text = match values {
+        Some(lines) => Lines::new(&whole).text(lines),
+        None => row.as_ref().and_then(|row| row.statement()).unwrap_or(text),
+    };
+    let tidy =
+        |line: &str| if line.contains("](") { without_markup(line) } else { line.to_owned() };
+    let words: Vec<String> =
+        text.lines().filter(|line| !line.trim().is_empty()).map(tidy).collect();
+    let words = printable(&words.join("\n")).into_owned();
+    let root = if shelf.is_documents() { library.documents_root(cx) } else { shelf.root.clone() };
+    let part = Part::Lines(values.unwrap_or(citation.lines));
+    let turn = |cited: Reference| match (cited.root, cited.part) {
+        (Root::Session, Part::Turn(number)) => Some((cited.path, number)),
+        _ => None,
+    };
+    NotePassage {
+        reference: Reference { root, path: entry.path.clone(), part, pin: None }.to_string(),
+        root: shelf.folder.to_string_lossy().into_owned(),
+        path: entry.path.clone(),
+        title: entry.title.clone(),
+        text: if values.is_some() { words } else { query.excerpt(&words, PASSAGE_CHARS) },
+        score: citation.parts.total(),
+        is_accepted: shelf.vault.is_some(),
+        is_of_repository: shelf.is_documents(),
+        date: entry.date(),
+        changed: entry.changed().into(),
+        stale,
+        turns: entry.citations.iter().filter_map(|one| turn(one.reference()?)).collect(),
+    }
+}

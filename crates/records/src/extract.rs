@@ -1,0 +1,72 @@
+//! Makes text of a source's bytes.
+
+use rutter_core::decode::decode;
+use rutter_core::path;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Markdown,
+    Text,
+    Html,
+    Pdf,
+    /// A completed task's note.
+    Task,
+}
+
+impl Format {
+    /// `None` for a name that does not say that it is a document.
+    pub fn of_name(name: &str) -> Option<Self> {
+        match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            _ if path::is_markdown(name) => Some(Self::Markdown),
+            "mdx" => Some(Self::Markdown),
+            "txt" | "text" | "rst" | "adoc" | "org" => Some(Self::Text),
+            "html" | "htm" | "xhtml" => Some(Self::Html),
+            "pdf" => Some(Self::Pdf),
+            _ => None,
+        }
+    }
+
+    /// Whether its lines can be cited as they stand.
+    pub fn is_citable(self) -> bool {
+        !matches!(self, Self::Html | Self::Pdf)
+    }
+}
+
+pub fn text(format: Format, bytes: &[u8]) -> Result<String, String> {
+    let decoded = || {
+        decode(bytes)
+            .map_err(|error| format!("{error}; Markdown, text, HTML and PDF can be learnt"))
+    };
+    let text = match format {
+        Format::Html => {
+            let converter = htmd::HtmlToMarkdown::builder()
+                .skip_tags(vec!["script", "style", "head", "nav", "noscript", "template", "svg"]);
+            converter.build().convert(&decoded()?).map_err(|error| error.to_string())? + "\n"
+        }
+        Format::Pdf => of_pdf(bytes)?,
+        _ => decoded()?,
+    };
+    if text.trim().is_empty() { Err("it holds no text".into()) } else { Ok(text) }
+}
+
+/// A heading for each page, so that a citation tells where to look in the original.
+fn of_pdf(bytes: &[u8]) -> Result<String, String> {
+    let pages = std::panic::catch_unwind(|| pdf_extract::extract_text_from_mem_by_pages(bytes))
+        .map_err(|_| "it is a PDF that cannot be read".to_owned())?
+        .map_err(|error| format!("it is a PDF that cannot be read: {error}"))?;
+    let page = |(text, number): (&String, usize)| {
+        let text = rutter_core::text::printable(&text.replace(['\r', '\u{c}'], "\n")).into_owned();
+        let mut lines: Vec<&str> = text.trim().lines().map(str::trim).collect();
+        lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
+        (!lines.is_empty()).then(|| format!("## Page {number}\n\n{}\n", lines.join("\n")))
+    };
+    let text = pages.iter().zip(1..).filter_map(page).collect::<Vec<_>>().join("\n");
+    if text.is_empty() {
+        Err("it is a PDF without text; a scan needs OCR first".into())
+    } else {
+        Ok(text)
+    }
+}

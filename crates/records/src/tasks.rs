@@ -1,0 +1,125 @@
+//! Open tasks, in the order in which the brief and `task list` give them. A reminder is a task with a date.
+
+use jiff::civil::Date;
+use rutter_context::{Context, Error, Projects, Reader, Standpoint, checkouts};
+use rutter_core::text::{fold, truncate};
+use rutter_core::{date, path};
+use rutter_vault::Vault;
+
+use crate::survey::{RecordKind, Survey, Written};
+
+const TITLE_CHARS: usize = 160;
+const CLOSED: [&str; 10] = [
+    "done",
+    "dropped",
+    "completed",
+    "complete",
+    "closed",
+    "cancelled",
+    "canceled",
+    "superseded",
+    "archived",
+    "wontfix",
+];
+/// Where a task without a priority stands among those numbered from 0, the most urgent.
+const ORDINARY: u32 = 2;
+
+pub struct Task {
+    pub id: String,
+    pub place: String,
+    pub title: String,
+    pub priority: Option<String>,
+    /// From `task reorder`.
+    position: Option<u32>,
+    due: Option<Date>,
+}
+
+impl Task {
+    pub fn open(record: &Written, place: String) -> Option<Self> {
+        let is_completed = record
+            .field("completed")
+            .is_some_and(|when| !matches!(fold(&when).as_str(), "false" | "no"));
+        let is_closed = record
+            .field("status")
+            .map_or(is_completed, |status| CLOSED.contains(&fold(&status).as_str()));
+        (!is_closed && !record.note.is_superseded()).then(|| Self {
+            id: record.inherited.as_ref().map_or(path::stem(&place), |item| &item.id).into(),
+            place,
+            title: truncate(&record.gist(), TITLE_CHARS).into_owned(),
+            priority: record.field("priority"),
+            position: record.field("position").and_then(|number| number.parse().ok()),
+            due: record.field("due").and_then(|due| date::parse(&due)),
+        })
+    }
+
+    pub fn is_due(&self, today: Date, notice_days: i32) -> bool {
+        self.due.is_some_and(|due| (due - today).get_days() <= notice_days)
+    }
+
+    /// Smallest first: by position, then by priority, with a stated one before the default, then by date.
+    pub fn order(&self) -> impl Ord + use<> {
+        let rank = |priority: &String| match fold(priority).as_str() {
+            "urgent" | "critical" | "highest" | "top" => 0,
+            "high" => 1,
+            "low" => 3,
+            "lowest" | "someday" => 4,
+            other => other.trim_start_matches('p').parse().unwrap_or(ORDINARY),
+        };
+        (
+            self.position.unwrap_or(u32::MAX),
+            self.priority.as_ref().map_or(ORDINARY, rank),
+            self.priority.is_none(),
+            self.due.unwrap_or(Date::MAX),
+        )
+    }
+
+    pub fn due(&self) -> Option<Date> {
+        self.due
+    }
+
+    pub fn line(&self, today: Date) -> String {
+        let due = self.due.map(|due| match (due - today).get_days() {
+            0 => "due today".to_owned(),
+            days if days < 0 => format!("overdue since {due}"),
+            _ => format!("due {due}"),
+        });
+        let priority = self.priority.as_ref().map(|priority| format!("priority {priority}"));
+        let facts: Vec<String> =
+            [priority, due, Some(self.place.clone())].into_iter().flatten().collect();
+        format!("- {} ({})", self.title, facts.join(", "))
+    }
+}
+
+/// The open tasks that the caller may see, in order. Inside a project and unless `everywhere`,
+/// only its own and the global ones.
+pub fn open_tasks(
+    cx: &Context<'_>,
+    vault: &Vault,
+    everywhere: bool,
+) -> Result<Vec<(Task, Written)>, Error> {
+    let (reader, projects) = (Reader::new(cx, vault), Projects::load(vault));
+    let repo = checkouts::around(&cx.environment.folder)
+        .filter(|repo| !everywhere && !vault.root().starts_with(&repo.root));
+    let here = repo.map(|repo| {
+        Standpoint::of_session(
+            Some(vault),
+            &projects,
+            projects.of_repo(&repo).as_ref(),
+            Some(&repo),
+        )
+    });
+    let is_shown = |record: &Written| {
+        let fields = record.note.folded_fields();
+        record.kind == RecordKind::Task
+            && here.as_ref().map_or_else(
+                || reader.may_read(&record.path, || fields.clone()),
+                |here| here.concerns(vault, &record.path, &fields),
+            )
+    };
+    let records = Survey::of(cx, vault)?.records.into_iter().filter(is_shown);
+    let mut tasks: Vec<_> = records
+        .filter_map(|record| Some((Task::open(&record, record.path.clone())?, record)))
+        .collect();
+    tasks.sort_by_key(|(task, _)| task.order());
+    Ok(tasks)
+}

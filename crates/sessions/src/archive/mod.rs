@@ -1,0 +1,237 @@
+//! The device's archive: a Markdown digest of each session, and what was injected into it. It is
+//! searched and backed up, and never syncs.
+//!
+//! `<id>.md` is a digest, and `<id>.2.md` its second part. `.state/` holds what capture needs to
+//! carry on, `.usage/` the injections, `.prompts/` the hashes by which forks are known, and
+//! `.forgotten/` an empty file for each hash that `forget` has barred.
+
+mod compose;
+mod enrich;
+mod forks;
+mod ingest;
+mod lines;
+mod origin;
+mod source;
+mod summary;
+mod todo;
+mod turns;
+mod usage;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rutter_context::{Context, Error, state};
+use rutter_core::frontmatter::Frontmatter;
+use rutter_core::hash;
+use rutter_core::reference::Part;
+use rutter_core::text::{LineSpan, Lines, count, slice};
+use rutter_vault::disk;
+use rutter_vault::disk::Lock;
+
+pub use ingest::{Transcript, UNREADABLE};
+pub use origin::{Origin, Places, identify};
+pub use source::Source;
+pub use summary::Summary;
+pub use turns::{Outcome, Speaker, Step, Turn, speaker_at};
+pub use usage::{Injection, InjectionKind, Occasion, Shown, Usage};
+
+const LONGEST_ID: usize = 64;
+const SHORTEST_PREFIX: usize = 4;
+const STATE: &str = ".state";
+const USAGE: &str = ".usage";
+const FORGOTTEN: &str = ".forgotten";
+
+pub struct Archive {
+    folder: PathBuf,
+}
+
+/// Some lines of one of a digest's files.
+pub struct Piece {
+    pub path: String,
+    pub lines: LineSpan,
+    pub text: String,
+}
+
+/// The host's id for a session, unless that cannot be a file's name.
+pub fn id_of(session: &str) -> String {
+    let is_plain = session.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_plain && (1..=LONGEST_ID).contains(&session.len()) {
+        session.to_owned()
+    } else {
+        hash::short(session.as_bytes(), 24)
+    }
+}
+
+/// The id of the session to which a file of the archive belongs.
+pub fn id_in(path: &str) -> &str {
+    rutter_core::path::file_name(path).split('.').next().unwrap_or_default()
+}
+
+/// The one of `ids` that `given` is, or is the start of.
+pub fn pick<'a>(given: &str, ids: impl Iterator<Item = &'a str>) -> Result<String, Error> {
+    let given = given.strip_prefix("session:").unwrap_or(given);
+    let given = given.split('#').next().unwrap_or_default();
+    let fits = |id: &&str| *id == given || given.len() >= SHORTEST_PREFIX && id.starts_with(given);
+    let mut found: Vec<&str> = ids.filter(fits).collect();
+    found.sort();
+    found.dedup();
+    match found[..] {
+        [] => Err(Error::failure("not-found", format!("there is no session `{given}`"))
+            .hint("`rutter sessions` lists them")),
+        [first, ..] if first == given || found.len() == 1 => Ok(first.into()),
+        _ => Err(Error::usage(format!("`{given}` starts the ids of {} sessions", found.len()))
+            .hint(format!("give more of one: {}", found[..found.len().min(5)].join(", ")))),
+    }
+}
+
+pub fn body_of(digest: &str) -> &str {
+    slice(digest, Frontmatter::parse(digest).body_start..digest.len())
+}
+
+/// The turn in which `line` of a digest stands.
+pub fn turn_at(digest: &str, line: u32) -> Option<u32> {
+    digest.lines().take(line as usize).filter_map(lines::turn_of).last()
+}
+
+/// The lines that `wanted` names in one of a digest's files, and their text.
+fn cut(text: &str, wanted: &Part, is_first: bool) -> Option<(LineSpan, String)> {
+    let all = Lines::new(text);
+    let span = match wanted {
+        Part::Whole => LineSpan::new(1, all.count()),
+        Part::Lines(span) if is_first && span.start <= all.count() => {
+            LineSpan::new(span.start, span.end.min(all.count()))
+        }
+        Part::Turn(number) => {
+            let headings =
+                text.lines().zip(1..).filter_map(|(line, at)| Some((lines::turn_of(line)?, at)));
+            let mut rest = headings.skip_while(|(turn, _)| turn != number);
+            let (_, start) = rest.next()?;
+            LineSpan::new(start, rest.next().map_or(all.count(), |(_, next)| next - 2).max(start))
+        }
+        _ => return None,
+    };
+    Some((span, all.text(span).into()))
+}
+
+impl Archive {
+    pub fn of(cx: &Context<'_>) -> Result<Self, Error> {
+        Ok(Self { folder: cx.environment.data_folder()?.join("archive") })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Held while digests are written.
+    pub fn lock(&self, patience: Duration) -> Result<Lock, Error> {
+        Lock::acquire(&self.folder.join(".lock"), patience)?.ok_or_else(|| {
+            Error::failure("busy", "another rutter process is writing to the archive")
+                .hint("try again in a moment")
+        })
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        let id =
+            |file: PathBuf| Some(file.file_name()?.to_str()?.strip_suffix(".json")?.to_owned());
+        disk::list(&self.folder.join(STATE)).into_iter().filter_map(id).collect()
+    }
+
+    pub fn summary(&self, id: &str) -> Result<Option<Summary>, Error> {
+        state::load(&self.state_file(id, "json"))
+    }
+
+    pub fn has_digest(&self, id: &str) -> bool {
+        self.folder.join(part_name(id, 1)).exists()
+    }
+
+    pub fn summaries(&self) -> Vec<Summary> {
+        self.summaries_or_faults().flatten().collect()
+    }
+
+    /// For each digest, its summary or why that cannot be read.
+    pub fn summaries_or_faults(&self) -> impl Iterator<Item = Result<Summary, Error>> {
+        let digested = self.ids().into_iter().filter(|id| self.has_digest(id));
+        digested.filter_map(|id| self.summary(&id).transpose())
+    }
+
+    pub fn usage(&self, id: &str) -> Usage {
+        Usage::at(self.folder.join(USAGE).join(format!("{id}.jsonl")))
+    }
+
+    /// What mining found in a session, and what has become of it.
+    pub fn mined_file(&self, id: &str) -> PathBuf {
+        self.state_file(id, "mined")
+    }
+
+    /// Every file that holds something of a session.
+    pub fn files_of(&self, id: &str) -> Vec<PathBuf> {
+        let state = [
+            self.state_file(id, "json"),
+            self.state_file(id, "seen"),
+            self.mined_file(id),
+            self.former_file(id),
+            self.usage(id).file,
+        ];
+        let parts = self.parts(id).into_iter().map(|name| self.folder.join(name));
+        parts.chain(state.into_iter().filter(|file| file.exists())).collect()
+    }
+
+    /// The whole of a digest, part by part, or the lines of one turn.
+    pub fn read(&self, id: &str, wanted: &Part) -> Result<Vec<Piece>, Error> {
+        let (mut pieces, mut last_turn) = (Vec::new(), 0);
+        for path in self.parts(id) {
+            let text = disk::read_text(&self.folder.join(&path))?.unwrap_or_default();
+            last_turn = text.lines().rev().find_map(lines::turn_of).unwrap_or(last_turn);
+            let found = cut(&text, wanted, pieces.is_empty());
+            pieces.extend(found.map(|(lines, text)| Piece { path, lines, text }));
+        }
+        if pieces.is_empty() {
+            let message = format!(
+                "the session {id} has no such part; it has {}",
+                count(last_turn as usize, "turn")
+            );
+            return Err(Error::failure("not-found", message).hint("use #turn=N, or no part at all"));
+        }
+        Ok(pieces)
+    }
+
+    pub fn is_forgotten(&self, key: &str) -> bool {
+        self.tombstone(key).exists()
+    }
+
+    /// Keeps the session or text that `key` names from being taken in again.
+    pub fn bar(&self, key: &str) -> Result<(), Error> {
+        disk::create_private_folder(&self.folder.join(FORGOTTEN))?;
+        Ok(disk::write(&self.tombstone(key), b"")?)
+    }
+
+    /// Under the lock: removes a session, and keeps it and its copies from being taken in again.
+    pub fn forget(&self, id: &str) -> Result<(), Error> {
+        self.bar(id)?;
+        self.bar_copies(id)?;
+        // A run that was killed may have left any session's words in these.
+        self.finish_enriching()?;
+        disk::remove_temporaries(&self.folder);
+        disk::remove_temporaries(&self.folder.join(STATE));
+        Ok(self.files_of(id).iter().try_for_each(|file| disk::remove(file))?)
+    }
+
+    fn parts(&self, id: &str) -> Vec<String> {
+        (1..)
+            .map(|number| part_name(id, number))
+            .take_while(|name| self.folder.join(name).exists())
+            .collect()
+    }
+
+    fn state_file(&self, id: &str, extension: &str) -> PathBuf {
+        self.folder.join(STATE).join(format!("{id}.{extension}"))
+    }
+
+    fn tombstone(&self, key: &str) -> PathBuf {
+        self.folder.join(FORGOTTEN).join(hash::short(key.as_bytes(), 32))
+    }
+}
+
+fn part_name(id: &str, number: u32) -> String {
+    if number == 1 { format!("{id}.md") } else { format!("{id}.{number}.md") }
+}

@@ -1,0 +1,408 @@
+//! What `consolidate` finds among the notes without a model: duplicates, rules that contradict,
+//! clusters without a map, and notes that nothing uses.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use rutter_context::view::places;
+use rutter_context::{Context, Error, Links, Reader, Reading, View, kinds, project};
+use rutter_core::said::Relation;
+use rutter_core::text::{count, one_line, without_comments};
+use rutter_core::{date, path, said};
+use rutter_gate::{Intent, Offered, ProposalKind, flow, mending, notes};
+use rutter_records::{Directive, Fields, directives, fields};
+use rutter_sessions::{Archive, InjectionKind};
+use rutter_vault::Vault;
+use rutter_vault::settings::Role;
+use rutter_vault::write::{Door, Receipt};
+
+use super::{Consolidated, account};
+
+/// Of each kind, so many wait at a time.
+pub(super) const AT_A_TIME: usize = 5;
+const DUPLICATE: f32 = 0.8;
+const SIMILAR: f32 = 0.45;
+/// Notes are compared only if they share one of their rarest words.
+const RARE_WORDS: usize = 6;
+const LARGEST_BUCKET: usize = 30;
+
+pub(super) struct Entry<'a> {
+    pub file: &'a str,
+    pub reading: &'a Reading,
+    words: BTreeSet<String>,
+    pub project: Option<String>,
+}
+
+/// The notes of knowledge that still hold, and that the caller may read.
+pub(super) struct LiveNotes<'a> {
+    view: &'a View,
+    pub notes: Vec<Entry<'a>>,
+}
+
+/// One change that `consolidate` may propose.
+enum Change<'a> {
+    Merge { kept: &'a str, other: &'a str },
+    Supersede { old: &'a str, new: &'a str },
+    Map { tag: &'a str, members: &'a [&'a Entry<'a>] },
+    Archive { file: &'a str },
+}
+
+impl Change<'_> {
+    fn title(&self) -> String {
+        match self {
+            Self::Merge { kept, other } => format!("Merge {other} into {kept}"),
+            Self::Supersede { old, new } => {
+                format!("Supersede {old} by {new}, which contradicts it")
+            }
+            Self::Map { tag, members } => {
+                format!("Make a map of the {} on {tag}", count(members.len(), "note"))
+            }
+            Self::Archive { file } => format!("Archive {file}, which is old and unused"),
+        }
+    }
+
+    fn make(&self, view: &mut View) -> Result<(), Error> {
+        match *self {
+            Self::Merge { kept, other } => merge(view, kept, other),
+            Self::Supersede { old, new } => notes::supersede(view, old, new),
+            Self::Map { tag, members } => map(view, tag, members, ""),
+            Self::Archive { file } => {
+                let folder = places::records(&view.vault, "archive", view.vault.is_private(file));
+                mending::relocate(view, file, &format!("{folder}/{}", path::file_name(file)))
+            }
+        }
+    }
+
+    fn offer(&self, cx: &Context<'_>, door: &Door<'_>, vault: &Vault) -> Result<Offered, Error> {
+        let (title, mut view) = (self.title(), View::open(vault)?);
+        if let Err(error) = self.make(&mut view) {
+            return Ok(Offered::Dropped(Some(format!("{title}: {error}"))));
+        }
+        let intent = Intent {
+            gist: Some(title.clone()),
+            is_rutters: true,
+            ..Intent::new(ProposalKind::Edit, title)
+        };
+        flow::offer(cx, door, view, intent)
+    }
+}
+
+impl<'a> LiveNotes<'a> {
+    pub fn of(cx: &Context<'_>, view: &'a View) -> Self {
+        view.preload();
+        let (vault, reader) = (&view.vault, Reader::new(cx, &view.vault));
+        let is_knowledge = |file: &str| {
+            vault.is_in(Role::Notes, file)
+                && vault.is_curated(file)
+                && path::is_markdown(file)
+                && !path::is_template(file)
+                && !kinds::is_charter(file)
+        };
+        let is_live = |(file, reading): &(&str, &Reading)| {
+            let is_record = reading
+                .note
+                .frontmatter
+                .text("type")
+                .is_some_and(|kind| ["directive", "task", "project"].contains(&kind.as_str()));
+            directives::is_active(&reading.note)
+                && !is_record
+                && !kinds::is_generated(&reading.note)
+                && !kinds::is_map(&reading.note)
+                && reader.may_read_in(view, file)
+        };
+        let entry = |(file, reading): (&'a str, &'a Reading)| Entry {
+            file,
+            reading,
+            words: said::topic(&without_comments(reading.body())),
+            project: reading.note.frontmatter.text("project"),
+        };
+        Self { view, notes: view.notes_where(is_knowledge).filter(is_live).map(entry).collect() }
+    }
+
+    /// Pairs of one scope that have many words in common, likest first, the older of each first.
+    pub fn similar(&self) -> Vec<(f32, &Entry<'a>, &Entry<'a>)> {
+        let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+        self.notes.iter().enumerate().for_each(|(index, note)| {
+            note.words.iter().for_each(|word| holders.entry(word).or_default().push(index))
+        });
+        let mut pairs = BTreeSet::new();
+        for (index, note) in self.notes.iter().enumerate() {
+            let mut buckets: Vec<&Vec<usize>> = note
+                .words
+                .iter()
+                .map(|word| &holders[word.as_str()])
+                .filter(|bucket| (2..=LARGEST_BUCKET).contains(&bucket.len()))
+                .collect();
+            buckets.sort_by_key(|bucket| bucket.len());
+            pairs.extend(
+                buckets
+                    .into_iter()
+                    .take(RARE_WORDS)
+                    .flatten()
+                    .filter(|other| **other != index)
+                    .map(|other| (index.min(*other), index.max(*other))),
+            );
+        }
+        let scored = |(a, b): (usize, usize)| {
+            let mut pair = [&self.notes[a], &self.notes[b]];
+            pair.sort_by_key(|note| note.reading.note.date(note.file));
+            let is_one_scope = pair[0].project == pair[1].project
+                && self.view.is_private(pair[0].file) == self.view.is_private(pair[1].file);
+            Some((said::likeness(&pair[0].words, &pair[1].words), pair[0], pair[1]))
+                .filter(|(likeness, ..)| is_one_scope && *likeness >= SIMILAR)
+        };
+        let mut similar: Vec<_> = pairs.into_iter().filter_map(scored).collect();
+        similar.sort_by(|a, b| b.0.total_cmp(&a.0));
+        similar
+    }
+
+    /// Words alone cannot tell a duplicate from its denial or from other figures.
+    pub fn are_duplicates(likeness: f32, a: &Entry<'_>, b: &Entry<'_>) -> bool {
+        let marks = |note: &Entry<'_>| -> BTreeSet<String> {
+            let words = rutter_core::text::slug(&note.reading.body().replace("n't", " not"));
+            words
+                .split('-')
+                .filter(|word| {
+                    ["not", "never", "no"].contains(word)
+                        || word.contains(|c: char| c.is_ascii_digit())
+                })
+                .map(Into::into)
+                .collect()
+        };
+        likeness >= DUPLICATE && marks(a) == marks(b)
+    }
+
+    /// The open notes of each tag that has enough of them, unless one note links to most.
+    pub fn clusters(&self) -> Vec<(String, Vec<&Entry<'a>>)> {
+        let (limits, links, mut by_tag) = (
+            self.view.vault.thresholds(),
+            Links::new(self.view),
+            BTreeMap::<String, Vec<&Entry<'a>>>::new(),
+        );
+        for note in self.notes.iter().filter(|note| !self.view.is_private(note.file)) {
+            note.reading
+                .note
+                .tags
+                .iter()
+                .for_each(|tag| by_tag.entry(tag.clone()).or_default().push(note));
+        }
+        let hubs = self.view.notes().filter(|(file, reading)| {
+            !kinds::is_generated(&reading.note) && self.view.vault.is_curated(file)
+        });
+        let hubs: Vec<HashSet<&str>> = hubs
+            .map(|(file, reading)| {
+                reading.note.links.iter().filter_map(|link| links.target(file, link)).collect()
+            })
+            .collect();
+        let has_hub = |members: &[&Entry<'_>]| {
+            hubs.iter().any(|hub| {
+                2 * members.iter().filter(|note| hub.contains(note.file)).count() > members.len()
+            })
+        };
+        // A page that is named after the tag is its map, even if a query or a tool lists the members.
+        let names: HashSet<String> =
+            self.view.note_paths().map(|file| rutter_core::text::slug(path::stem(file))).collect();
+        let has_page = |tag: &str| {
+            ["", "-readme", "-index", "-map", "-moc"]
+                .iter()
+                .any(|end| names.contains(&(rutter_core::text::slug(tag) + end)))
+        };
+        by_tag
+            .into_iter()
+            .filter(|(tag, members)| {
+                !has_page(tag)
+                    && (limits.smallest_map..=limits.largest_map).contains(&members.len())
+                    && !has_hub(members)
+            })
+            .collect()
+    }
+
+    /// Old by their own dates, and neither linked, cited nor recalled on this device.
+    fn unused(&self, cx: &Context<'_>) -> Result<Vec<&Entry<'a>>, Error> {
+        let is_old = |note: &&Entry<'_>| {
+            let changed = ["updated", "modified", "verified"]
+                .into_iter()
+                .filter_map(|name| date::parse(&note.reading.note.frontmatter.text(name)?));
+            changed.chain(note.reading.note.date(note.file)).max().is_some_and(|day| {
+                (cx.today() - day).get_days() > self.view.vault.thresholds().stale_days
+            })
+        };
+        let mut old: Vec<&Entry<'a>> = self.notes.iter().filter(is_old).collect();
+        let links = Links::new(self.view);
+        let archive = Archive::of(cx)?;
+        let mut used = HashSet::<String>::new();
+        for (file, reading) in self.view.notes().filter(|(file, reading)| {
+            !old.is_empty() && !kinds::is_generated(&reading.note) && !path::is_proposal(file)
+        }) {
+            used.extend(
+                reading
+                    .note
+                    .links
+                    .iter()
+                    .filter_map(|link| links.target(file, link))
+                    .map(Into::into),
+            );
+            used.extend(
+                reading.citations().iter().filter_map(|citation| Some(citation.reference()?.path)),
+            );
+        }
+        let recalled = archive
+            .ids()
+            .into_iter()
+            .filter(|_| !old.is_empty())
+            .flat_map(|id| archive.usage(&id).injections());
+        used.extend(
+            recalled
+                .filter(|one| one.kind == InjectionKind::Recall)
+                .filter_map(|one| one.path)
+                .collect::<Vec<_>>(),
+        );
+        old.retain(|note| !used.contains(note.file));
+        old.sort_by_key(|note| note.reading.note.date(note.file));
+        Ok(old)
+    }
+
+    /// `with_model` leaves clusters to a synthesis.
+    pub fn propose(
+        &self,
+        cx: &Context<'_>,
+        door: &Door<'_>,
+        with_model: bool,
+        reply: &mut Consolidated,
+    ) -> Result<(), Error> {
+        let (mut merges, mut in_use) = (Vec::new(), HashSet::new());
+        for (likeness, a, b) in self.similar() {
+            if Self::are_duplicates(likeness, a, b)
+                && !in_use.contains(a.file)
+                && !in_use.contains(b.file)
+            {
+                in_use.extend([a.file, b.file]);
+                merges.push(Change::Merge { kept: a.file, other: b.file });
+            }
+        }
+        let mut rules = Directive::all(self.view);
+        let reader = Reader::new(cx, &self.view.vault);
+        rules.retain(|rule| reader.may_read_in(self.view, &rule.path));
+        let rulings = rulings(&self.view.vault, &rules);
+        let clusters = if with_model { Vec::new() } else { self.clusters() };
+        in_use.extend(clusters.iter().flat_map(|(_, members)| members).map(|member| member.file));
+        let maps = clusters.iter().map(|(tag, members)| Change::Map { tag, members }).collect();
+        let unused = self.unused(cx)?.into_iter().filter(|note| !in_use.contains(note.file));
+        let archivings = unused.map(|note| Change::Archive { file: note.file }).collect();
+
+        for changes in [merges, rulings, maps, archivings] {
+            let mut waiting = 0;
+            for change in changes {
+                waiting += usize::from(reply.note(change.offer(cx, door, &self.view.vault)?));
+                if waiting == AT_A_TIME {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Of two rules in one scope that say the same, the older stays; of two that contradict, the newer.
+fn rulings<'a>(vault: &Vault, rules: &'a [Directive]) -> Vec<Change<'a>> {
+    // Within one day, the receipts tell which came later.
+    let receipts = if rules.len() > 1 { Receipt::all(vault) } else { Vec::new() };
+    let age = |rule: &Directive| {
+        let wrote_it = |receipt: &Receipt| receipt.files.iter().any(|file| file.path == rule.path);
+        (rule.created, receipts.iter().position(wrote_it))
+    };
+    let mut rules: Vec<&Directive> = rules.iter().collect();
+    rules.sort_by_cached_key(|rule| age(rule));
+    let mut changes = Vec::new();
+    for (index, &old) in rules.iter().enumerate() {
+        for &new in rules[index + 1..]
+            .iter()
+            .filter(|new| old.project == new.project && old.private == new.private)
+        {
+            match old.rule.relation_to(&new.rule) {
+                Relation::Opposite if age(old) < age(new) => {
+                    changes.push(Change::Supersede { old: &old.path, new: &new.path })
+                }
+                Relation::Same => changes.push(Change::Merge { kept: &old.path, other: &new.path }),
+                _ => {}
+            }
+        }
+    }
+    changes
+}
+
+/// `kept` gains what only `other` says, and its sources, tags and names. `other` stays, superseded.
+pub(super) fn merge(view: &mut View, kept: &str, other: &str) -> Result<(), Error> {
+    let [ours, theirs] =
+        [kept, other].map(|file| fields::text_of(view, file).map(|text| Reading::of(file, text)));
+    let (ours, theirs, mut fields) = (ours?, theirs?, Fields::default());
+    for name in ["sources", "tags", "aliases"] {
+        let (known, more) = (ours.note.frontmatter.list(name), theirs.note.frontmatter.list(name));
+        let new: Vec<String> = more.into_iter().filter(|item| !known.contains(item)).collect();
+        fields.set(name, (!new.is_empty()).then(|| [known, new].concat()));
+    }
+    let (words, body) = (said::topic(ours.body()), without_comments(theirs.body()));
+    let mut text = fields.apply(kept, &ours.text)?;
+    for paragraph in body.split("\n\n").map(own_words) {
+        if !said::topic(&paragraph).is_subset(&words) {
+            text = format!("{}\n\n{paragraph}\n", text.trim_end());
+        }
+    }
+    view.put(kept, text)?;
+    notes::supersede(view, other, kept)
+}
+
+/// A paragraph without the headings above it and without footnotes, whose numbers mean something
+/// else in another note.
+fn own_words(paragraph: &str) -> String {
+    let is_heading =
+        |line: &&str| line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let lines =
+        paragraph.trim().lines().skip_while(is_heading).filter(|line| !line.starts_with("[^"));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    let mut pieces = text.split("[^");
+    let mut words = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once(']').filter(|(number, _)| number.parse::<u32>().is_ok()) {
+            Some((_, rest)) => words += rest,
+            None => words.extend(["[^", piece]),
+        }
+    }
+    words
+}
+
+/// A new map of `members`, below `introduction`.
+pub(super) fn map(
+    view: &mut View,
+    tag: &str,
+    members: &[&Entry<'_>],
+    introduction: &str,
+) -> Result<(), Error> {
+    let folder = project::folder(&view.vault, Role::Notes, false);
+    let stem = format!("{}-map", path::stem_for(tag));
+    let file = places::first_free(&folder, &stem, "md", |file| !view.exists(file));
+    let links = Links::new(view);
+    let entry = |member: &&Entry<'_>| {
+        let description = member
+            .reading
+            .note
+            .frontmatter
+            .text("description")
+            .map(|text| format!(": {}", account::line(&text)));
+        format!(
+            "- [[{}]]{}\n",
+            mending::wiki_name(&links, &file, member.file, false),
+            description.unwrap_or_default()
+        )
+    };
+    let (entries, mut fields): (String, _) =
+        (members.iter().map(entry).collect(), Fields::default());
+    fields.set("type", Some("map"));
+    fields.set(
+        "description",
+        Some(format!("Where to start among the notes that are tagged {}", one_line(tag))),
+    );
+    let text =
+        format!("{}\n# {}\n\n{introduction}{entries}", fields.apply(&file, "")?, one_line(tag));
+    drop(links);
+    view.put(&file, text)
+}

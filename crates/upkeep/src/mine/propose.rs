@@ -1,0 +1,260 @@
+//! Proposes the weightiest of what was found, within the day's bound.
+
+use jiff::civil::Date;
+use rutter_context::view::places;
+use rutter_context::{Context, Error, Reader, Reading, View, project, state};
+use rutter_core::said;
+use rutter_core::said::Relation;
+use rutter_core::text::{code_span, slug};
+use rutter_gate::{Intent, Offered, Proposal, ProposalKind, directives, flow, ledger, notes};
+use rutter_records::{Directive, Fields};
+use rutter_vault::Vault;
+use rutter_vault::settings::Role;
+use rutter_vault::write::Door;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::find::{Find, FindKind};
+use super::groups::Group;
+use super::{Mined, finds, groups, memories};
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Listed {
+    pub kind: String,
+    /// Worded to stand alone.
+    pub text: String,
+    /// The words on which it rests, as they were said.
+    pub quote: Option<String>,
+    /// In how many turns it was said.
+    pub said: usize,
+    pub project: Option<String>,
+    pub sources: Vec<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Quota {
+    day: Option<Date>,
+    used: usize,
+}
+
+impl Listed {
+    fn of(group: &Group) -> Self {
+        Self {
+            kind: format!("{:?}", group.find.kind).to_lowercase(),
+            text: group.find.words.clone(),
+            quote: Some(group.find.quote.clone()).filter(|quote| !quote.is_empty()),
+            said: group.times,
+            project: group.project.clone(),
+            sources: group.sources.clone(),
+        }
+    }
+}
+
+/// With a `reader`, to whom the reply is shown, other projects' private sessions are left for later.
+pub(super) fn run(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    vault: &Vault,
+    limit: Option<usize>,
+    with_memories: bool,
+    reader: Option<&Reader<'_>>,
+) -> Result<Mined, Error> {
+    let (limits, quota_file) = (vault.thresholds(), cx.state_folder(vault)?.join("mined.json"));
+    let mut lists = finds::of_sessions(cx, vault)?;
+    if with_memories {
+        lists.extend(memories::finds(cx, vault)?);
+    }
+    if let Some(reader) = reader {
+        lists.retain(|list| reader.may_read_work(list.private, list.project.as_deref()));
+    }
+    let (groups, mut reply) = (groups::gather(&lists, limits.recurrences), Mined::default());
+    if groups.is_empty() {
+        return Ok(reply);
+    }
+    let quota = state::load::<Quota>(&quota_file)
+        .ok()
+        .flatten()
+        .filter(|quota| quota.day == Some(cx.today()))
+        .unwrap_or_default();
+    let waiting = Proposal::waiting(&View::open(vault)?)
+        .into_iter()
+        .filter(|one| vault.is_private(&one.path))
+        .count();
+    let room = limit.unwrap_or(
+        limits
+            .mined_per_day
+            .saturating_sub(quota.used)
+            .min(limits.mined_waiting.saturating_sub(waiting)),
+    );
+    for group in groups {
+        // The user has asked for a distillate, so guesses that fill the inbox do not hold it back.
+        if reply.proposed.len() >= room && !(group.find.distilled && limit.is_none()) {
+            reply.waiting.push(Listed::of(&group));
+            continue;
+        }
+        if !join_waiting(cx, door, vault, &group)? {
+            match propose(cx, door, vault, &group)? {
+                Offered::New(offer) => reply.proposed.push(offer),
+                Offered::Waiting => {}
+                Offered::Dropped(reason) => reply.notices.extend(reason),
+            }
+        }
+        for &(list, index) in group.members.iter().chain(&group.reversed) {
+            lists[list].stored.finds[index].settled = true;
+            lists[list].save()?;
+        }
+        state::jot(
+            &quota_file,
+            &Quota { day: Some(cx.today()), used: quota.used + reply.proposed.len() },
+        )?;
+    }
+    Ok(reply)
+}
+
+/// Adds the group's evidence to a waiting proposal of the same rule, in place of a second one.
+fn join_waiting(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    vault: &Vault,
+    group: &Group,
+) -> Result<bool, Error> {
+    let mut view = View::open(vault)?;
+    for mut proposal in Proposal::waiting(&view)
+        .into_iter()
+        .filter(|one| group.is_rule() && vault.is_private(&one.path))
+    {
+        for file in &mut proposal.files {
+            let Some(text) = &file.text else { continue };
+            let is_same = Directive::of(&view, &file.path, &Reading::of(&file.path, text.clone()))
+                .is_some_and(|waiting| {
+                    waiting.private == group.private
+                        && waiting.covers(group.project.as_deref())
+                        && waiting.rule.relation_to(&group.rule) == Relation::Same
+                });
+            if is_same {
+                file.text =
+                    Some(directives::strengthened(&file.path, text, group.sources.clone())?);
+                view.put(&proposal.path, proposal.to_text())?;
+                return ledger::record(
+                    cx,
+                    door,
+                    &view,
+                    &format!("Add evidence to {}", proposal.id),
+                )
+                .map(|_| true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// What a person needs to judge an offer: the words as they were said, where, and in reply to what.
+fn evidence(Group { find, sources, .. }: &Group) -> String {
+    let Some(citation) = find.citation.as_ref().filter(|_| !find.quote.is_empty()) else {
+        return String::new();
+    };
+    let turn = |citation: &String| code_span(citation.split('&').next().unwrap_or_default());
+    let mut text = format!("\nSaid in {}: {}\n", turn(citation), code_span(&find.quote));
+    if !find.context.is_empty() {
+        text += &format!("\nIn reply to: {}\n", code_span(&find.context));
+    }
+    let others: Vec<String> = sources.iter().filter(|other| *other != citation).map(turn).collect();
+    if !others.is_empty() {
+        text += &format!("\nAlso said in {}.\n", others.join(", "));
+    }
+    text
+}
+
+fn propose(
+    cx: &Context<'_>,
+    door: &Door<'_>,
+    vault: &Vault,
+    group: &Group,
+) -> Result<Offered, Error> {
+    let Group { find: Find { kind, words, .. }, rule, .. } = group;
+    let (mut view, mut fields) = (View::open(vault)?, Fields::default());
+    let (proposal_kind, folder, body) = match kind {
+        FindKind::Failure => {
+            let folder = places::records(vault, "observations", group.private);
+            (
+                ProposalKind::Observation,
+                folder,
+                format!(
+                    "The same failure came up in {} sessions: {}",
+                    group.sessions(),
+                    code_span(words)
+                ),
+            )
+        }
+        _ => (
+            if group.is_rule() { ProposalKind::Directive } else { ProposalKind::Note },
+            project::folder(vault, Role::Notes, group.private),
+            words.clone(),
+        ),
+    };
+    let joined = |clauses: &[String]| {
+        Some(clauses.join("; ")).filter(|text| !text.is_empty() && group.is_rule())
+    };
+    let title = notes::first_sentence(&if *kind == FindKind::Failure {
+        format!("Recurring failure: {words}")
+    } else {
+        said::without_subject(words).replace(". ", "; ")
+    });
+    fields.set("title", (proposal_kind == ProposalKind::Note).then(|| title.clone()));
+    fields.set("type", (proposal_kind != ProposalKind::Note).then(|| proposal_kind.name()));
+    fields.set(
+        "status",
+        if *kind == FindKind::Failure {
+            Some("pending")
+        } else {
+            group.is_rule().then_some("active")
+        },
+    );
+    fields.set(
+        "description",
+        (proposal_kind == ProposalKind::Note).then(|| notes::description(words)),
+    );
+    fields.set(
+        if *kind == FindKind::Decision { "modality" } else { "category" },
+        Some(Listed::of(group).kind),
+    );
+    fields.set("project", group.project.clone());
+    [("do", &rule.to_do), ("avoid", &rule.avoid), ("why", &rule.why)]
+        .into_iter()
+        .for_each(|(name, clauses)| fields.set(name, joined(clauses)));
+    fields.set("said", Some(group.times).filter(|times| *times > 1));
+    fields.set("created", Some(cx.today().to_string()));
+    fields.set_list("sources", group.sources.clone());
+
+    let file = notes::free_path(&view, &folder, &title, &body);
+    view.put(&file, format!("{}\n{body}\n{}", fields.apply(&file, "")?, evidence(group)))?;
+    let is_global = group.is_rule() && group.project.is_none() && !group.private;
+    let remark = directives::reconcile(&mut view, &file)?
+        .or(is_global.then(|| "for every project".into()))
+        .map(|remark| format!(" ({remark})"))
+        .unwrap_or_default();
+    let is_reversed = |waiting: &Proposal| {
+        let new_files = waiting.files.iter().filter(|file| file.base.is_none());
+        let mut rules = new_files.filter_map(|file| {
+            Directive::of(&view, &file.path, &Reading::of(&file.path, file.text.clone()?))
+        });
+        group.is_rule()
+            && vault.is_private(&waiting.path)
+            && rules.any(|old| {
+                old.project == group.project && old.rule.relation_to(rule) == Relation::Opposite
+            })
+    };
+    let intent = Intent {
+        records: Proposal::waiting(&view)
+            .into_iter()
+            .filter(is_reversed)
+            .map(|waiting| (waiting.path, None))
+            .collect(),
+        gist: Some(format!("{}:{}", group.project.as_deref().unwrap_or_default(), slug(words))),
+        project: group.project.clone(),
+        on_device: true,
+        is_rutters: true,
+        ..Intent::new(proposal_kind, title + &remark)
+    };
+    flow::offer(cx, door, view, intent)
+}

@@ -1,0 +1,309 @@
+//! `rethink`: patterns among observations, and drift between directives, settings and house rules.
+
+pub mod triage;
+
+use rutter_context::{
+    Context, Cx, Error, Op, PATIENCE, PLACE, Projects, Publish, Reader, Reply, STRONG, Screen,
+    View, kinds,
+};
+use rutter_core::said::{Relation, Rule};
+use rutter_core::text::{count, printable, truncate};
+use rutter_core::{path, said};
+use rutter_gate::{Intent, ProposalKind, flow, ledger, outcome};
+use rutter_records::{Directive, Order, OrderKind};
+use rutter_vault::settings::Role;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::mine;
+use triage::{Outcome, Reach};
+
+pub use triage::Item;
+
+const ONE_THEME: f32 = 0.5;
+const ITEMS_PER_ORDER: usize = 10;
+
+/// List the patterns and drift in observations and tensions, or decide on some
+///
+/// `remember --kind observation` and `mine` make them. Every decision is a proposal. A directive
+/// needs evidence of two, a template three, and the house rules five with a tension.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Rethink {
+    /// The items to decide on, by path or name
+    #[arg(value_name = "ITEM", requires = "outcome")]
+    items: Vec<String>,
+    /// What becomes of them
+    #[arg(long = "as", requires = "items")]
+    outcome: Option<Outcome>,
+    /// The note, the directive or the line to add
+    #[arg(long, requires = "outcome")]
+    text: Option<String>,
+    /// For implement: a template, a prompt or AGENTS.md
+    #[arg(long, value_name = "FILE", requires = "outcome")]
+    target: Option<String>,
+    /// Open work orders for a model to decide on all of them
+    #[arg(long, conflicts_with = "items")]
+    orders: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Rethought {
+    items: Vec<Item>,
+    patterns: Vec<Pattern>,
+    drift: Vec<Drift>,
+    orders: Vec<String>,
+    decided: Option<outcome::Outcome>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Pattern {
+    items: Vec<String>,
+    /// The widest change that they allow.
+    reach: Reach,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Drift {
+    pub path: String,
+    pub message: String,
+}
+
+impl Op for Rethink {
+    const NAME: &'static str = "rethink";
+    type Access = Publish;
+    type Reply = Rethought;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Rethought, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let items = triage::pending(cx, &view);
+        if let Some(outcome) = self.outcome {
+            let intent = self.decide(cx, &mut view, &items, outcome)?;
+            let decided = Some(flow::propose(cx, &door, view, intent)?);
+            return Ok(Rethought { decided, ..Rethought::default() });
+        }
+        let themes = themes(&items);
+        let is_pattern = |theme: &&Vec<&Item>| {
+            theme.iter().map(|item| item.weight).sum::<usize>() >= vault.thresholds().recurrences
+        };
+        let pattern = |theme: &Vec<&Item>| Pattern {
+            items: theme.iter().map(|item| item.path.clone()).collect(),
+            reach: Reach::of(theme.iter().copied()),
+        };
+        let mut reply = Rethought {
+            patterns: themes.iter().filter(is_pattern).map(pattern).collect(),
+            drift: drift(cx, &view)?,
+            ..Rethought::default()
+        };
+        if self.orders {
+            reply.orders = open_orders(cx, &mut view, themes.concat())?;
+            ledger::record(cx, &door, &view, "Ask for a triage")?;
+        }
+        Ok(Rethought { items: items.clone(), ..reply })
+    }
+}
+
+impl Rethink {
+    /// Makes the changes of the decision in `view`.
+    fn decide(
+        &self,
+        cx: &Context<'_>,
+        view: &mut View,
+        items: &[Item],
+        outcome: Outcome,
+    ) -> Result<Intent, Error> {
+        let find = |given: &String| {
+            let found =
+                items.iter().find(|item| item.path == *given || path::stem(&item.path) == given);
+            found.ok_or_else(|| {
+                Error::failure(
+                    "not-found",
+                    format!("no observation or tension `{given}` is pending"),
+                )
+                .hint("`rutter rethink` lists them")
+            })
+        };
+        let mut named = self.items.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        named.sort_by_key(|item| &item.path);
+        named.dedup_by_key(|item| &item.path);
+        triage::decide(cx, view, &named, outcome, (self.text.as_deref(), self.target.as_deref()))?;
+        let title = format!(
+            "{outcome:?}: {}",
+            truncate(self.text.as_deref().unwrap_or(&named[0].text), 80)
+        );
+        Ok(Intent { project: named[0].project.clone(), ..Intent::new(ProposalKind::Edit, title) })
+    }
+}
+
+/// Gives their ids. An order goes to one runner, so each private project has its own.
+fn open_orders(
+    cx: &Context<'_>,
+    view: &mut View,
+    mut items: Vec<&Item>,
+) -> Result<Vec<String>, Error> {
+    let vault = view.vault.clone();
+    let scope = |item: &&Item| vault.is_private(&item.path).then(|| item.project.clone());
+    items.sort_by_key(scope);
+    let groups = items.chunk_by(|a, b| scope(a) == scope(b));
+    let mut ids = Vec::new();
+    for chunk in groups.flat_map(|group| group.chunks(ITEMS_PER_ORDER)) {
+        let notes: Vec<String> = chunk.iter().map(|item| item.path.clone()).collect();
+        let title = format!("Triage {}", count(notes.len(), "observation"));
+        let order = Order::new(cx, OrderKind::Triage, title).keyed(&notes.concat());
+        let scope = scope(&chunk[0]);
+        let order = Order { private: scope.is_some(), project: scope.flatten(), notes, ..order };
+        if !view.exists(&order.file(&vault)) {
+            view.store(&order.file(&vault), &order)?;
+        }
+        ids.push(order.id);
+    }
+    Ok(ids)
+}
+
+/// Items that have most of their words in common with another, the largest group first.
+fn themes(items: &[Item]) -> Vec<Vec<&Item>> {
+    let mut themes: Vec<Vec<&Item>> = Vec::new();
+    for item in items {
+        let words = said::topic(&item.text);
+        let is_kin = |other: &&Item| said::overlap(&words, &said::topic(&other.text)) >= ONE_THEME;
+        match themes.iter_mut().find(|theme| theme.iter().any(is_kin)) {
+            Some(theme) => theme.push(item),
+            None => themes.push(vec![item]),
+        }
+    }
+    themes.sort_by_key(|theme| std::cmp::Reverse(theme.len()));
+    themes
+}
+
+pub fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> {
+    let vault = &view.vault;
+    let reader = Reader::new(cx, &view.vault);
+    let projects = Projects::load(&view.vault);
+    let mut found = Vec::new();
+    let mut note = |path: &str, message: String| found.push(Drift { path: path.into(), message });
+    let (mut rules, house) = (Directive::all(view), view.text("AGENTS.md").unwrap_or_default());
+    rules.retain(|rule| reader.may_read_in(view, &rule.path));
+    let house_rules: Vec<(String, Rule)> = said::sentences(&house.replace("\n  ", " "))
+        .into_iter()
+        .map(|sentence| (sentence.clone(), Rule::read(&sentence)))
+        .collect();
+    let texts = rules
+        .iter()
+        .map(|rule| (rule.path.as_str(), rule.words.as_str()))
+        .chain([("AGENTS.md", house.as_str())]);
+    for (file, text) in texts {
+        for role in Role::ALL.into_iter().filter(|role| {
+            vault.folder(*role) != role.name() && text.contains(&format!("`{}/", role.name()))
+        }) {
+            note(
+                file,
+                format!(
+                    "it names {}/, but rutter.toml has moved that to {}/",
+                    role.name(),
+                    vault.folder(role)
+                ),
+            );
+        }
+    }
+    for (index, rule) in rules.iter().enumerate() {
+        let is_opposite = |other: &Rule| rule.rule.relation_to(other) == Relation::Opposite;
+        for other in rules[index + 1..]
+            .iter()
+            .filter(|other| other.project == rule.project && is_opposite(&other.rule))
+        {
+            note(
+                &rule.path,
+                format!(
+                    "it contradicts {}; `rutter note supersede OLD NEW` settles it",
+                    other.path
+                ),
+            );
+        }
+        for (sentence, _) in house_rules.iter().filter(|(_, other)| is_opposite(other)) {
+            note(&rule.path, format!("it contradicts the house rule \"{sentence}\""));
+        }
+        if let Some(name) = rule
+            .project
+            .as_ref()
+            .filter(|name| projects.pages().next().is_some() && projects.named(name).is_empty())
+        {
+            note(
+                &rule.path,
+                format!("no project's page is called `{name}`, so it may reach no session"),
+            );
+        }
+    }
+    let accepts = vault.settings().is_some_and(|settings| !settings.policy.accept.is_empty());
+    if accepts && !view.note_paths().any(kinds::is_charter) {
+        note(
+            rutter_vault::settings::FILE_NAME,
+            "[policy] lists kinds to accept, but there is no charter to allow that".into(),
+        );
+    }
+    if cx.home_vault().is_ok_and(|home| home.root() == vault.root()) {
+        mine::ignored_directives(cx, view)?.iter().for_each(|ignored| {
+            note(
+                &ignored.path,
+                format!(
+                    "{}; make it more exact, or enforce it with a hook",
+                    ignored.describe().replacen(&ignored.path, "it", 1)
+                ),
+            )
+        });
+    }
+    Ok(found)
+}
+
+impl Reply for Rethought {
+    fn render(&self, screen: &Screen) -> String {
+        if let Some(decided) = &self.decided {
+            return decided.render(screen);
+        }
+        let item = |item: &Item| {
+            format!(
+                "{}  {}{}",
+                screen.paint(PLACE, path::stem(&item.path)),
+                if item.is_tension { "tension: " } else { "" },
+                printable(&truncate(&item.text, 140))
+            )
+        };
+        let pattern = |pattern: &Pattern| {
+            format!(
+                "Enough to change {}: {}",
+                pattern.reach.words(),
+                printable(
+                    &pattern
+                        .items
+                        .iter()
+                        .map(|file| path::stem(file))
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                )
+            )
+        };
+        let drift = |drift: &Drift| {
+            format!("{}: {}", screen.paint(PLACE, &drift.path), printable(&drift.message))
+        };
+        let parts: [(&str, Vec<String>); 3] = [
+            ("Pending", self.items.iter().map(item).collect()),
+            ("Patterns", self.patterns.iter().map(pattern).collect()),
+            ("Drift", self.drift.iter().map(drift).collect()),
+        ];
+        let part = |(heading, lines): &(&str, Vec<String>)| {
+            format!("{}\n  {}\n\n", screen.paint(STRONG, heading), lines.join("\n  "))
+        };
+        let foot = match (self.items.is_empty(), self.orders.len()) {
+            (true, _) => "No observation or tension is pending.".into(),
+            (_, 0) => {
+                "`rutter rethink ITEM... --as OUTCOME` decides; --orders has a model do so.".into()
+            }
+            (_, orders) => format!("{} open: `rutter work run`.", count(orders, "work order")),
+        };
+        parts.iter().filter(|(_, lines)| !lines.is_empty()).map(part).chain([foot + "\n"]).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.decided.iter().flat_map(Reply::notices).collect()
+    }
+}

@@ -1,0 +1,238 @@
+//! `work review`: the order that asks for a second opinion on a proposal or a note.
+
+use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Reader, Reply, Screen, View, operation};
+use rutter_core::text::count;
+use rutter_core::{hash, secrets};
+use rutter_gate::{Outcome, Proposal, ledger, notes, pages_of};
+use rutter_records::{
+    CRITERIA, ID_LENGTH, Order, OrderKind, Record, Remark, ReviewState, Span, criteria_hash,
+    hash_of, record_file, withdraw_reviews,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::fault::{Fault, occurs};
+use crate::packet::Packet;
+use crate::submission::{Submission, Submitted, shaped};
+
+const RULES: &str = r#"Write one JSON object:
+
+```json
+{"verdict": "rework", "findings": [{"page": "the page's path", "criterion": "gaps", "quote": "exact words", "message": "What is wrong, and what would mend it"}]}
+```
+
+`verdict` is pass or rework, and rework needs at least one finding. `quote` is optional, and must occur in the page."#;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+struct Opinion {
+    /// `pass` or `rework`.
+    verdict: String,
+    findings: Vec<Remark>,
+}
+
+/// Open a work order for a second opinion on a proposal or a note
+///
+/// It is best answered by a fresh agent. While a verdict of rework stands, `accept` refuses.
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Review {
+    /// A proposal's id, or a note's path or name
+    target: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Opened {
+    /// The work order's.
+    id: String,
+}
+
+/// The pages of a proposal, or a note: each path with its text.
+fn material(view: &View, target: &str) -> Vec<(String, String)> {
+    let proposal = Proposal::waiting(view).into_iter().find(|one| one.id == target);
+    let of_note = || {
+        view.note(target)
+            .map(|reading| (target.to_owned(), reading.text.clone()))
+            .into_iter()
+            .collect()
+    };
+    proposal.map_or_else(of_note, |proposal| {
+        pages_of(&proposal).map(|(page, text)| (page.into(), text.into())).collect()
+    })
+}
+
+fn version(view: &View, pages: &[(String, String)]) -> String {
+    hash::pin(
+        &pages
+            .iter()
+            .map(|(page, text)| format!("{page}{}", hash_of(text)))
+            .chain([criteria_hash(view)])
+            .collect::<String>(),
+    )
+}
+
+impl Op for Review {
+    const NAME: &'static str = "work review";
+    type Access = Publish;
+    type Reply = Opened;
+
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<Opened, Error> {
+        let vault = cx.vault_of_ours()?;
+        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let reader = Reader::new(cx, &vault);
+        let waiting = Proposal::waiting(&view).into_iter();
+        let waiting: Vec<Proposal> = waiting
+            .filter(|one| reader.may_read_work(vault.is_private(&one.path), one.project.as_deref()))
+            .collect();
+        let id = operation::pick(
+            &self.target,
+            waiting.iter().map(|one| one.id.as_str()),
+            "proposal",
+            "",
+        )
+        .ok();
+        let proposal = waiting.iter().find(|one| Some(one.id.as_str()) == id);
+        let (source, title, project) = match proposal {
+            Some(proposal) => (
+                proposal.id.clone(),
+                format!("the proposal {}: {}", proposal.id, proposal.title),
+                proposal.project.clone(),
+            ),
+            None => {
+                let file = notes::find(cx, &view, &self.target)?;
+                (
+                    file.clone(),
+                    file.clone(),
+                    view.note(&file).and_then(|reading| reading.note.frontmatter.text("project")),
+                )
+            }
+        };
+        let pages = material(&view, &source);
+        if pages.is_empty() {
+            return Err(Error::usage(format!("{title} has no page to review")));
+        }
+        let version = version(&view, &pages);
+        let order = Order {
+            id: hash::short(version.as_bytes(), ID_LENGTH),
+            kind: OrderKind::Review,
+            title: format!("Review {title}"),
+            created: format!("{:.0}", cx.now()),
+            private: pages.iter().any(|(page, _)| view.is_private(page)),
+            // What was mined must not sync, by way of its review, before it is accepted.
+            on_device: proposal.is_some_and(|proposal| vault.is_private(&proposal.path)),
+            project,
+            source,
+            version,
+            ..Order::default()
+        };
+        withdraw_reviews(&mut view, &order.source)?;
+        view.store(&order.file(&vault), &order)?;
+        ledger::record(cx, &door, &view, "Ask for a review")?;
+        Ok(Opened { id: order.id })
+    }
+}
+
+impl Reply for Opened {
+    fn render(&self, _: &Screen) -> String {
+        format!(
+            "Opened the work order {0}. Next, best for a fresh agent: rutter work show {0}\n",
+            self.id
+        )
+    }
+}
+
+fn current_material(view: &View, order: &Order) -> Result<Vec<(String, String)>, Error> {
+    Some(material(view, &order.source))
+        .filter(|pages| version(view, pages) == order.version)
+        .ok_or_else(|| {
+            Error::refused(
+                "conflict",
+                "the text or the criteria have changed since this order was made",
+            )
+            .hint(format!("`rutter work review {}` makes a new one", order.source))
+        })
+}
+
+pub fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
+    let span = |((page, text), number): ((String, String), usize)| Span {
+        id: format!("p{number}"),
+        reference: page,
+        text: secrets::redact(&text),
+    };
+    let spans = current_material(view, order)?.into_iter().zip(1..).map(span).collect();
+    Ok(Packet::of::<Opinion>(CRITERIA, RULES, spans))
+}
+
+pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
+    let Submission { cx, door, mut view, order, dry_run } = submission;
+    let pages = current_material(&view, order)?;
+    let (opinion, mut faults) = shaped::<Opinion>(result);
+    let Some(opinion) = opinion else { return Ok(Submitted::refused(faults)) };
+    let mut fault =
+        |code, at: String, message: &str| faults.push(Fault { code, at, message: message.into() });
+    match opinion.verdict.as_str() {
+        "rework" if opinion.findings.is_empty() => {
+            fault("field-missing", "findings".into(), "a verdict of rework needs a finding")
+        }
+        "pass" | "rework" => {}
+        _ => fault("field-invalid", "verdict".into(), "it must be pass or rework"),
+    }
+    for (index, remark) in opinion.findings.iter().enumerate() {
+        let at = || format!("findings[{index}]");
+        match pages.iter().find(|(page, _)| *page == remark.page) {
+            None => fault("page-unknown", at(), "`page` must be the path of a page under review"),
+            Some((_, text)) if remark.quote.as_ref().is_some_and(|quote| !occurs(quote, text)) => {
+                fault("quotation-false", at(), "the quote does not occur in that page")
+            }
+            Some(_) => {}
+        }
+        if remark.criterion.trim().is_empty() || remark.message.trim().is_empty() {
+            fault("field-missing", at(), "`criterion` and `message` are required");
+        }
+    }
+    if !faults.is_empty() {
+        return Ok(Submitted::refused(faults));
+    }
+    for (page, text) in &pages {
+        let redacted = |remark: &Remark| Remark {
+            message: secrets::redact(&remark.message),
+            quote: remark.quote.as_deref().map(secrets::redact),
+            ..remark.clone()
+        };
+        let findings: Vec<Remark> =
+            opinion.findings.iter().filter(|remark| remark.page == *page).map(redacted).collect();
+        let verdict = if opinion.verdict == "rework" && !findings.is_empty() {
+            ReviewState::Rework
+        } else {
+            ReviewState::Pass
+        };
+        let record = Record {
+            path: page.clone(),
+            text: hash_of(text),
+            criteria: criteria_hash(&view),
+            verdict,
+            findings,
+            actor: cx.actor().into(),
+            time: format!("{:.0}", cx.now()),
+        };
+        let private = order.on_device || view.is_private(page);
+        view.remove(&record_file(&view, page, !private))?;
+        view.store(&record_file(&view, page, private), &record)?;
+    }
+    view.remove(&order.file(&view.vault))?;
+    let outcome = if dry_run {
+        Outcome { dry_run, ..Outcome::of(&view) }
+    } else {
+        ledger::record(cx, door, &view, "Record a review")?
+    };
+    Ok(Submitted {
+        outcome: outcome.headed(format!(
+            "Recorded the verdict {} on {}:",
+            opinion.verdict,
+            count(pages.len(), "page")
+        )),
+        faults,
+    })
+}
