@@ -11,7 +11,8 @@ use rutter_ops::Environment;
 use rutter_ops::hook::{Curfew, handle, log_failure, time_allowed};
 use serde_json::Value;
 
-use crate::{cli, output};
+use crate::arguments::subcommand_position;
+use crate::output;
 
 /// A host writes the event as it starts the hook.
 const INPUT_TIME: Duration = Duration::from_millis(500);
@@ -39,7 +40,7 @@ pub fn is_called(arguments: &[OsString]) -> bool {
         arguments[at] == "hook"
             || arguments[at - 1] == "--host" && arguments[at..].contains(&"hook".into())
     };
-    !wants_help && cli::subcommand_position(arguments).is_some_and(is_hook)
+    !wants_help && subcommand_position(arguments).is_some_and(is_hook)
 }
 
 pub fn run(arguments: &[OsString]) {

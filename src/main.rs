@@ -1,5 +1,6 @@
 //! The `rutter` command: a thin surface over the operations, and the only code that prints.
 
+mod arguments;
 mod cli;
 mod dialogue;
 mod help;

@@ -5,7 +5,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use rutter_ops::{Error, Exit};
 
-use crate::{cli, output};
+use crate::output;
 
 pub fn commands() -> [Command; 2] {
     let shell = Arg::new("shell")
@@ -24,17 +24,16 @@ pub fn commands() -> [Command; 2] {
     ]
 }
 
-pub fn completions(arguments: &ArgMatches) -> Result<Exit, Error> {
+pub fn completions(mut root: Command, arguments: &ArgMatches) -> Result<Exit, Error> {
     let mut script = Vec::new();
     if let Some(&shell) = arguments.get_one::<Shell>("shell") {
-        clap_complete::generate(shell, &mut cli::command(), "rutter", &mut script);
+        clap_complete::generate(shell, &mut root, "rutter", &mut script);
     }
     output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
 }
 
 /// Every command that can be run, by its words, in the order of `--help`.
-pub fn all_commands() -> Vec<(String, Command)> {
-    let mut root = cli::command();
+pub fn all_commands(mut root: Command) -> Vec<(String, Command)> {
     root.build();
     let listed = crate::help::JOBS
         .iter()
@@ -59,16 +58,16 @@ pub fn all_commands() -> Vec<(String, Command)> {
 }
 
 /// One page for all commands, since a page for each would be a hundred files.
-pub fn man() -> Result<Exit, Error> {
+pub fn man(all: Command) -> Result<Exit, Error> {
     let render = || -> std::io::Result<Vec<u8>> {
-        let (mut page, root) = (Vec::new(), Man::new(cli::command()));
+        let (mut page, root) = (Vec::new(), Man::new(all.clone()));
         root.render_title(&mut page)?;
         root.render_name_section(&mut page)?;
         root.render_synopsis_section(&mut page)?;
         root.render_options_section(&mut page)?;
         root.render_extra_section(&mut page)?;
         page.extend(b".SH COMMANDS\n");
-        for (name, command) in all_commands() {
+        for (name, command) in all_commands(all) {
             let (one, mut part) =
                 (Man::new(command.bin_name(format!("rutter {name}"))), Vec::new());
             one.render_synopsis_section(&mut part)?;

@@ -8,6 +8,7 @@ use clap::Arg;
 use rutter_ops::OPERATIONS;
 use serde_json::Value;
 
+use crate::cli;
 use crate::manual::all_commands;
 
 fn stored(file: &str) -> String {
@@ -55,7 +56,7 @@ fn the_command_reference_is_current() {
     let mut page = String::from(
         "# Commands\n\nThis page is generated from `--help`. Every command also takes `--vault DIR` and `--json`.\n",
     );
-    for (name, command) in all_commands() {
+    for (name, command) in all_commands(cli::command()) {
         let about = command
             .get_long_about()
             .or(command.get_about())
@@ -132,7 +133,7 @@ fn fields(schema: &Value, root: &Value, at: &str, lines: &mut BTreeSet<String>) 
 #[test]
 fn nothing_that_was_released_is_taken_away() {
     let mut lines = BTreeSet::new();
-    for (name, command) in all_commands() {
+    for (name, command) in all_commands(cli::command()) {
         lines.insert(format!("command {name}"));
         for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
             let flags = argument

@@ -7,7 +7,6 @@ mod graph;
 mod language;
 mod parse;
 mod resolve;
-mod spelling;
 
 pub use facts::{Facts, Kind};
 pub use graph::{Basis, Call, Definition, Graph, Reach, SourceFile, Untied};

@@ -2,6 +2,7 @@
 //! out: the caller opens and writes the files.
 
 mod adapter;
+mod content;
 mod event;
 pub mod headless;
 mod results;

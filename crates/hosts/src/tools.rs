@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Host;
-use crate::transcript::{Content, Task};
+use crate::content::{Content, Task};
 
 const INPUT_CHARS: usize = 2_000;
 const PRINTERS: [&str; 6] = ["cat", "sed", "nl", "head", "tail", "bat"];

@@ -10,7 +10,7 @@ use rutter_core::text::slug;
 use serde_json::Value;
 
 use crate::disk;
-use crate::settings::Role;
+use crate::role::Role;
 
 /// Where Ars Contexta looks for its queue, in order.
 pub const QUEUES: [&str; 3] = ["ops/queue.yaml", "ops/queue/queue.yaml", "ops/queue/queue.json"];

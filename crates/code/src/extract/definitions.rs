@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Extractor, Scope};
+use super::{Extractor, Scope, spelling};
 use crate::Kind;
 use crate::facts::{Expr, Symbol, UNKNOWN};
 use crate::parse::{Match, Matches};
-use crate::spelling;
 
 const SIGNATURE_BYTES: usize = 160;
 const TEST_FOLDERS: [&str; 5] = ["test", "tests", "__tests__", "spec", "testing"];

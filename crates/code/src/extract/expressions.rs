@@ -5,11 +5,10 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::definitions::Defined;
-use super::{Binding, Extractor};
+use super::{Binding, Extractor, spelling};
 use crate::Kind;
 use crate::facts::{Expr, FOREIGN, UNKNOWN};
 use crate::parse::{Match, Matches};
-use crate::spelling;
 
 /// Longer chains lose their start, so that no text can exhaust the stack.
 const DEEPEST: u32 = 48;

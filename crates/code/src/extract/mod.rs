@@ -2,6 +2,7 @@
 
 mod definitions;
 mod expressions;
+mod spelling;
 
 use std::ops::Range;
 
@@ -26,7 +27,7 @@ struct Binding<'a> {
     value: Option<u32>,
 }
 
-pub(crate) struct Extractor<'a> {
+struct Extractor<'a> {
     pub language: &'static Language,
     text: &'a str,
     line_starts: Vec<usize>,

@@ -4,18 +4,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
-use super::{Block, BlockId, BlockKind, Heading, Link, Note, comment};
-use crate::text::{LineSpan, Lines, fold, one_line, slice};
-
-/// The Markdown that notes are written in.
-pub const SYNTAX: Options = Options::ENABLE_TABLES
-    .union(Options::ENABLE_FOOTNOTES)
-    .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_MATH)
-    .union(Options::ENABLE_WIKILINKS);
+use super::{Block, BlockId, BlockKind, Heading, Link, Note};
+use crate::text::{LineSpan, Lines, SYNTAX, comment, fold, one_line, slice};
 
 pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
     let offset = note.frontmatter.body_start;

@@ -1,7 +1,6 @@
 //! One parsed note. Search, `show` and `check` all read notes through this type.
 
 mod anchors;
-pub(crate) mod comment;
 mod link;
 mod markdown;
 mod prose;
@@ -13,12 +12,12 @@ use std::sync::OnceLock;
 use jiff::civil::Date;
 
 pub use link::{Link, LinkStyle};
-pub use markdown::SYNTAX;
 pub use prose::prose;
 
 use crate::frontmatter::Frontmatter;
 use crate::row::{self, Row};
-use crate::text::{LineSpan, Lines, fold, one_line, slice, slug};
+pub use crate::text::SYNTAX;
+use crate::text::{LineSpan, Lines, comment, fold, one_line, slice, slug};
 use crate::{date, path};
 
 /// In order of preference. File times are never used: a clone or a `touch` resets them.

@@ -5,8 +5,17 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::markdown::SYNTAX;
-use crate::text::slice;
+use super::{SYNTAX, slice};
+
+/// Markdown without its comments.
+pub fn without_comments(text: &str) -> String {
+    let (mut kept, mut at) = (String::new(), 0);
+    for comment in find(text, 0) {
+        kept += slice(text, at..comment.start);
+        at = comment.end;
+    }
+    kept + slice(text, at..text.len())
+}
 
 /// The bytes of the comments in `text` from `start` on, in order. One that opens in the middle of
 /// a line must close in its paragraph, so that a stray `%%` hides nothing.
@@ -62,7 +71,7 @@ fn code_in(markdown: &str) -> Vec<Range<usize>> {
 }
 
 /// Whether `bytes` shares any with `sorted`, whose ranges are apart.
-pub(super) fn overlaps(sorted: &[Range<usize>], bytes: Range<usize>) -> bool {
+pub(crate) fn overlaps(sorted: &[Range<usize>], bytes: Range<usize>) -> bool {
     let first = sorted.partition_point(|range| range.end <= bytes.start);
     sorted.get(first).is_some_and(|range| range.start < bytes.end)
 }

@@ -1,7 +1,7 @@
 //! Reads paths and types from their text, which is much the same in every language.
 
+use super::Extractor;
 use crate::Language;
-use crate::extract::Extractor;
 use crate::facts::{Expr, FOREIGN, UNKNOWN};
 
 const DEEPEST: u32 = 8;
@@ -38,7 +38,7 @@ pub fn head<'a>(language: &Language, text: &'a str) -> &'a str {
 }
 
 /// `byte` is where the text stands, which decides what its names mean.
-pub fn of_type<'a>(extractor: &mut Extractor<'a>, text: &'a str, byte: usize) -> u32 {
+pub(super) fn of_type<'a>(extractor: &mut Extractor<'a>, text: &'a str, byte: usize) -> u32 {
     let is_function =
         ["=>", "->"].iter().any(|arrow| text.trim_start_matches(arrow).contains(arrow));
     if text.len() > LONGEST_BYTES || is_function {

@@ -1,9 +1,21 @@
-//! Text helpers that never cut inside a character.
+//! Helpers for plain text and Markdown, none of which cuts inside a character.
+
+pub(crate) mod comment;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use comment::without_comments;
+use pulldown_cmark::Options;
 use unicode_normalization::UnicodeNormalization;
+
+/// The Markdown that notes are written in.
+pub const SYNTAX: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH)
+    .union(Options::ENABLE_WIKILINKS);
 
 /// Lines of a file, counted from 1, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -124,14 +136,4 @@ pub fn code_span(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     format!("{fence}{pad}{}{pad}{fence}", one_line(text))
-}
-
-/// Markdown without its comments, which hold hints for whoever edits a note.
-pub fn without_comments(text: &str) -> String {
-    let (mut kept, mut at) = (String::new(), 0);
-    for comment in crate::note::comment::find(text, 0) {
-        kept += slice(text, at..comment.start);
-        at = comment.end;
-    }
-    kept + slice(text, at..text.len())
 }
