@@ -1,49 +1,102 @@
-//! Turns a file's bytes into text, however an editor saved them.
+//! Turns a file's bytes into text, and edited text back into bytes of the same encoding.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+/// How much of a text is examined for the control characters of binary data.
 const SAMPLE_BYTES: usize = 4096;
 
+/// Why bytes cannot be read as text without loss.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it holds binary data, not text")]
-pub struct NotText;
+pub enum NotText {
+    #[error("it holds binary data, or UTF-16 with no byte order mark; save text as UTF-8")]
+    Binary,
+    #[error("it holds bytes that are not valid {0}; mend it in an editor and save it as UTF-8")]
+    Malformed(&'static str),
+    #[error("it is UTF-8 with a stray byte in line {0}; mend that line and save it as UTF-8")]
+    StrayByte(usize),
+}
+
+/// Why edited text cannot be saved in its file's encoding.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotEncodable {
+    #[error(transparent)]
+    Unreadable(#[from] NotText),
+    #[error("its encoding, {0}, cannot hold the new text unchanged; save it as UTF-8 first")]
+    Lossy(&'static str),
+}
 
 /// The text of `bytes`, with no byte order mark and `\n` for every line end.
 pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    if looks_binary(&text) {
-        return Err(NotText);
-    }
-    Ok(match text {
+    Ok(match Decoded::of(bytes)?.text {
         text if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n"),
-        text => Cow::into_owned(text),
+        text => text.into_owned(),
     })
 }
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("its encoding cannot hold the new text; save it as UTF-8 first")]
-pub struct NotEncodable;
 
 /// The bytes of `text` for a file that held `old`: in its encoding, with its byte order mark, and
 /// with every unchanged line ending as it did.
 pub fn encode_like(old: &[u8], text: &str) -> Result<Vec<u8>, NotEncodable> {
-    let (encoding, mark) = Encoding::for_bom(old).unwrap_or_else(|| (guess(old), 0));
-    let (was, is_lossy) = encoding.decode_without_bom_handling(&old[mark..]);
-    let text = with_line_ends_of(&was, text);
-    let units = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    let bytes: Vec<u8> = match encoding {
-        _ if is_lossy => return Err(NotEncodable),
-        _ if encoding == UTF_16LE => units(u16::to_le_bytes),
-        _ if encoding == UTF_16BE => units(u16::to_be_bytes),
-        _ => match encoding.encode(&text) {
-            (bytes, _, false) => bytes.into_owned(),
-            _ => return Err(NotEncodable),
-        },
-    };
-    Ok([&old[..mark], &bytes].concat())
+    let file = Decoded::of(old)?;
+    let text = with_line_ends_of(&file.text, text);
+    let new = file.encode(&text);
+    // A legacy encoding may lack a character, have two spellings of one, or be detected as another
+    // after the edit.
+    let is_exact = file.encoding == UTF_8
+        || file.encode(&file.text) == old && Decoded::of(&new).is_ok_and(|new| new.text == text);
+    if is_exact { Ok(new) } else { Err(NotEncodable::Lossy(file.encoding.name())) }
+}
+
+/// A file's text, and how it was saved.
+struct Decoded<'a> {
+    encoding: &'static Encoding,
+    mark: &'a [u8],
+    text: Cow<'a, str>,
+}
+
+impl<'a> Decoded<'a> {
+    fn of(bytes: &'a [u8]) -> Result<Self, NotText> {
+        let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+        let (mark, body) = bytes.split_at(mark);
+        let read = |encoding: &'static Encoding| {
+            let text = encoding.decode_without_bom_handling_and_without_replacement(body);
+            Ok(Self { encoding, mark, text: text.ok_or(NotText::Malformed(encoding.name()))? })
+        };
+        let decoded = match read(encoding) {
+            Err(_) if mark.is_empty() => read(legacy_encoding(body)?)?,
+            decoded => decoded?,
+        };
+        if looks_binary(&decoded.text) { Err(NotText::Binary) } else { Ok(decoded) }
+    }
+
+    fn encode(&self, text: &str) -> Vec<u8> {
+        // encoding_rs reads UTF-16 but does not write it.
+        let units = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+        let body = match self.encoding {
+            encoding if encoding == UTF_16LE => units(u16::to_le_bytes),
+            encoding if encoding == UTF_16BE => units(u16::to_be_bytes),
+            encoding => encoding.encode(text).0,
+        };
+        [self.mark, &body].concat()
+    }
+}
+
+/// The encoding of bytes that are not UTF-8. The detector names one for any input, so binary data
+/// and damaged UTF-8, which it would garble, are refused first.
+fn legacy_encoding(bytes: &[u8]) -> Result<&'static Encoding, NotText> {
+    if bytes.contains(&0) {
+        return Err(NotText::Binary);
+    }
+    let valid = || bytes.utf8_chunks().map(|chunk| chunk.valid());
+    let sound = valid().flat_map(str::chars).filter(|c| !c.is_ascii()).count();
+    if sound >= bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count() {
+        return Err(NotText::StrayByte(valid().next().unwrap_or_default().split('\n').count()));
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    Ok(detector.guess(None, Utf8Detection::Deny))
 }
 
 fn with_line_ends_of<'a>(old: &str, new: &'a str) -> Cow<'a, str> {
@@ -64,30 +117,6 @@ fn with_line_ends_of<'a>(old: &str, new: &'a str) -> Cow<'a, str> {
         _ => is[step.new_range()].concat().replace('\n', usual),
     };
     Cow::Owned(steps.iter().map(piece).collect())
-}
-
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    // Spaces, line ends and Latin letters put a zero in every other byte of UTF-16.
-    let sample = &bytes[..bytes.len().min(SAMPLE_BYTES)];
-    let zeros = |skip| sample.iter().skip(skip).step_by(2).filter(|&&byte| byte == 0).count();
-    let (even, odd) = (zeros(0), zeros(1));
-    if bytes.len().is_multiple_of(2) && even.max(odd) * 8 > sample.len() {
-        if odd > even * 8 {
-            return UTF_16LE;
-        } else if even > odd * 8 {
-            return UTF_16BE;
-        }
-    }
-    if std::str::from_utf8(bytes).is_ok() {
-        return UTF_8;
-    }
-    // UTF-8 with a few stray bytes is still UTF-8; Latin-1 almost never forms a valid sequence.
-    let (mut wide, mut invalid) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        invalid += usize::from(!chunk.invalid().is_empty());
-    }
-    if wide >= invalid { UTF_8 } else { WINDOWS_1252 }
 }
 
 fn looks_binary(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Tests of reading notes, resolving links and applying plans.
 
+mod encodings;
 mod failure;
 mod fuzz;
 mod notes;

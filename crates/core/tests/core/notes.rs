@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use rutter_core::decode::{NotText, decode};
 use rutter_core::note::Note;
 use rutter_core::text::{LineSpan, Lines, truncate, without_comments};
 use serde_json::json;
@@ -14,32 +13,6 @@ fn links(text: &str) -> Vec<String> {
         format!("{}:{}{}{anchor}", link.line, if link.embed { "!" } else { "" }, link.target)
     };
     note(text).links.iter().map(describe).collect()
-}
-
-#[test]
-fn every_encoding_gives_the_same_text() {
-    let text = "---\ntags: [a]\n---\nCafé crème\n";
-    let crlf = text.replace('\n', "\r\n");
-    let utf16 = |bytes: fn(u16) -> [u8; 2], mark: &str| -> Vec<u8> {
-        format!("{mark}{crlf}").encode_utf16().flat_map(bytes).collect()
-    };
-    for saved in [
-        format!("\u{feff}{crlf}").into_bytes(),
-        text.replace('\n', "\r").into_bytes(),
-        text.chars().map(|c| c as u8).collect(),
-        utf16(u16::to_le_bytes, "\u{feff}"),
-        utf16(u16::to_be_bytes, "\u{feff}"),
-        utf16(u16::to_le_bytes, ""),
-        utf16(u16::to_be_bytes, ""),
-    ] {
-        assert_eq!(decode(&saved).as_deref(), Ok(text));
-    }
-}
-
-#[test]
-fn a_stray_byte_spoils_only_itself_and_binary_data_is_refused() {
-    assert_eq!(decode(&["部署 ".as_bytes(), b"\xff"].concat()).unwrap(), "部署 \u{fffd}");
-    assert_eq!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01"), Err(NotText));
 }
 
 #[test]
