@@ -5,6 +5,7 @@ pub mod disk;
 mod error;
 pub mod foreign;
 pub mod git;
+pub mod process;
 mod role;
 pub mod settings;
 pub mod walk;

@@ -1,8 +1,6 @@
 //! Puts one prompt to a model: through a host's client, an OpenAI-compatible endpoint, or a command.
 
-use std::io::{Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
@@ -11,6 +9,7 @@ use rutter_core::text::{fold, one_line, truncate};
 use rutter_hosts::Host;
 use rutter_hosts::headless::NO_TOOLS;
 use rutter_vault::device;
+use rutter_vault::process::{self, Isolation, Process};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -257,84 +256,23 @@ pub(crate) fn run(
     time: Duration,
     host: Option<Host>,
 ) -> Result<String, Trouble> {
-    let mut command = Command::new(&words[0]);
-    command
-        .args(&words[1..])
-        .current_dir(folder)
-        .env_clear()
-        .envs(&environment.variables)
-        .env("RUTTER_WORKER", "1");
+    let mut worker = Process::new(&words[0], Isolation::Worker { bytes: ANSWER_BYTES });
+    worker.input = Some(prompt.into());
+    worker.command.args(&words[1..]).current_dir(folder);
+    worker.command.env_clear().envs(&environment.variables).env("RUTTER_WORKER", "1");
     for name in NESTING {
-        command.env_remove(name);
+        worker.command.env_remove(name);
     }
-    tie(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
-    let mut child = command
-        .spawn()
-        .map_err(|error| Trouble::Fatal(format!("cannot run {}: {error}", words[0])))?;
-    let (mut stdin, prompt) = (child.stdin.take(), prompt.to_owned());
-    std::thread::spawn(move || stdin.as_mut().map(|stdin| stdin.write_all(prompt.as_bytes())));
-    let stdout = drain(child.stdout.take());
-    let stderr = drain(child.stderr.take());
-    let deadline = Instant::now() + time;
-    let status = loop {
-        match child.try_wait() {
-            Ok(Some(status)) => break status,
-            Ok(None) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(20)),
-            _ => {
-                end(&mut child);
-                return Err(Trouble::Failed(format!("no answer within {} s", time.as_secs())));
-            }
-        }
-    };
+    let output = worker.run(Instant::now() + time).map_err(|error| match error {
+        process::Error::NotRun(cause) => Trouble::Fatal(format!("cannot run {}: {cause}", words[0])),
+        process::Error::Late => Trouble::Failed(format!("no answer within {} s", time.as_secs())),
+    })?;
     let [stdout, stderr] =
-        [stdout, stderr].map(|pipe| pipe.recv_timeout(Duration::from_secs(2)).unwrap_or_default());
-    let reason = || {
-        host.and_then(|host| host.headless_answer(&stdout).err())
-            .filter(|_| stderr.trim().is_empty())
-            .unwrap_or(stderr.clone())
-    };
-    if status.success() {
-        Ok(stdout.clone())
-    } else {
-        Err(Trouble::Failed(format!("{} ended with {status}: {}", words[0], brief(&reason()))))
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    if output.status.success() {
+        return Ok(stdout);
     }
-}
-
-fn drain(pipe: Option<impl Read + Send + 'static>) -> std::sync::mpsc::Receiver<String> {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        let _ = pipe.map(|pipe| pipe.take(ANSWER_BYTES).read_to_end(&mut bytes));
-        sender.send(String::from_utf8_lossy(&bytes).into_owned())
-    });
-    receiver
-}
-
-/// Gives the worker a process group, to end at a time-out, and on Linux has it die with the runner.
-#[cfg(unix)]
-#[expect(unsafe_code)]
-fn tie(command: &mut Command) {
-    // SAFETY: the closure makes only system calls that are safe between fork and exec.
-    unsafe {
-        std::os::unix::process::CommandExt::pre_exec(command, || {
-            libc::setsid();
-            #[cfg(target_os = "linux")]
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
-            Ok(())
-        });
-    }
-}
-
-#[cfg(not(unix))]
-fn tie(_: &mut Command) {}
-
-#[cfg_attr(unix, expect(unsafe_code))]
-fn end(child: &mut Child) {
-    #[cfg(unix)]
-    // SAFETY: the child leads its group and has not been waited for, so the id is still its own.
-    unsafe {
-        libc::killpg(child.id() as libc::pid_t, libc::SIGKILL);
-    }
-    let _ = child.kill();
-    let _ = child.wait();
+    let reported = host.and_then(|host| host.headless_answer(&stdout).err());
+    let reason = brief(&reported.filter(|_| stderr.trim().is_empty()).unwrap_or(stderr));
+    Err(Trouble::Failed(format!("{} ended with {}: {reason}", words[0], output.status)))
 }

@@ -1,10 +1,10 @@
 //! Asks the system's git about a repository, without prompting and within a deadline.
 
+mod command;
 mod commits;
 pub mod history;
 mod log;
 mod merge;
-mod process;
 mod roots;
 mod worktree;
 
@@ -15,10 +15,12 @@ use std::time::Instant;
 pub use commits::{Commit, Mark};
 pub use log::Logged;
 pub use merge::{Clash, Merged};
-pub use process::{Curfew, Failure, Git};
+pub use command::{Failure, Git};
 pub use roots::cache_root_commits_in;
 use rutter_core::remote;
 pub use worktree::{Upstream, Worktree};
+
+pub use crate::process::Curfew;
 
 /// The root of the checkout that holds `folder`, found without running git.
 pub fn checkout_around(folder: &Path) -> Option<&Path> {

@@ -1,6 +1,7 @@
 //! Tests of settings, walking and the write door, on real folders.
 
 mod door;
+mod process;
 mod settings;
 mod walk;
 
