@@ -70,14 +70,14 @@ fn prefixes_come_from_prompts_or_from_an_e5_name() {
 #[test]
 fn an_unsupported_model_is_told_why() {
     let tiny = Files::tiny;
-    let halve = |bytes: &mut Vec<u8>| {
+    let to_integers = |bytes: &mut Vec<u8>| {
         let at = bytes.windows(3).position(|window| window == b"F32").unwrap();
-        bytes[at..at + 3].copy_from_slice(b"F16");
+        bytes[at..at + 3].copy_from_slice(b"I32");
     };
     let cases = [
         (tiny().with("config.json", json!({"model_type": "mpnet"})), "mpnet"),
         (tiny().edit_json("config.json", |c| c["num_hidden_layers"] = json!(2)), "layer.1"),
-        (tiny().edit(WEIGHTS, halve), "F16"),
+        (tiny().edit(WEIGHTS, to_integers), "I32"),
         (tiny().with("1_Pooling/config.json", json!({"pooling_mode_max_tokens": true})), "max"),
         (tiny().with("modules.json", json!([{"type": "models.Dense"}])), "Dense"),
         (tiny().with("sentence_bert_config.json", json!({"max_seq_length": 2})), "no room"),
