@@ -14,6 +14,7 @@ use crate::{help, hook, interview, manual, mcp, output, review, tour, ui};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
+`rutter help --all` lists every command, and `rutter help COMMAND` explains one.
 New here? `rutter` alone says what to do next, and `rutter tour` is a short tutorial.
 
 Exit status: 0 done, 1 findings or a refused change, 2 wrong usage, 3 failure.";
@@ -39,22 +40,18 @@ fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
         .subcommand_required(true)
         .disable_help_subcommand(true)
         .args([vault, json].map(|option| option.global(true).help_heading(GLOBAL)));
-    let is_always_there = |operation: &Operation| ["inbox", "init"].contains(&operation.name);
-    for operation in OPERATIONS.iter().filter(|one| wanted(one) || is_always_there(one)) {
+    for operation in OPERATIONS.iter().filter(|one| wanted(one)) {
         root = match operation.name.split_once(' ') {
-            None => root.subcommand((operation.describe)(Command::new(operation.name))),
+            None => {
+                let command = (operation.describe)(Command::new(operation.name));
+                root.subcommand(command.args(terminal_flag(operation.name)))
+            }
             Some((group, name)) => {
                 if root.find_subcommand(group).is_none() {
-                    let about = GROUPS
-                        .iter()
-                        .find(|(name, _)| *name == group)
-                        .map_or("", |(_, about)| about);
-                    root = root.subcommand(
-                        Command::new(group)
-                            .about(about)
-                            .subcommand_required(true)
-                            .arg_required_else_help(true),
-                    );
+                    let about = GROUPS.iter().find(|(name, _)| *name == group);
+                    let group = Command::new(group).about(about.map_or("", |(_, about)| about));
+                    root = root
+                        .subcommand(group.subcommand_required(true).arg_required_else_help(true));
                 }
                 root.mut_subcommand(group, |group| {
                     group.subcommand((operation.describe)(Command::new(name)))
@@ -62,11 +59,18 @@ fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
             }
         };
     }
-    let root = root.mut_subcommand("inbox", |inbox| inbox.arg(review::flag()));
-    let root = root.mut_subcommand("init", |init| init.arg(interview::flag()));
-    let root =
-        root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command());
-    help::grouped(root.subcommand(ui::command()).subcommands(manual::commands()))
+    let others = [hook::command(), mcp::command(), tour::command(), ui::command()];
+    help::with_daily_commands(root.subcommands(others).subcommands(manual::commands()))
+}
+
+/// The flag that an operation has only on the command line, if it has one.
+fn terminal_flag(operation: &str) -> Option<Arg> {
+    match operation {
+        "help" => Some(help::flag()),
+        "inbox" => Some(review::flag()),
+        "init" => Some(interview::flag()),
+        _ => None,
+    }
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
@@ -100,6 +104,9 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         ..Environment::of_process()
     };
     let outcome = match Operation::named(&words.join(" ")) {
+        Some(_) if words == ["help"] && innermost.get_flag("all") => {
+            output::print(&help::all(&command())).map(|()| Exit::Done)
+        }
         Some(_) if words == ["inbox"] && innermost.get_flag("review") => review::run(&environment),
         Some(_) if words == ["init"] && interview::is_wanted(innermost) => {
             interview::run(&environment, innermost)

@@ -1,49 +1,82 @@
-//! `rutter --help`: the commands by job, with the everyday ones first.
+//! The lists of commands: the daily ones in `rutter --help`, and all in `rutter help --all`.
 
-use clap::Command;
-use clap::builder::{StyledStr, Styles};
+use anstyle::Style;
+use clap::{Arg, ArgAction, Command};
 
-/// `capture` is left out, since only hooks call it.
-pub const JOBS: [(&str, &[&str]); 8] = [
-    ("Every day", &["search", "show", "remember", "inbox", "next", "check"]),
-    ("Set up", &["help", "tour", "init", "connect", "disconnect", "import", "trust", "doctor"]),
-    ("Decide and write", &["accept", "reject", "undo", "note", "task", "cite", "why"]),
-    ("Learn and tend", &["learn", "sources", "work", "mine", "consolidate", "rethink"]),
-    (
-        "Look around",
-        &["ui", "code", "graph", "brief", "recall", "sessions", "stats", "status", "eval"],
-    ),
-    ("Shape the vault", &["ask", "evolve", "upgrade", "collection"]),
-    ("Share and protect", &["sync", "privacy", "backup", "forget"]),
-    ("For hosts and scripts", &["index", "mcp", "hook", "completions", "man"]),
+const HEADING: Style = Style::new().bold().underline();
+const NAME: Style = Style::new().bold();
+
+/// A heading, and the names of the commands under it.
+type Group = (&'static str, &'static [&'static str]);
+
+const DAILY: [Group; 4] = [
+    ("Set up", &["init", "connect"]),
+    ("Find", &["search", "show", "ui"]),
+    ("Keep", &["remember", "inbox", "accept"]),
+    ("Maintain", &["next", "check", "sync"]),
 ];
 
+/// Every command, in the order of the manual.
+pub const ALL: [Group; 8] = [
+    ("Set up", &["init", "connect", "disconnect", "import", "trust", "doctor", "tour", "help"]),
+    ("Find", &["search", "show", "ui", "code", "graph", "brief", "recall", "sessions"]),
+    ("Keep", &["remember", "inbox", "accept", "reject", "undo", "note", "task", "cite"]),
+    ("Maintain", &["next", "check", "consolidate", "rethink", "stats", "status", "eval"]),
+    ("Learn from documents and sessions", &["learn", "sources", "work", "mine"]),
+    ("Design the vault", &["evolve", "upgrade", "why", "ask", "collection"]),
+    ("Share and protect", &["sync", "privacy", "backup", "forget"]),
+    ("For hosts and scripts", &["index", "mcp", "hook", "capture", "completions", "man"]),
+];
+
+const DIFFERENCES: &str = "\
+`check` finds faults in files, such as broken links and stale citations. `next` weighs faults, tasks
+and whatever is waiting, and names the one thing to do now. The other three propose changes for you
+to accept: `consolidate` to project pages and notes, `rethink` to rules when observations recur, and
+`evolve` to the vault's design, which is its folders, words and settings.
+";
+
+/// The flag of `rutter help` that asks for [`all`].
+pub fn flag() -> Arg {
+    let all = Arg::new("all").long("all").action(ArgAction::SetTrue);
+    all.conflicts_with("json").help("List every command, by group")
+}
+
 /// clap lists subcommands under one heading only, so the list is part of the template.
-pub fn grouped(root: Command) -> Command {
-    let styles = Styles::default();
-    let (heading, literal) = (styles.get_header(), styles.get_literal());
-    let mut template = String::from("{about-with-newline}\n{usage-heading} {usage}\n");
-    for (job, names) in JOBS {
-        template += &format!("\n{heading}{job}:{heading:#}\n");
+pub fn with_daily_commands(root: Command) -> Command {
+    let commands = listed(&root, &DAILY);
+    root.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{commands}\
+         {HEADING}Options:{HEADING:#}\n{{options}}{{after-help}}"
+    ))
+}
+
+/// The text of `rutter help --all`.
+pub fn all(root: &Command) -> String {
+    format!("{}{HEADING}Which command for upkeep?{HEADING:#}\n{DIFFERENCES}", listed(root, &ALL))
+}
+
+fn listed(root: &Command, groups: &[Group]) -> String {
+    let mut text = String::new();
+    for (heading, names) in groups {
+        text += &format!("{HEADING}{heading}:{HEADING:#}\n");
         for command in names.iter().filter_map(|name| root.find_subcommand(name)) {
             let about = command.get_about().map(ToString::to_string).unwrap_or_default();
-            template += &format!("  {literal}{:<12}{literal:#} {about}\n", command.get_name());
+            text += &format!("  {NAME}{:<12}{NAME:#} {about}\n", command.get_name());
+            let inner: Vec<_> = command.get_subcommands().map(Command::get_name).collect();
+            for row in inner.chunks(6) {
+                text += &format!("{:17}{}\n", "", row.join(" | "));
+            }
         }
+        text += "\n";
     }
-    root.help_template(StyledStr::from(format!(
-        "{template}\n{heading}Options:{heading:#}\n{{options}}{{after-help}}"
-    )))
+    text
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn every_command_is_listed_once() {
-        let mut listed: Vec<&str> = super::JOBS
-            .iter()
-            .flat_map(|(_, names)| names.iter().copied())
-            .chain(["capture"])
-            .collect();
+        let mut listed = super::ALL.map(|(_, names)| names).concat();
         let root = crate::cli::command();
         let mut all: Vec<&str> = root.get_subcommands().map(clap::Command::get_name).collect();
         listed.sort();

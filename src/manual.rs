@@ -1,11 +1,13 @@
 //! `rutter completions` and `rutter man`, both made from the command line's own definition.
 
+use std::io::Write;
+
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use rutter_ops::{Error, Exit};
 
-use crate::output;
+use crate::{help, output};
 
 pub fn commands() -> [Command; 2] {
     let shell = Arg::new("shell")
@@ -32,14 +34,11 @@ pub fn completions(mut root: Command, arguments: &ArgMatches) -> Result<Exit, Er
     output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
 }
 
-/// Every command that can be run, by its words, in the order of `--help`.
+/// Every command that can be run, by its words, in the order of `help --all`.
 pub fn all_commands(mut root: Command) -> Vec<(String, Command)> {
     root.build();
-    let listed = crate::help::JOBS
-        .iter()
-        .flat_map(|(_, names)| *names)
-        .chain(&["capture"])
-        .filter_map(|name| root.find_subcommand(name));
+    let names = help::ALL.iter().flat_map(|(_, names)| *names);
+    let listed = names.filter_map(|name| root.find_subcommand(name));
     let with_inner = |command: &Command| {
         let own = (!command.is_subcommand_required_set())
             .then(|| (command.get_name().to_owned(), command.clone()));
@@ -73,15 +72,10 @@ pub fn man(all: Command) -> Result<Exit, Error> {
             one.render_synopsis_section(&mut part)?;
             one.render_description_section(&mut part)?;
             one.render_options_section(&mut part)?;
-            let lines = String::from_utf8_lossy(&part)
-                .lines()
-                .map(
-                    |line| {
-                        if line.starts_with(".SH") { ".PP\n".into() } else { format!("{line}\n") }
-                    },
-                )
-                .collect::<String>();
-            page.extend(format!(".SS {name}\n{lines}").bytes());
+            writeln!(page, ".SS {name}")?;
+            for line in String::from_utf8_lossy(&part).lines() {
+                writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+            }
         }
         Ok(page)
     };

@@ -34,25 +34,3 @@ fn the_interview_shows_the_design_and_takes_changes_before_it_writes() {
     );
     assert_eq!(home.json(&["check", "--kernel"])["findings"], serde_json::json!([]));
 }
-
-#[test]
-fn help_starts_with_the_everyday_commands_and_alone_says_what_to_do() {
-    let home = Home::new();
-    let run = |arguments: &[&str]| succeeded(home.rutter(arguments).output().unwrap());
-    let help = run(&["--help"]);
-    let everyday = help
-        .lines()
-        .skip_while(|line| *line != "Every day:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    assert_eq!(
-        Vec::from_iter(everyday.filter_map(|line| line.split_whitespace().next())),
-        ["search", "show", "remember", "inbox", "next", "check"]
-    );
-    assert!(
-        help.contains("--vault") && help.lines().all(|line| line.chars().count() <= 100),
-        "{help}"
-    );
-    assert!(run(&[]).contains("You have no vault yet"));
-    assert_eq!(run(&["help", "note", "new"]), run(&["note", "new", "--help"]));
-}

@@ -3,6 +3,7 @@
 mod contract;
 mod docs;
 mod frozen;
+mod help;
 mod home;
 mod hooks;
 mod interview;
