@@ -16,4 +16,5 @@ mod properties;
 mod real_clients;
 mod real_moments;
 mod sync;
+mod tidy;
 mod ui;

@@ -1,3 +1,5 @@
+//! Several processes on one index, and the background process that embeds.
+
 use crate::home::{Home, eventually, models, reply};
 
 fn many_notes() -> Home {

@@ -12,14 +12,17 @@ fn graph(files: &[(&str, &str)]) -> Graph {
 }
 
 fn check(files: &[(&str, &str)], tests: &[&str]) {
-    let (graph, mut wrong) = (graph(files), Vec::new());
+    let (graph, mut wrong, mut markers) = (graph(files), Vec::new(), 0);
     for (path, text) in files {
         for (line, number) in text.lines().zip(1..) {
-            let Some((_, expected)) =
-                line.rsplit_once(" => ").filter(|(code, _)| code.ends_with(['/', '#']))
-            else {
+            let Some((code, expected)) = line.rsplit_once("=>") else { continue };
+            if !code.ends_with("// ") && !code.ends_with("# ") {
+                let is_arrow_function =
+                    code.ends_with(") ") && !code.contains("//") && !code.contains('#');
+                assert!(is_arrow_function, "{path}:{number}: write a marker as `// => Name`");
                 continue;
-            };
+            }
+            markers += 1;
             let calls = graph
                 .calls
                 .iter()
@@ -40,11 +43,12 @@ fn check(files: &[(&str, &str)], tests: &[&str]) {
                 })
                 .collect();
             found.sort();
-            if found.join(" ") != expected.trim_matches('-') {
+            if found.join(" ") != expected.trim().trim_matches('-') {
                 wrong.push(format!("{path}:{number}: {} gave {found:?}", line.trim()));
             }
         }
     }
+    assert!(markers > 0, "no line has a marker");
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     let found: Vec<_> =
         graph.definitions.iter().filter(|one| one.is_test).map(|one| one.name.as_str()).collect();

@@ -27,17 +27,18 @@ fn connecting_merges_once_and_disconnecting_restores_every_byte() {
     let commented = "// Mine.\n{\n  \"theme\": \"a // b\", /* dark */\n  \"mcpServers\": {\n    // None yet.\n    \"x\": {}\n  }\n}\n";
     let toml =
         "\u{feff}# Mine.\r\nmodel = 'x'\r\n\r\n[mcp_servers.other]\r\ncommand = 'y' # Keep.\r\n";
-    for (file, theirs) in [
-        (file(Host::Claude, "settings.json"), THEIRS),
-        (file(Host::Codex, "hooks.json"), THEIRS),
-        (file(Host::Gemini, "settings.json"), commented),
-        (file(Host::Codex, "config.toml"), toml),
-        (file(Host::Codex, "config.toml"), "mcp_servers.other.command = 'y'\n"),
+    for (file, theirs, has_hooks, has_server) in [
+        (file(Host::Claude, "settings.json"), THEIRS, true, false),
+        (file(Host::Codex, "hooks.json"), THEIRS, true, false),
+        (file(Host::Gemini, "settings.json"), commented, true, true),
+        (file(Host::Codex, "config.toml"), toml, false, true),
+        (file(Host::Codex, "config.toml"), "mcp_servers.other.command = 'y'\n", false, true),
     ] {
         let program = program("/opt/My Tools/rutter");
         let connected = file.connect(theirs, &program).unwrap();
         let found = file.inspect(&connected).unwrap();
-        assert!(found.server || found.all_hooks && found.hook_programs == [&*program.path]);
+        assert_eq!((found.all_hooks, found.server), (has_hooks, has_server), "{:?}", file.path);
+        assert_eq!(found.hook_programs, Vec::from_iter(has_hooks.then_some(&*program.path)));
         assert_eq!(file.connect(&connected, &program).unwrap(), connected);
         assert_eq!(file.disconnect(&connected).unwrap(), theirs);
     }

@@ -61,18 +61,3 @@ fn every_operation_has_help_for_each_field_of_its_schema() {
         assert!(reply_schema().get("title").is_some(), "{name}");
     }
 }
-
-#[test]
-fn every_test_file_is_a_module() {
-    for file in
-        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ops")).unwrap().flatten()
-    {
-        let name = file.path().file_stem().unwrap().to_string_lossy().into_owned();
-        assert!(
-            name == "main"
-                || !file.path().ends_with(format!("{name}.rs"))
-                || include_str!("main.rs").contains(&format!("mod {name};")),
-            "{name}"
-        );
-    }
-}
