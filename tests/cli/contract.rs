@@ -1,3 +1,5 @@
+//! What scripts rely on: output, errors and exit codes.
+
 use serde_json::Value;
 
 use crate::home::{Home, models, succeeded};

@@ -1,3 +1,5 @@
+//! The hook command, as a host runs it.
+
 use std::fs;
 use std::process::Child;
 

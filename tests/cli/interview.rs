@@ -1,3 +1,5 @@
+//! The questions of `rutter init`.
+
 use std::io::Write;
 use std::process::Stdio;
 

@@ -1,3 +1,5 @@
+//! Syncing clones through git.
+
 use std::fs;
 use std::process::{Output, Stdio};
 

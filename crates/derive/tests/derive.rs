@@ -1,3 +1,5 @@
+//! Deriving a vault from answers, and merging its files.
+
 use rutter_core::note::Note;
 use rutter_derive::Dimension::*;
 use rutter_derive::{Answers, Basis, Design, Error, Preset, derive, interview, library, merge};

@@ -1,3 +1,5 @@
+//! Reading a command's failure from its output.
+
 use rutter_core::failure::{both_ends, has_failed, telling_lines};
 
 #[test]

@@ -1,3 +1,5 @@
+//! Parsing notes: frontmatter, links, headings and comments.
+
 use proptest::prelude::*;
 use rutter_core::note::Note;
 use rutter_core::text::{LineSpan, Lines, truncate, without_comments};

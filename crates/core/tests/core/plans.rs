@@ -1,3 +1,5 @@
+//! Applying a plan's changes to a file's bytes.
+
 use proptest::prelude::*;
 use rutter_core::frontmatter::{Frontmatter, quote};
 use rutter_core::hash::sha256;

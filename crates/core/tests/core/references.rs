@@ -1,3 +1,5 @@
+//! Parsing references and resolving links.
+
 use rutter_core::citation::Cited;
 use rutter_core::reference::{Part, Reference};
 use rutter_core::remote::normalise;

@@ -1,3 +1,5 @@
+//! Reading each host's hook events, and replying.
+
 use std::path::{Path, PathBuf};
 
 use rutter_hosts::{Event, Host, Moment, Source};

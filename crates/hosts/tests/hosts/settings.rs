@@ -1,3 +1,5 @@
+//! Adding rutter to each host's settings, and taking it out.
+
 use std::path::Path;
 
 use rutter_hosts::{Host, Program, SettingsFile};

@@ -1,3 +1,5 @@
+//! Reading each host's transcripts.
+
 use std::io::{self, BufReader, Read as _};
 
 use rutter_hosts::Host;

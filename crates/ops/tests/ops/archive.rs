@@ -1,3 +1,5 @@
+//! Importing transcripts into the archive.
+
 use std::fs;
 use std::io::Write;
 

@@ -1,3 +1,5 @@
+//! Saving and restoring backups.
+
 use std::fs;
 
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! The brief at the start of a session.
+
 use serde_json::json;
 
 use crate::device::{Device, strings};

@@ -1,3 +1,5 @@
+//! The findings of `check`.
+
 use rutter_ops::Exit;
 use serde_json::json;
 

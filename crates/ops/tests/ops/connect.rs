@@ -1,3 +1,5 @@
+//! Connecting and disconnecting hosts.
+
 use std::fs;
 
 use rutter_hosts::Host;

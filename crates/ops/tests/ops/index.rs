@@ -1,3 +1,5 @@
+//! Keeping the index level with the files.
+
 use std::fs;
 
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! Making a vault.
+
 use rutter_ops::Exit;
 use serde_json::json;
 

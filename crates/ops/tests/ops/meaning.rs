@@ -1,3 +1,5 @@
+//! Search by meaning.
+
 use serde_json::json;
 
 use crate::device::{Device, strings};

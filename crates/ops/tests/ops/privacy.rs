@@ -1,3 +1,5 @@
+//! Keeping private work out of git.
+
 use serde_json::json;
 
 use crate::device::{Device, strings};

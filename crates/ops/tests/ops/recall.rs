@@ -1,3 +1,5 @@
+//! What is recalled unasked.
+
 use serde_json::json;
 
 use crate::archive::{call, user};

@@ -1,3 +1,5 @@
+//! Queries, filters and ranking.
+
 use rutter_ops::Exit;
 use serde_json::json;
 

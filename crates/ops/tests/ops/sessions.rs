@@ -1,3 +1,5 @@
+//! Recording sessions.
+
 use std::fs;
 
 use rutter_hosts::{Event, Host};

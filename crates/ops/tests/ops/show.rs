@@ -1,3 +1,5 @@
+//! Showing what a reference names.
+
 use serde_json::json;
 
 use crate::device::{Device, strings};

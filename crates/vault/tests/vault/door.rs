@@ -1,3 +1,5 @@
+//! Writing plans to a vault.
+
 use std::fs;
 use std::time::Duration;
 

@@ -1,3 +1,5 @@
+//! Reading a vault's and a device's settings.
+
 use rutter_vault::device::{Config, ConfigEditor};
 use rutter_vault::settings::{Privacy, Role, Settings};
 use rutter_vault::{Error, Vault};

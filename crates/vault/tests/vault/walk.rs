@@ -1,3 +1,5 @@
+//! Listing a vault's files.
+
 use crate::{folder, open};
 
 fn notes(files: &[(&str, &str)]) -> Vec<String> {
