@@ -5,6 +5,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::decode::{NotEncodable, decode, encode_like};
 use crate::hash;
 use crate::text::slice;
 
@@ -53,6 +54,8 @@ pub enum Conflict {
     Changed,
     #[error("it was saved as UTF-16, and rutter writes UTF-8")]
     Utf16,
+    #[error(transparent)]
+    Encoding(#[from] NotEncodable),
 }
 
 impl Plan {
@@ -129,10 +132,10 @@ fn append(old: &[u8], line: &str) -> Result<Vec<u8>, Conflict> {
     if old.starts_with(&[0xff, 0xfe]) || old.starts_with(&[0xfe, 0xff]) {
         return Err(Conflict::Utf16);
     }
-    if old.split(|&byte| byte == b'\n').any(|had| had.trim_ascii_end() == line.as_bytes()) {
+    let text = decode(old).map_err(NotEncodable::from)?;
+    if text.lines().any(|had| had.trim_ascii_end() == line) {
         return Ok(old.to_vec());
     }
-    let line_end: &[u8] = if old.windows(2).any(|pair| pair == b"\r\n") { b"\r\n" } else { b"\n" };
-    let separator = if old.is_empty() || old.ends_with(b"\n") { b"" } else { line_end };
-    Ok([old, separator, line.as_bytes(), line_end].concat())
+    let separator = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    Ok(encode_like(old, &format!("{text}{separator}{line}\n"))?)
 }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
+use rutter_core::decode::decode;
 use rutter_core::path;
 
 use crate::settings::Role;
@@ -258,7 +259,9 @@ fn inherited_rules(root: &Path) -> Vec<Gitignore> {
 
 fn read_rules(folder: &Path, file: &Path) -> Gitignore {
     let regular = file.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-    let text = regular.then(|| disk::read_text(file).ok()?).flatten().unwrap_or_default();
+    let bytes = regular.then(|| disk::read(file).ok()?).flatten().unwrap_or_default();
+    // One damaged line must not expose the files that the other lines hide.
+    let text = decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
     let mut builder = GitignoreBuilder::new(folder);
     for line in text.lines() {
         // Git, too, passes over a line that it cannot read.

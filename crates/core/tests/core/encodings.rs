@@ -3,6 +3,7 @@
 use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, KOI8_U, SHIFT_JIS};
 use encoding_rs::{WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
 use rutter_core::decode::{NotEncodable, NotText, decode, encode_like};
+use rutter_core::plan::Change;
 
 const JAPANESE: &str = "本番環境へのデプロイは金曜日には行わない。";
 const RUSSIAN: &str = "Не выкладывать новую версию в пятницу вечером.";
@@ -88,4 +89,12 @@ fn an_edit_that_would_change_other_text_or_bytes_is_refused() {
         let edited = decode(&old).unwrap() + added;
         assert_eq!(encode_like(&old, &edited), Err(NotEncodable::Lossy(encoding)));
     }
+}
+
+#[test]
+fn a_line_is_added_to_a_log_in_the_logs_encoding() {
+    let append = Change::Append { heading: String::new(), line: "- Готово".into() };
+    let saved = |text: String| WINDOWS_1251.encode(&text).0.to_vec();
+    let new = append.apply(Some(&saved(format!("{RUSSIAN}\r\n"))));
+    assert_eq!(new, Ok(Some(saved(format!("{RUSSIAN}\r\n- Готово\r\n")))));
 }
