@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::{Arg, Command, arg, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, OPERATIONS, Operation};
 
 use crate::arguments::{protect_exclusions, route_help, subcommand_position};
@@ -25,13 +25,11 @@ pub fn command() -> Command {
 
 /// With only the `wanted` operations, since describing all takes a tenth of a search.
 fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
-    let vault =
-        Arg::new("vault").long("vault").value_name("DIR").value_parser(value_parser!(PathBuf));
-    let vault = vault.help(
+    let vault = arg!(--vault <DIR>).value_parser(value_parser!(PathBuf)).help(
         "The vault [default: RUTTER_VAULT, the one around this folder, the home vault, this \
          folder]",
     );
-    let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Reply in JSON");
+    let json = arg!(--json "Reply in JSON");
     let mut root = Command::new("rutter")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Memory for coding agents that you own: Markdown in git")

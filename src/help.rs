@@ -1,7 +1,7 @@
 //! The lists of commands: the daily ones in `rutter --help`, and all in `rutter help --all`.
 
 use anstyle::Style;
-use clap::{Arg, ArgAction, Command};
+use clap::{Arg, Command, arg};
 
 const HEADING: Style = Style::new().bold().underline();
 const NAME: Style = Style::new().bold();
@@ -37,8 +37,7 @@ to accept: `consolidate` to project pages and notes, `rethink` to rules when obs
 
 /// The flag of `rutter help` that asks for [`all`].
 pub fn flag() -> Arg {
-    let all = Arg::new("all").long("all").action(ArgAction::SetTrue);
-    all.conflicts_with("json").help("List every command, by group")
+    arg!(--all "List every command, by group").conflicts_with("json")
 }
 
 /// clap lists subcommands under one heading only, so the list is part of the template.

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use clap::{Arg, Command, ValueEnum, value_parser};
+use clap::{Command, ValueEnum, arg, value_parser};
 use rutter_hosts::{Event, Host};
 use rutter_ops::Environment;
 use rutter_ops::hook::{Curfew, handle, log_failure, time_allowed};
@@ -19,18 +19,14 @@ const INPUT_TIME: Duration = Duration::from_millis(500);
 
 /// For `--help` only.
 pub fn command() -> Command {
-    let host = Arg::new("host")
-        .long("host")
-        .value_name("HOST")
-        .required(true)
-        .value_parser(value_parser!(Host));
+    let host = arg!(--host <HOST> "The host that sends the event").required(true);
     Command::new("hook")
         .about("Handle an agent host's event, given as JSON on standard input")
         .after_help(
             "`rutter connect` has the host run this. It always exits with 0; failures go to \
              hooks.log in rutter's data folder.",
         )
-        .arg(host.help("The host that sends the event"))
+        .arg(host.value_parser(value_parser!(Host)))
 }
 
 pub fn is_called(arguments: &[OsString]) -> bool {

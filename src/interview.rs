@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anstyle::Style;
-use clap::{Arg, ArgAction, ArgMatches};
+use clap::{Arg, ArgMatches, arg};
 use rutter_derive::Answers;
 use rutter_derive::interview::{QUESTIONS, Question};
 use rutter_ops::{Answer, Environment, Error, Exit};
@@ -17,12 +17,8 @@ const STRONG: Style = Style::new().bold();
 const PROMPT: &str = "\nEnter writes it. KEY=VALUE changes it, ? lists the keys, q leaves: ";
 
 pub fn flag() -> Arg {
-    Arg::new("interview")
-        .short('i')
-        .long("interview")
-        .action(ArgAction::SetTrue)
+    arg!(-i --interview "Ask the questions even if this is no terminal, or with --dry-run")
         .conflicts_with_all(["yes", "json", "schema"])
-        .help("Ask the questions even if this is no terminal, or with --dry-run")
 }
 
 pub fn is_wanted(arguments: &ArgMatches) -> bool {
@@ -72,17 +68,14 @@ pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Er
     let is_open = preview.json["adopted"].is_null()
         && !["preset", "answers"].iter().any(|name| arguments.contains_id(name));
     let mut interview = Interview { environment, arguments, assignments, preview };
-    let goes_ahead = !is_new
-        || (!is_open || interview.question()?)
-            && (arguments.get_flag("dry_run") || interview.confirm()?);
+    let dry_run = arguments.get_flag("dry_run");
+    let goes_ahead =
+        !is_new || (!is_open || interview.question()?) && (dry_run || interview.confirm()?);
     if !goes_ahead {
         return output::print("\nNothing was written.\n").map(|()| Exit::Objection);
     }
     output::print(if is_new { "\n" } else { "" })?;
-    output::answer(
-        &init(environment, arguments, &interview.assignments, arguments.get_flag("dry_run"))?,
-        false,
-    )
+    output::answer(&init(environment, arguments, &interview.assignments, dry_run)?, false)
 }
 
 impl Interview<'_> {
@@ -113,42 +106,28 @@ impl Interview<'_> {
     }
 
     fn put(&mut self, question: &Question) -> Result<bool, Error> {
-        let proposed = self.preview.json["design"]["vocabulary"][question.key]
-            .as_str()
-            .map(|word| format!(" [{word}]"));
-        let choices: String = question
-            .choices
-            .iter()
-            .zip(1..)
-            .map(|((label, _), number)| format!("  {number}. {label}\n"))
-            .collect();
-        output::print(&format!(
-            "\n{STRONG}{}{STRONG:#}{}\n{choices}",
-            question.text,
-            proposed.unwrap_or_default()
-        ))?;
+        let Question { text, key, choices, .. } = question;
+        let proposed = self.preview.json["design"]["vocabulary"][key].as_str();
+        let proposed = proposed.map(|word| format!(" [{word}]")).unwrap_or_default();
+        output::print(&format!("\n{STRONG}{text}{STRONG:#}{proposed}\n"))?;
+        for ((label, _), number) in choices.iter().zip(1..) {
+            output::print(&format!("  {number}. {label}\n"))?;
+        }
         loop {
             let Some(reply) = ask("> ")?.filter(|reply| reply != "q") else { return Ok(false) };
-            let chosen = reply
-                .trim_end_matches('.')
-                .parse::<usize>()
-                .ok()
-                .and_then(|number| question.choices.get(number.wrapping_sub(1)));
-            let more = match chosen {
+            let number = reply.trim_end_matches('.').parse::<usize>().ok();
+            let more = match number.and_then(|number| choices.get(number.wrapping_sub(1))) {
                 _ if reply.is_empty() => return Ok(true),
                 Some((_, assignments)) => assignments.iter().map(|one| one.to_string()).collect(),
-                None if question.key == "note" => vec![format!(
-                    "note={}",
-                    ["a ", "an "]
-                        .iter()
-                        .find_map(|article| reply.strip_prefix(article))
-                        .unwrap_or(&reply)
-                )],
-                None if question.choices.is_empty() => vec![format!("{}={reply}", question.key)],
+                None if *key == "note" => {
+                    let bare = reply.strip_prefix("a ").or(reply.strip_prefix("an "));
+                    vec![format!("note={}", bare.unwrap_or(&reply))]
+                }
+                None if choices.is_empty() => vec![format!("{key}={reply}")],
                 None => {
+                    let range = format!("from 1 to {}", choices.len());
                     output::print(&format!(
-                        "Give a number from 1 to {}, Enter to skip, or q to leave.\n",
-                        question.choices.len()
+                        "Give a number {range}, Enter to skip, or q to leave.\n"
                     ))?;
                     continue;
                 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command, arg, value_parser};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use rutter_ops::{Error, Exit};
@@ -10,11 +10,7 @@ use rutter_ops::{Error, Exit};
 use crate::{help, output};
 
 pub fn commands() -> [Command; 2] {
-    let shell = Arg::new("shell")
-        .value_name("SHELL")
-        .required(true)
-        .value_parser(value_parser!(Shell))
-        .help("The shell");
+    let shell = arg!(shell: <SHELL> "The shell").value_parser(value_parser!(Shell));
     [
         Command::new("completions")
             .about("Print a script that completes commands and flags in your shell")

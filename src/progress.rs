@@ -49,15 +49,11 @@ impl Progress for Bars {
         if !std::io::stderr().is_terminal() {
             if elapsed >= task.next_line {
                 task.next_line = elapsed + LINE_EVERY;
-                let amount = |amount: u64| {
-                    if unit == Unit::Bytes {
-                        HumanBytes(amount).to_string()
-                    } else {
-                        amount.to_string()
-                    }
-                };
-                let _ =
-                    writeln!(std::io::stderr(), "{name}: {} of {}", amount(done), amount(total));
+                let [done, total] = [done, total].map(|amount| match unit {
+                    Unit::Bytes => HumanBytes(amount).to_string(),
+                    Unit::Items => amount.to_string(),
+                });
+                let _ = writeln!(std::io::stderr(), "{name}: {done} of {total}");
             }
         } else if elapsed >= BAR_AFTER {
             task.bar.get_or_insert_with(|| bar(name, unit, done, total)).set_position(done);

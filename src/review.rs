@@ -12,12 +12,8 @@ use crate::output;
 const CHOICES: &str = "[a]ccept, [r]eject, [e]dit, [s]kip, [q]uit? ";
 
 pub fn flag() -> clap::Arg {
-    clap::Arg::new("review")
-        .short('i')
-        .long("review")
-        .action(clap::ArgAction::SetTrue)
+    clap::arg!(-i --review "Go through them one by one, and decide on each")
         .conflicts_with_all(["id", "json"])
-        .help("Go through them one by one, and decide on each")
 }
 
 pub fn run(environment: &Environment) -> Result<Exit, Error> {

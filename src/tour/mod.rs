@@ -3,7 +3,7 @@
 mod stage;
 
 use clap::builder::PossibleValue;
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{ArgMatches, Command, arg};
 use rutter_ops::{Environment, Error, Exit};
 use serde_json::json;
 use stage::Stage;
@@ -44,10 +44,6 @@ const MONDAY: [[&str; 2]; 3] = [
 const REMOTE: &str = "git@example.com:harbour/tides.git";
 
 pub fn command() -> Command {
-    let keep = Arg::new("keep")
-        .long("keep")
-        .action(ArgAction::SetTrue)
-        .help("Keep the temporary folder, to look around in it");
     let names = LESSONS.map(|(name, about, _)| PossibleValue::new(name).help(about));
     Command::new("tour")
         .about("Take a short tutorial, on an example vault in a temporary folder")
@@ -55,13 +51,8 @@ pub fn command() -> Command {
             "Your vaults and settings are not touched. The embedding model is downloaded to its \
              usual place, once.",
         )
-        .arg(
-            Arg::new("lesson")
-                .value_name("LESSON")
-                .value_parser(names)
-                .help("Only this lesson [default: all four]"),
-        )
-        .arg(keep)
+        .arg(arg!(lesson: [LESSON] "Only this lesson [default: all four]").value_parser(names))
+        .arg(arg!(--keep "Keep the temporary folder, to look around in it"))
 }
 
 pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {

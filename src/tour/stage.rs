@@ -157,15 +157,11 @@ impl Stage {
         payload["cwd"] = at_home(folder);
         payload["transcript_path"] = at_home(&format!("{session}.jsonl"));
         let mut command = self.command(&self.program, folder);
-        let mut hook = command
-            .args(["hook", "--host", "claude"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .map_err(failed)?;
+        command.args(["hook", "--host", "claude"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut hook = command.spawn().map_err(failed)?;
         hook.stdin.take().map_or(Ok(()), |mut input| write!(input, "{payload}")).map_err(failed)?;
-        let reply: Value = serde_json::from_slice(&hook.wait_with_output().map_err(failed)?.stdout)
-            .unwrap_or_default();
+        let printed = hook.wait_with_output().map_err(failed)?.stdout;
+        let reply: Value = serde_json::from_slice(&printed).unwrap_or_default();
         reply["hookSpecificOutput"]["additionalContext"]
             .as_str()
             .map_or(Ok(()), |context| output::print(&format!("{context}\n")))

@@ -9,7 +9,7 @@ mod server;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{ArgMatches, Command, arg, value_parser};
 use rutter_ops::{Answer, Environment, Error, Exit};
 use serde_json::{Value, json};
 
@@ -23,21 +23,16 @@ const USUAL_PORT: u16 = 7887;
 pub use api::ROUTES;
 
 pub fn command() -> Command {
-    let port = Arg::new("port").long("port").value_name("N").value_parser(value_parser!(u16));
-    let export = Arg::new("export").long("export").value_name("FILE").conflicts_with("port");
+    let port =
+        format!("The port; 0 for any free one [default: {USUAL_PORT}, or any if that is taken]");
+    let export = arg!(--export <FILE> "Serve nothing, and write the graph as one HTML file");
     Command::new("ui")
         .about("See and steer what is remembered, in your browser")
         .after_help(
             "Only this machine can connect, and only with the token in the printed address.",
         )
-        .arg(port.help(format!(
-            "The port; 0 for any free one [default: {USUAL_PORT}, or any if that is taken]"
-        )))
-        .arg(
-            export
-                .value_parser(value_parser!(PathBuf))
-                .help("Serve nothing, and write the graph as one HTML file"),
-        )
+        .arg(arg!(--port <N>).value_parser(value_parser!(u16)).help(port))
+        .arg(export.value_parser(value_parser!(PathBuf)).conflicts_with("port"))
 }
 
 pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {
@@ -79,7 +74,7 @@ fn listen(port: Option<u16>) -> Result<TcpListener, Error> {
 fn secret() -> Result<String, Error> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(failure)?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(format!("{:032x}", u128::from_be_bytes(bytes)))
 }
 
 fn failure(error: impl ToString) -> Error {

@@ -18,12 +18,8 @@ pub fn keys() -> Vec<String> {
         .into_iter()
         .chain(Word::ALL.iter().map(|word| word.name()));
     let folders = layout::ROLES.map(|role| format!("folders.{role}"));
-    plain
-        .map(String::from)
-        .chain(typed)
-        .chain(Feature::ALL.map(Feature::name))
-        .chain(folders)
-        .collect()
+    let others = typed.chain(Feature::ALL.map(Feature::name)).chain(folders);
+    plain.map(String::from).chain(others).collect()
 }
 
 impl Answers {
@@ -77,16 +73,10 @@ impl Answers {
                 "purpose" => self.purpose = given,
                 "about" => self.about = given,
                 "expected_notes" => {
-                    let wrong = |_| {
-                        Error::invalid(
-                            format!("`{value}` is not a number of notes"),
-                            "write, say, expected_notes=300",
-                        )
-                    };
-                    self.expected_notes = given
-                        .map(|number| number.replace([',', '_'], "").parse())
-                        .transpose()
-                        .map_err(wrong)?;
+                    let reason = format!("`{value}` is not a number of notes");
+                    let wrong = |_| Error::invalid(reason, "write, say, expected_notes=300");
+                    let number = given.map(|number| number.replace([',', '_'], "").parse());
+                    self.expected_notes = number.transpose().map_err(wrong)?;
                 }
                 _ => return Err(unknown(key)),
             }

@@ -152,18 +152,10 @@ pub(crate) fn enforce(
         let mended = |constraint: &Constraint, &(dimension, _, value): &(Dimension, &str, &str)| {
             let basis = positions[&dimension].basis;
             let mut trial = positions.clone();
-            trial.insert(
-                dimension,
-                Position {
-                    value: value.into(),
-                    basis: Basis::Corrected,
-                    rule: constraint.reason.into(),
-                },
-            );
-            let does_harm = !constraint.is_hard
-                && CONSTRAINTS
-                    .iter()
-                    .any(|other| other.is_hard && other.is_broken(answers, features, &trial));
+            trial.insert(dimension, Position::new(value, Basis::Corrected, constraint.reason));
+            let breaks =
+                |other: &Constraint| other.is_hard && other.is_broken(answers, features, &trial);
+            let does_harm = !constraint.is_hard && CONSTRAINTS.iter().any(breaks);
             (!basis.is_users() && basis != Basis::Corrected && !does_harm).then_some(trial)
         };
         let mut broken =

@@ -87,13 +87,8 @@ impl Dimension {
     pub fn value(self, given: &str) -> Result<&'static str, Error> {
         let folded = given.trim().to_lowercase().replace("explicit+implicit", "both");
         let values = || self.positions().iter().map(|(value, _)| *value);
-        values().find(|value| *value == folded).ok_or_else(|| {
-            let choices = values().collect::<Vec<_>>().join(", ");
-            Error::invalid(
-                format!("{} cannot be `{given}`", self.name()),
-                format!("give one of {choices}"),
-            )
-        })
+        let wrong = || Error::not_among(format!("{} cannot be `{given}`", self.name()), values());
+        values().find(|value| *value == folded).ok_or_else(wrong)
     }
 
     pub fn effect(self, value: &str) -> &'static str {

@@ -44,6 +44,11 @@ impl Error {
         Self::Invalid { reason: reason.into(), remedy: remedy.into() }
     }
 
+    /// For a value that is not among `choices`.
+    fn not_among<'a>(reason: String, choices: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::invalid(reason, format!("give one of {}", Vec::from_iter(choices).join(", ")))
+    }
+
     fn refused(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self::Refused { reason: reason.into(), remedy: remedy.into() }
     }

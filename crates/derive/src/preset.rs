@@ -315,16 +315,12 @@ impl Answers {
             return (Preset::Coding, "it is the default".into());
         }
         let typical = |preset: Preset| {
-            self.signals
-                .iter()
-                .enumerate()
-                .filter(move |(_, heard)| heard.signal.preset() == Some(preset))
+            let numbered = self.signals.iter().enumerate();
+            numbered.filter(move |(_, heard)| heard.signal.preset() == Some(preset))
         };
         let affinity = |preset: Preset| {
-            (
-                typical(preset).map(|(_, heard)| heard.strength.weight()).sum::<u32>(),
-                typical(preset).map(|(at, _)| at).max(),
-            )
+            let weight: u32 = typical(preset).map(|(_, heard)| heard.strength.weight()).sum();
+            (weight, typical(preset).map(|(at, _)| at).max())
         };
         let best = Preset::ALL.into_iter().max_by_key(|&preset| affinity(preset));
         match best.filter(|&best| affinity(best).0 >= LEAST_AFFINITY) {

@@ -64,12 +64,24 @@ pub struct Position {
     pub rule: String,
 }
 
+impl Position {
+    pub(crate) fn new(value: &str, basis: Basis, rule: &str) -> Self {
+        Self { value: value.into(), basis, rule: rule.into() }
+    }
+}
+
 pub(crate) type Positions = BTreeMap<Dimension, Position>;
 
 struct Vote {
     push: Push,
     weight: u32,
     reason: String,
+}
+
+impl Vote {
+    fn new(push: Push, weight: u32, reason: &str) -> Self {
+        Self { push, weight, reason: reason.into() }
+    }
 }
 
 pub(crate) fn positions(answers: &Answers, preset: Preset) -> Positions {
@@ -79,11 +91,8 @@ pub(crate) fn positions(answers: &Answers, preset: Preset) -> Positions {
         .filter_map(|dimension| Some((dimension, of_user(answers, dimension, &said)?)))
         .collect();
     let weight = if preset == Preset::Custom { NO_LEANING } else { PRESET };
-    let start = |(dimension, value): Push| Vote {
-        push: (dimension, value),
-        weight,
-        reason: format!("the {} preset has it", preset.name()),
-    };
+    let reason = format!("the {} preset has it", preset.name());
+    let start = |push| Vote::new(push, weight, &reason);
     let mut votes: Vec<Vote> =
         Dimension::ALL.into_iter().zip(preset.spec().positions).map(start).collect();
     votes.extend(cascade_votes(answers, &settled));
@@ -98,17 +107,9 @@ pub(crate) fn positions(answers: &Answers, preset: Preset) -> Positions {
 
 fn of_user(answers: &Answers, dimension: Dimension, said: &[Vote]) -> Option<Position> {
     if let Some(value) = answers.dimensions.get(&dimension) {
-        return Some(Position {
-            value: value.clone(),
-            basis: Basis::Chosen,
-            rule: "you chose it".into(),
-        });
+        return Some(Position::new(value, Basis::Chosen, "you chose it"));
     } else if let Some(seen) = answers.measured.get(&dimension) {
-        return Some(Position {
-            value: seen.value.clone(),
-            basis: Basis::Measured,
-            rule: seen.evidence.clone(),
-        });
+        return Some(Position::new(&seen.value, Basis::Measured, &seen.evidence));
     }
     let (value, weight, rule) =
         winner(dimension, said).filter(|(_, weight, _)| *weight >= TENTATIVE)?;
@@ -134,19 +135,13 @@ fn signal_votes(answers: &Answers) -> Vec<Vote> {
     for heard in &answers.signals {
         let reason = match &heard.quote {
             Some(quote) => format!("you said \"{quote}\""),
-            None => heard
-                .signal
-                .meaning()
-                .replacen("You", "you", 1)
-                .replacen("Other", "other", 1)
-                .replacen("Old", "old", 1),
+            None => {
+                let (first, rest) = heard.signal.meaning().split_at(1);
+                first.to_lowercase() + rest
+            }
         };
         let weight = heard.strength.weight();
-        votes.extend(heard.signal.pushes().iter().map(|&push| Vote {
-            push,
-            weight,
-            reason: reason.clone(),
-        }));
+        votes.extend(heard.signal.pushes().iter().map(|&push| Vote::new(push, weight, &reason)));
     }
     votes
 }
@@ -156,11 +151,7 @@ fn cascade_votes(answers: &Answers, settled: &Positions) -> Vec<Vote> {
     for ((dimension, value), pushes) in CASCADES {
         if settled.get(&dimension).is_some_and(|position| position.value == value) {
             let reason = format!("it goes with {value} {}", dimension.name());
-            votes.extend(pushes.iter().map(|&push| Vote {
-                push,
-                weight: CASCADE,
-                reason: reason.clone(),
-            }));
+            votes.extend(pushes.iter().map(|&push| Vote::new(push, CASCADE, &reason)));
         }
     }
     // The size of a vault decides its depth; its upkeep and links only lean with it.
@@ -175,10 +166,6 @@ fn cascade_votes(answers: &Answers, settled: &Positions) -> Vec<Vote> {
         _ => &[],
     };
     let reason = format!("you expect about {} notes", answers.expected_notes.unwrap_or_default());
-    votes.extend(by_size.iter().map(|&(push, weight)| Vote {
-        push,
-        weight,
-        reason: reason.clone(),
-    }));
+    votes.extend(by_size.iter().map(|&(push, weight)| Vote::new(push, weight, &reason)));
     votes
 }

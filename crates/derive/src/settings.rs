@@ -61,11 +61,8 @@ pub(crate) fn of(answers: &Answers, design: &Design, maps: &Maps) -> Vec<Setting
         _ => "standard",
     };
     follow(Processing, "work.depth", depth.into());
-    follow(
-        Automation,
-        "work.chaining",
-        if design.at(Automation) == "full" { "automatic" } else { "manual" }.into(),
-    );
+    let chaining = if design.at(Automation) == "full" { "automatic" } else { "manual" };
+    follow(Automation, "work.chaining", chaining.into());
     if design.at(Automation) == "manual" {
         follow(Automation, "recall.passages", 0.into());
         follow(Automation, "thresholds.mined_per_day", 0.into());
@@ -76,30 +73,18 @@ pub(crate) fn of(answers: &Answers, design: &Design, maps: &Maps) -> Vec<Setting
         });
     }
     if !design.has(Feature::SemanticSearch) {
-        set(
-            "search.mode",
-            "keyword".into(),
-            "you turned semantic_search off, so no model is used unless --mode asks".into(),
-            None,
-        );
+        let rule = "you turned semantic_search off, so no model is used unless --mode asks";
+        set("search.mode", "keyword".into(), rule.into(), None);
     }
     if !design.has(Feature::Transcripts) {
-        set(
-            "capture.level",
-            "metadata".into(),
-            "you turned transcripts off, so none is ever opened".into(),
-            None,
-        );
+        let rule = "you turned transcripts off, so none is ever opened";
+        set("capture.level", "metadata".into(), rule.into(), None);
     }
     for (domain, map) in answers.domains.iter().zip(&maps.domains) {
         let rule =
             format!("`rutter search --collection` can then keep to the domain {}", domain.name);
-        set(
-            &format!("collections.{}.folder", slug(&domain.name)),
-            path::parent(&map.path).into(),
-            rule,
-            None,
-        );
+        let key = format!("collections.{}.folder", slug(&domain.name));
+        set(&key, path::parent(&map.path).into(), rule, None);
     }
     settings
 }

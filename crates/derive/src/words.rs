@@ -58,15 +58,10 @@ impl Word {
 
 /// The user's words, then the preset's, then the ordinary ones.
 pub(crate) fn resolve(given: &BTreeMap<Word, String>, preset: &Spec) -> BTreeMap<Word, String> {
-    let of_preset = |word: Word| {
-        preset
-            .words
-            .iter()
-            .find(|(known, _)| *known == word)
-            .map_or(word.ordinary(), |(_, own)| own)
-    };
-    let mut words: BTreeMap<Word, String> =
-        Word::ALL.iter().map(|&word| (word, of_preset(word).into())).collect();
+    let ordinary = Word::ALL.iter().map(|&word| (word, word.ordinary()));
+    let defaults = ordinary.chain(preset.words.iter().copied());
+    let mut words: BTreeMap<Word, String> = BTreeMap::new();
+    words.extend(defaults.map(|(word, text)| (word, text.into())));
     words.extend(given.clone());
     if !given.contains_key(&Word::Notes) {
         words.insert(Word::Notes, plural(&words[&Word::Note]));
@@ -153,13 +148,7 @@ pub(crate) fn tone(name: &str, value: &str) -> Result<Tone, Error> {
             format!("it has {}", TONES.map(|(name, _)| name).join(", ")),
         )
     })?;
-    tones.iter().find(|(known, _)| known.eq_ignore_ascii_case(value.trim())).copied().ok_or_else(
-        || {
-            let choices: Vec<&str> = tones.iter().map(|(value, _)| *value).collect();
-            Error::invalid(
-                format!("{name} cannot be `{value}`"),
-                format!("give one of {}", choices.join(", ")),
-            )
-        },
-    )
+    let found = tones.iter().find(|(known, _)| known.eq_ignore_ascii_case(value.trim()));
+    let choices = tones.iter().map(|(known, _)| *known);
+    found.copied().ok_or_else(|| Error::not_among(format!("{name} cannot be `{value}`"), choices))
 }

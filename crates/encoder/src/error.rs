@@ -16,21 +16,11 @@ pub enum Error {
 
     /// A file could not be read or written.
     #[error("cannot use {path}: {cause}")]
-    Io {
-        /// The file or folder.
-        path: PathBuf,
-        /// What the operating system reported.
-        cause: io::Error,
-    },
+    Io { path: PathBuf, cause: io::Error },
 
     /// The hub could not be reached, or a transfer broke off.
     #[error("cannot download {url}: {reason}")]
-    Network {
-        /// The file's address.
-        url: String,
-        /// What happened.
-        reason: String,
-    },
+    Network { url: String, reason: String },
 
     /// The hub answered that it has no such file, or none that is public.
     #[error("the hub has no public file at {0}; check the model's name")]
@@ -38,50 +28,23 @@ pub enum Error {
 
     /// A download is not the file it should be, and was discarded.
     #[error("refused the download of {url}: {reason}")]
-    Refused {
-        /// The file's address.
-        url: String,
-        /// What is wrong with it.
-        reason: String,
-    },
+    Refused { url: String, reason: String },
 
-    /// A model file is truncated or malformed.
+    /// A file in a model's folder is truncated or malformed.
     #[error("{file} is damaged ({reason}); delete {folder} and get the model again")]
-    Corrupt {
-        /// The model's folder.
-        folder: PathBuf,
-        /// The file within it.
-        file: &'static str,
-        /// What is wrong with it.
-        reason: String,
-    },
+    Corrupt { folder: PathBuf, file: &'static str, reason: String },
 
     /// An endpoint could not be reached, or gave no vectors.
     #[error("the embedding endpoint {url} failed: {reason}")]
-    Endpoint {
-        /// Its address.
-        url: String,
-        /// What happened.
-        reason: String,
-    },
+    Endpoint { url: String, reason: String },
 
     /// `RUTTER_KERNEL` names no kernel that this CPU can run.
     #[error("RUTTER_KERNEL is {wanted:?}, but this CPU has only: {available}")]
-    Kernel {
-        /// The variable's value.
-        wanted: String,
-        /// The names that it could have.
-        available: String,
-    },
+    Kernel { wanted: String, available: String },
 
-    /// The model is sound, but not of a kind this crate can run.
+    /// The model, given by its folder or hub name, is sound but not of a kind this crate can run.
     #[error("the model {model} is not supported: {reason}")]
-    Unsupported {
-        /// The model's folder or hub name.
-        model: String,
-        /// The feature it needs.
-        reason: String,
-    },
+    Unsupported { model: String, reason: String },
 }
 
 impl Error {

@@ -8,6 +8,8 @@ use crate::Host;
 use crate::content::{Content, Task};
 
 const INPUT_CHARS: usize = 2_000;
+const SHELLS: [&str; 7] =
+    ["Bash", "PowerShell", "Shell", "run_shell_command", "shell", "shell_command", "exec_command"];
 const PRINTERS: [&str; 6] = ["cat", "sed", "nl", "head", "tail", "bat"];
 const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "absolute_path", "path"];
 
@@ -30,14 +32,8 @@ pub(crate) enum Kind {
 pub(crate) fn kind(tool: &str, input: &Value) -> Kind {
     let in_background = input["run_in_background"] == true || input["is_background"] == true;
     match tool {
-        "Bash" | "PowerShell" | "Shell" | "run_shell_command" | "shell" | "shell_command"
-        | "exec_command" => {
-            if in_background {
-                Kind::BackgroundShell
-            } else {
-                Kind::Shell
-            }
-        }
+        _ if SHELLS.contains(&tool) && in_background => Kind::BackgroundShell,
+        _ if SHELLS.contains(&tool) => Kind::Shell,
         "AskUserQuestion" | "ask_user" | "request_user_input" => Kind::Question,
         "ExitPlanMode" | "exit_plan_mode" => Kind::Plan,
         "Task" | "Agent" | "invoke_agent" | "delegate_to_agent" | "codebase_investigator" => {
@@ -99,11 +95,8 @@ pub(crate) fn describe(host: Host, tool: &str, input: &Value) -> Vec<Content> {
         "update_plan" => to_do_list(&input["plan"]),
         "TaskUpdate" => first(input, &["taskId"]).map(|id| {
             let text = first(input, &["subject"]).map(String::from);
-            Content::Task(Task {
-                id: id.into(),
-                text,
-                open: first(input, &["status"]).map(is_open),
-            })
+            let open = first(input, &["status"]).map(is_open);
+            Content::Task(Task { id: id.into(), text, open })
         }),
         _ => shell_line(tool, input).map(Content::Command),
     };

@@ -104,15 +104,9 @@ pub(crate) fn save(folder: &Path, entries: &[Entry]) -> Result<String, Error> {
 }
 
 pub(crate) fn remove_all_but(folder: &Path, name: &str) {
-    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if file
-            .file_name()
-            .to_str()
-            .is_some_and(|found| found.starts_with("catalog-") && found != name)
-        {
-            // One that cannot be removed now goes with the next commit.
-            let _ = fs::remove_file(file.path());
-        }
+    for old in crate::names_in(folder, "catalog-").iter().filter(|found| *found != name) {
+        // A catalog that cannot be removed now is tried again at the next commit.
+        let _ = fs::remove_file(folder.join(old));
     }
 }
 

@@ -214,10 +214,7 @@ impl Entry {
             spans: details.spans.len() as u32,
             passages: passages.len() as u32,
             is_superseded: note.is_superseded(),
-            is_dropped: details
-                .status
-                .as_deref()
-                .is_some_and(|status| status.eq_ignore_ascii_case("dropped")),
+            is_dropped: details.status.as_ref().is_some_and(|status| fold(status) == "dropped"),
             names_succession: details.successor_link.is_some()
                 || !details.predecessor_links.is_empty(),
             is_digest: !outline.roles.is_empty(),
@@ -231,24 +228,13 @@ impl Entry {
         for text in [name.to_owned(), details.title.clone()].into_iter().chain(about) {
             document.add_head(&text, analyzer);
         }
-        (
-            Self::new(
-                file,
-                summary,
-                &passages.iter().map(Passage::key).collect::<Vec<_>>(),
-                details,
-            ),
-            document,
-        )
+        let keys: Vec<u64> = passages.iter().map(Passage::key).collect();
+        (Self::new(file, summary, &keys, details), document)
     }
 
     pub(crate) fn unreadable(file: &File, problem: String) -> Self {
-        Self::new(
-            file,
-            Summary { is_unreadable: true, ..Summary::default() },
-            &[],
-            Details { problem: Some(problem), ..Details::default() },
-        )
+        let summary = Summary { is_unreadable: true, ..Summary::default() };
+        Self::new(file, summary, &[], Details { problem: Some(problem), ..Details::default() })
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -258,15 +244,9 @@ impl Entry {
     /// Its summary, with how `file` looked to a walk made before `read_at`.
     pub(crate) fn stamped(&self, file: &File, read_at: SystemTime) -> Summary {
         let settled = is_settled(file.changed, read_at) && !self.summary.is_unreadable;
-        Summary {
-            stamp: if settled { stamp_of(&file.location, file.size, file.changed) } else { 0 },
-            changed: file
-                .changed
-                .duration_since(SystemTime::UNIX_EPOCH)
-                .unwrap_or_default()
-                .as_secs() as u32,
-            ..self.summary
-        }
+        let stamp = if settled { stamp_of(&file.location, file.size, file.changed) } else { 0 };
+        let changed = file.changed.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        Summary { stamp, changed: changed.as_secs() as u32, ..self.summary }
     }
 
     /// Whether a file of this place, size and time is surely the one that was indexed.

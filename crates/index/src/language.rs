@@ -49,17 +49,12 @@ impl Language {
 
     /// As its `lang` or `language` field says, else as its first lines read.
     pub fn of(note: &Note, text: &str) -> Self {
-        let stated = ["lang", "language"]
-            .iter()
-            .find_map(|field| note.frontmatter.text(field))
-            .map(|name| fold(&name));
+        let stated = ["lang", "language"].iter().find_map(|field| note.frontmatter.text(field));
+        let stated = fold(&stated.unwrap_or_default());
         let is_stated = |(code, language, _): &(&str, Lang, Algorithm)| {
-            stated.as_deref().is_some_and(|name| {
-                name.split(['-', '_']).next() == Some(code)
-                    || [language.eng_name(), language.name()]
-                        .iter()
-                        .any(|known| fold(known) == name)
-            })
+            stated.split(['-', '_']).next() == Some(code)
+                || !stated.is_empty()
+                    && [language.eng_name(), language.name()].map(fold).contains(&stated)
         };
         let detected = || {
             let start = note.frontmatter.body_start;

@@ -138,8 +138,8 @@ pub(crate) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
 }
 
 pub struct Commit {
-    index: tantivy::Index,
-    meta: IndexMeta,
+    pub index: tantivy::Index,
+    pub meta: IndexMeta,
 }
 
 impl Commit {
@@ -216,10 +216,8 @@ impl Segment {
         guarded(|| {
             let inverted = self.reader.inverted_index(field).ok()?;
             let read = |term: &String| {
-                inverted.read_postings(
-                    &Term::from_field_text(field, term),
-                    IndexRecordOption::WithFreqsAndPositions,
-                )
+                let term = Term::from_field_text(field, term);
+                inverted.read_postings(&term, IndexRecordOption::WithFreqsAndPositions)
             };
             let lists: Option<Vec<_>> = terms.iter().map(read).collect::<Result<_, _>>().ok()?;
             let mut lists = lists.unwrap_or_default();

@@ -114,15 +114,9 @@ impl Index {
 
     /// Drops every model's vectors but those of the passages `live`.
     pub fn keep_only_vectors(&self, live: &foldhash::HashSet<u64>) -> Result<(), Error> {
-        let names = std::fs::read_dir(&self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|file| file.file_name());
-        let models: Vec<String> = names
-            .filter_map(|name| Some(name.to_str()?.strip_prefix("vectors-")?.into()))
-            .collect();
-        models.iter().try_for_each(|model| self.vectors(model).keep_only(live, 0))
+        let names = names_in(&self.folder, "vectors-");
+        let mut models = names.iter().filter_map(|name| name.strip_prefix("vectors-"));
+        models.try_for_each(|model| self.vectors(model).keep_only(live, 0))
     }
 
     fn lexical_folder(&self) -> PathBuf {
@@ -165,6 +159,16 @@ impl Snapshot {
     }
 }
 
+/// The `most` items with the lowest keys, in order.
+fn lowest<T, K: Ord>(mut items: Vec<T>, most: usize, key: impl Fn(&T) -> K) -> Vec<T> {
+    if items.len() > most {
+        items.select_nth_unstable_by_key(most, &key);
+        items.truncate(most);
+    }
+    items.sort_unstable_by_key(key);
+    items
+}
+
 fn remove_folder(folder: &Path) -> Result<(), Error> {
     match std::fs::remove_dir_all(folder) {
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io(folder)(error)),
@@ -172,7 +176,21 @@ fn remove_folder(folder: &Path) -> Result<(), Error> {
     }
 }
 
-/// For the index's own files, which are only ever added to or replaced by renaming.
+/// Replaces `file` by renaming, so that a reader who has it mapped is not disturbed.
+fn replace(file: &Path, parts: &[&[u8]]) -> std::io::Result<()> {
+    let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    parts.iter().try_for_each(|part| std::io::Write::write_all(&mut new, part))?;
+    std::fs::rename(new.into_temp_path(), file)
+}
+
+/// The names of the files in `folder` that start with `prefix`.
+fn names_in(folder: &Path, prefix: &str) -> Vec<String> {
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let names = files.filter_map(|file| file.file_name().into_string().ok());
+    names.filter(|name| name.starts_with(prefix)).collect()
+}
+
+/// Maps one of the index's own files, which are only ever added to or replaced by renaming.
 fn map(file: &Path) -> Option<memmap2::Mmap> {
     // SAFETY: no writer changes bytes that a reader looks at. A vector file's partial last record is
     // overwritten, and is passed over here.

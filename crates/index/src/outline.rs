@@ -153,9 +153,9 @@ impl Outline {
             match passages.last_mut().filter(goes_on) {
                 Some(last) => {
                     last.spans.end = index + 1;
-                    last.text.extend(
-                        (!words.is_empty()).then_some(["\n", &words]).into_iter().flatten(),
-                    );
+                    if !words.is_empty() {
+                        last.text.extend(["\n", &words]);
+                    }
                 }
                 None => passages.push(Passage { spans: index..index + 1, text: words }),
             }

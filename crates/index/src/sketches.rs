@@ -5,7 +5,6 @@
 //! after it was written are sketched when it is opened.
 
 use std::collections::BinaryHeap;
-use std::io::Write;
 use std::path::Path;
 
 use memmap2::Mmap;
@@ -87,9 +86,7 @@ impl Sketches {
         let [(keys, bits), (more_keys, more_bits)] = self.parts();
         let mut content = [keys, more_keys, bits, more_bits].concat();
         content.push(xxh3_64(bytemuck::cast_slice(&content)));
-        let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        new.write_all(bytemuck::cast_slice(&content))?;
-        std::fs::rename(new.into_temp_path(), path)
+        crate::replace(path, &[bytemuck::cast_slice(&content)])
     }
 
     /// In the order of the records.

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -129,17 +130,14 @@ impl Index {
             writer.remove(path);
             entries.remove(path);
         }
-        let done = std::sync::atomic::AtomicUsize::new(0);
+        let done = AtomicUsize::new(0);
         let mut rest = &suspects[..];
         loop {
             let batch;
             (batch, rest) = rest.split_at(batch_length(rest));
             let read = batch.par_iter().map(|&(file, entry)| {
                 let outcome = reread(file, entry, &writer);
-                progress(
-                    done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1,
-                    suspects.len(),
-                );
+                progress(done.fetch_add(1, Ordering::Relaxed) + 1, suspects.len());
                 outcome
             });
             for (entry, is_new) in read.collect::<Result<Vec<_>, _>>()? {

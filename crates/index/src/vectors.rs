@@ -46,9 +46,7 @@ impl Quantised {
             vector.iter().map(|value| (value / largest * 127.0).round() as i8).collect();
         Self { scale: unit_scale(&values), values }
     }
-}
 
-impl Quantised {
     pub fn cosine(&self, other: &Self) -> f32 {
         dot_i8(&self.values, &other.values) as f32 * self.scale * other.scale
     }
@@ -75,9 +73,7 @@ impl Vectors {
     }
 
     fn sketches(&self) -> &Sketches {
-        let record = |number: usize| {
-            (u64::from_le_bytes(field(self.record_at(number))), parts(self.record_at(number)).1)
-        };
+        let record = |number| (self.key_at(number), parts(self.record_at(number)).1);
         self.sketches.1.get_or_init(|| {
             Sketches::open(&self.sketches.0, self.dimensions, self.stored(), record)
         })
@@ -93,25 +89,20 @@ impl Vectors {
     }
 
     fn coverage_mark(&self, snapshot: &Snapshot) -> String {
-        let last = self
-            .stored()
-            .checked_sub(1)
-            .map(|last| u64::from_le_bytes(field(self.record_at(last))));
+        let last = self.stored().checked_sub(1).map(|last| self.key_at(last));
         format!("{} {} {last:?}", snapshot.name(), self.stored())
     }
 
     /// Whether every passage has a vector. A yes is remembered until either side changes.
     pub fn covers(&self, snapshot: &Snapshot) -> bool {
         let mark = self.coverage_mark(snapshot);
-        fs::read(&self.coverage_file).is_ok_and(|known| known == mark.as_bytes()) || {
-            let covers = snapshot
-                .notes()
-                .flat_map(crate::Entry::keys)
-                .all(|key| self.numbers().contains_key(&key));
-            // Without the mark, the next search only counts again.
-            let _ = covers.then(|| fs::write(&self.coverage_file, mark));
-            covers
+        if fs::read(&self.coverage_file).is_ok_and(|known| known == mark.as_bytes()) {
+            return true;
         }
+        let covers = snapshot.notes().flat_map(crate::Entry::keys).all(|key| self.contains(key));
+        // Without the mark, the next search only counts again.
+        let _ = covers.then(|| fs::write(&self.coverage_file, mark));
+        covers
     }
 
     /// About the `most` closest passages: how far each is, and its key.
@@ -126,16 +117,13 @@ impl Vectors {
 
     /// The cosine of `query` with each of `keys` that has a vector.
     pub(crate) fn cosines(&self, keys: &HashSet<u64>, query: &Quantised) -> HashMap<u64, f32> {
-        let wanted = self
-            .sketches()
-            .keys()
-            .enumerate()
-            .filter(|(_, key)| keys.contains(key) && self.dimensions == query.values.len());
+        let fits = self.dimensions == query.values.len();
+        let wanted =
+            self.sketches().keys().enumerate().filter(|(_, key)| fits && keys.contains(key));
         let cosine = |(number, key): (usize, u64)| {
             let (scale, values) = parts(self.record_at(number));
             let cosine = dot_i8(values, &query.values) as f32 * scale * query.scale;
-            (cosine.abs() < 1.01 && field(self.record_at(number)) == key.to_le_bytes())
-                .then_some((key, cosine))
+            (cosine.abs() < 1.01 && self.key_at(number) == key).then_some((key, cosine))
         };
         wanted.filter_map(cosine).collect()
     }
@@ -209,10 +197,7 @@ impl Vectors {
     }
 
     fn replace(&self, dimensions: usize, records: &[u8]) -> io::Result<()> {
-        let mut new = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
-        new.write_all(&header_for(dimensions))?;
-        new.write_all(records)?;
-        fs::rename(new.into_temp_path(), &self.file)?;
+        crate::replace(&self.file, &[&header_for(dimensions), records])?;
         // They hold traces of what was dropped.
         let _ = [&self.sketches.0, &self.coverage_file].map(fs::remove_file);
         Ok(())
@@ -224,6 +209,10 @@ impl Vectors {
 
     fn record(&self, key: u64) -> Option<&[u8]> {
         Some(self.record_at(*self.numbers().get(&key)?))
+    }
+
+    fn key_at(&self, number: usize) -> u64 {
+        u64::from_le_bytes(field(self.record_at(number)))
     }
 
     fn record_at(&self, number: usize) -> &[u8] {

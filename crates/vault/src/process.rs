@@ -88,7 +88,8 @@ impl Process {
             std::thread::spawn(move || stdin.write_all(&bytes));
         }
         let limit = if let Isolation::Worker { bytes } = isolation { bytes } else { u64::MAX };
-        let (stdout, stderr) = (drain(child.take_stdout(), limit), drain(child.take_stderr(), limit));
+        let (stdout, stderr) =
+            (drain(child.take_stdout(), limit), drain(child.take_stderr(), limit));
         let ((sender, exit), waited) = (mpsc::channel(), Arc::clone(&child));
         std::thread::spawn(move || sender.send(waited.wait()));
         let late = |_| {
@@ -99,7 +100,9 @@ impl Process {
         };
         let status = exit.recv_timeout(left()).map_err(late)??;
         let stdout = match isolation {
-            Isolation::Worker { .. } => stdout.recv_timeout(WORKER_STDOUT_GRACE).unwrap_or_default(),
+            Isolation::Worker { .. } => {
+                stdout.recv_timeout(WORKER_STDOUT_GRACE).unwrap_or_default()
+            }
             _ => stdout.recv_timeout(left()).map_err(late)?,
         };
         let stderr = if status.success() { None } else { stderr.recv_timeout(STDERR_GRACE).ok() };

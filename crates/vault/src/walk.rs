@@ -117,21 +117,16 @@ impl Walk<'_> {
         let entries: Vec<_> = fs::read_dir(location)?
             .map(|e| e.map(|e| (name_of(&e), e)))
             .collect::<Result<_, _>>()?;
-        let local = |file: &str| {
-            entries
-                .iter()
-                .any(|(name, _)| name == file)
-                .then(|| read_rules(location, &location.join(file)))
+        let mut local = |name: &str| {
+            let file = entries.iter().find(|(found, _)| found == name)?.1.path();
+            listing.deciders.push(file.clone());
+            Some(read_rules(location, &file))
         };
         let (git, ours) = (local(GITIGNORE), local(RUTTERIGNORE));
         let mut rules = outer.clone();
         rules.git.extend(&git);
         rules.ours.extend(&ours);
 
-        let rule_files = [(GITIGNORE, &git), (RUTTERIGNORE, &ours)]
-            .into_iter()
-            .filter(|(_, rules)| rules.is_some());
-        listing.deciders.extend(rule_files.map(|(name, _)| location.join(name)));
         let mut folders = Vec::new();
         for (name, entry) in &entries {
             let (path, location) = (format!("{prefix}{name}"), entry.path());
@@ -150,18 +145,10 @@ impl Walk<'_> {
             {
                 listing.attachments.push(path);
             } else {
-                match entry.metadata() {
-                    Ok(metadata) if metadata.is_file() => {
-                        listing.notes.push(NoteFile {
-                            path,
-                            location,
-                            size: metadata.len(),
-                            changed: changed(&metadata),
-                        });
+                match regular_file(entry) {
+                    Ok((size, changed)) => {
+                        listing.notes.push(NoteFile { path, location, size, changed })
                     }
-                    Ok(_) => listing
-                        .skipped
-                        .push(LeftOut { path, reason: "it is not a regular file".into() }),
                     Err(error) => listing.skipped.push(LeftOut { path, reason: error.to_string() }),
                 }
             }
@@ -205,11 +192,8 @@ impl Walk<'_> {
         rules: &Rules<'_>,
     ) -> Option<&'static str> {
         let ignores = |stack: &[&Gitignore]| {
-            let verdicts = stack.iter().rev().map(|rules| rules.matched(location, is_dir));
-            verdicts
-                .into_iter()
-                .find(|verdict| !verdict.is_none())
-                .is_some_and(|verdict| verdict.is_ignore())
+            let mut verdicts = stack.iter().rev().map(|rules| rules.matched(location, is_dir));
+            verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
         };
         let private = self.private.is_some_and(|folder| path::is_within(path, folder));
         if self.hides(path) {
@@ -268,6 +252,13 @@ fn read_rules(folder: &Path, file: &Path) -> Gitignore {
         let _ = builder.add_line(None, line);
     }
     builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+/// The size of a regular file, and when it last changed.
+fn regular_file(entry: &DirEntry) -> std::io::Result<(u64, SystemTime)> {
+    let metadata = entry.metadata()?;
+    let facts = metadata.is_file().then(|| (metadata.len(), changed(&metadata)));
+    facts.ok_or_else(|| std::io::Error::other("it is not a regular file"))
 }
 
 fn name_of(entry: &DirEntry) -> String {

@@ -61,11 +61,9 @@ pub fn into(
 /// Lists the weights last, so that an unsuitable model is refused before the long transfer.
 fn list(hub: &Hub, repository: &str, model: &str) -> Result<Vec<Wanted>, Error> {
     if let Some(pin) = pins::of(model) {
-        let files = pin.files.iter().map(|file| Wanted {
-            name: file.name,
-            url: format!("{repository}/{}/{}", pin.revision, file.name),
-            bytes: file.bytes,
-            sha256: Some(file.sha256),
+        let files = pin.files.iter().map(|&(name, bytes, sha256)| {
+            let url = format!("{repository}/{}/{name}", pin.revision);
+            Wanted { name, url, bytes, sha256: Some(sha256) }
         });
         return Ok(files.collect());
     }

@@ -71,10 +71,8 @@ impl Tokenizer {
                 (Splitter::General(Box::new(general)), frames)
             }
         };
-        if ![&frames.single, &frames.pair]
-            .iter()
-            .all(|frame| matches!(frame[..], [Slot::Special(_), ..]))
-        {
+        let opens_with_special = |frame: &[Slot]| matches!(frame, [Slot::Special(_), ..]);
+        if !opens_with_special(&frames.single) || !opens_with_special(&frames.pair) {
             return Err(Error::unsupported(folder, "its tokenizer adds no [CLS] token"));
         }
         Ok(Self { folder: folder.to_owned(), splitter, frames })
@@ -89,13 +87,8 @@ impl Tokenizer {
             }
         };
         // A Unigram vocabulary lists `</s>` as a piece, so text could still produce it.
-        let frames = |id| {
-            self.frames
-                .pair
-                .iter()
-                .any(|slot| matches!(slot, Slot::Special(token) if token.id == id))
-        };
-        ids.retain(|&id| !frames(id));
+        let holds = |slot: &Slot, id| matches!(slot, Slot::Special(token) if token.id == id);
+        ids.retain(|&id| !self.frames.pair.iter().any(|slot| holds(slot, id)));
         Ok(ids)
     }
 

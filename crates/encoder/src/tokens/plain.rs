@@ -115,11 +115,9 @@ fn unigram(json: &[u8]) -> Option<Vec<u8>> {
         longest_piece: model.vocab.iter().map(|piece| piece.0.len()).max()?,
     });
     let mut pieces = Pieces::default();
-    model
-        .vocab
-        .iter()
-        .zip(0..)
-        .try_for_each(|((piece, score), id)| pieces.push(piece, id, *score))?;
+    for ((piece, score), id) in model.vocab.iter().zip(0..) {
+        pieces.push(piece, id, *score)?;
+    }
     let normaliser = BASE64_STANDARD.decode(normalizer.precompiled_charsmap).ok()?;
     compiled::compile(&method, &frames(&post_processor)?, &normaliser, &pieces)
 }

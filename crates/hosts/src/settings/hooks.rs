@@ -89,12 +89,8 @@ fn windows_line(host: Host, program: &Program) -> String {
     let is_plain = path.chars().all(|c| c.is_alphanumeric() || ":/._-".contains(c));
     let vault =
         program.vault.as_deref().map(|vault| format!(" --vault \"{}\"", vault.replace('\\', "/")));
-    format!(
-        "{} hook --host {}{}",
-        if is_plain { &path } else { "rutter" },
-        host.name(),
-        vault.unwrap_or_default()
-    )
+    let called = if is_plain { &path } else { "rutter" };
+    format!("{called} hook --host {}{}", host.name(), vault.unwrap_or_default())
 }
 
 fn entry(host: Host, hook: &Hook, line: &str) -> Value {

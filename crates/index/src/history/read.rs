@@ -11,7 +11,8 @@ use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, TantivyDocument, Term};
 
 use super::words::{Level, Weights};
 use super::{DATA, HAS_WORDS, KEYS, PART_WORDS, Store, WHOLE_WORDS, whole_key};
-use crate::lexical::guarded;
+use crate::lexical::{Commit, guarded};
+use crate::lowest;
 use crate::search::Query;
 
 /// The rarest terms choose the candidates, until this many postings have been read. The commoner
@@ -44,8 +45,7 @@ impl Store {
     /// The last commit, or `None` if there is none that can be read.
     pub fn reader(&self) -> Option<Reader> {
         let open = || {
-            let index = tantivy::Index::open_in_dir(self.records_folder()).ok()?;
-            let meta = index.load_metas().ok()?;
+            let Commit { index, meta } = Commit::open(&self.records_folder())?;
             let segment = |meta: &tantivy::index::SegmentMeta| {
                 let reader = SegmentReader::open(&index.segment(meta.clone())).ok()?;
                 let (store, source) =
@@ -245,14 +245,4 @@ impl Reader {
     fn holders(&self, field: Field, term: &str) -> u32 {
         self.segments.iter().map(|segment| segment.holders(field, term)).sum()
     }
-}
-
-/// The `most` items with the lowest keys, in order.
-fn lowest<T, K: Ord>(mut items: Vec<T>, most: usize, key: impl Fn(&T) -> K) -> Vec<T> {
-    if items.len() > most {
-        items.select_nth_unstable_by_key(most, &key);
-        items.truncate(most);
-    }
-    items.sort_unstable_by_key(key);
-    items
 }

@@ -83,11 +83,9 @@ impl Overview {
         };
         let (mut words, summary) = (1, |note: usize| &corpus.notes[note].1.summary);
         for one in (0..corpus.notes.len()).map(summary) {
-            (words, all.spans, all.passages) = (
-                words + u64::from(one.length),
-                all.spans + one.spans as usize,
-                all.passages + one.passages as usize,
-            );
+            words += u64::from(one.length);
+            all.spans += one.spans as usize;
+            all.passages += one.passages as usize;
             all.languages
                 .extend(Some(one.language).filter(|language| *language != Language::ENGLISH));
         }
@@ -111,18 +109,15 @@ impl Overview {
                 let passages = summary(note).passages as f32;
                 passages * (1.0 - (1.0 - passages.recip()).powi(times as i32))
             };
-            let weight = sought.weight
-                * rarity(
-                    in_body.iter().map(spread).sum::<f32>().max(in_head.len() as f32),
-                    all.passages,
-                );
-            in_body.into_iter().for_each(|(note, times)| {
-                all.scores[note] +=
-                    weight * OVERVIEW_CURVE.at(times as f32, summary(note).length as f32 / average)
-            });
-            in_head.into_iter().for_each(|(note, times)| {
-                all.scores[note] += weight * HEAD_CURVE.at(times as f32, 0.0)
-            });
+            let holders = in_body.iter().map(spread).sum::<f32>().max(in_head.len() as f32);
+            let weight = sought.weight * rarity(holders, all.passages);
+            for (note, times) in in_body {
+                let length = summary(note).length as f32 / average;
+                all.scores[note] += weight * OVERVIEW_CURVE.at(times as f32, length);
+            }
+            for (note, times) in in_head {
+                all.scores[note] += weight * HEAD_CURVE.at(times as f32, 0.0);
+            }
             all.sought.push((sought, Some(weight)));
         }
         Ok(all)
@@ -186,11 +181,8 @@ impl WordScores {
                        units: usize,
                        length: &dyn Fn(usize) -> u32| {
                 for &(number, count) in counts {
-                    scores[number as usize] += weight
-                        * curve.at(
-                            count as f32,
-                            length(number as usize) as f32 * units as f32 / all.words,
-                        );
+                    let length = length(number as usize) as f32 * units as f32 / all.words;
+                    scores[number as usize] += weight * curve.at(count as f32, length);
                 }
             };
             add(&mut scores.span, &counts.spans, SPAN_CURVE, all.spans, &|span| {

@@ -12,7 +12,7 @@ use super::fuse::Candidate;
 use super::{Parts, Query, Ranking};
 use crate::Entry;
 use crate::outline::{Outline, without_markup};
-use crate::span::Kind;
+use crate::span::{Kind, Span};
 
 /// Of longer lines, only the part that matches is quoted.
 const MAX_QUOTED_CHARS: usize = 2_000;
@@ -75,11 +75,8 @@ impl Opened {
 impl Shelf {
     /// Reads the notes of `candidates` on all cores.
     fn preload(&mut self, ranking: &Ranking<'_>, candidates: &[Candidate]) {
-        let unread: foldhash::HashSet<usize> = candidates
-            .iter()
-            .map(|one| one.note)
-            .filter(|note| !self.0.contains_key(note))
-            .collect();
+        let mut unread: foldhash::HashSet<usize> = candidates.iter().map(|one| one.note).collect();
+        unread.retain(|note| !self.0.contains_key(note));
         let read = |note: usize| (note, Opened::of(ranking.shortlist.notes[note].entry));
         self.0.extend(Vec::from_iter(unread).into_par_iter().map(read).collect::<Vec<_>>());
     }
@@ -88,10 +85,8 @@ impl Shelf {
     fn open(&mut self, ranking: &Ranking<'_>, candidate: &Candidate) -> Option<(&Opened, usize)> {
         let note = &ranking.shortlist.notes[candidate.note];
         let read = || Opened::of(note.entry);
-        Some((
-            self.0.entry(candidate.note).or_insert_with(read).as_ref()?,
-            candidate.span - note.spans.start,
-        ))
+        let opened = self.0.entry(candidate.note).or_insert_with(read).as_ref()?;
+        Some((opened, candidate.span - note.spans.start))
     }
 }
 
@@ -138,10 +133,8 @@ impl<'a> Ranking<'a> {
         match limit {
             Limit::Notes(count) => {
                 shelf.preload(self, &candidates[..count.min(candidates.len())]);
-                let cited = candidates
-                    .iter()
-                    .filter_map(|one| self.citation(one, shelf, true, MAX_QUOTED_CHARS));
-                cited.take(count).collect()
+                let cite = |one| self.citation(one, shelf, true, MAX_QUOTED_CHARS);
+                candidates.iter().filter_map(cite).take(count).collect()
             }
             Limit::Chars(budget) => self.fill(candidates, budget, shelf),
         }
@@ -159,21 +152,17 @@ impl<'a> Ranking<'a> {
         chosen.sort_by_key(|candidate| candidate.span);
         chosen.dedup_by_key(|candidate| candidate.span);
         let read = |candidate: &Candidate| {
-            shelf
-                .open(self, candidate)
-                .map(|(note, index)| (candidate.span, note.for_reranker(index)))
+            let (note, index) = shelf.open(self, candidate)?;
+            Some((candidate.span, note.for_reranker(index)))
         };
         let (spans, texts): (Vec<usize>, Vec<String>) = chosen.iter().filter_map(read).unzip();
-        let logits = reranker.score(
-            &self.query.plain_text(),
-            &texts.iter().map(String::as_str).collect::<Vec<_>>(),
-        )?;
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        let logits = reranker.score(&self.query.plain_text(), &texts)?;
         let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
         self.reranked = vec![0.0; self.shortlist.spans.len()];
-        spans
-            .into_iter()
-            .zip(logits)
-            .for_each(|(span, logit)| self.reranked[span] = logit - lowest);
+        for (span, logit) in spans.into_iter().zip(logits) {
+            self.reranked[span] = logit - lowest;
+        }
         Ok(())
     }
 
@@ -247,18 +236,12 @@ impl Opened {
     /// A span under its title and heading, after the span before it if that is short.
     fn for_reranker(&self, index: usize) -> String {
         let spans = &self.outline.spans;
-        let lead_in = index
-            .checked_sub(1)
-            .map(|before| &spans[before])
-            .filter(|span| span.kind == Kind::Body && span.bytes.len() < LEAD_IN_BYTES);
-        let words = lead_in
-            .into_iter()
-            .chain([&spans[index]])
-            .map(|span| without_markup(self.outline.words(&self.text, span)));
-        std::iter::once(self.outline.context(spans[index].lines.start))
-            .chain(words)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let is_lead_in = |span: &&Span| span.kind == Kind::Body && span.bytes.len() < LEAD_IN_BYTES;
+        let mut text = self.outline.context(spans[index].lines.start);
+        for span in spans[..index].last().filter(is_lead_in).into_iter().chain([&spans[index]]) {
+            text.extend(["\n", &without_markup(self.outline.words(&self.text, span))]);
+        }
+        text
     }
 }
 

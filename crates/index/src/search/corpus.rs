@@ -42,12 +42,8 @@ impl<'a> Corpus<'a> {
             notes.push(self.notes[old.filter(|&old| kept[old as usize])? as usize]);
             Some(notes.len() as u32 - 1)
         };
-        let numbers = self
-            .numbers
-            .iter()
-            .map(|numbers| numbers.iter().map(&mut renumber).collect())
-            .collect();
-        Self { snapshots: self.snapshots.clone(), numbers, notes }
+        let numbers = self.numbers.iter().map(|old| old.iter().map(&mut renumber).collect());
+        Self { snapshots: self.snapshots.clone(), numbers: numbers.collect(), notes }
     }
 
     /// How many times more passages the snapshot `source` has than this corpus takes from it.
@@ -126,16 +122,10 @@ impl<'a> Corpus<'a> {
     ) -> Result<(), Error> {
         for (snapshot, numbers) in self.snapshots.iter().zip(&self.numbers) {
             for segment in &snapshot.segments {
-                segment.find(
-                    field,
-                    terms,
-                    |entry| numbers[entry].is_some(),
-                    |entry, positions| {
-                        if let Some(note) = numbers[entry] {
-                            found(note as usize, positions);
-                        }
-                    },
-                )?;
+                let is_wanted = |entry: usize| numbers[entry].is_some();
+                segment.find(field, terms, is_wanted, |entry, positions| {
+                    numbers[entry].into_iter().for_each(|note| found(note as usize, positions))
+                })?;
             }
         }
         Ok(())

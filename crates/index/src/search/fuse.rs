@@ -140,10 +140,7 @@ impl<'a> Ranking<'a> {
             || meaning.map(|meaning| shortlist.cosines(meaning)),
         );
         Ok(Self {
-            turn_cosines: cosines
-                .as_ref()
-                .map(|all| shortlist.turn_cosines(all))
-                .unwrap_or_default(),
+            turn_cosines: cosines.as_ref().map_or(Vec::new(), |all| shortlist.turn_cosines(all)),
             shortlist,
             query,
             limit,
@@ -157,20 +154,12 @@ impl<'a> Ranking<'a> {
     /// The best passages by words alone, as a note, its snapshot and a key in the vector cache.
     pub fn best_passages(&self, limit: usize) -> Vec<(usize, &'a Entry, u64)> {
         let mut seen = foldhash::HashSet::default();
-        let fresh = self.best_spans(limit * 4).into_iter().filter_map(
-            |Candidate { note, span, .. }| {
-                let (note, passage) =
-                    (&self.shortlist.notes[note], self.shortlist.spans[span].passage as usize);
-                seen.insert(passage).then(|| {
-                    (
-                        note.source,
-                        note.entry,
-                        note.entry.all_keys().nth(passage - note.passages.start).unwrap_or(0),
-                    )
-                })
-            },
-        );
-        fresh.take(limit).collect()
+        let fresh = |Candidate { note, span, .. }| {
+            let (note, passage) = (&self.shortlist.notes[note], self.shortlist.spans[span].passage);
+            let key = || note.entry.all_keys().nth(passage as usize - note.passages.start);
+            seen.insert(passage).then(|| (note.source, note.entry, key().unwrap_or(0)))
+        };
+        self.best_spans(limit * 4).into_iter().filter_map(fresh).take(limit).collect()
     }
 
     /// The best notes, each with the span to cite.
@@ -235,11 +224,8 @@ impl<'a> Ranking<'a> {
     }
 
     fn best_reranked(&self, note: usize) -> f32 {
-        self.reranked
-            .get(self.shortlist.notes[note].spans.clone())
-            .into_iter()
-            .flatten()
-            .fold(0.0, |best, &score| best.max(score))
+        let scores = self.reranked.get(self.shortlist.notes[note].spans.clone());
+        scores.into_iter().flatten().fold(0.0, |best, &score| best.max(score))
     }
 
     fn best_cosine(&self, note: usize) -> f32 {
@@ -286,17 +272,12 @@ impl<'a> Ranking<'a> {
                 .filter(|note| !chain.contains(note))
             {
                 floor *= 1.01;
-                let place = candidates
-                    .iter()
-                    .position(|candidate| candidate.note == successor)
-                    .unwrap_or_else(|| {
-                        candidates.push(Candidate {
-                            note: successor,
-                            span: self.span_to_cite(successor),
-                            parts: Parts::default(),
-                        });
-                        candidates.len() - 1
-                    });
+                let place = candidates.iter().position(|candidate| candidate.note == successor);
+                let place = place.unwrap_or_else(|| {
+                    let (span, parts) = (self.span_to_cite(successor), Parts::default());
+                    candidates.push(Candidate { note: successor, span, parts });
+                    candidates.len() - 1
+                });
                 let parts = &mut candidates[place].parts;
                 parts.supersession += (floor - parts.total()).max(0.0);
                 chain.push(successor);
@@ -326,14 +307,8 @@ impl<'a> Ranking<'a> {
             let beside =
                 |other: usize| if member.spans.contains(&other) { words.span[other] } else { 0.0 };
             let asked = |other: usize| {
-                if member.spans.contains(&other)
-                    && self.shortlist.spans[other].asks
-                    && other + 1 < member.spans.end
-                {
-                    words.span[other]
-                } else {
-                    0.0
-                }
+                let has_next = member.spans.contains(&other) && other + 1 < member.spans.end;
+                if has_next && self.shortlist.spans[other].asks { words.span[other] } else { 0.0 }
             };
             let length = self.shortlist.spans[span].length;
             let quotes = f32::from(words.quoting.binary_search(&(span as u32)).is_ok());
@@ -385,10 +360,8 @@ impl<'a> Ranking<'a> {
         let (spans, words) = (self.shortlist.notes[note].spans.clone(), &self.words);
         let kind = |span: usize| self.shortlist.spans[span].kind;
         let best = |wanted| {
-            self.scored(note)
-                .filter(|one| kind(one.span) == wanted)
-                .reduce(better)
-                .map(|one| one.span)
+            let of_kind = self.scored(note).filter(|one| kind(one.span) == wanted);
+            of_kind.reduce(better).map(|one| one.span)
         };
         let body =
             best(Kind::Body).or_else(|| spans.clone().find(|&span| kind(span) == Kind::Body));

@@ -236,9 +236,8 @@ impl Query {
                 .iter_mut()
                 .find(|one| one.terms == terms)
             {
-                Some(known) => {
-                    (known.weight, known.quoted) =
-                        (known.weight.max(weight), known.quoted || quoted)
+                Some(one) => {
+                    (one.weight, one.quoted) = (one.weight.max(weight), one.quoted || quoted)
                 }
                 None => sought.push(Sought { terms, spelling: spelling.cloned(), weight, quoted }),
             };
@@ -268,10 +267,8 @@ impl Query {
             self.wanted().flat_map(|piece| &piece.words).take(MAX_TERMS).collect();
         let telling =
             words.windows(2).filter(|pair| pair.iter().all(|word| !word.stop && !word.unspaced));
-        (
-            telling.map(|pair| [pair[0].main.clone(), pair[1].main.clone()]).collect(),
-            (words.len().max(FEWEST_WORDS) as f32).recip(),
-        )
+        let pairs = telling.map(|pair| [pair[0].main.clone(), pair[1].main.clone()]);
+        (pairs.collect(), (words.len().max(FEWEST_WORDS) as f32).recip())
     }
 
     fn wanted(&self) -> impl Iterator<Item = &Piece> {

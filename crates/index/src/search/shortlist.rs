@@ -57,16 +57,8 @@ pub(super) struct SpanInfo {
 }
 
 /// The numbers of the `most` notes with the lowest keys.
-fn lowest<K: Ord>(
-    keyed: impl Iterator<Item = (K, usize)>,
-    most: usize,
-) -> impl Iterator<Item = usize> {
-    let mut keyed: Vec<(K, usize)> = keyed.collect();
-    if keyed.len() > most {
-        keyed.select_nth_unstable(most);
-        keyed.truncate(most);
-    }
-    keyed.into_iter().map(|(_, note)| note)
+fn first_notes<K: Ord + Copy>(keyed: Vec<(K, usize)>, most: usize) -> impl Iterator<Item = usize> {
+    crate::lowest(keyed, most, |&pair| pair).into_iter().map(|(_, note)| note)
 }
 
 impl<'a> Shortlist<'a> {
@@ -81,17 +73,13 @@ impl<'a> Shortlist<'a> {
         let mut kept = vec![corpus.notes.len() <= most; corpus.notes.len()];
         let mut chosen: Vec<usize> = Vec::new();
         if !query.has_words() {
-            chosen.extend(lowest(
-                corpus.notes().map(|(_, entry)| Reverse(entry.summary.date)).zip(0..),
-                most,
-            ));
+            let by_date = corpus.notes().map(|(_, entry)| Reverse(entry.summary.date)).zip(0..);
+            chosen.extend(first_notes(by_date.collect(), most));
         } else if corpus.notes.len() > most {
             // The bits of a positive float sort as the float does.
             let matching = overview.scores.iter().zip(0..).filter(|(score, _)| **score > 0.0);
-            chosen.extend(lowest(
-                matching.map(|(score, note)| (Reverse(score.to_bits()), note)),
-                most,
-            ));
+            let by_score = matching.map(|(score, note)| (Reverse(score.to_bits()), note));
+            chosen.extend(first_notes(by_score.collect(), most));
             chosen.extend(meaning.iter().flat_map(|meaning| closest(corpus, *meaning, most)));
         }
         // Whoever finds an old answer needs the new one.
@@ -147,12 +135,8 @@ impl<'a> Shortlist<'a> {
     pub fn cosines(&self, meaning: Meaning<'_>) -> Vec<Option<f32>> {
         let question = Quantised::new(meaning.question);
         let of_source = |(source, vectors): (usize, &Vectors)| {
-            let keys: HashSet<u64> = self
-                .notes
-                .iter()
-                .filter(|note| note.source == source)
-                .flat_map(|note| note.entry.keys())
-                .collect();
+            let notes = self.notes.iter().filter(|note| note.source == source);
+            let keys: HashSet<u64> = notes.flat_map(|note| note.entry.keys()).collect();
             if keys.is_empty() { HashMap::default() } else { vectors.cosines(&keys, &question) }
         };
         let known: Vec<HashMap<u64, f32>> =
@@ -169,30 +153,16 @@ fn closest(corpus: &Corpus<'_>, meaning: Meaning<'_>, most: usize) -> impl Itera
     let question = Quantised::new(meaning.question);
     // The sketches know nothing of filters, so more are taken where a filter leaves few.
     let of_source = |(source, vectors): (usize, &Vectors)| {
-        let sketches = corpus.dilution(source).map(|dilution| {
-            most.saturating_mul(PASSAGES_PER_NOTE * dilution).min(MOST_SKETCHES.max(most))
-        });
-        sketches
-            .map(|sketches| vectors.nearest(&question, sketches))
-            .into_iter()
-            .flatten()
-            .map(|(distance, key)| (key, distance))
-            .collect()
+        let Some(dilution) = corpus.dilution(source) else { return HashMap::default() };
+        let wanted = most.saturating_mul(PASSAGES_PER_NOTE * dilution).min(MOST_SKETCHES.max(most));
+        let nearest = vectors.nearest(&question, wanted);
+        nearest.into_iter().map(|(distance, key)| (key, distance)).collect()
     };
     let distances: Vec<HashMap<u64, u32>> =
         meaning.vectors.iter().enumerate().map(of_source).collect();
     let best = |(note, &(source, entry)): (usize, &(usize, &Entry))| {
         Some((*entry.keys().filter_map(|key| distances[source].get(&key)).min()?, note))
     };
-    lowest(
-        corpus
-            .notes
-            .par_iter()
-            .with_min_len(2_048)
-            .enumerate()
-            .filter_map(best)
-            .collect::<Vec<_>>()
-            .into_iter(),
-        most,
-    )
+    let notes = corpus.notes.par_iter().with_min_len(2_048).enumerate();
+    first_notes(notes.filter_map(best).collect(), most)
 }

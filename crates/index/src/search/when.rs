@@ -58,39 +58,28 @@ impl When {
     }
 
     fn month(words: &[&str], at: usize, today: Date) -> Option<Self> {
-        let month = MONTHS.iter().position(|name| {
-            *name == words[at] || words[at].len() == 3 && name.starts_with(words[at])
-        })? as i8
-            + 1;
+        let is_meant =
+            |name: &&str| *name == words[at] || words[at].len() == 3 && name.starts_with(words[at]);
+        let month = MONTHS.iter().position(is_meant)? as i8 + 1;
         let word = |offset: isize| {
             at.checked_add_signed(offset).and_then(|at| words.get(at)).copied().unwrap_or_default()
         };
         let day_at = |offset| {
-            word(offset)
-                .trim_end_matches(char::is_alphabetic)
-                .parse::<i8>()
-                .ok()
-                .filter(|day| (1..=31).contains(day))
+            let number = word(offset).trim_end_matches(char::is_alphabetic).parse::<i8>();
+            number.ok().filter(|day| (1..=31).contains(day))
         };
         let day = day_at(1).or(day_at(-1)).or(day_at(-2).filter(|_| word(-1) == "of"));
         let year = [1, 2].into_iter().find_map(|offset| year_in(word(offset)));
         // "may" and "march" are verbs too.
         (day.is_some() || year.is_some() || PREPOSITIONS.contains(&word(-1))).then_some(())?;
         let first = Date::new(year.unwrap_or(today.year()), month, day.unwrap_or(1)).ok()?;
-        Some(Self {
-            first,
-            last: if day.is_some() { first } else { first.last_of_month() },
-            is_yearly: year.is_none(),
-        })
+        let last = if day.is_some() { first } else { first.last_of_month() };
+        Some(Self { first, last, is_yearly: year.is_none() })
     }
 
     fn year(words: &[&str], at: usize, _: Date) -> Option<Self> {
-        let first = Date::new(
-            year_in(words.get(at + 1)?).filter(|_| PREPOSITIONS.contains(&words[at]))?,
-            1,
-            1,
-        )
-        .ok()?;
+        let year = year_in(words.get(at + 1)?).filter(|_| PREPOSITIONS.contains(&words[at]))?;
+        let first = Date::new(year, 1, 1).ok()?;
         Some(Self::between(first, first.last_of_year()))
     }
 
@@ -101,14 +90,10 @@ impl When {
             ["this", unit, ..] => (0, unit),
             ["last", unit, ..] => (1, unit),
             ["a", unit, "ago", ..] => (1, unit),
-            [number, unit, "ago", ..] => (
-                NUMBERS
-                    .iter()
-                    .position(|name| *name == number)
-                    .map(|at| at as i32 + 1)
-                    .or(number.parse::<u8>().ok().map(i32::from))?,
-                unit,
-            ),
+            [number, unit, "ago", ..] => {
+                let spelt = NUMBERS.iter().position(|name| *name == number).map(|at| at as u8 + 1);
+                (i32::from(spelt.or(number.parse().ok())?), unit)
+            }
             _ => return None,
         };
         let days_into_week = i32::from(today.weekday().to_monday_zero_offset());

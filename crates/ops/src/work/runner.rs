@@ -264,7 +264,9 @@ pub(crate) fn run(
         worker.command.env_remove(name);
     }
     let output = worker.run(Instant::now() + time).map_err(|error| match error {
-        process::Error::NotRun(cause) => Trouble::Fatal(format!("cannot run {}: {cause}", words[0])),
+        process::Error::NotRun(cause) => {
+            Trouble::Fatal(format!("cannot run {}: {cause}", words[0]))
+        }
         process::Error::Late => Trouble::Failed(format!("no answer within {} s", time.as_secs())),
     })?;
     let [stdout, stderr] =

@@ -18,38 +18,35 @@ impl History<'_> {
         Git::new(self.folder, arguments).env("GIT_LITERAL_PATHSPECS", "1").isolated()
     }
 
+    fn ask(&self, arguments: &[&str]) -> Result<String, Failure> {
+        self.git(arguments).text(self.deadline)
+    }
+
     pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
         self.git(&["cat-file", "blob", &format!("{commit}:./{path}")]).bytes(self.deadline).ok()
     }
 
     /// The file's committed versions, newest first, read as they are needed.
     pub fn versions<'s>(&'s self, path: &'s str) -> impl Iterator<Item = Vec<u8>> + 's {
-        let log = self.git(&["rev-list", "--all", VERSIONS, "--", path]).text(self.deadline);
+        let log = self.ask(&["rev-list", "--all", VERSIONS, "--", path]);
         let commits: Vec<String> = log.unwrap_or_default().lines().map(Into::into).collect();
         commits.into_iter().filter_map(move |commit| self.file_at(&commit, path))
     }
 
     /// The hash, time and subject of the last commits to a file, or to some of its lines.
     pub fn log(&self, path: &str, lines: Option<(u32, u32)>, most: usize) -> Vec<[String; 3]> {
-        let (most, range) = (
-            format!("--max-count={most}"),
-            lines.map(|(start, end)| format!("-L{start},{end}:{path}")),
-        );
-        let mut arguments =
-            vec!["log", "--no-patch", "--no-show-signature", "--format=%H%x00%aI%x00%s", &most];
-        arguments
-            .extend(range.as_deref().map_or(vec!["--follow", "--", path], |range| vec![range]));
-        let log = self.git(&arguments).text(self.deadline).unwrap_or_default();
-        log.lines()
-            .filter_map(|line| {
-                line.split('\0').map(String::from).collect::<Vec<_>>().try_into().ok()
-            })
-            .collect()
+        let most = format!("--max-count={most}");
+        let range = lines.map(|(start, end)| format!("-L{start},{end}:{path}"));
+        let which = range.as_deref().map_or(vec!["--follow", "--", path], |range| vec![range]);
+        let log = ["log", "--no-patch", "--no-show-signature", "--format=%H%x00%aI%x00%s", &most];
+        let log = self.ask(&[&log[..], &which].concat()).unwrap_or_default();
+        let fields = |line: &str| line.split('\0').map(String::from).collect::<Vec<_>>();
+        log.lines().filter_map(|line| fields(line).try_into().ok()).collect()
     }
 
     /// The branch that work is merged into, if another one is checked out.
     pub fn trunk_elsewhere(&self) -> Option<String> {
-        let ask = |arguments: &[&str]| self.git(arguments).text(self.deadline).ok();
+        let ask = |arguments: &[&str]| self.ask(arguments).ok();
         let named = ask(&["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
         let names =
             named.iter().filter_map(|name| name.strip_prefix("origin/")).chain(["main", "master"]);
@@ -65,18 +62,14 @@ impl History<'_> {
 
     /// The last commit that the checkout has in common with `trunk`.
     pub fn fork_from(&self, trunk: &str) -> Option<String> {
-        self.git(&["merge-base", "HEAD", trunk]).text(self.deadline).ok()
+        self.ask(&["merge-base", "HEAD", trunk]).ok()
     }
 
     /// Whether `other` was there already in the last commit that had `path`.
     pub fn held_together(&self, path: &str, other: &str) -> bool {
-        let last_change = self
-            .git(&["rev-list", "-1", "HEAD", "--", path])
-            .text(self.deadline)
-            .unwrap_or_default();
-        let last = ["HEAD".into(), format!("{last_change}^")]
-            .into_iter()
-            .find(|commit| self.file_at(commit, path).is_some());
+        let last_change = self.ask(&["rev-list", "-1", "HEAD", "--", path]).unwrap_or_default();
+        let commits = ["HEAD".into(), format!("{last_change}^")];
+        let last = commits.into_iter().find(|commit| self.file_at(commit, path).is_some());
         last.is_some_and(|commit| self.file_at(&commit, other).is_some())
     }
 
@@ -88,28 +81,14 @@ impl History<'_> {
 
     /// The files that differ from `commit`, or that git does not know yet.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<String>, Failure> {
-        let ask = |arguments: &[&str]| self.git(arguments).text(self.deadline);
         let is_unborn =
-            commit == "HEAD" && ask(&["rev-parse", "--verify", "--quiet", "HEAD"]).is_err();
+            commit == "HEAD" && self.ask(&["rev-parse", "--verify", "--quiet", "HEAD"]).is_err();
+        let diff = ["diff", "--name-only", "--no-renames", "--relative", "-z"];
         let known = match is_unborn {
-            true => ask(&["ls-files", "-z"])?,
-            false => ask(&[
-                "diff",
-                "--name-only",
-                "--no-renames",
-                "--relative",
-                "-z",
-                "--end-of-options",
-                commit,
-                "--",
-            ])?,
+            true => self.ask(&["ls-files", "-z"])?,
+            false => self.ask(&[&diff[..], &["--end-of-options", commit, "--"]].concat())?,
         };
-        let new = ask(&["ls-files", "--others", "--exclude-standard", "-z"])?;
-        Ok(known
-            .split('\0')
-            .chain(new.split('\0'))
-            .filter(|path| !path.is_empty())
-            .map(Into::into)
-            .collect())
+        let new = self.ask(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+        Ok((known + &new).split_terminator('\0').map(Into::into).collect())
     }
 }

@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Instant;
 
+pub use command::{Failure, Git};
 pub use commits::{Commit, Mark};
 pub use log::Logged;
 pub use merge::{Clash, Merged};
-pub use command::{Failure, Git};
 pub use roots::cache_root_commits_in;
 use rutter_core::remote;
 pub use worktree::{Upstream, Worktree};

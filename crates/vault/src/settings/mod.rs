@@ -171,15 +171,11 @@ impl Settings {
             return Err(Error::invalid(file, reason));
         }
         for (role, folder) in &mut settings.roles {
-            let reason = || {
-                format!(
-                    "the role `{}` needs a folder inside the vault, not `{folder}`",
-                    role.name()
-                )
-            };
-            let may_be_root = *role == Role::Notes;
+            let (name, may_be_root) = (role.name(), *role == Role::Notes);
+            let reason =
+                format!("the role `{name}` needs a folder inside the vault, not `{folder}`");
             let tidy = path::inside(folder).filter(|tidy| may_be_root || !tidy.is_empty());
-            *folder = tidy.ok_or_else(|| Error::invalid(file, reason()))?;
+            *folder = tidy.ok_or_else(|| Error::invalid(file, reason))?;
         }
         Ok(settings)
     }
@@ -221,11 +217,8 @@ impl Patterns {
             let depth = if pattern.contains('/') { "" } else { "**/" };
             let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
             for below in ["", "/**"] {
-                set.add(
-                    GlobBuilder::new(&format!("{depth}{pattern}{below}"))
-                        .literal_separator(true)
-                        .build()?,
-                );
+                let glob = format!("{depth}{pattern}{below}");
+                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
             }
         }
         set.build().map(Self)
