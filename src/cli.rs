@@ -23,7 +23,7 @@ pub fn command() -> Command {
     command_with(|_| true)
 }
 
-/// With only the `wanted` operations, since describing all takes a tenth of a search.
+/// Has only the `wanted` operations, since building all would add a tenth to a search's time.
 fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
     let vault = arg!(--vault <DIR>).value_parser(value_parser!(PathBuf)).help(
         "The vault [default: RUTTER_VAULT, the one around this folder, the home vault, this \
@@ -125,7 +125,7 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
     outcome.unwrap_or_else(|error| output::error(&error, json))
 }
 
-/// clap quotes only the first two characters of `- a bullet`, which makes a riddle of its tip.
+/// clap quotes only the first two characters of `- a bullet`, which makes its tip confusing.
 fn text_taken_for_flag(error: &clap::Error, arguments: &[OsString]) -> Option<Error> {
     let unknown = error
         .get(ContextKind::InvalidArg)

@@ -74,7 +74,7 @@ fn read_event() -> Result<Value, String> {
         .map_err(|error| format!("the event is not JSON: {error}"))
 }
 
-/// Work that overruns is abandoned when the process ends; the write door recovers from that.
+/// Work that overruns is abandoned when the process ends; the next writer finishes its plan.
 fn within<T: Send + 'static>(
     time: Duration,
     what: &str,

@@ -12,6 +12,7 @@ const BAR_AFTER: Duration = Duration::from_millis(150);
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(2);
 const LINE_EVERY: Duration = Duration::from_secs(20);
 
+/// Shows the progress of one task at a time.
 #[derive(Default)]
 pub struct Bars(Mutex<Option<Task>>);
 

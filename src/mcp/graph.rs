@@ -10,7 +10,7 @@ const DESCRIPTION: &str = "Ask about this repository's code, or how notes connec
                            `code explore` and a question: it gives source, callers and notes. Use \
                            `code why` and `code impact` before changing code.";
 
-/// None of them writes, given only positional arguments.
+/// The operations on offer. None writes anything when given only positional arguments.
 const QUESTIONS: [&str; 15] = [
     "code explore",
     "code why",

@@ -44,7 +44,7 @@ pub fn run(environment: &Environment) -> Result<Exit, Error> {
             Err(error) => Err(failure(&error).hint("an MCP host runs this; see `rutter connect`")),
         }
     });
-    // Dropping it would wait for calls whose answers nobody is left to read.
+    // Dropping the runtime would wait for running calls, although the host has gone.
     runtime.shutdown_background();
     outcome.map(|()| Exit::Done)
 }
@@ -64,7 +64,7 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
-    /// Every host then falls back to `initialize`, so there is one handshake to keep working.
+    /// Refused, so that every host falls back to `initialize` and one handshake serves all.
     async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
         Err(ErrorData::method_not_found::<DiscoverRequestMethod>())
     }

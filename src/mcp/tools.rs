@@ -64,6 +64,7 @@ const OFFERS: &[Offer] = &[
     },
 ];
 
+/// An operation as an MCP tool.
 #[derive(Clone, Copy)]
 pub struct Tool {
     offer: &'static Offer,
@@ -143,7 +144,7 @@ impl Tool {
         self.offer.fields.iter().filter_map(property).collect()
     }
 
-    /// Only the command line knows, since every field has a default for serde.
+    /// The required fields, read from clap, since the schema gives every field a default.
     fn required(self) -> Vec<String> {
         let command = (self.operation.describe)(clap::Command::new(self.operation.name));
         let required = command

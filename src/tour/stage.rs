@@ -14,9 +14,10 @@ use crate::output;
 
 const HEADING: Style = Style::new().bold().underline();
 const COMMAND: Style = AnsiColor::Green.on_default().bold();
-/// Each would lead a command out of the temporary home.
+/// Environment variables that would point a command outside the temporary home.
 const WITHHELD_PREFIXES: [&str; 4] = ["RUTTER_VAULT", "XDG_", "CLAUDE_", "GIT_"];
 
+/// The temporary home in which the tour runs its commands.
 pub struct Stage {
     home: TempDir,
     keep: bool,

@@ -3,13 +3,14 @@
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::{HeaderMap, HeaderName};
 
+/// Checks each request's host, origin and token.
 pub struct Guard {
     pub port: u16,
     pub token: String,
 }
 
 impl Guard {
-    /// Host tells of a foreign name that was pointed at this machine, and Origin of a foreign page.
+    /// Checks the Host header against DNS rebinding, and Origin against other sites' pages.
     pub fn is_local(&self, headers: &HeaderMap) -> bool {
         let Some(host) = text(headers, HOST) else { return false };
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// What a symbol is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// Stands for the code outside any definition.
@@ -43,6 +44,7 @@ impl Kind {
     }
 }
 
+/// The symbols, imports and calls of one file, before they are tied to other files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
     pub(crate) names: Vec<String>,

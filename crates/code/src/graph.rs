@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::resolve::{Id, Outcome, Resolver, Source};
 use crate::{Facts, Kind, Language, Skip};
 
+/// The definitions of a repository, and which calls which.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
     pub files: Vec<SourceFile>,
@@ -19,6 +20,7 @@ pub struct Graph {
     pub untied: Vec<Untied>,
 }
 
+/// A file of the graph, and how much of it could be read.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct SourceFile {
     pub path: String,
@@ -27,6 +29,7 @@ pub struct SourceFile {
     pub broken: Vec<(u32, u32)>,
 }
 
+/// A function, type or other symbol, and where it is defined.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
     pub file: u32,
@@ -54,6 +57,7 @@ pub enum Basis {
     Guess,
 }
 
+/// A call from one definition to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Call {
     pub from: u32,
@@ -222,7 +226,7 @@ impl Graph {
         self.walk(starts, |call| (call.from, call.to))
     }
 
-    /// What can be reached without a guess is, so that a guess never hides a sure way.
+    /// Follows sure calls before guessed ones, so that a guess never hides a sure path.
     fn walk(&self, starts: &[u32], ends: fn(&Call) -> (u32, u32)) -> Vec<Reach> {
         let mut calls = self.calls_with_dispatch();
         calls.sort_by_key(|call| (ends(call).0, call.basis));

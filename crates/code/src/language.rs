@@ -37,7 +37,7 @@ const TABLE: [(&str, &str, Grammar, &[&str]); 13] = [
     ("Go", "go", || tree_sitter_go::LANGUAGE.into(), &[include_str!("../queries/go.scm")]),
     ("Java", "java", || tree_sitter_java::LANGUAGE.into(), &[include_str!("../queries/java.scm")]),
     ("C", "c", || tree_sitter_c::LANGUAGE.into(), &[C]),
-    // A header may be either, and this grammar reads both.
+    // A `.h` file may be C or C++, and this grammar reads both.
     (
         "C++",
         "cpp cc cxx c++ h hpp hh hxx",
@@ -73,6 +73,7 @@ static LANGUAGES: LazyLock<[Language; TABLE.len()]> = LazyLock::new(|| {
     })
 });
 
+/// A programming language: its grammar and its query.
 pub struct Language {
     pub name: &'static str,
     endings: &'static str,

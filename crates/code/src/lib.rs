@@ -1,5 +1,5 @@
 //! Source text to symbols and calls. [`Facts`] are what one file says by itself; a [`Graph`] ties
-//! the calls of many files to their definitions. Nothing here reads or writes a file.
+//! the calls of many files to their definitions. This crate never does I/O or knows about notes.
 
 mod extract;
 mod facts;

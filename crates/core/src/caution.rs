@@ -24,13 +24,13 @@ const ADDRESSING: &str = "also and but just must no please should so we you";
 const RUNNING: &str = "call calling execute executing invoke invoking run running use using";
 /// Verbs that name a command by themselves: "never push to main".
 const ACTS: [&str; 6] = ["amend", "commit", "deploy", "publish", "push", "rebase"];
-/// After one of these, it is the work at hand that is meant.
+/// After one of these words, an order is about the current task only.
 const AT_HAND: &str = "and because but it just since so that them these this those";
 /// Where a command's words end and the sentence goes on.
 const PROSE: &str = "a after again against an and any anymore anything as at because before but by \
                      command commands for from here if in inside instead it on or outside since so \
                      that the them there this to unless until when with without yourself";
-/// These constrain where they open an order, and the next wherever they stand.
+/// Words that mark a constraint only at the start of an order.
 const ORDERING: [&str; 4] = ["never ", "always ", "do not ", "don't "];
 const CONSTRAINING: [&str; 8] = [
     "must ",

@@ -22,7 +22,7 @@ pub struct Citation {
 }
 
 impl Citation {
-    /// What is superseded is history, and its evidence is expected to have changed.
+    /// A note's citations. Superseded notes and rows give none, since their evidence may change.
     pub fn all_in(note: &Note, text: &str) -> Vec<Self> {
         let listed =
             if note.is_superseded() { Vec::new() } else { note.frontmatter.list("sources") };
@@ -146,7 +146,7 @@ impl Cited {
         let (near, length) = match part {
             Part::Lines(span) => (span.start, span.end - span.start + 1),
             Part::Section(_) => {
-                // A namesake may have been put above it.
+                // A heading of the same name may have been added above, which changes the slug.
                 let same = |(heading, _): &(&crate::note::Heading, String)| {
                     hash::pin(lines.text(heading.section)) == pin
                 };
@@ -157,7 +157,7 @@ impl Cited {
                     None => (1, length?),
                 }
             }
-            // It may have a new owner, or a namesake above it.
+            // The symbol's full name changes if it moves to another type or gains a namesake.
             Part::Symbol(_) => {
                 let same =
                     self.symbols().iter().find(|(_, span)| hash::pin(lines.text(*span)) == pin);

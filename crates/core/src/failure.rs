@@ -69,7 +69,7 @@ const COMPLAINTS: &[&str] = &[
     "unsupported",
     ", want",
 ];
-/// Runners end with these whatever went wrong.
+/// Closing lines that test and task runners print for any failure.
 const SUMMARIES: &[&str] = &[
     "a complete log of this run",
     "aborting due to",
@@ -92,7 +92,7 @@ const ASIDES: &[&str] = &[
     "if ", "note:", "npm warn", "ok ", "pass ", "raise ", "return ", "throw ", "warning", "|", "✓",
 ];
 const FAILED_TESTS: &[&str] = &["--- FAIL", "FAILED ", "FAIL: ", "not ok ", "✕ ", "✗ ", "× ", "● "];
-/// What these print is a file's text, in which an error is only quoted.
+/// Programs that print files, so an error in their output is only quoted text.
 const VIEWERS: &[&str] = &[
     "awk", "bat", "cat", "cd", "cut", "diff", "echo", "find", "grep", "head", "jq", "less", "ls",
     "nl", "printf", "rg", "sed", "sort", "tail", "true", "uniq", "wc",

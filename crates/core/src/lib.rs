@@ -1,4 +1,5 @@
-//! Notes, links, references and plans: what rutter knows without touching a disk.
+//! The data that rutter works on: notes, links, references, plans and remarks. This crate never does
+//! I/O, and knows nothing of vaults, hosts or indexes.
 
 pub mod budget;
 pub mod caution;

@@ -82,7 +82,7 @@ pub fn is_portable(path: &str) -> bool {
     })
 }
 
-/// Windows keeps these names for itself.
+/// Windows reserves these file names for devices.
 fn is_device(stem: &str) -> bool {
     let stem = stem.to_ascii_lowercase();
     let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));

@@ -9,6 +9,7 @@ use crate::decode::{NotEncodable, decode, encode_like};
 use crate::hash;
 use crate::text::slice;
 
+/// Edits to a vault that are applied together or not at all.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Plan {
     /// Who asks for the change, such as `init` or `hook:claude`.
@@ -19,6 +20,7 @@ pub struct Plan {
     pub edits: Vec<Edit>,
 }
 
+/// A change to one file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Edit {
     pub path: String,
@@ -26,6 +28,7 @@ pub struct Edit {
     pub change: Change,
 }
 
+/// What happens to a file, and what the file must hold beforehand.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "change", rename_all = "lowercase")]
 pub enum Change {

@@ -15,7 +15,7 @@ const OPENING: f32 = 0.05;
 const LEFT_OUT: &str = "…";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum BlockKind {
     Prose,
     /// A list or a table, with the line that introduces it.
     Values,
@@ -23,7 +23,7 @@ enum Kind {
 }
 
 struct Block {
-    kind: Kind,
+    kind: BlockKind,
     text: String,
     /// It goes on in the line of the block before it.
     continues: bool,
@@ -51,14 +51,14 @@ pub fn excerpt(text: &str, room: usize, score: impl Fn(&str) -> f32) -> String {
     let worth = |(at, block): (usize, &Block)| {
         let is_label = block.text.starts_with('#') || block.text.split(' ').count() < 4;
         let worth = score(&block.text) + OPENING / (at + 1) as f32;
-        (if block.kind == Kind::Code || is_label { worth / 2.0 } else { worth }, at)
+        (if block.kind == BlockKind::Code || is_label { worth / 2.0 } else { worth }, at)
     };
     let mut ranked: Vec<(f32, usize)> = blocks.iter().enumerate().map(worth).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some(&(_, best)) = ranked.first() else { return String::new() };
     let whole = room.max(WHOLE_LIST_CHARS.min(3 * room));
-    let limit = if blocks[best].kind == Kind::Values { whole } else { room };
-    if length(best) > limit && blocks[best].kind != Kind::Code {
+    let limit = if blocks[best].kind == BlockKind::Values { whole } else { room };
+    if length(best) > limit && blocks[best].kind != BlockKind::Code {
         return cut(&blocks[best], limit);
     }
     let (mut chosen, mut used) = (vec![false; blocks.len()], 0);
@@ -131,18 +131,20 @@ fn blocks(text: &str) -> Vec<Block> {
         }
         let last = blocks.last_mut();
         let kind = match &last {
-            _ if in_fence || is_fence => Kind::Code,
-            _ if is_item(line) => Kind::Values,
-            Some(last) if last.kind == Kind::Values && line.starts_with(' ') => Kind::Values,
-            _ => Kind::Prose,
+            _ if in_fence || is_fence => BlockKind::Code,
+            _ if is_item(line) => BlockKind::Values,
+            Some(last) if last.kind == BlockKind::Values && line.starts_with(' ') => {
+                BlockKind::Values
+            }
+            _ => BlockKind::Prose,
         };
         let joins = |last: &&mut Block| {
-            let introduces = last.kind == Kind::Prose
+            let introduces = last.kind == BlockKind::Prose
                 && (last.text.trim_end_matches('*').ends_with(':') || last.text.starts_with('#'));
             match kind {
-                Kind::Code => in_fence || introduces,
-                Kind::Values => last.kind == Kind::Values || introduces,
-                Kind::Prose => last.kind == Kind::Prose && !after_blank,
+                BlockKind::Code => in_fence || introduces,
+                BlockKind::Values => last.kind == BlockKind::Values || introduces,
+                BlockKind::Prose => last.kind == BlockKind::Prose && !after_blank,
             }
         };
         match last.filter(joins) {
@@ -155,11 +157,11 @@ fn blocks(text: &str) -> Vec<Block> {
         (in_fence, after_blank) = (in_fence != is_fence, false);
     }
     let split = |block: Block| {
-        if block.kind != Kind::Prose || block.text.chars().count() <= PARAGRAPH_CHARS {
+        if block.kind != BlockKind::Prose || block.text.chars().count() <= PARAGRAPH_CHARS {
             return vec![block];
         }
         let sentence = |(at, text): (usize, &str)| Block {
-            kind: Kind::Prose,
+            kind: BlockKind::Prose,
             text: text.trim().replace('\n', " "),
             continues: at > 0,
         };
@@ -172,7 +174,9 @@ fn blocks(text: &str) -> Vec<Block> {
 fn paragraphs_apart(block: Block) -> Vec<Block> {
     let opens = |line: &str| is_item(line) && !line.starts_with([' ', '|']);
     let items = block.text.lines().filter(|line| opens(line)).count();
-    if block.kind != Kind::Values || items == 0 || block.text.chars().count() <= items * VALUE_CHARS
+    if block.kind != BlockKind::Values
+        || items == 0
+        || block.text.chars().count() <= items * VALUE_CHARS
     {
         return vec![block];
     }
@@ -180,7 +184,9 @@ fn paragraphs_apart(block: Block) -> Vec<Block> {
     for line in block.text.lines() {
         match blocks.last_mut().filter(|_| !opens(line)) {
             Some(last) => last.text.extend(["\n", line]),
-            None => blocks.push(Block { kind: Kind::Prose, text: line.into(), continues: false }),
+            None => {
+                blocks.push(Block { kind: BlockKind::Prose, text: line.into(), continues: false })
+            }
         }
     }
     blocks

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::text::LineSpan;
 
+/// The address of a file or a part of one. Its pin is a hash of the text that was cited.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reference {
     pub root: Root,
@@ -12,6 +13,7 @@ pub struct Reference {
     pub pin: Option<String>,
 }
 
+/// The folder or archive in which a reference's path starts.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Root {
     ThisVault,
@@ -22,6 +24,7 @@ pub enum Root {
     Session,
 }
 
+/// The part of a file that a reference names.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Part {
     Whole,
@@ -33,6 +36,7 @@ pub enum Part {
     Turn(u32),
 }
 
+/// A line range that cannot be read.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a line range: lines count from 1, as in `#lines=12-24` or `#line=12`")]
 pub struct BadLines(String);

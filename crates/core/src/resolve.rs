@@ -12,6 +12,7 @@ pub const NEAR_ENOUGH: f64 = 0.6;
 /// How many names are compared letter by letter, for each that is asked for.
 const SHORTLIST: usize = 4;
 
+/// What a link's target turns out to be.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Resolution<'a> {
     File(&'a str),

@@ -9,12 +9,14 @@ const LABEL: [&str; 2] = ["label", "name"];
 const SOURCES: [&str; 4] = ["sources", "source_refs", "source_ref", "source"];
 const RETIRED: [&str; 5] = ["superseded", "deprecated", "stale", "inactive", "dropped"];
 
+/// One line of a JSONL file of facts, entities or edges.
 #[derive(Debug, Clone)]
 pub struct Row {
     pub line: u32,
     pub fields: Map<String, Value>,
 }
 
+/// What a row describes, as told by its fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Fact,

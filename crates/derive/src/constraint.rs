@@ -100,7 +100,7 @@ const REQUIRED: [(Feature, &str); 7] = [
 
 pub(crate) type Features = BTreeMap<Feature, bool>;
 
-/// An adopted folder has its own ways, and gets only what it is asked for.
+/// Decides each feature. An adopted folder gets generated content only on request.
 pub(crate) fn features(answers: &Answers, preset: Preset) -> Result<Features, Error> {
     use Feature::*;
     let usual = |feature| match feature {

@@ -10,6 +10,7 @@ use crate::{
     layout, score, settings, words,
 };
 
+/// Every decision about a vault that follows from the answers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Design {
     /// As they were understood.

@@ -9,7 +9,7 @@ use rutter_core::text::{slug, truncate};
 use serde_json::{Value, json};
 
 use crate::Dimension::{self, *};
-use crate::layout::{DASHBOARDS, Kind, Map, Maps};
+use crate::layout::{DASHBOARDS, Map, Maps, NoteType};
 use crate::{Design, Error, Feature, Preset, Word, house_rules, settings, words};
 
 pub const SETTINGS: &str = "settings";
@@ -25,6 +25,7 @@ macro_rules! text {
     };
 }
 
+/// A generated file of a vault.
 #[derive(Debug, Clone, PartialEq)]
 pub struct File {
     /// The same whatever the vocabulary, so that a renamed file is known again.
@@ -48,7 +49,7 @@ struct Writer<'a> {
     fault: Option<minijinja::Error>,
 }
 
-pub(crate) fn all(design: &Design, maps: &Maps, kinds: &[Kind]) -> Result<Vec<File>, Error> {
+pub(crate) fn all(design: &Design, maps: &Maps, kinds: &[NoteType]) -> Result<Vec<File>, Error> {
     let mut writer = Writer {
         design,
         maps,
@@ -129,7 +130,7 @@ fn verbs(design: &Design) -> impl Iterator<Item = Word> {
     Word::VERBS.into_iter().filter(move |verb| design.has(Feature::Skills) && is_wanted(verb))
 }
 
-fn context(design: &Design, maps: &Maps, kinds: &[Kind]) -> Value {
+fn context(design: &Design, maps: &Maps, kinds: &[NoteType]) -> Value {
     let (answers, preset) = (&design.answers, design.preset.spec());
     let tone = answers
         .personality
@@ -367,7 +368,7 @@ impl Writer<'_> {
         }
     }
 
-    fn template(&mut self, id: &str, kind: &Kind, more: Value, rule: &str) -> &mut File {
+    fn template(&mut self, id: &str, kind: &NoteType, more: Value, rule: &str) -> &mut File {
         let mut context = json!({
             "kind": kind.name(), "noun": kind.word, "sections": kind.sections, "fields": [],
             "has_choice": false,
@@ -385,7 +386,7 @@ impl Writer<'_> {
         ])
     }
 
-    fn templates(&mut self, kinds: &[Kind]) {
+    fn templates(&mut self, kinds: &[NoteType]) {
         let own = &kinds[..kinds.len() - self.maps.domains.len()];
         let rule = "`rutter note new` starts from it, and its `_schema` is checked on every note \
                     of its type";
@@ -429,7 +430,7 @@ impl Writer<'_> {
         }
     }
 
-    fn domains(&mut self, kinds: &[Kind]) {
+    fn domains(&mut self, kinds: &[NoteType]) {
         let (design, reading) = (self.design, "separate-domains-share-one-graph");
         let own = &kinds[kinds.len() - self.maps.domains.len()..];
         for ((domain, map), kind) in design.answers.domains.iter().zip(&self.maps.domains).zip(own)

@@ -1,4 +1,4 @@
-//! The blocks of `AGENTS.md`. Every session pays for each line, so a block is one line, and is
+//! The blocks of `AGENTS.md`. Each line costs tokens in every session, so a block is one line, and is
 //! there only if it applies. One line each also lets an upgrade merge beside the user's own.
 
 use crate::Dimension::{self, *};

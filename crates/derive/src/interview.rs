@@ -2,6 +2,7 @@
 
 use crate::{Answers, Dimension, derive};
 
+/// One question that `rutter init` asks.
 pub struct Question {
     pub text: &'static str,
     /// Each label with its assignments. Empty for a question that takes the user's own words.

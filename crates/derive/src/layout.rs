@@ -13,7 +13,7 @@ use crate::{Answers, Dimension, Error, Word, words};
 pub(crate) const ROLES: [&str; 10] =
     ["self", "notes", "facts", "graph", "projects", "tasks", "sources", "inbox", "ops", "private"];
 pub(crate) const DASHBOARDS: &str = "dashboards";
-/// These mean something to rutter.
+/// Note types that rutter treats specially, which a user's word must not take.
 const RESERVED_TYPES: [&str; 15] = [
     "map",
     "moc",
@@ -216,12 +216,12 @@ pub(crate) fn maps(
 }
 
 /// A type of note, which has a template.
-pub(crate) struct Kind {
+pub(crate) struct NoteType {
     pub word: String,
     pub sections: &'static [Section],
 }
 
-impl Kind {
+impl NoteType {
     /// The value of `type`.
     pub fn name(&self) -> String {
         slug(&self.word)
@@ -233,16 +233,18 @@ pub(crate) fn kinds(
     answers: &Answers,
     preset: &Spec,
     words: &BTreeMap<Word, String>,
-) -> Result<Vec<Kind>, Error> {
+) -> Result<Vec<NoteType>, Error> {
     let main = &words[&Word::Note];
     // A word that the preset has a template for takes that template over.
     let (same, others): (Vec<_>, Vec<_>) =
         preset.kinds.iter().copied().partition(|(word, _)| *word == slug(main));
-    let mut kinds = vec![Kind {
+    let mut kinds = vec![NoteType {
         word: main.clone(),
         sections: same.first().map_or(preset.sections, |(_, sections)| sections),
     }];
-    kinds.extend(others.into_iter().map(|(word, sections)| Kind { word: word.into(), sections }));
+    kinds.extend(
+        others.into_iter().map(|(word, sections)| NoteType { word: word.into(), sections }),
+    );
     for domain in &answers.domains {
         if kinds.iter().any(|kind| kind.name() == slug(&domain.note)) {
             return Err(Error::refused(
@@ -281,7 +283,7 @@ pub(crate) fn kinds(
                 ));
             }
         }
-        kinds.push(Kind { word: domain.note.clone(), sections: &[] });
+        kinds.push(NoteType { word: domain.note.clone(), sections: &[] });
     }
     match kinds.iter().find(|kind| RESERVED_TYPES.contains(&kind.name().as_str())) {
         Some(kind) => Err(Error::refused(

@@ -1,5 +1,5 @@
-//! From a user's answers to the design and the files of a vault. It is a pure function: no I/O, no
-//! clock and no model, so the same answers give the same bytes.
+//! From a user's answers to the design and the files of a vault. This crate never uses a disk, a
+//! clock or a model, so the same answers give the same bytes.
 
 mod answers;
 mod assign;
@@ -29,6 +29,7 @@ pub use settings::Setting;
 pub use signal::{Heard, Signal, Strength};
 pub use words::Word;
 
+/// Why no vault can be derived from some answers.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The answers cannot be read.

@@ -4,6 +4,7 @@
 use similar::{MergeResolution, TextMerge};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
+/// The result of a three-way merge.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Merged {
     pub text: String,

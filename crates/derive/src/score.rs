@@ -33,6 +33,7 @@ const CASCADES: [(Push, &[Push]); 6] = [
     ((Processing, "light"), &[(Maintenance, "lax"), (Schema, "minimal")]),
 ];
 
+/// What decided a position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
@@ -56,6 +57,7 @@ impl Basis {
     }
 }
 
+/// The value of one dimension, and why it has that value.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Position {
     pub value: String,

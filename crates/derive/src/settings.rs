@@ -24,6 +24,7 @@ const LAX: [(&str, u32); 6] = [
     ("stale_days", 1825),
 ];
 
+/// One setting of `rutter.toml`, and the reason for it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Setting {
     /// With its table, as in `work.depth`.

@@ -72,7 +72,7 @@ impl Cache {
 /// Does not flush to disk, since the seal reveals a file that a crash left incomplete.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    // One name for all writers, so that killed ones leave no pile of files. They take turns.
+    // One name for all writers, so that killed ones leave no pile of files. A lock keeps them apart.
     let lock = File::create(path.with_added_extension("lock"))?;
     lock.try_lock()?;
     let partial = path.with_added_extension("partial");
@@ -82,7 +82,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     })
 }
 
-/// Fletcher's sums in eight lanes, which keep up with memory. Every query pays for this.
+/// Fletcher's sums in eight lanes, which keep up with memory. It runs before every query.
 fn checksum(bytes: &[u8]) -> u64 {
     let (lines, rest) = bytes.as_chunks::<64>();
     let mut sums = [[0u64; 8]; 2];

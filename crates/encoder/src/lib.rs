@@ -1,4 +1,4 @@
-//! Model files, embedding and reranking for rutter.
+//! Model files, embedding and reranking. This crate sees plain text, and never knows what a note is.
 //!
 //! A [`Store`] finds or downloads a [`Model`]; an [`Embedder`] or a [`Reranker`] runs it on the
 //! CPU, from weights that are packed into 8 bits once and then mapped. Only BERT models that are

@@ -37,6 +37,7 @@ pub enum Source {
     Compact,
 }
 
+/// What a host tells a hook, in the same terms for every host.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Event {
     pub host: Host,
@@ -116,7 +117,7 @@ impl Event {
                 Some("compact") => Source::Compact,
                 _ => Source::Startup,
             },
-            // What prompts a subagent is its parent.
+            // A subagent's prompt comes from its parent agent, not from a human.
             prompt: text("/prompt")
                 .filter(|_| hook.moment == Moment::Prompt && text("/agent_id").is_none())
                 .and_then(|prompt| words::typed(host, prompt)),
@@ -135,7 +136,7 @@ impl Event {
     }
 
     /// What the hook prints to put `context` before the model, and `notice` before the person where
-    /// the host can show one. Codex drops an answer that has any other key. None of them decides
+    /// the host can show one. Codex drops an answer that has any other key. No reply decides
     /// whether a tool may run.
     pub fn reply(&self, context: &str, notice: Option<&str>) -> Option<Value> {
         self.can_inject().then(|| match (self.host, self.moment) {

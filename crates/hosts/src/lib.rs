@@ -1,5 +1,5 @@
-//! What each agent host sends, expects and keeps in its settings and transcripts. Text in, text
-//! out: the caller opens and writes the files.
+//! The formats of each agent host: its hook events, settings and transcripts. This crate never opens
+//! a file or knows about vaults; callers decide what to do with what it reads.
 
 mod adapter;
 mod content;
@@ -19,6 +19,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use settings::{Found, Program, SettingsError, SettingsFile};
 
+/// A program that runs a coding agent.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
 )]

@@ -29,7 +29,7 @@ const HOST_ERRORS: &[&str] = &[
     "failed to parse function arguments",
 ];
 
-/// Nothing here has been redacted.
+/// How a tool call ended. Its text has not been redacted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     /// `failed` is what the status said, where the host gives one. Only a command's output is kept.

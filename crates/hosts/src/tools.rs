@@ -13,10 +13,10 @@ const SHELLS: [&str; 7] =
 const PRINTERS: [&str; 6] = ["cat", "sed", "nl", "head", "tail", "bat"];
 const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "absolute_path", "path"];
 
-/// What a call's result holds.
+/// The sort of tool that was called, which decides how its result is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
+pub(crate) enum CallKind {
     Shell,
     /// The result says only that the command has started.
     BackgroundShell,
@@ -29,25 +29,25 @@ pub(crate) enum Kind {
     Other,
 }
 
-pub(crate) fn kind(tool: &str, input: &Value) -> Kind {
+pub(crate) fn kind(tool: &str, input: &Value) -> CallKind {
     let in_background = input["run_in_background"] == true || input["is_background"] == true;
     match tool {
-        _ if SHELLS.contains(&tool) && in_background => Kind::BackgroundShell,
-        _ if SHELLS.contains(&tool) => Kind::Shell,
-        "AskUserQuestion" | "ask_user" | "request_user_input" => Kind::Question,
-        "ExitPlanMode" | "exit_plan_mode" => Kind::Plan,
+        _ if SHELLS.contains(&tool) && in_background => CallKind::BackgroundShell,
+        _ if SHELLS.contains(&tool) => CallKind::Shell,
+        "AskUserQuestion" | "ask_user" | "request_user_input" => CallKind::Question,
+        "ExitPlanMode" | "exit_plan_mode" => CallKind::Plan,
         "Task" | "Agent" | "invoke_agent" | "delegate_to_agent" | "codebase_investigator" => {
-            Kind::Delegation
+            CallKind::Delegation
         }
-        "TaskOutput" | "AgentOutputTool" => Kind::TaskOutput,
-        "TaskCreate" => Kind::NewTask,
-        _ => Kind::Other,
+        "TaskOutput" | "AgentOutputTool" => CallKind::TaskOutput,
+        "TaskCreate" => CallKind::NewTask,
+        _ => CallKind::Other,
     }
 }
 
 /// The line that a call gives to a shell.
 pub(crate) fn shell_line(tool: &str, input: &Value) -> Option<String> {
-    matches!(kind(tool, input), Kind::Shell | Kind::BackgroundShell)
+    matches!(kind(tool, input), CallKind::Shell | CallKind::BackgroundShell)
         .then(|| command(&input["command"]).or_else(|| command(&input["cmd"])))?
 }
 

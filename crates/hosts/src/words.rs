@@ -2,7 +2,7 @@
 
 use crate::Host;
 
-/// Everything that rutter injects is inside the first, which Gemini puts inside the second.
+/// Tags around injected text: rutter's own, the one Gemini wraps it in, and Claude Code's.
 const INJECTED: &[&str] = &["rutter-memory", "hook_context", "system-reminder"];
 
 const PLUMBING: &[&str] = &[
@@ -29,7 +29,7 @@ const PLUMBING: &[&str] = &[
 /// A turn that opens with one of these is the host's from end to end.
 const HOST_TURNS: &[&str] = &["<task-notification>", "[Request interrupted by user"];
 
-/// So is one that opens with one of these, but digests have always given such a turn a number.
+/// Openings of host turns that still count as turns, so that stored turn numbers stay valid.
 const NOTICES: &[&str] = &[
     "<hook_prompt",
     "[SYSTEM NOTIFICATION",

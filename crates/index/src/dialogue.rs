@@ -7,7 +7,7 @@
 use rutter_core::note::Note;
 use rutter_core::text::{Lines, slice};
 
-use crate::span::{Kind, Span};
+use crate::span::{Span, SpanKind};
 
 // In hundredths of a score.
 const CONCLUSION: i8 = 11;
@@ -68,7 +68,7 @@ pub fn roles(text: &str, spans: &[Span]) -> Vec<Role> {
     let lines = Lines::new(text);
     let mut roles = vec![Role::default(); spans.len()];
     let mut first = 0;
-    for turn in spans.chunk_by(|_, next| next.kind != Kind::Label || !is_turn(text, next)) {
+    for turn in spans.chunk_by(|_, next| next.kind != SpanKind::Label || !is_turn(text, next)) {
         turn_roles(text, &lines, turn, first, &mut roles[first..first + turn.len()]);
         first += turn.len();
     }

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::language::Language;
 use crate::lexical::Document;
 use crate::outline::{Outline, Passage};
-use crate::span::Kind;
+use crate::span::SpanKind;
 use crate::terms::Analyzer;
 use crate::{File, dialogue, read_note};
 
@@ -34,10 +34,11 @@ const TRAITS: [&str; 8] = [
     "root_commits",
 ];
 
+/// Frontmatter values, each after its field's name.
 pub type Fields = [(String, String)];
 pub(crate) type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
-/// Dereferences to its [`Details`].
+/// An indexed note's metadata. It dereferences to its [`Details`].
 #[derive(Clone)]
 pub struct Entry {
     pub path: String,
@@ -72,6 +73,7 @@ pub(crate) struct Summary {
     pub is_digest: bool,
 }
 
+/// The part of an [`Entry`] that is decoded only on demand.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub title: String,
@@ -93,7 +95,7 @@ pub struct Details {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SpanEntry {
-    pub kind: Kind,
+    pub kind: SpanKind,
     /// How many positions it takes in the note's stream of terms.
     pub length: u32,
     /// It ends in a question.
@@ -107,7 +109,7 @@ impl Deref for Entry {
     type Target = Details;
 
     fn deref(&self) -> &Details {
-        // The catalog's checksum has vouched for these bytes.
+        // These bytes passed the catalog's checksum, so decoding does not fail.
         self.details.get_or_init(|| {
             postcard::from_bytes(&self.bytes()[8 * self.summary.passages as usize..])
                 .unwrap_or_default()
@@ -121,8 +123,8 @@ impl std::fmt::Debug for Entry {
     }
 }
 
-/// Whether a file's time will show its next edit. One within the same tick of the file system's
-/// clock would look the same.
+/// Whether a file's time will show its next edit. An edit within the same tick of the file
+/// system's clock would leave the time unchanged.
 pub fn is_settled(changed: SystemTime, now: SystemTime) -> bool {
     changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| {
         let tick = Duration::from_millis(if time.subsec_nanos() > 0 { 25 } else { 2_000 });

@@ -38,7 +38,7 @@ const LANGUAGES: [(&str, Lang, Algorithm); 22] = [
     ("tr", Lang::Tur, Algorithm::Turkish),
 ];
 
-/// English by default.
+/// A language that has a stemmer; English by default.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

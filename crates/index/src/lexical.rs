@@ -26,7 +26,7 @@ pub const BODY: Field = Field::from_field_id(1);
 pub const HEAD: Field = Field::from_field_id(2);
 pub(crate) const TOKENIZER: &str = "terms";
 const BYTES_PER_THREAD: usize = 40 << 20;
-/// The least that tantivy takes. It clears a table in proportion, which one edit should not pay for.
+/// tantivy's smallest memory budget. A larger one takes longer to clear, which slows a single edit.
 pub(crate) const LEAST_BYTES: usize = 15_000_000;
 const MAX_THREADS: usize = 4;
 
@@ -137,6 +137,7 @@ pub(crate) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
     catch_unwind(AssertUnwindSafe(read)).ok().flatten()
 }
 
+/// The last committed state of a tantivy index.
 pub struct Commit {
     pub index: tantivy::Index,
     pub meta: IndexMeta,
@@ -175,6 +176,7 @@ impl Commit {
     }
 }
 
+/// A tantivy segment, with the catalog entry of each document.
 pub struct Segment {
     reader: SegmentReader,
     /// By document: its catalog entry, unless it is deleted.
@@ -249,6 +251,7 @@ impl Segment {
     }
 }
 
+/// The single writer of the keyword index.
 pub struct Writer(IndexWriter);
 
 impl Writer {

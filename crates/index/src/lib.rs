@@ -1,5 +1,5 @@
-//! The derived index of one folder of notes, and ranking across several. It reads notes and
-//! cannot write them.
+//! The search index of a folder of notes or of a history, and ranking across several. This crate
+//! never writes a note, and never knows who may see one: callers filter the corpus.
 
 mod catalog;
 mod dialogue;
@@ -28,6 +28,7 @@ pub use vectors::{Quantised, Vectors};
 /// Larger files are skipped, with that reason.
 pub const MAX_NOTE_BYTES: u64 = 32 << 20;
 
+/// Why an index could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot write the index in {}: {source}", folder.display())]
@@ -79,7 +80,7 @@ impl Index {
 
     /// The last commit, or `None` if there is none that can be read.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        // A writer may remove a commit's files while they are being opened; its own are then there.
+        // A writer may delete this commit's files meanwhile; a retry finds the newer commit.
         (0..3).find_map(|_| {
             let commit = lexical::Commit::open(&self.lexical_folder())?;
             let entries = catalog::load(&self.folder, commit.payload()?)?;
@@ -125,7 +126,7 @@ impl Index {
 }
 
 impl Snapshot {
-    /// It differs between any two snapshots that do.
+    /// A checksum of the catalog, so snapshots with different contents have different names.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -13,7 +13,7 @@ use rutter_core::note::{BlockKind, Note};
 use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
 
 use crate::dialogue::{self, Role};
-use crate::span::{Kind, Span};
+use crate::span::{Span, SpanKind};
 
 /// Lines stop joining a span at this size.
 const SPAN_BYTES: usize = 400;
@@ -46,6 +46,7 @@ impl Passage {
     }
 }
 
+/// A parsed note, cut into spans.
 pub struct Outline {
     pub note: Note,
     pub title: String,
@@ -68,7 +69,7 @@ impl Outline {
         body_spans(&note, &visible, &lines, &mut spans);
         if spans.is_empty() {
             spans.push(Span {
-                kind: Kind::Label,
+                kind: SpanKind::Label,
                 lines: LineSpan::new(1, 1),
                 bytes: 0..0,
                 continues: false,
@@ -98,7 +99,7 @@ impl Outline {
         };
         field("description")
             .or_else(|| field("summary"))
-            .or_else(|| self.spans.iter().position(|span| span.kind == Kind::Body))
+            .or_else(|| self.spans.iter().position(|span| span.kind == SpanKind::Body))
             .unwrap_or(if self.field_spans < self.spans.len() { self.field_spans } else { 0 })
     }
 
@@ -113,13 +114,13 @@ impl Outline {
         }
         let (mut first, mut body) = (self.field_spans, String::new());
         for (index, span) in self.spans.iter().enumerate().skip(self.field_spans) {
-            let words = if span.kind == Kind::Body {
+            let words = if span.kind == SpanKind::Body {
                 without_markup(self.words(text, span))
             } else {
                 String::new()
             };
             if !body.is_empty()
-                && (span.kind == Kind::Label || body.len() + words.len() > PASSAGE_BYTES)
+                && (span.kind == SpanKind::Label || body.len() + words.len() > PASSAGE_BYTES)
             {
                 passages.push(self.passage(first..index, &std::mem::take(&mut body)));
                 first = index;
@@ -188,7 +189,7 @@ impl Outline {
         let fields = &self.note.frontmatter;
         let mut parts = self.note.aliases();
         parts.extend(fields.text("description").or_else(|| fields.text("summary")));
-        if self.spans.iter().all(|span| span.kind != Kind::Body) {
+        if self.spans.iter().all(|span| span.kind != SpanKind::Body) {
             parts.extend(
                 fields.flatten().into_iter().map(|(name, value)| format!("{name}: {value}")),
             );
@@ -215,7 +216,7 @@ fn field_spans(note: &Note, lines: &Lines<'_>) -> Vec<Span> {
                     LABEL_FIELDS.iter().any(|label| key.eq_ignore_ascii_case(label))
                 });
                 spans.push(Span {
-                    kind: if is_label { Kind::Label } else { Kind::Field },
+                    kind: if is_label { SpanKind::Label } else { SpanKind::Field },
                     lines: here,
                     bytes,
                     continues: false,
@@ -230,13 +231,13 @@ fn body_spans(note: &Note, text: &str, lines: &Lines<'_>, spans: &mut Vec<Span>)
     let first =
         note.frontmatter.body_start.checked_sub(1).map_or(1, |fence| lines.line_at(fence) + 1);
     let mut blocks = note.blocks.iter().peekable();
-    let (mut kind, mut open) = (Kind::Body, false);
+    let (mut kind, mut open) = (SpanKind::Body, false);
     for number in first..=lines.count() {
         let (here, line) = (LineSpan::new(number, number), lines.line(number));
         let opened = blocks.next_if(|block| block.lines.start <= number);
-        if opened.is_some() || kind == Kind::Label {
+        if opened.is_some() || kind == SpanKind::Label {
             let is_heading = opened.is_some_and(|block| block.kind == BlockKind::Heading);
-            (kind, open) = (if is_heading { Kind::Label } else { Kind::Body }, false);
+            (kind, open) = (if is_heading { SpanKind::Label } else { SpanKind::Body }, false);
         }
         // Blank lines, rules, fences, numbered sources and the line under a table's head say nothing.
         let is_source = line.starts_with("[^") && line.contains(PIN_MARK);

@@ -23,6 +23,7 @@ const MAX_TERM_BYTES: usize = 64;
 const MAX_REMEMBERED_WORDS: usize = 200_000;
 const DROPPED_CONTRACTIONS: [&str; 6] = ["s", "d", "m", "ll", "re", "ve"];
 
+/// One word of a text, and the terms under which it is indexed.
 pub struct Word<'a> {
     /// Where it stands in the text; for unspaced scripts, where its run does.
     pub range: Range<usize>,
@@ -41,7 +42,7 @@ impl Word<'_> {
     }
 }
 
-/// Remembers each word's terms, since stemming is most of the cost of indexing.
+/// Turns text into terms. It caches each word's terms, since stemming is most of the cost of indexing.
 #[derive(Default)]
 pub struct Analyzer {
     language: Language,

@@ -1,4 +1,4 @@
-//! Brings an index level with its folder.
+//! Updates an index to match the files in its folder.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

@@ -21,6 +21,7 @@ const RECORD_HEADER: usize = 12;
 /// The file is rewritten once this many records, and a quarter of all, belong to no passage.
 const SLACK_RECORDS: usize = 64;
 
+/// The cached passage vectors of one model for one folder.
 pub struct Vectors {
     file: PathBuf,
     map: Option<Mmap>,
@@ -28,7 +29,7 @@ pub struct Vectors {
     sketches: (PathBuf, OnceLock<Sketches>),
     /// Names the last snapshot of which every passage had a vector.
     coverage_file: PathBuf,
-    /// By key: the record's number. A search of a fully embedded folder does without.
+    /// By key: the record's number. Never built if every passage has a vector.
     numbers: OnceLock<HashMap<u64, usize>>,
 }
 
@@ -79,7 +80,7 @@ impl Vectors {
         })
     }
 
-    /// Does now what the first search would otherwise wait for.
+    /// Builds the sketches now, so that the first search need not.
     pub fn prepare(&self) {
         self.sketches();
     }
@@ -93,7 +94,7 @@ impl Vectors {
         format!("{} {} {last:?}", snapshot.name(), self.stored())
     }
 
-    /// Whether every passage has a vector. A yes is remembered until either side changes.
+    /// Whether every passage has a vector. A yes is cached until the notes or vectors change.
     pub fn covers(&self, snapshot: &Snapshot) -> bool {
         let mark = self.coverage_mark(snapshot);
         if fs::read(&self.coverage_file).is_ok_and(|known| known == mark.as_bytes()) {
@@ -198,7 +199,7 @@ impl Vectors {
 
     fn replace(&self, dimensions: usize, records: &[u8]) -> io::Result<()> {
         crate::replace(&self.file, &[&header_for(dimensions), records])?;
-        // They hold traces of what was dropped.
+        // The sketches and the coverage mark still describe the dropped vectors.
         let _ = [&self.sketches.0, &self.coverage_file].map(fs::remove_file);
         Ok(())
     }

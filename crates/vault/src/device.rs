@@ -14,6 +14,7 @@ use crate::settings::{Collection, read_versioned};
 pub const FORMAT: u32 = 1;
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
+/// The contents of `config.toml`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Config {
@@ -57,6 +58,7 @@ pub struct Models {
     pub send_private: Option<bool>,
 }
 
+/// A vault that is registered on this device.
 #[derive(Debug, Clone, Deserialize)]
 pub struct KnownVault {
     pub path: PathBuf,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rutter_core::plan::Conflict;
 
+/// Why a vault or a settings file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the folder {} is missing", .0.display())]

@@ -31,7 +31,7 @@ pub fn is_agentplane(root: &Path) -> bool {
     root.join(".agentplane/context").is_dir()
 }
 
-/// Older ones have no marker.
+/// Older Ars Contexta vaults lack the marker file, so their derivation files count too.
 pub fn is_ars_contexta(root: &Path) -> bool {
     [".arscontexta", MANIFEST, DERIVATION].iter().any(|marker| root.join(marker).exists())
 }

@@ -1,4 +1,5 @@
-//! A vault on disk: its settings, its files, the one door through which it is written, and git.
+//! A vault on disk: its settings, its files, the single path for writing them, git and other child
+//! processes. This crate never knows about the search index or agent hosts.
 
 pub mod device;
 pub mod disk;
@@ -64,7 +65,7 @@ impl Vault {
     pub fn of_project(folder: &Path) -> Option<PathBuf> {
         let checkout = git::checkout_around(folder)?;
         let vault = checkout.join(PROJECT_FOLDER);
-        // A link could lead a stranger's clone to any folder of this machine.
+        // A symbolic link in an untrusted clone could point to any folder of this machine.
         (!vault.is_symlink() && vault.join(settings::FILE_NAME).exists()).then_some(vault)
     }
 
@@ -122,7 +123,7 @@ impl Vault {
                 || self.is_goals_in_ops(path))
     }
 
-    /// A vault without `self` keeps its goals there.
+    /// A vault without a `self` folder keeps `goals.md` in its `ops` folder.
     pub fn is_goals_in_ops(&self, path: &str) -> bool {
         path.strip_suffix("/goals.md") == Some(self.folder(Role::Ops))
     }

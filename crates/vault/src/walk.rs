@@ -16,6 +16,7 @@ use crate::{Error, Vault, disk, foreign, git};
 const GITIGNORE: &str = ".gitignore";
 const RUTTERIGNORE: &str = ".rutterignore";
 
+/// The files of a folder, sorted into notes, attachments and those left out.
 #[derive(Debug, Default)]
 pub struct Listing {
     /// Markdown and text files, a vault's rows and an inherited queue, sorted by path.
@@ -30,6 +31,7 @@ pub struct Listing {
     pub deciders: Vec<PathBuf>,
 }
 
+/// A note's place, size and time of change.
 #[derive(Debug, Clone)]
 pub struct NoteFile {
     /// Bytes of a name that are not UTF-8 appear as `%XX`.
@@ -40,6 +42,7 @@ pub struct NoteFile {
     pub changed: SystemTime,
 }
 
+/// A file or folder that is not listed, and the reason.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LeftOut {
     pub path: String,

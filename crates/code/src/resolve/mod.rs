@@ -29,7 +29,7 @@ enum Value {
     Of(Id, u8),
 }
 
-/// A field, a module and a function may share one name.
+/// Which sort of symbol a look-up wants, since a field, module and function may share a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Want {
     Function,
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
                 resolver.extensions.entry(extended).or_default().push(id);
             }
         }
-        // What was worked out so far did not know of the extensions.
+        // Values cached so far were resolved without the extensions, so they are dropped.
         resolver.known.iter_mut().for_each(|known| known.fill([None; 2]));
         resolver
     }

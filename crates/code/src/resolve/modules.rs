@@ -12,6 +12,7 @@ pub struct Module<'a> {
     pub files: Vec<u32>,
 }
 
+/// Every module of a repository, by the names that imports use.
 #[derive(Default)]
 pub struct Modules<'a> {
     all: Vec<Module<'a>>,

@@ -70,7 +70,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The first that is defined here; else foreign only if all are.
+    /// The first choice that the repository defines. Otherwise foreign, if every choice is.
     fn first_of(&mut self, file: u32, choices: &[u32]) -> Value {
         let mut so_far = Value::Foreign;
         for &choice in choices {

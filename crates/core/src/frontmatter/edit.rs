@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Frontmatter, key_of};
 use crate::text::slice;
 
+/// Why a field cannot be changed safely.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NotEditable {
     #[error("its frontmatter is not valid: {0}")]

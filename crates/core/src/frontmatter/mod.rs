@@ -22,6 +22,7 @@ pub struct Frontmatter {
     pub error: Option<Invalid>,
 }
 
+/// A fault in frontmatter, with its line in the file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Invalid {
     pub line: u32,

@@ -90,7 +90,7 @@ fn keep_only_decimals(typed: &mut Value, written: &Value) {
     }
 }
 
-/// Reads a value, and asks for text wherever the earlier reading that it holds found a number.
+/// Parses YAML a second time, as text wherever the first parse (the field) found a number.
 struct Reader<'a>(&'a Value);
 
 impl<'de> DeserializeSeed<'de> for Reader<'_> {

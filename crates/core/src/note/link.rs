@@ -10,12 +10,14 @@ use crate::text::{LineSpan, Lines, slice};
 const UNSAFE: &AsciiSet =
     &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'%').add(b'|');
 
+/// Whether a link is written as `[[target]]` or as `[label](target)`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LinkStyle {
     Wiki,
     Markdown,
 }
 
+/// A link or embed in a note, not yet resolved to a file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Link {
     pub style: LinkStyle,

@@ -24,6 +24,7 @@ use crate::{date, path};
 const DATE_FIELDS: [&str; 3] = ["date", "created", "published"];
 const FALLBACK_DATE_FIELDS: [&str; 2] = ["updated", "modified"];
 
+/// The structure of a note: its fields, headings, links, tags and blocks.
 #[derive(Debug, Default)]
 pub struct Note {
     pub frontmatter: Frontmatter,
@@ -41,6 +42,7 @@ pub struct Note {
     anchors: OnceLock<anchors::Anchors>,
 }
 
+/// A heading, and the section that it opens.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Heading {
     pub level: u8,
@@ -49,6 +51,7 @@ pub struct Heading {
     pub section: LineSpan,
 }
 
+/// What a block holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BlockKind {
     Heading,
@@ -56,6 +59,7 @@ pub enum BlockKind {
     Code,
 }
 
+/// A paragraph, list item, table row, heading or code block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Block {
     pub kind: BlockKind,

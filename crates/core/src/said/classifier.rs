@@ -1,5 +1,5 @@
 //! A linear classifier of short replies. Most corrections only state the true fact, and have no
-//! cue; their small words still give them away.
+//! cue; their function words still identify them.
 //!
 //! It is fitted at first use to `examples.tsv`, which takes milliseconds and leaves no weights to
 //! fall out of step. The examples are model-written and model-labelled: a label, what the agent

@@ -12,7 +12,7 @@ use regex::Regex;
 const LEADING: usize = 2;
 
 cue!(
-    /// These only sound like a refusal or a rule, or hold the agent back for one turn.
+    /// Phrases that only sound like a refusal or a rule, or that apply to one turn.
     IDIOM,
     r"\bno,? wait\b|\bno (problem|worries|rush|idea|need|thanks|thank you|luck|changes?|errors?|difference|hurry)\b",
     r"\bnever ?mind\b|\bas always\b|\b(never|always) (seen|heard|knew|thought|used|good|nice|[a-z]{2,}[a-df-z]ed)\b|\bthere (should|will) always\b",
@@ -37,7 +37,7 @@ cue!(
     r"\bkeep (your |all |the )?(answers|replies|responses|messages|summaries|comments|explanations|commits) [a-z]"
 );
 cue!(
-    /// It reaches beyond the task, but tasks are worded so too.
+    /// Wording that suggests a habit. It is weak evidence, since one-off tasks use it too.
     HABIT,
     r"\b(going forward|next time|in the future|(every|each) time|whenever|remember to|keep in mind)\b",
     r"\b(as (much|little) as|where(ver)?|when(ever)?) possible\b|\b(no matter what|in all cases|at all times|for good)\b",
@@ -96,7 +96,7 @@ cue!(
     r"\b(final )?decision( is|:)|\b(that|it)('s| is) (settled|decided|final)\b|^decided\b.{8}|\bit is[,.!]|^(ok,? |okay,? |fine,? )?go(ing)? with\b|\bwe won'?t\b|\bi('ve| have)? (decided|chose)\b"
 );
 cue!(
-    /// It picks from what the agent has just listed, which is mostly the next step.
+    /// A pick from the agent's options, which is usually a next step and not a lasting decision.
     CHOICE,
     r"\b(option [a-z0-9]|the (first|second|third) (one|option|approach)|the (latter|former))\b",
     r"\bgo with ([b-z0-9]|a$|it|that|this|your|the (fix|plan))\b"
@@ -149,13 +149,13 @@ cue!(
     r"\b(still|errors?|warnings?|fail\w*|broken|bug|crash\w*|not working|doesn'?t work|i (get|got|see|ran|tried|just))\b"
 );
 cue!(
-    /// It moves the task along.
+    /// A request that only advances the current task.
     ERRAND,
     r"\b(go ahead|proceed|continue|carry on|move on|try again|start (with|working))\b",
     r"(^|, |\b(and|then|please|let'?s|you) )(fix|implement|merge|push|publish|revert|retry|install|run|plan)\b"
 );
 cue!(
-    /// Changes to how a page looks are asked for by the dozen, and the code keeps them.
+    /// A request about a page's appearance. These are frequent, and the code already records them.
     LOOKS,
     r"\b(bigger|smaller|larger|wider|taller|padding|margins?|spacing|colou?rs?|fonts?|icons?|buttons?|cent(er|re)e?d|left|sidebar|screen|page|section)\b"
 );
@@ -165,7 +165,7 @@ cue!(
     r"https?://|#[0-9]|\b(pr|issue|phase|step|task|item|v) ?[0-9]|^[0-9][.)]"
 );
 cue!(
-    /// It tells what happened.
+    /// An account of what happened, not an instruction.
     NARRATION,
     r"\b(you|i) ([a-z]+ed|did|didn'?t|made|were|was)\b|\b(you'?re|you are|i'?m|i am) [a-z]+ing\b|\b(seems?|looks?)\b"
 );
@@ -207,7 +207,7 @@ pub(super) enum Cue {
     Narration,
 }
 
-/// These tell an agent how to work, where others may only choose a design.
+/// The cues that tell an agent how to work. Other cues may only choose a design.
 pub(super) const RULING: [Cue; 6] =
     [Cue::Standing, Cue::Permission, Cue::Rebuke, Cue::Prohibition, Cue::Ban, Cue::Instructing];
 /// A sentence with one of these may be a rule even in the middle of a task.
@@ -280,7 +280,7 @@ pub(super) fn is_question(sentence: &str) -> bool {
 
 impl Cues {
     pub fn of(sentences: &[String]) -> Self {
-        // What is quoted is mentioned, not meant.
+        // Quoted words are not the speaker's own instruction.
         let all: Vec<String> = sentences
             .iter()
             .map(|one| QUOTATION.replace_all(&one.to_lowercase(), "_").into())

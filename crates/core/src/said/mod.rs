@@ -40,6 +40,7 @@ const FILLER: &str = "a about actually again all already also always am an and a
                       to told too up us use used uses using ve want was way we were what when \
                       which while will with would wrong yes you your";
 
+/// What sort of lasting remark a user made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {

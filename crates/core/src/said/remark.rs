@@ -15,13 +15,13 @@ const SHORT_WORDS: usize = 20;
 const UNSETTLED: [Cue; 5] = [Cue::Question, Cue::Request, Cue::Inquiry, Cue::Doubt, Cue::Passing];
 
 cue!(
-    /// A line that opens by attaching a file would pass for pasted.
+    /// A file mention at the start of a line, which would make the line look pasted.
     MENTION,
     r"(?m)^@(?<name>[A-Za-z.][^ (\n]* )"
 );
 cue!(EMPHASIS, r"\b(NEVER|ALWAYS|MUST|ONLY|DO NOT)\b");
 cue!(
-    /// After a choice, it is mostly the reason.
+    /// A second clause, which after a choice usually gives the reason.
     SECOND_CLAUSE,
     r"[.,] \S+ \S+ \S"
 );
@@ -32,6 +32,7 @@ cue!(
 );
 cue!(INSTRUCTIONS_FILE, r"(claude|agents|gemini)\.md|\.cursorrules");
 
+/// A correction, preference or decision that is worth proposing as a memory.
 #[derive(Debug, PartialEq)]
 pub struct Remark {
     pub kind: Kind,
@@ -105,7 +106,7 @@ impl Exchange<'_> {
             && text.split(' ').count() <= SHORT_WORDS
             && !cues.has(&UNSETTLED)
             && (!cues.has(&[Cue::Opinion]) || cues.has(&[Cue::Settled]));
-        // Someone who spells a rule out expects it to be noticed, however it sounds.
+        // An explicitly worded rule counts, whatever the classifier makes of it.
         let is_replacing = cues.has(&[Cue::Prohibition, Cue::Rebuke])
             || cues.has(&[Cue::Refusal]) && cues.has(&[Cue::Contrast]);
         let is_firm = is_replacing && text.to_lowercase().contains(" use ")

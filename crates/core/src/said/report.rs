@@ -70,6 +70,7 @@ cue!(
     r"\b(drop|skip|cancel|forget|scrap|abandon|not doing|won'?t do|no longer need|don'?t need)\b"
 );
 
+/// What an agent's closing message says was done, learnt and left to do.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Report {
     pub steps: Vec<String>,

@@ -36,6 +36,7 @@ const SAME: f32 = 0.6;
 /// A long rule holds the words of many short ones without saying any of them.
 const LITTLE_ELSE: f32 = 0.4;
 
+/// A rule, split into what it asks for and what it forbids.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Rule {
     pub to_do: Vec<String>,
@@ -43,6 +44,7 @@ pub struct Rule {
     pub why: Vec<String>,
 }
 
+/// How two rules bear on each other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
     Same,
@@ -53,7 +55,7 @@ pub enum Relation {
 impl Rule {
     pub fn read(text: &str) -> Self {
         let mut rule = Self::default();
-        // What a remark was made on is the agent's words, and no part of the rule.
+        // The quoted subject of a remark is the agent's words, and no part of the rule.
         for sentence in sentences(without_subject(text)) {
             let lower = sentence.to_ascii_lowercase();
             let reason =

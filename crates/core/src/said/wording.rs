@@ -26,7 +26,7 @@ cue!(
     r"^no (we|i|you|it|its|that|this|the|don'?t|never|always|please|use|remove|keep|leave|just|let'?s)\b"
 );
 cue!(
-    /// It points at something that the agent said or did.
+    /// A word that refers to something the agent said or did.
     POINTING,
     r"^(this|that|it|they|these|those)\b|^([a-z']+ ){1,3}(this|that|it|them|these|those)([,.!]|$| (again|to|out|back|is|as|in)\b)"
 );
@@ -36,7 +36,7 @@ cue!(
     r"^it('s| is) [a-z]+ (to|that|if) "
 );
 cue!(
-    /// It says nothing once its conversation is gone.
+    /// A remark that means nothing outside its conversation.
     EMPTY,
     r"^(fix it|do it|try again|go ahead|proceed|both|[0-9]+|(this |that )?(all|sounds|looks) (good|great)|(that )?makes sense)$"
 );
@@ -71,7 +71,7 @@ pub(super) fn standing_alone(
         || is_bare && before.trim_end().ends_with('?') && kind == Kind::Decision;
     let subject =
         chosen(&words, before).or_else(|| subject(before, &words).filter(|_| is_dependent));
-    // What is said of one thing is no rule for every session.
+    // A remark about one particular thing must not become a rule for every session.
     let kind = if subject.is_some() && refused.is_none() && !Cues::of(passage).has(&cues::RULING) {
         Kind::Decision
     } else {

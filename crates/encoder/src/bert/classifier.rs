@@ -5,6 +5,7 @@ use super::linear::Dense;
 use crate::Error;
 use crate::model::WEIGHTS;
 
+/// The last layers of a cross-encoder, which turn a pooled vector into a score.
 pub struct Classifier {
     pooler: Dense,
     output: Dense,

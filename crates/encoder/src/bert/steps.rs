@@ -32,6 +32,7 @@ fn polynomial<I: Isa>(isa: I, x: I::F32, coefficients: &[f32]) -> I::F32 {
     sum
 }
 
+/// The GELU activation function, as a SIMD operation.
 pub struct Gelu;
 
 impl SimdUnaryOp<f32> for Gelu {

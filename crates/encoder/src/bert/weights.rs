@@ -6,6 +6,7 @@ use super::linear::{Dense, Linear};
 use crate::Error;
 use crate::safetensors::{Tensor, Tensors};
 
+/// The weights of a whole BERT model.
 pub struct Weights {
     /// What tensor names start with: `bert.` in a model saved with a task's head, else nothing.
     pub prefix: &'static str,
@@ -17,6 +18,7 @@ pub struct Weights {
     pub packed_size: usize,
 }
 
+/// The weights of one transformer layer.
 pub struct Layer {
     /// Gives a query, a key and a value, side by side.
     pub project: Linear,

@@ -10,6 +10,7 @@ use crate::Error;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// An HTTP client for a model hub.
 pub struct Hub {
     agent: Agent,
 }

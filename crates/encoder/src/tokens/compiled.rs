@@ -18,12 +18,14 @@ const SECTIONS: usize = 5;
 type Lengths = [u64; SECTIONS];
 const ALIGNMENT: usize = 8;
 
+/// The algorithm that splits words into pieces, with its settings.
 #[derive(Deserialize, Serialize)]
 pub enum Method {
     WordPiece(WordPiece),
     Unigram(Unigram),
 }
 
+/// A tokenizer that reads its vocabulary from a mapped file.
 pub struct Compiled {
     file: Derived,
     method: Method,

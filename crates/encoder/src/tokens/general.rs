@@ -4,6 +4,7 @@ use tokenizers::{Result, Tokenizer};
 
 use super::{Frames, Slot, Token};
 
+/// A tokenizer of any kind, which is slower to load than a compiled one.
 pub struct General(Tokenizer);
 
 impl General {

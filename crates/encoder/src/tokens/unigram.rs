@@ -9,6 +9,7 @@ use super::vocabulary::Vocabulary;
 /// Starts a word, in place of the space before it.
 pub const WORD_START: char = '▁';
 
+/// The settings of a Unigram tokenizer.
 #[derive(Deserialize, Serialize)]
 pub struct Unigram {
     pub unknown: u32,

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
+/// One word piece of a vocabulary.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Entry {
@@ -15,7 +16,7 @@ pub struct Entry {
 
 const VACANT: u32 = u32::MAX;
 
-/// A vocabulary in the making.
+/// Collects word pieces, from which a [`Vocabulary`] is built.
 #[derive(Default)]
 pub struct Pieces {
     pub text: Vec<u8>,
@@ -40,6 +41,7 @@ impl Pieces {
     }
 }
 
+/// A hash table of word pieces, borrowed from a mapped file.
 pub struct Vocabulary<'a> {
     /// Every piece, end to end.
     pub text: &'a [u8],

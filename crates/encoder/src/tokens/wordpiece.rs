@@ -9,6 +9,7 @@ use super::vocabulary::Vocabulary;
 /// Marks a piece that continues a word.
 const CONTINUATION: &[u8] = b"##";
 
+/// The settings of a WordPiece tokenizer.
 #[derive(Deserialize, Serialize)]
 pub struct WordPiece {
     pub unknown: u32,

@@ -22,6 +22,7 @@ const SKILLS: &[(&str, &str)] = &[
     ("rutter-research", include_str!("../../plugin/skills/rutter-research/SKILL.md")),
 ];
 
+/// Why a host's settings file cannot be edited.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
     #[error("{0}")]
@@ -45,11 +46,11 @@ pub struct SettingsFile {
     /// The host's settings folder, which holds most of these files.
     pub folder: PathBuf,
     host: Host,
-    kind: Kind,
+    kind: FileFormat,
 }
 
 #[derive(Debug, Clone)]
-enum Kind {
+enum FileFormat {
     Json(&'static [Part]),
     /// Codex's `config.toml`, for the MCP server.
     Toml,
@@ -63,7 +64,7 @@ enum Part {
     AskRules,
 }
 
-/// What a file holds of rutter's.
+/// Which parts of rutter's setup a settings file contains.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Found {
     /// Every hook that `connect` would add is there.
@@ -95,16 +96,16 @@ impl Host {
     }
 
     fn files(self, folder: &Path, claude_servers: PathBuf, of_user: bool) -> Vec<SettingsFile> {
-        let json = |name: &str, parts| (folder.join(name), Kind::Json(parts));
-        let own = |name: &str, file| (folder.join(name), Kind::Own(file));
+        let json = |name: &str, parts| (folder.join(name), FileFormat::Json(parts));
+        let own = |name: &str, file| (folder.join(name), FileFormat::Own(file));
         let mut files = match self {
             Self::Claude => vec![
                 json("settings.json", &[Part::Hooks, Part::AskRules]),
-                (claude_servers, Kind::Json(&[Part::Server])),
+                (claude_servers, FileFormat::Json(&[Part::Server])),
             ],
             Self::Codex => vec![
                 json("hooks.json", &[Part::Hooks]),
-                (folder.join("config.toml"), Kind::Toml),
+                (folder.join("config.toml"), FileFormat::Toml),
                 own("rules/rutter.rules", OwnFile::script(&ask::codex_rules())),
             ],
             Self::Gemini => vec![json("settings.json", &[Part::Hooks, Part::Server])],
@@ -128,15 +129,15 @@ impl Host {
 impl SettingsFile {
     /// Whether the user's own settings share the file with rutter's.
     pub fn is_shared(&self) -> bool {
-        !matches!(self.kind, Kind::Own(_))
+        !matches!(self.kind, FileFormat::Own(_))
     }
 
     /// `text` with rutter's part in it. Already so, it is unchanged.
     pub fn connect(&self, text: &str, program: &Program) -> Result<String, SettingsError> {
         match &self.kind {
-            Kind::Own(file) => Ok(file.connect(text)),
-            Kind::Toml => toml_file::connect(text, program),
-            Kind::Json(parts) => {
+            FileFormat::Own(file) => Ok(file.connect(text)),
+            FileFormat::Toml => toml_file::connect(text, program),
+            FileFormat::Json(parts) => {
                 let file = self.parse(text)?;
                 for part in *parts {
                     match part {
@@ -153,9 +154,9 @@ impl SettingsFile {
     /// `text` without rutter's part; empty if there was nothing else.
     pub fn disconnect(&self, text: &str) -> Result<String, SettingsError> {
         match &self.kind {
-            Kind::Own(file) => Ok(file.disconnect(text)),
-            Kind::Toml => toml_file::disconnect(text),
-            Kind::Json(parts) => {
+            FileFormat::Own(file) => Ok(file.disconnect(text)),
+            FileFormat::Toml => toml_file::disconnect(text),
+            FileFormat::Json(parts) => {
                 let file = self.parse(text)?;
                 let before = file.text();
                 for part in *parts {
@@ -179,9 +180,11 @@ impl SettingsFile {
 
     pub fn inspect(&self, text: &str) -> Result<Found, SettingsError> {
         match &self.kind {
-            Kind::Own(file) => Ok(Found { foreign: file.is_foreign(text), ..Found::default() }),
-            Kind::Toml => toml_file::inspect(text),
-            Kind::Json(parts) => {
+            FileFormat::Own(file) => {
+                Ok(Found { foreign: file.is_foreign(text), ..Found::default() })
+            }
+            FileFormat::Toml => toml_file::inspect(text),
+            FileFormat::Json(parts) => {
                 let file = self.parse(text)?;
                 let mut found = Found::default();
                 if parts.contains(&Part::Hooks) {

@@ -1,5 +1,5 @@
 //! A file that is rutter's from end to end, such as a skill. Its last line holds a hash of the rest,
-//! so that any version of rutter can tell whether the user has made it their own.
+//! so that any version of rutter can tell whether the user has edited it.
 
 use rutter_core::hash::pin;
 

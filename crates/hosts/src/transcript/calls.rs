@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Content, Task, text_of};
 use crate::results::Ending;
-use crate::tools::{self, Kind};
+use crate::tools::{self, CallKind};
 use crate::words;
 
 /// Calls that never got a result are dropped past this number.
@@ -14,7 +14,7 @@ const MOST_WAITING: usize = 100;
 
 /// The calls that wait for a result, by id.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Waiting(Vec<(String, Kind)>);
+pub(super) struct Waiting(Vec<(String, CallKind)>);
 
 impl Waiting {
     pub fn add(&mut self, id: &str, tool: &str, input: &Value) {
@@ -25,7 +25,7 @@ impl Waiting {
         self.0.push((id.into(), tools::kind(tool, input)));
     }
 
-    pub fn take(&mut self, id: &str) -> Option<Kind> {
+    pub fn take(&mut self, id: &str) -> Option<CallKind> {
         let index = self.0.iter().position(|(waiting, _)| waiting == id)?;
         Some(self.0.remove(index).1)
     }
@@ -33,21 +33,23 @@ impl Waiting {
 
 /// The entries for the end of a call. `text` is what the model was told, and `details` the host's
 /// own record of it.
-pub(super) fn ended(kind: Kind, ending: Ending, text: &str, details: &Value) -> Vec<Content> {
+pub(super) fn ended(kind: CallKind, ending: Ending, text: &str, details: &Value) -> Vec<Content> {
     let ending = match (kind, ending) {
-        (Kind::Shell, ending) => ending,
-        (Kind::BackgroundShell, Ending::Ran { failed: Some(false), .. }) => Ending::ran("", None),
-        (Kind::BackgroundShell, ending) => ending,
+        (CallKind::Shell, ending) => ending,
+        (CallKind::BackgroundShell, Ending::Ran { failed: Some(false), .. }) => {
+            Ending::ran("", None)
+        }
+        (CallKind::BackgroundShell, ending) => ending,
         (_, ending) => ending.without_output(),
     };
     let held = match kind {
         _ if ending != Ending::worked() => Vec::new(),
-        Kind::Question => answers(text, details),
-        Kind::Delegation => conclusion(text).into_iter().collect(),
-        Kind::TaskOutput => finished_task(text).into_iter().collect(),
-        Kind::NewTask => new_task(text).into_iter().collect(),
+        CallKind::Question => answers(text, details),
+        CallKind::Delegation => conclusion(text).into_iter().collect(),
+        CallKind::TaskOutput => finished_task(text).into_iter().collect(),
+        CallKind::NewTask => new_task(text).into_iter().collect(),
         // Newer clients keep the plan in a file, and give it only with the approval.
-        Kind::Plan => {
+        CallKind::Plan => {
             let quoted = text.split_once("## Approved Plan").and_then(|it| it.1.split_once('\n'));
             let plan = details["plan"].as_str().or(quoted.map(|(_, plan)| plan));
             plan.map(|plan| Content::Plan(plan.into())).into_iter().collect()

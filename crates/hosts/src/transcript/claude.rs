@@ -10,7 +10,7 @@ use super::{
     Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, entries, of_call,
     of_result, parse, text_of, time, user,
 };
-use crate::tools::{self, Kind};
+use crate::tools::{self, CallKind};
 use crate::{Host, words};
 
 const BOOKKEEPING: &[&str] = &[
@@ -164,19 +164,19 @@ impl State {
     fn result(&mut self, block: &Value, record: &[u8]) -> Vec<Part> {
         let id = block["tool_use_id"].as_str().unwrap_or_default();
         let text = text_of(&block["content"]);
-        let unseen = if text.starts_with("Exit code ") { Kind::Shell } else { Kind::Other };
+        let unseen = if text.starts_with("Exit code ") { CallKind::Shell } else { CallKind::Other };
         let kind = self.waiting.take(id).unwrap_or(unseen);
         let ending = match kind {
             _ if block["is_error"] == true => Ending::of_error(&text),
             _ if text.starts_with("<tool_use_error>") => Ending::Void,
-            Kind::Shell if text.starts_with("Command running in background") => {
+            CallKind::Shell if text.starts_with("Command running in background") => {
                 Ending::ran("", None)
             }
-            Kind::Shell => Ending::ran(&text, Some(false)),
+            CallKind::Shell => Ending::ran(&text, Some(false)),
             _ => Ending::worked(),
         };
-        let details =
-            matches!(kind, Kind::Question | Kind::Plan).then(|| parse::<Details>(record).ok());
+        let details = matches!(kind, CallKind::Question | CallKind::Plan)
+            .then(|| parse::<Details>(record).ok());
         let details = details.flatten().map(|it| it.tool_use_result).unwrap_or_default();
         of_result(Some(id), calls::ended(kind, ending, &text, &details)).collect()
     }

@@ -10,7 +10,7 @@ use super::{
     of_result, parse, text_of, time, user,
 };
 use crate::Host;
-use crate::tools::{self, Kind as CallKind};
+use crate::tools::{self, CallKind};
 
 const BOOKKEEPING: &[&str] =
     &["inter_agent_communication_metadata", "token_usage_record", "turn_context", "world_state"];
@@ -42,11 +42,11 @@ struct Envelope {
     #[serde(rename = "type")]
     kind: String,
     timestamp: Option<String>,
-    payload: Option<Kind>,
+    payload: Option<PayloadType>,
 }
 
 #[derive(Deserialize)]
-struct Kind {
+struct PayloadType {
     #[serde(rename = "type")]
     kind: Option<String>,
 }

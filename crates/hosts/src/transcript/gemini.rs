@@ -11,7 +11,7 @@ use super::{
     of_result, parse, text_of, time, user,
 };
 use crate::Host;
-use crate::tools::{self, Kind};
+use crate::tools::{self, CallKind};
 
 /// The client speaks to the model in the user's name with these.
 const NUDGES: &[&str] = &["System: ", "Please continue."];
@@ -200,7 +200,7 @@ fn called(call: &Call, id: Option<&str>) -> Vec<Part> {
         }
         Some("cancelled") => Ending::Void,
         _ if response.is_null() => return parts,
-        _ if kind == Kind::Plan && output.starts_with("Plan rejected") => {
+        _ if kind == CallKind::Plan && output.starts_with("Plan rejected") => {
             let feedback = output.split_once("User feedback: ").map(|(_, rest)| rest);
             Ending::Refused(
                 feedback.and_then(|it| it.split("\n\nThe plan is stored").next()).map(String::from),
@@ -210,7 +210,7 @@ fn called(call: &Call, id: Option<&str>) -> Vec<Part> {
         _ => Ending::worked(),
     };
     let contents = match kind {
-        Kind::Question => {
+        CallKind::Question => {
             let answers = calls::keyed_answers(&call.args["questions"], output);
             [Content::Ended(ending)].into_iter().chain(answers).collect()
         }

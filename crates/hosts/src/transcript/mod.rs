@@ -22,6 +22,7 @@ pub use gemini::log_of_older_chat;
 /// Claude Code writes bookkeeping before the first record that names the folder.
 const HEADER_RECORDS: usize = 200;
 
+/// What the start of a transcript says about its session.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Header {
     /// A subagent's transcript has an id of its own.
@@ -35,6 +36,7 @@ pub struct Header {
     pub fork: bool,
 }
 
+/// One item of a transcript, with its id and time.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     /// The same in every reading and every copy of the transcript, and for a repeated record.

@@ -8,6 +8,7 @@ use super::Network;
 /// The best of this many runs is kept.
 const RUNS: u64 = 4;
 
+/// The groups of densely linked nodes in a graph.
 #[derive(Default)]
 pub struct Communities {
     /// The largest first. A node without neighbours is in none.

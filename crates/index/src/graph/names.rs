@@ -27,7 +27,7 @@ pub fn distinctive_names(groups: &[Vec<String>]) -> Vec<String> {
             let (inside, overall) =
                 (holders as f32 / texts.len() as f32, everywhere[stems] as f32 / (all + 1) as f32);
             let is_repeated_pair = stems.len() > 1 && holders > 1;
-            // A word of one text alone may be anything.
+            // A word that only one text holds says little about the group.
             (holders as f32 - 0.8).powf(0.75)
                 * (1.0 + inside / overall).ln()
                 * (holders as f32 / everywhere[stems] as f32).sqrt()

@@ -38,6 +38,7 @@ pub struct Source {
     pub records: Vec<Record>,
 }
 
+/// One event of a history, such as a turn or a commit.
 pub struct Record {
     /// What a query is matched against. Empty for a record that is found only by its keys.
     pub text: String,

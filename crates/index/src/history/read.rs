@@ -37,7 +37,7 @@ struct Segment {
 pub struct Match {
     pub source: u64,
     pub data: Vec<u8>,
-    /// How well its source matches as a whole. `None` if the record is all that there is of it.
+    /// How well its source matches as a whole. `None` if the source has only this record.
     pub of_source: Option<f32>,
 }
 
@@ -55,7 +55,7 @@ impl Store {
             let segments = meta.segments.iter().map(segment).collect::<Option<_>>()?;
             Some(Reader { segments, mark: meta.payload? })
         };
-        // A writer may remove a commit's files while they are being opened; its own are then there.
+        // A writer may delete this commit's files meanwhile; a retry finds the newer commit.
         (0..3).find_map(|_| guarded(open))
     }
 }

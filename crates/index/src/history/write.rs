@@ -17,6 +17,7 @@ const BLOCK_BYTES: usize = 4 << 10;
 /// A hook opens every segment, so there should be few.
 const SEGMENTS_PER_MERGE: usize = 4;
 
+/// The single writer of a history.
 pub struct Writer(IndexWriter);
 
 impl Store {

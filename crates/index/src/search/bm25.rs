@@ -123,8 +123,8 @@ impl Overview {
         Ok(all)
     }
 
-    /// Has `search` look for a word's stem in each language, then for its main term. It must ask
-    /// whether each note that it finds is to be counted.
+    /// Has `search` look for a word's stem in each language, then for its main term. `search` must
+    /// count a note only if its second argument returns true for that note.
     fn each_form(
         &self,
         corpus: &Corpus<'_>,

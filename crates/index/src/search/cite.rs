@@ -12,7 +12,7 @@ use super::fuse::Candidate;
 use super::{Parts, Query, Ranking};
 use crate::Entry;
 use crate::outline::{Outline, without_markup};
-use crate::span::{Kind, Span};
+use crate::span::{Span, SpanKind};
 
 /// Of longer lines, only the part that matches is quoted.
 const MAX_QUOTED_CHARS: usize = 2_000;
@@ -28,6 +28,7 @@ const RERANKED_SPANS: usize = 30;
 const RERANKED_NOTES: usize = 20;
 const LEAD_IN_BYTES: usize = 250;
 
+/// How much a search returns.
 #[derive(Debug, Clone, Copy)]
 pub enum Limit {
     /// This many notes, each with its best lines.
@@ -45,6 +46,7 @@ impl Limit {
     }
 }
 
+/// One hit: lines of a note, and the parts of their score.
 #[derive(Debug)]
 pub struct Citation<'a> {
     /// Which of the corpus's snapshots holds the note.
@@ -203,11 +205,14 @@ impl<'a> Ranking<'a> {
         let (Opened { text, outline }, index) = shelf.open(self, candidate)?;
         let span = &outline.spans[index];
         let (mut lines, all) = (span.lines, Lines::new(text));
-        let extend = extend && span.kind == Kind::Body && outline.note.rows.is_empty();
+        let extend = extend && span.kind == SpanKind::Body && outline.note.rows.is_empty();
         for next in outline.spans[index + 1..].iter().filter(|_| extend) {
             let so_far = all.range(lines).len();
             let with_next = all.range(LineSpan::new(lines.start, next.lines.end)).len();
-            if so_far >= SHORT_BYTES || next.kind != Kind::Body || with_next > MAX_EXTENDED_BYTES {
+            if so_far >= SHORT_BYTES
+                || next.kind != SpanKind::Body
+                || with_next > MAX_EXTENDED_BYTES
+            {
                 break;
             }
             lines.end = next.lines.end;
@@ -236,7 +241,8 @@ impl Opened {
     /// A span under its title and heading, after the span before it if that is short.
     fn for_reranker(&self, index: usize) -> String {
         let spans = &self.outline.spans;
-        let is_lead_in = |span: &&Span| span.kind == Kind::Body && span.bytes.len() < LEAD_IN_BYTES;
+        let is_lead_in =
+            |span: &&Span| span.kind == SpanKind::Body && span.bytes.len() < LEAD_IN_BYTES;
         let mut text = self.outline.context(spans[index].lines.start);
         for span in spans[..index].last().filter(is_lead_in).into_iter().chain([&spans[index]]) {
             text.extend(["\n", &without_markup(self.outline.words(&self.text, span))]);

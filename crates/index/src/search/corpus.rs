@@ -8,7 +8,7 @@ use crate::lexical::{BODY, HEAD};
 use crate::terms::PART_MARK;
 use crate::{Entry, Error, Snapshot};
 
-/// Its notes are numbered across all snapshots.
+/// The notes that a search may return, numbered across all snapshots.
 pub struct Corpus<'a> {
     snapshots: Vec<&'a Snapshot>,
     /// By snapshot and catalog entry: the note's number, if it is in the corpus.

@@ -23,7 +23,7 @@ pub struct Weights {
 
 pub const FOR_SESSIONS: Weights =
     Weights { form: 0.3, passage_meaning: 0.4, turn_meaning: 1.3, session_meaning: 0.3 };
-/// A turn's meaning lifts all of its lines alike, and they would fill a budget.
+/// Ignores a turn's meaning, which would lift all its lines alike and fill the budget with them.
 pub const FOR_LINES: Weights =
     Weights { form: 1.0, passage_meaning: 0.76, turn_meaning: 0.0, session_meaning: 0.52 };
 

@@ -6,14 +6,14 @@ use serde::Serialize;
 use super::bm25::{Overview, WordScores};
 use super::shortlist::{Member, Shortlist};
 use super::{Corpus, Limit, Meaning, Query, digest, standout};
-use crate::span::Kind;
+use crate::span::SpanKind;
 use crate::{Entry, Error};
 
 // One set of weights serves chat logs and notes alike. Word scores are shares of a perfect match,
 // so they shrink for a paraphrase, and meaning then decides.
 const SPAN: f32 = 1.4;
 const NEIGHBOUR: f32 = 0.1;
-/// A span that asks hands this much of its weight to the next, which answers.
+/// The weight that a span ending in a question passes to the next span, its likely answer.
 const ANSWER: f32 = 0.45;
 const PAIRS: f32 = 1.0;
 const PASSAGE: f32 = 0.8;
@@ -26,7 +26,7 @@ const NOTE_MEANING: f32 = 0.3;
 const SUBSTANCE: f32 = 0.025;
 const SUBSTANTIAL_WORDS: u32 = 60;
 
-/// A query of up to this many words names something.
+/// A query of up to this many words is taken for a name, not a question.
 const TERM_WORDS: f32 = 2.0;
 
 /// For each point of the cross-encoder's logit: to the span, and to all spans of its note.
@@ -105,6 +105,7 @@ pub(super) struct Candidate {
     pub parts: Parts,
 }
 
+/// The scores of a shortlist's spans for one query.
 pub struct Ranking<'a> {
     pub(super) shortlist: Shortlist<'a>,
     pub(super) query: &'a Query,
@@ -242,7 +243,7 @@ impl<'a> Ranking<'a> {
                 let in_matching_turn = self.shortlist.notes[note].entry.summary.is_digest
                     && self.words.turn[info.turn as usize] > 0.0
                     && info.form > 0;
-                info.kind == Kind::Body
+                info.kind == SpanKind::Body
                     && (in_matching_turn
                         || self.words.passage[info.passage as usize] > 0.0
                         || self.is_close(span))
@@ -255,7 +256,7 @@ impl<'a> Ranking<'a> {
     }
 
     /// Lowers superseded notes and lifts their successors above them, bringing in any that the
-    /// query missed: whoever finds the old answer needs the new one.
+    /// query missed: the successor holds the current answer.
     pub(super) fn apply_supersession(&self, candidates: &mut Vec<Candidate>) {
         for Candidate { note, parts, .. } in candidates.iter_mut() {
             let entry = self.shortlist.notes[*note].entry;
@@ -363,20 +364,21 @@ impl<'a> Ranking<'a> {
             let of_kind = self.scored(note).filter(|one| kind(one.span) == wanted);
             of_kind.reduce(better).map(|one| one.span)
         };
-        let body =
-            best(Kind::Body).or_else(|| spans.clone().find(|&span| kind(span) == Kind::Body));
+        let body = best(SpanKind::Body)
+            .or_else(|| spans.clone().find(|&span| kind(span) == SpanKind::Body));
         let has_words =
             |span: &usize| words.passage[self.shortlist.spans[*span].passage as usize] > 0.0;
         let matching = |wanted| best(wanted).filter(|&span| words.span[span] > 0.0);
         // Frontmatter is the first passage, and its labels only name the note.
         let passage = |span: usize| self.shortlist.spans[span].passage;
-        let heading = || matching(Kind::Label).filter(|&span| passage(span) > passage(spans.start));
+        let heading =
+            || matching(SpanKind::Label).filter(|&span| passage(span) > passage(spans.start));
         body.filter(has_words)
-            .or_else(|| matching(Kind::Field))
+            .or_else(|| matching(SpanKind::Field))
             .or(body)
             .or_else(heading)
-            .or_else(|| best(Kind::Field))
-            .or_else(|| best(Kind::Label))
+            .or_else(|| best(SpanKind::Field))
+            .or_else(|| best(SpanKind::Label))
             .unwrap_or(spans.start)
     }
 

@@ -1,4 +1,4 @@
-//! Reads a query. Any text is one: there is no syntax to get wrong.
+//! Reads a query. Any text is a valid query, so parsing never fails.
 
 use std::ops::Range;
 
@@ -22,6 +22,7 @@ const FEWEST_WORDS: usize = 6;
 /// A run of unspaced script up to this length is also sought whole.
 const MAX_COMPOUND_WORDS: usize = 12;
 
+/// The words, phrases, exclusions and dates of a search.
 #[derive(Debug, Default)]
 pub struct Query {
     pieces: Vec<Piece>,

@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::bm25::Overview;
 use super::{Corpus, Query};
 use crate::entry::SpanEntry;
-use crate::span::Kind;
+use crate::span::SpanKind;
 use crate::vectors::Quantised;
 use crate::{Entry, Vectors};
 
-/// Beyond the number of hits wanted: by words, and as many again by meaning.
+/// How many notes beyond the wanted hits are chosen by words, and again by meaning.
 const NOTES: usize = 120;
 const PASSAGES_PER_NOTE: usize = 4;
 /// The usual cosine between two passages of one turn.
@@ -48,7 +48,7 @@ pub(super) struct Member<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct SpanInfo {
-    pub kind: Kind,
+    pub kind: SpanKind,
     pub length: u32,
     pub asks: bool,
     pub form: i8,
@@ -82,14 +82,14 @@ impl<'a> Shortlist<'a> {
             chosen.extend(first_notes(by_score.collect(), most));
             chosen.extend(meaning.iter().flat_map(|meaning| closest(corpus, *meaning, most)));
         }
-        // Whoever finds an old answer needs the new one.
+        // A superseded note brings its successor along, which holds the current answer.
         while let Some(note) = chosen.pop() {
             if !std::mem::replace(&mut kept[note], true) {
                 chosen.extend(corpus.successor(note));
             }
         }
         let corpus = corpus.only(&kept);
-        // An entry is decoded at the first look, which all cores can share.
+        // Entries are decoded lazily; touching them here does that on all cores.
         corpus.notes.par_iter().with_min_len(16).for_each(|(_, entry)| _ = entry.spans.len());
         let (mut notes, mut spans, mut passage_lengths) = (Vec::new(), Vec::new(), Vec::new());
         let mut turn_lengths = Vec::new();

@@ -1,7 +1,7 @@
 //! Rescues a paraphrase. In a large vault many notes share a few words with a question, and their
 //! sums bury the one note that means the same in other words.
 
-/// How many of the best notes show what an ordinary good match scores. Fewer bury nothing.
+/// How many of the best notes show what an ordinary good match scores. With fewer, none is lifted.
 pub(super) const CROWD: usize = 40;
 /// A shorter query is a name or a term, not a paraphrase.
 pub(super) const FEWEST_WORDS: usize = 3;

@@ -40,7 +40,7 @@ impl Git {
         let command = &mut process.command;
         // A repository's settings could name a monitor program, and `status` would take its lock.
         command.arg("-C").arg(folder).args(["-c", "core.fsmonitor=false", "--no-optional-locks"]);
-        // A clone can hold a folder dressed as a repository, with settings that name commands.
+        // A clone can contain a bare repository, whose settings could name commands to run.
         command.args(["-c", "safe.bareRepository=explicit"]);
         command.args(arguments).env("GIT_TERMINAL_PROMPT", "0");
         for variable in REDIRECTING_VARIABLES {

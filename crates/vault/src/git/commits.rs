@@ -23,11 +23,12 @@ pub struct Mark {
     pub branch: Option<String>,
     head: Option<String>,
     reflog: PathBuf,
-    /// Exact, where a reflog's times are whole seconds.
+    /// The reflog's length, which is exact where its times are only whole seconds.
     reflog_bytes: Option<u64>,
     time: Timestamp,
 }
 
+/// A commit's short hash and subject.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Commit {
     pub hash: String,
@@ -54,7 +55,7 @@ impl Mark {
         Self { time, head: None, reflog_bytes: None, ..self.clone() }
     }
 
-    /// For a checkout that is gone: what its branch holds by now no longer counts.
+    /// Moves the mark of a removed checkout to now, so that its commits are not counted again.
     pub fn renewed(&self) -> Self {
         self.backdated(Timestamp::now() + jiff::SignedDuration::from_secs(1))
     }
@@ -69,13 +70,13 @@ impl Repo {
             head: self.head.clone(),
             reflog: self.reflog.clone(),
             reflog_bytes: Some(length(&self.reflog)),
-            // Git's clock, not the caller's, dates a reflog.
+            // The real time, even if the caller's clock is fixed, since git dates the reflog with it.
             time: Timestamp::now(),
         }
     }
 
     /// The commits made since `mark`, oldest first: in its checkout, and on branches started since,
-    /// as in a worktree that an agent adds. The branches in `taken` are other people's business.
+    /// as in a worktree that an agent adds. The branches in `taken` belong to other sessions, and are skipped.
     pub fn commits_since(&self, mark: &Mark, taken: &[String]) -> Vec<Commit> {
         let since = mark.time.as_second();
         let branches = self.common.join("logs/refs/heads");

@@ -8,6 +8,7 @@ use super::{Failure, Git};
 /// How many of a file's versions are looked through.
 const VERSIONS: &str = "--max-count=100";
 
+/// Asks git about the past of the files in a folder.
 pub struct History<'a> {
     pub folder: &'a Path,
     pub deadline: Instant,

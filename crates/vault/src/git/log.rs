@@ -8,6 +8,7 @@ use super::{Failure, Git, Repo};
 /// files follow in the same way, so an empty field stands before each commit.
 const FORMAT: &str = "--format=%x00%H%x00%at%x00%aN%x00%B";
 
+/// A commit with its author, message and changed files.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Logged {
     pub hash: String,
@@ -79,7 +80,7 @@ impl Repo {
         status.split('\0').filter_map(|line| line.get(3..)).map(Into::into).collect()
     }
 
-    /// A partial clone would fetch what it lacks.
+    /// Stops a partial clone from fetching missing objects over the network.
     fn offline(&self, arguments: &[&str]) -> Git {
         Git::new(&self.root, arguments).env("GIT_NO_LAZY_FETCH", "1")
     }

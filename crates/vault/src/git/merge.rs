@@ -19,6 +19,7 @@ pub struct Clash {
     pub copy: Option<String>,
 }
 
+/// How a merge with the upstream ended.
 pub enum Merged {
     Done(Vec<Clash>),
     /// Nothing was merged, because this file, which is not the vault's, conflicts.

@@ -108,7 +108,7 @@ impl Repo {
         Some(remotes)
     }
 
-    /// Whether the main checkout names this one as its worktree. Any folder can claim to be one.
+    /// Whether the main checkout names this one as its worktree. A `.git` file alone proves nothing.
     pub fn is_listed_worktree(&self) -> bool {
         let points_here = |entry: &PathBuf| {
             let pointer = std::fs::read_to_string(entry.join("gitdir")).unwrap_or_default();

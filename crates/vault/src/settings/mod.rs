@@ -21,6 +21,7 @@ use crate::{Error, disk, foreign};
 pub const FILE_NAME: &str = "rutter.toml";
 pub const FORMAT: u32 = 1;
 
+/// The contents of `rutter.toml`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -40,6 +41,7 @@ pub struct Settings {
     pub schemas: BTreeMap<String, String>,
 }
 
+/// `[policy]`: which proposals need no review.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
@@ -47,6 +49,7 @@ pub struct Policy {
     pub accept: Vec<String>,
 }
 
+/// `[check]`: which findings are reported.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Check {
@@ -54,12 +57,14 @@ pub struct Check {
     pub ignore: Vec<String>,
 }
 
+/// `[capture]`: what is kept of sessions.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Capture {
     pub level: Level,
 }
 
+/// `[search]`: how searches rank.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
@@ -67,6 +72,7 @@ pub struct Search {
     pub mode: SearchMode,
 }
 
+/// Whether a search ranks by words, by meaning too, or with a reranker as well.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SearchMode {
@@ -81,12 +87,13 @@ pub enum SearchMode {
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Off,
-    /// The shape of the work. The transcript is never opened.
+    /// Only times, branches and commits. The transcript is never opened.
     Metadata,
     #[default]
     Digest,
 }
 
+/// `[brief]`: the size of the text that opens a session.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Brief {
@@ -126,6 +133,7 @@ impl Default for Recall {
     }
 }
 
+/// `[sync]`: when git runs unasked.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sync {

@@ -12,7 +12,7 @@ const KEY: &str = "private_remotes";
 const HASHED: &str = "sha256:";
 const HASH_LENGTH: usize = 32;
 
-/// A misspelt key here would let private work sync, so it is an error.
+/// `[privacy]`: the private repositories. A misspelt key would let work sync, so it is an error.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Privacy {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `check`, `mine`, `rethink`, `consolidate`, `next`, `stats` and the brief all read these.
+/// `[thresholds]`: the limits at which `check`, `next` and the other upkeep commands speak up.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
@@ -47,6 +47,7 @@ impl Default for Thresholds {
     }
 }
 
+/// `[work]`: how sources are turned into notes.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Work {
@@ -54,6 +55,7 @@ pub struct Work {
     pub chaining: Chaining,
 }
 
+/// How thoroughly a source is worked through.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Depth {

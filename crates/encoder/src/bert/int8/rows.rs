@@ -9,6 +9,7 @@ use super::{DEPTH_STEP, Kernel, TILE_ROWS};
 /// `as`, that vectorises on every CPU.
 pub const ROUNDER: f32 = 12_582_912.0;
 
+/// A matrix of activations, quantised row by row.
 #[derive(Default)]
 pub struct Rows {
     /// Padded to whole groups and tiles with anything: zero weights or nothing at all meet it.
