@@ -101,11 +101,9 @@ fn engine() -> Environment<'static> {
     engine.add_filter("short", |text: &str| truncate(text, 80).into_owned());
     engine.add_filter("plain", |text: &str| plain(text));
     engine.add_filter("sentence", |text: &str| {
-        text.chars()
-            .take(1)
-            .flat_map(char::to_uppercase)
-            .chain(text.chars().skip(1))
-            .collect::<String>()
+        let mut rest = text.chars();
+        let first = rest.next().into_iter().flat_map(char::to_uppercase);
+        first.chain(rest).collect::<String>()
     });
     engine
 }
@@ -171,6 +169,12 @@ fn context(design: &Design, maps: &Maps, kinds: &[NoteType]) -> Value {
     })
 }
 
+fn overlay(context: &mut Value, more: &Value) {
+    for (name, value) in more.as_object().into_iter().flatten() {
+        context[name] = value.clone();
+    }
+}
+
 fn guide_path(design: &Design, map: &Map) -> String {
     format!("{}/guides/{}-guide.md", design.folders["ops"], map.stem)
 }
@@ -189,10 +193,7 @@ impl File {
 impl Writer<'_> {
     fn fill(&mut self, source: &str, more: Value) -> String {
         let mut context = self.context.clone();
-        more.as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(name, value)| context[name] = value.clone());
+        overlay(&mut context, &more);
         self.engine.render_str(source, Serde(&context)).unwrap_or_else(|fault| {
             self.fault = Some(fault);
             String::new()
@@ -222,6 +223,11 @@ impl Writer<'_> {
         self.add(id, path, text, rule)
     }
 
+    /// A file whose text needs only the shared context.
+    fn page(&mut self, id: &str, path: String, source: &str, rule: &str) -> &mut File {
+        self.write(id, path, source, Value::Null, rule)
+    }
+
     fn within(&self, role: &str, name: &str) -> String {
         path::join(&self.design.folders[role], name).unwrap_or_default()
     }
@@ -233,56 +239,29 @@ impl Writer<'_> {
             .argued_in("a-derived-vault-can-explain-itself");
         let rule = "it keeps private work out of git";
         let reading = "private-work-needs-its-own-folder";
-        self.add(
-            "ignore",
-            ".gitignore".into(),
-            format!("/{}/\n", self.design.folders["private"]),
-            rule,
-        )
-        .argued_in(reading);
+        let ignored = format!("/{}/\n", self.design.folders["private"]);
+        self.add("ignore", ".gitignore".into(), ignored, rule).argued_in(reading);
         self.add("ignore:private", self.within("private", ".gitignore"), "*\n".into(), rule)
             .argued_in(reading);
         let rule = "two machines add to one monthly log, and git must keep the lines of both";
-        self.add(
-            "log-attributes",
-            self.within("ops", "log/.gitattributes"),
-            "*.md merge=union\n".into(),
-            rule,
-        );
+        let path = self.within("ops", "log/.gitattributes");
+        self.add("log-attributes", path, "*.md merge=union\n".into(), rule);
     }
 
     fn own_pages(&mut self) {
         let has_self = self.design.has(Feature::Identity);
         let reading = "keep-self-knowledge-and-operations-apart";
         let goals = self.within(if has_self { "self" } else { "ops" }, "goals.md");
-        self.write(
-            "goals",
-            goals,
-            text!("goals.md"),
-            Value::Null,
-            "every session is told what you are working towards",
-        )
-        .argued_in(reading);
+        let rule = "every session is told what you are working towards";
+        self.page("goals", goals, text!("goals.md"), rule).argued_in(reading);
         if has_self {
             let rule = "every session is told who you are, and how you like to be worked with";
-            self.write(
-                "identity",
-                self.within("self", "identity.md"),
-                text!("identity.md"),
-                Value::Null,
-                rule,
-            )
-            .argued_in(reading);
+            let path = self.within("self", "identity.md");
+            self.page("identity", path, text!("identity.md"), rule).argued_in(reading);
             let rule = "working habits that are too long for a directive need a place where a \
                         search finds them";
-            self.write(
-                "habits",
-                self.within("self", "methodology.md"),
-                text!("habits.md"),
-                Value::Null,
-                rule,
-            )
-            .argued_in(reading);
+            let path = self.within("self", "methodology.md");
+            self.page("habits", path, text!("habits.md"), rule).argued_in(reading);
         }
     }
 
@@ -303,15 +282,10 @@ impl Writer<'_> {
         dimensions.sort();
         let rule = "an agent that works in the vault reads it first; it holds only the rules that \
                     apply here";
-        self.write(
-            "house-rules",
-            "AGENTS.md".into(),
-            text!("house-rules.md"),
-            json!({"sections": sections}),
-            rule,
-        )
-        .shaped_by(&dimensions)
-        .argued_in("house-rules-are-paid-for-in-every-session");
+        let more = json!({"sections": sections});
+        self.write("house-rules", "AGENTS.md".into(), text!("house-rules.md"), more, rule)
+            .shaped_by(&dimensions)
+            .argued_in("house-rules-are-paid-for-in-every-session");
         for (host, name) in [("Claude Code", "CLAUDE.md"), ("Gemini CLI", "GEMINI.md")] {
             let rule =
                 format!("{host} reads this name, and is sent on to the one set of house rules");
@@ -321,34 +295,19 @@ impl Writer<'_> {
 
     fn maps(&mut self) {
         let (Maps { hub, area, topics, .. }, reading) = (self.maps, "maps-keep-a-vault-navigable");
-        self.write(
-            HUB,
-            hub.path.clone(),
-            text!("hub.md"),
-            Value::Null,
-            "every map, and so every note, can be reached from one place",
-        )
-        .shaped_by(&[Navigation])
-        .argued_in(reading);
-        if let Some(area) = area {
-            self.write(
-                "area",
-                area.path.clone(),
-                text!("area.md"),
-                Value::Null,
-                "it is the middle tier, between the hub and the maps",
-            )
+        let rule = "every map, and so every note, can be reached from one place";
+        self.page(HUB, hub.path.clone(), text!("hub.md"), rule)
             .shaped_by(&[Navigation])
-            .argued_in(Navigation.reading());
+            .argued_in(reading);
+        if let Some(area) = area {
+            let rule = "it is the middle tier, between the hub and the maps";
+            self.page("area", area.path.clone(), text!("area.md"), rule)
+                .shaped_by(&[Navigation])
+                .argued_in(Navigation.reading());
         }
         for map in topics {
-            let rule = match self
-                .design
-                .answers
-                .topics
-                .as_ref()
-                .is_some_and(|own| own.contains(&map.title))
-            {
+            let chosen = self.design.answers.topics.as_deref().unwrap_or_default();
+            let rule = match chosen.contains(&map.title) {
                 true => "it is among the topics in your answers".into(),
                 false => format!("the {} preset starts with this topic", self.design.preset.name()),
             };
@@ -373,10 +332,7 @@ impl Writer<'_> {
             "kind": kind.name(), "noun": kind.word, "sections": kind.sections, "fields": [],
             "has_choice": false,
         });
-        more.as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(name, value)| context[name] = value.clone());
+        overlay(&mut context, &more);
         let path =
             self.within("ops", &format!("templates/{}-template.md", path::stem_for(&kind.word)));
         self.write(id, path, text!("template.md"), context, rule).shaped_by(&[
@@ -403,14 +359,9 @@ impl Writer<'_> {
                 .argued_in(Schema.reading());
         }
         let rule = "`rutter note new --template map` starts a new map from it";
-        self.write(
-            "template:map",
-            self.within("ops", "templates/map-template.md"),
-            text!("map-template.md"),
-            Value::Null,
-            rule,
-        )
-        .argued_in("maps-keep-a-vault-navigable");
+        let path = self.within("ops", "templates/map-template.md");
+        self.page("template:map", path, text!("map-template.md"), rule)
+            .argued_in("maps-keep-a-vault-navigable");
         for (name, source) in
             [("extract", text!("prompt-extract.md")), ("create", text!("prompt-create.md"))]
         {
@@ -418,15 +369,10 @@ impl Writer<'_> {
                 "`rutter learn notes` gives it to the model in the phase {name}, so that notes \
                  come out in this vault's size and words"
             );
-            self.write(
-                &format!("prompt:{name}"),
-                self.within("ops", &format!("prompts/{name}.md")),
-                source,
-                Value::Null,
-                &rule,
-            )
-            .shaped_by(&[Granularity])
-            .argued_in(Granularity.reading());
+            let path = self.within("ops", &format!("prompts/{name}.md"));
+            self.page(&format!("prompt:{name}"), path, source, &rule)
+                .shaped_by(&[Granularity])
+                .argued_in(Granularity.reading());
         }
     }
 
@@ -455,14 +401,9 @@ impl Writer<'_> {
                 "domain": domain, "map": map, "folder": path::parent(&map.path), "collection": id,
                 "effects": effects,
             });
-            self.write(
-                &format!("domain:{id}:guide"),
-                guide_path(design, map),
-                text!("guide.md"),
-                more,
-                &rule,
-            )
-            .argued_in(reading);
+            let path = guide_path(design, map);
+            self.write(&format!("domain:{id}:guide"), path, text!("guide.md"), more, &rule)
+                .argued_in(reading);
         }
     }
 
@@ -471,48 +412,30 @@ impl Writer<'_> {
         let mut entries = Vec::new();
         for (dimension, position) in &design.positions {
             let (name, effect) = (dimension.name(), dimension.effect(&position.value));
-            let others: Vec<_> = dimension
-                .positions()
-                .iter()
-                .filter(|(value, _)| *value != position.value)
-                .collect();
+            let mut others = dimension.positions().to_vec();
+            others.retain(|(value, _)| *value != position.value);
             let entry = json!({
                 "name": name, "stem": format!("why-this-{name}"), "value": position.value,
                 "effect": effect, "rule": position.rule, "others": others,
                 "reading": dimension.reading(),
             });
             let path = self.within("ops", &format!("methodology/why-this-{name}.md"));
-            self.write(
-                &format!("rationale:{name}"),
-                path,
-                text!("rationale.md"),
-                json!({"it": entry}),
-                "it records one position, so that `rutter ask` can answer for this vault",
-            )
-            .shaped_by(&[*dimension])
-            .argued_in(reading);
+            let rule = "it records one position, so that `rutter ask` can answer for this vault";
+            let more = json!({"it": entry});
+            self.write(&format!("rationale:{name}"), path, text!("rationale.md"), more, rule)
+                .shaped_by(&[*dimension])
+                .argued_in(reading);
             entries.push(entry);
         }
         let more = json!({
             "entries": entries, "preset_reason": design.preset_rule, "warnings": design.warnings,
         });
         let path = self.within("ops", &format!("methodology/{METHODOLOGY_MAP}.md"));
-        self.write(
-            "methodology",
-            path,
-            text!("methodology.md"),
-            more,
-            "it lists the choices behind the vault",
-        )
-        .argued_in(reading);
-        self.write(
-            "manual",
-            self.within("ops", "manual.md"),
-            text!("manual.md"),
-            Value::Null,
-            "a person needs one page on this vault, in its own words",
-        )
-        .argued_in("use-your-own-words");
+        let rule = "it lists the choices behind the vault";
+        self.write("methodology", path, text!("methodology.md"), more, rule).argued_in(reading);
+        let rule = "a person needs one page on this vault, in its own words";
+        self.page("manual", self.within("ops", "manual.md"), text!("manual.md"), rule)
+            .argued_in("use-your-own-words");
     }
 
     fn skills(&mut self) {
@@ -531,15 +454,9 @@ impl Writer<'_> {
                      different folders",
                     verb.name()
                 );
-                self.write(
-                    &format!("skill:{}:{folder}", verb.name()),
-                    path,
-                    source,
-                    Value::Null,
-                    &rule,
-                )
-                .shaped_by(&[dimension])
-                .argued_in("use-your-own-words");
+                self.page(&format!("skill:{}:{folder}", verb.name()), path, source, &rule)
+                    .shaped_by(&[dimension])
+                    .argued_in("use-your-own-words");
             }
         }
     }
@@ -550,13 +467,9 @@ impl Writer<'_> {
             ("projects", text!("projects.base")),
             ("inbox", text!("inbox.base")),
         ] {
-            self.write(
-                &format!("dashboard:{name}"),
-                format!("{DASHBOARDS}/{name}.base"),
-                source,
-                Value::Null,
-                "you turned dashboards on; Obsidian shows it as a table",
-            );
+            let rule = "you turned dashboards on; Obsidian shows it as a table";
+            let path = format!("{DASHBOARDS}/{name}.base");
+            self.page(&format!("dashboard:{name}"), path, source, rule);
         }
     }
 
@@ -568,12 +481,8 @@ impl Writer<'_> {
         for (name, folder) in
             roles.into_iter().chain(records).filter(|_| self.design.answers.adopted.is_none())
         {
-            self.add(
-                &format!("folder:{name}"),
-                format!("{folder}/.gitkeep"),
-                String::new(),
-                &format!("git keeps no empty folder, and this one is for {name}"),
-            );
+            let rule = format!("git keeps no empty folder, and this one is for {name}");
+            self.add(&format!("folder:{name}"), format!("{folder}/.gitkeep"), String::new(), &rule);
         }
     }
 }

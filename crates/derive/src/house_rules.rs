@@ -1,5 +1,5 @@
-//! The blocks of `AGENTS.md`. Each line costs tokens in every session, so a block is one line, and is
-//! there only if it applies. One line each also lets an upgrade merge beside the user's own.
+//! The blocks of `AGENTS.md`. Each line costs tokens in every session, so a block is one line, and
+//! is there only if it applies. That also lets an upgrade merge beside the user's own.
 
 use crate::Dimension::{self, *};
 use crate::{Design, Feature};

@@ -42,7 +42,7 @@ impl Word<'_> {
     }
 }
 
-/// Turns text into terms. It caches each word's terms, since stemming is most of the cost of indexing.
+/// Turns text into terms. It caches each word's terms, since stemming is most of indexing's cost.
 #[derive(Default)]
 pub struct Analyzer {
     language: Language,

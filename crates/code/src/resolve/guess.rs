@@ -38,15 +38,11 @@ impl<'a> Resolver<'a> {
         };
         let (key, receiver) =
             ((language.family(), name), object.map(|object| self.instance(file, object)));
-        let mut all = match receiver {
-            Some(Value::Module(_)) => self.globals.get(&key),
-            _ => self.methods.get(&key).or(self
-                .globals
-                .get(&key)
-                .filter(|_| is_path && language.lists("visible", "everywhere"))),
-        }
-        .cloned()
-        .unwrap_or_default();
+        let mut all = match (receiver, self.methods.get(&key)) {
+            (Some(Value::Module(_)), _) => self.globals.get(&key).cloned().unwrap_or_default(),
+            (_, None) if is_path => self.visible_everywhere(file, name).to_vec(),
+            (_, methods) => methods.cloned().unwrap_or_default(),
+        };
         let is_foreign = receiver == Some(Value::Foreign) || named == Value::Foreign;
         let is_common = self.is_common(file, name);
         all.retain(|&id| {

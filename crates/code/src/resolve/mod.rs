@@ -140,6 +140,13 @@ impl<'a> Resolver<'a> {
         Id { symbol: self.symbol(id).parent, ..id }
     }
 
+    /// The top-level namesakes of `name`, if the language of `file` sees them without an import.
+    fn visible_everywhere(&self, file: u32, name: &'a str) -> &[Id] {
+        let language = self.language(file);
+        let all = self.globals.get(&(language.family(), name));
+        all.filter(|_| language.lists("visible", "everywhere")).map_or(&[], Vec::as_slice)
+    }
+
     fn expr(&self, file: u32, expr: u32) -> &'a Expr {
         &self.facts(file).exprs[expr as usize]
     }
@@ -189,18 +196,11 @@ impl<'a> Resolver<'a> {
     fn overloads(&mut self, id: Id, site: &Site) -> Vec<Id> {
         let (parent, name) = (self.parent(id), self.name(id));
         let mut all = match self.own_type(parent) {
-            _ if self.symbol(id).kind != Kind::Method
-                && !self.language(id.file).lists("visible", "everywhere") =>
-            {
-                self.children[&(parent, name)].clone()
+            owner if self.symbol(id).kind == Kind::Method => self.own_members(owner, name),
+            _ if self.language(id.file).lists("visible", "everywhere") => {
+                self.nearest(id.file, self.visible_everywhere(id.file, name))
             }
-            _ if self.symbol(id).kind != Kind::Method => self.nearest(
-                id.file,
-                self.globals
-                    .get(&(self.language(id.file).family(), name))
-                    .map_or(&[], Vec::as_slice),
-            ),
-            owner => self.own_members(owner, name),
+            _ => self.children[&(parent, name)].clone(),
         };
         all.retain(|&other| self.symbol(other).kind.is_function());
         if !all.contains(&id) {

@@ -149,12 +149,8 @@ impl<'a> Modules<'a> {
             true => {
                 let named = written.trim_start_matches('.');
                 let dots = written.len() - named.len();
-                format!(
-                    "{}{}{}",
-                    if dots > 0 { "./" } else { "" },
-                    "../".repeat(dots.saturating_sub(1)),
-                    named.replace('.', "/")
-                )
+                let up = if dots > 0 { format!("./{}", "../".repeat(dots - 1)) } else { "".into() };
+                up + &named.replace('.', "/")
             }
             false => written.into(),
         };
@@ -168,17 +164,11 @@ impl<'a> Modules<'a> {
             aliased.is_some() || ending.contains('/') || language.has("dotted-modules");
         // `import json` does not mean `json.py` inside some package.
         let is_below_a_root = |&module: &u32| {
-            let root = self
-                .get(module)
-                .key
-                .strip_suffix(ending)
-                .filter(|root| root.is_empty() || root.ends_with('/'));
-            root.is_some_and(|root| {
-                !language.has("dotted-modules")
-                    || self
-                        .at(family, join(root, ""))
-                        .is_none_or(|root| self.get(root).files.is_empty())
-            })
+            let Some(root) = self.get(module).key.strip_suffix(ending) else { return false };
+            let is_package = |root: u32| !self.get(root).files.is_empty();
+            (root.is_empty() || root.ends_with('/'))
+                && !(language.has("dotted-modules")
+                    && self.at(family, join(root, "")).is_some_and(is_package))
         };
         let by_ending = || {
             let namesakes =

@@ -46,12 +46,12 @@ impl<'a> Resolver<'a> {
             found.or_else(|| modules.child(own, &format!("../{name}"))).map(Value::Module)
         };
         let anywhere = || {
-            let all = self.globals.get(&(language.family(), name))?;
+            let all = self.visible_everywhere(scope.file, name);
             Some(Value::Of(self.choose(&self.nearest(scope.file, all), want)?, 0))
         };
         beside
             .or_else(|| (language.has("top-module") && want == Want::Object).then(nested)?)
-            .or_else(|| language.lists("visible", "everywhere").then(anywhere)?)
+            .or_else(anywhere)
             .unwrap_or(if language.has("implicit-this") && want == Want::Function {
                 Value::Unknown
             } else {
@@ -141,13 +141,7 @@ impl<'a> Resolver<'a> {
         want: Want,
     ) -> Option<Value> {
         // A namespace may be opened again in other files.
-        let key = (self.language(module.file).family(), self.name(module));
-        let others = self
-            .globals
-            .get(&key)
-            .filter(|_| self.language(module.file).lists("visible", "everywhere"));
-        let all: Vec<Id> =
-            std::iter::once(module).chain(others.into_iter().flatten().copied()).collect();
+        let all = [&[module], self.visible_everywhere(module.file, self.name(module))].concat();
         all.into_iter().find_map(|module| self.declared_in(module, name, want))
     }
 
@@ -182,11 +176,8 @@ impl<'a> Resolver<'a> {
     pub(super) fn own_members(&self, owner: Id, name: &'a str) -> Vec<Id> {
         let holders =
             std::iter::once(&owner).chain(self.extensions.get(&owner).into_iter().flatten());
-        let mut members: Vec<Id> = holders
-            .filter_map(|holder| self.children.get(&(*holder, name)))
-            .flatten()
-            .copied()
-            .collect();
+        let named = holders.filter_map(|holder| self.children.get(&(*holder, name)));
+        let mut members: Vec<Id> = named.flatten().copied().collect();
         let is_plain = |id: Id| {
             self.symbol(id).kind.is_function()
                 && (self.parent(id) == owner || self.symbol(self.parent(id)).bases.is_empty())
@@ -202,17 +193,12 @@ impl<'a> Resolver<'a> {
             self.following(owner, |this| {
                 let language = this.language(owner.file);
                 let extensions = this.extensions.get(&owner).cloned().unwrap_or_default();
-                let inherited = std::iter::once(owner)
-                    .chain(extensions)
-                    .find_map(|holder| this.inherited(holder, name, want));
-                inherited.or_else(|| {
-                    let delegate = language
-                        .words("delegate")
-                        .find_map(|word| this.own_members(owner, word).pop());
-                    let next =
-                        delegate
-                            .or((this.symbol(owner).kind == Kind::Variant)
-                                .then(|| this.parent(owner)))?;
+                let mut holders = std::iter::once(owner).chain(extensions);
+                holders.find_map(|holder| this.inherited(holder, name, want)).or_else(|| {
+                    let mut words = language.words("delegate");
+                    let delegate = words.find_map(|word| this.own_members(owner, word).pop());
+                    let is_variant = this.symbol(owner).kind == Kind::Variant;
+                    let next = delegate.or(is_variant.then(|| this.parent(owner)))?;
                     let Value::Of(next, 0) = this.settle(Value::Of(next, 0)) else { return None };
                     this.member_of_type(next, name, want)
                 })

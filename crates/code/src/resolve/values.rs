@@ -54,11 +54,8 @@ impl<'a> Resolver<'a> {
             }
             Expr::Either(ref choices) => self.first_of(file, choices),
             Expr::Module(name) => {
-                let found = self.modules.imported(
-                    self.language(file),
-                    self.sources[file as usize].path,
-                    facts.name(name),
-                );
+                let from = self.sources[file as usize].path;
+                let found = self.modules.imported(self.language(file), from, facts.name(name));
                 found.map_or(Value::Foreign, Value::Module)
             }
             Expr::This(owner) => Value::Of(self.own_type(id(owner)), 0),

@@ -70,13 +70,13 @@ impl Repo {
             head: self.head.clone(),
             reflog: self.reflog.clone(),
             reflog_bytes: Some(length(&self.reflog)),
-            // The real time, even if the caller's clock is fixed, since git dates the reflog with it.
+            // The real time, not the caller's clock, since git dates the reflog with it.
             time: Timestamp::now(),
         }
     }
 
     /// The commits made since `mark`, oldest first: in its checkout, and on branches started since,
-    /// as in a worktree that an agent adds. The branches in `taken` belong to other sessions, and are skipped.
+    /// as in a worktree that an agent adds. The branches in `taken` are skipped.
     pub fn commits_since(&self, mark: &Mark, taken: &[String]) -> Vec<Commit> {
         let since = mark.time.as_second();
         let branches = self.common.join("logs/refs/heads");
