@@ -148,11 +148,10 @@ impl Interview<'_> {
             has_changed = match ask(PROMPT)?.as_deref() {
                 Some("" | "y" | "yes") => return Ok(true),
                 Some("q" | "n" | "no") | None => return Ok(false),
-                Some("?") => output::print(&format!(
-                    "{}\n",
-                    textwrap::fill(&rutter_derive::keys().join(", "), 80)
-                ))
-                .map(|()| false)?,
+                Some("?") => {
+                    let keys = textwrap::fill(&rutter_derive::keys().join(", "), 80);
+                    output::print(&format!("{keys}\n")).map(|()| false)?
+                }
                 Some(assignment) => self.attempt(vec![assignment.into()]),
             };
         }

@@ -84,10 +84,8 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = tools::all().find(|tool| tool.name() == request.name);
         if tool.is_none() && request.name != graph::NAME {
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool called {}", request.name),
-                None,
-            ));
+            let message = format!("there is no tool called {}", request.name);
+            return Err(ErrorData::invalid_params(message, None));
         }
         let (environment, arguments) =
             (self.environment.clone(), request.arguments.unwrap_or_default());

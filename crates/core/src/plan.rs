@@ -120,11 +120,8 @@ impl Change {
                     let line = String::from_utf8_lossy(line);
                     !marks.iter().any(|mark| line.contains(mark))
                 };
-                old.split_inclusive(|&byte| byte == b'\n')
-                    .filter(is_kept)
-                    .flatten()
-                    .copied()
-                    .collect()
+                let lines = old.split_inclusive(|&byte| byte == b'\n');
+                lines.filter(is_kept).flatten().copied().collect()
             }
             (Self::Delete { expected }, _) => return still(expected).map(|_| None),
         }))

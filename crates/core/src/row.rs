@@ -89,12 +89,8 @@ impl Row {
     pub fn words(&self) -> Vec<&str> {
         let named = ["from", "relation", "to"].into_iter().filter(|_| self.kind() == Kind::Edge);
         let edge = named.filter_map(|name| self.text(name));
-        self.label()
-            .into_iter()
-            .chain(self.list("aliases"))
-            .chain(self.statement())
-            .chain(edge)
-            .collect()
+        let names = self.label().into_iter().chain(self.list("aliases"));
+        names.chain(self.statement()).chain(edge).collect()
     }
 
     pub fn to_line(&self) -> String {

@@ -252,11 +252,8 @@ impl Answers {
     pub(crate) fn tidied(&self) -> Result<Self, Error> {
         let mut answers = self.clone();
         let lists = [Some(&self.goals), self.topics.as_ref(), self.categories.as_ref()];
-        let lengths = lists
-            .into_iter()
-            .flatten()
-            .map(Vec::len)
-            .chain([self.signals.len(), self.domains.len()]);
+        let others = [self.signals.len(), self.domains.len()];
+        let lengths = lists.into_iter().flatten().map(Vec::len).chain(others);
         if lengths.max() > Some(MOST_ITEMS) {
             return Err(Error::invalid(
                 format!("a list in the answers has more than {MOST_ITEMS} items"),

@@ -191,6 +191,7 @@ impl Entry {
         let short = |(name, value): (String, String)| {
             (fold(&name), fold(slice(&value, 0..MAX_FIELD_BYTES)))
         };
+        let replaced = fields.list("supersedes");
         let details = Details {
             title: outline.title.clone(),
             status: fields.text("status").map(|status| one_line(&status)),
@@ -202,11 +203,7 @@ impl Entry {
             spans,
             passages: passages.iter().map(|passage| passage.spans.len() as u32).collect(),
             successor_link: note.successor(text),
-            predecessor_links: fields
-                .list("supersedes")
-                .iter()
-                .map(|link| Link::in_field(link).target)
-                .collect(),
+            predecessor_links: replaced.iter().map(|link| Link::in_field(link).target).collect(),
             ..Details::default()
         };
         let summary = Summary {

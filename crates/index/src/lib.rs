@@ -84,11 +84,8 @@ impl Index {
         (0..3).find_map(|_| {
             let commit = lexical::Commit::open(&self.lexical_folder())?;
             let entries = catalog::load(&self.folder, commit.payload()?)?;
-            Some(Snapshot {
-                name: commit.payload()?.into(),
-                segments: commit.segments(&entries)?,
-                entries,
-            })
+            let segments = commit.segments(&entries)?;
+            Some(Snapshot { name: commit.payload()?.into(), segments, entries })
         })
     }
 

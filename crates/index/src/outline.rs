@@ -68,12 +68,8 @@ impl Outline {
         let field_spans = spans.len();
         body_spans(&note, &visible, &lines, &mut spans);
         if spans.is_empty() {
-            spans.push(Span {
-                kind: SpanKind::Label,
-                lines: LineSpan::new(1, 1),
-                bytes: 0..0,
-                continues: false,
-            });
+            let lines = LineSpan::new(1, 1);
+            spans.push(Span { kind: SpanKind::Label, lines, bytes: 0..0, continues: false });
         }
         let is_digest = dialogue::is_digest(&note, &visible);
         let roles = if is_digest { dialogue::roles(&visible, &spans) } else { Vec::new() };
@@ -215,12 +211,8 @@ fn field_spans(note: &Note, lines: &Lines<'_>) -> Vec<Span> {
                 let is_label = key.is_some_and(|key| {
                     LABEL_FIELDS.iter().any(|label| key.eq_ignore_ascii_case(label))
                 });
-                spans.push(Span {
-                    kind: if is_label { SpanKind::Label } else { SpanKind::Field },
-                    lines: here,
-                    bytes,
-                    continues: false,
-                });
+                let kind = if is_label { SpanKind::Label } else { SpanKind::Field };
+                spans.push(Span { kind, lines: here, bytes, continues: false });
             }
         }
     }

@@ -90,10 +90,8 @@ impl Config {
     pub fn known(&self, root: &Path) -> Option<(&str, &KnownVault)> {
         let is_root =
             |path: &Path| path == root || dunce::canonicalize(path).is_ok_and(|real| real == root);
-        self.vaults
-            .iter()
-            .find(|(_, vault)| is_root(&vault.path))
-            .map(|(name, vault)| (name.as_str(), vault))
+        let (name, vault) = self.vaults.iter().find(|(_, vault)| is_root(&vault.path))?;
+        Some((name, vault))
     }
 }
 

@@ -189,11 +189,8 @@ impl Note {
     }
 
     pub fn is_superseded(&self) -> bool {
-        let by_status = self
-            .frontmatter
-            .text("status")
-            .is_some_and(|status| fold(&status).starts_with("superseded"));
-        by_status || self.successor_field().is_some()
+        let status = self.frontmatter.text("status").unwrap_or_default();
+        fold(&status).starts_with("superseded") || self.successor_field().is_some()
     }
 
     /// The link target of the note that replaces this one: `superseded_by`, or, as in decision

@@ -6,7 +6,7 @@ use super::linear::{Dense, Linear};
 use crate::Error;
 use crate::safetensors::{Tensor, Tensors};
 
-/// The weights of a whole BERT model.
+/// The tensors of a whole BERT model.
 pub struct Weights {
     /// What tensor names start with: `bert.` in a model saved with a task's head, else nothing.
     pub prefix: &'static str,

@@ -188,8 +188,6 @@ fn read(reflog: &Path, from: usize) -> Vec<Move> {
         })
     };
     let bytes = std::fs::read(reflog).unwrap_or_default();
-    String::from_utf8_lossy(bytes.get(from..).unwrap_or_default())
-        .lines()
-        .filter_map(parse)
-        .collect()
+    let text = String::from_utf8_lossy(bytes.get(from..).unwrap_or_default());
+    text.lines().filter_map(parse).collect()
 }

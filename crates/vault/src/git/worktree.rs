@@ -94,10 +94,8 @@ impl Worktree {
         let listed = |wanted: &str| remotes.lines().any(|remote| remote == wanted);
         if let Some((remote, merge)) = setting("remote").filter(|r| listed(r)).zip(setting("merge"))
         {
-            return Some(Upstream {
-                remote,
-                branch: merge.trim_start_matches("refs/heads/").into(),
-            });
+            let branch = merge.trim_start_matches("refs/heads/").into();
+            return Some(Upstream { remote, branch });
         }
         let only = (remotes.lines().count() == 1).then_some(remotes.as_str());
         let remote = if listed("origin") { "origin" } else { only? };
@@ -173,11 +171,8 @@ impl Worktree {
         self.git(&[&fetch[..], &[&upstream.remote]].concat()).text(self.network_deadline)?;
         let folder = format!("refs/remotes/{}/", upstream.remote);
         let listed = self.ask(&["for-each-ref", "--format=%(refname)", &folder])?;
-        let branches: Vec<&str> = listed
-            .lines()
-            .filter_map(|name| name.strip_prefix(&folder))
-            .filter(|name| *name != "HEAD")
-            .collect();
+        let names = listed.lines().filter_map(|name| name.strip_prefix(&folder));
+        let branches: Vec<&str> = names.filter(|name| *name != "HEAD").collect();
         let only = match branches[..] {
             [branch] if !self.is_shared() => {
                 Some(Upstream { branch: branch.into(), ..upstream.clone() })

@@ -12,7 +12,7 @@ pub const ROUNDER: f32 = 12_582_912.0;
 /// A matrix of activations, quantised row by row.
 #[derive(Default)]
 pub struct Rows {
-    /// Padded to whole groups and tiles with anything: zero weights or nothing at all meet it.
+    /// Padded to whole groups and tiles. The padding is multiplied by zero weights or never used.
     bytes: Vec<u8>,
     pub(super) depth: usize,
     /// A row's numbers are `byte × scale + offset`.
