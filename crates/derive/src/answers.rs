@@ -75,7 +75,7 @@ pub struct Answers {
     pub adopted: Option<Origin>,
 }
 
-/// A part of a vault that can be turned on or off.
+// A part of a vault that can be turned on or off.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -132,7 +132,7 @@ impl Feature {
     }
 }
 
-/// A further kind of knowledge, with its own folder, template and map.
+// A further kind of knowledge, with its own folder, template and map.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Domain {
@@ -149,7 +149,7 @@ pub struct Domain {
     pub dimensions: BTreeMap<Dimension, String>,
 }
 
-/// A position that the vault's use has shown, and the evidence for it.
+// A position that the vault's use has shown, and the evidence for it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Measurement {
@@ -157,7 +157,7 @@ pub struct Measurement {
     pub evidence: String,
 }
 
-/// What an adopted folder was before it became a vault.
+// What an adopted folder was before it became a vault.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {

@@ -10,7 +10,7 @@ use crate::{Answers, Error, Word};
 /// In tenths: one signal said outright.
 const LEAST_AFFINITY: u32 = 10;
 
-/// A ready design for a common use, which answers then adjust.
+// A ready design for a common use, which answers then adjust.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Preset {

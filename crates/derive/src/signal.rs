@@ -64,7 +64,7 @@ impl Signal {
     }
 }
 
-/// How clearly the user gave a signal.
+// How clearly the user gave a signal.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Strength {
@@ -88,7 +88,7 @@ impl Strength {
     }
 }
 
-/// A signal that the user gave.
+// A signal that the user gave.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Heard {
