@@ -39,7 +39,10 @@ fn legacy_encodings_are_read_and_edited_as_they_were_saved() {
         (WINDOWS_1252, "Café crème"),
         (WINDOWS_1252, "It’s “done” – for 5 €."),
         (WINDOWS_1252, "Größere Änderungen müssen geprüft werden."),
-        (WINDOWS_1250, "Nie wdrażamy się w piątek, bo każdy błąd coś kosztuje i trzeba śledzić wyniki."),
+        (
+            WINDOWS_1250,
+            "Nie wdrażamy się w piątek, bo każdy błąd coś kosztuje i trzeba śledzić wyniki.",
+        ),
         (WINDOWS_1251, RUSSIAN),
         (KOI8_U, RUSSIAN),
         (WINDOWS_1253, "Δεν κάνουμε αλλαγές την Παρασκευή."),
