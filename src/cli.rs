@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::{Arg, Command, arg, value_parser};
 use rutter_ops::{Environment, Error, Exit, GROUPS, Operation};
 
+use crate::arguments::{protect_exclusions, route_help, subcommand_position};
 use crate::progress::Bars;
 use crate::{help, hook, interview, manual, mcp, output, review, tour, ui};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
+`rutter help --all` lists every command, and `rutter help COMMAND` explains one.
 New here? `rutter` alone says what to do next, and `rutter tour` is a short tutorial.
 
 Exit status: 0 done, 1 findings or a refused change, 2 wrong usage, 3 failure.";
@@ -21,15 +23,13 @@ pub fn command() -> Command {
     command_with(|_| true)
 }
 
-/// With only the `wanted` operations, since describing all takes a tenth of a search.
+/// Has only the `wanted` operations, since building all would add a tenth to a search's time.
 fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
-    let vault =
-        Arg::new("vault").long("vault").value_name("DIR").value_parser(value_parser!(PathBuf));
-    let vault = vault.help(
+    let vault = arg!(--vault <DIR>).value_parser(value_parser!(PathBuf)).help(
         "The vault [default: RUTTER_VAULT, the one around this folder, the home vault, this \
          folder]",
     );
-    let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Reply in JSON");
+    let json = arg!(--json "Reply in JSON");
     let mut root = Command::new("rutter")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Memory for coding agents that you own: Markdown in git")
@@ -38,22 +38,18 @@ fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
         .subcommand_required(true)
         .disable_help_subcommand(true)
         .args([vault, json].map(|option| option.global(true).help_heading(GLOBAL)));
-    let is_always_there = |operation: &Operation| ["inbox", "init"].contains(&operation.name);
-    for operation in rutter_ops::operations().filter(|one| wanted(one) || is_always_there(one)) {
+    for operation in rutter_ops::operations().filter(|one| wanted(one)) {
         root = match operation.name.split_once(' ') {
-            None => root.subcommand((operation.describe)(Command::new(operation.name))),
+            None => {
+                let command = (operation.describe)(Command::new(operation.name));
+                root.subcommand(command.args(terminal_flag(operation.name)))
+            }
             Some((group, name)) => {
                 if root.find_subcommand(group).is_none() {
-                    let about = GROUPS
-                        .iter()
-                        .find(|(name, _)| *name == group)
-                        .map_or("", |(_, about)| about);
-                    root = root.subcommand(
-                        Command::new(group)
-                            .about(about)
-                            .subcommand_required(true)
-                            .arg_required_else_help(true),
-                    );
+                    let about = GROUPS.iter().find(|(name, _)| *name == group);
+                    let group = Command::new(group).about(about.map_or("", |(_, about)| about));
+                    root = root
+                        .subcommand(group.subcommand_required(true).arg_required_else_help(true));
                 }
                 root.mut_subcommand(group, |group| {
                     group.subcommand((operation.describe)(Command::new(name)))
@@ -61,11 +57,18 @@ fn command_with(wanted: impl Fn(&Operation) -> bool) -> Command {
             }
         };
     }
-    let root = root.mut_subcommand("inbox", |inbox| inbox.arg(review::flag()));
-    let root = root.mut_subcommand("init", |init| init.arg(interview::flag()));
-    let root =
-        root.subcommand(hook::command()).subcommand(mcp::command()).subcommand(tour::command());
-    help::grouped(root.subcommand(ui::command()).subcommands(manual::commands()))
+    let others = [hook::command(), mcp::command(), tour::command(), ui::command()];
+    help::with_daily_commands(root.subcommands(others).subcommands(manual::commands()))
+}
+
+/// The flag that an operation has only on the command line, if it has one.
+fn terminal_flag(operation: &str) -> Option<Arg> {
+    match operation {
+        "help" => Some(help::flag()),
+        "inbox" => Some(review::flag()),
+        "init" => Some(interview::flag()),
+        _ => None,
+    }
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
@@ -99,6 +102,9 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         ..Environment::of_process()
     };
     let outcome = match rutter_ops::operation(&words.join(" ")) {
+        Some(_) if words == ["help"] && innermost.get_flag("all") => {
+            output::print(&help::all(&command())).map(|()| Exit::Done)
+        }
         Some(_) if words == ["inbox"] && innermost.get_flag("review") => review::run(&environment),
         Some(_) if words == ["init"] && interview::is_wanted(innermost) => {
             interview::run(&environment, innermost)
@@ -110,8 +116,8 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
             bars.clear();
             answer.and_then(|answer| output::answer(&answer, json))
         }
-        None if words == ["completions"] => manual::completions(innermost),
-        None if words == ["man"] => manual::man(),
+        None if words == ["completions"] => manual::completions(command(), innermost),
+        None if words == ["man"] => manual::man(command()),
         None if words == ["mcp"] => mcp::run(&environment),
         None if words == ["ui"] => ui::run(&environment, innermost),
         None => tour::run(&environment, innermost),
@@ -119,7 +125,7 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
     outcome.unwrap_or_else(|error| output::error(&error, json))
 }
 
-/// clap quotes only the first two characters of `- a bullet`, which makes a riddle of its tip.
+/// clap quotes only the first two characters of `- a bullet`, which makes its tip confusing.
 fn text_taken_for_flag(error: &clap::Error, arguments: &[OsString]) -> Option<Error> {
     let unknown = error
         .get(ContextKind::InvalidArg)
@@ -144,53 +150,4 @@ fn usage(error: &clap::Error) -> Error {
         complaint.unwrap_or("a subcommand is needed").split_whitespace().collect();
     let tip = text.lines().find_map(|line| line.trim().strip_prefix("tip: "));
     Error::usage(words.join(" ")).hint(tip.unwrap_or("--help lists the arguments"))
-}
-
-/// The position of the subcommand's name among the arguments.
-pub fn subcommand_position(arguments: &[OsString]) -> Option<usize> {
-    (1..arguments.len()).find(|&at| {
-        !arguments[at].as_encoded_bytes().starts_with(b"-") && arguments[at - 1] != "--vault"
-    })
-}
-
-/// `rutter` alone is `rutter help`, and `rutter help note new` is `rutter note new --help`.
-fn route_help(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let is_global =
-        |word: &OsString| word == "--json" || word.as_encoded_bytes().starts_with(b"--vault");
-    match subcommand_position(&arguments) {
-        None if arguments
-            .iter()
-            .skip(1)
-            .all(|word| is_global(word) || !word.as_encoded_bytes().starts_with(b"-"))
-            && arguments.last().is_none_or(|last| last != "--vault") =>
-        {
-            arguments.push("help".into())
-        }
-        Some(at) if arguments[at] == "help" && subcommand_position(&arguments[at..]).is_some() => {
-            arguments.remove(at);
-            arguments.push("--help".into());
-        }
-        _ => {}
-    }
-    arguments
-}
-
-/// Keeps `rutter search cache -redis` from being read as flags, by putting a space before the word.
-fn protect_exclusions(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let search = subcommand_position(&arguments).filter(|&at| arguments[at] == "search");
-    for argument in arguments.iter_mut().skip(search.unwrap_or(usize::MAX)) {
-        let Some(text) = argument.to_str() else { continue };
-        let word = text.strip_prefix('-').filter(|word| !word.starts_with('-') && word.len() > 1);
-        let is_limit = |word: &str| {
-            word.strip_prefix('n')
-                .is_some_and(|number| number.trim_start_matches('=').parse::<usize>().is_ok())
-        };
-        if word.is_some_and(|word| !is_limit(word))
-            || text.starts_with("--")
-                && text.split('=').next().is_some_and(|flag| flag.contains(' '))
-        {
-            *argument = format!(" {text}").into();
-        }
-    }
-    arguments
 }

@@ -5,31 +5,28 @@ use std::ffi::OsString;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use clap::{Arg, Command, ValueEnum, value_parser};
+use clap::{Command, ValueEnum, arg, value_parser};
 use rutter_hosts::{Event, Host};
 use rutter_ops::Environment;
 use rutter_ops::hook::{Curfew, handle, log_failure, time_allowed};
 use serde_json::Value;
 
-use crate::{cli, output};
+use crate::arguments::subcommand_position;
+use crate::output;
 
 /// A host writes the event as it starts the hook.
 const INPUT_TIME: Duration = Duration::from_millis(500);
 
 /// For `--help` only.
 pub fn command() -> Command {
-    let host = Arg::new("host")
-        .long("host")
-        .value_name("HOST")
-        .required(true)
-        .value_parser(value_parser!(Host));
+    let host = arg!(--host <HOST> "The host that sends the event").required(true);
     Command::new("hook")
         .about("Handle an agent host's event, given as JSON on standard input")
         .after_help(
             "`rutter connect` has the host run this. It always exits with 0; failures go to \
              hooks.log in rutter's data folder.",
         )
-        .arg(host.help("The host that sends the event"))
+        .arg(host.value_parser(value_parser!(Host)))
 }
 
 pub fn is_called(arguments: &[OsString]) -> bool {
@@ -39,7 +36,7 @@ pub fn is_called(arguments: &[OsString]) -> bool {
         arguments[at] == "hook"
             || arguments[at - 1] == "--host" && arguments[at..].contains(&"hook".into())
     };
-    !wants_help && cli::subcommand_position(arguments).is_some_and(is_hook)
+    !wants_help && subcommand_position(arguments).is_some_and(is_hook)
 }
 
 pub fn run(arguments: &[OsString]) {
@@ -77,7 +74,7 @@ fn read_event() -> Result<Value, String> {
         .map_err(|error| format!("the event is not JSON: {error}"))
 }
 
-/// Work that overruns is abandoned when the process ends; the write door recovers from that.
+/// Work that overruns is abandoned when the process ends; the next writer finishes its plan.
 fn within<T: Send + 'static>(
     time: Duration,
     what: &str,

@@ -1,18 +1,16 @@
 //! `rutter completions` and `rutter man`, both made from the command line's own definition.
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use std::io::Write;
+
+use clap::{Arg, ArgMatches, Command, arg, value_parser};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use rutter_ops::{Error, Exit};
 
-use crate::{cli, output};
+use crate::{help, output};
 
 pub fn commands() -> [Command; 2] {
-    let shell = Arg::new("shell")
-        .value_name("SHELL")
-        .required(true)
-        .value_parser(value_parser!(Shell))
-        .help("The shell");
+    let shell = arg!(shell: <SHELL> "The shell").value_parser(value_parser!(Shell));
     [
         Command::new("completions")
             .about("Print a script that completes commands and flags in your shell")
@@ -24,23 +22,19 @@ pub fn commands() -> [Command; 2] {
     ]
 }
 
-pub fn completions(arguments: &ArgMatches) -> Result<Exit, Error> {
+pub fn completions(mut root: Command, arguments: &ArgMatches) -> Result<Exit, Error> {
     let mut script = Vec::new();
     if let Some(&shell) = arguments.get_one::<Shell>("shell") {
-        clap_complete::generate(shell, &mut cli::command(), "rutter", &mut script);
+        clap_complete::generate(shell, &mut root, "rutter", &mut script);
     }
     output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
 }
 
-/// Every command that can be run, by its words, in the order of `--help`.
-pub fn all_commands() -> Vec<(String, Command)> {
-    let mut root = cli::command();
+/// Every command that can be run, by its words, in the order of `help --all`.
+pub fn all_commands(mut root: Command) -> Vec<(String, Command)> {
     root.build();
-    let listed = crate::help::JOBS
-        .iter()
-        .flat_map(|(_, names)| *names)
-        .chain(&["capture"])
-        .filter_map(|name| root.find_subcommand(name));
+    let names = help::ALL.iter().flat_map(|(_, names)| *names);
+    let listed = names.filter_map(|name| root.find_subcommand(name));
     let with_inner = |command: &Command| {
         let own = (!command.is_subcommand_required_set())
             .then(|| (command.get_name().to_owned(), command.clone()));
@@ -59,30 +53,25 @@ pub fn all_commands() -> Vec<(String, Command)> {
 }
 
 /// One page for all commands, since a page for each would be a hundred files.
-pub fn man() -> Result<Exit, Error> {
+pub fn man(all: Command) -> Result<Exit, Error> {
     let render = || -> std::io::Result<Vec<u8>> {
-        let (mut page, root) = (Vec::new(), Man::new(cli::command()));
+        let (mut page, root) = (Vec::new(), Man::new(all.clone()));
         root.render_title(&mut page)?;
         root.render_name_section(&mut page)?;
         root.render_synopsis_section(&mut page)?;
         root.render_options_section(&mut page)?;
         root.render_extra_section(&mut page)?;
         page.extend(b".SH COMMANDS\n");
-        for (name, command) in all_commands() {
+        for (name, command) in all_commands(all) {
             let (one, mut part) =
                 (Man::new(command.bin_name(format!("rutter {name}"))), Vec::new());
             one.render_synopsis_section(&mut part)?;
             one.render_description_section(&mut part)?;
             one.render_options_section(&mut part)?;
-            let lines = String::from_utf8_lossy(&part)
-                .lines()
-                .map(
-                    |line| {
-                        if line.starts_with(".SH") { ".PP\n".into() } else { format!("{line}\n") }
-                    },
-                )
-                .collect::<String>();
-            page.extend(format!(".SS {name}\n{lines}").bytes());
+            writeln!(page, ".SS {name}")?;
+            for line in String::from_utf8_lossy(&part).lines() {
+                writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+            }
         }
         Ok(page)
     };

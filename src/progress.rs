@@ -12,6 +12,7 @@ const BAR_AFTER: Duration = Duration::from_millis(150);
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(2);
 const LINE_EVERY: Duration = Duration::from_secs(20);
 
+/// Shows the progress of one task at a time.
 #[derive(Default)]
 pub struct Bars(Mutex<Option<Task>>);
 
@@ -49,15 +50,11 @@ impl Progress for Bars {
         if !std::io::stderr().is_terminal() {
             if elapsed >= task.next_line {
                 task.next_line = elapsed + LINE_EVERY;
-                let amount = |amount: u64| {
-                    if unit == Unit::Bytes {
-                        HumanBytes(amount).to_string()
-                    } else {
-                        amount.to_string()
-                    }
-                };
-                let _ =
-                    writeln!(std::io::stderr(), "{name}: {} of {}", amount(done), amount(total));
+                let [done, total] = [done, total].map(|amount| match unit {
+                    Unit::Bytes => HumanBytes(amount).to_string(),
+                    Unit::Items => amount.to_string(),
+                });
+                let _ = writeln!(std::io::stderr(), "{name}: {done} of {total}");
             }
         } else if elapsed >= BAR_AFTER {
             task.bar.get_or_insert_with(|| bar(name, unit, done, total)).set_position(done);

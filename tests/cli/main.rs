@@ -3,6 +3,7 @@
 mod contract;
 mod docs;
 mod frozen;
+mod help;
 mod home;
 mod hooks;
 mod interview;
@@ -15,4 +16,5 @@ mod properties;
 mod real_clients;
 mod real_moments;
 mod sync;
+mod tidy;
 mod ui;

@@ -5,9 +5,11 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::decode::{NotEncodable, decode, encode_like};
 use crate::hash;
 use crate::text::slice;
 
+/// Edits to a vault that are applied together or not at all.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Plan {
     /// Who asks for the change, such as `init` or `hook:claude`.
@@ -18,6 +20,7 @@ pub struct Plan {
     pub edits: Vec<Edit>,
 }
 
+/// A change to one file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Edit {
     pub path: String,
@@ -25,6 +28,7 @@ pub struct Edit {
     pub change: Change,
 }
 
+/// What happens to a file, and what the file must hold beforehand.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "change", rename_all = "lowercase")]
 pub enum Change {
@@ -53,6 +57,8 @@ pub enum Conflict {
     Changed,
     #[error("it was saved as UTF-16, and rutter writes UTF-8")]
     Utf16,
+    #[error(transparent)]
+    Encoding(#[from] NotEncodable),
 }
 
 impl Plan {
@@ -114,11 +120,8 @@ impl Change {
                     let line = String::from_utf8_lossy(line);
                     !marks.iter().any(|mark| line.contains(mark))
                 };
-                old.split_inclusive(|&byte| byte == b'\n')
-                    .filter(is_kept)
-                    .flatten()
-                    .copied()
-                    .collect()
+                let lines = old.split_inclusive(|&byte| byte == b'\n');
+                lines.filter(is_kept).flatten().copied().collect()
             }
             (Self::Delete { expected }, _) => return still(expected).map(|_| None),
         }))
@@ -129,10 +132,10 @@ fn append(old: &[u8], line: &str) -> Result<Vec<u8>, Conflict> {
     if old.starts_with(&[0xff, 0xfe]) || old.starts_with(&[0xfe, 0xff]) {
         return Err(Conflict::Utf16);
     }
-    if old.split(|&byte| byte == b'\n').any(|had| had.trim_ascii_end() == line.as_bytes()) {
+    let text = decode(old).map_err(NotEncodable::from)?;
+    if text.lines().any(|had| had.trim_ascii_end() == line) {
         return Ok(old.to_vec());
     }
-    let line_end: &[u8] = if old.windows(2).any(|pair| pair == b"\r\n") { b"\r\n" } else { b"\n" };
-    let separator = if old.is_empty() || old.ends_with(b"\n") { b"" } else { line_end };
-    Ok([old, separator, line.as_bytes(), line_end].concat())
+    let separator = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    Ok(encode_like(old, &format!("{text}{separator}{line}\n"))?)
 }

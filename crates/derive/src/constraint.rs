@@ -100,7 +100,7 @@ const REQUIRED: [(Feature, &str); 7] = [
 
 pub(crate) type Features = BTreeMap<Feature, bool>;
 
-/// An adopted folder has its own ways, and gets only what it is asked for.
+/// Decides each feature. An adopted folder gets generated content only on request.
 pub(crate) fn features(answers: &Answers, preset: Preset) -> Result<Features, Error> {
     use Feature::*;
     let usual = |feature| match feature {
@@ -152,18 +152,10 @@ pub(crate) fn enforce(
         let mended = |constraint: &Constraint, &(dimension, _, value): &(Dimension, &str, &str)| {
             let basis = positions[&dimension].basis;
             let mut trial = positions.clone();
-            trial.insert(
-                dimension,
-                Position {
-                    value: value.into(),
-                    basis: Basis::Corrected,
-                    rule: constraint.reason.into(),
-                },
-            );
-            let does_harm = !constraint.is_hard
-                && CONSTRAINTS
-                    .iter()
-                    .any(|other| other.is_hard && other.is_broken(answers, features, &trial));
+            trial.insert(dimension, Position::new(value, Basis::Corrected, constraint.reason));
+            let breaks =
+                |other: &Constraint| other.is_hard && other.is_broken(answers, features, &trial);
+            let does_harm = !constraint.is_hard && CONSTRAINTS.iter().any(breaks);
             (!basis.is_users() && basis != Basis::Corrected && !does_harm).then_some(trial)
         };
         let mut broken =

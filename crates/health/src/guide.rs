@@ -183,7 +183,7 @@ impl Reply for Guide {
         };
         let foot = screen.paint(
             FAINT,
-            "`rutter --help` lists every command, and `rutter help COMMAND` explains one.",
+            "`rutter help --all` lists every command, and `rutter help COMMAND` explains one.",
         );
         format!(
             "{}\n\n{}\n{foot}\n",

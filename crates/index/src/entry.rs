@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::language::Language;
 use crate::lexical::Document;
 use crate::outline::{Outline, Passage};
-use crate::span::Kind;
+use crate::span::SpanKind;
 use crate::terms::Analyzer;
 use crate::{File, dialogue, read_note};
 
@@ -34,10 +34,11 @@ const TRAITS: [&str; 8] = [
     "root_commits",
 ];
 
+/// Frontmatter values, each after its field's name.
 pub type Fields = [(String, String)];
 pub(crate) type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
-/// Dereferences to its [`Details`].
+/// An indexed note's metadata. It dereferences to its [`Details`].
 #[derive(Clone)]
 pub struct Entry {
     pub path: String,
@@ -72,6 +73,7 @@ pub(crate) struct Summary {
     pub is_digest: bool,
 }
 
+/// The part of an [`Entry`] that is decoded only on demand.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub title: String,
@@ -93,7 +95,7 @@ pub struct Details {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SpanEntry {
-    pub kind: Kind,
+    pub kind: SpanKind,
     /// How many positions it takes in the note's stream of terms.
     pub length: u32,
     /// It ends in a question.
@@ -107,7 +109,7 @@ impl Deref for Entry {
     type Target = Details;
 
     fn deref(&self) -> &Details {
-        // The catalog's checksum has vouched for these bytes.
+        // These bytes passed the catalog's checksum, so decoding does not fail.
         self.details.get_or_init(|| {
             postcard::from_bytes(&self.bytes()[8 * self.summary.passages as usize..])
                 .unwrap_or_default()
@@ -121,8 +123,8 @@ impl std::fmt::Debug for Entry {
     }
 }
 
-/// Whether a file's time will show its next edit. One within the same tick of the file system's
-/// clock would look the same.
+/// Whether a file's time will show its next edit. An edit within the same tick of the file
+/// system's clock would leave the time unchanged.
 pub fn is_settled(changed: SystemTime, now: SystemTime) -> bool {
     changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| {
         let tick = Duration::from_millis(if time.subsec_nanos() > 0 { 25 } else { 2_000 });
@@ -189,6 +191,7 @@ impl Entry {
         let short = |(name, value): (String, String)| {
             (fold(&name), fold(slice(&value, 0..MAX_FIELD_BYTES)))
         };
+        let replaced = fields.list("supersedes");
         let details = Details {
             title: outline.title.clone(),
             status: fields.text("status").map(|status| one_line(&status)),
@@ -200,11 +203,7 @@ impl Entry {
             spans,
             passages: passages.iter().map(|passage| passage.spans.len() as u32).collect(),
             successor_link: note.successor(text),
-            predecessor_links: fields
-                .list("supersedes")
-                .iter()
-                .map(|link| Link::in_field(link).target)
-                .collect(),
+            predecessor_links: replaced.iter().map(|link| Link::in_field(link).target).collect(),
             ..Details::default()
         };
         let summary = Summary {
@@ -214,10 +213,7 @@ impl Entry {
             spans: details.spans.len() as u32,
             passages: passages.len() as u32,
             is_superseded: note.is_superseded(),
-            is_dropped: details
-                .status
-                .as_deref()
-                .is_some_and(|status| status.eq_ignore_ascii_case("dropped")),
+            is_dropped: details.status.as_ref().is_some_and(|status| fold(status) == "dropped"),
             names_succession: details.successor_link.is_some()
                 || !details.predecessor_links.is_empty(),
             is_digest: !outline.roles.is_empty(),
@@ -231,24 +227,13 @@ impl Entry {
         for text in [name.to_owned(), details.title.clone()].into_iter().chain(about) {
             document.add_head(&text, analyzer);
         }
-        (
-            Self::new(
-                file,
-                summary,
-                &passages.iter().map(Passage::key).collect::<Vec<_>>(),
-                details,
-            ),
-            document,
-        )
+        let keys: Vec<u64> = passages.iter().map(Passage::key).collect();
+        (Self::new(file, summary, &keys, details), document)
     }
 
     pub(crate) fn unreadable(file: &File, problem: String) -> Self {
-        Self::new(
-            file,
-            Summary { is_unreadable: true, ..Summary::default() },
-            &[],
-            Details { problem: Some(problem), ..Details::default() },
-        )
+        let summary = Summary { is_unreadable: true, ..Summary::default() };
+        Self::new(file, summary, &[], Details { problem: Some(problem), ..Details::default() })
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -258,15 +243,9 @@ impl Entry {
     /// Its summary, with how `file` looked to a walk made before `read_at`.
     pub(crate) fn stamped(&self, file: &File, read_at: SystemTime) -> Summary {
         let settled = is_settled(file.changed, read_at) && !self.summary.is_unreadable;
-        Summary {
-            stamp: if settled { stamp_of(&file.location, file.size, file.changed) } else { 0 },
-            changed: file
-                .changed
-                .duration_since(SystemTime::UNIX_EPOCH)
-                .unwrap_or_default()
-                .as_secs() as u32,
-            ..self.summary
-        }
+        let stamp = if settled { stamp_of(&file.location, file.size, file.changed) } else { 0 };
+        let changed = file.changed.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        Summary { stamp, changed: changed.as_secs() as u32, ..self.summary }
     }
 
     /// Whether a file of this place, size and time is surely the one that was indexed.

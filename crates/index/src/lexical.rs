@@ -26,7 +26,7 @@ pub const BODY: Field = Field::from_field_id(1);
 pub const HEAD: Field = Field::from_field_id(2);
 pub(crate) const TOKENIZER: &str = "terms";
 const BYTES_PER_THREAD: usize = 40 << 20;
-/// The least that tantivy takes. It clears a table in proportion, which one edit should not pay for.
+/// tantivy's smallest memory budget. A larger one takes longer to clear, which slows a single edit.
 pub(crate) const LEAST_BYTES: usize = 15_000_000;
 const MAX_THREADS: usize = 4;
 
@@ -137,9 +137,10 @@ pub(crate) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
     catch_unwind(AssertUnwindSafe(read)).ok().flatten()
 }
 
+/// The last committed state of a tantivy index.
 pub struct Commit {
-    index: tantivy::Index,
-    meta: IndexMeta,
+    pub index: tantivy::Index,
+    pub meta: IndexMeta,
 }
 
 impl Commit {
@@ -175,6 +176,7 @@ impl Commit {
     }
 }
 
+/// A tantivy segment, with the catalog entry of each document.
 pub struct Segment {
     reader: SegmentReader,
     /// By document: its catalog entry, unless it is deleted.
@@ -216,10 +218,8 @@ impl Segment {
         guarded(|| {
             let inverted = self.reader.inverted_index(field).ok()?;
             let read = |term: &String| {
-                inverted.read_postings(
-                    &Term::from_field_text(field, term),
-                    IndexRecordOption::WithFreqsAndPositions,
-                )
+                let term = Term::from_field_text(field, term);
+                inverted.read_postings(&term, IndexRecordOption::WithFreqsAndPositions)
             };
             let lists: Option<Vec<_>> = terms.iter().map(read).collect::<Result<_, _>>().ok()?;
             let mut lists = lists.unwrap_or_default();
@@ -251,6 +251,7 @@ impl Segment {
     }
 }
 
+/// The single writer of the keyword index.
 pub struct Writer(IndexWriter);
 
 impl Writer {

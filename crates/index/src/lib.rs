@@ -1,5 +1,5 @@
-//! The derived index of one folder of notes, and ranking across several. It reads notes and
-//! cannot write them.
+//! The search index of a folder of notes or of a history, and ranking across several. This crate
+//! never writes a note, and never knows who may see one: callers filter the corpus.
 
 mod catalog;
 mod dialogue;
@@ -28,6 +28,7 @@ pub use vectors::{Quantised, Vectors};
 /// Larger files are skipped, with that reason.
 pub const MAX_NOTE_BYTES: u64 = 32 << 20;
 
+/// Why an index could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot write the index in {}: {source}", folder.display())]
@@ -79,15 +80,12 @@ impl Index {
 
     /// The last commit, or `None` if there is none that can be read.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        // A writer may remove a commit's files while they are being opened; its own are then there.
+        // A writer may delete this commit's files meanwhile; a retry finds the newer commit.
         (0..3).find_map(|_| {
             let commit = lexical::Commit::open(&self.lexical_folder())?;
             let entries = catalog::load(&self.folder, commit.payload()?)?;
-            Some(Snapshot {
-                name: commit.payload()?.into(),
-                segments: commit.segments(&entries)?,
-                entries,
-            })
+            let segments = commit.segments(&entries)?;
+            Some(Snapshot { name: commit.payload()?.into(), segments, entries })
         })
     }
 
@@ -114,15 +112,9 @@ impl Index {
 
     /// Drops every model's vectors but those of the passages `live`.
     pub fn keep_only_vectors(&self, live: &foldhash::HashSet<u64>) -> Result<(), Error> {
-        let names = std::fs::read_dir(&self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|file| file.file_name());
-        let models: Vec<String> = names
-            .filter_map(|name| Some(name.to_str()?.strip_prefix("vectors-")?.into()))
-            .collect();
-        models.iter().try_for_each(|model| self.vectors(model).keep_only(live, 0))
+        let names = names_in(&self.folder, "vectors-");
+        let mut models = names.iter().filter_map(|name| name.strip_prefix("vectors-"));
+        models.try_for_each(|model| self.vectors(model).keep_only(live, 0))
     }
 
     fn lexical_folder(&self) -> PathBuf {
@@ -131,7 +123,7 @@ impl Index {
 }
 
 impl Snapshot {
-    /// It differs between any two snapshots that do.
+    /// A checksum of the catalog, so snapshots with different contents have different names.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -165,6 +157,16 @@ impl Snapshot {
     }
 }
 
+/// The `most` items with the lowest keys, in order.
+fn lowest<T, K: Ord>(mut items: Vec<T>, most: usize, key: impl Fn(&T) -> K) -> Vec<T> {
+    if items.len() > most {
+        items.select_nth_unstable_by_key(most, &key);
+        items.truncate(most);
+    }
+    items.sort_unstable_by_key(key);
+    items
+}
+
 fn remove_folder(folder: &Path) -> Result<(), Error> {
     match std::fs::remove_dir_all(folder) {
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io(folder)(error)),
@@ -172,7 +174,21 @@ fn remove_folder(folder: &Path) -> Result<(), Error> {
     }
 }
 
-/// For the index's own files, which are only ever added to or replaced by renaming.
+/// Replaces `file` by renaming, so that a reader who has it mapped is not disturbed.
+fn replace(file: &Path, parts: &[&[u8]]) -> std::io::Result<()> {
+    let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    parts.iter().try_for_each(|part| std::io::Write::write_all(&mut new, part))?;
+    std::fs::rename(new.into_temp_path(), file)
+}
+
+/// The names of the files in `folder` that start with `prefix`.
+fn names_in(folder: &Path, prefix: &str) -> Vec<String> {
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let names = files.filter_map(|file| file.file_name().into_string().ok());
+    names.filter(|name| name.starts_with(prefix)).collect()
+}
+
+/// Maps one of the index's own files, which are only ever added to or replaced by renaming.
 fn map(file: &Path) -> Option<memmap2::Mmap> {
     // SAFETY: no writer changes bytes that a reader looks at. A vector file's partial last record is
     // overwritten, and is passed over here.

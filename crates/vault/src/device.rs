@@ -14,6 +14,7 @@ use crate::settings::{Collection, read_versioned};
 pub const FORMAT: u32 = 1;
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
+/// The contents of `config.toml`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Config {
@@ -57,6 +58,7 @@ pub struct Models {
     pub send_private: Option<bool>,
 }
 
+/// A vault that is registered on this device.
 #[derive(Debug, Clone, Deserialize)]
 pub struct KnownVault {
     pub path: PathBuf,
@@ -88,10 +90,8 @@ impl Config {
     pub fn known(&self, root: &Path) -> Option<(&str, &KnownVault)> {
         let is_root =
             |path: &Path| path == root || dunce::canonicalize(path).is_ok_and(|real| real == root);
-        self.vaults
-            .iter()
-            .find(|(_, vault)| is_root(&vault.path))
-            .map(|(name, vault)| (name.as_str(), vault))
+        let (name, vault) = self.vaults.iter().find(|(_, vault)| is_root(&vault.path))?;
+        Some((name, vault))
     }
 }
 

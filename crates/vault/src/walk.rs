@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
+use rutter_core::decode::decode;
 use rutter_core::path;
 
 use crate::settings::Role;
@@ -15,6 +16,7 @@ use crate::{Error, Vault, disk, foreign, git};
 const GITIGNORE: &str = ".gitignore";
 const RUTTERIGNORE: &str = ".rutterignore";
 
+/// The files of a folder, sorted into notes, attachments and those left out.
 #[derive(Debug, Default)]
 pub struct Listing {
     /// Markdown and text files, a vault's rows and an inherited queue, sorted by path.
@@ -29,6 +31,7 @@ pub struct Listing {
     pub deciders: Vec<PathBuf>,
 }
 
+/// A note's place, size and time of change.
 #[derive(Debug, Clone)]
 pub struct NoteFile {
     /// Bytes of a name that are not UTF-8 appear as `%XX`.
@@ -39,6 +42,7 @@ pub struct NoteFile {
     pub changed: SystemTime,
 }
 
+/// A file or folder that is not listed, and the reason.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LeftOut {
     pub path: String,
@@ -116,21 +120,16 @@ impl Walk<'_> {
         let entries: Vec<_> = fs::read_dir(location)?
             .map(|e| e.map(|e| (name_of(&e), e)))
             .collect::<Result<_, _>>()?;
-        let local = |file: &str| {
-            entries
-                .iter()
-                .any(|(name, _)| name == file)
-                .then(|| read_rules(location, &location.join(file)))
+        let mut local = |name: &str| {
+            let file = entries.iter().find(|(found, _)| found == name)?.1.path();
+            listing.deciders.push(file.clone());
+            Some(read_rules(location, &file))
         };
         let (git, ours) = (local(GITIGNORE), local(RUTTERIGNORE));
         let mut rules = outer.clone();
         rules.git.extend(&git);
         rules.ours.extend(&ours);
 
-        let rule_files = [(GITIGNORE, &git), (RUTTERIGNORE, &ours)]
-            .into_iter()
-            .filter(|(_, rules)| rules.is_some());
-        listing.deciders.extend(rule_files.map(|(name, _)| location.join(name)));
         let mut folders = Vec::new();
         for (name, entry) in &entries {
             let (path, location) = (format!("{prefix}{name}"), entry.path());
@@ -149,18 +148,10 @@ impl Walk<'_> {
             {
                 listing.attachments.push(path);
             } else {
-                match entry.metadata() {
-                    Ok(metadata) if metadata.is_file() => {
-                        listing.notes.push(NoteFile {
-                            path,
-                            location,
-                            size: metadata.len(),
-                            changed: changed(&metadata),
-                        });
+                match regular_file(entry) {
+                    Ok((size, changed)) => {
+                        listing.notes.push(NoteFile { path, location, size, changed })
                     }
-                    Ok(_) => listing
-                        .skipped
-                        .push(LeftOut { path, reason: "it is not a regular file".into() }),
                     Err(error) => listing.skipped.push(LeftOut { path, reason: error.to_string() }),
                 }
             }
@@ -204,11 +195,8 @@ impl Walk<'_> {
         rules: &Rules<'_>,
     ) -> Option<&'static str> {
         let ignores = |stack: &[&Gitignore]| {
-            let verdicts = stack.iter().rev().map(|rules| rules.matched(location, is_dir));
-            verdicts
-                .into_iter()
-                .find(|verdict| !verdict.is_none())
-                .is_some_and(|verdict| verdict.is_ignore())
+            let mut verdicts = stack.iter().rev().map(|rules| rules.matched(location, is_dir));
+            verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
         };
         let private = self.private.is_some_and(|folder| path::is_within(path, folder));
         if self.hides(path) {
@@ -258,13 +246,22 @@ fn inherited_rules(root: &Path) -> Vec<Gitignore> {
 
 fn read_rules(folder: &Path, file: &Path) -> Gitignore {
     let regular = file.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-    let text = regular.then(|| disk::read_text(file).ok()?).flatten().unwrap_or_default();
+    let bytes = regular.then(|| disk::read(file).ok()?).flatten().unwrap_or_default();
+    // One damaged line must not expose the files that the other lines hide.
+    let text = decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
     let mut builder = GitignoreBuilder::new(folder);
     for line in text.lines() {
         // Git, too, passes over a line that it cannot read.
         let _ = builder.add_line(None, line);
     }
     builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+/// The size of a regular file, and when it last changed.
+fn regular_file(entry: &DirEntry) -> std::io::Result<(u64, SystemTime)> {
+    let metadata = entry.metadata()?;
+    let facts = metadata.is_file().then(|| (metadata.len(), changed(&metadata)));
+    facts.ok_or_else(|| std::io::Error::other("it is not a regular file"))
 }
 
 fn name_of(entry: &DirEntry) -> String {

@@ -29,7 +29,7 @@ enum Value {
     Of(Id, u8),
 }
 
-/// A field, a module and a function may share one name.
+/// Which sort of symbol a look-up wants, since a field, module and function may share a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Want {
     Function,
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
                 resolver.extensions.entry(extended).or_default().push(id);
             }
         }
-        // What was worked out so far did not know of the extensions.
+        // Values cached so far were resolved without the extensions, so they are dropped.
         resolver.known.iter_mut().for_each(|known| known.fill([None; 2]));
         resolver
     }
@@ -138,6 +138,13 @@ impl<'a> Resolver<'a> {
 
     fn parent(&self, id: Id) -> Id {
         Id { symbol: self.symbol(id).parent, ..id }
+    }
+
+    /// The top-level namesakes of `name`, if the language of `file` sees them without an import.
+    fn visible_everywhere(&self, file: u32, name: &'a str) -> &[Id] {
+        let language = self.language(file);
+        let all = self.globals.get(&(language.family(), name));
+        all.filter(|_| language.lists("visible", "everywhere")).map_or(&[], Vec::as_slice)
     }
 
     fn expr(&self, file: u32, expr: u32) -> &'a Expr {
@@ -189,18 +196,11 @@ impl<'a> Resolver<'a> {
     fn overloads(&mut self, id: Id, site: &Site) -> Vec<Id> {
         let (parent, name) = (self.parent(id), self.name(id));
         let mut all = match self.own_type(parent) {
-            _ if self.symbol(id).kind != Kind::Method
-                && !self.language(id.file).lists("visible", "everywhere") =>
-            {
-                self.children[&(parent, name)].clone()
+            owner if self.symbol(id).kind == Kind::Method => self.own_members(owner, name),
+            _ if self.language(id.file).lists("visible", "everywhere") => {
+                self.nearest(id.file, self.visible_everywhere(id.file, name))
             }
-            _ if self.symbol(id).kind != Kind::Method => self.nearest(
-                id.file,
-                self.globals
-                    .get(&(self.language(id.file).family(), name))
-                    .map_or(&[], Vec::as_slice),
-            ),
-            owner => self.own_members(owner, name),
+            _ => self.children[&(parent, name)].clone(),
         };
         all.retain(|&other| self.symbol(other).kind.is_function());
         if !all.contains(&id) {

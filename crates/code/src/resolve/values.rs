@@ -54,11 +54,8 @@ impl<'a> Resolver<'a> {
             }
             Expr::Either(ref choices) => self.first_of(file, choices),
             Expr::Module(name) => {
-                let found = self.modules.imported(
-                    self.language(file),
-                    self.sources[file as usize].path,
-                    facts.name(name),
-                );
+                let from = self.sources[file as usize].path;
+                let found = self.modules.imported(self.language(file), from, facts.name(name));
                 found.map_or(Value::Foreign, Value::Module)
             }
             Expr::This(owner) => Value::Of(self.own_type(id(owner)), 0),
@@ -70,7 +67,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The first that is defined here; else foreign only if all are.
+    /// The first choice that the repository defines. Otherwise foreign, if every choice is.
     fn first_of(&mut self, file: u32, choices: &[u32]) -> Value {
         let mut so_far = Value::Foreign;
         for &choice in choices {

@@ -1,7 +1,6 @@
 //! One parsed note. Search, `show` and `check` all read notes through this type.
 
 mod anchors;
-pub(crate) mod comment;
 mod link;
 mod markdown;
 mod prose;
@@ -13,18 +12,19 @@ use std::sync::OnceLock;
 use jiff::civil::Date;
 
 pub use link::{Link, LinkStyle};
-pub use markdown::SYNTAX;
 pub use prose::prose;
 
 use crate::frontmatter::Frontmatter;
 use crate::row::{self, Row};
-use crate::text::{LineSpan, Lines, fold, one_line, slice, slug};
+pub use crate::text::SYNTAX;
+use crate::text::{LineSpan, Lines, comment, fold, one_line, slice, slug};
 use crate::{date, path};
 
 /// In order of preference. File times are never used: a clone or a `touch` resets them.
 const DATE_FIELDS: [&str; 3] = ["date", "created", "published"];
 const FALLBACK_DATE_FIELDS: [&str; 2] = ["updated", "modified"];
 
+/// The structure of a note: its fields, headings, links, tags and blocks.
 #[derive(Debug, Default)]
 pub struct Note {
     pub frontmatter: Frontmatter,
@@ -42,6 +42,7 @@ pub struct Note {
     anchors: OnceLock<anchors::Anchors>,
 }
 
+/// A heading, and the section that it opens.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Heading {
     pub level: u8,
@@ -50,6 +51,7 @@ pub struct Heading {
     pub section: LineSpan,
 }
 
+/// What a block holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BlockKind {
     Heading,
@@ -57,6 +59,7 @@ pub enum BlockKind {
     Code,
 }
 
+/// A paragraph, list item, table row, heading or code block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Block {
     pub kind: BlockKind,
@@ -186,11 +189,8 @@ impl Note {
     }
 
     pub fn is_superseded(&self) -> bool {
-        let by_status = self
-            .frontmatter
-            .text("status")
-            .is_some_and(|status| fold(&status).starts_with("superseded"));
-        by_status || self.successor_field().is_some()
+        let status = self.frontmatter.text("status").unwrap_or_default();
+        fold(&status).starts_with("superseded") || self.successor_field().is_some()
     }
 
     /// The link target of the note that replaces this one: `superseded_by`, or, as in decision

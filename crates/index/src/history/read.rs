@@ -11,7 +11,8 @@ use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, TantivyDocument, Term};
 
 use super::words::{Level, Weights};
 use super::{DATA, HAS_WORDS, KEYS, PART_WORDS, Store, WHOLE_WORDS, whole_key};
-use crate::lexical::guarded;
+use crate::lexical::{Commit, guarded};
+use crate::lowest;
 use crate::search::Query;
 
 /// The rarest terms choose the candidates, until this many postings have been read. The commoner
@@ -36,7 +37,7 @@ struct Segment {
 pub struct Match {
     pub source: u64,
     pub data: Vec<u8>,
-    /// How well its source matches as a whole. `None` if the record is all that there is of it.
+    /// How well its source matches as a whole. `None` if the source has only this record.
     pub of_source: Option<f32>,
 }
 
@@ -44,8 +45,7 @@ impl Store {
     /// The last commit, or `None` if there is none that can be read.
     pub fn reader(&self) -> Option<Reader> {
         let open = || {
-            let index = tantivy::Index::open_in_dir(self.records_folder()).ok()?;
-            let meta = index.load_metas().ok()?;
+            let Commit { index, meta } = Commit::open(&self.records_folder())?;
             let segment = |meta: &tantivy::index::SegmentMeta| {
                 let reader = SegmentReader::open(&index.segment(meta.clone())).ok()?;
                 let (store, source) =
@@ -55,7 +55,7 @@ impl Store {
             let segments = meta.segments.iter().map(segment).collect::<Option<_>>()?;
             Some(Reader { segments, mark: meta.payload? })
         };
-        // A writer may remove a commit's files while they are being opened; its own are then there.
+        // A writer may delete this commit's files meanwhile; a retry finds the newer commit.
         (0..3).find_map(|_| guarded(open))
     }
 }
@@ -245,14 +245,4 @@ impl Reader {
     fn holders(&self, field: Field, term: &str) -> u32 {
         self.segments.iter().map(|segment| segment.holders(field, term)).sum()
     }
-}
-
-/// The `most` items with the lowest keys, in order.
-fn lowest<T, K: Ord>(mut items: Vec<T>, most: usize, key: impl Fn(&T) -> K) -> Vec<T> {
-    if items.len() > most {
-        items.select_nth_unstable_by_key(most, &key);
-        items.truncate(most);
-    }
-    items.sort_unstable_by_key(key);
-    items
 }

@@ -12,7 +12,7 @@ use super::fuse::Candidate;
 use super::{Parts, Query, Ranking};
 use crate::Entry;
 use crate::outline::{Outline, without_markup};
-use crate::span::Kind;
+use crate::span::{Span, SpanKind};
 
 /// Of longer lines, only the part that matches is quoted.
 const MAX_QUOTED_CHARS: usize = 2_000;
@@ -28,6 +28,7 @@ const RERANKED_SPANS: usize = 30;
 const RERANKED_NOTES: usize = 20;
 const LEAD_IN_BYTES: usize = 250;
 
+/// How much a search returns.
 #[derive(Debug, Clone, Copy)]
 pub enum Limit {
     /// This many notes, each with its best lines.
@@ -45,6 +46,7 @@ impl Limit {
     }
 }
 
+/// One hit: lines of a note, and the parts of their score.
 #[derive(Debug)]
 pub struct Citation<'a> {
     /// Which of the corpus's snapshots holds the note.
@@ -75,11 +77,8 @@ impl Opened {
 impl Shelf {
     /// Reads the notes of `candidates` on all cores.
     fn preload(&mut self, ranking: &Ranking<'_>, candidates: &[Candidate]) {
-        let unread: foldhash::HashSet<usize> = candidates
-            .iter()
-            .map(|one| one.note)
-            .filter(|note| !self.0.contains_key(note))
-            .collect();
+        let mut unread: foldhash::HashSet<usize> = candidates.iter().map(|one| one.note).collect();
+        unread.retain(|note| !self.0.contains_key(note));
         let read = |note: usize| (note, Opened::of(ranking.shortlist.notes[note].entry));
         self.0.extend(Vec::from_iter(unread).into_par_iter().map(read).collect::<Vec<_>>());
     }
@@ -88,10 +87,8 @@ impl Shelf {
     fn open(&mut self, ranking: &Ranking<'_>, candidate: &Candidate) -> Option<(&Opened, usize)> {
         let note = &ranking.shortlist.notes[candidate.note];
         let read = || Opened::of(note.entry);
-        Some((
-            self.0.entry(candidate.note).or_insert_with(read).as_ref()?,
-            candidate.span - note.spans.start,
-        ))
+        let opened = self.0.entry(candidate.note).or_insert_with(read).as_ref()?;
+        Some((opened, candidate.span - note.spans.start))
     }
 }
 
@@ -138,10 +135,8 @@ impl<'a> Ranking<'a> {
         match limit {
             Limit::Notes(count) => {
                 shelf.preload(self, &candidates[..count.min(candidates.len())]);
-                let cited = candidates
-                    .iter()
-                    .filter_map(|one| self.citation(one, shelf, true, MAX_QUOTED_CHARS));
-                cited.take(count).collect()
+                let cite = |one| self.citation(one, shelf, true, MAX_QUOTED_CHARS);
+                candidates.iter().filter_map(cite).take(count).collect()
             }
             Limit::Chars(budget) => self.fill(candidates, budget, shelf),
         }
@@ -159,21 +154,17 @@ impl<'a> Ranking<'a> {
         chosen.sort_by_key(|candidate| candidate.span);
         chosen.dedup_by_key(|candidate| candidate.span);
         let read = |candidate: &Candidate| {
-            shelf
-                .open(self, candidate)
-                .map(|(note, index)| (candidate.span, note.for_reranker(index)))
+            let (note, index) = shelf.open(self, candidate)?;
+            Some((candidate.span, note.for_reranker(index)))
         };
         let (spans, texts): (Vec<usize>, Vec<String>) = chosen.iter().filter_map(read).unzip();
-        let logits = reranker.score(
-            &self.query.plain_text(),
-            &texts.iter().map(String::as_str).collect::<Vec<_>>(),
-        )?;
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        let logits = reranker.score(&self.query.plain_text(), &texts)?;
         let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
         self.reranked = vec![0.0; self.shortlist.spans.len()];
-        spans
-            .into_iter()
-            .zip(logits)
-            .for_each(|(span, logit)| self.reranked[span] = logit - lowest);
+        for (span, logit) in spans.into_iter().zip(logits) {
+            self.reranked[span] = logit - lowest;
+        }
         Ok(())
     }
 
@@ -214,11 +205,14 @@ impl<'a> Ranking<'a> {
         let (Opened { text, outline }, index) = shelf.open(self, candidate)?;
         let span = &outline.spans[index];
         let (mut lines, all) = (span.lines, Lines::new(text));
-        let extend = extend && span.kind == Kind::Body && outline.note.rows.is_empty();
+        let extend = extend && span.kind == SpanKind::Body && outline.note.rows.is_empty();
         for next in outline.spans[index + 1..].iter().filter(|_| extend) {
             let so_far = all.range(lines).len();
             let with_next = all.range(LineSpan::new(lines.start, next.lines.end)).len();
-            if so_far >= SHORT_BYTES || next.kind != Kind::Body || with_next > MAX_EXTENDED_BYTES {
+            if so_far >= SHORT_BYTES
+                || next.kind != SpanKind::Body
+                || with_next > MAX_EXTENDED_BYTES
+            {
                 break;
             }
             lines.end = next.lines.end;
@@ -247,18 +241,13 @@ impl Opened {
     /// A span under its title and heading, after the span before it if that is short.
     fn for_reranker(&self, index: usize) -> String {
         let spans = &self.outline.spans;
-        let lead_in = index
-            .checked_sub(1)
-            .map(|before| &spans[before])
-            .filter(|span| span.kind == Kind::Body && span.bytes.len() < LEAD_IN_BYTES);
-        let words = lead_in
-            .into_iter()
-            .chain([&spans[index]])
-            .map(|span| without_markup(self.outline.words(&self.text, span)));
-        std::iter::once(self.outline.context(spans[index].lines.start))
-            .chain(words)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let is_lead_in =
+            |span: &&Span| span.kind == SpanKind::Body && span.bytes.len() < LEAD_IN_BYTES;
+        let mut text = self.outline.context(spans[index].lines.start);
+        for span in spans[..index].last().filter(is_lead_in).into_iter().chain([&spans[index]]) {
+            text.extend(["\n", &without_markup(self.outline.words(&self.text, span))]);
+        }
+        text
     }
 }
 

@@ -204,7 +204,7 @@ fn may_be_record(file: &NoteFile) -> bool {
     let mut head = Vec::with_capacity(HEAD_BYTES as usize);
     let read = std::fs::File::open(&file.location)
         .and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-    let Some(head) = read.ok().and_then(|_| decode(&head).ok()) else { return false };
+    let Some(head) = read.ok().and_then(|_| decode(&head).ok()) else { return true };
     let mut lines = head.lines();
     if lines.next().is_none_or(|first| first.trim_end() != "---") {
         return false;

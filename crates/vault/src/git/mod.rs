@@ -1,10 +1,10 @@
 //! Asks the system's git about a repository, without prompting and within a deadline.
 
+mod command;
 mod commits;
 pub mod history;
 mod log;
 mod merge;
-mod process;
 mod roots;
 mod worktree;
 
@@ -12,13 +12,15 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Instant;
 
+pub use command::{Failure, Git};
 pub use commits::{Commit, Mark};
 pub use log::Logged;
 pub use merge::{Clash, Merged};
-pub use process::{Curfew, Failure, Git};
 pub use roots::cache_root_commits_in;
 use rutter_core::remote;
 pub use worktree::{Upstream, Worktree};
+
+pub use crate::process::Curfew;
 
 /// The root of the checkout that holds `folder`, found without running git.
 pub fn checkout_around(folder: &Path) -> Option<&Path> {
@@ -106,7 +108,7 @@ impl Repo {
         Some(remotes)
     }
 
-    /// Whether the main checkout names this one as its worktree. Any folder can claim to be one.
+    /// Whether the main checkout names this one as its worktree. A `.git` file alone proves nothing.
     pub fn is_listed_worktree(&self) -> bool {
         let points_here = |entry: &PathBuf| {
             let pointer = std::fs::read_to_string(entry.join("gitdir")).unwrap_or_default();

@@ -15,64 +15,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use upkeep::{Chaining, Depth, Thresholds, Work};
 
+pub use crate::role::Role;
 use crate::{Error, disk, foreign};
 
 pub const FILE_NAME: &str = "rutter.toml";
 pub const FORMAT: u32 = 1;
 
-/// What a folder is for. Code asks for a role and never names a folder.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    #[serde(rename = "self")]
-    Identity,
-    Notes,
-    Facts,
-    Graph,
-    Projects,
-    Tasks,
-    Sources,
-    Inbox,
-    Ops,
-    Private,
-}
-
-impl Role {
-    pub const ALL: [Self; 10] = [
-        Self::Identity,
-        Self::Notes,
-        Self::Facts,
-        Self::Graph,
-        Self::Projects,
-        Self::Tasks,
-        Self::Sources,
-        Self::Inbox,
-        Self::Ops,
-        Self::Private,
-    ];
-
-    /// The role's key in `[roles]`, and its folder unless that table says otherwise.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Identity => "self",
-            Self::Notes => "notes",
-            Self::Facts => "facts",
-            Self::Graph => "graph",
-            Self::Projects => "projects",
-            Self::Tasks => "tasks",
-            Self::Sources => "sources",
-            Self::Inbox => "inbox",
-            Self::Ops => "ops",
-            Self::Private => "private",
-        }
-    }
-
-    /// Whether a search looks here by default.
-    pub fn is_curated(self) -> bool {
-        !matches!(self, Self::Sources | Self::Tasks | Self::Inbox | Self::Ops)
-    }
-}
-
+/// The contents of `rutter.toml`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -92,6 +41,7 @@ pub struct Settings {
     pub schemas: BTreeMap<String, String>,
 }
 
+/// `[policy]`: which proposals need no review.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
@@ -99,6 +49,7 @@ pub struct Policy {
     pub accept: Vec<String>,
 }
 
+/// `[check]`: which findings are reported.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Check {
@@ -106,12 +57,14 @@ pub struct Check {
     pub ignore: Vec<String>,
 }
 
+/// `[capture]`: what is kept of sessions.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Capture {
     pub level: Level,
 }
 
+/// `[search]`: how searches rank.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
@@ -119,6 +72,7 @@ pub struct Search {
     pub mode: SearchMode,
 }
 
+/// Whether a search ranks by words, by meaning too, or with a reranker as well.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SearchMode {
@@ -133,12 +87,13 @@ pub enum SearchMode {
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Off,
-    /// The shape of the work. The transcript is never opened.
+    /// Only times, branches and commits. The transcript is never opened.
     Metadata,
     #[default]
     Digest,
 }
 
+/// `[brief]`: the size of the text that opens a session.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Brief {
@@ -178,6 +133,7 @@ impl Default for Recall {
     }
 }
 
+/// `[sync]`: when git runs unasked.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sync {
@@ -223,15 +179,11 @@ impl Settings {
             return Err(Error::invalid(file, reason));
         }
         for (role, folder) in &mut settings.roles {
-            let reason = || {
-                format!(
-                    "the role `{}` needs a folder inside the vault, not `{folder}`",
-                    role.name()
-                )
-            };
-            let may_be_root = *role == Role::Notes;
+            let (name, may_be_root) = (role.name(), *role == Role::Notes);
+            let reason =
+                format!("the role `{name}` needs a folder inside the vault, not `{folder}`");
             let tidy = path::inside(folder).filter(|tidy| may_be_root || !tidy.is_empty());
-            *folder = tidy.ok_or_else(|| Error::invalid(file, reason()))?;
+            *folder = tidy.ok_or_else(|| Error::invalid(file, reason))?;
         }
         Ok(settings)
     }
@@ -273,11 +225,8 @@ impl Patterns {
             let depth = if pattern.contains('/') { "" } else { "**/" };
             let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
             for below in ["", "/**"] {
-                set.add(
-                    GlobBuilder::new(&format!("{depth}{pattern}{below}"))
-                        .literal_separator(true)
-                        .build()?,
-                );
+                let glob = format!("{depth}{pattern}{below}");
+                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
             }
         }
         set.build().map(Self)
