@@ -19,18 +19,18 @@ pub(crate) const SECTIONS: [(&str, &[Block]); 3] = [
     (
         "Each session",
         &[
-            (Without(Feature::Hooks), "Start with `rutter brief`; no hook gives it to you."),
+            (Without(Feature::Hooks), "First run `rutter brief` to see where the work stands."),
             (
                 Always,
-                "Ask before reading around: `rutter search \"a question\"` gives the lines that answer, and `rutter show REF` more.",
+                "Search before you open files: `rutter search \"a question\"` prints the lines that answer it. `rutter show REF` prints a file or a part, such as `a.md#lines=3-9`.",
             ),
             (
                 Always,
-                "Before you stop, propose what should last with `rutter remember \"…\" --source REF`. It waits for the user.",
+                "Before you stop, propose anything worth keeping with `rutter remember \"…\" --source REF`. The user accepts or rejects it.",
             ),
             (
                 Always,
-                "When a rule here gets in the way, say so with `rutter remember --kind observation \"…\"`.",
+                "If a rule here hinders your work, report it with `rutter remember --kind observation \"…\"`.",
             ),
         ],
     ),
@@ -43,15 +43,15 @@ pub(crate) const SECTIONS: [(&str, &[Block]); 3] = [
             ),
             (
                 At(Granularity, "moderate"),
-                "Keep each {{ w.note }} to one subject, with a title that gives its point.",
+                "Keep each {{ w.note }} to one subject, and state its point in the title.",
             ),
             (
                 At(Granularity, "coarse"),
-                "Keep an event or a day whole, in one {{ w.note }}. Title it with the date and a few words.",
+                "Write one {{ w.note }} for each event or day. Title it with the date and a few words.",
             ),
             (
                 At(Organization, "flat"),
-                "Keep {{ w.notes }} directly in `{{ f.notes }}/`; {{ w.map | plural }} group them, not folders.",
+                "Keep {{ w.notes }} directly in `{{ f.notes }}/`, without subfolders.",
             ),
             (
                 At(Organization, "hierarchical"),
@@ -59,19 +59,28 @@ pub(crate) const SECTIONS: [(&str, &[Block]); 3] = [
             ),
             (
                 With(Feature::Maps),
-                "Put each on {{ w.map | a }}: `rutter note new \"Title\" --description \"…\" --topic NAME`. `{{ hub.path }}` leads to them all.",
+                "List each {{ w.note }} on {{ w.map | a }} (a topic's index page): `rutter note new \"Title\" --description \"…\" --topic NAME`. `{{ hub.path }}` leads to all {{ w.map | plural }}.",
             ),
-            (At(Schema, "minimal"), "Give it a one-line `description` that adds to the title."),
-            (At(Schema, "moderate"), "It needs a one-line `description` that adds to the title."),
+            (
+                At(Schema, "minimal"),
+                "Give each {{ w.note }} a one-line `description` that says more than the title.",
+            ),
+            (
+                At(Schema, "moderate"),
+                "Each {{ w.note }} needs a one-line `description` that says more than the title.",
+            ),
             (
                 At(Schema, "dense"),
-                "It needs `topics`, and a one-line `description` that adds to the title. Set `{{ choice.name }}` to one of: {{ choice.options | join(', ') }}.",
+                "Each {{ w.note }} needs `topics`, and a one-line `description` that says more than the title. Set `{{ choice.name }}` to one of: {{ choice.options | join(', ') }}.",
             ),
-            (At(Linking, "explicit"), "Link to what it bears on, and say why beside each link."),
-            (At(Linking, "implicit"), "Links are optional: a search finds what is related."),
+            (
+                At(Linking, "explicit"),
+                "Link to related {{ w.notes }}, and give the reason beside each link.",
+            ),
+            (At(Linking, "implicit"), "Links are optional; search finds related {{ w.notes }}."),
             (
                 At(Linking, "both"),
-                "Search for its neighbours, and link those that truly bear on it, with the reason.",
+                "Search for closely related {{ w.notes }} and link to them, with the reason beside each link.",
             ),
             (Always, "{{ preset_rule }}"),
             (
@@ -80,23 +89,23 @@ pub(crate) const SECTIONS: [(&str, &[Block]); 3] = [
             ),
             (
                 At(Processing, "heavy"),
-                "Never copy from a source. Take it through `rutter learn notes FILE`, which pins every claim.",
+                "Never copy from a source. Use `rutter learn notes FILE`, which cites the source for every claim.",
             ),
         ],
     ),
     (
-        "Care",
+        "Maintenance",
         &[
             (
                 Always,
-                "To reverse {{ w.note | a }}, write a new one and `rutter note supersede` the old. Rename only with `rutter note mv`.",
+                "To replace {{ w.note | a }}, write a new one and run `rutter note supersede OLD NEW`. Rename only with `rutter note mv`.",
             ),
-            (Always, "`{{ f.private }}/` never enters git; copy nothing out of it."),
+            (Always, "`{{ f.private }}/` is kept out of git. Never copy text out of it."),
             (
                 At(Maintenance, "tight"),
-                "Run `rutter check` after editing, and `rutter next` for what needs doing.",
+                "Run `rutter check` after editing. `rutter next` says what needs doing.",
             ),
-            (At(Maintenance, "lax"), "Leave old {{ w.notes }} as they are unless asked."),
+            (At(Maintenance, "lax"), "Change old {{ w.notes }} only if the user asks."),
             (
                 At(Automation, "manual"),
                 "Ask before you propose anything that the user did not ask for.",

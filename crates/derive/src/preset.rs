@@ -86,8 +86,8 @@ const CODING: Spec = Spec {
             ],
         ),
     ],
-    rule: "Cite the code that {{ w.note | a }} rests on with `--source`, so that a change to it \
-           is noticed.",
+    rule: "Cite the code that {{ w.note | a }} rests on with `--source`, so that rutter reports \
+           when that code changes.",
 };
 
 const RESEARCH: Spec = Spec {

@@ -24,7 +24,7 @@ fn age(device: &Device, old: &str, new: &str) {
 #[test]
 fn an_edit_survives_an_upgrade_and_a_new_vocabulary_and_undo_restores_the_bytes() {
     let device = Device::derived(&["preset=research"]);
-    age(&device, "Look first", "Ask before reading around");
+    age(&device, "Look first", "Search before you open files");
     device.replace(
         "vault/AGENTS.md",
         "- Keep claims directly",
@@ -56,7 +56,7 @@ fn an_edit_survives_an_upgrade_and_a_new_vocabulary_and_undo_restores_the_bytes(
     device.run("accept", json!({"id": upgrade}));
     let rules = device.read("vault/AGENTS.md");
     assert!(
-        rules.contains("Ask before reading around") && rules.contains("Mine: cite page numbers")
+        rules.contains("Search before you open files") && rules.contains("Mine: cite page numbers")
     );
 
     let renaming = device.run("evolve set", json!({"set": ["note=insight", "hub=Start", "extract=sift", "folders.sources=papers", "folders.inbox=drafts"]}))["id"].clone();
@@ -244,7 +244,7 @@ fn drift_is_measured_and_a_reseed_follows_it() {
             .unwrap()
             .ends_with("the middle note of 24 has 1200 words")
     );
-    assert!(device.read("vault/AGENTS.md").contains("Keep an event or a day whole"));
+    assert!(device.read("vault/AGENTS.md").contains("for each event or day"));
 }
 
 #[test]
