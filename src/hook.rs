@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use clap::{Command, ValueEnum, arg, value_parser};
 use rutter_hosts::{Event, Host};
 use rutter_ops::Environment;
-use rutter_ops::hook::{Curfew, handle, log_failure, time_allowed};
+use rutter_ops::hook::{ExitDeadline, handle, log_failure, time_allowed};
 use serde_json::Value;
 
 use crate::arguments::subcommand_position;
@@ -56,12 +56,12 @@ fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), Stri
     let Some(event) = Event::read(host, &payload) else { return Ok(()) };
     let environment = environment.clone();
     let time = time_allowed(event.moment);
-    let curfew = Curfew::set(Instant::now() + time);
+    let exit_deadline = ExitDeadline::set(Instant::now() + time);
     let reply = within(time, "handling the event", move || {
         let told = handle(&environment, &event).map_err(|error| error.message)?;
         Ok(told.and_then(|told| event.reply(&told.text, told.notice.as_deref())))
     });
-    curfew.enforce();
+    exit_deadline.enforce();
     let Some(reply) = reply? else { return Ok(()) };
     output::print(&format!("{reply}\n")).map_err(|error| error.message)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::{Arg, ArgMatches, Command, arg, value_parser};
 use clap_complete::Shell;
 use clap_mangen::Man;
-use rutter_ops::{Error, Exit};
+use rutter_ops::{Cause, Error, Exit};
 
 use crate::{help, output};
 
@@ -75,6 +75,6 @@ pub fn man(all: Command) -> Result<Exit, Error> {
         }
         Ok(page)
     };
-    let page = render().map_err(|error| Error::failure("io", error))?;
+    let page = render().map_err(|error| Cause::Io.error(error))?;
     output::print(&String::from_utf8_lossy(&page)).map(|()| Exit::Done)
 }

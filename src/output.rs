@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
 use anstyle::{AnsiColor, Style};
-use rutter_ops::{Answer, Error, Exit, Screen, printable};
+use rutter_ops::{Answer, Cause, Error, Exit, Screen, printable};
 use serde_json::json;
 
 const WIDEST: usize = 110;
@@ -35,7 +35,7 @@ pub fn error(error: &Error, json: bool) -> Exit {
     }
     remark(AnsiColor::Red, "error", &error.message);
     error.hint.iter().for_each(|hint| remark(AnsiColor::Cyan, "hint", hint));
-    error.exit
+    error.exit()
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.
@@ -43,7 +43,7 @@ pub fn print(text: &str) -> Result<(), Error> {
     let mut stdout = anstream::stdout().lock();
     match stdout.write_all(with_c1_escaped(text).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::failure("io", format!("cannot write the reply: {error}")))
+            Err(Cause::Io.error(format!("cannot write the reply: {error}")))
         }
         _ => Ok(()),
     }
@@ -79,7 +79,6 @@ pub fn catching_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 /// Runs an operation, for which a panic is one more failure.
 pub fn guarded(operation: impl FnOnce() -> Result<Answer, Error>) -> Result<Answer, Error> {
-    catching_panics(operation).unwrap_or_else(|panic| {
-        Err(Error::failure("internal", panic).hint("this is a bug in rutter"))
-    })
+    catching_panics(operation)
+        .unwrap_or_else(|panic| Err(Cause::Internal.error(panic).hint("this is a bug in rutter")))
 }

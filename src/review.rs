@@ -1,9 +1,10 @@
 //! `inbox --review`: goes through the proposals with a person at the terminal.
+#![expect(clippy::disallowed_methods, reason = "it starts the user's editor")]
 
 use std::path::Path;
 use std::process::Command;
 
-use rutter_ops::{Environment, Error, Exit};
+use rutter_ops::{Cause, Environment, Error, Exit};
 use serde_json::{Value, json};
 
 use crate::dialogue::{ask, call, report};
@@ -26,7 +27,7 @@ pub fn run(environment: &Environment) -> Result<Exit, Error> {
         loop {
             // Shown afresh each time, since an edit or an earlier decision may have changed it.
             let shown = match call(environment, "inbox", json!({"id": item["id"]})) {
-                Err(error) if error.code == "not-found" => break,
+                Err(error) if error.cause == Cause::NotFound => break,
                 shown => shown?,
             };
             output::print(&format!("\n{number} of {}: {}", items.len(), shown.text))?;
@@ -75,7 +76,8 @@ fn edit(file: &Path) -> Result<(), Error> {
     };
     let words = shlex::split(&line).unwrap_or_default();
     let failed = |reason: String| {
-        Error::failure("editor", format!("cannot run the editor: {reason}"))
+        Cause::Editor
+            .error(format!("cannot run the editor: {reason}"))
             .hint(format!("set EDITOR, or edit {}", file.display()))
     };
     let (program, arguments) =

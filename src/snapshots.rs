@@ -1,5 +1,6 @@
 //! The files that are generated from the commands' definitions. `RUTTER_BLESS=1 cargo test --bin rutter`
 //! writes them again.
+#![expect(clippy::disallowed_methods, reason = "a test that writes its snapshots")]
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -6,7 +6,7 @@ usage: fit_recall.py RUTTER SESSIONS QUESTIONS UNRELATED DECISIONS
 The files are those of score_sessions.py. Each prompt is put to `rutter recall` in a scratch home. It
 should speak if a right session or commit is among the best three. It should not for an unrelated prompt,
 for one that belongs to the other history, or for a prompt of under 35 characters that follows another.
-Prints the two rows of crates/ops/src/recall/chance.rs, and their scores in five-fold cross-validation.
+Prints the two rows of crates/recall/src/moments/chance.rs, and their scores in five-fold cross-validation.
 """
 import json
 import math

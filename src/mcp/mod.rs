@@ -12,7 +12,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use rutter_ops::{Answer, Environment, Error, Exit, printable};
+use rutter_ops::{Answer, Cause, Environment, Error, Exit, printable};
 
 use crate::output;
 
@@ -34,7 +34,7 @@ pub fn command() -> Command {
 pub fn run(environment: &Environment) -> Result<Exit, Error> {
     let mut environment = Environment { progress: None, ..environment.clone() };
     environment.variables.insert("RUTTER_AGENT".into(), "1".into());
-    let failure = |error: &dyn std::fmt::Display| Error::failure("mcp", error);
+    let failure = |error: &dyn std::fmt::Display| Cause::Mcp.error(error);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|error| failure(&error))?;
     let outcome = runtime.block_on(async {
@@ -94,7 +94,7 @@ impl ServerHandler for Server {
             None => graph::call(&environment, &arguments),
         };
         let outcome = tokio::task::spawn_blocking(|| output::guarded(call)).await;
-        let answer = outcome.unwrap_or_else(|error| Err(Error::failure("internal", error)));
+        let answer = outcome.unwrap_or_else(|error| Err(Cause::Internal.error(error)));
         Ok(result(answer).into())
     }
 }

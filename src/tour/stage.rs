@@ -1,4 +1,5 @@
 //! The tour's temporary home, and the commands that it runs there.
+#![expect(clippy::disallowed_methods, reason = "it acts as a user in a temporary folder")]
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
@@ -6,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anstyle::{AnsiColor, Style};
-use rutter_ops::{Environment, Error, Screen};
+use rutter_ops::{Cause, Environment, Error, Screen};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -29,7 +30,7 @@ pub struct Stage {
 }
 
 fn failed(error: impl std::fmt::Display) -> Error {
-    Error::failure("tour", format!("the tour cannot go on: {error}"))
+    Cause::Tour.error(format!("the tour cannot go on: {error}"))
 }
 
 impl Stage {

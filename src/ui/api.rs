@@ -1,12 +1,10 @@
 //! The operations that the server runs, and the fields that each may be given. No field here names
 //! a file outside the vaults and the archive, which is why `show` is absent.
 
-use rutter_ops::{Environment, Error, Screen};
+use rutter_ops::{Cause, Environment, Error, Screen};
 use serde_json::Value;
 
 use crate::output;
-
-pub const NO_ROUTE: &str = "no-route";
 
 const SEARCH: &[&str] = &[
     "query",
@@ -53,7 +51,7 @@ pub const ROUTES: &[(&str, &[&str])] = &[
 pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Value, Error> {
     let route = ROUTES.iter().find(|(route, _)| *route == name);
     let (Some((_, allowed)), Some(operation)) = (route, rutter_ops::operation(name)) else {
-        return Err(Error::failure(NO_ROUTE, format!("`{name}` is not served here")));
+        return Err(Cause::NoRoute.error(format!("`{name}` is not served here")));
     };
     let fields = request.as_object().ok_or_else(|| Error::usage("send a JSON object"))?;
     if let Some(field) = fields.keys().find(|field| !allowed.contains(&field.as_str())) {
@@ -61,7 +59,7 @@ pub fn call(environment: &Environment, name: &str, request: Value) -> Result<Val
     }
     // Anywhere in the text, since a reference may be wrapped in spaces or a wikilink.
     if request["note"].as_str().is_some_and(|note| note.contains("repo:")) {
-        return Err(Error::refused("path-refused", "a repository's files are not served"));
+        return Err(Cause::PathRefused.error("a repository's files are not served"));
     }
     Ok(output::guarded(|| (operation.run_json)(environment, request, &Screen::Pipe))?.json)
 }

@@ -1,8 +1,9 @@
 //! The graph as one HTML file, which needs neither the server nor a network.
+#![expect(clippy::disallowed_methods, reason = "it writes the file that the user has named")]
 
 use std::path::Path;
 
-use rutter_ops::{Environment, Error};
+use rutter_ops::{Cause, Environment, Error};
 use serde_json::json;
 
 use super::{api, assets, secret};
@@ -42,5 +43,5 @@ explore(document.body, JSON.parse(document.getElementById("graph").textContent),
 "#
     );
     std::fs::write(file, page)
-        .map_err(|error| Error::failure("io", format!("cannot write {}: {error}", file.display())))
+        .map_err(|error| Cause::Io.error(format!("cannot write {}: {error}", file.display())))
 }

@@ -10,7 +10,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
 use clap::{ArgMatches, Command, arg, value_parser};
-use rutter_ops::{Answer, Environment, Error, Exit};
+use rutter_ops::{Answer, Cause, Environment, Error, Exit};
 use serde_json::{Value, json};
 
 use crate::output;
@@ -78,5 +78,5 @@ fn secret() -> Result<String, Error> {
 }
 
 fn failure(error: impl ToString) -> Error {
-    Error::failure("ui", error)
+    Cause::Ui.error(error)
 }

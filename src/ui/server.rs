@@ -9,7 +9,7 @@ use axum::extract::{Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use rutter_ops::{Environment, Error, Exit};
+use rutter_ops::{Cause, Environment, Error, Exit};
 use serde_json::{Value, json};
 
 use super::guard::Guard;
@@ -65,7 +65,7 @@ async fn route(server: &Server, request: Request) -> Response {
             Some((kind, text)) if [Method::GET, Method::HEAD].contains(&head.method) => {
                 ([(CONTENT_TYPE, kind)], text).into_response()
             }
-            _ => refuse(StatusCode::NOT_FOUND, api::NO_ROUTE, "there is no such page"),
+            _ => refuse(StatusCode::NOT_FOUND, "no-route", "there is no such page"),
         };
     };
     if !server.guard.has_token(&head.headers) {
@@ -85,15 +85,15 @@ async fn run(environment: Environment, operation: String, body: Body) -> Respons
         let request = if bytes.is_empty() { Ok(json!({})) } else { serde_json::from_slice(&bytes) };
         api::call(&environment, &operation, request.map_err(Error::usage)?)
     });
-    match outcome.await.unwrap_or_else(|error| Err(Error::failure("internal", error))) {
+    match outcome.await.unwrap_or_else(|error| Err(Cause::Internal.error(error))) {
         Ok(answer) => reply(StatusCode::OK, &answer),
         Err(error) => reply(status_of(&error), &json!({"error": error})),
     }
 }
 
 fn status_of(error: &Error) -> StatusCode {
-    match (error.code, error.exit) {
-        ("not-found" | api::NO_ROUTE, _) => StatusCode::NOT_FOUND,
+    match (error.cause, error.exit()) {
+        (Cause::NotFound | Cause::NoRoute, _) => StatusCode::NOT_FOUND,
         (_, Exit::Usage) => StatusCode::BAD_REQUEST,
         (_, Exit::Objection) => StatusCode::CONFLICT,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
@@ -101,7 +101,7 @@ fn status_of(error: &Error) -> StatusCode {
 }
 
 fn refuse(status: StatusCode, code: &'static str, message: &str) -> Response {
-    reply(status, &json!({"error": Error::failure(code, message)}))
+    reply(status, &json!({"error": {"code": code, "message": message, "hint": null}}))
 }
 
 fn reply(status: StatusCode, json: &Value) -> Response {

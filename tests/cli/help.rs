@@ -1,7 +1,5 @@
 //! Help: the daily commands first, and every command one step away.
 
-use rutter_ops::OPERATIONS;
-
 use crate::home::{Home, succeeded};
 
 fn run(arguments: &[&str]) -> String {
@@ -29,7 +27,7 @@ fn the_full_list_the_manual_and_completions_cover_every_command() {
     let (all, manual, bash) =
         (run(&["help", "--all"]), run(&["man"]), run(&["completions", "bash"]));
     let others = ["hook", "mcp", "tour", "ui", "completions", "man"];
-    for name in OPERATIONS.iter().map(|operation| operation.name).chain(others) {
+    for name in rutter_ops::operations().map(|operation| operation.name).chain(others) {
         let (first, inner) = name.split_once(' ').unwrap_or((name, ""));
         let below = all.split_once(&format!("\n  {first} ")).expect(name).1.lines().skip(1);
         let mut words =

@@ -1,4 +1,5 @@
 //! Tests of the binary as a shell and an agent host meet it.
+#![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
 mod contract;
 mod docs;

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { addressOf } from "../routes.js";
 
-/** @param {string} html From `crates/ops/src/page/html.rs`, which escapes all that a note holds. */
+/** @param {string} html From `crates/page/src/html.rs`, which escapes all that a note holds. */
 export function prose(html, kind = "prose") {
   const element = h("div", { class: kind });
   element.innerHTML = html;

@@ -10,7 +10,7 @@ use rutter_vault::{Vault, disk, git};
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
-use crate::environment::PATIENCE;
+use crate::environment::TIMEOUT;
 use crate::policy::Policy;
 use crate::project::{Identity, Projects};
 use crate::state;
@@ -28,7 +28,7 @@ struct Known {
 }
 
 pub fn around(folder: &Path) -> Option<Repo> {
-    Repo::discover(git::checkout_around(folder)?, Instant::now() + PATIENCE)
+    Repo::discover(git::checkout_around(folder)?, Instant::now() + TIMEOUT)
 }
 
 fn home_projects(cx: &Context<'_>) -> Projects {
@@ -82,7 +82,7 @@ fn remember(cx: &Context<'_>, name: &str, repo: &Repo) {
             .is_ok_and(|known| known.is_some_and(|known| known.main_root == repo.main_root))
     };
     if let Some(file) = known_file(cx, name).filter(|file| !is_known(file)) {
-        let _ = state::jot(&file, &Known { main_root: repo.main_root.clone() });
+        let _ = state::write_unflushed(&file, &Known { main_root: repo.main_root.clone() });
     }
 }
 
@@ -115,4 +115,20 @@ pub enum Depth {
     Glance,
     /// Text that has gone is also sought in other files.
     Thorough,
+}
+
+/// The bytes of a file that the caller has named, unless it is another project's private work.
+pub fn read_named(cx: &Context<'_>, file: &Path) -> Result<Vec<u8>, String> {
+    let (reader, file) = (cx.home_reader(), dunce::canonicalize(file).unwrap_or(file.into()));
+    let elsewhere = || {
+        file.parent().and_then(around).filter(|repo| {
+            around(&cx.environment.folder).is_none_or(|here| here.main_root != repo.main_root)
+        })
+    };
+    if !reader.may_read_at(&file)
+        || !reader.is_unrestricted() && elsewhere().is_some_and(|repo| is_private(cx, &repo))
+    {
+        return Err("it is private to another project; run this there".into());
+    }
+    std::fs::read(file).map_err(|error| error.to_string())
 }

@@ -1,9 +1,11 @@
 //! What an operation is given: the environment, the device's settings and a way to the vault.
 
+use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -12,11 +14,11 @@ use rutter_core::reference::Root;
 use rutter_core::text::one_line;
 use rutter_vault::device::Config;
 use rutter_vault::git::Repo;
-use rutter_vault::write::Door;
 use rutter_vault::{Vault, git, settings};
 
-use crate::environment::{Environment, PATIENCE};
-use crate::error::Error;
+use crate::environment::{Environment, TIMEOUT};
+use crate::error::{Cause, Error};
+use crate::reader::{Position, Reader};
 
 /// Names the current repository's vault while this device has no name for it.
 const PROJECT_ALIAS: &str = "project";
@@ -24,12 +26,15 @@ const PROJECT_ALIAS: &str = "project";
 /// The operation changes no vault.
 pub struct Read;
 
-/// The operation may open the write door.
+/// The operation may open the gate, and so change a vault.
 pub struct Publish;
 
+/// The caller of an operation, and the settings of this device.
 pub struct Context<'a> {
     pub environment: &'a Environment,
     pub config: Config,
+    /// By the root of their vault. `None` if nothing is hidden from this context.
+    readers: Option<Mutex<HashMap<Option<PathBuf>, Reader>>>,
 }
 
 /// A [`Context`] with the rights that `Access` names.
@@ -38,7 +43,15 @@ pub struct Cx<'a, Access>(Context<'a>, PhantomData<Access>);
 impl<'a, Access> Cx<'a, Access> {
     pub fn new(environment: &'a Environment) -> Result<Self, Error> {
         let config = Config::load(&environment.config_file()?)?;
-        Ok(Self(Context { environment, config }, PhantomData))
+        Ok(Self(Context::new(environment, config), PhantomData))
+    }
+
+    /// As [`Context::for_all_projects`], with the same rights.
+    pub fn for_all_projects(&self) -> Self {
+        Self(
+            Context { readers: None, ..Context::new(self.environment, self.config.clone()) },
+            PhantomData,
+        )
     }
 }
 
@@ -50,16 +63,49 @@ impl<'a, Access> Deref for Cx<'a, Access> {
     }
 }
 
-impl Cx<'_, Publish> {
-    pub fn door<'v>(&self, vault: &'v Vault, patience: Duration) -> Result<Door<'v>, Error> {
-        if self.environment.is_worker() {
-            return Err(Error::refused("worker", "a worker of `work run` cannot write to a vault"));
-        }
-        Ok(Door::open(vault, &self.state_folder(vault)?, patience)?)
+impl<'a> Context<'a> {
+    pub fn new(environment: &'a Environment, config: Config) -> Self {
+        Self { environment, config, readers: Some(Mutex::default()) }
     }
-}
 
-impl Context<'_> {
+    /// A context from which nothing is hidden, for work whose result no caller sees, such as
+    /// indexing. Clippy has each use state its reason.
+    pub fn for_all_projects(&self) -> Self {
+        Self { readers: None, ..Self::new(self.environment, self.config.clone()) }
+    }
+
+    /// What the caller may read of `vault`.
+    pub fn reader(&self, vault: &Vault) -> Reader {
+        self.reader_at(Some(vault.root()), Some(vault))
+    }
+
+    /// What the caller may read of this device's sessions and checkouts. The home vault decides.
+    pub fn home_reader(&self) -> Reader {
+        let root = self.home_folder().ok().and_then(|home| dunce::canonicalize(home).ok());
+        self.reader_at(root.as_deref(), None)
+    }
+
+    fn reader_at(&self, root: Option<&Path>, vault: Option<&Vault>) -> Reader {
+        let Some(readers) = &self.readers else {
+            return Reader::new(root, vault, Position::Unrestricted);
+        };
+        let make = || {
+            let here = dunce::canonicalize(&self.environment.folder).unwrap_or_default();
+            let checkout = self.checkout_around(&here);
+            let is_unrestricted = root.is_some_and(|root| here.starts_with(root))
+                || checkout.is_none() && !self.environment.is_agent()
+                || vault.is_some_and(|vault| self.is_project_vault(vault));
+            let position = Position::Checkout(checkout.map(Into::into));
+            Reader::new(
+                root,
+                vault,
+                if is_unrestricted { Position::Unrestricted } else { position },
+            )
+        };
+        let mut readers = readers.lock().unwrap_or_else(PoisonError::into_inner);
+        readers.entry(root.map(Into::into)).or_insert_with(make).clone()
+    }
+
     /// The vault that was named, else the one around the current folder, else the home vault,
     /// else the current folder.
     pub fn vault(&self) -> Result<Vault, Error> {
@@ -89,7 +135,8 @@ impl Context<'_> {
 
     fn configured_home(&self) -> Result<PathBuf, Error> {
         self.config.home_path().map(|path| self.environment.absolute(path)).ok_or_else(|| {
-            Error::failure("no-home-vault", "there is no home vault yet")
+            Cause::NoHomeVault
+                .error("there is no home vault yet")
                 .hint("make one with `rutter init ~/vault --yes`")
         })
     }
@@ -113,7 +160,8 @@ impl Context<'_> {
         if vault.settings().is_none() {
             let message =
                 format!("the home vault {} has lost its rutter.toml", vault.root().display());
-            return Err(Error::failure("vault-missing", message)
+            return Err(Cause::VaultMissing
+                .error(message)
                 .hint("mount its drive, or restore the file from git"));
         }
         Ok(vault)
@@ -174,13 +222,14 @@ impl Context<'_> {
             known.or_else(|| self.project_vault_folder().filter(|_| name == PROJECT_ALIAS));
         Ok(Vault::open(&folder.ok_or_else(|| {
             let names = self.config.vaults.keys().cloned().collect::<Vec<_>>().join(", ");
-            Error::failure("not-found", format!("this device knows no vault `{name}`"))
+            Cause::NotFound
+                .error(format!("this device knows no vault `{name}`"))
                 .hint(format!("it knows: {names}"))
         })?)?)
     }
 
     /// [`vault`](Self::vault), for a command that changes it: never just any current folder.
-    pub fn vault_of_ours(&self) -> Result<Vault, Error> {
+    pub fn writable_vault(&self) -> Result<Vault, Error> {
         if self.is_outside_any_vault() { self.home_vault() } else { self.vault() }
     }
 
@@ -241,6 +290,6 @@ pub fn in_main_checkout(folder: &Path) -> Option<PathBuf> {
     let checkout =
         git::checkout_around(folder).filter(|checkout| checkout.join(".git").is_file())?;
     let repo =
-        Repo::discover(checkout, Instant::now() + PATIENCE).filter(Repo::is_listed_worktree)?;
+        Repo::discover(checkout, Instant::now() + TIMEOUT).filter(Repo::is_listed_worktree)?;
     Some(repo.main_root.join(folder.strip_prefix(checkout).ok()?).components().collect())
 }

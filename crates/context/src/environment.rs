@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::error::Error;
+use crate::error::{Cause, Error};
 
 /// How long a command waits for another rutter process.
-pub const PATIENCE: Duration = Duration::from_secs(20);
+pub const TIMEOUT: Duration = Duration::from_secs(20);
 /// Set by `rutter mcp`, and by hosts in their agents' shells.
 const AGENT_VARIABLES: [&str; 5] =
     ["RUTTER_AGENT", "CLAUDECODE", "GEMINI_CLI", "CODEX_THREAD_ID", "CURSOR_AGENT"];
@@ -103,7 +103,8 @@ impl Environment {
         let home =
             self.variable("HOME").or_else(|| self.variable("USERPROFILE")).map(PathBuf::from);
         home.ok_or_else(|| {
-            Error::failure("no-home", "HOME is not set")
+            Cause::NoHome
+                .error("HOME is not set")
                 .hint("set HOME, or XDG_CONFIG_HOME, XDG_DATA_HOME and XDG_CACHE_HOME")
         })
     }
@@ -154,6 +155,7 @@ impl Environment {
         else {
             return false;
         };
+        #[expect(clippy::disallowed_methods, reason = "a detached process is never waited for")]
         let mut command = Command::new(executable);
         if let Some(vault) = vault {
             command.arg("--vault").arg(vault);

@@ -15,26 +15,52 @@ pub enum Exit {
     Failure = 3,
 }
 
+/// Why an operation failed. Its name, in kebab case, is the `code` that scripts rely on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[rustfmt::skip]
+pub enum Cause {
+    // A change is refused.
+    Autonomy, CheckFailed, CitationChanged, CitationMissing, Collision, Conflict, Constraint,
+    Encoding, EvidenceShort, Forgotten, FrontmatterInvalid, KnownAlready, PathRefused,
+    PrivateLeak, RejectedBefore, ReviewRework, SettingsUnreadable, SourceNeeded, SyncRefused,
+    TooManyCalls, UndoUnavailable, Worker,
+    /// A file that cannot be read is not replaced.
+    #[serde(rename = "file-unreadable")]
+    NotReplaced,
+    /// The request is wrong. The causes after it are failures.
+    Usage,
+    Busy, Capture, Degraded, Editor, FileInvalid, FileUnreadable, FormatNewer, Git, Index,
+    Internal, Io, Mcp, Model, NoHome, NoHomeVault, NoRoute, NotFound, NotInitialised, Tour,
+    TranscriptUnreadable, Ui, VaultMissing,
+}
+
+/// What went wrong, and what to do about it.
 #[derive(Debug, Clone, Serialize)]
 pub struct Error {
-    pub code: &'static str,
+    #[serde(rename = "code")]
+    pub cause: Cause,
     pub message: String,
     pub hint: Option<String>,
-    #[serde(skip)]
-    pub exit: Exit,
+}
+
+impl Cause {
+    pub fn error(self, message: impl ToString) -> Error {
+        Error { cause: self, message: message.to_string(), hint: None }
+    }
 }
 
 impl Error {
     pub fn usage(message: impl ToString) -> Self {
-        Self { exit: Exit::Usage, ..Self::failure("usage", message) }
+        Cause::Usage.error(message)
     }
 
-    pub fn refused(code: &'static str, message: impl ToString) -> Self {
-        Self { exit: Exit::Objection, ..Self::failure(code, message) }
-    }
-
-    pub fn failure(code: &'static str, message: impl ToString) -> Self {
-        Self { code, message: message.to_string(), hint: None, exit: Exit::Failure }
+    pub fn exit(&self) -> Exit {
+        match self.cause {
+            Cause::Usage => Exit::Usage,
+            cause if cause < Cause::Usage => Exit::Objection,
+            _ => Exit::Failure,
+        }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -54,27 +80,28 @@ impl From<rutter_vault::Error> for Error {
     fn from(error: rutter_vault::Error) -> Self {
         use rutter_vault::Error::*;
         match &error {
-            NotAFolder(_) => Self::failure("vault-missing", error)
+            NotAFolder(_) => Cause::VaultMissing
+                .error(error)
                 .hint("a vault is a folder of notes; name the folder that holds this file"),
-            Missing(_) => Self::failure("vault-missing", error).hint(
+            Missing(_) => Cause::VaultMissing.error(error).hint(
                 "check the path, or mount its drive; if the vault has moved, run `rutter init DIR \
                  --yes --home`",
             ),
-            Io { .. } => Self::failure("io", error),
+            Io { .. } => Cause::Io.error(error),
             Invalid { .. } => {
-                Self::failure("file-invalid", error).hint("correct the file, then try again")
+                Cause::FileInvalid.error(error).hint("correct the file, then try again")
             }
-            NewerFormat { .. } => Self::failure("format-newer", error).hint("upgrade rutter"),
-            Outside(_) | GitInternals(_) => Self::refused("path-refused", error),
-            Conflict { .. } => Self::refused("conflict", error).hint("nothing was changed"),
-            Busy => Self::failure("busy", error).hint("try again in a moment"),
+            NewerFormat { .. } => Cause::FormatNewer.error(error).hint("upgrade rutter"),
+            Outside(_) | GitInternals(_) => Cause::PathRefused.error(error),
+            Conflict { .. } => Cause::Conflict.error(error).hint("nothing was changed"),
+            Busy => Cause::Busy.error(error).hint("try again in a moment"),
         }
     }
 }
 
 impl From<rutter_index::Error> for Error {
     fn from(error: rutter_index::Error) -> Self {
-        Self::failure("index", error).hint(
+        Cause::Index.error(error).hint(
             "check that the cache folder is writable and has room, then run `rutter index \
              --rebuild`",
         )
@@ -83,7 +110,7 @@ impl From<rutter_index::Error> for Error {
 
 impl From<rutter_encoder::Error> for Error {
     fn from(error: rutter_encoder::Error) -> Self {
-        Self::failure("model", error)
+        Cause::Model.error(error)
     }
 }
 
@@ -92,7 +119,7 @@ impl From<rutter_derive::Error> for Error {
         match error {
             rutter_derive::Error::Invalid { reason, remedy } => Self::usage(reason).hint(remedy),
             rutter_derive::Error::Refused { reason, remedy } => {
-                Self::refused("constraint", reason).hint(remedy)
+                Cause::Constraint.error(reason).hint(remedy)
             }
         }
     }
@@ -107,6 +134,6 @@ impl From<Failure> for Error {
             }
             Failure::Failed(..) => "no note was lost; mend that, and run `rutter sync` again",
         };
-        Self::failure("git", failure).hint(hint)
+        Cause::Git.error(failure).hint(hint)
     }
 }

@@ -21,7 +21,7 @@ pub fn firing_file(environment: &Environment, host: Host) -> Result<PathBuf, Err
 pub fn note_firing(cx: &Context<'_>, host: Host) {
     if let Ok(file) = firing_file(cx.environment, host) {
         // Only `doctor` reads it.
-        let _ = disk::jot(&file, format!("{:.0}\n", cx.now()).as_bytes());
+        let _ = disk::write_unflushed(&file, format!("{:.0}\n", cx.now()).as_bytes());
     }
 }
 
@@ -43,7 +43,7 @@ pub fn recent_failures(cx: &Context<'_>, period: jiff::SignedDuration) -> Vec<St
 pub fn log_failure(environment: &Environment, message: &str) {
     let Ok(file) = log_file(environment) else { return };
     if file.metadata().is_ok_and(|file| file.len() > LOG_BYTES) {
-        let _ = std::fs::rename(&file, file.with_extension("old.log"));
+        let _ = disk::rename(&file, &file.with_extension("old.log"));
     }
     let line = format!("{:.0} {}\n", (environment.clock)(), one_line(&secrets::redact(message)));
     let _ = disk::append(&file, line.as_bytes());

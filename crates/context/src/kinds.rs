@@ -1,6 +1,5 @@
 //! What sort of note a file is, going by its name or its frontmatter.
 
-use rayon::prelude::*;
 use rutter_core::note::{Link, Note};
 use rutter_core::path;
 use rutter_core::text::fold;

@@ -1,7 +1,6 @@
 //! What every operation is given: who calls it, what that caller may read, and a view of the vault.
 //! It never knows transcripts, indexes or proposals.
 
-mod access;
 pub mod background;
 pub mod checkouts;
 mod context;
@@ -13,16 +12,17 @@ pub mod operation;
 pub mod period;
 mod policy;
 pub mod project;
+mod reader;
+mod scope;
 mod screen;
 pub mod state;
 pub mod view;
 
-pub use access::{Reader, Standpoint};
 pub use background::{QUEUE_TIME, Queue};
 pub use checkouts::{Depth, Found};
 pub use context::{Context, Cx, Publish, Read, in_main_checkout};
-pub use environment::{Environment, PATIENCE, Progress, Unit};
-pub use error::{Error, Exit};
+pub use environment::{Environment, Progress, TIMEOUT, Unit};
+pub use error::{Cause, Error, Exit};
 pub use hook_log::log_failure;
 pub use kinds::{
     GLOSSARY, INDEX, MAP_TYPES, asks_for_privacy, is_charter, is_map, is_record, is_reserved,
@@ -31,5 +31,7 @@ pub use kinds::{
 pub use operation::{Answer, Op, Operation, Reply, Skipped, beyond_limit, one_or_many, pick};
 pub use policy::Policy;
 pub use project::{Identity, Page, Project, Projects};
+pub use reader::{Audience, Reader};
+pub use scope::AccessScope;
 pub use screen::{BAD, CAUTION, FAINT, GOOD, MATCH, PLACE, STRONG, Screen};
-pub use view::{Content, Entity, Graph, Links, Pending, Reading, View};
+pub use view::{Content, Entity, Graph, Links, ParsedNote, Pending, View};

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::context::Cx;
 use crate::environment::Environment;
-use crate::error::{Error, Exit};
+use crate::error::{Cause, Error, Exit};
 use crate::screen::{CAUTION, Screen};
 
 const SHORTEST_PREFIX: usize = 3;
@@ -103,7 +103,7 @@ impl Operation {
 
 fn answer<O: Op>(request: O, environment: &Environment, screen: &Screen) -> Result<Answer, Error> {
     let reply = request.run(&Cx::new(environment)?)?;
-    let json = serde_json::to_value(&reply).map_err(|error| Error::failure("internal", error))?;
+    let json = serde_json::to_value(&reply).map_err(|error| Cause::Internal.error(error))?;
     Ok(Answer { json, text: reply.render(screen), notices: reply.notices(), exit: reply.exit() })
 }
 
@@ -120,10 +120,13 @@ pub fn pick<'a>(
     found.sort();
     found.dedup();
     match found[..] {
-        [] => Err(Error::failure("not-found", format!("there is no {what} `{given}`")).hint(list)),
+        [] => Err(Cause::NotFound.error(format!("there is no {what} `{given}`")).hint(list)),
         [first, ..] if first == given || found.len() == 1 => Ok(first),
-        _ => Err(Error::usage(format!("`{given}` could be {}", found.join(" or ")))
-            .hint("give more of the id")),
+        _ => Err(Error::usage(format!(
+            "`{given}` could be {}",
+            found[..found.len().min(5)].join(" or ")
+        ))
+        .hint("give more of the id")),
     }
 }
 

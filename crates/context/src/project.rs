@@ -15,7 +15,7 @@ use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk, git};
 use serde::{Deserialize, Serialize};
 
-use crate::environment::PATIENCE;
+use crate::environment::TIMEOUT;
 
 const ID_LENGTH: usize = 10;
 const SHORTEST_COMMIT: usize = 7;
@@ -39,7 +39,7 @@ impl Identity {
     /// Of the checkout that holds `folder`. If git refuses to read it, its remotes are unknown.
     pub fn around(folder: &Path) -> Option<Self> {
         let root = git::checkout_around(folder)?;
-        let repo = Repo::discover(root, Instant::now() + PATIENCE);
+        let repo = Repo::discover(root, Instant::now() + TIMEOUT);
         Some(repo.map_or_else(|| Self::of_lost(root, None), |repo| Self::of(&repo)))
     }
 

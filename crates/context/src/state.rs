@@ -49,6 +49,6 @@ pub fn save<T: Serialize>(file: &Path, content: &T) -> Result<(), Error> {
 }
 
 /// Whole or not at all, but not flushed: for a hook, which cannot wait for the disk.
-pub fn jot<T: Serialize>(file: &Path, content: &T) -> Result<(), Error> {
-    Ok(disk::jot(file, &encode(content))?)
+pub fn write_unflushed<T: Serialize>(file: &Path, content: &T) -> Result<(), Error> {
+    Ok(disk::write_unflushed(file, &encode(content))?)
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use rutter_context::{Context, Cx, Error, Op, Read, Reply, Screen, Skipped, Unit};
+use rutter_context::{Cause, Context, Cx, Error, Op, Read, Reply, Screen, Skipped, Unit};
 use rutter_core::text::count;
 use rutter_encoder::Model;
 use rutter_vault::disk::Lock;
@@ -10,7 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::history::{History, Key, Pending, Place};
-use crate::sources::{Coverage, Embedding, Library, Models, Pace, Refreshed, Shelf};
+use crate::sources::{
+    Coverage, Embedding, IndexWait, IndexedFolder, Models, Refreshed, SearchSources,
+};
 use crate::{history, sources};
 
 /// A later search starts another background process if work remains.
@@ -64,22 +66,22 @@ impl Op for Index {
     type Reply = Indexed;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Indexed, Error> {
-        let mut library = Library::open(cx)?;
+        let mut sources = SearchSources::open(cx)?;
         // Whoever indexes some other folder should not wait for years of sessions.
-        let has_history = library.has_history(cx);
+        let has_history = sources.has_history(cx);
         if has_history {
-            library = library.with_documents(cx)?;
+            sources = sources.with_documents(cx)?;
         }
         if self.background.is_some() || has_history {
-            library = library.with_archive(cx)?;
+            sources = sources.with_archive(cx)?;
         }
         match self.background {
-            Some(Background::Archive) => library = library.only_archive(),
+            Some(Background::Archive) => sources = sources.only_archive(),
             Some(Background::All) => {}
-            None => library.discard(self.rebuild, Duration::MAX)?,
+            None => sources.discard(self.rebuild, Duration::MAX)?,
         }
-        let shelves = library.refresh(cx, Pace::Exhaustive)?;
-        let mut faults = library.faults.clone();
+        let folders = sources.refresh(cx, IndexWait::Exhaustive)?;
+        let mut faults = sources.faults.clone();
         let commits = match has_history && self.background != Some(Background::Archive) {
             true => self.index_history(cx).unwrap_or_else(|error| {
                 faults.push(format!("turns or commits are not indexed: {error}"));
@@ -90,11 +92,11 @@ impl Op for Index {
         let embeddings = if self.keyword {
             None
         } else if self.background.is_some() {
-            fill_in_background(cx, &library, &shelves)?
+            fill_in_background(cx, &sources, &folders)?
         } else {
             let model = Models::of(cx).embedder(true);
             let is_local = model.as_ref().is_ok_and(|model| model.endpoint().is_none());
-            match model.and_then(|model| fill_now(cx, &library, &shelves, model)) {
+            match model.and_then(|model| fill_now(cx, &sources, &folders, model)) {
                 Ok(coverage) => Some(coverage),
                 Err(error) if is_local => return Err(error),
                 Err(error) => {
@@ -103,25 +105,23 @@ impl Op for Index {
                 }
             }
         };
-        let skipped = shelves.iter().zip(&library.shelves).flat_map(|(fresh, shelf)| {
-            let unlisted =
-                fresh.skipped.iter().map(|left| (left.path.as_str(), left.reason.as_str()));
-            unlisted.chain(fresh.snapshot.skipped()).map(|(path, reason)| Skipped {
-                path: format!("{}{path}", shelf.root),
+        let skipped = folders.iter().zip(&sources.folders).flat_map(|(fresh, indexed)| {
+            fresh.skipped().map(|(path, reason)| Skipped {
+                path: format!("{}{path}", indexed.root),
                 reason: reason.into(),
             })
         });
-        let of_kind = |is_it: fn(&Shelf) -> bool| {
-            let all = shelves.iter().zip(&library.shelves);
-            all.filter(move |(_, shelf)| is_it(shelf)).map(|(fresh, _)| fresh)
+        let of_kind = |is_it: fn(&IndexedFolder) -> bool| {
+            let all = folders.iter().zip(&sources.folders);
+            all.filter(move |(_, indexed)| is_it(indexed)).map(|(fresh, _)| fresh)
         };
         let files = |is_it| of_kind(is_it).map(|fresh| fresh.snapshot.notes().count()).sum();
-        let is_notes = |shelf: &Shelf| !shelf.is_archive() && !shelf.is_documents();
+        let is_notes = |indexed: &IndexedFolder| !indexed.is_archive() && !indexed.is_documents();
         Ok(Indexed {
             notes: files(is_notes),
             changed: of_kind(is_notes).map(|fresh| fresh.changed).sum(),
-            digests: files(Shelf::is_archive),
-            documents: files(Shelf::is_documents),
+            digests: files(IndexedFolder::is_archive),
+            documents: files(IndexedFolder::is_documents),
             commits,
             skipped: skipped.collect(),
             embeddings,
@@ -134,11 +134,11 @@ impl Index {
     /// Gives the number of commits.
     fn index_history(&self, cx: &Context<'_>) -> Result<usize, Error> {
         let (place, repo) = Place::of_caller(cx)?;
-        let patience = if self.background.is_some() { Duration::ZERO } else { Duration::MAX };
-        history::discard(cx, &place, self.rebuild, patience)?;
-        history::index_sessions(cx, patience)?;
+        let timeout = if self.background.is_some() { Duration::ZERO } else { Duration::MAX };
+        history::discard(cx, &place, self.rebuild, timeout)?;
+        history::index_sessions(cx, timeout)?;
         if let Some(repo) = &repo {
-            history::index_commits(cx, &place, repo, Pending::All, patience)?;
+            history::index_commits(cx, &place, repo, Pending::All, timeout)?;
         }
         Ok(History::of_commits(cx, &place)?.count(&Key::Commit))
     }
@@ -146,14 +146,14 @@ impl Index {
 
 fn fill_now(
     cx: &Context<'_>,
-    library: &Library,
-    shelves: &[Refreshed],
+    sources: &SearchSources,
+    folders: &[Refreshed],
     model: Model,
 ) -> Result<Coverage, Error> {
-    let _lock = Lock::acquire(&library.embedding_lock(), Duration::MAX)?;
+    let _lock = Lock::acquire(&sources.embedding_lock(), Duration::MAX)?;
     let report =
         |done: usize, total| cx.environment.report("Embedding passages", Unit::Items, done, total);
-    let coverage = fill(library, shelves, model, |done, total| {
+    let coverage = fill(sources, folders, model, |done, total| {
         report(done, total);
         true
     })?;
@@ -164,8 +164,8 @@ fn fill_now(
 /// Uses half the cores, downloads nothing, and gives way to a `rutter index` in the foreground.
 fn fill_in_background(
     cx: &Context<'_>,
-    library: &Library,
-    shelves: &[Refreshed],
+    sources: &SearchSources,
+    folders: &[Refreshed],
 ) -> Result<Option<Coverage>, Error> {
     let (Some(_lock), Some(model)) = (
         sources::background_lock(cx, Duration::from_millis(100))?,
@@ -179,28 +179,28 @@ fn fill_in_background(
     let started = Instant::now();
     let carry_on = |_, _| {
         started.elapsed() < BACKGROUND_TIME
-            && library.vault.root().exists()
-            && !Lock::is_held(&library.embedding_lock())
+            && sources.vault.root().exists()
+            && !Lock::is_held(&sources.embedding_lock())
     };
-    pool.map_err(|error| Error::failure("io", error))?
-        .install(|| fill(library, shelves, model, carry_on))
+    pool.map_err(|error| Cause::Io.error(error))?
+        .install(|| fill(sources, folders, model, carry_on))
         .map(Some)
 }
 
 fn fill(
-    library: &Library,
-    shelves: &[Refreshed],
+    sources: &SearchSources,
+    folders: &[Refreshed],
     model: Model,
     carry_on: impl Fn(usize, usize) -> bool,
 ) -> Result<Coverage, Error> {
-    let mut embedding = Embedding::open(library, model)?;
-    embedding.settle(shelves, true)?;
-    let notes = library.by_priority(shelves);
+    let mut embedding = Embedding::open(sources, model)?;
+    embedding.settle(folders, true)?;
+    let notes = sources.by_priority(folders);
     let before = Coverage::of(notes.iter().copied(), &embedding.caches);
     embedding.store(embedding.missing(notes.iter().copied()), |done| {
         carry_on(before.embedded + done, before.passages)
     })?;
-    embedding.settle(shelves, true)?;
+    embedding.settle(folders, true)?;
     Ok(Coverage::of(notes.into_iter(), &embedding.caches))
 }
 

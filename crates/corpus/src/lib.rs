@@ -12,7 +12,9 @@ use rutter_context::Operation;
 pub use history::{
     Candidate, Entry, Found, History, Key, Pending, Place, Remedy, Said, Source, Standing, Voice,
 };
-pub use sources::{Collection, Coverage, Embedding, Library, Models, Pace, Refreshed, Shelf};
+pub use sources::{
+    Collection, Coverage, Embedding, IndexWait, IndexedFolder, Models, Refreshed, SearchSources,
+};
 
 /// The commands of this crate.
 pub static OPERATIONS: &[Operation] = &[

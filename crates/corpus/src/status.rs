@@ -6,7 +6,7 @@ use rutter_vault::walk::LeftOut;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sources::{Coverage, Library, Models, files};
+use crate::sources::{Coverage, Models, SearchSources, files};
 
 /// Say which vault is in use, and how fresh and complete its index is
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -52,61 +52,66 @@ impl Op for Status {
     type Reply = State;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<State, Error> {
-        let library = Library::open(cx)?;
-        let mut faults = library.faults.clone();
+        let sources = SearchSources::open(cx)?;
+        let mut faults = sources.faults.clone();
         let model = Models::of(cx).available_embedder().unwrap_or_else(|error| {
             faults.push(error.message);
             None
         });
-        let snapshots: Vec<_> = library
-            .shelves
+        let snapshots: Vec<_> = sources
+            .folders
             .iter()
-            .map(|shelf| shelf.index.snapshot().unwrap_or_default())
+            .map(|indexed| indexed.index.snapshot().unwrap_or_default())
             .collect();
         let notes = || {
             snapshots
                 .iter()
                 .enumerate()
-                .flat_map(|(shelf, snapshot)| snapshot.notes().map(move |entry| (shelf, entry)))
+                .flat_map(|(indexed, snapshot)| snapshot.notes().map(move |entry| (indexed, entry)))
         };
-        let collections = library.collections.iter().map(|collection| CollectionState {
+        let collections = sources.collections.iter().map(|collection| CollectionState {
             name: collection.name.clone(),
             folder: collection.folder.display().to_string(),
             description: collection.description.clone(),
-            notes: notes().filter(|(shelf, entry)| collection.holds(*shelf, &entry.path)).count(),
+            notes: notes()
+                .filter(|(indexed, entry)| collection.holds(*indexed, &entry.path))
+                .count(),
         });
         let mut state = State {
-            vault: library.vault.root().display().to_string(),
-            home: cx.is_home(&library.vault),
-            index: library.shelves[0].index.folder().display().to_string(),
+            vault: sources.vault.root().display().to_string(),
+            home: cx.is_home(&sources.vault),
+            index: sources.folders[0].index.folder().display().to_string(),
             notes: notes().count(),
             model: Models::of(cx).embedder_name(),
             model_installed: model.is_some(),
             embeddings: Coverage::of(
                 notes(),
-                &model.map(|model| library.caches(&model)).unwrap_or_default(),
+                &model.map(|model| sources.caches(&model)).unwrap_or_default(),
             ),
-            embedding: library.is_embedding(cx),
+            embedding: sources.is_embedding(cx),
             collections: collections.collect(),
             degraded: (!faults.is_empty()).then(|| faults.join("; ")),
             ..State::default()
         };
-        for (number, (shelf, snapshot)) in library.shelves.iter().zip(&snapshots).enumerate() {
-            let listing = library.list(number)?;
-            let rooted = |path: &str, reason: &str| Skipped {
-                path: format!("{}{path}", shelf.root),
-                reason: reason.into(),
+        for (number, (indexed, snapshot)) in sources.folders.iter().zip(&snapshots).enumerate() {
+            let listing = sources.list(number)?;
+            let rooted = |path: &str, reason: &str| {
+                let is_shown =
+                    indexed.vault.iter().all(|vault| cx.reader(vault).may_read_file(path));
+                is_shown.then(|| Skipped {
+                    path: format!("{}{path}", indexed.root),
+                    reason: reason.into(),
+                })
             };
             let left_out = |LeftOut { path, reason }: &LeftOut| rooted(path, reason);
             state.pending += snapshot.behind(&files(listing.notes));
+            let skipped = listing.skipped.iter().map(left_out);
             state.skipped.extend(
-                listing
-                    .skipped
-                    .iter()
-                    .map(left_out)
-                    .chain(snapshot.skipped().map(|(path, reason)| rooted(path, reason))),
+                skipped.chain(snapshot.skipped().map(|(path, why)| rooted(path, why))).flatten(),
             );
-            state.ignored.extend(listing.ignored.iter().filter(|_| self.ignored).map(left_out));
+            state
+                .ignored
+                .extend(listing.ignored.iter().filter(|_| self.ignored).filter_map(left_out));
         }
         Ok(state)
     }

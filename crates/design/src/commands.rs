@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rutter_context::{Cx, Error, Op, Publish, View, one_or_many};
+use rutter_context::{Cause, Cx, Error, Op, Publish, View, one_or_many};
 use rutter_core::path;
 use rutter_core::text::{fold, one_line, slug, truncate};
 use rutter_derive::{Answers, Design, Domain, Measurement};
@@ -184,11 +184,12 @@ impl Op for AddDomain {
             rutter_derive::derive(answers)?;
             match &collisions(view, design, &domain)[..] {
                 [] => Ok(()),
-                found => Err(Error::refused(
-                    "collision",
-                    format!("the domain {name} collides with the vault:\n  {}", found.join("\n  ")),
-                )
-                .hint("choose another name, another word with --note, or other fields")),
+                found => Err(Cause::Collision
+                    .error(format!(
+                        "the domain {name} collides with the vault:\n  {}",
+                        found.join("\n  ")
+                    ))
+                    .hint("choose another name, another word with --note, or other fields")),
             }
         })
     }
@@ -211,14 +212,14 @@ fn collisions(view: &View, design: &Design, domain: &Domain) -> Vec<String> {
     {
         found.push(format!("rutter.toml has a collection `{}`", slug(&domain.name)));
     }
-    for (file, reading) in view.notes_where(|file| {
+    for (file, parsed) in view.notes_where(|file| {
         path::is_markdown(file) && !vault.is_private(file) && !path::is_proposal(file)
     }) {
-        let schema = reading.note.frontmatter.get("_schema").filter(|_| path::is_template(file));
+        let schema = parsed.note.frontmatter.get("_schema").filter(|_| path::is_template(file));
         if fold(path::stem(file)) == stem {
             found.push(format!("{file} has the name of its map"));
         } else if path::is_template(file)
-            && reading.note.frontmatter.text("type").is_some_and(|own| slug(&own) == kind)
+            && parsed.note.frontmatter.text("type").is_some_and(|own| slug(&own) == kind)
         {
             found.push(format!("{file} is a template for the type `{kind}`"));
         }

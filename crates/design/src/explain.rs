@@ -1,6 +1,6 @@
 //! For `why`: why a note may be believed: its evidence, its neighbours and its history.
 
-use rutter_context::{Context, Depth, Error, PLACE, Reader, Reply, STRONG, Screen, View};
+use rutter_context::{Cause, Context, Depth, Error, PLACE, Reply, STRONG, Screen, View};
 use rutter_core::finding::Finding;
 use rutter_core::reference::Root;
 use rutter_core::text::printable;
@@ -45,11 +45,10 @@ struct Event {
 impl Explanation {
     pub fn of(cx: &Context<'_>, view: &View, file: &str) -> Result<Self, Error> {
         view.preload();
-        let reading = view
+        let parsed = view
             .note(file)
-            .ok_or_else(|| Error::failure("file-unreadable", format!("{file} is not a note")))?;
+            .ok_or_else(|| Cause::FileUnreadable.error(format!("{file} is not a note")))?;
         let checker = Checker::new(cx, view, Depth::Thorough);
-        let reader = Reader::new(cx, &view.vault);
         let source = |citation: &rutter_core::citation::Citation| {
             Some(Source {
                 reference: citation.written.clone(),
@@ -57,14 +56,14 @@ impl Explanation {
             })
         };
         let (mut cited_by, mut backlinks) = (Vec::new(), Vec::new());
-        for (other, reading) in view.notes().filter(|(other, _)| reader.may_read_in(view, other)) {
-            let link = reading
+        for (other, parsed) in view.notes() {
+            let link = parsed
                 .note
                 .links
                 .iter()
                 .find(|link| checker.links.target(other, link) == Some(file));
             backlinks.extend(link.map(|link| format!("{other}:{}", link.line)));
-            let citations = reading.citations().into_iter();
+            let citations = parsed.citations().into_iter();
             let of_it = citations.filter(|one| {
                 one.reference()
                     .is_some_and(|cited| cited.root == Root::ThisVault && cited.path == file)
@@ -75,7 +74,7 @@ impl Explanation {
                 }));
         }
         cited_by.dedup();
-        let mut links: Vec<String> = reading
+        let mut links: Vec<String> = parsed
             .note
             .links
             .iter()
@@ -94,13 +93,13 @@ impl Explanation {
             reason,
         };
         Ok(Self {
-            title: reading.note.title(file),
-            fields: reading.note.frontmatter.fields.clone(),
-            sources: reading.citations().iter().filter_map(source).collect(),
+            title: parsed.note.title(file),
+            fields: parsed.note.frontmatter.fields.clone(),
+            sources: parsed.citations().iter().filter_map(source).collect(),
             cited_by,
             links,
             backlinks,
-            review: review::review_state(view, file, &reading.text),
+            review: review::review_state(view, file, &parsed.text),
             history: receipts.map(event).collect(),
             findings: checker.faults(file),
             path: file.into(),

@@ -1,7 +1,7 @@
 //! How a vault is really used, and where that has drifted from its design. Only clear cases count:
 //! between the bounds below, any position fits.
 
-use rutter_context::{Links, Reading, View, kinds};
+use rutter_context::{Links, ParsedNote, View, kinds};
 use rutter_core::path;
 use rutter_derive::Dimension::*;
 use rutter_derive::{Design, Dimension};
@@ -27,7 +27,7 @@ pub struct Drift {
 pub struct Usage<'a> {
     view: &'a View,
     /// Those that sync, since the evidence is written into the manifest. No maps.
-    pub notes: Vec<(&'a str, &'a Reading)>,
+    pub notes: Vec<(&'a str, &'a ParsedNote)>,
 }
 
 impl<'a> Usage<'a> {
@@ -40,15 +40,15 @@ impl<'a> Usage<'a> {
         Self { view, notes: notes.collect() }
     }
 
-    fn median(&self, of: impl Fn(&str, &Reading) -> usize) -> usize {
+    fn median(&self, of: impl Fn(&str, &ParsedNote) -> usize) -> usize {
         let mut values: Vec<usize> =
-            self.notes.iter().map(|(file, reading)| of(file, reading)).collect();
+            self.notes.iter().map(|(file, parsed)| of(file, parsed)).collect();
         values.sort_unstable();
         values.get(values.len() / 2).copied().unwrap_or_default()
     }
 
-    fn percent(&self, holds: impl Fn(&str, &Reading) -> bool) -> usize {
-        self.notes.iter().filter(|(file, reading)| holds(file, reading)).count() * 100
+    fn percent(&self, holds: impl Fn(&str, &ParsedNote) -> bool) -> usize {
+        self.notes.iter().filter(|(file, parsed)| holds(file, parsed)).count() * 100
             / self.notes.len().max(1)
     }
 
@@ -65,7 +65,7 @@ impl<'a> Usage<'a> {
 
     fn of_notes(&self, design: &Design) -> Vec<(Dimension, Option<&'static str>, String)> {
         let (view, total, links) = (self.view, self.notes.len(), Links::new(self.view));
-        let words = self.median(|_, reading| reading.body().split_whitespace().count());
+        let words = self.median(|_, parsed| parsed.body().split_whitespace().count());
         let granularity = match (words, design.at(Granularity)) {
             (900.., _) => Some("coarse"),
             (450.., "atomic") | (..=60, "coarse") => Some("moderate"),
@@ -80,17 +80,17 @@ impl<'a> Usage<'a> {
             };
         let nested = self.percent(|file, _| path::parent(file) != top && !of_domain(file));
         let is_note =
-            |target: &str| view.note(target).is_some_and(|reading| !kinds::is_map(&reading.note));
-        let linked = self.percent(|file, reading| {
-            reading.note.links.iter().any(|link| links.target(file, link).is_some_and(is_note))
+            |target: &str| view.note(target).is_some_and(|parsed| !kinds::is_map(&parsed.note));
+        let linked = self.percent(|file, parsed| {
+            parsed.note.links.iter().any(|link| links.target(file, link).is_some_and(is_note))
         });
         let linking = match (linked, design.at(Linking)) {
             (..=10, _) => Some("implicit"),
             (60.., "implicit") => Some("both"),
             _ => None,
         };
-        let fields = self.median(|_, reading| {
-            let known = &reading.note.frontmatter;
+        let fields = self.median(|_, parsed| {
+            let known = &parsed.note.frontmatter;
             known
                 .fields
                 .keys()
@@ -100,7 +100,7 @@ impl<'a> Usage<'a> {
                 .count()
         });
         let described =
-            self.percent(|_, reading| reading.note.frontmatter.text("description").is_some());
+            self.percent(|_, parsed| parsed.note.frontmatter.text("description").is_some());
         let schema = match (described, fields) {
             (..=50, _) => {
                 Some(("minimal", format!("{described}% of {total} notes have a description")))
@@ -110,7 +110,7 @@ impl<'a> Usage<'a> {
             }
             _ => None,
         };
-        let learnt = self.percent(|_, reading| !reading.citations().is_empty());
+        let learnt = self.percent(|_, parsed| !parsed.citations().is_empty());
         let processing = match (learnt, design.at(Processing)) {
             (..=5, "heavy") | (50.., "light") => Some("moderate"),
             _ => None,

@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use rutter_context::{Cx, Error, Links, PATIENCE, Publish, Reply, Screen, View};
+use rutter_context::{Cause, Cx, Error, Links, Publish, Reply, Screen, View};
 use rutter_core::path;
 use rutter_core::text::{count, printable, slug};
 use rutter_derive::{Answers, Design, File, Origin, SETTINGS, derive, merge};
-use rutter_gate::{Intent, Migration, Moves, Outcome, Proposal, ProposalKind, check, flow};
+use rutter_gate::{Gate, Intent, Migration, Moves, Outcome, Proposal, ProposalKind, check};
 use rutter_records::{Entry, Fields, Manifest, Originals};
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk, settings};
@@ -42,11 +42,9 @@ pub struct Request {
 pub fn current(view: &View) -> Result<Manifest, Error> {
     let vault = &view.vault;
     if vault.settings().is_none() {
-        return Err(Error::failure(
-            "not-initialised",
-            format!("{} has no rutter.toml", vault.root().display()),
-        )
-        .hint("run `rutter init` there first"));
+        return Err(Cause::NotInitialised
+            .error(format!("{} has no rutter.toml", vault.root().display()))
+            .hint("run `rutter init` there first"));
     }
     let folder = |role: Role| (role.name().to_owned(), vault.folder(role).to_owned());
     let mut manifest = match Manifest::load(view)? {
@@ -115,10 +113,9 @@ pub fn propose(
     request: Request,
     change: impl FnOnce(&View, &Design, &mut Answers) -> Result<(), Error>,
 ) -> Result<Reshaped, Error> {
-    let vault = cx.vault_of_ours()?;
-    let door = cx.door(&vault, PATIENCE)?;
-    let mut view = View::open(&vault)?;
-    let before = View::open(&vault)?;
+    let vault = cx.writable_vault()?;
+    let (gate, mut view) = Gate::begin(cx, &vault)?;
+    let before = View::open(cx, &vault)?;
     let (old, originals) = (current(&before)?, Manifest::originals(&before)?);
     let mut answers = old.design.answers.clone();
     change(&before, &old.design, &mut answers)?;
@@ -163,7 +160,7 @@ pub fn propose(
         dry_run: request.dry_run,
         ..Intent::new(ProposalKind::Evolution, request.title)
     };
-    let mut outcome = flow::propose(cx, &door, view, intent)?;
+    let mut outcome = gate.propose(view, intent)?;
     let rival = Proposal::waiting(&before).into_iter().find(|other| {
         other.kind == ProposalKind::Evolution
             && outcome.id.as_ref().is_some_and(|id| *id != other.id)
@@ -192,11 +189,9 @@ impl Work<'_> {
         for role in Role::ALL {
             let (from, to) = (vault.folder(role), &design.folders[role.name()]);
             let refuse = |reason: &str, remedy: &str| {
-                Err(Error::refused(
-                    "path-refused",
-                    format!("{from}/ cannot become {to}/: {reason}"),
-                )
-                .hint(remedy))
+                Err(Cause::PathRefused
+                    .error(format!("{from}/ cannot become {to}/: {reason}"))
+                    .hint(remedy))
             };
             if from == to {
                 continue;
@@ -272,7 +267,7 @@ impl Work<'_> {
             .map(|entry| entry.path.as_str())
             .or((file.id == SETTINGS).then_some(settings::FILE_NAME));
         let Some(own) = known_at.and_then(|at| self.before.text(at)) else {
-            // A proposal may not write git's rules; the write door adds those that it needs.
+            // A proposal may not write git's rules; the gate adds those that it needs.
             let is_rules = [".gitignore", ".gitattributes"].contains(&path::file_name(&file.path));
             let is_there = view.exists(&file.path)
                 || file.text.is_empty() && view.exists(path::parent(&file.path));
@@ -321,8 +316,8 @@ impl Work<'_> {
             !outdated.is_empty() && outdated.get(file) != Some(&false) && !path::is_proposal(file)
         });
         let linked: Vec<String> = staying
-            .flat_map(|(file, reading)| {
-                reading
+            .flat_map(|(file, parsed)| {
+                parsed
                     .note
                     .links
                     .iter()

@@ -1,9 +1,10 @@
 //! `why`: the reason for a generated file, a folder or a setting, and the grounds of any other note.
 
-use rutter_context::{Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, View};
+use rutter_context::{Cause, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, View};
 use rutter_core::path;
 use rutter_core::text::printable;
-use rutter_derive::{Design, Dimension, Feature, Word, library};
+use rutter_derive::library;
+use rutter_derive::{Design, Dimension, Feature, Word};
 use rutter_gate::{check, notes};
 use rutter_records::Manifest;
 use rutter_vault::settings;
@@ -46,18 +47,16 @@ impl Op for Why {
     type Reply = Reasons;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Reasons, Error> {
-        let view = View::open(&cx.vault()?)?;
+        let view = View::open(cx, &cx.vault()?)?;
         let manifest = Manifest::load(&view)?;
         let Some(given) = self.subject else {
             let none = || {
-                Error::failure(
-                    "not-found",
-                    format!(
+                Cause::NotFound
+                    .error(format!(
                         "{} was not derived, so it has no design to explain",
                         view.vault.root().display()
-                    ),
-                )
-                .hint("`rutter init` adopts a folder; `rutter why NOTE` works on any note")
+                    ))
+                    .hint("`rutter init` adopts a folder; `rutter why NOTE` works on any note")
             };
             return Ok(Reasons {
                 subject: "design".into(),

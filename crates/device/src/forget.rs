@@ -1,13 +1,15 @@
 //! `forget`: removes a session or a note from the vault, the archive and the index.
 
-use rutter_context::{Context, Cx, Error, Op, PATIENCE, Publish, Reply, Screen, View, project};
+use rutter_context::{
+    Cause, Context, Cx, Error, Op, Publish, Reply, Screen, TIMEOUT, View, project,
+};
 use rutter_core::plan::{Change, Plan};
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::printable;
 use rutter_core::{hash, path};
-use rutter_corpus::{Shelf, history};
+use rutter_corpus::{IndexedFolder, history};
 use rutter_evidence::judge::excerpt;
-use rutter_gate::{Proposal, ProposalKind, generated, ledger};
+use rutter_gate::{Gate, Proposal, ProposalKind, Purpose, generated, ledger};
 use rutter_records::Order;
 use rutter_sessions::{Archive, Marker, Record, archive, record, spool};
 use rutter_vault::settings::Role;
@@ -77,6 +79,9 @@ impl Op for Forget {
         if self.dry_run {
             return Ok(reply);
         }
+        #[expect(clippy::disallowed_methods, reason = "any project may hold a copy")]
+        let cx = &cx.for_all_projects();
+        let archive = Archive::of(cx)?;
         if let Some(id) = &reply.session {
             remove_from_device(cx, &archive, id)?;
         }
@@ -85,9 +90,9 @@ impl Op for Forget {
         }
         let own = vault
             .filter(|_| !reply.removed.is_empty())
-            .map(|vault| Shelf::of_vault(cx, vault, Root::ThisVault));
-        let digests = Shelf::of_archive(cx)?.filter(|_| !reply.archive.is_empty());
-        own.transpose()?.iter().chain(&digests).try_for_each(|shelf| shelf.purge(cx))?;
+            .map(|vault| IndexedFolder::of_vault(cx, vault, Root::ThisVault));
+        let digests = IndexedFolder::of_archive(cx)?.filter(|_| !reply.archive.is_empty());
+        own.transpose()?.iter().chain(&digests).try_for_each(|indexed| indexed.purge(cx))?;
         if reply.session.is_some() {
             history::purge_session(cx)?;
         }
@@ -96,7 +101,7 @@ impl Op for Forget {
 }
 
 fn remove_from_device(cx: &Context<'_>, archive: &Archive, session: &str) -> Result<(), Error> {
-    let _lock = archive.lock(PATIENCE)?;
+    let _lock = archive.lock(TIMEOUT)?;
     archive.forget(session)?;
     spool::discard_waiting(cx, session)?;
     let mut markers = Marker::all(cx)?;
@@ -111,13 +116,14 @@ fn remove_from_vault(
     vault: &Vault,
     what: &Forgotten,
 ) -> Result<(), Error> {
-    let door = cx.door(vault, PATIENCE)?;
-    door.apply(&plan(cx, archive, vault, &what.removed)?, cx.now())?;
+    let gate = Gate::open(cx, vault, TIMEOUT)?;
+    gate.apply(Purpose::Forget, bar(cx, archive, vault, &what.removed)?)?;
+    gate.forget(&traces(cx, vault, &what.removed)?)?;
     ledger::purge(cx, vault, &what.removed)?;
 
-    let mut quoting = View::open(vault)?;
+    let mut quoting = View::open(cx, vault)?;
     what.session.iter().try_for_each(|id| withdraw(&mut quoting, id))?;
-    door.apply(&quoting.plan(cx.actor(), "Forget")?, cx.now())?;
+    gate.forget(&quoting)?;
     let withdrawn: Vec<String> = quoting.changes().map(|(file, _)| file.to_owned()).collect();
     ledger::purge(cx, vault, &withdrawn)
 }
@@ -126,8 +132,8 @@ fn remove_from_vault(
 fn note(cx: &Context<'_>, reference: &Reference) -> Result<Option<(Vault, String)>, Error> {
     let vault = match reference.root {
         // The current folder, which other commands fall back to, may hold anything.
-        Root::ThisVault => match cx.vault_of_ours() {
-            Err(error) if error.code == "no-home-vault" => return Ok(None),
+        Root::ThisVault => match cx.writable_vault() {
+            Err(error) if error.cause == Cause::NoHomeVault => return Ok(None),
             vault => vault?,
         },
         _ => cx.vault_at(&reference.root)?,
@@ -141,6 +147,7 @@ fn note(cx: &Context<'_>, reference: &Reference) -> Result<Option<(Vault, String
     let is_there = |file: &String| {
         *file != rutter_vault::settings::FILE_NAME
             && vault.locate(file).is_ok_and(|file| file.is_file())
+            && cx.reader(&vault).may_read_file(file)
     };
     Ok(paths.find(is_there).map(|file| (vault, file)))
 }
@@ -156,10 +163,14 @@ fn session(
     let records: Vec<(String, String)> = vault
         .iter()
         .flat_map(|vault| {
-            record::record_files(vault).into_iter().filter_map(|file| of_record(vault, file))
+            record::record_files(vault)
+                .into_iter()
+                .filter(|file| cx.reader(vault).may_read_file(file))
+                .filter_map(|file| of_record(vault, file))
         })
         .collect();
-    let markers = Marker::all(cx)?;
+    let mut markers = Marker::all(cx)?;
+    markers.retain(|marker| archive.shows(&archive::id_of(&marker.session)));
     let mut ids = archive.ids();
     ids.extend(
         records
@@ -167,15 +178,14 @@ fn session(
             .map(|(id, _)| id.clone())
             .chain(markers.iter().map(|marker| archive::id_of(&marker.session))),
     );
-    let id =
-        archive::pick(given, ids.iter().map(String::as_str)).map_err(|error| match error.code {
-            "not-found" => Error::failure(
-                "not-found",
-                format!("`{given}` is neither a session nor the exact path of a note"),
-            )
-            .hint("`rutter sessions` lists sessions, and `rutter search` gives paths"),
+    let id = archive::pick(given, ids.iter().map(String::as_str)).map_err(|error| {
+        match error.cause {
+            Cause::NotFound => Cause::NotFound
+                .error(format!("`{given}` is neither a session nor the exact path of a note"))
+                .hint("`rutter sessions` lists sessions, and `rutter search` gives paths"),
             _ => error,
-        })?;
+        }
+    })?;
     let open = markers
         .into_iter()
         .filter(|marker| archive::id_of(&marker.session) == id)
@@ -203,14 +213,14 @@ fn session(
     })
 }
 
-/// Deletes `files`, with the log's line for any that is a session's record, and bars their text.
-fn plan(
+/// Bars the text of `files`, and plans to strike the log's line for any that is a session's record.
+fn bar(
     cx: &Context<'_>,
     archive: &Archive,
     vault: &Vault,
     files: &[String],
 ) -> Result<Plan, Error> {
-    let mut plan = traces(vault, files)?.plan(cx.actor(), "Forget")?;
+    let mut plan = Plan::new(cx.actor(), "Forget");
     for file in files {
         let bytes = disk::read(&vault.locate(file)?)?.unwrap_or_default();
         archive.bar(&hash::sha256(&bytes))?;
@@ -229,11 +239,11 @@ fn plan(
 }
 
 /// The vault without `files`, the excerpts that were kept of them, and their lines in generated pages.
-fn traces(vault: &Vault, files: &[String]) -> Result<View, Error> {
-    let mut view = View::open(vault)?;
+fn traces(cx: &Context<'_>, vault: &Vault, files: &[String]) -> Result<View, Error> {
+    let mut view = View::open(cx, vault)?;
     view.preload();
-    let cited = view.notes().flat_map(|(note, reading)| {
-        let citations = reading.citations().into_iter().filter_map(|citation| citation.reference());
+    let cited = view.notes().flat_map(|(note, parsed)| {
+        let citations = parsed.citations().into_iter().filter_map(|citation| citation.reference());
         citations.map(move |one| (files.iter().any(|file| file == note), one))
     });
     let (gone, kept): (Vec<_>, Vec<_>) = cited.partition(|(is_citer_gone, one)| {

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rutter_context::{
-    Context, Cx, Error, Exit, Op, PATIENCE, Read, Reply, Screen, Skipped, Unit, background,
+    Cause, Context, Cx, Error, Exit, Op, Read, Reply, Screen, Skipped, TIMEOUT, Unit, background,
 };
 use rutter_core::text::count;
 use rutter_corpus::history;
 use rutter_hosts::Host;
 use rutter_hosts::transcript::Header;
-use rutter_sessions::{Archive, Places, Source, Transcript, UNREADABLE, archive};
+use rutter_sessions::{Archive, Places, Source, Transcript, archive};
 use rutter_vault::disk;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -114,7 +114,7 @@ impl Op for Import {
             };
             let progress = |read| report(before + read as usize);
             let ingested = match archive.ingest(cx, transcript, Duration::MAX, &progress) {
-                Err(error) if error.code == UNREADABLE => {
+                Err(error) if error.cause == Cause::TranscriptUnreadable => {
                     reply
                         .skipped
                         .push(Skipped { path: file.display().to_string(), reason: error.message });
@@ -130,7 +130,7 @@ impl Op for Import {
         }
         report(total);
         (reply.sessions, reply.unchanged) = (grown.len(), known.len() - grown.len());
-        history::index_sessions(cx, PATIENCE)?;
+        history::index_sessions(cx, TIMEOUT)?;
         if reply.sessions > 0 && vault.is_some() {
             background::request_capture(cx)?;
         }
@@ -161,7 +161,8 @@ impl Import {
         let mut files = Vec::new();
         for root in roots {
             let absent = |_| {
-                Error::failure("not-found", format!("there is no {}", root.display()))
+                Cause::NotFound
+                    .error(format!("there is no {}", root.display()))
                     .hint("name a transcript, or a folder of them")
             };
             collect(self.host, dunce::canonicalize(&root).map_err(absent)?, true, &mut files);

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use rutter_context::{Context, PATIENCE};
+use rutter_context::{Context, TIMEOUT};
 use rutter_core::text::count;
 use rutter_vault::Vault;
 use rutter_vault::git::Worktree;
@@ -21,7 +21,7 @@ pub(crate) struct Remains {
 
 impl Remains {
     pub fn of(cx: &Context<'_>, vault: &Vault, files: &[String]) -> Self {
-        let git = Worktree::around(vault.root(), &cx.machine(), Instant::now() + PATIENCE);
+        let git = Worktree::around(vault.root(), &cx.machine(), Instant::now() + TIMEOUT);
         match git.and_then(|git| git.map_or(Ok(Vec::new()), |git| git.commits_holding(files))) {
             Ok(history) => Self { history, degraded: None },
             Err(failure) => Self { history: Vec::new(), degraded: Some(failure.to_string()) },

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use rutter_context::{Context, Error, kinds};
+use rutter_context::{Cause, Context, Error, kinds};
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_index::read_note;
@@ -69,7 +69,8 @@ fn asks_for_privacy(vault: &Vault, file: &str) -> bool {
 
 pub fn worktree(cx: &Context<'_>, vault: &Vault, deadline: Instant) -> Result<Worktree, Error> {
     Worktree::around(vault.root(), &cx.machine(), deadline)?.ok_or_else(|| {
-        Error::failure("git", format!("{} is in no git repository", vault.root().display()))
+        Cause::Git
+            .error(format!("{} is in no git repository", vault.root().display()))
             .hint("run `git init` there, and `git remote add origin URL`")
     })
 }

@@ -2,16 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use rutter_context::{CAUTION, Cx, Error, Exit, Op, PATIENCE, Publish, Reply, Screen, View, state};
+use rutter_context::{
+    CAUTION, Cause, Cx, Error, Exit, Op, Publish, Reply, Screen, TIMEOUT, View, state,
+};
 use rutter_core::decode::decode;
 use rutter_core::path;
 use rutter_core::text::{count, printable};
-use rutter_gate::{generated, ledger, spool};
+use rutter_gate::{Gate, Purpose, generated, spool};
 use rutter_records::Last;
 use rutter_vault::disk::Lock;
 use rutter_vault::git::{Clash, Failure, Merged, Upstream, Worktree};
 use rutter_vault::settings::{Privacy, Role};
-use rutter_vault::write::Door;
 use rutter_vault::{Vault, settings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -62,7 +63,7 @@ impl Op for Sync {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Synced, Error> {
         let time = self.timeout.map_or(DEADLINE, |seconds| Duration::from_secs(seconds.into()));
-        run(cx, &cx.vault_of_ours()?, !self.local, time)
+        run(cx, &cx.writable_vault()?, !self.local, time)
     }
 }
 
@@ -100,7 +101,7 @@ struct Run<'a> {
 impl Run<'_> {
     fn all(&mut self, exchange: bool) -> Result<(), Error> {
         self.refuse_if_unready()?;
-        self.reply.notices.extend(spool::drain(self.cx, self.vault, PATIENCE)?.faults);
+        self.reply.notices.extend(spool::drain(self.cx, self.vault, TIMEOUT)?.faults);
         let Some(upstream) = self.git.upstream().filter(|_| exchange) else {
             if exchange {
                 self.reply.notices.push(
@@ -141,7 +142,7 @@ impl Run<'_> {
 
     fn refuse_if_unready(&self) -> Result<(), Error> {
         let refuse =
-            |message: String, hint: String| Err(Error::refused("sync-refused", message).hint(hint));
+            |message: String, hint: String| Err(Cause::SyncRefused.error(message).hint(hint));
         if let Some(operation) = self.git.unfinished() {
             return refuse(
                 format!("git is in the middle of a {operation}"),
@@ -158,10 +159,9 @@ impl Run<'_> {
             std::thread::sleep(Duration::from_millis(100));
         }
         match self.git.index_lock() {
-            Some(lock) => {
-                Err(Error::failure("git", format!("git is locked by {}", lock.display()))
-                    .hint("if no git command is running, delete that file"))
-            }
+            Some(lock) => Err(Cause::Git
+                .error(format!("git is locked by {}", lock.display()))
+                .hint("if no git command is running, delete that file")),
             None => Ok(()),
         }
     }
@@ -169,17 +169,17 @@ impl Run<'_> {
     /// Under the vault's lock, so that no plan is committed half written.
     fn commit_and_merge(&mut self, upstream: Option<&Upstream>) -> Result<(), Error> {
         let vault = Vault::open(self.vault.root())?;
-        let door = self.cx.door(&vault, PATIENCE)?;
-        self.quarantine(&vault, &door, upstream)?;
+        let gate = Gate::open(self.cx, &vault, TIMEOUT)?;
+        self.quarantine(&vault, &gate, upstream)?;
         self.commit(&vault)?;
-        upstream.map_or(Ok(()), |upstream| self.merge(&door, upstream))
+        upstream.map_or(Ok(()), |upstream| self.merge(&gate, upstream))
     }
 
     /// Applies this clone's privacy patterns, and those that the merge is about to bring.
     fn quarantine(
         &mut self,
         vault: &Vault,
-        door: &Door<'_>,
+        gate: &Gate<'_>,
         upstream: Option<&Upstream>,
     ) -> Result<(), Error> {
         let mut privacy =
@@ -189,7 +189,7 @@ impl Run<'_> {
             .and_then(|bytes| Privacy::in_text(&decode(&bytes).ok()?));
         privacy.private_remotes.extend(theirs.unwrap_or_default().private_remotes);
         let (plan, moved) = privacy::quarantine(vault, &privacy.compile(), self.cx.actor())?;
-        door.apply(&plan, self.cx.now())?;
+        gate.apply(Purpose::Privacy, plan)?;
         self.reply.notices.extend(moved.iter().map(|project| {
             format!("{} matches a privacy pattern, and was moved to private/", project.name)
         }));
@@ -214,7 +214,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn merge(&mut self, door: &Door<'_>, upstream: &Upstream) -> Result<(), Error> {
+    fn merge(&mut self, gate: &Gate<'_>, upstream: &Upstream) -> Result<(), Error> {
         let unpushed = self.git.unpushed_files(upstream)?;
         if let Some(code) = unpushed.iter().find(|file| self.git.own(file).is_none()) {
             self.reply.notices.push(format!(
@@ -230,30 +230,27 @@ impl Run<'_> {
             match self.git.merge(upstream, &message)? {
                 Merged::Done(clashes) => self.reply.conflicts.extend(clashes),
                 Merged::Foreign(file) => {
-                    return Err(Error::refused(
-                        "sync-refused",
-                        format!("{file}, outside the vault, conflicts with the remote"),
-                    )
-                    .hint("merge with `git pull`, then sync again"));
+                    return Err(Cause::SyncRefused
+                        .error(format!("{file}, outside the vault, conflicts with the remote"))
+                        .hint("merge with `git pull`, then sync again"));
                 }
             }
             self.reply.pulled += behind;
-            self.renew_generated(door)?;
+            self.renew_generated(gate)?;
         }
         Ok(())
     }
 
     /// Two machines that both published disagree in the generated pages, which is no conflict.
-    fn renew_generated(&mut self, door: &Door<'_>) -> Result<(), Error> {
+    fn renew_generated(&mut self, gate: &Gate<'_>) -> Result<(), Error> {
         if self.reply.conflicts.is_empty() {
             return Ok(());
         }
         // The merge may have left settings that cannot be read, which the next command reports.
         let Ok(vault) = Vault::open(self.vault.root()) else { return Ok(()) };
-        let mut view = View::open(&vault)?;
+        let mut view = View::open(self.cx, &vault)?;
         generated::renew(&mut view)?;
-        let Some(receipt) = ledger::record(self.cx, door, &view, "Renew generated pages")?.receipt
-        else {
+        let Some(receipt) = gate.record(&view, "Renew generated pages")?.receipt else {
             return Ok(());
         };
         self.reply
@@ -274,14 +271,12 @@ impl Run<'_> {
         match unpushed.iter().filter_map(|file| self.git.own(file)).find(is_private) {
             Some(file) if self.vault.settings().is_some() => {
                 let folder = self.vault.folder(Role::Private);
-                Err(Error::refused(
-                    "sync-refused",
-                    format!("nothing was pushed: a commit holds {file}"),
-                )
-                .hint(format!(
-                    "take {folder}/ out of the commits that are not pushed yet, as with `git \
+                Err(Cause::SyncRefused
+                    .error(format!("nothing was pushed: a commit holds {file}"))
+                    .hint(format!(
+                        "take {folder}/ out of the commits that are not pushed yet, as with `git \
                      reset --soft` and `git rm -r --cached {folder}`"
-                )))
+                    )))
             }
             _ => Ok(()),
         }

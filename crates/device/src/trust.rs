@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rutter_context::{Cx, Error, Op, Read, Reply, Screen, in_main_checkout};
+use rutter_context::{Cause, Cx, Error, Op, Read, Reply, Screen, in_main_checkout};
 use rutter_core::text::printable;
 use rutter_vault::Vault;
 use rutter_vault::device::ConfigEditor;
@@ -48,11 +48,9 @@ impl Op for Trust {
                 .or_else(|| Vault::around(start.root()).map(PathBuf::from)),
         };
         let vault = Vault::open(&found.ok_or_else(|| {
-            Error::failure(
-                "not-found",
-                format!("there is no vault in or around {}", start.root().display()),
-            )
-            .hint("`rutter init context --yes` at a repository's root makes its project vault")
+            Cause::NotFound
+                .error(format!("there is no vault in or around {}", start.root().display()))
+                .hint("`rutter init context --yes` at a repository's root makes its project vault")
         })?)?;
         let mut editor = ConfigEditor::open(&cx.environment.config_file()?)?;
         // The main checkout's entry stands for every worktree, but one may have an entry of its own.

@@ -1,15 +1,11 @@
 //! `inbox` and `reject`: what waits for a person, and turning an item down.
 
 use rutter_context::{
-    BAD, CAUTION, Cx, Error, FAINT, Op, PATIENCE, PLACE, Publish, Read, Reply, STRONG, Screen, View,
+    BAD, CAUTION, Cx, Error, FAINT, Op, PLACE, Publish, Read, Reply, STRONG, Screen, View,
 };
-use rutter_core::path;
 use rutter_core::text::{count, one_line, printable, truncate};
-use rutter_gate::{
-    Entry, FileChange, Inspection, Outcome, Proposal, ProposalKind, find, id_of, inbox, ledger,
-    mending, rejection, visible,
-};
-use rutter_records::{ReviewState, order, review};
+use rutter_gate::{Entry, FileChange, Gate, Inspection, Outcome, Proposal, ProposalKind, inbox};
+use rutter_records::ReviewState;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -58,11 +54,11 @@ impl Op for Inbox {
     type Reply = Items;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Items, Error> {
-        let mut view = View::open(&cx.vault_of_ours()?)?;
+        let mut view = View::open(cx, &cx.writable_vault()?)?;
         let items = match &self.id {
-            None => visible(cx, &view).iter().map(|entry| Item::of(&view, entry)).collect(),
+            None => Proposal::all(&view).iter().map(|entry| Item::of(&view, entry)).collect(),
             Some(id) => {
-                let entry = find(cx, &view, id)?;
+                let entry = inbox::find(&view, id)?;
                 let mut item = Item::of(&view, &entry);
                 if let Ok(proposal) = &entry.1 {
                     item.warnings = inbox::review_remarks(&view, proposal);
@@ -87,10 +83,10 @@ impl Item {
         let proposal = entry.1.as_ref().ok();
         let field = |of: fn(&Proposal) -> String| proposal.map(of).unwrap_or_default();
         Self {
-            id: id_of(entry),
+            id: inbox::id_of(entry),
             kind: proposal.map_or(ProposalKind::Edit, |one| one.kind),
             title: proposal.map_or(entry.0.clone(), |one| one.title.clone()),
-            text: field(Proposal::summary),
+            text: proposal.map(|one| one.summary(view)).unwrap_or_default(),
             path: entry.0.clone(),
             actor: field(|one| one.actor.clone()),
             created: field(|one| one.created.clone()),
@@ -187,31 +183,10 @@ impl Op for Reject {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let entry = inbox::find(cx, &view, &self.id)?;
-        let id = inbox::id_of(&entry);
-        let (file, parsed) = entry;
-        match parsed {
-            Ok(capture) if capture.kind == ProposalKind::Capture => {
-                let place = format!(
-                    "{}/{id}-{}",
-                    rejection::folder(&view, &capture),
-                    path::file_name(&file)
-                );
-                mending::relocate(&mut view, &file, &place)?;
-            }
-            Ok(proposal) => {
-                rejection::record(&mut view, &proposal, self.reason.as_deref())?;
-                order::close_batch(&mut view, proposal.order.as_deref())?;
-            }
-            Err(_) => {}
-        }
-        view.remove(&file)?;
-        review::withdraw_reviews(&mut view, &id)?;
-        let mut plan = view.plan(cx.actor(), "Reject")?;
-        plan.proposal = Some(id.clone());
-        let outcome = ledger::apply(cx, &door, &view, plan)?.headed(format!("Rejected {id}:"));
-        Ok(Outcome { id: Some(id), ..outcome })
+        let vault = cx.writable_vault()?;
+        let (gate, view) = Gate::begin(cx, &vault)?;
+        let entry = inbox::find(&view, &self.id)?;
+        let headline = format!("Rejected {}:", inbox::id_of(&entry));
+        Ok(gate.reject(view, entry, self.reason.as_deref())?.headed(headline))
     }
 }

@@ -1,12 +1,10 @@
 //! `remember`: proposes a note, a directive or a task.
 
-use rutter_context::{
-    Cx, Error, Op, PATIENCE, Publish, Reading, View, one_or_many, period, project,
-};
+use rutter_context::{Cause, Cx, Error, Op, ParsedNote, Publish, one_or_many, period, project};
 use rutter_core::secrets;
 use rutter_core::text::{fold, one_line};
 use rutter_gate::{
-    Intent, Outcome, Placement, ProposalKind, description, directives, first_sentence, flow,
+    Gate, Intent, Outcome, Placement, ProposalKind, description, directives, first_sentence,
     free_path, notes, words_of,
 };
 use rutter_records::Fields;
@@ -79,17 +77,17 @@ impl Op for Remember {
                 Memory::Task => (ProposalKind::Task, Role::Tasks),
                 Memory::Observation | Memory::Tension => (ProposalKind::Observation, Role::Ops),
             };
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let home = self.placement.settle(cx, &vault)?;
         let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
         let named = named.filter(|title| !title.is_empty());
         let title = named.clone().unwrap_or_else(|| first_sentence(&words_of(&text)));
 
-        let is_same = |(_, reading): &(&str, &Reading)| {
-            one_line(reading.body()) == one_line(&text)
-                && reading.note.frontmatter.text("project") == home.project
-                && !reading.note.is_superseded()
+        let is_same = |(_, parsed): &(&str, &ParsedNote)| {
+            one_line(parsed.body()) == one_line(&text)
+                && parsed.note.frontmatter.text("project") == home.project
+                && !parsed.note.is_superseded()
         };
         let is_candidate = |file: &str| {
             kind != ProposalKind::Task
@@ -97,7 +95,8 @@ impl Op for Remember {
                 && vault.is_private(file) == home.private
         };
         if let Some((known, _)) = view.notes_where(is_candidate).find(is_same) {
-            return Err(Error::refused("known-already", format!("{known} says this already"))
+            return Err(Cause::KnownAlready
+                .error(format!("{known} says this already"))
                 .hint("`rutter note set` changes its fields"));
         }
         let kind_name =
@@ -136,14 +135,14 @@ impl Op for Remember {
         fields.set("project", home.project.clone());
         fields.set("created", Some(cx.today().to_string()));
         fields.set_list("sources", notes::pin_all(cx, &vault, &self.sources)?);
-        let mut notices = notes::near_duplicates(cx, &view, home.private, &title, &text);
+        let mut notices = notes::near_duplicates(&view, home.private, &title, &text);
         view.put(&file, format!("{}\n{text}\n", fields.apply(&file, "")?))?;
         if let Some(old) = &self.supersedes {
             let old = notes::find(cx, &view, old)?;
             notices.retain(|notice| !notice.contains(&old));
             notes::supersede(&mut view, &old, &file)?;
         }
-        notices.extend((secrets::redact(&given) != given).then(|| "a secret was redacted".into()));
+        notices.extend((secrets::has_any(&given)).then(|| "a secret was redacted".into()));
         notices.extend(home.remark());
         if kind == ProposalKind::Directive && self.supersedes.is_none() {
             notices.extend(directives::reconcile(&mut view, &file)?);
@@ -154,7 +153,7 @@ impl Op for Remember {
             fold(&one_line(&text)).trim_end_matches(['.', '!'])
         );
         let intent = Intent { gist: Some(gist), project: home.project, ..Intent::new(kind, title) };
-        let mut outcome = flow::propose(cx, &door, view, intent)?;
+        let mut outcome = gate.propose(view, intent)?;
         outcome.notices.extend(notices);
         Ok(outcome)
     }

@@ -3,6 +3,7 @@
 //! A [`Store`] finds or downloads a [`Model`]; an [`Embedder`] or a [`Reranker`] runs it on the
 //! CPU, from weights that are packed into 8 bits once and then mapped. Only BERT models that are
 //! stored in 32-bit floats are supported; an [`Endpoint`] can serve any other.
+#![expect(clippy::disallowed_methods, reason = "this crate owns the folder of models")]
 
 mod any;
 mod bert;

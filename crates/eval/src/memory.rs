@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rutter_context::{Context, Cx, Error, Op, PATIENCE, Projects, Read, Unit};
+use rutter_context::{Cause, Context, Cx, Error, Op, Projects, Read, TIMEOUT, Unit};
+use rutter_core::prompt::Marked;
 use rutter_core::text::{printable, truncate};
-use rutter_corpus::{Library, Models};
+use rutter_corpus::{Models, SearchSources};
 use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 use rutter_vault::settings::Role;
-use rutter_work::{Choice, Runner, Trouble};
+use rutter_work::{Choice, Runner, RunnerError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -65,7 +66,8 @@ impl Op for Memory {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Report, Error> {
         if cx.environment.is_agent() && !self.user_asked && !self.dry_run {
-            return Err(Error::refused("autonomy", "this calls a model at the user's expense")
+            return Err(Cause::Autonomy
+                .error("this calls a model at the user's expense")
                 .hint("add --user-asked if the user has asked for it"));
         }
         let mut probes = Probe::read_all(&cx.environment.absolute(&self.probes))?;
@@ -76,11 +78,9 @@ impl Op for Memory {
         let planned = trials.saturating_mul(probes.iter().map(|probe| arms_of(probe).len()).sum());
         let most = self.max_calls.unwrap_or(50);
         if planned > most && !self.dry_run {
-            return Err(Error::refused(
-                "too-many-calls",
-                format!("this takes {planned} calls, and {most} are allowed"),
-            )
-            .hint(format!("give --max-calls {planned}, or fewer --trials")));
+            return Err(Cause::TooManyCalls
+                .error(format!("this takes {planned} calls, and {most} are allowed"))
+                .hint(format!("give --max-calls {planned}, or fewer --trials")));
         }
         let (vault, runner) = (cx.home_vault()?, self.runner(cx)?);
         let with_private = may_see_private(cx, &vault, &runner);
@@ -118,14 +118,14 @@ fn arms_of(probe: &Probe) -> &'static [Arm] {
 
 fn may_see_private(cx: &Context<'_>, vault: &Vault, runner: &Runner) -> bool {
     let projects = Projects::load(vault);
-    let repo = Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE);
+    let repo = Repo::discover(&cx.environment.folder, Instant::now() + TIMEOUT);
     let project = repo.as_ref().and_then(|repo| projects.of_repo(repo));
     runner.may_see_private(|name| project.as_ref().is_some_and(|project| project.is_called(name)))
 }
 
 /// Ways in which the agent's memory is less than it could be.
 fn shortfalls(cx: &Context<'_>, vault: &Vault, with_private: bool) -> Result<Vec<String>, Error> {
-    let mut notices = Library::for_hooks(cx)?.faults;
+    let mut notices = SearchSources::for_hooks(cx)?.faults;
     let listing = vault.walk()?;
     if !with_private && listing.notes.iter().any(|note| vault.is_private(&note.path)) {
         let folder = vault.folder(Role::Private);
@@ -144,7 +144,7 @@ fn prepare(stage: &Stage, probe: &Probe, notices: &mut Vec<String>) -> Result<Pr
     let Probe { id, prompt, withhold, .. } = probe;
     let memory = stage.memory(prompt)?;
     let mut arms =
-        vec![ArmOutcome::new(Arm::Memory, memory), ArmOutcome::new(Arm::None, String::new())];
+        vec![ArmOutcome::new(Arm::Memory, memory), ArmOutcome::new(Arm::None, Marked::default())];
     if let Some(note) = withhold {
         if !stage.has_note(note) {
             return Err(Error::usage(format!("{id}: there is no note `{note}` to withhold"))
@@ -193,8 +193,8 @@ impl Bench<'_> {
                     report(calls);
                     let (trial, is_fatal) = match self.attempt(probe, arm)? {
                         Ok(trial) => (trial, false),
-                        Err(Trouble::Failed(reason)) => (Trial::unanswered(reason), false),
-                        Err(Trouble::Fatal(reason)) => (Trial::unanswered(reason), true),
+                        Err(RunnerError::Failed(reason)) => (Trial::unanswered(reason), false),
+                        Err(RunnerError::Fatal(reason)) => (Trial::unanswered(reason), true),
                     };
                     calls += 1;
                     failures = if trial.passed.is_some() { 0 } else { failures + 1 };
@@ -212,12 +212,15 @@ impl Bench<'_> {
         Ok(None)
     }
 
-    fn attempt(&self, probe: &Probe, arm: &ArmOutcome) -> Result<Result<Trial, Trouble>, Error> {
+    fn attempt(
+        &self,
+        probe: &Probe,
+        arm: &ArmOutcome,
+    ) -> Result<Result<Trial, RunnerError>, Error> {
         let with_checkout = self.runner.works_in_folder() || probe.check.is_some();
         let (_folder, agent) = self.stage.agent(arm.arm != Arm::None, with_checkout)?;
         let trial = || {
-            let answer =
-                self.runner.ask(&agent, &format!("{}{}", arm.memory, probe.prompt), self.time)?;
+            let answer = self.runner.ask(&agent, &arm.memory, &probe.prompt, self.time)?;
             let reason = probe.fault(&answer, &agent, self.time)?;
             Ok(Trial {
                 passed: Some(reason.is_none()),

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use regex::Regex;
-use rutter_context::{Environment, Error};
-use rutter_work::{Trouble, runner};
+use rutter_context::{Cause, Environment, Error};
+use rutter_work::{RunnerError, runner};
 use serde::Deserialize;
 
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
@@ -34,9 +34,8 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub fn read_all(file: &Path) -> Result<Vec<Self>, Error> {
-        let text = rutter_vault::disk::read_text(file)?.ok_or_else(|| {
-            Error::failure("not-found", format!("there is no {}", file.display()))
-        })?;
+        let text = rutter_vault::disk::read_text(file)?
+            .ok_or_else(|| Cause::NotFound.error(format!("there is no {}", file.display())))?;
         let lines = text.lines().zip(1..);
         let probes = lines.filter(|(line, _)| !line.trim().is_empty()).map(|(line, number)| {
             Self::parse(line, number).map_err(|reason| {
@@ -67,7 +66,7 @@ impl Probe {
         answer: &str,
         agent: &Environment,
         time: Duration,
-    ) -> Result<Option<String>, Trouble> {
+    ) -> Result<Option<String>, RunnerError> {
         if let Some(pattern) = self.expect.as_ref().filter(|pattern| !pattern.is_match(answer)) {
             return Ok(Some(format!("the answer does not match `{pattern}`")));
         }
@@ -78,7 +77,7 @@ impl Probe {
         let words = [SHELL[0], SHELL[1], check].map(String::from);
         match runner::run(agent, &words, &agent.folder, answer, time, None) {
             Ok(_) => Ok(None),
-            Err(Trouble::Failed(reason)) => Ok(Some(format!("the check failed: {reason}"))),
+            Err(RunnerError::Failed(reason)) => Ok(Some(format!("the check failed: {reason}"))),
             Err(fatal) => Err(fatal),
         }
     }

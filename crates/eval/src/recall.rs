@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use rutter_context::{Cx, Environment, Error, Op, Read, Reply, STRONG, Screen, Unit};
+use rutter_context::{Cause, Cx, Environment, Error, Op, Read, Reply, STRONG, Screen, Unit};
 use rutter_core::text::Lines;
 use rutter_corpus::Models;
 use rutter_index::read_note;
@@ -119,13 +119,12 @@ impl Op for Recall {
 /// Through the same request and reply as any other caller, so that what is scored is what users get.
 fn ask(environment: &Environment, operation: &str, request: Value) -> Result<Value, Error> {
     let mut known = rutter_recall::OPERATIONS.iter().chain(rutter_corpus::OPERATIONS);
-    let operation = known
-        .find(|one| one.name == operation)
-        .ok_or_else(|| Error::failure("internal", operation))?;
+    let operation =
+        known.find(|one| one.name == operation).ok_or_else(|| Cause::Internal.error(operation))?;
     let reply = (operation.run_json)(environment, request, &Screen::Pipe)?.json;
     match reply["degraded"].as_str() {
         Some(reason) => {
-            Err(Error::failure("degraded", format!("a degraded search cannot be scored: {reason}")))
+            Err(Cause::Degraded.error(format!("a degraded search cannot be scored: {reason}")))
         }
         None => Ok(reply),
     }

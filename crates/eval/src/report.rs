@@ -1,6 +1,7 @@
 //! What `eval memory` found: each trial, each arm's totals, and the differences between arms.
 
 use rutter_context::{Exit, FAINT, Reply, STRONG, Screen};
+use rutter_core::prompt::Marked;
 use rutter_core::text::{count, one_line, printable};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -57,7 +58,7 @@ pub(crate) struct ProbeOutcome {
 pub(crate) struct ArmOutcome {
     pub arm: Arm,
     /// What stood before the prompt.
-    pub memory: String,
+    pub memory: Marked,
     pub trials: Vec<Trial>,
 }
 
@@ -79,7 +80,7 @@ impl Trial {
 }
 
 impl ArmOutcome {
-    pub fn new(arm: Arm, memory: String) -> Self {
+    pub fn new(arm: Arm, memory: Marked) -> Self {
         Self { arm, memory, trials: Vec::new() }
     }
 

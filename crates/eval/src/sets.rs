@@ -78,7 +78,7 @@ pub(crate) fn read(cx: &Context<'_>, given: &Path, split: &str) -> Result<Vec<Se
 fn place(vault: &Path, name: &str, text: &str) -> Result<(), Error> {
     let file = vault.join(name);
     if !std::fs::read(&file).is_ok_and(|known| known == text.as_bytes()) {
-        disk::jot(&file, text.as_bytes())?;
+        disk::write_unflushed(&file, text.as_bytes())?;
     }
     Ok(())
 }

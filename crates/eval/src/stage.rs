@@ -1,4 +1,5 @@
 //! Scratch copies of a vault and a checkout, so that a trial changes nothing of the user's.
+#![expect(clippy::disallowed_methods, reason = "it fills a temporary copy of the vault")]
 
 use std::cell::Cell;
 use std::ffi::OsString;
@@ -6,9 +7,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use rutter_context::{Context, Environment, Error, PATIENCE};
+use rutter_context::{Cause, Context, Environment, Error, TIMEOUT};
 use rutter_core::path;
-use rutter_corpus::{Library, Pace};
+use rutter_core::prompt::Marked;
+use rutter_corpus::{IndexWait, SearchSources};
 use rutter_hosts::Host;
 use rutter_recall::{Listener, Recipient, brief, moments};
 use rutter_sessions::Archive;
@@ -39,9 +41,8 @@ pub(crate) struct Stage {
 
 impl Stage {
     pub fn new(cx: &Context<'_>, original: &Vault, with_private: bool) -> Result<Self, Error> {
-        let scratch = tempfile::tempdir().map_err(|error| Error::failure("io", error))?;
-        let real =
-            dunce::canonicalize(scratch.path()).map_err(|error| Error::failure("io", error))?;
+        let scratch = tempfile::tempdir().map_err(|error| Cause::Io.error(error))?;
+        let real = dunce::canonicalize(scratch.path()).map_err(|error| Cause::Io.error(error))?;
         let folder = real.join("rutter-eval");
         disk::create_private_folder(&folder)?;
         let vault =
@@ -85,36 +86,36 @@ impl Stage {
         };
 
         // The vectors are taken over, since making them again could take many minutes.
-        let (theirs, ours) = (Library::for_hooks(cx)?, Library::for_hooks(&stage.context())?);
-        for shelf in &ours.shelves {
-            if let Some(source) = theirs.shelves.iter().find(|source| source.root == shelf.root) {
+        let (theirs, ours) =
+            (SearchSources::for_hooks(cx)?, SearchSources::for_hooks(&stage.context())?);
+        for indexed in &ours.folders {
+            if let Some(source) = theirs.folders.iter().find(|source| source.root == indexed.root) {
                 let is_vectors = |path: &Path| {
                     path.file_name()
                         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"vectors"))
                 };
-                copy_folder(source.index.folder(), shelf.index.folder(), &is_vectors)?;
+                copy_folder(source.index.folder(), indexed.index.folder(), &is_vectors)?;
             }
         }
         Ok(stage)
     }
 
     fn context(&self) -> Context<'_> {
-        Context { environment: &self.hooks, config: self.config.clone() }
+        Context::new(&self.hooks, self.config.clone())
     }
 
     /// What the hooks of a new session would put before `prompt`: the brief, and recalled passages.
-    pub fn memory(&self, prompt: &str) -> Result<String, Error> {
+    pub fn memory(&self, prompt: &str) -> Result<Marked, Error> {
         let cx = self.context();
-        Library::for_hooks(&cx)?.refresh(&cx, Pace::Patient(PATIENCE))?;
-        let repo = Repo::discover(&self.hooks.folder, Instant::now() + PATIENCE);
+        SearchSources::for_hooks(&cx)?.refresh(&cx, IndexWait::Patient(TIMEOUT))?;
+        let repo = Repo::discover(&self.hooks.folder, Instant::now() + TIMEOUT);
         // Claude's brief may leave out what a vault's own hooks would say, and those do not run.
         let brief = brief::for_session(&cx, repo.as_ref(), Recipient::Session, Host::Codex, None)?;
         let session = format!("probe-{}", self.sessions.replace(self.sessions.get() + 1));
         let usage = Archive::of(&cx)?.usage(&session);
         let listener = Listener { host: Host::Codex, session: &session, usage: &usage };
         let recalled = moments::at_prompt(&cx, &listener, prompt, || repo)?.map(|told| told.text);
-        let parts = brief.map(|given| given.text).into_iter().chain(recalled);
-        Ok(parts.map(|part| part + "\n\n").collect())
+        Ok(brief.map(|given| given.text).into_iter().chain(recalled).collect())
     }
 
     pub fn has_note(&self, note: &str) -> bool {
@@ -129,9 +130,9 @@ impl Stage {
     ) -> Result<T, Error> {
         let Some(note) = note.and_then(path::inside) else { return work() };
         let (place, aside) = (self.vault.join(note), self.folder.join("withheld"));
-        fs::rename(&place, &aside).map_err(rutter_vault::Error::io("move", &place))?;
+        disk::rename(&place, &aside)?;
         let outcome = work();
-        fs::rename(&aside, &place).map_err(rutter_vault::Error::io("restore", &place))?;
+        disk::rename(&aside, &place)?;
         outcome
     }
 
@@ -141,8 +142,7 @@ impl Stage {
         with_vault: bool,
         with_checkout: bool,
     ) -> Result<(TempDir, Environment), Error> {
-        let trial =
-            tempfile::tempdir_in(&self.folder).map_err(|error| Error::failure("io", error))?;
+        let trial = tempfile::tempdir_in(&self.folder).map_err(|error| Cause::Io.error(error))?;
         let (mut folder, empty) = (trial.path().join("checkout"), trial.path().join("vault"));
         if let Some(root) = git::checkout_around(&self.hooks.folder).filter(|_| with_checkout) {
             self.copy_checkout(root, &folder)?;
@@ -166,9 +166,9 @@ impl Stage {
 
     /// The files that git tracks or would, as they are now.
     fn copy_checkout(&self, root: &Path, copy: &Path) -> Result<(), Error> {
-        let files = Repo::discover(root, Instant::now() + PATIENCE).and_then(|repo| repo.files());
+        let files = Repo::discover(root, Instant::now() + TIMEOUT).and_then(|repo| repo.files());
         let files = files.ok_or_else(|| {
-            Error::failure("git", format!("git cannot list the files of {}", root.display()))
+            Cause::Git.error(format!("git cannot list the files of {}", root.display()))
         })?;
         let root = dunce::canonicalize(root).map_err(rutter_vault::Error::io("read", root))?;
         for file in files {

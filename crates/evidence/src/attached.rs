@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use rutter_context::{
-    CAUTION, Context, Depth, Error, FAINT, PATIENCE, PLACE, Projects, Reading, Screen, Standpoint,
-    kinds,
+    CAUTION, Context, Depth, Error, FAINT, PLACE, ParsedNote, Screen, TIMEOUT, kinds,
 };
 use rutter_core::citation::Citation;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{LineSpan, fold, one_line, truncate};
-use rutter_corpus::{Library, Pace, Refreshed};
+use rutter_corpus::{IndexWait, Refreshed, SearchSources};
 use rutter_index::Entry;
-use rutter_index::search::{Corpus, Limit, Query, Ranking};
+use rutter_index::search::{Limit, Query, Ranking};
 use rutter_records::directives;
 use rutter_vault::settings::Patterns;
 use schemars::JsonSchema;
@@ -50,9 +49,9 @@ pub struct Attached {
 pub struct Memory<'a> {
     cx: &'a Context<'a>,
     root: &'a Path,
-    library: &'a Library,
-    shelves: Vec<Refreshed>,
-    standpoint: std::sync::OnceLock<Standpoint>,
+    sources: &'a SearchSources,
+    folders: Vec<Refreshed>,
+
     depth: Depth,
 }
 
@@ -60,41 +59,32 @@ impl<'a> Memory<'a> {
     /// For the repository at `root`. A hook gives [`Depth::Glance`], and then waits for nothing.
     pub fn open(
         cx: &'a Context<'a>,
-        library: &'a Library,
+        sources: &'a SearchSources,
         root: &'a Path,
         depth: Depth,
     ) -> Result<Self, Error> {
-        let pace = if depth == Depth::Glance { Pace::Hurried } else { Pace::Patient(PATIENCE) };
-        Ok(Self {
-            cx,
-            root,
-            library,
-            shelves: library.refresh(cx, pace)?,
-            standpoint: Default::default(),
-            depth,
-        })
+        let wait =
+            if depth == Depth::Glance { IndexWait::Hurried } else { IndexWait::Patient(TIMEOUT) };
+        Ok(Self { cx, root, sources, folders: sources.refresh(cx, wait)?, depth })
     }
 
     /// Whether a note is about this project, or about none. Its citations may say so instead.
-    fn may_use(&self, shelf: usize, entry: &Entry, cites_it: bool) -> bool {
-        let Some(vault) = &self.library.shelves[shelf].vault else { return true };
-        let standpoint = || {
-            self.standpoint
-                .get_or_init(|| Standpoint::of_caller(self.cx, Some(vault), &Projects::load(vault)))
-        };
+    fn may_use(&self, folder_id: usize, entry: &Entry, cites_it: bool) -> bool {
+        let Some(vault) = &self.sources.folders[folder_id].vault else { return true };
+
         let is_open = !vault.is_private(&entry.path)
             && (cites_it || kinds::owners(&entry.path, &entry.fields).is_empty());
-        self.library.is_curated(shelf, &entry.path)
+        self.sources.is_curated(folder_id, &entry.path)
             && !entry.is_superseded()
             && !kinds::is_withheld(vault, &entry.path, &entry.fields)
             && (is_open
                 || vault.root().starts_with(self.root)
-                || standpoint().concerns(vault, &entry.path, &entry.fields))
+                || self.cx.reader(vault).scope().concerns(vault, &entry.path, &entry.fields))
     }
 
     fn attached(
         &self,
-        shelf: usize,
+        indexed: usize,
         entry: &Entry,
         relation: &'static str,
         code: String,
@@ -102,30 +92,31 @@ impl<'a> Memory<'a> {
         let field = |wanted: &str| {
             entry.fields.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.clone())
         };
-        let reading = entry.text().map(|text| Reading::of(&entry.path, text));
-        let gist = reading.and_then(|reading| {
-            directives::opening(&reading).or(reading.note.frontmatter.text("description"))
+        let parsed = entry.text().map(|text| ParsedNote::of(&entry.path, text));
+        let gist = parsed.and_then(|parsed| {
+            directives::opening(&parsed).or(parsed.note.frontmatter.text("description"))
         });
-        let shelf = &self.library.shelves[shelf];
+        let indexed = &self.sources.folders[indexed];
         Attached {
-            reference: format!("{}{}", shelf.root, entry.path),
+            reference: format!("{}{}", indexed.root, entry.path),
             title: entry.title.clone(),
             kind: field("modality").or(field("type")),
             relation,
             code,
             evidence: EvidenceState::None,
             text: truncate(&one_line(&gist.unwrap_or_default()), GIST_CHARS).into_owned(),
-            place: (shelf.folder.to_string_lossy().into_owned(), entry.path.clone()),
+            place: (indexed.folder.to_string_lossy().into_owned(), entry.path.clone()),
         }
     }
 
     /// The notes and rows that cite any of `targets`.
     pub fn citing(&self, targets: &[Target]) -> Vec<Attached> {
         let mut found: Vec<Attached> = Vec::new();
-        for (number, (shelf, fresh)) in self.library.shelves.iter().zip(&self.shelves).enumerate() {
-            let Some(vault) = &shelf.vault else { continue };
+        for (number, (indexed, fresh)) in self.sources.folders.iter().zip(&self.folders).enumerate()
+        {
+            let Some(vault) = &indexed.vault else { continue };
             let evidence = Evidence::new(self.cx, vault, self.depth);
-            for entry in fresh.snapshot.citing() {
+            for entry in fresh.citing() {
                 for citation in &entry.citations {
                     let Some((cited, state)) = self
                         .aims_at(&evidence, citation, targets)
@@ -202,10 +193,11 @@ impl<'a> Memory<'a> {
 
     /// The notes whose `paths` cover any of `targets`.
     pub fn governing(&self, targets: &[Target]) -> Vec<Attached> {
-        let notes = self.shelves.iter().enumerate().flat_map(|(shelf, fresh)| {
-            fresh.snapshot.with_paths().map(move |entry| (shelf, entry))
-        });
-        let governs = |(shelf, entry): (usize, &Entry)| {
+        let notes =
+            self.folders.iter().enumerate().flat_map(|(folder_id, fresh)| {
+                fresh.with_paths().map(move |entry| (folder_id, entry))
+            });
+        let governs = |(folder_id, entry): (usize, &Entry)| {
             let globs: Vec<String> = entry
                 .fields
                 .iter()
@@ -215,8 +207,8 @@ impl<'a> Memory<'a> {
             let patterns = Patterns::new(&globs).ok()?;
             let target = targets.iter().find(|target| patterns.matches(&fold(&target.path)))?;
             let is_active = entry.status.as_deref().is_none_or(directives::is_active_status);
-            (is_active && self.may_use(shelf, entry, false))
-                .then(|| self.attached(shelf, entry, "governs", target.path.clone()))
+            (is_active && self.may_use(folder_id, entry, false))
+                .then(|| self.attached(folder_id, entry, "governs", target.path.clone()))
         };
         notes.filter_map(governs).collect()
     }
@@ -243,8 +235,7 @@ impl<'a> Memory<'a> {
         let mut found = Vec::new();
         for name in names {
             let mut query = Query::parse(&format!("\"{}\"", name.replace('"', "")));
-            let snapshots = self.shelves.iter().map(|fresh| &fresh.snapshot).collect();
-            let (corpus, _) = Corpus::new(snapshots, |_, _| true).narrow(&mut query)?;
+            let (corpus, _) = Refreshed::corpus(&self.folders, |_, _| true).narrow(&mut query)?;
             let hits = Ranking::new(&corpus, &query, None, Limit::Notes(4 * MENTIONS_PER_NAME))?
                 .cite(None)?;
             // The phrase also matches "retry delay" for `retry_delay`.

@@ -1,10 +1,10 @@
 //! `cite`: pins a part of a file, so that a note can tell when it has changed.
 
-use rutter_context::{Context, Cx, Depth, Error, FAINT, Op, Read, Reply, Screen};
+use rutter_context::{Cause, Context, Cx, Depth, Error, FAINT, Op, Read, Reply, Screen};
 use rutter_core::hash;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{LineSpan, Lines, count, printable};
-use rutter_sessions::{Archive, archive};
+use rutter_sessions::Archive;
 use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -50,20 +50,15 @@ pub fn pin(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Pinned, Error
     let mut reference = resolve(cx, vault, &evidence, show::parse(given.trim())?)?;
     if reference.root != Root::Session {
         let cited = evidence.file(&reference.root, &reference.path).ok_or_else(|| {
-            Error::failure(
-                "not-found",
-                format!("{}{} cannot be read as text", reference.root, reference.path),
-            )
-            .hint("`rutter learn files` makes text of a PDF")
+            Cause::NotFound
+                .error(format!("{}{} cannot be read as text", reference.root, reference.path))
+                .hint("`rutter learn files` makes text of a PDF")
         })?;
         let lines = Lines::new(&cited.text);
         let span = show::span_of(&reference, &cited.text, &lines)?;
         if span.end > lines.count() {
             let length = count(lines.count() as usize, "line");
-            return Err(Error::failure(
-                "not-found",
-                format!("{} has only {length}", reference.path),
-            ));
+            return Err(Cause::NotFound.error(format!("{} has only {length}", reference.path)));
         }
         match &mut reference.part {
             Part::Lines(span) if reference.pin.is_none() => {
@@ -82,17 +77,14 @@ pub fn pin(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Pinned, Error
         }
     }
     let text = evidence.text(&reference).filter(|text| !text.trim().is_empty());
-    let text =
-        text.ok_or_else(|| Error::failure("not-found", format!("{reference} holds no text")))?;
+    let text = text.ok_or_else(|| Cause::NotFound.error(format!("{reference} holds no text")))?;
     let was_of_this_turn =
         reference.root == Root::Session && evidence.judge(&reference) == Verdict::Fresh;
     let given_pin = reference.pin.replace(hash::pin(&text));
     if given_pin.is_some_and(|given| given != hash::pin(&text)) && !was_of_this_turn {
-        return Err(Error::refused(
-            "citation-changed",
-            format!("{given} does not hold the text that its pin names"),
-        )
-        .hint("leave the pin out to cite the text as it is now"));
+        return Err(Cause::CitationChanged
+            .error(format!("{given} does not hold the text that its pin names"))
+            .hint("leave the pin out to cite the text as it is now"));
     }
     Ok(Pinned { reference: reference.to_string(), text })
 }
@@ -112,8 +104,7 @@ fn resolve(
     let mut readings = std::iter::once(given.clone()).chain(given.loosened());
     let exact = match &given.root {
         Root::Session => {
-            let ids = Archive::of(cx)?.ids();
-            let path = archive::pick(&given.path, ids.iter().map(String::as_str))?;
+            let path = Archive::of(cx)?.find(&given.path)?;
             return Ok(Reference { path, ..given });
         }
         Root::ThisVault => readings.find_map(|reading| {

@@ -2,7 +2,7 @@
 
 use rutter_context::{Error, View};
 use rutter_core::note::Note;
-use rutter_core::said::Relation;
+use rutter_core::remarks::Relation;
 use rutter_records::{Directive, Fields, fields};
 
 use crate::notes;
@@ -10,7 +10,7 @@ use crate::notes;
 /// Fits the new directive at `file` among the others. A duplicate strengthens the one that is there
 /// and is dropped; a contradiction in the same scope supersedes it. Says which it was.
 pub fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, Error> {
-    let Some(new) = view.note(file).and_then(|reading| Directive::of(view, file, reading)) else {
+    let Some(new) = view.note(file).and_then(|parsed| Directive::of(view, file, parsed)) else {
         return Ok(None);
     };
     let mut others = Directive::all(view);
@@ -39,7 +39,7 @@ pub fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, Error> {
     let sources = view
         .note(file)
         .filter(|_| old.private == new.private)
-        .map(|reading| reading.note.frontmatter.list("sources"));
+        .map(|parsed| parsed.note.frontmatter.list("sources"));
     let text =
         strengthened(&old.path, &fields::text_of(view, &old.path)?, sources.unwrap_or_default())?;
     view.remove(file)?;

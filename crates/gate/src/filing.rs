@@ -1,6 +1,6 @@
 //! Gives a new note the vault's own type and a place on a map, so that it can be come upon.
 
-use rutter_context::{Error, Links, View, kinds};
+use rutter_context::{Cause, Error, Links, View, kinds};
 use rutter_core::path;
 use rutter_core::text::slug;
 use rutter_derive::{Dimension, HUB, MAIN_TEMPLATE};
@@ -73,11 +73,11 @@ impl Filing {
             .filter(|map| is_nested && view.vault.is_in(Role::Notes, map))
             .map(|map| path::parent(map).into());
         let template = manifest.files.get(template.as_deref().unwrap_or(MAIN_TEMPLATE));
-        if let Some((entry, reading)) =
+        if let Some((entry, parsed)) =
             template.and_then(|entry| Some((entry, view.note(&entry.path)?)))
         {
             (filing.kind, filing.template) =
-                (reading.note.frontmatter.text("type"), Some(entry.path.clone()));
+                (parsed.note.frontmatter.text("type"), Some(entry.path.clone()));
         }
         Ok(filing)
     }
@@ -93,17 +93,16 @@ impl Filing {
 
     /// Fills in what the note at `file` lacks. `stand_in` is a type that counts as none.
     pub fn complete(view: &mut View, file: &str, stand_in: Option<&str>) -> Result<(), Error> {
-        let Some(reading) =
-            view.note(file).filter(|reading| reading.note.frontmatter.error.is_none())
+        let Some(parsed) = view.note(file).filter(|parsed| parsed.note.frontmatter.error.is_none())
         else {
             return Ok(());
         };
-        let (known, mut fields) = (&reading.note.frontmatter, Fields::default());
+        let (known, mut fields) = (&parsed.note.frontmatter, Fields::default());
         let description = known.text("description");
-        let about = [Some(reading.note.title(file)), description.clone()]
+        let about = [Some(parsed.note.title(file)), description.clone()]
             .into_iter()
             .flatten()
-            .chain(reading.note.tags.clone());
+            .chain(parsed.note.tags.clone());
         let filing = Self::of(view, &[], &about.collect::<Vec<_>>().join(" "))?;
         // Without a description it might break the schema of that type, and be refused.
         if known.text("type").as_deref() == stand_in && description.is_some() {
@@ -115,7 +114,7 @@ impl Filing {
         if known.list("topics").is_empty() {
             fields.set_list("topics", filing.topics(view, file));
         }
-        view.put(file, fields.apply(file, &reading.text)?)
+        view.put(file, fields.apply(file, &parsed.text)?)
     }
 }
 
@@ -131,7 +130,8 @@ fn named(maps: &[(&str, String)], given: &str) -> Result<String, Error> {
         } else {
             format!("there are: {}; ", names.join(", "))
         };
-        Error::failure("not-found", format!("there is no map `{given}`"))
+        Cause::NotFound
+            .error(format!("there is no map `{given}`"))
             .hint(known + "`rutter evolve set topics+=NAME` proposes one")
     })
 }
@@ -139,10 +139,10 @@ fn named(maps: &[(&str, String)], given: &str) -> Result<String, Error> {
 /// Every note of knowledge that the changes in `view` make. A published page is on its family's index.
 pub(crate) fn file_new_notes(view: &mut View) -> Result<(), Error> {
     let is_plain = |file: &str| {
-        view.note(file).is_some_and(|reading| {
-            check::is_knowledge(view, file, &reading.note)
-                && !kinds::is_map(&reading.note)
-                && reading.note.field("epistemic_status").is_none()
+        view.note(file).is_some_and(|parsed| {
+            check::is_knowledge(view, file, &parsed.note)
+                && !kinds::is_map(&parsed.note)
+                && parsed.note.field("epistemic_status").is_none()
         })
     };
     let new = view.changes().filter(|(file, change)| {

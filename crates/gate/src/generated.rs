@@ -3,7 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rutter_context::{Entity, Error, GLOSSARY, Graph, INDEX, Pending, View, is_reserved, kinds};
+use rutter_context::{
+    Audience, Entity, Error, GLOSSARY, Graph, INDEX, Pending, View, is_reserved, kinds,
+};
 use rutter_core::note::{Link, Note};
 use rutter_core::text::{code_span, count, fold, one_line};
 use rutter_core::{path, region};
@@ -36,11 +38,11 @@ pub fn renew(view: &mut View) -> Result<(), Error> {
     if sources.is_empty() && !is_at(view, &report) {
         return Ok(());
     }
-    view.preload();
+    let shared = &view.clone().for_audience(Audience::SHARED);
     let glossary_file = path::join(view.vault.folder(Role::Notes), GLOSSARY).unwrap_or_default();
-    let mut pages = indexes(view, &sources, &glossary_file);
-    pages.push((glossary_file.clone(), "Glossary".into(), glossary(view, &glossary_file)));
-    pages.push((report, "Coverage".into(), coverage(view, &sources)));
+    let mut pages = indexes(shared, &sources, &glossary_file);
+    pages.push((glossary_file.clone(), "Glossary".into(), glossary(shared, &glossary_file)));
+    pages.push((report, "Coverage".into(), coverage(shared, &sources)));
     // `check` names a page that cannot be read; it must not stop every other change.
     pages.retain(|(file, ..)| !view.is_unreadable(file));
     for (file, title, content) in pages {
@@ -85,7 +87,6 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
     let notes: Vec<_> = view
         .notes_where(|file| {
             path::is_within(file, top)
-                && !vault.is_private(file)
                 && vault.is_curated(file)
                 && path::conflict_original(file).is_none()
         })
@@ -95,8 +96,7 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
             && !note.is_superseded()
             && !kinds::is_withheld(vault, "", &note.folded_fields())
     };
-    let published: Vec<_> =
-        notes.iter().filter(|(_, reading)| is_published(&reading.note)).collect();
+    let published: Vec<_> = notes.iter().filter(|(_, parsed)| is_published(&parsed.note)).collect();
     let mut folders = BTreeSet::new();
     for (file, _) in &published {
         let above = std::iter::successors(Some(path::parent(file)), |folder| {
@@ -106,8 +106,8 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
     }
     let reasons: BTreeMap<String, String> = sources
         .iter()
-        .flat_map(|source| source.harvests(view))
-        .flat_map(|(_, harvest)| harvest.families)
+        .flat_map(|source| source.results(view))
+        .flat_map(|(_, result)| result.families)
         .collect();
     let name = |folder: &str| {
         let words = path::file_name(folder).replace(['-', '_'], " ");
@@ -118,10 +118,7 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
             .chain(words.chars().skip(1))
             .collect::<String>()
     };
-    let has_entities = Graph::of(view, |file| !vault.is_private(file))
-        .entities
-        .values()
-        .any(|entity| !entity.retired);
+    let has_entities = Graph::of(view, |_| true).entities.values().any(|entity| !entity.retired);
     let index = |folder: &str| {
         let file = path::join(folder, INDEX).unwrap_or_default();
         let below =
@@ -129,15 +126,15 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
         let mut lines: Vec<String> = below
             .map(|other| format!("- {}", link(&file, &name(other), &format!("{other}/{INDEX}"))))
             .collect();
-        for (page, reading) in published.iter().filter(|(page, _)| path::parent(page) == folder) {
-            let description = reading
+        for (page, parsed) in published.iter().filter(|(page, _)| path::parent(page) == folder) {
+            let description = parsed
                 .note
                 .frontmatter
                 .text("description")
                 .map(|text| format!(": {}", plain(&text)));
             lines.push(format!(
                 "- {}{}",
-                link(&file, &reading.note.title(page), page),
+                link(&file, &parsed.note.title(page), page),
                 description.unwrap_or_default()
             ));
         }
@@ -163,14 +160,11 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
 }
 
 fn glossary(view: &View, file: &str) -> String {
-    let graph = Graph::of(view, |file| !view.vault.is_private(file));
+    let graph = Graph::of(view, |_| true);
     let mut entities: Vec<_> = graph.entities.values().filter(|entity| !entity.retired).collect();
     entities.sort_by_cached_key(|entity| fold(&entity.label));
     let line = |entity: &Entity| {
-        let page = entity
-            .page
-            .as_ref()
-            .filter(|page| view.note(page).is_some() && !view.vault.is_private(page));
+        let page = entity.page.as_ref().filter(|page| view.note(page).is_some());
         let term =
             page.map_or_else(|| plain(&entity.label), |page| link(file, &entity.label, page));
         let doubts: Vec<String> = entity
@@ -191,11 +185,10 @@ fn glossary(view: &View, file: &str) -> String {
 fn coverage(view: &View, sources: &[Source]) -> String {
     let orders = Order::all(view);
     let section = |source: &Source| {
-        let harvests: Vec<_> =
-            source.harvests(view).into_iter().map(|(_, harvest)| harvest).collect();
-        let (aside, cited): (Vec<_>, Vec<_>) = harvests
+        let results: Vec<_> = source.results(view).into_iter().map(|(_, result)| result).collect();
+        let (aside, cited): (Vec<_>, Vec<_>) = results
             .iter()
-            .flat_map(|harvest| &harvest.spans)
+            .flat_map(|result| &result.spans)
             .partition(|span| span.set_aside.is_some());
         let open: usize = orders
             .iter()
@@ -203,7 +196,7 @@ fn coverage(view: &View, sources: &[Source]) -> String {
             .map(|order| order.spans.len())
             .sum();
         let questions =
-            count(harvests.iter().map(|harvest| harvest.questions.len()).sum(), "saved question");
+            count(results.iter().map(|result| result.questions.len()).sum(), "saved question");
         let status = format!("{:?}", source.status).to_lowercase();
         let head = format!(
             "- {} ({status}): {} cited, {} set aside, {open} open; {questions}",

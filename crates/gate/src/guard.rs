@@ -1,6 +1,6 @@
 //! What must hold before changes become permanent. Faults that a file had already do not count.
 
-use rutter_context::{Context, Depth, Error, View};
+use rutter_context::{Cause, Context, Depth, Error, View};
 use rutter_core::finding::{Code, Finding, Severity};
 use rutter_core::path;
 use rutter_core::text::{count, one_line};
@@ -12,6 +12,7 @@ use crate::{check, leaks};
 
 const WARNINGS_NAMED: usize = 10;
 
+/// What the checker finds wrong with a change.
 pub struct Inspection {
     /// These stop the change.
     pub faults: Vec<Finding>,
@@ -20,6 +21,8 @@ pub struct Inspection {
 
 impl Inspection {
     pub fn of(cx: &Context<'_>, after: &View, kind: ProposalKind) -> Result<Self, Error> {
+        #[expect(clippy::disallowed_methods, reason = "a change must not break or copy any note")]
+        let (cx, after) = (&cx.for_all_projects(), &after.whole());
         let before = after.afresh()?;
         let was = Checker::new(cx, &before, Depth::Glance);
         let is = Checker::new(cx, after, Depth::Thorough);
@@ -57,9 +60,11 @@ impl Inspection {
             false if kind == ProposalKind::Evolution && finding.is(Code::SCHEMA_VIOLATION) => false,
             false => finding.severity == Severity::Error,
         };
-        let (faults, mut warnings): (_, Vec<Finding>) = findings.into_iter().partition(stops);
-        warnings.retain(|finding| !is_awaited(finding));
-        Ok(Self { faults, warnings })
+        let (faults, mut warnings): (Vec<_>, Vec<_>) = findings.into_iter().partition(stops);
+        warnings.retain(|finding| !is_awaited(finding) && !after.hides(&finding.path));
+        let unnamed =
+            |all: Vec<Finding>| all.into_iter().map(|one| without_hidden(after, one)).collect();
+        Ok(Self { faults: unnamed(faults), warnings: unnamed(warnings) })
     }
 
     /// The warnings as remarks, or a refusal that lists every fault.
@@ -80,12 +85,22 @@ impl Inspection {
         }
         let lines: String =
             self.faults.iter().map(|fault| format!("\n  {}", describe(fault))).collect();
-        Err(Error::refused(
-            "check-failed",
-            format!("refused for {}:{lines}", count(self.faults.len(), "fault")),
-        )
-        .hint("nothing was changed"))
+        Err(Cause::CheckFailed
+            .error(format!("refused for {}:{lines}", count(self.faults.len(), "fault")))
+            .hint("nothing was changed"))
     }
+}
+
+/// `finding` with no word of the files that the caller may not read.
+fn without_hidden(view: &View, mut finding: Finding) -> Finding {
+    let names_one =
+        |text: &str| text.split([' ', '`', ',']).any(|word| word.contains('/') && view.hides(word));
+    if view.hides(&finding.path) || names_one(&finding.message) || names_one(&finding.remedy) {
+        finding.path = view.names([finding.path.as_str()]);
+        finding.message = "this clashes with private work of another project".into();
+        finding.remedy = "run the command in the vault's folder to see how".into();
+    }
+    finding
 }
 
 /// The faults of a changed file that it did not have before, under this name or its old one.
@@ -119,7 +134,7 @@ fn broken_elsewhere(was: &Checker<'_>, is: &Checker<'_>) -> Vec<Finding> {
         .collect();
     let others = is.view.notes_where(|file| !gone.is_empty() && !path::is_proposal(file));
     let links =
-        others.flat_map(|(file, reading)| reading.note.links.iter().map(move |link| (file, link)));
+        others.flat_map(|(file, parsed)| parsed.note.links.iter().map(move |link| (file, link)));
     let broken = links.filter(|(file, link)| {
         is.links.target(file, link).is_none()
             && was.links.target(file, link).is_some_and(|old| gone.contains(&old))

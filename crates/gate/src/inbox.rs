@@ -1,39 +1,21 @@
 //! The proposals that the caller may see, and what reviews have said of them.
 
-use rutter_context::{Context, Error, Reader, View, pick};
+use rutter_context::{Error, View, pick};
 use rutter_core::path;
-use rutter_core::text::fold;
 use rutter_records::{Record, ReviewState, review_state};
 
 use crate::proposal::Proposal;
 
+/// A file of the inbox, with its proposal or why that cannot be read.
 pub type Entry = (String, Result<Proposal, Error>);
-
-/// Without other projects' private ones.
-pub fn visible(cx: &Context<'_>, view: &View) -> Vec<Entry> {
-    let reader = Reader::new(cx, &view.vault);
-    let fields = |parsed: &Result<Proposal, Error>| {
-        parsed
-            .iter()
-            .filter_map(|one| Some(("project".to_owned(), fold(one.project.as_ref()?))))
-            .collect()
-    };
-    // What was mined in an open project lies in private/ only so that it does not sync yet.
-    let is_open = |parsed: &Result<Proposal, Error>| {
-        parsed.as_ref().is_ok_and(|one| one.files.iter().all(|file| !view.is_private(&file.path)))
-    };
-    Proposal::all(view)
-        .into_iter()
-        .filter(|(file, parsed)| is_open(parsed) || reader.may_read(file, || fields(parsed)))
-        .collect()
-}
 
 pub fn id_of((file, parsed): &Entry) -> String {
     parsed.as_ref().map_or_else(|_| Proposal::id_at(file), |proposal| proposal.id.clone())
 }
 
-pub fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<Entry, Error> {
-    let mut entries = visible(cx, view);
+/// The item whose id is `given`, or starts with it.
+pub fn find(view: &View, given: &str) -> Result<Entry, Error> {
+    let mut entries = Proposal::all(view);
     let ids: Vec<String> = entries.iter().map(id_of).collect();
     let id = pick(
         given,
@@ -44,17 +26,20 @@ pub fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<Entry, Error> 
     Ok(entries.swap_remove(ids.iter().position(|known| known == id).unwrap_or_default()))
 }
 
-pub fn pages_of(proposal: &Proposal) -> impl Iterator<Item = (&str, &str)> {
+/// The path and new text of each page that `proposal` writes.
+pub fn pages_of<'a>(
+    view: &'a View,
+    proposal: &'a Proposal,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
     proposal
-        .files
-        .iter()
+        .shown_files(view)
         .filter(|file| path::is_markdown(&file.path))
         .filter_map(|file| Some((file.path.as_str(), file.text.as_deref()?)))
 }
 
 /// That of its worst page.
 pub fn review_of(view: &View, proposal: &Proposal) -> Option<ReviewState> {
-    pages_of(proposal).filter_map(|(page, text)| review_state(view, page, text)).max()
+    pages_of(view, proposal).filter_map(|(page, text)| review_state(view, page, text)).max()
 }
 
 pub fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
@@ -67,5 +52,5 @@ pub fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
             .into_iter()
             .map(move |remark| format!("review of {}: {remark}", record.path))
     };
-    pages_of(proposal).filter_map(current).flat_map(remarks).collect()
+    pages_of(view, proposal).filter_map(current).flat_map(remarks).collect()
 }

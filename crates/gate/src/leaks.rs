@@ -42,7 +42,7 @@ pub(crate) fn leaves_private(view: &View, file: &str) -> bool {
 }
 
 fn suspect_lines(text: &str) -> usize {
-    text.lines().filter(|line| secrets::redact(line) != *line).count()
+    text.lines().filter(|line| secrets::has_any(line)).count()
 }
 
 /// A new line of a file that syncs.
@@ -68,7 +68,7 @@ impl Added<'_> {
 
     fn secret(&self) -> Option<Finding> {
         let message = "this line holds what looks like a secret, or a <private> span".into();
-        (secrets::redact(&self.text) != self.text).then(|| {
+        (secrets::has_any(&self.text)).then(|| {
             Code::SECRET.at(
                 self.file,
                 self.number,
@@ -102,11 +102,11 @@ fn borrowed(before: &View, after: &View, added: &[Added<'_>]) -> Vec<Finding> {
         !runs.is_empty() && vault.is_private(file) && !is_record && after.exists(file)
     };
     let in_private =
-        before.notes_where(is_private).flat_map(|(_, reading)| runs_of_words(reading.body()));
+        before.notes_where(is_private).flat_map(|(_, parsed)| runs_of_words(parsed.body()));
     let mut shared: HashSet<u64> = in_private.filter(|run| runs.contains_key(run)).collect();
     if !shared.is_empty() {
         let open = before.notes_where(|file| !vault.is_private(file) && !path::is_proposal(file));
-        for run in open.flat_map(|(_, reading)| runs_of_words(reading.body())) {
+        for run in open.flat_map(|(_, parsed)| runs_of_words(parsed.body())) {
             shared.remove(&run);
         }
     }

@@ -1,17 +1,16 @@
-//! Applies a view's changes, and keeps on this device the bytes that they replace, for `undo`.
+//! The write lock and the one way to write. It keeps on this device the bytes that a change replaces,
+//! for `undo`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rutter_context::{Content, Context, Error, View, background};
-use rutter_core::plan::Plan;
+use rutter_context::{Cause, Content, Context, Cx, Error, Publish, TIMEOUT, View, background};
 use rutter_core::{hash, path};
-use rutter_evidence::judge::excerpt;
 use rutter_vault::settings::{AutoSync, Role};
-use rutter_vault::write::{Door, Receipt};
+use rutter_vault::write::{Receipt, VaultWriter};
 use rutter_vault::{Vault, disk};
 
-use crate::generated;
+use crate::checked::Checked;
 use crate::outcome::Outcome;
 
 /// After this, `undo` depends on git.
@@ -21,7 +20,43 @@ fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
     Ok(cx.state_folder(vault)?.join("undo"))
 }
 
-pub fn apply(cx: &Context<'_>, door: &Door<'_>, view: &View, plan: Plan) -> Result<Outcome, Error> {
+/// Holds a vault's write lock. Every change to a vault goes through one of its methods.
+pub struct Gate<'a> {
+    pub(crate) cx: &'a Context<'a>,
+    pub(crate) vault: Vault,
+    writer: VaultWriter,
+}
+
+#[expect(clippy::disallowed_methods, reason = "the gate owns the vault's writer")]
+impl<'a> Gate<'a> {
+    /// Waits up to `timeout` for another process to finish.
+    pub fn open(cx: &'a Cx<'a, Publish>, vault: &Vault, timeout: Duration) -> Result<Self, Error> {
+        if cx.environment.is_worker() {
+            return Err(Cause::Worker.error("a worker of `work run` cannot write to a vault"));
+        }
+        let writer = VaultWriter::open(vault, &cx.state_folder(vault)?, timeout)?;
+        Ok(Self { cx, vault: vault.clone(), writer })
+    }
+
+    /// The gate, and a view of the vault taken under its lock.
+    pub fn begin(cx: &'a Cx<'a, Publish>, vault: &Vault) -> Result<(Self, View), Error> {
+        Ok((Self::open(cx, vault, TIMEOUT)?, View::open(cx, vault)?))
+    }
+
+    pub(crate) fn write(&self, checked: Checked) -> Result<Outcome, Error> {
+        let (plan, view) = checked.parts();
+        let apply = || Ok(self.writer.apply(plan, self.cx.now())?.map(|receipt| receipt.id));
+        let receipt = view.map_or_else(apply, |view| with_undo(self.cx, view, apply))?;
+        Ok(Outcome { receipt, ..view.map(Outcome::of).unwrap_or_default() })
+    }
+}
+
+/// Keeps the old bytes, applies the change, and carries over the modes of files that moved.
+fn with_undo(
+    cx: &Context<'_>,
+    view: &View,
+    apply: impl FnOnce() -> Result<Option<String>, Error>,
+) -> Result<Option<String>, Error> {
     let folder = folder(cx, &view.vault)?;
     let is_old = |file: &PathBuf| {
         file.metadata()
@@ -40,10 +75,9 @@ pub fn apply(cx: &Context<'_>, door: &Door<'_>, view: &View, plan: Plan) -> Resu
         ))
     };
     let modes: Vec<_> = view.moves().filter(|(to, _)| view.exists(to)).filter_map(mode).collect();
-    let receipt = door.apply(&plan, cx.now())?.map(|receipt| receipt.id);
+    let receipt = apply()?;
     for (file, mode) in modes {
-        std::fs::set_permissions(&file, mode)
-            .map_err(rutter_vault::Error::io("set the mode of", &file))?;
+        disk::set_mode(&file, mode)?;
     }
     prune(view);
     if view.vault.settings().is_some_and(|settings| settings.sync.auto != AutoSync::Off)
@@ -52,7 +86,7 @@ pub fn apply(cx: &Context<'_>, door: &Door<'_>, view: &View, plan: Plan) -> Resu
         // The change is made, and the next session's start commits it if this fails.
         let _ = background::request_capture(cx);
     }
-    Ok(Outcome { receipt, ..Outcome::of(view) })
+    Ok(receipt)
 }
 
 /// Removes the folders that the changes have emptied, unless one plays a role.
@@ -68,7 +102,7 @@ fn prune(view: &View) {
         let above =
             std::iter::successors(Some(path::parent(file)), |folder| Some(path::parent(folder)));
         for folder in above.take_while(|folder| !folder.is_empty() && !has_role(folder)) {
-            if std::fs::remove_dir(vault.root().join(folder)).is_err() {
+            if !disk::remove_if_empty(&vault.root().join(folder)) {
                 break;
             }
         }
@@ -94,29 +128,4 @@ pub fn purge(cx: &Context<'_>, vault: &Vault, files: &[String]) -> Result<(), Er
     let mut plain =
         hashes.filter(|hash| hash.chars().all(|c| c.is_ascii_hexdigit()) && !hash.is_empty());
     Ok(plain.try_for_each(|hash| disk::remove(&folder.join(hash)))?)
-}
-
-/// Writes rutter's own bookkeeping, which holds no claim and needs no approval.
-pub fn record(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    view: &View,
-    reason: &str,
-) -> Result<Outcome, Error> {
-    apply(cx, door, view, view.plan(cx.actor(), reason)?)
-}
-
-/// Writes checked changes, with the excerpts and generated pages that follow from them.
-pub(crate) fn publish(
-    cx: &Context<'_>,
-    door: &Door<'_>,
-    mut view: View,
-    (actor, reason): (&str, &str),
-    proposal: Option<&str>,
-) -> Result<Outcome, Error> {
-    excerpt::keep(cx, &mut view)?;
-    generated::renew(&mut view)?;
-    let mut plan = view.plan(actor, reason)?;
-    plan.proposal = proposal.map(Into::into);
-    Ok(Outcome { id: plan.proposal.clone(), ..apply(cx, door, &view, plan)? })
 }

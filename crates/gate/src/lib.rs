@@ -2,11 +2,11 @@
 //! It never knows how a change came about: from a command, a model or a mined session.
 
 pub mod check;
-mod decide;
+mod checked;
 pub mod diff;
 pub mod directives;
 mod filing;
-pub mod flow;
+mod flow;
 pub mod generated;
 mod guard;
 pub mod inbox;
@@ -18,7 +18,7 @@ pub mod outcome;
 mod placement;
 pub mod policy;
 mod proposal;
-pub mod rejection;
+mod rejection;
 pub mod spool;
 mod undo;
 
@@ -27,11 +27,12 @@ use rutter_context::Operation;
 pub use check::{
     Checker, Tally, advice, is_hub, is_ignored, is_knowledge, mapped, place_in, repin,
 };
-pub use decide::accept;
+pub use checked::Purpose;
 pub use filing::Filing;
 pub use flow::{Offer, Offered};
 pub use guard::Inspection;
-pub use inbox::{Entry, find, id_of, pages_of, visible};
+pub use inbox::{Entry, pages_of};
+pub use ledger::Gate;
 pub use mending::{Moves, relocate};
 pub use notes::{MODALITIES, description, first_sentence, free_path, supersede, words_of};
 pub use outcome::{FileChange, Outcome};

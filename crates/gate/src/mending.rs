@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use rutter_context::{Error, Links, Reading, View};
+use rutter_context::{Cause, Error, Links, ParsedNote, View};
 use rutter_core::note::{Link, LinkStyle};
 use rutter_core::reference::{Reference, Root};
 use rutter_core::resolve::Resolution;
@@ -90,11 +90,12 @@ impl Moves {
                 let inside =
                     file.strip_prefix(view.vault.root()).ok().and_then(|inside| inside.to_str());
                 let inside = inside.filter(|_| !file.is_symlink()).ok_or_else(|| {
-                    Error::refused(
-                        "path-refused",
-                        format!("{} is a symbolic link, or its name is not UTF-8", file.display()),
-                    )
-                    .hint("move it by hand first; nothing was changed")
+                    Cause::PathRefused
+                        .error(format!(
+                            "{} is a symbolic link, or its name is not UTF-8",
+                            file.display()
+                        ))
+                        .hint("move it by hand first; nothing was changed")
                 })?;
                 let inside = inside.replace(std::path::MAIN_SEPARATOR, "/");
                 files.extend(
@@ -110,7 +111,8 @@ impl Moves {
             let is_spare = path::file_name(from) == ".gitkeep";
             if !is_spare && (!taken.insert(fold(to)) || view.exists(to) && !files.contains_key(to))
             {
-                return Err(Error::refused("conflict", format!("{to} exists already"))
+                return Err(Cause::Conflict
+                    .error(format!("{to} exists already"))
                     .hint("nothing was changed"));
             }
         }
@@ -120,13 +122,16 @@ impl Moves {
 
 pub fn relocate(view: &mut View, from: &str, to: &str) -> Result<(), Error> {
     if from == to {
-        return Err(
-            Error::refused("conflict", format!("{to} exists already")).hint("nothing was changed")
-        );
+        return Err(Cause::Conflict
+            .error(format!("{to} exists already"))
+            .hint("nothing was changed"));
     }
-    let before = view.afresh()?;
-    relocate_all(&before, view, &Moves(vec![(from.into(), to.into())]), "")?;
-    renew_pins(&before, view)
+    #[expect(clippy::disallowed_methods, reason = "links are mended in every note")]
+    view.edit_whole(|view| {
+        let before = view.afresh()?;
+        relocate_all(&before, view, &Moves(vec![(from.into(), to.into())]), "")?;
+        renew_pins(&before, view)
+    })
 }
 
 /// [`renew_pins`] must follow, once the notes have their final text.
@@ -145,16 +150,17 @@ pub(crate) fn relocate_all(
         .into_iter()
         .find(|file| view.change_of(file).is_none() && !unread.contains(file))
     {
-        return Err(Error::refused("conflict", format!("{file} could not be read just now"))
+        return Err(Cause::Conflict
+            .error(format!("{} could not be read just now", view.names([file])))
             .hint("nothing was changed; try again"));
     }
     view.rename(&moves.files(view, stays)?)?;
     let (old_links, new_links) = (Links::new(before), Links::new(view));
     let mending = Mending { moves, old: &old_links, new: &new_links };
     let mut texts = BTreeMap::new();
-    for (file, reading) in before.notes_where(|file| !path::is_proposal(file)) {
-        let text = mending.text(file, reading)?;
-        if text != reading.text {
+    for (file, parsed) in before.notes_where(|file| !path::is_proposal(file)) {
+        let text = mending.text(file, parsed)?;
+        if text != parsed.text {
             texts.insert(moves.of(file), text);
         }
     }
@@ -226,8 +232,8 @@ impl Mending<'_, '_> {
         })
     }
 
-    fn text(&self, file: &str, reading: &Reading) -> Result<String, Error> {
-        let Reading { note, text } = reading;
+    fn text(&self, file: &str, parsed: &ParsedNote) -> Result<String, Error> {
+        let ParsedNote { note, text } = parsed;
         let splice = |link: &Link| {
             let (range, new) = link.retarget(text, &self.target(file, link)?)?;
             // Within single quotes, YAML writes an apostrophe twice.
@@ -337,8 +343,8 @@ fn renew_pins_once(before: &View, view: &mut View) -> Result<bool, Error> {
     let edited: BTreeMap<&str, _> =
         view.changes().filter_map(|(file, _)| Some((file, cited(file)?))).collect();
     let mut texts = Vec::new();
-    for (file, reading) in view.notes_where(|file| !view.vault.is_in(Role::Inbox, file)) {
-        let renewed = reading.citations().into_iter().filter_map(|citation| {
+    for (file, parsed) in view.notes_where(|file| !view.vault.is_in(Role::Inbox, file)) {
+        let renewed = parsed.citations().into_iter().filter_map(|citation| {
             let reference = citation
                 .reference()
                 .filter(|one| one.root == Root::ThisVault && one.path != file)?;
@@ -349,7 +355,7 @@ fn renew_pins_once(before: &View, view: &mut View) -> Result<bool, Error> {
             Some((citation.written, Reference { part, pin: Some(pin), ..reference }.to_string()))
         });
         let text = renewed.fold(None, |text: Option<String>, (old, new)| {
-            Some(citation::rewrite(text.as_ref().unwrap_or(&reading.text), &old, &new))
+            Some(citation::rewrite(text.as_ref().unwrap_or(&parsed.text), &old, &new))
         });
         texts.extend(text.map(|text| (file.to_owned(), text)));
     }

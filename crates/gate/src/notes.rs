@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, Links, Reader, View, kinds};
+use rutter_context::{Cause, Context, Error, Links, View, kinds};
 use rutter_core::note::prose;
 use rutter_core::path;
 use rutter_core::reference::{Part, Root};
@@ -69,29 +69,23 @@ pub(crate) fn word_set(text: &str) -> HashSet<String> {
 }
 
 /// Remarks on the notes whose title or text is much like the given one.
-pub fn near_duplicates(
-    cx: &Context<'_>,
-    view: &View,
-    is_private: bool,
-    title: &str,
-    text: &str,
-) -> Vec<String> {
+pub fn near_duplicates(view: &View, is_private: bool, title: &str, text: &str) -> Vec<String> {
     let likeness = |a: &HashSet<String>, b: &HashSet<String>| {
         a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
     };
     let (title_words, text_words) = (word_set(title), word_set(text));
     view.preload();
-    let reader = Reader::new(cx, &view.vault);
+
     let candidates = view.notes_where(|file| {
         view.vault.is_curated(file)
             && path::is_markdown(file)
             && !path::is_template(file)
-            && (!view.vault.is_private(file) || is_private && reader.may_read_in(view, file))
+            && (is_private || !view.vault.is_private(file))
     });
     let mut alike: Vec<(f32, &str)> = candidates
-        .filter(|(_, reading)| !reading.note.is_superseded() && !kinds::is_generated(&reading.note))
-        .map(|(file, reading)| {
-            let names = reading.note.aliases().into_iter().chain([reading.note.title(file)]);
+        .filter(|(_, parsed)| !parsed.note.is_superseded() && !kinds::is_generated(&parsed.note))
+        .map(|(file, parsed)| {
+            let names = parsed.note.aliases().into_iter().chain([parsed.note.title(file)]);
             let by_name = names.map(|name| {
                 if fold(&name) == fold(title) {
                     1.0
@@ -99,8 +93,8 @@ pub fn near_duplicates(
                     likeness(&title_words, &word_set(&name))
                 }
             });
-            let is_comparable = reading.body().len() < 3 * text.len();
-            let by_text = is_comparable.then(|| likeness(&text_words, &word_set(reading.body())));
+            let is_comparable = parsed.body().len() < 3 * text.len();
+            let by_text = is_comparable.then(|| likeness(&text_words, &word_set(parsed.body())));
             (by_name.chain(by_text).fold(0.0, f32::max), file)
         })
         .filter(|(likeness, _)| *likeness >= ALIKE)
@@ -138,7 +132,7 @@ pub fn first_sentence(text: &str) -> String {
 
 /// A name that no note has, and that no waiting proposal has taken for another text.
 pub fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
-    let others = Proposal::waiting(view).into_iter().filter(|other| other.summary() != text);
+    let others = Proposal::waiting(view).into_iter().filter(|other| other.summary(view) != text);
     let taken: Vec<String> = others.flat_map(|other| other.files).map(|file| file.path).collect();
     places::first_free(folder, &path::stem_for(title), "md", |place| {
         !view.exists(place)
@@ -150,17 +144,15 @@ pub fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
 pub fn supersede(view: &mut View, old: &str, new: &str) -> Result<(), Error> {
     let links = Links::new(view);
     let successor = |file: &&str| {
-        let reading = view.note(file)?;
-        match links.resolve(file, &reading.note.successor(&reading.text)?) {
+        let parsed = view.note(file)?;
+        match links.resolve(file, &parsed.note.successor(&parsed.text)?) {
             Resolution::File(next) => Some(next),
             _ => None,
         }
     };
     if std::iter::successors(Some(new), successor).take(100).any(|file| file == old) {
-        return Err(Error::refused(
-            "conflict",
-            format!("{old} cannot be superseded by {new}, which leads back to it"),
-        ));
+        return Err(Cause::Conflict
+            .error(format!("{old} cannot be superseded by {new}, which leads back to it")));
     }
     let mut fields = Fields::default();
     fields.set("status", Some("superseded"));

@@ -66,8 +66,11 @@ impl Outcome {
                 || view.vault.is_in(Role::Ops, path) && !path::is_markdown(path);
             FileChange { path: path.into(), change, from: from.map(Into::into), diff, is_record }
         };
-        let mut files: Vec<FileChange> =
-            view.changes().filter(|(path, _)| !origins.contains(path)).map(file).collect();
+        let mut files: Vec<FileChange> = view
+            .changes()
+            .filter(|(path, _)| !origins.contains(path) && !view.hides(path))
+            .map(file)
+            .collect();
         files.sort_by_key(|file| path::is_rows(&file.path));
         Self { files, ..Self::default() }
     }

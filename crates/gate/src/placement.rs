@@ -1,6 +1,6 @@
 //! Which project something new belongs to, and whether it stays on this device.
 
-use rutter_context::{Context, Error, Identity, Project, Projects, checkouts};
+use rutter_context::{Cause, Context, Error, Identity, Project, Projects, checkouts};
 use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 use schemars::JsonSchema;
@@ -55,11 +55,9 @@ impl Placement {
                 [project] => (Some(name(project)), project.is_private()),
                 found => {
                     let number = if found.is_empty() { "no" } else { "more than one" };
-                    return Err(Error::failure(
-                        "not-found",
-                        format!("there is {number} project `{wanted}`"),
-                    )
-                    .hint(format!("the vault has: {}", projects.titles().join(", "))));
+                    return Err(Cause::NotFound
+                        .error(format!("there is {number} project `{wanted}`"))
+                        .hint(format!("the vault has: {}", projects.titles().join(", "))));
                 }
             },
             (None, Some(repo)) if !self.global => {
@@ -85,11 +83,9 @@ impl Placement {
             _ => (None, false),
         };
         if in_private && self.global && cx.environment.is_agent() {
-            return Err(Error::refused(
-                "private-leak",
-                "this project is private, so what is learnt here cannot be global",
-            )
-            .hint("leave out `global`"));
+            return Err(Cause::PrivateLeak
+                .error("this project is private, so what is learnt here cannot be global")
+                .hint("leave out `global`"));
         }
         let private = self.private || is_private || in_private && !self.global;
         Ok(Home { is_implied: self.project.is_none(), project, private })

@@ -1,7 +1,7 @@
 //! What may be accepted unasked: the kinds that `[policy] accept` lists, as far as the charters
 //! allow. A proposal is judged by the files that it changes, not by what it calls itself.
 
-use rutter_context::{Context, Error, Projects, View, kinds};
+use rutter_context::{Cause, Context, Error, Projects, View, kinds};
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_core::text::fold;
@@ -18,11 +18,9 @@ pub(crate) enum Verdict {
 }
 
 fn read_only() -> Error {
-    Error::refused(
-        "autonomy",
-        "a charter sets autonomy A0 here, so an agent may only read the vault",
-    )
-    .hint("tell the user what you would have kept")
+    Cause::Autonomy
+        .error("a charter sets autonomy A0 here, so an agent may only read the vault")
+        .hint("tell the user what you would have kept")
 }
 
 /// For changes that need no approval, such as a new source, which an agent at A0 still may not make.

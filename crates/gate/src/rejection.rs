@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use rutter_context::view::places;
-use rutter_context::{Error, Reading, View};
+use rutter_context::{Cause, Error, ParsedNote, View};
 use rutter_core::citation::Citation;
 use rutter_core::secrets;
+use rutter_core::secrets::Redacted;
 use serde::{Deserialize, Serialize};
 
 use crate::proposal::Proposal;
@@ -13,7 +14,7 @@ use crate::proposal::Proposal;
 #[derive(Default, Serialize, Deserialize)]
 struct Rejection {
     proposal: String,
-    reason: Option<String>,
+    reason: Option<Redacted>,
     /// The pins of all that was cited for it.
     evidence: BTreeSet<String>,
 }
@@ -27,10 +28,12 @@ fn file(view: &View, proposal: &Proposal) -> String {
 }
 
 fn evidence(proposal: &Proposal) -> BTreeSet<String> {
-    let texts =
-        proposal.files.iter().filter_map(|file| Some(Reading::of(&file.path, file.text.clone()?)));
+    let texts = proposal
+        .files
+        .iter()
+        .filter_map(|file| Some(ParsedNote::of(&file.path, file.text.clone()?)));
     texts
-        .flat_map(|reading| reading.citations())
+        .flat_map(|parsed| parsed.citations())
         .filter_map(|one| Citation::reference(&one)?.pin)
         .collect()
 }
@@ -55,11 +58,12 @@ pub(crate) fn refuse_if_repeated(view: &View, proposal: &Proposal) -> Result<(),
             if evidence(proposal).is_subset(&known) =>
         {
             let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-            Err(Error::refused("rejected-before", format!("the same was rejected as {id}{reason}"))
-                .hint(format!(
+            Err(Cause::RejectedBefore.error(format!("the same was rejected as {id}{reason}")).hint(
+                format!(
                     "it may return with a source that it did not cite then; `rutter undo {id}` \
                      takes the rejection back"
-                )))
+                ),
+            ))
         }
         _ => Ok(()),
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use rutter_context::{Content, Context, Cx, Error, Op, PATIENCE, Publish, View, pick};
+use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View, pick};
 use rutter_core::{hash, path};
 use rutter_evidence::judge::excerpt;
 use rutter_sessions::Archive;
@@ -14,6 +14,8 @@ use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::checked::Checked;
+use crate::ledger::Gate;
 use crate::outcome::Outcome;
 use crate::{generated, ledger};
 
@@ -36,8 +38,8 @@ impl Op for Undo {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let receipts = Receipt::all(&vault);
         let ids = receipts
             .iter()
@@ -52,14 +54,19 @@ impl Op for Undo {
         let receipt = receipts
             .iter()
             .rfind(|receipt| receipt.id == id || receipt.proposal.as_deref() == Some(id));
-        reverse(cx, &mut view, receipt.ok_or_else(|| Error::failure("not-found", id))?)?;
+        let receipt = receipt.ok_or_else(|| Cause::NotFound.error(id))?;
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "an undo restores every file, hidden or not"
+        )]
+        view.edit_whole(|view| reverse(cx, view, receipt))?;
         view.follow_settings()?;
         generated::renew(&mut view)?;
         if self.dry_run {
             return Ok(Outcome { dry_run: true, ..Outcome::of(&view) });
         }
-        let plan = view.plan(cx.actor(), &format!("Undo {id}"))?;
-        Ok(ledger::apply(cx, &door, &view, plan)?.headed(format!("Undid {id}:")))
+        let checked = Checked::reversal(&view, cx.actor(), &format!("Undo {id}"))?;
+        Ok(gate.write(checked)?.headed(format!("Undid {id}:")))
     }
 }
 
@@ -101,18 +108,16 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
             .for_each(|origin| view.mark_as_moved(&file.path, origin));
     }
     if is_undone && !edited.is_empty() {
-        return Err(Error::refused("conflict", "that has been undone already"));
+        return Err(Cause::Conflict.error("that has been undone already"));
     } else if !edited.is_empty() {
-        return Err(Error::refused(
-            "conflict",
-            format!("{} changed afterwards", edited.join(", ")),
-        )
-        .hint("nothing was undone; undo the later change first, or edit the file"));
+        return Err(Cause::Conflict
+            .error(format!("{} changed afterwards", view.names(edited)))
+            .hint("nothing was undone; undo the later change first, or edit the file"));
     }
     let is_cited = |file: &&str| {
         let pin = excerpt::pin_at(&vault, file).unwrap_or_default();
         view.notes_where(|file| !path::is_proposal(file))
-            .any(|(_, reading)| reading.text.contains(pin))
+            .any(|(_, parsed)| parsed.text.contains(pin))
     };
     excerpts.retain(|file| !is_cited(file));
     excerpts.into_iter().try_for_each(|file| view.remove(file))
@@ -120,18 +125,15 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
 
 fn old_bytes(cx: &Context<'_>, vault: &Vault, path: &str, sha256: &str) -> Result<Vec<u8>, Error> {
     if Archive::of(cx)?.is_forgotten(sha256) {
-        return Err(Error::refused(
-            "forgotten",
-            format!("{path} was forgotten, which cannot be undone"),
-        ));
+        return Err(
+            Cause::Forgotten.error("one of its files was forgotten, which cannot be undone")
+        );
     }
-    let history = History { folder: vault.root(), deadline: Instant::now() + PATIENCE };
+    let history = History { folder: vault.root(), deadline: Instant::now() + TIMEOUT };
     let in_git = || history.versions(path).find(|bytes| hash::sha256(bytes) == sha256);
     ledger::kept(cx, vault, sha256).or_else(in_git).ok_or_else(|| {
-        Error::refused(
-            "undo-unavailable",
-            format!("neither this device nor git has the earlier text of {path}"),
-        )
-        .hint("undo it on the machine that made the change")
+        Cause::UndoUnavailable
+            .error("neither this device nor git has the earlier text of one of its files")
+            .hint("undo it on the machine that made the change")
     })
 }

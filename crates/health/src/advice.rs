@@ -78,7 +78,7 @@ pub(crate) struct Evolve {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct Counsel {
+pub(crate) struct DesignAdvice {
     /// How many were measured.
     notes: usize,
     drift: Vec<Drift>,
@@ -104,10 +104,10 @@ struct Piece {
 impl Op for Evolve {
     const NAME: &'static str = "evolve";
     type Access = Publish;
-    type Reply = Counsel;
+    type Reply = DesignAdvice;
 
-    fn run(self, cx: &Cx<'_, Publish>) -> Result<Counsel, Error> {
-        let view = View::open(&cx.vault_of_ours()?)?;
+    fn run(self, cx: &Cx<'_, Publish>) -> Result<DesignAdvice, Error> {
+        let view = View::open(cx, &cx.writable_vault()?)?;
         let (manifest, usage) = (reshape::current(&view)?, Usage::of(&view));
         let advice = advise(cx, &view, &manifest.design, &usage)?;
         let propose = |numbers: Vec<usize>| {
@@ -128,11 +128,8 @@ impl Op for Evolve {
                 .collect::<Vec<_>>()
                 .join("; ");
             let is_cited = |file: &String| chosen.iter().any(|piece| piece.evidence.contains(file));
-            let answered = triage::pending(cx, &view)
-                .into_iter()
-                .map(|item| item.path)
-                .filter(is_cited)
-                .collect();
+            let answered =
+                triage::pending(&view).into_iter().map(|item| item.path).filter(is_cited).collect();
             reshape::propose(
                 cx,
                 Request { title, answered, ..Request::default() },
@@ -141,7 +138,7 @@ impl Op for Evolve {
                 },
             )
         };
-        Ok(Counsel {
+        Ok(DesignAdvice {
             proposed: self.propose.filter(|_| !advice.is_empty()).map(propose).transpose()?,
             notes: usage.notes.len(),
             drift: usage.drift(&manifest.design),
@@ -210,7 +207,7 @@ fn advise(
         format!("{} with more than {} members", count(number, "map"), limits.largest_map)
     });
 
-    let mut observations = triage::pending(cx, view);
+    let mut observations = triage::pending(view);
     observations.retain(|item| !view.vault.is_private(&item.path));
     for (subject, cues, dimension, way) in FRICTION {
         let is_about = |item: &&Item| {
@@ -245,8 +242,8 @@ fn advise(
 fn new_topics(checker: &Checker<'_>, usage: &Usage<'_>, least: usize) -> Vec<Piece> {
     let (view, mapped) = (checker.view, check::mapped(checker, false));
     let mut by_tag: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for (file, reading) in usage.notes.iter().filter(|(file, _)| !mapped.contains(file)) {
-        reading
+    for (file, parsed) in usage.notes.iter().filter(|(file, _)| !mapped.contains(file)) {
+        parsed
             .note
             .tags
             .iter()
@@ -281,9 +278,9 @@ fn new_topics(checker: &Checker<'_>, usage: &Usage<'_>, least: usize) -> Vec<Pie
 /// The type that most notes have, if the design does not know it.
 fn own_word(design: &Design, usage: &Usage<'_>) -> Option<Piece> {
     let mut by_type: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (file, reading) in &usage.notes {
+    for (file, parsed) in &usage.notes {
         by_type
-            .entry(reading.note.frontmatter.text("type").unwrap_or_default())
+            .entry(parsed.note.frontmatter.text("type").unwrap_or_default())
             .or_default()
             .push(file.to_string());
     }
@@ -301,7 +298,7 @@ fn own_word(design: &Design, usage: &Usage<'_>) -> Option<Piece> {
     })
 }
 
-impl Reply for Counsel {
+impl Reply for DesignAdvice {
     fn render(&self, screen: &Screen) -> String {
         if let Some(proposed) = &self.proposed {
             return proposed.render(screen);

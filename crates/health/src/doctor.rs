@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 use rutter_context::{
-    BAD, CAUTION, Context, Cx, Error, Exit, FAINT, GOOD, Op, PATIENCE, Projects, Read, Reply,
-    STRONG, Screen, hook_log,
+    BAD, CAUTION, Context, Cx, Error, Exit, FAINT, GOOD, Op, Projects, Read, Reply, STRONG, Screen,
+    TIMEOUT, hook_log,
 };
 use rutter_core::text::{count, printable};
-use rutter_corpus::{Coverage, Library, Models, sources};
+use rutter_corpus::{Coverage, Models, SearchSources, sources};
 use rutter_device::{connect, privacy, repository};
 use rutter_encoder::AnyEmbedder;
 use rutter_hosts::Host;
@@ -132,7 +132,7 @@ impl Op for Doctor {
                 or_broken("brief", briefing(cx, &vault)),
                 or_broken("index", index(cx, &vault)),
                 or_broken("sync", syncing(cx, &vault)),
-                or_broken("privacy", private(&vault)),
+                or_broken("privacy", private(cx, &vault)),
             ]);
             let remedy = "take it out of those settings, once rutter's hooks work";
             checks.extend(
@@ -208,8 +208,7 @@ fn failures(cx: &Context<'_>) -> Result<Check, Error> {
 
 fn capture(cx: &Context<'_>) -> Result<Check, Error> {
     let archive = Archive::of(cx)?;
-    let stored =
-        format!("{} in {}", count(archive.ids().len(), "digest"), archive.folder().display());
+    let stored = format!("{} in {}", count(archive.count(), "digest"), archive.folder().display());
     let folders = [Some(archive.folder().to_owned()), cx.home_folder().ok()];
     if let Some(full) = folders.iter().flatten().find(|folder| is_full(folder)) {
         return Ok(broken(
@@ -316,8 +315,8 @@ fn briefing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
 }
 
 fn index(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
-    let library = Library::of(cx, vault.clone())?;
-    let index = &library.shelves[0].index;
+    let sources = SearchSources::of(cx, vault.clone())?;
+    let index = &sources.folders[0].index;
     let Some(snapshot) = index.snapshot().filter(|_| index.is_sound()) else {
         return Ok(warning(
             "index",
@@ -326,17 +325,17 @@ fn index(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
         ));
     };
     let caches =
-        Models::of(cx).available_embedder().unwrap_or(None).map(|model| library.caches(&model));
+        Models::of(cx).available_embedder().unwrap_or(None).map(|model| sources.caches(&model));
     let coverage =
         Coverage::of(snapshot.notes().map(|entry| (0, entry)), &caches.unwrap_or_default());
-    let behind = snapshot.behind(&sources::files(library.list(0)?.notes));
+    let behind = snapshot.behind(&sources::files(sources.list(0)?.notes));
     let message = format!(
         "{}, {} to pick up, {}% embedded",
         count(snapshot.notes().count(), "note"),
         count(behind, "change"),
         coverage.percent()
     );
-    Ok(library.faults.first().map_or_else(
+    Ok(sources.faults.first().map_or_else(
         || ok("index", &message),
         |fault| {
             warning("index", format!("{message}; {fault}"), "`rutter status` lists the collections")
@@ -345,7 +344,7 @@ fn index(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
 }
 
 fn git(cx: &Context<'_>) -> Result<Check, Error> {
-    let version = Git::new(&cx.environment.folder, &["version"]).text(Instant::now() + PATIENCE)?;
+    let version = Git::new(&cx.environment.folder, &["version"]).text(Instant::now() + TIMEOUT)?;
     let numbers: Vec<u32> =
         version.split([' ', '.']).filter_map(|word| word.parse().ok()).collect();
     Ok(if numbers[..] < GIT_NEEDED[..] {
@@ -356,7 +355,7 @@ fn git(cx: &Context<'_>) -> Result<Check, Error> {
 }
 
 fn syncing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
-    let git = match repository::worktree(cx, vault, Instant::now() + PATIENCE) {
+    let git = match repository::worktree(cx, vault, Instant::now() + TIMEOUT) {
         Ok(git) => git,
         Err(error) => return Ok(warning("sync", error.message, error.hint.unwrap_or_default())),
     };
@@ -385,10 +384,10 @@ fn syncing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
     })
 }
 
-fn private(vault: &Vault) -> Result<Check, Error> {
+fn private(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
     let projects = Projects::load(vault);
     let private = projects.pages().filter(|page| page.private).count();
-    Ok(match privacy::problems(vault, &projects)?.len() {
+    Ok(match privacy::problems(cx, vault, &projects)?.len() {
         0 => ok("privacy", count(private, "private project")),
         problems => broken("privacy", count(problems, "problem"), "run `rutter privacy`"),
     })

@@ -4,7 +4,7 @@ use rutter_context::{Context, Cx, Error, FAINT, Op, PLACE, Read, Reply, STRONG, 
 use rutter_core::text::count;
 use rutter_design::reshape;
 use rutter_device::connect;
-use rutter_gate::inbox;
+use rutter_gate::Proposal;
 use rutter_hosts::Host;
 use rutter_records::Manifest;
 use rutter_sessions::Archive;
@@ -76,7 +76,7 @@ impl Guide {
     }
 
     fn within(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
-        let view = View::open(vault)?;
+        let view = View::open(cx, vault)?;
         let manifest = Manifest::if_sound(&view);
         let is_own = |file: &&str| {
             vault.is_curated(file)
@@ -84,7 +84,7 @@ impl Guide {
                 && manifest.as_ref().is_none_or(|manifest| manifest.at(file).is_none())
         };
         let (notes, waiting) =
-            (view.note_paths().filter(is_own).count(), inbox::visible(cx, &view).len());
+            (view.note_paths().filter(is_own).count(), Proposal::all(&view).len());
         let word = |word| manifest.as_ref().map(|manifest| manifest.design.word(word));
         let noun = if notes == 1 {
             word(rutter_derive::Word::Note).unwrap_or("note")
@@ -115,7 +115,7 @@ impl Guide {
             "Record and brief your sessions; or codex, gemini, cursor",
         );
         guide.suggest(
-            is_connected && Archive::of(cx)?.ids().is_empty(),
+            is_connected && Archive::of(cx)?.count() == 0,
             "import --help",
             "Bring in your past sessions",
         );

@@ -8,8 +8,8 @@ use rutter_core::date;
 use rutter_core::finding::{Code, Finding, Severity};
 use rutter_core::text::{count, one_line, printable, truncate, without_comments};
 use rutter_design::reshape;
-use rutter_gate::{check, inbox};
-use rutter_records::{Manifest, Task, Written, tasks};
+use rutter_gate::{Proposal, check};
+use rutter_records::{Manifest, RecordFile, Task, tasks};
 use rutter_upkeep::rethink::triage;
 use rutter_upkeep::{Drift, History, Home, rethink};
 use rutter_vault::Vault;
@@ -51,7 +51,7 @@ impl Op for Next {
     type Reply = Advice;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Advice, Error> {
-        let view = View::open(&cx.vault_of_ours()?)?;
+        let view = View::open(cx, &cx.writable_vault()?)?;
         let mut agenda = Agenda::of(cx, &view)?;
         agenda.add_urgent()?;
         agenda.add_backlogs()?;
@@ -68,7 +68,7 @@ struct Agenda<'a> {
     view: &'a View,
     limits: Thresholds,
     findings: Vec<Finding>,
-    tasks: Vec<(Task, Written)>,
+    tasks: Vec<(Task, RecordFile)>,
     inbox_items: usize,
     /// How long the oldest has waited.
     inbox_days: i32,
@@ -94,7 +94,7 @@ fn action(
 
 impl<'a> Agenda<'a> {
     fn of(cx: &'a Context<'a>, view: &'a View) -> Result<Self, Error> {
-        let inbox = inbox::visible(cx, view);
+        let inbox = Proposal::all(view);
         let days = inbox
             .iter()
             .filter_map(|(_, parsed)| date::parse(parsed.as_ref().ok()?.created.get(..10)?));
@@ -110,7 +110,7 @@ impl<'a> Agenda<'a> {
             inbox_days: days.min().map_or(0, |day| (cx.today() - day).get_days()),
             open_orders: orders(OrderState::Open),
             failed_orders: orders(OrderState::Failed),
-            observations: triage::pending(cx, view).len(),
+            observations: triage::pending(view).len(),
             actions: Vec::new(),
         })
     }

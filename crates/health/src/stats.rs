@@ -4,13 +4,13 @@
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rutter_context::{
-    Context, Cx, Error, FAINT, Graph, Links, Op, Read, Reader, Reading, Reply, STRONG, Screen,
-    View, kinds,
+    Context, Cx, Error, FAINT, Graph, Links, Op, ParsedNote, Read, Reply, STRONG, Screen, View,
+    kinds,
 };
 use rutter_core::finding::Severity;
 use rutter_core::row::Kind;
 use rutter_core::{date, path};
-use rutter_gate::{check, inbox};
+use rutter_gate::{Proposal, check};
 use rutter_records::{Directive, tasks};
 use rutter_sessions::{Archive, Injection, InjectionKind, record};
 use rutter_upkeep::consolidate::history;
@@ -56,13 +56,13 @@ impl Op for Stats {
     type Reply = Numbers;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Numbers, Error> {
-        let view = View::open(&cx.vault()?)?;
+        let view = View::open(cx, &cx.vault()?)?;
         let days = self.days.unwrap_or(7).max(1);
         let archive = Archive::of(cx)?;
         let given = archive.ids().into_iter().flat_map(|id| archive.usage(&id).injections());
         let given: Vec<Injection> = given.collect();
         let (notes, moments) = (own_notes(&view), injected::by_moment(&given));
-        let recalled = recalled(cx, &view, given);
+        let recalled = recalled(&view, given);
         let trend = |dates: &[Date]| -> Vec<usize> {
             let period =
                 |day: &&Date| (cx.today() - **day).get_days().max(0) as usize / usize::from(days);
@@ -86,7 +86,7 @@ impl Op for Stats {
 }
 
 /// The notes of knowledge, without generated pages.
-fn own_notes(view: &View) -> Vec<(&str, &Reading)> {
+fn own_notes(view: &View) -> Vec<(&str, &ParsedNote)> {
     let vault = &view.vault;
     let is_knowledge = |file: &str| {
         vault.is_curated(file)
@@ -98,12 +98,11 @@ fn own_notes(view: &View) -> Vec<(&str, &Reading)> {
 }
 
 /// What prompts on this device have recalled from the vault, less other projects' private notes.
-fn recalled(cx: &Context<'_>, view: &View, mut given: Vec<Injection>) -> Vec<Injection> {
-    let reader = Reader::new(cx, &view.vault);
+fn recalled(view: &View, mut given: Vec<Injection>) -> Vec<Injection> {
     given.retain(|one| {
         one.kind == InjectionKind::Recall
             && one.root.as_deref() == view.vault.root().to_str()
-            && one.path.as_ref().is_none_or(|path| reader.may_read_in(view, path))
+            && one.path.as_ref().is_none_or(|path| !view.hides(path))
     });
     given
 }
@@ -121,14 +120,14 @@ fn session_days(cx: &Context<'_>, view: &View) -> Result<Vec<Date>, Error> {
 fn counts(
     cx: &Context<'_>,
     view: &View,
-    notes: &[(&str, &Reading)],
+    notes: &[(&str, &ParsedNote)],
     sessions: usize,
 ) -> Result<Map<String, Value>, Error> {
     let (findings, links) = (check::faults(cx, view)?, Links::new(view));
     let notes_that =
-        |holds: fn(&Reading) -> bool| notes.iter().filter(|(_, one)| holds(one)).count();
+        |holds: fn(&ParsedNote) -> bool| notes.iter().filter(|(_, one)| holds(one)).count();
     let of_severity = |severity| findings.iter().filter(|one| one.severity == severity).count();
-    let links_in = |(file, one): &(&str, &Reading)| {
+    let links_in = |(file, one): &(&str, &ParsedNote)| {
         one.note.links.iter().filter(|link| links.target(file, link).is_some()).count()
     };
     let rows = view.notes_where(path::is_rows).flat_map(|(_, one)| &one.note.rows);
@@ -144,9 +143,9 @@ fn counts(
         ("directives", Directive::all(view).len()),
         ("sessions", sessions),
         ("open_tasks", tasks::open_tasks(cx, &view.vault, true)?.len()),
-        ("inbox", inbox::visible(cx, view).len()),
+        ("inbox", Proposal::all(view).len()),
         ("work_orders", queue::states(cx, view)?.len()),
-        ("observations", triage::pending(cx, view).len()),
+        ("observations", triage::pending(view).len()),
         ("errors", of_severity(Severity::Error)),
         ("warnings", of_severity(Severity::Warning)),
     ];
@@ -156,7 +155,7 @@ fn counts(
 /// For each trend, the days on which its event happened.
 fn events(
     view: &View,
-    notes: &[(&str, &Reading)],
+    notes: &[(&str, &ParsedNote)],
     sessions: Vec<Date>,
     recalled: &[Injection],
 ) -> [(&'static str, Vec<Date>); 7] {
@@ -167,7 +166,7 @@ fn events(
             receipts.iter().filter(|one| one.proposal.is_some() && one.reason.starts_with(verb));
         decisions.map(|one| day(one.time)).collect()
     };
-    let completed = |(_, task): (&str, &Reading)| {
+    let completed = |(_, task): (&str, &ParsedNote)| {
         let fields = &task.note.frontmatter;
         date::parse(&fields.text("completed")?)
             .filter(|_| fields.text("status").as_deref() == Some("done"))

@@ -1,5 +1,6 @@
 //! The search index of a folder of notes or of a history, and ranking across several. This crate
 //! never writes a note, and never knows who may see one: callers filter the corpus.
+#![expect(clippy::disallowed_methods, reason = "this crate owns its folders in the cache")]
 
 mod catalog;
 mod dialogue;

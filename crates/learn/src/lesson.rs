@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rutter_context::{Context, Error, Graph, Reading, View, kinds};
+use rutter_context::{Context, Error, Graph, ParsedNote, View, kinds};
 use rutter_core::path;
 use rutter_core::row::Row;
+use rutter_core::secrets::redact;
 use rutter_core::text::{fold, one_line};
-use rutter_gate::{Intent, MODALITIES, Proposal, ProposalKind, flow};
+use rutter_gate::{Intent, MODALITIES, Proposal, ProposalKind};
 use rutter_records::{Order, Source};
 use rutter_vault::settings::Role;
 use rutter_work::{Fault, Packet, Related, Submission, Submitted, gate_faults, shaped};
@@ -45,16 +46,23 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
     related.extend(awaited_pages);
     let staying = |(file, gone): (&String, &Vec<String>)| {
         let page = PageText::read(view.text(file).unwrap_or_default());
-        (file.clone(), page.claims().filter(|claim| !gone.contains(claim)).cloned().collect())
+        (
+            file.clone(),
+            page.claims()
+                .filter(|claim| !gone.contains(claim))
+                .map(|claim| redact(claim))
+                .collect(),
+        )
     };
+    let redacted = |lines: &[String]| lines.iter().map(|line| redact(line)).collect::<Vec<_>>();
     Ok(Packet {
         related,
         entities: named_entities(&known, &spans),
         proposed_entities,
         families: families(view),
         staying: stale.pages.iter().map(staying).collect(),
-        stale: stale.pages,
-        stale_facts: stale.facts,
+        stale: stale.pages.iter().map(|(page, claims)| (page.clone(), redacted(claims))).collect(),
+        stale_facts: redacted(&stale.facts),
         ..Packet::of::<Lesson>(include_str!("learn.md"), rules(view, order), spans)
     })
 }
@@ -65,13 +73,13 @@ fn awaited(view: &View, order: &Order) -> (Vec<Related>, Vec<Row>) {
     others.retain(|one| one.order.as_ref() != Some(&order.id) && !view.vault.is_private(&one.path));
     let (mut pages, mut rows) = (Vec::new(), Vec::new());
     for file in others.into_iter().flat_map(|one| one.files) {
-        let note = Reading::of(&file.path, file.text.unwrap_or_default()).note;
+        let note = ParsedNote::of(&file.path, file.text.unwrap_or_default()).note;
         if file.base.is_none() && path::is_markdown(&file.path) {
             let description = "It waits in the inbox: link to it, but do not add to it";
             pages.push(Related {
-                title: note.title(&file.path),
+                title: note.title(&file.path).into(),
                 path: file.path,
-                description: Some(description.into()),
+                description: Some(redact(description)),
             });
         }
         rows.extend(note.rows);
@@ -121,7 +129,7 @@ fn rules(view: &View, order: &Order) -> String {
 }
 
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
-    let Submission { cx, door, mut view, order, dry_run } = submission;
+    let Submission { cx, gate, mut view, order, dry_run } = submission;
     let (source, spans) = (order.source(&view)?, crate::related::read_spans(cx, &view, order)?);
     let stale = stale(cx, &view, order, &source);
     let job = Job { order, spans: &spans, stale: &stale };
@@ -169,5 +177,5 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
         dry_run,
         ..Intent::new(ProposalKind::Publication, title)
     };
-    Ok(Submitted { outcome: flow::propose(cx, door, view, intent)?, faults })
+    Ok(Submitted { outcome: gate.propose(view, intent)?, faults })
 }

@@ -4,9 +4,9 @@ use rutter_context::{Context, Error, View, project};
 use rutter_core::reference::Reference;
 use rutter_core::text::{fold, one_line, slug};
 use rutter_core::{hash, path};
-use rutter_records::{Fields, Harvest, Question, Settled, Source, Span};
+use rutter_records::{Fields, Question, Settled, Source, SourceResult};
 use rutter_vault::settings::Role;
-use rutter_work::occurs;
+use rutter_work::{Span, occurs};
 use serde_json::{Value, json};
 
 use crate::page::PageText;
@@ -20,7 +20,7 @@ pub(crate) fn stage(
     lesson: &Lesson,
     view: &mut View,
 ) -> Result<(), Error> {
-    let harvest = harvest(job, view, lesson);
+    let result = result(job, view, lesson);
     let pages: Vec<_> = lesson
         .all_pages()
         .map(|(_, page, is_capability)| {
@@ -33,7 +33,7 @@ pub(crate) fn stage(
         let text = page_text(cx, job, view, (&file, visibility), page, is_capability)?;
         view.put(&file, text)?;
     }
-    for (file, mut earlier) in source.harvests(view).into_iter().filter(|_| !job.stale.is_empty()) {
+    for (file, mut earlier) in source.results(view).into_iter().filter(|_| !job.stale.is_empty()) {
         let is_reopened = |span: &Settled| {
             Reference::parse(&span.reference)
                 .is_ok_and(|one| one.pin.is_some_and(|pin| job.stale.reopened.contains(&pin)))
@@ -48,7 +48,7 @@ pub(crate) fn stage(
         earlier.questions.retain(|asked| !withdrawn(asked));
         view.store(&file, &earlier)?;
     }
-    view.store(&source.harvest_file(&view.vault, &job.order.id), &harvest)?;
+    view.store(&source.result_file(&view.vault, &job.order.id), &result)?;
     view.remove(&job.order.file(&view.vault))
 }
 
@@ -85,7 +85,7 @@ pub(crate) fn page_text(
 ) -> Result<String, Error> {
     let known = view.note(file);
     let old =
-        |name: &str| known.map(|reading| reading.note.frontmatter.list(name)).unwrap_or_default();
+        |name: &str| known.map(|parsed| parsed.note.frontmatter.list(name)).unwrap_or_default();
     let joined = |name: &str, more: Vec<String>| {
         let mut all = old(name);
         for item in more {
@@ -148,14 +148,10 @@ pub(crate) fn page_text(
     let text = match known {
         None => format!("---\n---\n\n{title}"),
         // A title may state the very thing that has changed.
-        Some(reading) if is_ours && !page.title.trim().is_empty() && !withdrawn.is_empty() => {
-            reading.text.replacen(
-                &format!("\n# {}\n", reading.note.title(file)),
-                &format!("\n{title}"),
-                1,
-            )
-        }
-        Some(reading) => reading.text.clone(),
+        Some(parsed) if is_ours && !page.title.trim().is_empty() && !withdrawn.is_empty() => parsed
+            .text
+            .replacen(&format!("\n# {}\n", parsed.note.title(file)), &format!("\n{title}"), 1),
+        Some(parsed) => parsed.text.clone(),
     };
     let mut body = PageText::read(text);
     let unwanted: Vec<String> = body
@@ -227,7 +223,7 @@ fn rows(job: &Job<'_>, view: &View, lesson: &Lesson) -> [(Role, Vec<Value>); 2] 
     [(Role::Facts, facts.collect()), (Role::Graph, entities.chain(aliases).chain(edges).collect())]
 }
 
-fn harvest(job: &Job<'_>, view: &View, lesson: &Lesson) -> Harvest {
+fn result(job: &Job<'_>, view: &View, lesson: &Lesson) -> SourceResult {
     let settled = |span: &Span| {
         let aside = lesson
             .set_aside
@@ -255,7 +251,7 @@ fn harvest(job: &Job<'_>, view: &View, lesson: &Lesson) -> Harvest {
         .families
         .iter()
         .map(|family| (family.folder.trim_end_matches('/').to_owned(), one_line(&family.reason)));
-    Harvest {
+    SourceResult {
         spans: job.spans.iter().map(settled).collect(),
         questions: lesson
             .questions

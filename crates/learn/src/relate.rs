@@ -1,13 +1,12 @@
 //! `graph extract`: work orders that draw entities and relations out of notes' prose.
 
 use rutter_context::{
-    Context, Cx, Error, Graph, Op, PATIENCE, Publish, Reader, Reply, Screen, View, kinds,
-    one_or_many,
+    Context, Cx, Error, Graph, Op, Publish, Reply, Screen, View, kinds, one_or_many,
 };
 use rutter_core::path;
 use rutter_core::reference::Reference;
 use rutter_evidence::show;
-use rutter_gate::{Intent, ProposalKind, flow, ledger};
+use rutter_gate::{Gate, Intent, ProposalKind};
 use rutter_records::{Order, OrderKind};
 use rutter_work::{Packet, Submission, Submitted, gate_faults, queue, shaped};
 use schemars::JsonSchema;
@@ -62,9 +61,9 @@ impl Op for Extract {
     type Reply = Opened;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Opened, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let (reader, mut files) = (Reader::new(cx, &vault), Vec::<String>::new());
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
+        let mut files = Vec::<String>::new();
         for given in &self.notes {
             let folder = path::inside(given).filter(|folder| vault.root().join(folder).is_dir());
             let is_inside = |file: &str| {
@@ -72,9 +71,9 @@ impl Op for Extract {
                     && path::is_note(file)
                     && vault.is_curated(file)
             };
-            let inside = view.notes_where(is_inside).filter(|(file, reading)| {
-                !kinds::is_generated(&reading.note) && reader.may_read_in(&view, file)
-            });
+            let inside = view
+                .notes_where(is_inside)
+                .filter(|(_, parsed)| !kinds::is_generated(&parsed.note));
             files.extend(inside.map(|(file, _)| file.into()));
             if folder.is_none() {
                 files.push(show::find(cx, &vault, &show::parse(given)?)?.path);
@@ -82,7 +81,7 @@ impl Op for Extract {
         }
         let rows = view
             .notes_where(path::is_rows)
-            .flat_map(|(_, reading)| &reading.note.rows)
+            .flat_map(|(_, parsed)| &parsed.note.rows)
             .filter(|row| row.label().is_some() || row.text("from").is_some());
         let cited: foldhash::HashSet<String> = rows
             .flat_map(|row| row.sources())
@@ -93,7 +92,7 @@ impl Op for Extract {
         for order in orders.iter().filter(|order| !vault.root().join(order.file(&vault)).exists()) {
             view.store(&order.file(&vault), order)?;
         }
-        ledger::record(cx, &door, &view, "Open work orders")?;
+        gate.record(&view, "Open work orders")?;
         Ok(Opened { orders: orders.into_iter().map(|order| order.id).collect() })
     }
 }
@@ -104,18 +103,18 @@ fn orders_for(
     file: &str,
     cited: &foldhash::HashSet<String>,
 ) -> Vec<Order> {
-    let Some(reading) = view.note(file) else { return Vec::new() };
-    let spans = spans::of_note(&reading.text);
-    let parts = spans::parts(file, &reading.text, &spans, ORDER_BYTES, |pin| !cited.contains(pin));
+    let Some(parsed) = view.note(file) else { return Vec::new() };
+    let spans = spans::of_note(&parsed.text);
+    let parts = spans::parts(file, &parsed.text, &spans, ORDER_BYTES, |pin| !cited.contains(pin));
     let order = |(spans, part): (Vec<String>, usize)| {
         let order = Order::new(
             cx,
             OrderKind::Relate,
-            format!("Find the entities and relations in {}", reading.note.title(file)),
+            format!("Find the entities and relations in {}", parsed.note.title(file)),
         )
         .keyed(&spans.concat());
         Order {
-            project: reading.note.frontmatter.text("project"),
+            project: parsed.note.frontmatter.text("project"),
             private: view.is_private(file),
             notes: vec![file.into()],
             part,
@@ -138,7 +137,7 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
 }
 
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
-    let Submission { cx, door, mut view, order, dry_run } = submission;
+    let Submission { cx, gate, mut view, order, dry_run } = submission;
     let (spans, stale) = (related::read_spans(cx, &view, order)?, Stale::default());
     let job = Job { order, spans: &spans, stale: &stale };
     let (relations, mut faults) = shaped::<Relations>(result);
@@ -170,7 +169,7 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
         true => intent.records.push((order.file(&view.vault), None)),
         false => view.remove(&order.file(&view.vault))?,
     }
-    Ok(Submitted { outcome: flow::propose(cx, door, view, intent)?, faults })
+    Ok(Submitted { outcome: gate.propose(view, intent)?, faults })
 }
 
 impl Reply for Opened {

@@ -1,14 +1,14 @@
 //! What a packet shows of the vault: an order's spans, and the notes and entities near them.
 
-use rutter_context::{Context, Depth, Entity, Error, Graph, View, kinds};
+use rutter_context::{Cause, Context, Depth, Entity, Error, Graph, View, kinds};
 use rutter_core::reference::Reference;
 use rutter_core::text::{one_line, slug, truncate};
 use rutter_core::{path, secrets};
 use rutter_evidence::{Evidence, Verdict};
 use rutter_recall::{Mode, search};
-use rutter_records::{Order, Registry, Span};
+use rutter_records::{Order, Registry};
 use rutter_vault::settings::Role;
-use rutter_work::Related;
+use rutter_work::{Related, Span};
 
 const MOST_ENTITIES: usize = 40;
 const QUERY_CHARS: usize = 400;
@@ -23,18 +23,14 @@ pub(crate) fn read_spans(cx: &Context<'_>, view: &View, order: &Order) -> Result
             Verdict::Fresh => pinned,
             Verdict::Moved(now) => now,
             Verdict::Unavailable => {
-                return Err(Error::failure(
-                    "not-found",
-                    format!("{written} is not available here"),
-                )
-                .hint("run this inside its repository"));
+                return Err(Cause::NotFound
+                    .error(format!("{written} is not available here"))
+                    .hint("run this inside its repository"));
             }
             _ => {
-                return Err(Error::refused(
-                    "citation-changed",
-                    format!("{} has changed since this order was made", pinned.path),
-                )
-                .hint("`rutter learn changes` starts the work again from the new text"));
+                return Err(Cause::CitationChanged
+                    .error(format!("{} has changed since this order was made", pinned.path))
+                    .hint("`rutter learn changes` starts the work again from the new text"));
             }
         };
         // A private key or a <private> span may reach over several spans.
@@ -49,7 +45,7 @@ pub(crate) fn read_spans(cx: &Context<'_>, view: &View, order: &Order) -> Result
         Ok(Span {
             id: format!("s{number}"),
             reference: reference.to_string(),
-            text: kept.collect::<Vec<_>>().join("\n"),
+            text: kept.collect::<Vec<_>>().join("\n").into(),
         })
     };
     order.spans.iter().zip(1..).map(read).collect()
@@ -66,11 +62,12 @@ pub(crate) fn named_entities(graph: &Graph, spans: &[Span]) -> Vec<Entity> {
             words.contains(&if name.is_ascii() { format!("-{}-", slug(name)) } else { slug(name) })
         })
     };
-    graph.entities.values().filter(is_named).take(MOST_ENTITIES).cloned().collect()
+    let is_clean = |entity: &&Entity| !entity.names().any(|name| secrets::has_any(name));
+    graph.entities.values().filter(is_named).filter(is_clean).take(MOST_ENTITIES).cloned().collect()
 }
 
 pub(crate) fn is_of_project(view: &View, file: &str, order: &Order) -> bool {
-    view.note(file).is_some_and(|reading| reading.note.frontmatter.text("project") == order.project)
+    view.note(file).is_some_and(|parsed| parsed.note.frontmatter.text("project") == order.project)
 }
 
 /// The view's pending notes count too.
@@ -98,9 +95,9 @@ pub(crate) fn related(
         let description = note
             .frontmatter
             .text("description")
-            .map(|text| truncate(&one_line(&text), 200).into_owned());
+            .map(|text| secrets::redact(&one_line(&text)).cut(200));
         (is_open && is_page && !note.is_superseded() && registry.cited_as(&file).is_none())
-            .then(|| Related { title: note.title(&file), description, path: file })
+            .then(|| Related { title: note.title(&file).into(), description, path: file })
     };
     Ok(hits.into_iter().filter_map(page).take(most).collect())
 }

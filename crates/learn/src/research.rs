@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, View, project};
+use rutter_context::{Cause, Cx, Error, Op, Publish, checkouts, project};
 use rutter_core::text::one_line;
 use rutter_core::{frontmatter, secrets};
-use rutter_gate::{Outcome, Placement, ledger, notes, policy};
+use rutter_gate::{Gate, Outcome, Placement, notes, policy};
 use rutter_records::{Fields, Format, extract};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -45,23 +45,22 @@ impl Op for Add {
                 "--url must be the document's address, such as https://example.com/page",
             ));
         }
+        let given = cx.environment.absolute(&self.file);
         let name = self.file.file_name().unwrap_or_default().to_string_lossy();
-        let vault = cx.vault_of_ours()?;
+        let vault = cx.writable_vault()?;
         let unreadable = |reason: String| {
-            Error::failure(
-                "file-unreadable",
-                format!("cannot read {}: {reason}", self.file.display()),
-            )
+            Cause::FileUnreadable.error(format!("cannot read {}: {reason}", self.file.display()))
         };
-        let bytes = std::fs::read(cx.environment.absolute(&self.file))
-            .map_err(|error| unreadable(error.to_string()))?;
+        let bytes = checkouts::read_named(cx, &given).map_err(unreadable)?;
         let text = secrets::redact(
             &extract::text(Format::of_name(&name).unwrap_or(Format::Text), &bytes)
                 .map_err(unreadable)?,
         );
-        let door = cx.door(&vault, PATIENCE)?;
-        let mut view = View::open(&vault)?;
-        let home = self.placement.settle(cx, &vault)?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
+        let mut home = self.placement.settle(cx, &vault)?;
+        let private_folder = vault.root().join(vault.folder(Role::Private));
+        home.private |=
+            dunce::canonicalize(given).is_ok_and(|file| file.starts_with(private_folder));
         let title = rutter_core::note::Note::parse("source.md", &text).title(&name);
         let file = notes::free_path(
             &view,
@@ -82,6 +81,6 @@ impl Op for Add {
         let gap = if frontmatter::Frontmatter::parse(&text).body_start > 0 { "\n\n" } else { "\n" };
         view.put(&file, format!("{}{gap}{text}", fields.apply(&file, "")?))?;
         policy::refuse_if_read_only(cx, &view)?;
-        ledger::record(cx, &door, &view, "Add a source")
+        gate.record(&view, "Add a source")
     }
 }

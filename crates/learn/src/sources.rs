@@ -1,14 +1,14 @@
 //! `sources`: the registry, the test that its knowledge outlives it, and retiring a source.
 
 use rutter_context::{
-    BAD, CAUTION, Context, Cx, Depth, Error, Exit, FAINT, GOOD, Op, PATIENCE, PLACE, Publish, Read,
-    Reader, Reply, Screen, Unit, View,
+    BAD, CAUTION, Cause, Context, Cx, Depth, Error, Exit, FAINT, GOOD, Op, PLACE, Publish, Read,
+    Reply, Screen, Unit, View,
 };
 use rutter_core::reference::Root;
 use rutter_core::text::{Lines, count, printable};
 use rutter_core::{hash, path};
 use rutter_evidence::Evidence;
-use rutter_gate::{Outcome, generated, ledger};
+use rutter_gate::{Gate, Outcome, generated};
 use rutter_recall::{Mode, search};
 use rutter_records::{Availability, Order, Question, Registry, Source};
 use rutter_vault::settings::Role;
@@ -43,8 +43,7 @@ struct Entry {
 
 /// The sources that `given` names by id, path or folder; all of them if it is empty.
 fn chosen(cx: &Context<'_>, view: &View, given: &[String]) -> Result<Vec<Source>, Error> {
-    let (reader, mut all) = (Reader::new(cx, &view.vault), Registry::of(view).sources);
-    all.retain(|source| reader.may_read_work(source.private, source.project.as_deref()));
+    let mut all = Registry::of(view).sources;
     let names = |given: &str, source: &Source| {
         let from_here = cx.environment.absolute(given);
         source.id == given
@@ -54,13 +53,14 @@ fn chosen(cx: &Context<'_>, view: &View, given: &[String]) -> Result<Vec<Source>
                     .iter()
                     .chain([&source.path])
                     .any(|file| path::is_within(file, given.trim_end_matches('/')))
-            || Evidence::new(cx, &view.vault, Depth::Thorough).original_of(&source).is_some_and(
+            || Evidence::new(cx, &view.vault, Depth::Thorough).original_of(source).is_some_and(
                 |file| file.starts_with(dunce::canonicalize(&from_here).unwrap_or(from_here)),
             )
     };
     if let Some(unknown) = given.iter().find(|given| !all.iter().any(|source| names(given, source)))
     {
-        return Err(Error::failure("not-found", format!("there is no source `{unknown}`"))
+        return Err(Cause::NotFound
+            .error(format!("there is no source `{unknown}`"))
             .hint("`rutter sources` lists them"));
     }
     all.retain(|source| given.is_empty() || given.iter().any(|given| names(given, source)));
@@ -73,7 +73,7 @@ impl Op for Sources {
     type Reply = Listed;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Listed, Error> {
-        let view = View::open(&cx.vault()?)?;
+        let view = View::open(cx, &cx.vault()?)?;
         let (evidence, open) = (Evidence::of(cx, &view, Depth::Thorough), Order::all(&view));
         let entry = |mut source: Source| {
             let (reference, newer) = (
@@ -170,9 +170,9 @@ fn test(cx: &Context<'_>, view: &View, sources: &[Source]) -> Result<Tested, Err
     let registry = Registry::of(view);
     let questions = |source: &Source| {
         source
-            .harvests(view)
+            .results(view)
             .into_iter()
-            .flat_map(|(_, harvest)| harvest.questions)
+            .flat_map(|(_, result)| result.questions)
             .collect::<Vec<_>>()
     };
     let all: Vec<(&Source, Question)> = sources
@@ -181,7 +181,7 @@ fn test(cx: &Context<'_>, view: &View, sources: &[Source]) -> Result<Tested, Err
         .collect();
     let has_changed = |source: &&Source| {
         let text = Evidence::new(cx, &view.vault, Depth::Thorough)
-            .newer_text(&source)
+            .newer_text(source)
             .or_else(|| view.text(&source.path));
         text.is_some_and(|text| hash::pin(&text) != source.pin)
     };
@@ -222,7 +222,7 @@ impl Op for Test {
     type Reply = Tested;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Tested, Error> {
-        let view = View::open(&cx.vault()?)?;
+        let view = View::open(cx, &cx.vault()?)?;
         test(cx, &view, &chosen(cx, &view, &self.sources)?)
     }
 }
@@ -301,14 +301,12 @@ impl Op for Retire {
             return Err(Error::usage("name a source, or give --all"));
         }
         if cx.environment.is_agent() {
-            return Err(Error::refused(
-                "autonomy",
-                "retiring a source deletes evidence, which is the user's decision",
-            )
-            .hint("ask the user to run this"));
+            return Err(Cause::Autonomy
+                .error("retiring a source deletes evidence, which is the user's decision")
+                .hint("ask the user to run this"));
         }
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let mut sources = chosen(cx, &view, &self.sources)?;
         sources.retain(|source| !source.is_retired());
         let open: Vec<Order> = Order::all(&view)
@@ -332,7 +330,7 @@ impl Op for Retire {
 
         generated::renew(&mut view)?;
         let notices = vec!["their originals are no longer watched for changes".into()];
-        Ok(Outcome { notices, ..ledger::record(cx, &door, &view, "Retire sources")? }
+        Ok(Outcome { notices, ..gate.record(&view, "Retire sources")? }
             .headed(format!("Retired {}:", count(sources.len(), "source"))))
     }
 }
@@ -364,11 +362,9 @@ fn refuse_if_needed(
     if reasons.is_empty() {
         return Ok(());
     }
-    Err(Error::refused(
-        "source-needed",
-        format!("knowledge would be lost:\n  {}", reasons.join("\n  ")),
-    )
-    .hint("nothing was retired; --force goes ahead"))
+    Err(Cause::SourceNeeded
+        .error(format!("knowledge would be lost:\n  {}", reasons.join("\n  ")))
+        .hint("nothing was retired; --force goes ahead"))
 }
 
 /// How many spans of a source in the vault no accepted result has cited or set aside.

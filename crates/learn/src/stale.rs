@@ -7,8 +7,8 @@ use rutter_core::reference::Reference;
 use rutter_core::row::Kind;
 use rutter_core::text::{LineSpan, Lines};
 use rutter_evidence::Evidence;
-use rutter_records::{Fields, Source, Span, registry};
-use rutter_work::fault;
+use rutter_records::{Fields, Source, registry};
+use rutter_work::{Span, fault};
 
 use crate::page;
 use crate::page::PageText;
@@ -28,7 +28,7 @@ pub(crate) struct Stale {
 impl Stale {
     pub fn of(cx: &Context<'_>, view: &View, source: &Source) -> Self {
         let mut stale = Self::default();
-        if source.harvests(view).is_empty() {
+        if source.results(view).is_empty() {
             return stale;
         }
         let evidence = Evidence::of(cx, view, Depth::Glance);
@@ -48,11 +48,11 @@ impl Stale {
             !rutter_core::path::is_proposal(file)
                 && (source.private || !view.vault.is_private(file))
         });
-        for (file, reading) in files.filter(|(_, reading)| {
-            reading.text.contains(&source.path) && !reading.note.is_superseded()
+        for (file, parsed) in files.filter(|(_, parsed)| {
+            parsed.text.contains(&source.path) && !parsed.note.is_superseded()
         }) {
-            let page = PageText::read(if page::is_published(&reading.text) {
-                reading.text.clone()
+            let page = PageText::read(if page::is_published(&parsed.text) {
+                parsed.text.clone()
             } else {
                 String::new()
             });
@@ -62,7 +62,7 @@ impl Stale {
                     stale.pages.entry(file.into()).or_default().push(block.clone());
                 }
             }
-            for row in reading.note.rows.iter().filter(|row| !row.is_retired()) {
+            for row in parsed.note.rows.iter().filter(|row| !row.is_retired()) {
                 if let Some(pins) = broken(row.sources()) {
                     stale.reopened.extend(pins);
                     stale.rows.entry(file.into()).or_default().push(row.line);
@@ -88,10 +88,10 @@ impl Stale {
             view.put(file, page.write(file, Fields::default(), false)?)?;
         }
         for (file, lines) in &self.rows {
-            let Some(reading) = view.note(file) else { continue };
-            let (mut text, all) = (reading.text.clone(), Lines::new(&reading.text));
+            let Some(parsed) = view.note(file) else { continue };
+            let (mut text, all) = (parsed.text.clone(), Lines::new(&parsed.text));
             for mut row in
-                reading.note.rows.iter().rev().filter(|row| lines.contains(&row.line)).cloned()
+                parsed.note.rows.iter().rev().filter(|row| lines.contains(&row.line)).cloned()
             {
                 let label = row.label().filter(|_| row.kind() == Kind::Entity);
                 match spans

@@ -1,11 +1,11 @@
 //! `accept`: a person's approval of a proposal.
 
 use rutter_context::{
-    BAD, Cx, Error, Exit, Op, PATIENCE, Publish, Reply, Screen, Unit, View, one_or_many,
+    BAD, Cause, Cx, Error, Exit, Op, Publish, Reply, Screen, TIMEOUT, Unit, View, one_or_many,
 };
 use rutter_core::path;
 use rutter_core::text::printable;
-use rutter_gate::{Outcome, accept, inbox};
+use rutter_gate::{Gate, Outcome, Proposal, inbox};
 use rutter_learn::Batch;
 use rutter_records::ReviewState;
 use schemars::JsonSchema;
@@ -52,32 +52,28 @@ impl Op for Accept {
     type Reply = Accepted;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Accepted, Error> {
-        let vault = cx.vault_of_ours()?;
-        let door = cx.door(&vault, PATIENCE)?;
+        let vault = cx.writable_vault()?;
+        let gate = Gate::open(cx, &vault, TIMEOUT)?;
         let one = |id: &str| {
-            let view = View::open(&vault)?;
-            let proposal = inbox::find(cx, &view, id)?.1?;
+            let view = View::open(cx, &vault)?;
+            let proposal = inbox::find(&view, id)?.1?;
             if self.seen.as_ref().is_some_and(|seen| *seen != proposal.hash()) {
-                return Err(Error::refused(
-                    "conflict",
-                    format!("{} has been edited since it was shown", proposal.id),
-                )
-                .hint("look at it again"));
+                return Err(Cause::Conflict
+                    .error(format!("{} has been edited since it was shown", proposal.id))
+                    .hint("look at it again"));
             } else if !self.despite_review
                 && inbox::review_of(&view, &proposal) == Some(ReviewState::Rework)
             {
-                return Err(Error::refused(
-                    "review-rework",
-                    format!("a review of {} asks for rework", proposal.id),
-                )
-                .hint(format!(
-                    "`rutter inbox {}` shows why; --despite-review accepts it anyway",
-                    proposal.id
-                )));
+                return Err(Cause::ReviewRework
+                    .error(format!("a review of {} asks for rework", proposal.id))
+                    .hint(format!(
+                        "`rutter inbox {}` shows why; --despite-review accepts it anyway",
+                        proposal.id
+                    )));
             }
-            accept(cx, &door, view, &proposal, cx.actor()).map_err(|error| {
-                let again = || Batch::propose_again(cx, &door, &View::open(&vault).ok()?, proposal.order.as_deref())?.ok()?.id;
-                match (error.code == "conflict").then(again).flatten() {
+            gate.accept(view, &proposal, cx.actor()).map_err(|error| {
+                let again = || Batch::propose_again(cx, &gate, &View::open(cx, &vault).ok()?, proposal.order.as_deref())?.ok()?.id;
+                match (error.cause == Cause::Conflict).then(again).flatten() {
                     Some(id) => error.hint(format!(
                         "no note was changed; its batch has been replayed on your edits, and waits as {id}"
                     )),
@@ -87,7 +83,7 @@ impl Op for Accept {
         };
         let ids = match &self.id[..] {
             [] if self.all => {
-                let entries = inbox::visible(cx, &View::open(&vault)?);
+                let entries = Proposal::all(&View::open(cx, &vault)?);
                 entries
                     .iter()
                     .filter(|(file, _)| path::is_proposal(file))

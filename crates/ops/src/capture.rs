@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use rutter_context::{
-    Context, Cx, Error, Exit, Op, PATIENCE, Publish, QUEUE_TIME, Queue, Reply, Screen, hook_log,
+    Context, Cx, Error, Exit, Op, Publish, QUEUE_TIME, Queue, Reply, Screen, TIMEOUT, hook_log,
 };
 use rutter_core::text::count;
-use rutter_corpus::{Library, Models, Pace, Pending, Place, history};
+use rutter_corpus::{IndexWait, Models, Pending, Place, SearchSources, history};
 use rutter_device::{DEADLINE, sync};
 use rutter_gate::spool;
 use rutter_sessions::{Archive, marks};
@@ -43,8 +43,13 @@ impl Op for Capture {
     type Reply = Captured;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "it stores the sessions of every project, and replies with counts"
+        )]
+        let cx = &cx.for_all_projects();
         if !self.background {
-            return store(cx, PATIENCE);
+            return store(cx, TIMEOUT);
         }
         let outcome = in_background(cx);
         let faults = outcome
@@ -55,23 +60,23 @@ impl Op for Capture {
     }
 }
 
-fn store(cx: &Cx<'_, Publish>, patience: Duration) -> Result<Captured, Error> {
+fn store(cx: &Cx<'_, Publish>, timeout: Duration) -> Result<Captured, Error> {
     let vault = cx.home_vault()?;
     marks::close_abandoned(cx)?;
     // Records come first, since they make the project's page. A busy vault must not hold up digests.
     let early = spool::drain(cx, &vault, Duration::ZERO).unwrap_or_default();
-    let mut caught = Archive::of(cx)?.catch_up(cx, patience)?;
+    let mut caught = Archive::of(cx)?.catch_up(cx, timeout)?;
     // Before mining, so that old sessions are read once.
-    match Archive::of(cx)?.enrich_all(cx, &vault, patience) {
+    match Archive::of(cx)?.enrich_all(cx, &vault, timeout) {
         Ok(enriched) => caught.digested += enriched,
         Err(error) => caught.faults.push(format!("older digests wait: {error}")),
     }
-    caught.faults.extend(history::index_sessions(cx, patience).err().map(|error| error.message));
-    let late = spool::drain(cx, &vault, patience)?;
+    caught.faults.extend(history::index_sessions(cx, timeout).err().map(|error| error.message));
+    let late = spool::drain(cx, &vault, timeout)?;
     caught.faults.extend(late.faults);
     caught
         .faults
-        .extend(mine::unasked(cx, &vault, patience).err().map(|error| format!("mine: {error}")));
+        .extend(mine::unasked(cx, &vault, timeout).err().map(|error| format!("mine: {error}")));
     Ok(Captured {
         recorded: early.recorded + late.recorded,
         digested: caught.digested,
@@ -88,13 +93,13 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     let vault = cx.home_vault()?;
     captured.faults.extend(sync_unasked(cx, &vault).err().map(|error| format!("sync: {error}")));
     captured.faults.extend(index_history(cx).err().map(|error| format!("history: {error}")));
-    let library = Library::for_hooks(cx)?.with_documents(cx)?.with_archive(cx)?;
-    library.discard(false, PATIENCE)?;
-    let shelves = library.refresh(cx, Pace::Patient(PATIENCE))?;
+    let sources = SearchSources::for_hooks(cx)?.with_documents(cx)?.with_archive(cx)?;
+    sources.discard(false, TIMEOUT)?;
+    let folders = sources.refresh(cx, IndexWait::Patient(TIMEOUT))?;
     if let Some(model) = Models::of(cx).installed_embedder()?
-        && library.coverage(&shelves, &model).missing() > 0
+        && sources.coverage(&folders, &model).missing() > 0
     {
-        library.embed_in_background(cx);
+        sources.embed_in_background(cx);
     }
     Ok(captured)
 }
@@ -102,9 +107,9 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
 /// Of the folder in which the hook fired.
 fn index_history(cx: &Context<'_>) -> Result<(), Error> {
     let (place, repo) = Place::of_caller(cx)?;
-    history::discard(cx, &place, false, PATIENCE)?;
-    history::index_sessions(cx, PATIENCE)?;
-    let commits = |repo| history::index_commits(cx, &place, repo, Pending::All, PATIENCE).map(drop);
+    history::discard(cx, &place, false, TIMEOUT)?;
+    history::index_sessions(cx, TIMEOUT)?;
+    let commits = |repo| history::index_commits(cx, &place, repo, Pending::All, TIMEOUT).map(drop);
     repo.iter().try_for_each(commits)
 }
 

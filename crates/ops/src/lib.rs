@@ -5,7 +5,9 @@ mod accept;
 mod capture;
 mod orders;
 
-pub use rutter_context::{Answer, Environment, Error, Exit, Operation, Progress, Screen, Unit};
+pub use rutter_context::{
+    Answer, Cause, Environment, Error, Exit, Operation, Progress, Screen, Unit,
+};
 pub use rutter_core::text::printable;
 pub use rutter_recall::hook;
 

@@ -1,6 +1,6 @@
 //! Each citation of a note, with its state and the text that it pinned.
 
-use rutter_context::{Context, Depth, Reader, Reading, View};
+use rutter_context::{Context, Depth, ParsedNote, View};
 use rutter_core::citation::Citation;
 use rutter_core::reference::{Reference, Root};
 use rutter_core::text::truncate;
@@ -31,20 +31,19 @@ pub(crate) struct Cited {
     new: Option<String>,
 }
 
-pub(crate) struct Witness<'a> {
+pub(crate) struct CitationRenderer<'a> {
     view: &'a View,
     evidence: Evidence<'a>,
-    reader: Reader<'a>,
 }
 
-impl<'a> Witness<'a> {
+impl<'a> CitationRenderer<'a> {
     pub fn new(cx: &'a Context<'a>, view: &'a View) -> Self {
         let evidence = Evidence::of(cx, view, Depth::Thorough);
-        Self { view, evidence, reader: Reader::new(cx, &view.vault) }
+        Self { view, evidence }
     }
 
-    pub fn citations(&self, file: &str, reading: &Reading) -> Vec<Cited> {
-        reading.citations().into_iter().map(|citation| self.judge(file, citation)).collect()
+    pub fn citations(&self, file: &str, parsed: &ParsedNote) -> Vec<Cited> {
+        parsed.citations().into_iter().map(|citation| self.judge(file, citation)).collect()
     }
 
     fn judge(&self, file: &str, citation: Citation) -> Cited {
@@ -96,7 +95,7 @@ impl<'a> Witness<'a> {
 
     fn may_quote(&self, file: &str, reference: &Reference) -> bool {
         match reference.root {
-            Root::ThisVault => self.reader.may_read_in(self.view, &reference.path),
+            Root::ThisVault => !self.view.hides(&reference.path),
             _ => self.view.vault.is_private(file) || !self.evidence.is_private(reference),
         }
     }

@@ -49,7 +49,7 @@ impl Op for Health {
     type Reply = Data<Report>;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
-        let view = View::open(&cx.vault()?)?;
+        let view = View::open(cx, &cx.vault()?)?;
         let mut findings = check::faults(cx, &view)?;
         let count = |severity| findings.iter().filter(|one| one.severity == severity).count();
         let today = Day {
@@ -64,7 +64,7 @@ impl Op for Health {
         history.days.retain(|day| day.date < today.date);
         history.days.push(today);
         history.days.drain(..history.days.len().saturating_sub(DAYS_KEPT));
-        let _ = state::jot(&file, &history);
+        let _ = state::write_unflushed(&file, &history);
         findings.sort_by_key(|finding| (!is_stale(finding), finding.severity != Severity::Error));
         findings.truncate(FINDINGS_LISTED);
         Ok(Data(Report { findings, days: history.days }))

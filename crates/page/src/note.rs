@@ -1,6 +1,6 @@
 //! `page note`: one note, rendered, with the state of its evidence.
 
-use rutter_context::{Cx, Error, Op, Read, Reading, View};
+use rutter_context::{Cause, Cx, Error, Op, ParsedNote, Read, View};
 use rutter_core::note::Link;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::Lines;
@@ -9,7 +9,7 @@ use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::citations::{Cited, Witness};
+use crate::citations::{CitationRenderer, Cited};
 use crate::data::Data;
 use crate::html::Target;
 use crate::rendering::{Rendered, Renderer};
@@ -48,28 +48,29 @@ impl Op for Open {
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
         let Reference { root, path, part, .. } = show::parse(self.reference.trim())?;
         if matches!(root, Root::Repo(_) | Root::Session) {
-            return Err(Error::refused("path-refused", "this is not a note of a vault")
+            return Err(Cause::PathRefused
+                .error("this is not a note of a vault")
                 .hint("`rutter show` prints it"));
         }
         let whole = Reference { root: root.clone(), path, part: Part::Whole, pin: None };
         let Ok([found]) = <[_; 1]>::try_from(show::excerpts(cx, &whole)?) else {
             return Err(Error::usage("name one note"));
         };
-        let view = View::open(&Vault::open(found.root.as_ref())?)?;
+        let view = View::open(cx, &Vault::open(found.root.as_ref())?)?;
         let path = found.path;
-        let reading = Reading::of(&path, view.text(&path).unwrap_or(found.text));
+        let parsed = ParsedNote::of(&path, view.text(&path).unwrap_or(found.text));
         let named = Reference { path: path.clone(), part, ..whole };
         let lines = (named.part != Part::Whole)
-            .then(|| show::span_of(&named, &reading.text, &Lines::new(&reading.text)).ok())
+            .then(|| show::span_of(&named, &parsed.text, &Lines::new(&parsed.text)).ok())
             .flatten();
-        let renderer = Renderer::new(cx, &view, root.clone());
-        let successor = reading.note.successor(&reading.text).and_then(|name| {
+        let renderer = Renderer::new(&view, root.clone());
+        let successor = parsed.note.successor(&parsed.text).and_then(|name| {
             match renderer.target(&path, &Link::wiki(&name)) {
                 Target::Reference(reference) => Some(reference),
                 _ => None,
             }
         });
-        let mut citations = Witness::new(cx, &view).citations(&path, &reading);
+        let mut citations = CitationRenderer::new(cx, &view).citations(&path, &parsed);
         for cited in &mut citations {
             if Reference::of_file(&cited.reference).root == Root::ThisVault {
                 cited.reference.insert_str(0, &root.to_string());
@@ -77,11 +78,11 @@ impl Op for Open {
         }
         Ok(Data(Opened {
             reference: format!("{root}{path}"),
-            rendered: renderer.file(&path, &reading),
+            rendered: renderer.file(&path, &parsed),
             lines: lines.map(|span| [span.start, span.end]),
             citations,
             private: view.is_private(&path),
-            superseded: reading.note.is_superseded(),
+            superseded: parsed.note.is_superseded(),
             successor,
             path,
         }))

@@ -1,14 +1,14 @@
 //! `page proposal` and `page edit`: a proposal's files beside their evidence, and a person's
 //! changes to them.
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Read, Reading, View};
+use rutter_context::{Cause, Content, Cx, Error, Op, ParsedNote, Publish, Read, View};
 use rutter_core::path;
 use rutter_core::reference::Root;
-use rutter_gate::{Inspection, Outcome, ProposalKind, inbox, ledger};
+use rutter_gate::{Gate, Inspection, Outcome, ProposalKind, inbox};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::citations::{Cited, Witness};
+use crate::citations::{CitationRenderer, Cited};
 use crate::data::Data;
 use crate::rendering::{Rendered, Renderer};
 
@@ -42,22 +42,21 @@ impl Op for Preview {
     type Reply = Data<Previewed>;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
-        let mut view = View::open(&cx.vault_of_ours()?)?;
-        let proposal = inbox::find(cx, &view, &self.id)?.1?;
+        let mut view = View::open(cx, &cx.writable_vault()?)?;
+        let proposal = inbox::find(&view, &self.id)?.1?;
         // Staged so that links between its own files resolve. `inbox` tells why that fails.
         if proposal.stage(&mut view).is_err() {
             view = view.afresh()?;
         }
-        let (renderer, witness) =
-            (Renderer::new(cx, &view, Root::ThisVault), Witness::new(cx, &view));
-        let files = proposal.files.iter().filter_map(|file| {
-            let reading = Reading::of(&file.path, file.text.clone()?);
+        let (renderer, cited) =
+            (Renderer::new(&view, Root::ThisVault), CitationRenderer::new(cx, &view));
+        let files = proposal.shown_files(&view).filter_map(|file| {
+            let parsed = ParsedNote::of(&file.path, file.text.clone()?);
             Some(File {
                 path: file.path.clone(),
-                rendered: path::is_markdown(&file.path)
-                    .then(|| renderer.file(&file.path, &reading)),
-                citations: witness.citations(&file.path, &reading),
-                text: reading.text,
+                rendered: path::is_markdown(&file.path).then(|| renderer.file(&file.path, &parsed)),
+                citations: cited.citations(&file.path, &parsed),
+                text: parsed.text,
             })
         });
         Ok(Data(Previewed { hash: proposal.hash(), files: files.collect() }))
@@ -84,12 +83,12 @@ impl Op for Edit {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut inbox) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let mut proposal = inbox::find(cx, &inbox, &self.id)?.1?;
+        let vault = cx.writable_vault()?;
+        let (gate, mut inbox) = Gate::begin(cx, &vault)?;
+        let mut proposal = inbox::find(&inbox, &self.id)?.1?;
         if proposal.hash() != self.seen {
             let message = format!("{} has been edited since it was shown", proposal.id);
-            return Err(Error::refused("conflict", message).hint("look at it again"));
+            return Err(Cause::Conflict.error(message).hint("look at it again"));
         }
         let file = proposal.files.iter_mut().find(|file| file.path == self.path);
         let Some(text) = file.and_then(|file| file.text.as_mut()) else {
@@ -105,8 +104,8 @@ impl Op for Edit {
         }
         proposal.stage(&mut trial)?;
         let notices = Inspection::of(cx, &trial, proposal.kind)?.passed()?;
-        inbox.put(&proposal.path, stored)?;
-        let outcome = ledger::record(cx, &door, &inbox, &format!("Edit {}", proposal.id))?;
+        inbox.change(&proposal.path, Content::Text(stored))?;
+        let outcome = gate.record(&inbox, &format!("Edit {}", proposal.id))?;
         Ok(Outcome { id: Some(proposal.id), notices, ..outcome })
     }
 }

@@ -1,6 +1,6 @@
 //! A file of a vault as the page shows it: its fields and its body, with links resolved.
 
-use rutter_context::{Context, Links, Reader, Reading, View};
+use rutter_context::{Links, ParsedNote, View};
 use rutter_core::citation::PIN_MARK;
 use rutter_core::note::Link;
 use rutter_core::path;
@@ -32,18 +32,17 @@ pub(crate) struct Renderer<'a> {
     /// How references name the view's folder.
     root: Root,
     links: Links<'a>,
-    reader: Reader<'a>,
+
     images: Images,
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(cx: &'a Context<'a>, view: &'a View, root: Root) -> Self {
-        let (links, reader) = (Links::new(view), Reader::new(cx, &view.vault));
-        Self { view, root, links, reader, images: Images::default() }
+    pub fn new(view: &'a View, root: Root) -> Self {
+        Self { view, root, links: Links::new(view), images: Images::default() }
     }
 
-    pub fn file(&self, file: &str, reading: &Reading) -> Rendered {
-        let Reading { note, text } = reading;
+    pub fn file(&self, file: &str, parsed: &ParsedNote) -> Rendered {
+        let ParsedNote { note, text } = parsed;
         let mut fields: Vec<Field> = Vec::new();
         for (name, value) in note.frontmatter.flatten() {
             if name == "sources" && value.contains(PIN_MARK) {
@@ -78,7 +77,7 @@ impl<'a> Renderer<'a> {
             None if link.target.is_empty() || link.target == path::stem(from) => Some(from),
             found => found,
         };
-        let Some(file) = named.filter(|file| self.reader.may_read_in(self.view, file)) else {
+        let Some(file) = named else {
             return Target::Missing;
         };
         let image = || self.images.inline(&self.view.vault.locate(file).ok()?);

@@ -1,6 +1,6 @@
 //! `page text`: a commit, or a document of the repository, as plain text.
 
-use rutter_context::{Cx, Error, Op, Read};
+use rutter_context::{Cause, Cx, Error, Op, Read};
 use rutter_core::path;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_evidence::show::commit;
@@ -31,7 +31,8 @@ impl Op for Text {
         let whole = Reference { part: Part::Whole, pin: None, ..show::parse(&self.reference)? };
         // The page is given no source code.
         let refused = || {
-            Error::refused("path-refused", "this is neither a commit nor a repository's document")
+            Cause::PathRefused
+                .error("this is neither a commit nor a repository's document")
                 .hint("`rutter show` prints it")
         };
         if !matches!(whole.root, Root::Repo(_)) {

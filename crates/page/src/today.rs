@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rutter_context::{Cx, Error, Op, Page, Project, Projects, Read, Reader, View};
+use rutter_context::{Cx, Error, Op, Page, Project, Projects, Read, View};
 use rutter_core::path;
 use rutter_core::reference::Root;
 use rutter_core::text::{fold, without_comments};
@@ -51,9 +51,9 @@ impl Op for Today {
     type Reply = Data<Standing>;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
-        let view = View::open(&cx.vault()?)?;
-        let (vault, renderer) = (&view.vault, Renderer::new(cx, &view, Root::ThisVault));
-        let (reader, all) = (Reader::new(cx, vault), Projects::load(vault));
+        let view = View::open(cx, &cx.vault()?)?;
+        let (vault, renderer) = (&view.vault, Renderer::new(&view, Root::ThisVault));
+        let (reader, all) = (view.reader(), Projects::load(vault));
         let card = |page: &Page| {
             let part = |heading, field| {
                 renderer.passage(&page.path, &page.part(heading, field).join("\n"))
@@ -69,16 +69,13 @@ impl Op for Today {
                 last_session: record::recent(vault, &project).next().map(|record| record.ended),
             }
         };
-        let is_shown = |page: &&Page| reader.may_read(&page.path, || page.note.folded_fields());
+        let is_shown = |page: &&Page| reader.may_read_file(&page.path);
         let mut projects: Vec<Card> = all.pages().filter(is_shown).map(card).collect();
         projects.sort_by_key(|card| Reverse(card.last_session));
-        let is_goals = |file: &str| {
-            vault.is_in(Role::Identity, file)
-                && fold(path::stem(file)) == "goals"
-                && reader.may_read_in(&view, file)
-        };
-        let goals = view.notes_where(is_goals).next().map(|(file, reading)| {
-            let body = without_comments(reading.body());
+        let is_goals =
+            |file: &str| vault.is_in(Role::Identity, file) && fold(path::stem(file)) == "goals";
+        let goals = view.notes_where(is_goals).next().map(|(file, parsed)| {
+            let body = without_comments(parsed.body());
             let lines: Vec<&str> = body.lines().filter(|line| !line.starts_with("# ")).collect();
             Goals { path: file.into(), html: renderer.passage(file, &lines.join("\n")) }
         });

@@ -3,11 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
-use rutter_context::{Context, Depth, Error, Reader, View, background};
+use rutter_context::{Context, Depth, Error, View, background};
+use rutter_core::hash;
+use rutter_core::prompt::{Marked, Prompt};
 use rutter_core::reference::Root;
 use rutter_core::text::{count, one_line};
-use rutter_core::{hash, injected};
-use rutter_corpus::{Library, Pace};
+use rutter_corpus::{IndexWait, SearchSources};
 use rutter_evidence::{Evidence, Verdict};
 use rutter_gate::{Checker, check};
 use rutter_sessions::{Injection, InjectionKind, Usage};
@@ -19,7 +20,7 @@ pub(crate) fn report(
     cx: &Context<'_>,
     usage: &Usage,
     edited: &[PathBuf],
-) -> Result<Option<String>, Error> {
+) -> Result<Option<Marked>, Error> {
     // A deleted file has no canonical form, but its folder may.
     let canonical = |file: &PathBuf| {
         dunce::canonicalize(file)
@@ -28,12 +29,12 @@ pub(crate) fn report(
     };
     let files: Vec<PathBuf> =
         edited.iter().filter_map(|file| canonical(&cx.environment.absolute(file))).collect();
-    let library = Library::for_hooks(cx)?;
+    let sources = SearchSources::for_hooks(cx)?;
     let mut lines = Vec::new();
-    for vault in library.shelves.iter().filter_map(|shelf| shelf.vault.as_ref()) {
+    for vault in sources.folders.iter().filter_map(|indexed| indexed.vault.as_ref()) {
         lines.extend(faults(cx, vault, &files)?);
     }
-    lines.extend(citing(cx, &library, &files)?);
+    lines.extend(citing(cx, &sources, &files)?);
 
     let earlier = usage.shown().injections;
     let key = |line: &String| Some(hash::short(line.as_bytes(), 16));
@@ -58,7 +59,8 @@ pub(crate) fn report(
     let head = "From the user's rutter vault, about the file just written. Mend what you broke; \
                 where a note no longer holds, tell the user or propose a correction with `rutter \
                 remember`.";
-    Ok((!lines.is_empty()).then(|| injected::wrap(&format!("{head}\n- {}", lines.join("\n- ")))))
+    Ok((!lines.is_empty())
+        .then(|| Prompt::new(head).lines(&format!("\n- {}", lines.join("\n- ")).into()).marked()))
 }
 
 fn faults(cx: &Context<'_>, vault: &Vault, files: &[PathBuf]) -> Result<Vec<String>, Error> {
@@ -72,7 +74,7 @@ fn faults(cx: &Context<'_>, vault: &Vault, files: &[PathBuf]) -> Result<Vec<Stri
     if notes.is_empty() {
         return Ok(Vec::new());
     }
-    let view = View::open(vault)?;
+    let view = View::open(cx, vault)?;
     let (checker, mut lines) = (Checker::new(cx, &view, Depth::Glance), Vec::new());
     for note in &notes {
         let findings = check::new_faults(&checker, note)?;
@@ -86,17 +88,20 @@ fn faults(cx: &Context<'_>, vault: &Vault, files: &[PathBuf]) -> Result<Vec<Stri
     Ok(lines)
 }
 
-fn citing(cx: &Context<'_>, library: &Library, files: &[PathBuf]) -> Result<Vec<String>, Error> {
+fn citing(
+    cx: &Context<'_>,
+    sources: &SearchSources,
+    files: &[PathBuf],
+) -> Result<Vec<String>, Error> {
     let mut lines = Vec::new();
-    for (shelf, fresh) in library.shelves.iter().zip(library.refresh(cx, Pace::Hurried)?) {
-        let Some(vault) = &shelf.vault else { continue };
+    for (indexed, fresh) in sources.folders.iter().zip(sources.refresh(cx, IndexWait::Hurried)?) {
+        let Some(vault) = &indexed.vault else { continue };
         if fresh.behind > 0 {
             background::request_capture(cx)?;
         }
-        let (evidence, reader) = (Evidence::new(cx, vault, Depth::Glance), Reader::new(cx, vault));
+        let evidence = Evidence::new(cx, vault, Depth::Glance);
         for (entry, citation) in fresh
-            .snapshot
-            .notes()
+            .citing()
             .flat_map(|entry| entry.citations.iter().map(move |citation| (entry, citation)))
         {
             let Some(reference) = citation.reference().filter(|one| one.root != Root::Session)
@@ -108,7 +113,7 @@ fn citing(cx: &Context<'_>, library: &Library, files: &[PathBuf]) -> Result<Vec<
                 file.ends_with(Path::new(&reference.path))
                     && evidence.location(&reference.root, &reference.path).as_ref() == Some(file)
             };
-            if !files.iter().any(is_it) || !reader.may_read(&entry.path, || entry.fields.clone()) {
+            if !files.iter().any(is_it) {
                 continue;
             }
             let verdict = evidence.judge(&reference);
@@ -121,7 +126,7 @@ fn citing(cx: &Context<'_>, library: &Library, files: &[PathBuf]) -> Result<Vec<
             let cited = rutter_core::reference::Reference { pin: None, ..reference };
             lines.push((
                 !verdict.state().is_stale(),
-                one_line(&format!("{}{}{row} cites {cited}: {state}", shelf.root, entry.path)),
+                one_line(&format!("{}{}{row} cites {cited}: {state}", indexed.root, entry.path)),
             ));
         }
     }

@@ -2,22 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use rutter_context::{Context, Cx, Environment, Error, Publish, background, hook_log};
+use rutter_context::{Cause, Context, Cx, Environment, Error, Publish, background, hook_log};
 use rutter_core::failure;
 use rutter_gate::spool;
 use rutter_hosts::{Event, Host, Moment, Source};
 use rutter_sessions::{Archive, Injection, InjectionKind, Occasion, archive, marks};
 use rutter_vault::git::Repo;
 
-pub use rutter_context::hook_log::log_failure;
-pub use rutter_vault::git::Curfew;
-
-pub use crate::moments::Told;
-
 use crate::brief::{Given, Recipient};
 use crate::moments::{Cue, Listener};
 use crate::resume::Session;
 use crate::{brief, edited, moments, opened};
+
+pub use rutter_context::hook_log::log_failure;
+pub use rutter_vault::git::ExitDeadline;
+
+pub use crate::moments::Told;
 
 /// Git gets this share of a hook's time, which leaves enough to store what it has said.
 const GIT_SHARE: f32 = 0.6;
@@ -118,7 +118,7 @@ fn after_tool(
     let of_history = [remedy.transpose()?.flatten(), late.transpose()?.flatten()];
     let all = of_notes.map(|text| Told { text, notice: None }).into_iter();
     Ok(all.chain(of_history.into_iter().flatten()).reduce(|first, next| Told {
-        text: format!("{}\n{}", first.text, next.text),
+        text: [first.text, next.text].into_iter().collect(),
         notice: first.notice.or(next.notice),
     }))
 }
@@ -179,9 +179,9 @@ fn record_waiting(cx: &Cx<'_, Publish>) -> Result<(), Error> {
     }
     match spool::drain(cx, &cx.home_vault()?, Duration::ZERO) {
         Ok(drained) if !drained.faults.is_empty() => {
-            Err(Error::failure("capture", drained.faults.join("; ")))
+            Err(Cause::Capture.error(drained.faults.join("; ")))
         }
-        Err(error) if error.code != "busy" => Err(error),
+        Err(error) if error.cause != Cause::Busy => Err(error),
         _ => Ok(()),
     }
 }

@@ -4,9 +4,9 @@
 use std::path::PathBuf;
 
 use rutter_context::{Context, Depth, Error, Screen};
-use rutter_core::injected;
+use rutter_core::prompt::{Marked, Prompt};
 use rutter_core::text::count;
-use rutter_corpus::Library;
+use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory, Target};
 use rutter_sessions::{Injection, InjectionKind, Usage};
 use rutter_vault::git;
@@ -19,7 +19,7 @@ pub(crate) fn report(
     cx: &Context<'_>,
     usage: &Usage,
     read: &[PathBuf],
-) -> Result<Option<String>, Error> {
+) -> Result<Option<Marked>, Error> {
     let files: Vec<PathBuf> = read
         .iter()
         .filter_map(|file| dunce::canonicalize(cx.environment.absolute(file)).ok())
@@ -28,11 +28,11 @@ pub(crate) fn report(
     let Some(root) = files.first().and_then(|file| git::checkout_around(file)) else {
         return Ok(None);
     };
-    let library = Library::for_hooks(cx)?;
+    let sources = SearchSources::for_hooks(cx)?;
     // A directive's `paths` are those of the session's own repository.
     let is_own =
         dunce::canonicalize(&cx.environment.folder).is_ok_and(|folder| folder.starts_with(root));
-    if root == library.vault.root() || !is_own {
+    if root == sources.vault.root() || !is_own {
         return Ok(None);
     }
     let target = |file: &PathBuf| {
@@ -42,7 +42,7 @@ pub(crate) fn report(
         })
     };
     let targets: Vec<Target> = files.iter().filter_map(target).collect();
-    let memory = Memory::open(cx, &library, root, Depth::Glance)?;
+    let memory = Memory::open(cx, &sources, root, Depth::Glance)?;
     let (earlier, mut notes) = (usage.shown().injections, memory.citing(&targets));
     notes.extend(memory.governing(&targets));
     let mut seen = foldhash::HashSet::default();
@@ -65,5 +65,5 @@ pub(crate) fn report(
     let more =
         (more > 0).then(|| format!("`rutter code why PATH` lists {}.\n", count(more, "more note")));
     let lines: String = notes.iter().map(|note| note.lines(&Screen::Pipe)).chain(more).collect();
-    Ok((!lines.is_empty()).then(|| injected::wrap(&format!("{HEAD}\n{lines}"))))
+    Ok((!lines.is_empty()).then(|| Prompt::new(HEAD).lines(&format!("\n{lines}").into()).marked()))
 }

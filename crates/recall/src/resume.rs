@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rutter_context::{Context, Error};
 use rutter_core::text::{code_span, one_line, truncate};
-use rutter_core::{caution, command, path, said};
+use rutter_core::{caution, command, path, remarks};
 use rutter_corpus::{Entry, History, Key, Place, Said, Source, Standing, Voice};
 use rutter_sessions::{
     Archive, Injection, Marker, Occasion, Outcome, Shown, Speaker, Step, Turn, archive,
@@ -238,7 +238,8 @@ fn statements(session: &str, turn: &Turn) -> Vec<Entry> {
             Some(text.clone())
         }
         Step::Said { speaker: Speaker::User, text } if text.len() <= TYPED_CHARS => {
-            let deciding: Vec<String> = said::sentences(text).into_iter().filter(decides).collect();
+            let deciding: Vec<String> =
+                remarks::sentences(text).into_iter().filter(decides).collect();
             (!deciding.is_empty()).then(|| deciding.join(" "))
         }
         _ => None,

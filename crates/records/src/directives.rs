@@ -1,9 +1,9 @@
 //! Standing rules: which are active, and how a new one stands to them.
 
-use rutter_context::{Reading, View};
+use rutter_context::{ParsedNote, View};
 use rutter_core::note::{BlockKind, Note};
 use rutter_core::path;
-use rutter_core::said::Rule;
+use rutter_core::remarks::Rule;
 use rutter_core::text::{Lines, fold, one_line};
 use rutter_vault::settings::Role;
 
@@ -27,18 +27,18 @@ pub fn is_active_status(status: &str) -> bool {
 }
 
 /// What a note says first.
-pub fn opening(Reading { note, text }: &Reading) -> Option<String> {
+pub fn opening(ParsedNote { note, text }: &ParsedNote) -> Option<String> {
     let block = note.blocks.iter().find(|block| block.kind == BlockKind::Prose)?;
     Some(one_line(Lines::new(text).text(block.lines)))
 }
 
 impl Directive {
-    pub fn of(view: &View, file: &str, reading: &Reading) -> Option<Self> {
-        let note = &reading.note;
+    pub fn of(view: &View, file: &str, parsed: &ParsedNote) -> Option<Self> {
+        let note = &parsed.note;
         (note.frontmatter.text("type").is_some_and(|kind| fold(&kind) == "directive")
             && is_active(note))
         .then_some(())?;
-        let words = opening(reading).unwrap_or_else(|| note.title(file));
+        let words = opening(parsed).unwrap_or_else(|| note.title(file));
         Some(Self {
             path: file.into(),
             rule: Rule::read(&words),
@@ -57,7 +57,7 @@ impl Directive {
                 && !view.vault.is_in(Role::Ops, file)
         };
         view.notes_where(is_in_force)
-            .filter_map(|(file, reading)| Self::of(view, file, reading))
+            .filter_map(|(file, parsed)| Self::of(view, file, parsed))
             .collect()
     }
 

@@ -1,6 +1,6 @@
 //! Sets fields of a note's frontmatter, and keeps every other byte.
 
-use rutter_context::{Error, View};
+use rutter_context::{Cause, Error, View};
 use rutter_core::{frontmatter, path};
 use serde_json::Value;
 
@@ -27,7 +27,8 @@ impl Fields {
 
     pub fn apply(&self, file: &str, text: &str) -> Result<String, Error> {
         let refuse = |reason: String| {
-            Error::refused("frontmatter-invalid", format!("cannot edit {file}: {reason}"))
+            Cause::FrontmatterInvalid
+                .error(format!("cannot edit {file}: {reason}"))
                 .hint("nothing was changed")
         };
         if !path::is_markdown(file) {
@@ -42,5 +43,5 @@ impl Fields {
 
 pub fn text_of(view: &View, file: &str) -> Result<String, Error> {
     view.text(file)
-        .ok_or_else(|| Error::failure("file-unreadable", format!("{file} cannot be read as text")))
+        .ok_or_else(|| Cause::FileUnreadable.error(format!("{file} cannot be read as text")))
 }

@@ -20,11 +20,11 @@ pub use extract::Format;
 pub use fields::{Fields, text_of};
 pub use last_sync::Last;
 pub use manifest::{Entry, Manifest, Originals};
-pub use order::{BATCHES, ID_LENGTH, Order, OrderKind, Span, own_prompt};
-pub use registry::{Availability, Harvest, Question, Registry, Settled, Source};
+pub use order::{BATCHES, ID_LENGTH, Order, OrderKind, own_prompt};
+pub use registry::{Availability, Question, Registry, Settled, Source, SourceResult};
 pub use review::{
     CRITERIA, Record, Remark, ReviewState, criteria_hash, hash_of, record_file, review_state,
     withdraw_reviews,
 };
-pub use survey::{RecordKind, Survey, Written, body_lines};
+pub use survey::{RecordFile, RecordKind, Survey, body_lines};
 pub use tasks::{Task, open_tasks};

@@ -1,7 +1,7 @@
 //! A work order as it is stored: pins, and no text. What an agent sees is put together when it asks.
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, Reader, View, operation};
+use rutter_context::{Audience, Cause, Context, Error, View, operation};
 use rutter_core::hash;
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
@@ -59,14 +59,6 @@ pub struct Order {
     pub notes: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Span {
-    pub id: String,
-    #[serde(rename = "ref")]
-    pub reference: String,
-    pub text: String,
-}
-
 pub fn queue(vault: &Vault, private: bool) -> String {
     places::records(vault, QUEUE, private)
 }
@@ -116,6 +108,11 @@ impl Order {
         Self { id: hash::short(format!("{:?}:{key}", self.kind).as_bytes(), ID_LENGTH), ..self }
     }
 
+    /// What a model that answers it may be shown.
+    pub fn audience(&self, vault: &Vault) -> Audience {
+        Audience::of(vault, self.private, self.project.as_deref())
+    }
+
     pub fn file(&self, vault: &Vault) -> String {
         format!("{}/{}.json", queue(vault, self.private || self.on_device), self.id)
     }
@@ -136,16 +133,8 @@ impl Order {
         orders
     }
 
-    pub fn visible(cx: &Context<'_>, view: &View) -> Vec<Self> {
-        let reader = Reader::new(cx, &view.vault);
-        Self::all(view)
-            .into_iter()
-            .filter(|order| reader.may_read_work(order.private, order.project.as_deref()))
-            .collect()
-    }
-
-    pub fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<Self, Error> {
-        let mut orders = Self::visible(cx, view);
+    pub fn find(view: &View, given: &str) -> Result<Self, Error> {
+        let mut orders = Self::all(view);
         let id = operation::pick(
             given,
             orders.iter().map(|order| order.id.as_str()),
@@ -159,7 +148,8 @@ impl Order {
     pub fn source(&self, view: &View) -> Result<Source, Error> {
         let source = Registry::of(view).with_id(&self.source).cloned();
         source.ok_or_else(|| {
-            Error::failure("not-found", format!("the source of {} is not in the registry", self.id))
+            Cause::NotFound
+                .error(format!("the source of {} is not in the registry", self.id))
                 .hint("`rutter learn files` registers it again")
         })
     }

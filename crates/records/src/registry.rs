@@ -56,7 +56,7 @@ pub struct Source {
 
 /// What an accepted result made of one work order.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Harvest {
+pub struct SourceResult {
     pub spans: Vec<Settled>,
     pub questions: Vec<Question>,
     /// For each new folder of pages, why it was made.
@@ -149,19 +149,19 @@ impl Source {
         view.store(&format!("{}/{}.json", folder(&view.vault, self.private), self.id), self)
     }
 
-    pub fn harvest_file(&self, vault: &Vault, order: &str) -> String {
+    pub fn result_file(&self, vault: &Vault, order: &str) -> String {
         format!("{}/{}/{order}.json", folder(vault, self.private), self.id)
     }
 
     /// Each with its file.
-    pub fn harvests(&self, view: &View) -> Vec<(String, Harvest)> {
+    pub fn results(&self, view: &View) -> Vec<(String, SourceResult)> {
         let files = view.files_in(&format!("{}/{}", folder(&view.vault, self.private), self.id));
         files.into_iter().filter_map(|file| Some((file.clone(), view.load(&file).ok()??))).collect()
     }
 
     /// By pin: why each settled span was set aside, if it was.
     pub fn settled(&self, view: &View) -> BTreeMap<String, Option<String>> {
-        let spans = self.harvests(view).into_iter().flat_map(|(_, harvest)| harvest.spans);
+        let spans = self.results(view).into_iter().flat_map(|(_, result)| result.spans);
         spans
             .filter_map(|span| Some((Reference::parse(&span.reference).ok()?.pin?, span.set_aside)))
             .collect()

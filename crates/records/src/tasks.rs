@@ -1,12 +1,12 @@
 //! Open tasks, in the order in which the brief and `task list` give them. A reminder is a task with a date.
 
 use jiff::civil::Date;
-use rutter_context::{Context, Error, Projects, Reader, Standpoint, checkouts};
+use rutter_context::{Context, Error};
 use rutter_core::text::{fold, truncate};
 use rutter_core::{date, path};
 use rutter_vault::Vault;
 
-use crate::survey::{RecordKind, Survey, Written};
+use crate::survey::{RecordFile, RecordKind, Survey};
 
 const TITLE_CHARS: usize = 160;
 const CLOSED: [&str; 10] = [
@@ -35,7 +35,7 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn open(record: &Written, place: String) -> Option<Self> {
+    pub fn open(record: &RecordFile, place: String) -> Option<Self> {
         let is_completed = record
             .field("completed")
             .is_some_and(|when| !matches!(fold(&when).as_str(), "false" | "no"));
@@ -96,25 +96,14 @@ pub fn open_tasks(
     cx: &Context<'_>,
     vault: &Vault,
     everywhere: bool,
-) -> Result<Vec<(Task, Written)>, Error> {
-    let (reader, projects) = (Reader::new(cx, vault), Projects::load(vault));
-    let repo = checkouts::around(&cx.environment.folder)
-        .filter(|repo| !everywhere && !vault.root().starts_with(&repo.root));
-    let here = repo.map(|repo| {
-        Standpoint::of_session(
-            Some(vault),
-            &projects,
-            projects.of_repo(&repo).as_ref(),
-            Some(&repo),
-        )
-    });
-    let is_shown = |record: &Written| {
-        let fields = record.note.folded_fields();
+) -> Result<Vec<(Task, RecordFile)>, Error> {
+    let reader = cx.reader(vault);
+    let checkout = cx.checkout_around(&cx.environment.folder);
+    let is_in_project = !everywhere && checkout.is_some_and(|root| !vault.root().starts_with(root));
+    let is_shown = |record: &RecordFile| {
         record.kind == RecordKind::Task
-            && here.as_ref().map_or_else(
-                || reader.may_read(&record.path, || fields.clone()),
-                |here| here.concerns(vault, &record.path, &fields),
-            )
+            && (!is_in_project
+                || reader.scope().concerns(vault, &record.path, &record.note.folded_fields()))
     };
     let records = Survey::of(cx, vault)?.records.into_iter().filter(is_shown);
     let mut tasks: Vec<_> = records

@@ -16,10 +16,10 @@ pub struct CaughtUp {
 
 impl Archive {
     /// Digests what the transcripts of open and recently ended sessions have gained.
-    pub fn catch_up(&self, cx: &Context<'_>, patience: Duration) -> Result<CaughtUp, Error> {
+    pub fn catch_up(&self, cx: &Context<'_>, timeout: Duration) -> Result<CaughtUp, Error> {
         let mut done = CaughtUp::default();
         for marker in Marker::all(cx)? {
-            match self.take_in(cx, &marker, patience) {
+            match self.take_in(cx, &marker, timeout) {
                 Ok(grew) => done.digested += usize::from(grew),
                 Err(error) => {
                     done.faults
@@ -45,27 +45,22 @@ impl Archive {
         &self,
         cx: &Context<'_>,
         session: &str,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<bool, Error> {
         let marker = match Marker::of(cx, session)? {
             Some(marker) => Some(marker),
             None => Marker::all(cx)?.into_iter().find(|marker| id_of(&marker.session) == session),
         };
-        marker.map_or(Ok(false), |marker| self.take_in(cx, &marker, patience))
+        marker.map_or(Ok(false), |marker| self.take_in(cx, &marker, timeout))
     }
 
-    fn take_in(
-        &self,
-        cx: &Context<'_>,
-        marker: &Marker,
-        patience: Duration,
-    ) -> Result<bool, Error> {
+    fn take_in(&self, cx: &Context<'_>, marker: &Marker, timeout: Duration) -> Result<bool, Error> {
         let Some(file) = marker.transcript.as_ref().filter(|file| file.is_file()) else {
             return Ok(false);
         };
         let id = id_of(&marker.session);
         if self.is_forgotten(&id)
-            || self.summary(&id)?.is_some_and(|summary| summary.has_all_of(file))
+            || self.any_summary(&id)?.is_some_and(|summary| summary.has_all_of(file))
         {
             return Ok(false);
         }
@@ -84,6 +79,6 @@ impl Archive {
             origin,
             branch: marker.branch(),
         };
-        Ok(self.ingest(cx, transcript, patience, &|_| {})?.entries > 0)
+        Ok(self.ingest(cx, transcript, timeout, &|_| {})?.entries > 0)
     }
 }

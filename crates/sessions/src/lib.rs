@@ -12,11 +12,10 @@ use rutter_context::Operation;
 
 pub use archive::{
     Archive, Injection, InjectionKind, Occasion, Origin, Outcome, Piece, Places, Shown, Source,
-    Speaker, Step, Summary, Transcript, Turn, UNREADABLE, Usage,
+    Speaker, Step, Summary, Transcript, Turn, Usage,
 };
 pub use marks::Marker;
 pub use record::{RECORDS_TAKEN, Record, Tally, record_files, tally_of_records};
-pub use spool::{Spooled, folder, waiting};
 
 /// The commands of this crate.
 pub static OPERATIONS: &[Operation] = &[Operation::of::<timeline::Sessions>()];

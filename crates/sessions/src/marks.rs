@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
-use rutter_context::{Context, Error, Identity, PATIENCE, state};
+use rutter_context::{Context, Error, Identity, TIMEOUT, state};
 use rutter_core::text::{one_line, truncate};
 use rutter_core::{hash, secrets};
 use rutter_hosts::{Event, Host, Moment};
@@ -110,7 +110,7 @@ impl Marker {
     }
 
     fn save(&self, cx: &Context<'_>) -> Result<(), Error> {
-        state::jot(&file(cx, "open", self.session.as_bytes())?, self)
+        state::write_unflushed(&file(cx, "open", self.session.as_bytes())?, self)
     }
 
     pub fn remove(&self, cx: &Context<'_>) -> Result<(), Error> {
@@ -124,7 +124,7 @@ impl Marker {
         if self.visits.is_empty() {
             return Identity::around(&self.folder).into_iter().collect();
         }
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         self.visits.iter().map(|visit| visit.identity(visit.repo(deadline).as_ref())).collect()
     }
 
@@ -195,7 +195,7 @@ impl Marker {
         let identity = visit.identity(repo.as_ref());
         if let Some(checkout) = checkout {
             record.dirty_files = checkout.dirty_files();
-            state::jot(&checkout_file(cx, &checkout.root)?, &visit.mark)?;
+            state::write_unflushed(&checkout_file(cx, &checkout.root)?, &visit.mark)?;
         }
         record.branch = visit.mark.branch.as_deref().map(clean);
         let dirty = Some(Recorded { dirty_files: record.dirty_files });
@@ -325,7 +325,7 @@ pub fn close_abandoned(cx: &Context<'_>) -> Result<(), Error> {
         if cx.now().duration_since(last) > ABANDONED
             && let Some((mut marker, _lock)) = marker.claimed(cx)?
         {
-            marker.close(cx, Vec::new(), (last, Instant::now() + PATIENCE))?;
+            marker.close(cx, Vec::new(), (last, Instant::now() + TIMEOUT))?;
         }
     }
     Ok(())

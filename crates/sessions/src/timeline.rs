@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rutter_context::{
-    Context, Cx, Error, FAINT, Op, PLACE, Projects, Read, Reply, STRONG, Screen, Standpoint, period,
+    Context, Cx, Error, FAINT, Op, PLACE, Projects, Read, Reply, STRONG, Screen, period,
 };
 use rutter_core::reference::Part;
 use rutter_core::text::{count, fold, printable, slice, truncate};
@@ -144,29 +144,27 @@ fn gather(
     vault: Option<&Vault>,
     projects: &Projects,
 ) -> Vec<Session> {
-    let standpoint = Standpoint::of_caller(cx, vault, projects);
+    let reader = cx.home_reader();
     let title_of = |id: &Option<String>| Some(projects.with_id(id.as_ref()?)?.title.clone());
     let mut sessions: HashMap<String, Session> = HashMap::new();
     for Summary { id, origin, host, title, started, ended, turns, .. } in summaries {
-        if standpoint.may_read_session(&origin.fields()) {
-            let names = origin.project.iter().chain(&origin.project_name).chain(&origin.remotes);
-            let session = Session {
-                names: names.map(|name| fold(name)).collect(),
-                private: standpoint.is_private_session(&origin.fields()),
-                reference: Some(format!("session:{id}")),
-                project: title_of(&origin.project).or(origin.project_name),
-                host: host.name().into(),
-                machine: cx.machine(),
-                branch: origin.branch,
-                started: Some(started),
-                id: id.clone(),
-                ended,
-                title: Some(title).filter(|title| !title.is_empty()),
-                turns,
-                ..Session::default()
-            };
-            sessions.insert(id, session);
-        }
+        let names = origin.project.iter().chain(&origin.project_name).chain(&origin.remotes);
+        let session = Session {
+            names: names.map(|name| fold(name)).collect(),
+            private: reader.is_private_session(&origin.fields()),
+            reference: Some(format!("session:{id}")),
+            project: title_of(&origin.project).or(origin.project_name),
+            host: host.name().into(),
+            machine: cx.machine(),
+            branch: origin.branch,
+            started: Some(started),
+            id: id.clone(),
+            ended,
+            title: Some(title).filter(|title| !title.is_empty()),
+            turns,
+            ..Session::default()
+        };
+        sessions.insert(id, session);
     }
     for (vault, path) in vault
         .iter()
@@ -174,7 +172,7 @@ fn gather(
     {
         let Some((record, project)) = Record::read(vault, &path) else { continue };
         let fields = Vec::from_iter(project.iter().map(|id| ("project".to_owned(), fold(id))));
-        if !standpoint.may_read(vault, &path, &fields) {
+        if !reader.may_read(&path, &fields) {
             continue;
         }
         let id = archive::id_of(&record.session);

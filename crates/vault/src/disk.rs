@@ -1,4 +1,5 @@
 //! File operations that survive a crash or a second process.
+#![expect(clippy::disallowed_methods, reason = "this module owns file writes")]
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -79,7 +80,7 @@ pub fn remove_temporaries(folder: &Path) {
 
 /// Whole or not at all, but not flushed, and in a private folder: for a cache, or a hook that cannot
 /// wait for the disk.
-pub fn jot(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+pub fn write_unflushed(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     create_private_folder(path.parent().unwrap_or(path))?;
     let unfinished = path.with_file_name(format!(".{}", random_id(8)));
     let outcome = fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path));
@@ -151,8 +152,8 @@ pub fn locate(root: &Path, path: &str) -> Result<PathBuf, Error> {
 pub struct Lock(#[expect(dead_code, reason = "held until dropped")] File);
 
 impl Lock {
-    /// Takes the lock, or gives `None` if it is still held after `patience`.
-    pub fn acquire(path: &Path, patience: Duration) -> Result<Option<Self>, Error> {
+    /// Takes the lock, or gives `None` if it is still held after `timeout`.
+    pub fn acquire(path: &Path, timeout: Duration) -> Result<Option<Self>, Error> {
         create_private_folder(path.parent().unwrap_or(path))?;
         let file = File::options().create(true).append(true).read(true).open(path);
         let file = file.map_err(Error::io("open", path))?;
@@ -161,7 +162,7 @@ impl Lock {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(Self(file))),
                 Err(TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
-                Err(TryLockError::WouldBlock) if started.elapsed() >= patience => return Ok(None),
+                Err(TryLockError::WouldBlock) if started.elapsed() >= timeout => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_POLL),
             }
         }
@@ -172,4 +173,22 @@ impl Lock {
         File::open(path)
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
+}
+
+/// Removes a folder if it is empty, and says whether it did.
+pub fn remove_if_empty(folder: &Path) -> bool {
+    fs::remove_dir(folder).is_ok()
+}
+
+pub fn set_mode(file: &Path, mode: fs::Permissions) -> Result<(), Error> {
+    fs::set_permissions(file, mode).map_err(Error::io("set the mode of", file))
+}
+
+pub fn rename(from: &Path, to: &Path) -> Result<(), Error> {
+    fs::rename(from, to).map_err(Error::io("move", from))
+}
+
+/// Removes a folder with all that it holds.
+pub fn remove_folder(folder: &Path) -> Result<(), Error> {
+    fs::remove_dir_all(folder).map_err(Error::io("remove", folder))
 }

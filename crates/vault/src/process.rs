@@ -1,4 +1,5 @@
 //! Runs another program until a deadline, and ends it if it overruns.
+#![expect(clippy::disallowed_methods, reason = "this module owns process starts")]
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
@@ -25,18 +26,18 @@ pub enum Error {
 
 /// The time at which this process exits, whatever its threads are doing. Every program is ended by
 /// then, whatever deadline its caller gave, so that none is left running.
-pub struct Curfew {
+pub struct ExitDeadline {
     at: Instant,
     /// Each running program holds a clone.
     running: Arc<()>,
 }
 
-static CURFEW: OnceLock<Curfew> = OnceLock::new();
+static EXIT_DEADLINE: OnceLock<ExitDeadline> = OnceLock::new();
 
-impl Curfew {
+impl ExitDeadline {
     /// The first time that is set holds for the rest of the process.
     pub fn set(at: Instant) -> &'static Self {
-        CURFEW.get_or_init(|| Self { at, running: Arc::new(()) })
+        EXIT_DEADLINE.get_or_init(|| Self { at, running: Arc::new(()) })
     }
 
     /// Waits briefly for the programs that are still running to be ended.
@@ -73,8 +74,9 @@ impl Process {
     /// Waits for the program without polling. Standard error is returned only if it failed.
     pub fn run(self, deadline: Instant) -> Result<Output, Error> {
         let Self { mut command, input, isolation } = self;
-        let _running = CURFEW.get().map(|curfew| Arc::clone(&curfew.running));
-        let deadline = CURFEW.get().map_or(deadline, |curfew| curfew.at.min(deadline));
+        let _running = EXIT_DEADLINE.get().map(|exit_deadline| Arc::clone(&exit_deadline.running));
+        let deadline =
+            EXIT_DEADLINE.get().map_or(deadline, |exit_deadline| exit_deadline.at.min(deadline));
         let left = || deadline.saturating_duration_since(Instant::now());
         if left().is_zero() {
             return Err(Error::Late);

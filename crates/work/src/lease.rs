@@ -130,12 +130,12 @@ impl Op for Retry {
     type Reply = Reopened;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Reopened, Error> {
-        let view = View::open(&cx.vault_of_ours()?)?;
+        let view = View::open(cx, &cx.writable_vault()?)?;
         let leases = Leases::of(cx, &view)?;
         let mut orders =
-            self.ids.iter().map(|id| Order::find(cx, &view, id)).collect::<Result<Vec<_>, _>>()?;
+            self.ids.iter().map(|id| Order::find(&view, id)).collect::<Result<Vec<_>, _>>()?;
         orders.extend(
-            Order::visible(cx, &view)
+            Order::all(&view)
                 .into_iter()
                 .filter(|order| self.ids.is_empty() && leases.state(order) == OrderState::Failed),
         );

@@ -13,8 +13,8 @@ use rutter_context::Operation;
 
 pub use fault::{Fault, occurs};
 pub use lease::{LEASE, Leases, MOST_ATTEMPTS, OrderState, Standing};
-pub use packet::{Packet, Related};
-pub use runner::{Choice, Runner, Trouble};
+pub use packet::{Packet, Related, Span};
+pub use runner::{Choice, Runner, RunnerError};
 pub use submission::{Submission, Submitted, gate_faults, shaped};
 
 /// The commands of this crate.

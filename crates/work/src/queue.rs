@@ -43,7 +43,7 @@ pub fn how_to_answer(orders: &[String]) -> Option<String> {
 /// The state of each order that the caller may see.
 pub fn states(cx: &Context<'_>, view: &View) -> Result<Vec<OrderState>, Error> {
     let leases = Leases::of(cx, view)?;
-    Ok(Order::visible(cx, view).iter().map(|order| leases.state(order)).collect())
+    Ok(Order::all(view).iter().map(|order| leases.state(order)).collect())
 }
 
 /// The ids of the failed orders that are not private.
@@ -61,7 +61,7 @@ impl Op for Work {
     type Reply = Queue;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Queue, Error> {
-        let view = View::open(&cx.vault_of_ours()?)?;
+        let view = View::open(cx, &cx.writable_vault()?)?;
         let leases = Leases::of(cx, &view)?;
         let queued = |order: Order| {
             let Standing { attempts, error, .. } = leases.standing(&order);
@@ -75,7 +75,7 @@ impl Op for Work {
                 title: order.title,
             }
         };
-        Ok(Queue { orders: Order::visible(cx, &view).into_iter().map(queued).collect() })
+        Ok(Queue { orders: Order::all(&view).into_iter().map(queued).collect() })
     }
 }
 

@@ -1,19 +1,19 @@
 //! `work review`: the order that asks for a second opinion on a proposal or a note.
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Reader, Reply, Screen, View, operation};
+use rutter_context::{Cause, Cx, Error, Op, Publish, Reply, Screen, View, operation};
 use rutter_core::text::count;
 use rutter_core::{hash, secrets};
-use rutter_gate::{Outcome, Proposal, ledger, notes, pages_of};
+use rutter_gate::{Gate, Outcome, Proposal, notes, pages_of};
 use rutter_records::{
-    CRITERIA, ID_LENGTH, Order, OrderKind, Record, Remark, ReviewState, Span, criteria_hash,
-    hash_of, record_file, withdraw_reviews,
+    CRITERIA, ID_LENGTH, Order, OrderKind, Record, Remark, ReviewState, criteria_hash, hash_of,
+    record_file, withdraw_reviews,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::fault::{Fault, occurs};
-use crate::packet::Packet;
+use crate::packet::{Packet, Span};
 use crate::submission::{Submission, Submitted, shaped};
 
 const RULES: &str = r#"Write one JSON object:
@@ -54,12 +54,12 @@ fn material(view: &View, target: &str) -> Vec<(String, String)> {
     let proposal = Proposal::waiting(view).into_iter().find(|one| one.id == target);
     let of_note = || {
         view.note(target)
-            .map(|reading| (target.to_owned(), reading.text.clone()))
+            .map(|parsed| (target.to_owned(), parsed.text.clone()))
             .into_iter()
             .collect()
     };
     proposal.map_or_else(of_note, |proposal| {
-        pages_of(&proposal).map(|(page, text)| (page.into(), text.into())).collect()
+        pages_of(view, &proposal).map(|(page, text)| (page.into(), text.into())).collect()
     })
 }
 
@@ -79,13 +79,9 @@ impl Op for Review {
     type Reply = Opened;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Opened, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let reader = Reader::new(cx, &vault);
-        let waiting = Proposal::waiting(&view).into_iter();
-        let waiting: Vec<Proposal> = waiting
-            .filter(|one| reader.may_read_work(vault.is_private(&one.path), one.project.as_deref()))
-            .collect();
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
+        let waiting = Proposal::waiting(&view);
         let id = operation::pick(
             &self.target,
             waiting.iter().map(|one| one.id.as_str()),
@@ -105,7 +101,7 @@ impl Op for Review {
                 (
                     file.clone(),
                     file.clone(),
-                    view.note(&file).and_then(|reading| reading.note.frontmatter.text("project")),
+                    view.note(&file).and_then(|parsed| parsed.note.frontmatter.text("project")),
                 )
             }
         };
@@ -129,7 +125,7 @@ impl Op for Review {
         };
         withdraw_reviews(&mut view, &order.source)?;
         view.store(&order.file(&vault), &order)?;
-        ledger::record(cx, &door, &view, "Ask for a review")?;
+        gate.record(&view, "Ask for a review")?;
         Ok(Opened { id: order.id })
     }
 }
@@ -147,11 +143,9 @@ fn current_material(view: &View, order: &Order) -> Result<Vec<(String, String)>,
     Some(material(view, &order.source))
         .filter(|pages| version(view, pages) == order.version)
         .ok_or_else(|| {
-            Error::refused(
-                "conflict",
-                "the text or the criteria have changed since this order was made",
-            )
-            .hint(format!("`rutter work review {}` makes a new one", order.source))
+            Cause::Conflict
+                .error("the text or the criteria have changed since this order was made")
+                .hint(format!("`rutter work review {}` makes a new one", order.source))
         })
 }
 
@@ -166,7 +160,7 @@ pub fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
 }
 
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
-    let Submission { cx, door, mut view, order, dry_run } = submission;
+    let Submission { cx, gate, mut view, order, dry_run } = submission;
     let pages = current_material(&view, order)?;
     let (opinion, mut faults) = shaped::<Opinion>(result);
     let Some(opinion) = opinion else { return Ok(Submitted::refused(faults)) };
@@ -197,8 +191,8 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     }
     for (page, text) in &pages {
         let redacted = |remark: &Remark| Remark {
-            message: secrets::redact(&remark.message),
-            quote: remark.quote.as_deref().map(secrets::redact),
+            message: secrets::redact(&remark.message).to_string(),
+            quote: remark.quote.as_deref().map(|quote| secrets::redact(quote).to_string()),
             ..remark.clone()
         };
         let findings: Vec<Remark> =
@@ -225,7 +219,7 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     let outcome = if dry_run {
         Outcome { dry_run, ..Outcome::of(&view) }
     } else {
-        ledger::record(cx, door, &view, "Record a review")?
+        gate.record(&view, "Record a review")?
     };
     Ok(Submitted {
         outcome: outcome.headed(format!(

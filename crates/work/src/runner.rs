@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use rutter_context::{Environment, Error};
+use rutter_core::prompt::Marked;
 use rutter_core::secrets;
 use rutter_core::text::{fold, one_line, truncate};
 use rutter_hosts::Host;
 use rutter_hosts::headless::NO_TOOLS;
 use rutter_records::Order;
-use rutter_vault::device;
-use rutter_vault::process::{self, Isolation, Process};
+use rutter_vault::process::{Isolation, Process};
+use rutter_vault::{device, disk, process};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -36,7 +37,7 @@ enum Way {
     Endpoint { url: String, model: String, key: Option<String> },
 }
 
-pub enum Trouble {
+pub enum RunnerError {
     /// No other order would fare better.
     Fatal(String),
     Failed(String),
@@ -177,12 +178,15 @@ impl Runner {
             || self.may_see_private(|name| Some(fold(name)) == order.project.as_deref().map(fold))
     }
 
+    /// `task` follows the prompt unmarked, as the user's own words.
     pub fn ask(
         &self,
         environment: &Environment,
-        prompt: &str,
+        prompt: &Marked,
+        task: &str,
         time: Duration,
-    ) -> Result<String, Trouble> {
+    ) -> Result<String, RunnerError> {
+        let prompt = &[&**prompt, task].join("\n\n").trim().to_owned();
         match &self.way {
             Way::Endpoint { url, model, key } => {
                 let mut body = json!({
@@ -197,20 +201,20 @@ impl Runner {
             Way::Program(words, host) => {
                 // An empty folder has no project's settings or files for the agent to pick up.
                 let folder =
-                    tempfile::tempdir().map_err(|error| Trouble::Fatal(error.to_string()))?;
-                std::fs::write(folder.path().join(NO_TOOLS.0), NO_TOOLS.1)
-                    .map_err(|error| Trouble::Fatal(error.to_string()))?;
+                    tempfile::tempdir().map_err(|error| RunnerError::Fatal(error.to_string()))?;
+                disk::write_unflushed(&folder.path().join(NO_TOOLS.0), NO_TOOLS.1.as_bytes())
+                    .map_err(|error| RunnerError::Fatal(error.to_string()))?;
                 let folder =
                     if self.works_in_folder() { &environment.folder } else { folder.path() };
                 let printed = run(environment, words, folder, prompt, time, *host)?;
                 host.map_or(Ok(printed.clone()), |host| host.headless_answer(&printed))
-                    .map_err(|reason| Trouble::Failed(brief(&reason)))
+                    .map_err(|reason| RunnerError::Failed(brief(&reason)))
             }
         }
     }
 }
 
-fn post(url: &str, key: Option<&str>, body: &Value, time: Duration) -> Result<String, Trouble> {
+fn post(url: &str, key: Option<&str>, body: &Value, time: Duration) -> Result<String, RunnerError> {
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
     let is_local = url
         .parse::<ureq::http::Uri>()
@@ -226,23 +230,23 @@ fn post(url: &str, key: Option<&str>, body: &Value, time: Duration) -> Result<St
         key.iter().fold(agent.post(url).content_type("application/json"), |request, key| {
             request.header("Authorization", format!("Bearer {key}"))
         });
-    let trouble = |error| match error {
+    let failure = |error| match error {
         ureq::Error::Timeout(_) => {
-            Trouble::Failed(format!("no answer within {} s", time.as_secs()))
+            RunnerError::Failed(format!("no answer within {} s", time.as_secs()))
         }
-        error => Trouble::Fatal(brief(&format!("cannot reach {url}: {error}"))),
+        error => RunnerError::Fatal(brief(&format!("cannot reach {url}: {error}"))),
     };
-    let mut response = request.send(body.to_string()).map_err(trouble)?;
+    let mut response = request.send(body.to_string()).map_err(failure)?;
     let text =
-        response.body_mut().with_config().limit(ANSWER_BYTES).read_to_string().map_err(trouble)?;
+        response.body_mut().with_config().limit(ANSWER_BYTES).read_to_string().map_err(failure)?;
     let content = serde_json::from_str::<Value>(&text)
         .ok()
         .and_then(|reply| reply["choices"][0]["message"]["content"].as_str().map(str::to_owned));
     let reason = brief(&format!("{url} answered {}: {}", response.status(), truncate(&text, 200)));
     content.ok_or(if matches!(response.status().as_u16(), 300..=308 | 401..=405 | 429) {
-        Trouble::Fatal(reason)
+        RunnerError::Fatal(reason)
     } else {
-        Trouble::Failed(reason)
+        RunnerError::Failed(reason)
     })
 }
 
@@ -254,7 +258,7 @@ pub fn run(
     prompt: &str,
     time: Duration,
     host: Option<Host>,
-) -> Result<String, Trouble> {
+) -> Result<String, RunnerError> {
     let mut worker = Process::new(&words[0], Isolation::Worker { bytes: ANSWER_BYTES });
     worker.input = Some(prompt.into());
     worker.command.args(&words[1..]).current_dir(folder);
@@ -264,9 +268,11 @@ pub fn run(
     }
     let output = worker.run(Instant::now() + time).map_err(|error| match error {
         process::Error::NotRun(cause) => {
-            Trouble::Fatal(format!("cannot run {}: {cause}", words[0]))
+            RunnerError::Fatal(format!("cannot run {}: {cause}", words[0]))
         }
-        process::Error::Late => Trouble::Failed(format!("no answer within {} s", time.as_secs())),
+        process::Error::Late => {
+            RunnerError::Failed(format!("no answer within {} s", time.as_secs()))
+        }
     })?;
     let [stdout, stderr] =
         [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
@@ -275,5 +281,5 @@ pub fn run(
     }
     let reported = host.and_then(|host| host.headless_answer(&stdout).err());
     let reason = brief(&reported.filter(|_| stderr.trim().is_empty()).unwrap_or(stderr));
-    Err(Trouble::Failed(format!("{} ended with {}: {reason}", words[0], output.status)))
+    Err(RunnerError::Failed(format!("{} ended with {}: {reason}", words[0], output.status)))
 }

@@ -2,9 +2,8 @@
 
 use rutter_context::{BAD, Context, Error, Exit, Reply, Screen, View};
 use rutter_core::text::{count, one_line, printable, truncate};
-use rutter_gate::{Inspection, Intent, Outcome, ProposalKind, flow};
+use rutter_gate::{Gate, Inspection, Intent, Outcome, ProposalKind};
 use rutter_records::Order;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -29,7 +28,7 @@ impl Submitted {
 /// An order that is being answered, under the vault's lock. Each kind's `submit` takes one.
 pub struct Submission<'a> {
     pub cx: &'a Context<'a>,
-    pub door: &'a Door<'a>,
+    pub gate: &'a Gate<'a>,
     pub view: View,
     pub order: &'a Order,
     pub dry_run: bool,
@@ -44,7 +43,7 @@ impl Submission<'_> {
         intent.records.push((self.order.file(&self.view.vault), None));
         intent.project = intent.project.or_else(|| self.order.project.clone());
         intent.dry_run = self.dry_run;
-        Ok(Submitted { outcome: flow::propose(self.cx, self.door, self.view, intent)?, faults })
+        Ok(Submitted { outcome: self.gate.propose(self.view, intent)?, faults })
     }
 }
 

@@ -37,7 +37,7 @@ impl Graph {
     pub fn of(view: &View, wanted: impl Fn(&str) -> bool) -> Self {
         let files = view.notes_where(|file| path::is_rows(file) && wanted(file));
         let rows =
-            files.flat_map(|(file, reading)| reading.note.rows.iter().map(move |row| (file, row)));
+            files.flat_map(|(file, parsed)| parsed.note.rows.iter().map(move |row| (file, row)));
         Self::of_rows(rows.map(|(file, row)| (row, view.vault.is_private(file))).collect())
     }
 

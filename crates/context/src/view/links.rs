@@ -21,8 +21,8 @@ impl<'a> Links<'a> {
     pub fn resolve(&self, from: &str, target: &str) -> Resolution<'a> {
         let with_aliases = || {
             let mut resolver = Resolver::new(self.view.paths());
-            for (file, reading) in self.view.notes() {
-                reading.note.link_names().iter().for_each(|name| resolver.add_alias(name, file));
+            for (file, parsed) in self.view.notes() {
+                parsed.note.link_names().iter().for_each(|name| resolver.add_alias(name, file));
             }
             resolver
         };

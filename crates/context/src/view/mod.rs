@@ -7,32 +7,35 @@ pub mod places;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rutter_core::citation::Citation;
-use rutter_core::decode::{decode, encode_like};
+use rutter_core::decode::decode;
 use rutter_core::note::Note;
-use rutter_core::plan::{Change, Plan};
-use rutter_core::{hash, path};
+use rutter_core::path;
 use rutter_index::read_note;
+use rutter_vault::settings::Role;
 use rutter_vault::walk::LeftOut;
 use rutter_vault::{Vault, disk};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::error::Error;
-use crate::{kinds, project, state};
+use crate::context::Context;
+use crate::error::{Cause, Error};
+use crate::reader::{Audience, Reader};
+use crate::{kinds, state};
 
 pub use graph::{Entity, Graph};
 pub use links::Links;
 
-pub struct Reading {
+/// A note's text, and what was parsed from it.
+pub struct ParsedNote {
     pub note: Note,
     pub text: String,
 }
 
-impl Reading {
+impl ParsedNote {
     pub fn of(path: &str, text: String) -> Self {
         Self { note: Note::parse(path, &text), text }
     }
@@ -48,16 +51,21 @@ impl Reading {
 
 struct Slot {
     location: PathBuf,
-    reading: OnceLock<Result<Reading, String>>,
+    parsed: OnceLock<Result<ParsedNote, String>>,
 }
 
 /// One file's change.
+#[derive(Clone)]
 pub struct Pending {
     /// Its bytes when it was first changed.
     pub old: Option<Vec<u8>>,
     pub new: Content,
+    /// The caller may not read it: it is another project's private note, whose links were mended.
+    is_hidden: bool,
 }
 
+/// What a file is to hold.
+#[derive(Clone)]
 pub enum Content {
     Gone,
     Text(String),
@@ -65,12 +73,19 @@ pub enum Content {
     Bytes(Vec<u8>),
 }
 
+/// A vault's files with some changes laid over them. It lists and reads only the files that its
+/// caller may read and its audience may be told of.
+#[derive(Clone)]
 pub struct View {
     pub vault: Vault,
     /// As it is on disk, if `vault` has the settings that the changes would give it.
     vault_on_disk: Option<Vault>,
-    pub skipped: Vec<LeftOut>,
-    notes: BTreeMap<String, Slot>,
+    reader: Reader,
+    audience: Option<Audience>,
+    /// Neither of the two applies for now.
+    is_whole: bool,
+    skipped: Vec<LeftOut>,
+    notes: BTreeMap<String, Arc<Slot>>,
     attachments: BTreeSet<String>,
     changes: BTreeMap<String, Pending>,
     /// For each file that has moved, where it was.
@@ -78,15 +93,26 @@ pub struct View {
 }
 
 impl View {
-    pub fn open(vault: &Vault) -> Result<Self, Error> {
+    pub fn open(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
+        Self::read(vault, cx.reader(vault), None, false)
+    }
+
+    fn read(
+        vault: &Vault,
+        reader: Reader,
+        audience: Option<Audience>,
+        is_whole: bool,
+    ) -> Result<Self, Error> {
         let listing = vault.walk()?;
-        let slots = listing
-            .notes
-            .into_iter()
-            .map(|file| (file.path, Slot { location: file.location, reading: OnceLock::new() }));
+        let slots = listing.notes.into_iter().map(|file| {
+            (file.path, Arc::new(Slot { location: file.location, parsed: OnceLock::new() }))
+        });
         Ok(Self {
             vault: vault.clone(),
             vault_on_disk: None,
+            reader,
+            audience,
+            is_whole,
             skipped: listing.skipped,
             notes: slots.collect(),
             attachments: listing.attachments.into_iter().collect(),
@@ -101,7 +127,59 @@ impl View {
 
     /// The vault without this view's changes.
     pub fn afresh(&self) -> Result<Self, Error> {
-        Self::open(self.vault_on_disk())
+        Self::read(self.vault_on_disk(), self.reader.clone(), self.audience.clone(), self.is_whole)
+    }
+
+    /// This view without what `audience` may not be told of. Derived text is made from such a view.
+    pub fn for_audience(self, audience: Audience) -> Self {
+        self.preload();
+        Self { audience: Some(audience), is_whole: false, ..self }
+    }
+
+    /// This view with every file, for checking and writing. Clippy has each use state its reason.
+    pub fn whole(&self) -> Self {
+        Self { is_whole: true, ..self.clone() }
+    }
+
+    /// Has `edit` work on every file, as mending links must. Clippy has each use state its reason.
+    pub fn edit_whole<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let was_whole = std::mem::replace(&mut self.is_whole, true);
+        let result = edit(self);
+        self.is_whole = was_whole;
+        result
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    /// Whether the file at `path` must not be shown or named, even if this view is whole.
+    pub fn hides(&self, path: &str) -> bool {
+        let (origin, vault) = (self.origin(path), &self.vault);
+        let is_withheld = |audience: &Audience| {
+            let is_record = origin.ends_with(".json") && vault.is_in(Role::Ops, origin);
+            !is_record && !audience.admits(origin, || self.is_private(origin))
+        };
+        match self.changes.get(origin) {
+            Some(Pending { old: None, is_hidden, .. }) => *is_hidden,
+            Some(change) => change.is_hidden || self.audience.iter().any(is_withheld),
+            None => !self.reader.may_read_file(origin) || self.audience.iter().any(is_withheld),
+        }
+    }
+
+    /// `paths` as a list for a message, in which hidden ones are not named.
+    pub fn names<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> String {
+        let name = |path| if self.hides(path) { "a private file of another project" } else { path };
+        paths.into_iter().map(name).collect::<Vec<_>>().join(", ")
+    }
+
+    fn shows(&self, path: &str) -> bool {
+        self.is_whole || !self.hides(path)
+    }
+
+    /// The files and folders that the walk left out, each with the reason.
+    pub fn skipped(&self) -> impl Iterator<Item = &LeftOut> {
+        self.skipped.iter().filter(|left| self.shows(&left.path))
     }
 
     /// From here on, roles are those of the changed `rutter.toml`.
@@ -116,37 +194,38 @@ impl View {
 
     /// Reads every note now, on all cores.
     pub fn preload(&self) {
-        self.notes.par_iter().for_each(|(path, _)| {
-            self.reading(path);
+        self.notes.par_iter().for_each(|(path, slot)| {
+            slot.read(path);
+            self.shows(path);
         });
     }
 
     pub fn note_paths(&self) -> impl Iterator<Item = &str> {
-        self.notes.keys().map(String::as_str)
+        self.notes.keys().map(String::as_str).filter(|path| self.shows(path))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.note_paths().chain(self.attachments.iter().map(String::as_str))
+        let attachments = self.attachments.iter().map(String::as_str);
+        self.note_paths().chain(attachments.filter(|path| self.shows(path)))
     }
 
     /// `None` if there is no such note; else the note, or why it cannot be read.
-    pub fn reading(&self, path: &str) -> Option<&Result<Reading, String>> {
-        let slot = self.notes.get(path)?;
-        Some(slot.reading.get_or_init(|| Ok(Reading::of(path, read_note(&slot.location)?))))
+    pub fn parsed(&self, path: &str) -> Option<&Result<ParsedNote, String>> {
+        Some(self.notes.get(path).filter(|_| self.shows(path))?.read(path))
     }
 
-    pub fn note(&self, path: &str) -> Option<&Reading> {
-        self.reading(path)?.as_ref().ok()
+    pub fn note(&self, path: &str) -> Option<&ParsedNote> {
+        self.parsed(path)?.as_ref().ok()
     }
 
     /// The notes and folders that cannot be read. A symbolic link is never followed, so it is none.
     pub fn unread(&self) -> Vec<&str> {
-        let skipped = self.skipped.iter().map(|left| left.path.as_str());
+        let skipped = self.skipped().map(|left| left.path.as_str());
         let skipped = skipped.filter(|path| !self.vault.root().join(path).is_symlink());
         self.note_paths().filter(|path| self.note(path).is_none()).chain(skipped).collect()
     }
 
-    pub fn notes(&self) -> impl Iterator<Item = (&str, &Reading)> {
+    pub fn notes(&self) -> impl Iterator<Item = (&str, &ParsedNote)> {
         self.notes_where(|_| true)
     }
 
@@ -154,7 +233,7 @@ impl View {
     pub fn notes_where(
         &self,
         wanted: impl Fn(&str) -> bool,
-    ) -> impl Iterator<Item = (&str, &Reading)> {
+    ) -> impl Iterator<Item = (&str, &ParsedNote)> {
         self.note_paths()
             .filter(move |path| wanted(path))
             .filter_map(|path| Some((path, self.note(path)?)))
@@ -162,15 +241,22 @@ impl View {
 
     /// The text of any file of the vault, listed or not.
     pub fn text(&self, path: &str) -> Option<String> {
+        self.shows(path).then(|| self.any_text(path))?
+    }
+
+    fn any_text(&self, path: &str) -> Option<String> {
         match self.changes.get(path).map(|change| &change.new) {
             Some(Content::Gone) => None,
             Some(Content::Text(text)) => Some(text.clone()),
             Some(Content::Bytes(bytes)) => decode(bytes).ok(),
-            None if self.notes.contains_key(path) => self.note(path).map(|note| note.text.clone()),
+            None if let Some(slot) = self.notes.get(path) => {
+                Some(slot.read(path).as_ref().ok()?.text.clone())
+            }
             None => read_note(&self.vault.locate(path).ok()?).ok(),
         }
     }
 
+    /// Hidden files count, so that no new file takes the place of one.
     pub fn exists(&self, path: &str) -> bool {
         match self.changes.get(path) {
             Some(change) => !matches!(change.new, Content::Gone),
@@ -188,7 +274,7 @@ impl View {
         let pending = self.changes.keys().filter(|file| path::parent(file) == folder).cloned();
         let files: BTreeSet<String> =
             names.map(|name| format!("{folder}/{name}")).chain(pending).collect();
-        files.into_iter().filter(|file| self.exists(file)).collect()
+        files.into_iter().filter(|file| self.exists(file) && self.shows(file)).collect()
     }
 
     /// The files among the records called `name`: those that sync, then the private ones.
@@ -206,7 +292,7 @@ impl View {
     /// A damaged file is replaced, and one that a newer rutter wrote is not.
     pub fn store<T: Serialize>(&mut self, path: &str, content: &T) -> Result<(), Error> {
         match self.load::<IgnoredAny>(path) {
-            Err(error) if error.code == "format-newer" => Err(error),
+            Err(error) if error.cause == Cause::FormatNewer => Err(error),
             _ => self.put(path, state::encode_readably(content)),
         }
     }
@@ -220,7 +306,7 @@ impl View {
     pub fn put(&mut self, path: &str, text: String) -> Result<(), Error> {
         if self.is_unreadable(path) {
             let message = format!("{path} cannot be read as text, so it is not replaced");
-            return Err(Error::refused("file-unreadable", message).hint("mend it, or move it away"));
+            return Err(Cause::NotReplaced.error(message).hint("mend it, or move it away"));
         }
         self.change(path, Content::Text(text))
     }
@@ -232,7 +318,7 @@ impl View {
     /// All at once, so that one file may take the place that another leaves.
     pub fn rename(&mut self, moves: &[(String, String)]) -> Result<(), Error> {
         let content = |(from, _): &(String, String)| match self.note(from) {
-            Some(reading) => Ok(Content::Text(reading.text.clone())),
+            Some(parsed) => Ok(Content::Text(parsed.text.clone())),
             None => Ok(Content::Bytes(disk::read(&self.vault.locate(from)?)?.unwrap_or_default())),
         };
         let contents: Vec<Content> = moves.iter().map(content).collect::<Result<_, Error>>()?;
@@ -255,13 +341,18 @@ impl View {
             Some(earlier) => earlier.old,
             None => self.bytes_as_read(path, &location)?,
         };
-        self.changes.insert(path.into(), Pending { old, new });
-        let text = self.text(path).filter(|_| path::is_note(path) || path::is_rows(path));
+        // A file that an undo brings back is judged by what it held.
+        let judged =
+            old.as_ref().or(if let Content::Bytes(bytes) = &new { Some(bytes) } else { None });
+        let is_hidden = self.vault.is_private(path)
+            && judged.is_some_and(|bytes| !self.reader.may_read_text(path, decode(bytes).ok()));
+        self.changes.insert(path.into(), Pending { old, new, is_hidden });
+        let text = self.any_text(path).filter(|_| path::is_note(path) || path::is_rows(path));
         self.notes.remove(path);
         self.attachments.remove(path);
         if let Some(text) = text {
-            let reading = OnceLock::from(Ok(Reading::of(path, text)));
-            self.notes.insert(path.into(), Slot { location, reading });
+            let parsed = OnceLock::from(Ok(ParsedNote::of(path, text)));
+            self.notes.insert(path.into(), Arc::new(Slot { location, parsed }));
         } else if self.exists(path) {
             self.attachments.insert(path.into());
         }
@@ -275,7 +366,7 @@ impl View {
         location: &std::path::Path,
     ) -> Result<Option<Vec<u8>>, Error> {
         let bytes = disk::read(location)?;
-        match self.notes.get(path).and_then(|slot| slot.reading.get()) {
+        match self.notes.get(path).and_then(|slot| slot.parsed.get()) {
             Some(Ok(read))
                 if bytes.as_deref().and_then(|b| decode(b).ok()).as_ref() != Some(&read.text) =>
             {
@@ -295,12 +386,12 @@ impl View {
         };
         self.changes
             .iter()
-            .filter(move |(_, change)| differs(change))
+            .filter(move |(path, change)| differs(change) && self.shows(path))
             .map(|(path, change)| (path.as_str(), change))
     }
 
     pub fn change_of(&self, path: &str) -> Option<&Pending> {
-        self.changes.get(path)
+        self.changes.get(path).filter(|_| self.shows(path))
     }
 
     /// Each new or edited note, with its text.
@@ -313,56 +404,26 @@ impl View {
 
     /// Each file that has moved: where it is, and where it was.
     pub fn moves(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.origins.iter().map(|(to, from)| (to.as_str(), from.as_str()))
+        let moves = self.origins.iter().filter(|(to, _)| self.shows(to));
+        moves.map(|(to, from)| (to.as_str(), from.as_str()))
     }
 
     /// Whether `path` must not sync: by its folder, or because it says so.
     pub fn is_private(&self, path: &str) -> bool {
+        let note = || self.notes.get(path)?.read(path).as_ref().ok().map(|parsed| &parsed.note);
         self.vault.is_private(path)
-            || self
-                .note(path)
-                .is_some_and(|reading| kinds::asks_for_privacy(&reading.note.folded_fields()))
+            || note().is_some_and(|note| kinds::asks_for_privacy(&note.folded_fields()))
     }
 
     /// Where the file at `path` is on disk.
     pub fn origin<'a>(&'a self, path: &'a str) -> &'a str {
         self.origins.get(path).map_or(path, String::as_str)
     }
+}
 
-    /// The changes as a plan. Each file keeps its encoding and line ends.
-    pub fn plan(&self, actor: &str, reason: &str) -> Result<Plan, Error> {
-        let mut plan = Plan::new(actor, reason);
-        if self.changes().any(|(path, _)| self.vault.is_private(path)) {
-            project::shield_private(&self.vault, &mut plan);
-        }
-        for (path, Pending { old, new }) in self.changes() {
-            let model =
-                self.changes.get(self.origin(path)).and_then(|change| change.old.as_deref());
-            let bytes = match new {
-                Content::Gone => None,
-                Content::Bytes(bytes) => Some(bytes.clone()),
-                Content::Text(text)
-                    if model.is_some_and(|old| decode(old).is_ok_and(|old| old == *text)) =>
-                {
-                    model.map(Into::into)
-                }
-                Content::Text(text) => {
-                    Some(encode_like(model.unwrap_or_default(), text).map_err(|error| {
-                        Error::refused("encoding", format!("cannot write {path}: {error}"))
-                    })?)
-                }
-            };
-            match (old, bytes) {
-                (Some(old), Some(bytes)) => {
-                    plan.push(path, Change::Replace { expected: hash::sha256(old), bytes })
-                }
-                (Some(old), None) => plan.delete(path, old),
-                (None, bytes) => {
-                    plan.push(path, Change::Place { bytes: bytes.unwrap_or_default() })
-                }
-            }
-        }
-        Ok(plan)
+impl Slot {
+    fn read(&self, path: &str) -> &Result<ParsedNote, String> {
+        self.parsed.get_or_init(|| Ok(ParsedNote::of(path, read_note(&self.location)?)))
     }
 }
 

@@ -9,7 +9,7 @@ use rutter_core::frontmatter::{self, Frontmatter};
 use rutter_core::note::Note;
 use rutter_core::reference::Reference;
 use rutter_core::text::{Lines, printable};
-use rutter_core::{date, injected, path, region, remote, row, said, secrets};
+use rutter_core::{date, path, prompt, region, remarks, remote, row, secrets};
 use serde_json::json;
 
 const QUICK_INPUTS: u64 = 2_000;
@@ -102,14 +102,17 @@ fn read_in_every_way(bytes: &[u8]) {
     }
     let token = format!("ghp_{}", "a1B2".repeat(9));
     assert!(!secrets::redact(&format!("{text} {token}")).contains(&token));
-    assert_eq!(injected::strip(&injected::wrap(text)), "");
+    assert_eq!(
+        prompt::strip(&prompt::Prompt::default().lines(&secrets::redact(text)).marked()),
+        ""
+    );
     assert!(!printable(text).contains('\x1b'));
     date::parse(text);
     date::find(text);
     remote::normalise(text);
     region::fill(text, "activity", "new");
     citation::rewrite(text, "a.md#line=1", "b.md#line=2");
-    said::worth_keeping("", text);
+    remarks::worth_keeping("", text);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! Tests of reading notes, resolving links and applying plans.
+#![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
 mod encodings;
 mod failure;
@@ -6,7 +7,7 @@ mod fuzz;
 mod notes;
 mod plans;
 mod references;
-mod said;
+mod remarks;
 
 /// Seeded, so that a failure repeats.
 fn seeded() -> proptest::test_runner::Config {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
-use rutter_context::{Context, Error, Unit};
+use rutter_context::{Cause, Context, Error, Unit};
 use rutter_core::secrets::redact;
 use rutter_core::text::{one_line, printable, truncate};
 use rutter_index::history;
@@ -45,17 +45,17 @@ pub fn index_commits(
     place: &Place,
     repo: &Repo,
     pending: Pending,
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<bool, Error> {
     let Some(root) = &place.repository else { return Ok(true) };
     let store = store(&folder(cx)?, root);
-    let git = |failure: Failure| Error::failure("git", failure);
+    let git = |failure: Failure| Cause::Git.error(failure);
     let tips = repo.tips().map_err(git)?;
     let mark = tips.join(" ");
     if store.reader().unwrap_or_default().mark() == mark {
         return Ok(true);
     }
-    let Some(_lock) = lock(store.folder(), patience)? else { return Ok(false) };
+    let Some(_lock) = lock(store.folder(), timeout)? else { return Ok(false) };
     let most = if pending == Pending::All { MOST_COMMITS } else { COMMITS_AT_ONCE };
     let (removed, mut added) =
         difference(repo, &tips, &store.reader().unwrap_or_default()).map_err(git)?;
@@ -151,4 +151,5 @@ pub fn as_text(commit: &Logged) -> String {
     let files: String = commit.files.iter().map(|file| format!("\n- {file}")).collect();
     let (message, day) = (&commit.message, time.strftime("%Y-%m-%d %H:%M UTC"));
     redact(format!("{message}\n\nCommitted by {}, {day}\n{files}", commit.author).trim_end())
+        .to_string()
 }

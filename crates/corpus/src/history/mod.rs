@@ -100,21 +100,16 @@ fn folder(cx: &Context<'_>) -> Result<PathBuf, Error> {
 }
 
 /// The indexes hold the words of private work, so their folders are the owner's alone.
-fn lock(folder: &std::path::Path, patience: Duration) -> Result<Option<Lock>, Error> {
-    Ok(Lock::acquire(&folder.join("update.lock"), patience)?)
+fn lock(folder: &std::path::Path, timeout: Duration) -> Result<Option<Lock>, Error> {
+    Ok(Lock::acquire(&folder.join("update.lock"), timeout)?)
 }
 
 /// Throws away the indexes of `place`, so that they are made again: all, or only the damaged ones.
-pub fn discard(
-    cx: &Context<'_>,
-    place: &Place,
-    all: bool,
-    patience: Duration,
-) -> Result<(), Error> {
+pub fn discard(cx: &Context<'_>, place: &Place, all: bool, timeout: Duration) -> Result<(), Error> {
     let folder = folder(cx)?;
     let discard = |store: Store, guarded: &std::path::Path| {
         if store.folder().exists()
-            && let Some(_lock) = lock(guarded, patience)?
+            && let Some(_lock) = lock(guarded, timeout)?
             && (all || !store.is_sound())
         {
             store.discard()?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rutter_context::{
-    Context, Error, Identity, PATIENCE, Policy, Project, Projects, in_main_checkout, state,
+    Context, Error, Identity, Policy, Project, Projects, TIMEOUT, in_main_checkout, state,
 };
 use rutter_core::text::fold;
 use rutter_sessions::Origin;
@@ -82,7 +82,7 @@ impl Place {
         let vault = cx.home_vault_if_any()?;
         let projects = vault.as_ref().map(Projects::load).unwrap_or_default();
         let root = rutter_vault::git::checkout_around(&cx.environment.folder);
-        let repo = root.and_then(|root| Repo::discover(root, Instant::now() + PATIENCE));
+        let repo = root.and_then(|root| Repo::discover(root, Instant::now() + TIMEOUT));
         Ok((Self::of(cx, vault.as_ref(), &projects, repo.as_ref()), repo))
     }
 
@@ -149,7 +149,7 @@ impl Place {
             && let Ok(file) = note_file(cx)
         {
             // Without the file, hooks at tools are only slower.
-            let _ = state::jot(&file, self);
+            let _ = state::write_unflushed(&file, self);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use rutter_core::command::Call;
 use rutter_core::text::truncate;
-use rutter_core::{command, said, symptom};
+use rutter_core::{command, remarks, symptom};
 use rutter_index::history::Record;
 use rutter_sessions::{Outcome, Step, Turn};
 use serde::{Deserialize, Serialize};
@@ -85,12 +85,13 @@ fn is_same_job(failed: &Call, other: &Call) -> bool {
 
 /// The agent's sentence that has most to do with the error and what was done about it.
 fn reason(entry: &Entry, about: &str) -> String {
-    let topic = said::topic(about);
+    let topic = remarks::topic(about);
     let spoken = entry.said.iter().filter(|said| said.voice != Voice::User);
     // What only leads up to a list or a call explains nothing.
     let explains = |sentence: &String| !sentence.ends_with(':') && !sentence.starts_with("Let me ");
-    let sentences = spoken.flat_map(|said| said::sentences(&said.text)).filter(explains);
-    let shared = |sentence: String| (said::topic(&sentence).intersection(&topic).count(), sentence);
+    let sentences = spoken.flat_map(|said| remarks::sentences(&said.text)).filter(explains);
+    let shared =
+        |sentence: String| (remarks::topic(&sentence).intersection(&topic).count(), sentence);
     let best = sentences.map(shared).max_by_key(|(shared, _)| *shared);
     let best = best.filter(|(shared, _)| *shared > SHARED_WORDS);
     best.map(|(_, sentence)| truncate(&sentence, REASON_CHARS).into_owned()).unwrap_or_default()

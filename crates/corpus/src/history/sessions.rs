@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use rutter_context::{Context, Error, PATIENCE, Unit};
+use rutter_context::{Context, Error, TIMEOUT, Unit};
 use rutter_core::hash;
 use rutter_index::history::{Source, Store, number_of};
 use rutter_sessions::{Archive, Summary, archive};
@@ -33,13 +33,17 @@ struct Changes {
 }
 
 /// Takes in the digests that are new, changed or gone. If another process is at it for longer than
-/// `patience`, the work is left to the next.
-pub fn index_sessions(cx: &Context<'_>, patience: Duration) -> Result<(), Error> {
-    let (folder, archive) = (folder(cx)?, Archive::of(cx)?);
+/// `timeout`, the work is left to the next.
+pub fn index_sessions(cx: &Context<'_>, timeout: Duration) -> Result<(), Error> {
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "each project's index is kept level, whoever asks"
+    )]
+    let (folder, archive) = (folder(cx)?, Archive::of(&cx.for_all_projects())?);
     if !archive.folder().exists() && !all_stores(&folder).exists() {
         return Ok(());
     }
-    let Some(_lock) = lock(&all_stores(&folder), patience)? else { return Ok(()) };
+    let Some(_lock) = lock(&all_stores(&folder), timeout)? else { return Ok(()) };
     let changes = changes(cx, &folder, &archive);
     let (mut done, total) = (0, changes.values().map(|changes| changes.added.len()).sum());
     for (location, Changes { removed, added }) in changes {
@@ -67,11 +71,11 @@ pub fn purge_session(cx: &Context<'_>) -> Result<(), Error> {
     if !folder.exists() {
         return Ok(());
     }
-    let held = lock(&folder, PATIENCE)?.ok_or(rutter_vault::Error::Busy)?;
+    let held = lock(&folder, TIMEOUT)?.ok_or(rutter_vault::Error::Busy)?;
     // A session that changed its project has left records in more than one.
     stores(&folder).try_for_each(|store| store.discard())?;
     drop(held);
-    index_sessions(cx, PATIENCE)
+    index_sessions(cx, TIMEOUT)
 }
 
 fn stores(folder: &Path) -> impl Iterator<Item = Store> {

@@ -1,7 +1,7 @@
 //! How a session left its work.
 
 use rutter_core::text::{one_line, truncate};
-use rutter_core::{quotation, said};
+use rutter_core::{quotation, remarks};
 use rutter_sessions::{Step, Summary, Turn};
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +45,7 @@ impl Standing {
             _ => None,
         });
         // What an earlier reply left open, a later turn may have done.
-        let open = listed.chain(said::left_open(&closing[0].1.text));
+        let open = listed.chain(remarks::left_open(&closing[0].1.text));
         let open = open.map(|item| truncate(&one_line(&item), OPEN_CHARS).into_owned());
         let mut files = Vec::new();
         for file in entries.iter().rev().flat_map(|entry| entry.files.iter().rev()) {

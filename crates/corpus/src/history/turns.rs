@@ -5,7 +5,7 @@ use std::path::Path;
 use rutter_core::caution::Caution;
 use rutter_core::command::Call;
 use rutter_core::text::truncate;
-use rutter_core::{caution, command, path, said};
+use rutter_core::{caution, command, path, remarks};
 use rutter_index::history::Record;
 use rutter_sessions::{Speaker, Step, Summary, Turn};
 use rutter_vault::git;
@@ -106,7 +106,7 @@ fn speeches(turn: &Turn) -> Vec<Said> {
 
 /// Each sentence of `text` with the one after it, which often gives the reason or the alternative.
 fn with_sequels(text: &str) -> Vec<(String, String)> {
-    let sentences = said::sentences(text);
+    let sentences = remarks::sentences(text);
     let with_sequel = |(at, sentence): (usize, &String)| {
         let both = sentences[at..].iter().take(2).cloned().collect::<Vec<_>>().join(" ");
         let quoted = if both.chars().count() <= LINE_CHARS { &both } else { sentence };

@@ -1,4 +1,4 @@
-//! A model's vectors for each shelf, and which notes that model may be shown.
+//! A model's vectors for each folder, and which notes that model may be shown.
 
 use std::ops::Deref;
 
@@ -6,19 +6,23 @@ use rutter_context::asks_for_privacy;
 use rutter_encoder::Model;
 use rutter_index::{Entry, Vectors};
 
-use super::Library;
+use super::SearchSources;
 
 #[derive(Default)]
 pub struct Caches<'a> {
-    by_shelf: Vec<Vectors>,
+    by_folder: Vec<Vectors>,
     /// Set if what is private in it must be kept from the model.
-    guarded: Option<&'a Library>,
+    guarded: Option<&'a SearchSources>,
 }
 
-impl Library {
+impl SearchSources {
     pub fn caches(&self, model: &Model) -> Caches<'_> {
         Caches {
-            by_shelf: self.shelves.iter().map(|shelf| shelf.index.vectors(model.id())).collect(),
+            by_folder: self
+                .folders
+                .iter()
+                .map(|indexed| indexed.index.vectors(model.id()))
+                .collect(),
             guarded: (!model.may_see_private_text()).then_some(self),
         }
     }
@@ -26,12 +30,12 @@ impl Library {
 
 impl Caches<'_> {
     /// Whether a note is to have vectors. One that is not is still found by its words.
-    pub fn admits(&self, shelf: usize, entry: &Entry) -> bool {
-        self.guarded.is_none_or(|library| {
-            let shelf = &library.shelves[shelf];
-            !(shelf.is_archive()
-                || shelf.is_documents()
-                || shelf.vault.as_ref().is_some_and(|vault| vault.is_private(&entry.path))
+    pub fn admits(&self, indexed: usize, entry: &Entry) -> bool {
+        self.guarded.is_none_or(|sources| {
+            let indexed = &sources.folders[indexed];
+            !(indexed.is_archive()
+                || indexed.is_documents()
+                || indexed.vault.as_ref().is_some_and(|vault| vault.is_private(&entry.path))
                 || asks_for_privacy(&entry.fields))
         })
     }
@@ -41,6 +45,6 @@ impl Deref for Caches<'_> {
     type Target = [Vectors];
 
     fn deref(&self) -> &[Vectors] {
-        &self.by_shelf
+        &self.by_folder
     }
 }

@@ -1,4 +1,4 @@
-//! The Markdown files of the repository around the current folder, as one more shelf.
+//! The Markdown files of the repository around the current folder, as one more folder.
 
 use std::path::Path;
 
@@ -8,14 +8,14 @@ use rutter_core::reference::Root;
 use rutter_vault::walk::Listing;
 use rutter_vault::{disk, git, settings};
 
-use super::folder::Shelf;
-use super::{Library, folder};
+use super::folder::IndexedFolder;
+use super::{SearchSources, folder};
 
 /// What lies in these is another project's, or a test's.
 const NOT_OWN: [&str; 6] =
     ["node_modules", "vendor", "third_party", "site-packages", "testdata", "fixtures"];
 
-impl Library {
+impl SearchSources {
     /// Whether a plain search also covers the project's documents, sessions and commits. Someone
     /// who names a plain folder of notes, or stands in one, asks that folder alone.
     pub fn has_history(&self, cx: &Context<'_>) -> bool {
@@ -26,13 +26,13 @@ impl Library {
         }
     }
 
-    /// The shelf's root has no name until [`documents_root`](Self::documents_root) has asked git.
+    /// The folder's root has no name until [`documents_root`](Self::documents_root) has asked git.
     pub fn with_documents(mut self, cx: &Context<'_>) -> Result<Self, Error> {
         let root = cx.code_checkout().and_then(|root| dunce::canonicalize(root).ok());
-        let is_covered = |root: &Path| self.shelves.iter().any(|one| root.starts_with(&one.folder));
+        let is_covered = |root: &Path| self.folders.iter().any(|one| root.starts_with(&one.folder));
         if let Some(folder) = root.filter(|root| !is_covered(root)) {
             let index = folder::index_at(cx, &format!("{}-documents", disk::key_of(&folder)))?;
-            self.shelves.push(Shelf {
+            self.folders.push(IndexedFolder {
                 root: Root::Repo(String::new()),
                 folder,
                 index,
@@ -47,9 +47,9 @@ impl Library {
         Root::Repo(repo.map(|repo| checkouts::name_of(cx, &self.vault, &repo)).unwrap_or_default())
     }
 
-    /// Whether a shelf is a repository of code that is searched as a vault, for want of another.
-    pub fn is_checkout(&self, shelf: usize) -> bool {
-        let Shelf { folder, vault, .. } = &self.shelves[shelf];
+    /// Whether a folder is a repository of code that is searched as a vault, for want of another.
+    pub fn is_checkout(&self, folder_id: usize) -> bool {
+        let IndexedFolder { folder, vault, .. } = &self.folders[folder_id];
         vault.as_ref().is_some_and(|vault| vault.settings().is_none())
             && git::checkout_around(folder).is_some()
     }
@@ -61,12 +61,12 @@ impl Library {
             .filter(|file| path::file_name(file) == settings::FILE_NAME)
             .map(|file| path::parent(file))
             .collect();
-        let others = || self.shelves.iter().filter(|shelf| !shelf.is_documents());
+        let others = || self.folders.iter().filter(|indexed| !indexed.is_documents());
         listing.notes.retain(|note| {
             path::is_markdown(&note.path)
                 && !note.path.split('/').any(|folder| NOT_OWN.contains(&folder))
                 && !vaults.iter().any(|vault| path::is_within(&note.path, vault))
-                && !others().any(|shelf| note.location.starts_with(&shelf.folder))
+                && !others().any(|indexed| note.location.starts_with(&indexed.folder))
                 && git::checkout_around(&note.location) == Some(root)
         });
         listing.skipped.clear();

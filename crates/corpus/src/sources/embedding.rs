@@ -11,7 +11,7 @@ use rutter_vault::disk::Lock;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Library;
+use super::SearchSources;
 use super::caches::Caches;
 use super::folder::Refreshed;
 
@@ -27,11 +27,13 @@ pub struct Coverage {
 impl Coverage {
     pub fn of<'a>(notes: impl Iterator<Item = (usize, &'a Entry)>, caches: &Caches<'_>) -> Self {
         let mut coverage = Self::default();
-        for (shelf, entry) in notes.filter(|(shelf, entry)| caches.admits(*shelf, entry)) {
+        for (folder_id, entry) in
+            notes.filter(|(folder_id, entry)| caches.admits(*folder_id, entry))
+        {
             for key in entry.keys() {
                 coverage.passages += 1;
                 coverage.embedded +=
-                    usize::from(caches.get(shelf).is_some_and(|cache| cache.contains(key)));
+                    usize::from(caches.get(folder_id).is_some_and(|cache| cache.contains(key)));
             }
         }
         coverage
@@ -48,31 +50,35 @@ impl Coverage {
 
 /// An open model and the vectors that it has made for a library.
 pub struct Embedding<'a> {
-    library: &'a Library,
+    sources: &'a SearchSources,
     model: Model,
     pub embedder: AnyEmbedder,
-    /// By shelf.
+    /// By folder.
     pub caches: Caches<'a>,
 }
 
-impl Library {
-    pub fn coverage(&self, shelves: &[Refreshed], model: &Model) -> Coverage {
-        Coverage::of(self.by_priority(shelves).into_iter(), &self.caches(model))
+impl SearchSources {
+    pub fn coverage(&self, folders: &[Refreshed], model: &Model) -> Coverage {
+        Coverage::of(self.by_priority(folders).into_iter(), &self.caches(model))
     }
 
     /// Held by a `rutter index` that someone is waiting for.
     pub fn embedding_lock(&self) -> PathBuf {
-        self.shelves[0].index.folder().join("embed.lock")
+        self.folders[0].index.folder().join("embed.lock")
     }
 
-    /// Every note with its shelf, curated ones first.
-    pub fn by_priority<'a>(&self, shelves: &'a [Refreshed]) -> Vec<(usize, &'a Entry)> {
-        let mut notes: Vec<_> = shelves
+    /// Every note with its folder, curated ones first.
+    pub fn by_priority<'a>(&self, folders: &'a [Refreshed]) -> Vec<(usize, &'a Entry)> {
+        let mut notes: Vec<_> = folders
             .iter()
             .enumerate()
-            .flat_map(|(shelf, fresh)| fresh.snapshot.notes().map(move |entry| (shelf, entry)))
+            .flat_map(|(folder_id, fresh)| {
+                fresh.snapshot.notes().map(move |entry| (folder_id, entry))
+            })
             .collect();
-        notes.sort_by_cached_key(|(shelf, entry)| (!self.is_curated(*shelf, &entry.path), *shelf));
+        notes.sort_by_cached_key(|(folder_id, entry)| {
+            (!self.is_curated(*folder_id, &entry.path), *folder_id)
+        });
         notes
     }
 
@@ -89,19 +95,24 @@ impl Library {
         // In the same folder and with the same vault named, it opens the same library, or a larger one.
         let named = cx.environment.named_vault();
         let task =
-            if self.shelves[0].is_archive() { "--background=archive" } else { "--background=all" };
+            if self.folders[0].is_archive() { "--background=archive" } else { "--background=all" };
         self.is_embedding(cx) || cx.environment.detach(named.as_deref(), &["index", task])
     }
 }
 
 impl<'a> Embedding<'a> {
-    pub fn open(library: &'a Library, model: Model) -> Result<Self, Error> {
+    pub fn open(sources: &'a SearchSources, model: Model) -> Result<Self, Error> {
         Ok(Self {
-            library,
+            sources,
             embedder: AnyEmbedder::open(&model)?,
-            caches: library.caches(&model),
+            caches: sources.caches(&model),
             model,
         })
+    }
+
+    /// Whether every passage has a vector.
+    pub fn covers(&self, folders: &[Refreshed]) -> bool {
+        self.caches.iter().zip(folders).all(|(cache, fresh)| cache.covers(&fresh.snapshot))
     }
 
     /// The passages of `notes` that have no vector, each once, read as they are needed.
@@ -109,16 +120,16 @@ impl<'a> Embedding<'a> {
         &self,
         notes: impl Iterator<Item = (usize, &'e Entry)>,
     ) -> impl Iterator<Item = (usize, Passage)> {
-        let lacks = |shelf: usize, key: u64| key != 0 && !self.caches[shelf].contains(key);
+        let lacks = |folder_id: usize, key: u64| key != 0 && !self.caches[folder_id].contains(key);
         let mut seen = HashSet::default();
-        let notes = notes.filter(|(shelf, entry)| self.caches.admits(*shelf, entry));
+        let notes = notes.filter(|(folder_id, entry)| self.caches.admits(*folder_id, entry));
         let incomplete =
-            notes.filter(move |(shelf, entry)| entry.keys().any(|key| lacks(*shelf, key)));
-        let passages = incomplete.flat_map(|(shelf, entry)| {
-            entry.passages().into_iter().map(move |passage| (shelf, passage))
+            notes.filter(move |(folder_id, entry)| entry.keys().any(|key| lacks(*folder_id, key)));
+        let passages = incomplete.flat_map(|(folder_id, entry)| {
+            entry.passages().into_iter().map(move |passage| (folder_id, passage))
         });
-        passages.filter(move |(shelf, passage)| {
-            lacks(*shelf, passage.key()) && seen.insert((*shelf, passage.key()))
+        passages.filter(move |(folder_id, passage)| {
+            lacks(*folder_id, passage.key()) && seen.insert((*folder_id, passage.key()))
         })
     }
 
@@ -140,13 +151,13 @@ impl<'a> Embedding<'a> {
             let vectors = self.embedder.embed_passages(
                 &batch.iter().map(|(_, passage)| passage.text.as_str()).collect::<Vec<_>>(),
             )?;
-            let mut by_shelf = vec![Vec::new(); self.caches.len()];
-            for ((shelf, passage), vector) in batch.iter().zip(vectors) {
-                by_shelf[*shelf].push((passage.key(), vector));
+            let mut by_folder = vec![Vec::new(); self.caches.len()];
+            for ((folder_id, passage), vector) in batch.iter().zip(vectors) {
+                by_folder[*folder_id].push((passage.key(), vector));
             }
             self.caches
                 .iter()
-                .zip(&by_shelf)
+                .zip(&by_folder)
                 .try_for_each(|(cache, vectors)| cache.append(vectors))?;
             done += batch.len();
         }
@@ -155,19 +166,19 @@ impl<'a> Embedding<'a> {
 
     /// Drops the vectors that no passage needs, and takes in those stored since opening. To be
     /// `thorough` is to read every vector, and drop the damaged ones too.
-    pub fn settle(&mut self, shelves: &[Refreshed], thorough: bool) -> Result<(), Error> {
-        for (cache, fresh) in self.library.caches(&self.model).iter().zip(shelves) {
+    pub fn settle(&mut self, folders: &[Refreshed], thorough: bool) -> Result<(), Error> {
+        for (cache, fresh) in self.sources.caches(&self.model).iter().zip(folders) {
             // An index that is behind does not know all the passages.
             if fresh.behind == 0 && (thorough || cache.is_bloated(&fresh.snapshot)) {
                 cache.tidy(&fresh.snapshot.notes().flat_map(Entry::keys).collect())?;
             }
         }
-        self.caches = self.library.caches(&self.model);
+        self.caches = self.sources.caches(&self.model);
         Ok(())
     }
 }
 
 /// Held by the user's one background embedder, whichever vault it works on.
-pub(crate) fn background_lock(cx: &Context<'_>, patience: Duration) -> Result<Option<Lock>, Error> {
-    Ok(Lock::acquire(&cx.environment.cache_folder()?.join("background.lock"), patience)?)
+pub(crate) fn background_lock(cx: &Context<'_>, timeout: Duration) -> Result<Option<Lock>, Error> {
+    Ok(Lock::acquire(&cx.environment.cache_folder()?.join("background.lock"), timeout)?)
 }

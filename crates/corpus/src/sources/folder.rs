@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use rutter_context::{Context, Error, PATIENCE, Unit};
+use rutter_context::{Context, Error, Reader, TIMEOUT, Unit};
 use rutter_core::reference::Root;
+use rutter_index::search::Corpus;
 use rutter_index::{Entry, File, Index, Snapshot};
 use rutter_sessions::Archive;
 use rutter_vault::disk::Lock;
@@ -18,7 +19,7 @@ const HURRIED_BYTES: u64 = 1 << 20;
 
 const BRIEF_WAIT: Duration = Duration::from_millis(5);
 
-pub struct Shelf {
+pub struct IndexedFolder {
     pub root: Root,
     pub folder: PathBuf,
     pub index: Index,
@@ -26,18 +27,78 @@ pub struct Shelf {
     pub vault: Option<Vault>,
 }
 
-/// A shelf's index, as level with its folder as it could be made.
+/// A folder's index, as level with its folder as it could be made. It gives only the entries that
+/// the caller may read.
 pub struct Refreshed {
-    pub snapshot: Snapshot,
+    pub(crate) snapshot: Snapshot,
+    reader: Reader,
+    is_archive: bool,
+    /// Set if the folder is no vault, and so may hold the files of one.
+    folder: Option<PathBuf>,
     pub changed: usize,
     /// Changes not taken in, because another process is indexing or there was no time.
     pub behind: usize,
-    pub skipped: Vec<walk::LeftOut>,
+    skipped: Vec<walk::LeftOut>,
     /// In a very large folder: how long ago the older notes were checked, if that is being done again.
     unchecked_for: Option<Duration>,
 }
 
 impl Refreshed {
+    pub(crate) fn of(cx: &Context<'_>, indexed: &IndexedFolder, snapshot: Snapshot) -> Self {
+        Self {
+            snapshot,
+            reader: indexed
+                .vault
+                .as_ref()
+                .map_or_else(|| cx.home_reader(), |vault| cx.reader(vault)),
+            is_archive: indexed.is_archive(),
+            folder: indexed.vault.is_none().then(|| indexed.folder.clone()),
+            changed: 0,
+            behind: 0,
+            skipped: Vec::new(),
+            unchecked_for: None,
+        }
+    }
+
+    fn shows(&self, entry: &Entry) -> bool {
+        match &self.folder {
+            _ if self.is_archive => self.reader.may_read_session(&entry.traits),
+            Some(folder) => self.reader.may_read_at(&folder.join(&entry.path)),
+            None => self.reader.may_read(&entry.path, &entry.traits),
+        }
+    }
+
+    /// What a ranking runs over: the entries of `all` that are `wanted`, each with its folder's number.
+    pub fn corpus(all: &[Self], wanted: impl Fn(usize, &Entry) -> bool) -> Corpus<'_> {
+        let snapshots = all.iter().map(|one| &one.snapshot).collect();
+        Corpus::new(snapshots, |number, entry| wanted(number, entry) && all[number].shows(entry))
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &Entry> {
+        self.snapshot.notes().filter(|entry| self.shows(entry))
+    }
+
+    /// The notes that have citations.
+    pub fn citing(&self) -> impl Iterator<Item = &Entry> {
+        self.snapshot.citing().filter(|entry| self.shows(entry))
+    }
+
+    /// The notes that have a `paths` field.
+    pub fn with_paths(&self) -> impl Iterator<Item = &Entry> {
+        self.snapshot.with_paths().filter(|entry| self.shows(entry))
+    }
+
+    pub fn successor(&self, entry: &Entry) -> Option<&Entry> {
+        self.snapshot.successor(entry).filter(|entry| self.shows(entry))
+    }
+
+    /// The files that are not indexed, each with the reason.
+    pub(crate) fn skipped(&self) -> impl Iterator<Item = (&str, &str)> {
+        let unlisted = self.skipped.iter().map(|left| (left.path.as_str(), left.reason.as_str()));
+        let all = unlisted.chain(self.snapshot.skipped());
+        all.filter(|(path, _)| self.folder.is_some() || self.reader.may_read_file(path))
+    }
+
     pub fn remark(&self) -> Option<String> {
         let age = jiff::SignedDuration::from_secs(
             self.unchecked_for?.as_secs().min(i32::MAX as u64) as i64,
@@ -50,7 +111,7 @@ impl Refreshed {
 
 /// How long the caller can wait for an index.
 #[derive(Clone, Copy)]
-pub enum Pace {
+pub enum IndexWait {
     /// As long as the work takes, and this long for another indexer.
     Patient(Duration),
     /// For no lock and no large update.
@@ -59,7 +120,7 @@ pub enum Pace {
     Exhaustive,
 }
 
-impl Shelf {
+impl IndexedFolder {
     pub fn of_vault(cx: &Context<'_>, vault: Vault, root: Root) -> Result<Self, Error> {
         Ok(Self {
             root,
@@ -91,22 +152,23 @@ impl Shelf {
     pub fn refresh(
         &self,
         cx: &Context<'_>,
-        pace: Pace,
+        wait: IndexWait,
         list: &(dyn Fn() -> Result<Listing, Error> + Sync),
     ) -> Result<Refreshed, Error> {
-        if let Some(unchanged) = self.surveyed(cx, pace) {
+        if let Some(unchanged) = self.surveyed(cx, wait) {
             return Ok(unchanged);
         }
-        if let Some(snapshot) = matches!(pace, Pace::Hurried).then(|| self.for_hook()).flatten() {
-            let skipped = Vec::new();
-            return Ok(Refreshed { snapshot, changed: 0, behind: 0, skipped, unchecked_for: None });
+        if let Some(snapshot) =
+            matches!(wait, IndexWait::Hurried).then(|| self.for_hook()).flatten()
+        {
+            return Ok(Refreshed::of(cx, self, snapshot));
         }
         let started = SystemTime::now();
         let (listing, snapshot) = rayon::join(list, || self.index.snapshot());
         let Listing { notes, skipped, deciders, .. } = listing?;
         let files = files(notes);
         let level = |snapshot, changed, behind| {
-            Ok(Refreshed { snapshot, changed, behind, skipped, unchecked_for: None })
+            Ok(Refreshed { changed, behind, skipped, ..Refreshed::of(cx, self, snapshot) })
         };
         let snapshot = match snapshot {
             Some(snapshot) if snapshot.is_current(&files) => {
@@ -116,11 +178,11 @@ impl Shelf {
             other => other.unwrap_or_default(),
         };
         let waiting_since = SystemTime::now();
-        let lock = match pace {
-            Pace::Patient(patience) => self.lock(patience)?,
-            Pace::Exhaustive => self.lock(Duration::MAX)?,
-            Pace::Hurried if snapshot.bytes_to_read(&files) > HURRIED_BYTES => None,
-            Pace::Hurried => self.lock(Duration::ZERO)?,
+        let lock = match wait {
+            IndexWait::Patient(timeout) => self.lock(timeout)?,
+            IndexWait::Exhaustive => self.lock(Duration::MAX)?,
+            IndexWait::Hurried if snapshot.bytes_to_read(&files) > HURRIED_BYTES => None,
+            IndexWait::Hurried => self.lock(Duration::ZERO)?,
         };
         let Some(_lock) = lock else {
             let behind = snapshot.behind(&files);
@@ -152,9 +214,9 @@ impl Shelf {
     }
 
     /// The index of a large folder that shows no sign of a change.
-    fn surveyed(&self, cx: &Context<'_>, pace: Pace) -> Option<Refreshed> {
+    fn surveyed(&self, cx: &Context<'_>, wait: IndexWait) -> Option<Refreshed> {
         // What a collection holds depends on settings that a survey does not see.
-        let may_be_brief = !matches!(pace, Pace::Exhaustive)
+        let may_be_brief = !matches!(wait, IndexWait::Exhaustive)
             && !matches!(self.root, Root::Collection(_) | Root::Repo(_));
         let survey = may_be_brief.then(|| Survey::load(self.index.folder(), &self.folder))??;
         let (has_same_files, snapshot) =
@@ -162,7 +224,7 @@ impl Shelf {
         let snapshot = snapshot.filter(|snapshot| has_same_files && survey.is_of(snapshot))?;
         // Digests are only ever replaced by renaming, which the folder's own time shows.
         let is_edited_in_place = !self.is_archive();
-        let hurried = self.vault.as_ref().filter(|_| matches!(pace, Pace::Hurried));
+        let hurried = self.vault.as_ref().filter(|_| matches!(wait, IndexWait::Hurried));
         let unwatched = hurried.map(Vault::record_folders).unwrap_or_default();
         if is_edited_in_place && !survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path)) {
             return None;
@@ -174,13 +236,8 @@ impl Shelf {
                 &["index", "--keyword", "--background=all"],
             )
         };
-        (unchecked_for.is_none() || sweep()).then_some(Refreshed {
-            snapshot,
-            changed: 0,
-            behind: 0,
-            skipped: Vec::new(),
-            unchecked_for,
-        })
+        (unchecked_for.is_none() || sweep())
+            .then(|| Refreshed { unchecked_for, ..Refreshed::of(cx, self, snapshot) })
     }
 
     /// Leaves no trace of removed files: the keyword index only marks them as deleted, and the
@@ -189,7 +246,7 @@ impl Shelf {
         if !self.index.folder().exists() {
             return Ok(());
         }
-        let _lock = self.lock(PATIENCE)?.ok_or(rutter_vault::Error::Busy)?;
+        let _lock = self.lock(TIMEOUT)?.ok_or(rutter_vault::Error::Busy)?;
         self.index.discard()?;
         let report =
             |done, total| cx.environment.report("Rebuilding the index", Unit::Items, done, total);
@@ -198,9 +255,9 @@ impl Shelf {
     }
 
     /// The index holds the words of private notes, so its folder is the owner's alone.
-    pub(super) fn lock(&self, patience: Duration) -> Result<Option<Lock>, Error> {
+    pub(super) fn lock(&self, timeout: Duration) -> Result<Option<Lock>, Error> {
         disk::create_private_folder(self.index.folder())?;
-        Ok(Lock::acquire(&self.index.folder().join("update.lock"), patience)?)
+        Ok(Lock::acquire(&self.index.folder().join("update.lock"), timeout)?)
     }
 }
 

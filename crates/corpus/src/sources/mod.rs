@@ -12,7 +12,7 @@ mod survey;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rutter_context::{Context, Error};
+use rutter_context::{Cause, Context, Error};
 use rutter_core::reference::Root;
 use rutter_core::{hash, path};
 use rutter_vault::settings::{Patterns, Role};
@@ -21,71 +21,71 @@ use rutter_vault::{Vault, settings};
 
 pub(crate) use embedding::background_lock;
 pub use embedding::{Coverage, Embedding};
-pub use folder::{Pace, Refreshed, Shelf, files};
+pub use folder::{IndexWait, IndexedFolder, Refreshed, files};
 pub use models::Models;
 
-pub struct Library {
+pub struct SearchSources {
     pub vault: Vault,
     /// The vault's own folder first.
-    pub shelves: Vec<Shelf>,
+    pub folders: Vec<IndexedFolder>,
     pub collections: Vec<Collection>,
     /// Why a collection or the companion vault cannot be searched now.
     pub faults: Vec<String>,
 }
 
-/// A collection outside the vault has its own shelf; one inside is a label on the vault's notes.
+/// A collection outside the vault has its own folder; one inside is a label on the vault's notes.
 pub struct Collection {
     pub name: String,
     pub description: Option<String>,
     pub folder: PathBuf,
-    shelf: usize,
-    /// Its folder, from its shelf's.
+    folder_id: usize,
+    /// Its folder, from its folder's.
     prefix: String,
     include: Patterns,
     ignore: Patterns,
 }
 
 impl Collection {
-    pub fn holds(&self, shelf: usize, note: &str) -> bool {
+    pub fn holds(&self, folder_id: usize, note: &str) -> bool {
         let below = note.strip_prefix(&self.prefix).unwrap_or(note).trim_start_matches('/');
         let included = self.include.is_empty() || self.include.matches(below);
-        shelf == self.shelf
+        folder_id == self.folder_id
             && path::is_within(note, &self.prefix)
             && included
             && !self.ignore.matches(below)
     }
 }
 
-impl Library {
+impl SearchSources {
     /// Unless a vault is named, the home vault and the project's are searched together.
     pub fn open(cx: &Context<'_>) -> Result<Self, Error> {
-        let mut library = Self::of(cx, cx.vault()?)?;
+        let mut sources = Self::of(cx, cx.vault()?)?;
         let team = cx.project_vault_folder().filter(|_| cx.environment.named_vault().is_none());
         let companion = match team {
-            Some(team) if team == library.vault.root() => cx.home_vault_if_any(),
-            Some(team) if team.starts_with(library.vault.root()) => Ok(None),
+            Some(team) if team == sources.vault.root() => cx.home_vault_if_any(),
+            Some(team) if team.starts_with(sources.vault.root()) => Ok(None),
             team => team.map(|team| Ok(Vault::open(&team)?)).transpose(),
         };
-        library.add_companion(cx, companion)?;
-        Ok(library)
+        sources.add_companion(cx, companion)?;
+        Ok(sources)
     }
 
     /// The home vault, and the project's only if it is trusted.
     pub fn for_hooks(cx: &Context<'_>) -> Result<Self, Error> {
-        let mut library = Self::of(cx, cx.home_vault()?)?;
-        library.add_companion(cx, cx.trusted_project_vault())?;
-        Ok(library)
+        let mut sources = Self::of(cx, cx.home_vault()?)?;
+        sources.add_companion(cx, cx.trusted_project_vault())?;
+        Ok(sources)
     }
 
     pub fn with_archive(mut self, cx: &Context<'_>) -> Result<Self, Error> {
-        self.shelves.extend(Shelf::of_archive(cx)?);
+        self.folders.extend(IndexedFolder::of_archive(cx)?);
         Ok(self)
     }
 
     /// Without the notes, so that searching sessions does not index whatever folder one is in.
     pub fn only_archive(mut self) -> Self {
-        if self.shelves.iter().any(Shelf::is_archive) {
-            self.shelves.retain(Shelf::is_archive);
+        if self.folders.iter().any(IndexedFolder::is_archive) {
+            self.folders.retain(IndexedFolder::is_archive);
             self.collections.clear();
         }
         self
@@ -98,7 +98,7 @@ impl Library {
     ) -> Result<(), Error> {
         match vault {
             Ok(Some(vault)) => {
-                self.shelves.push(Shelf::of_vault(cx, vault.clone(), cx.root_of(&vault))?)
+                self.folders.push(IndexedFolder::of_vault(cx, vault.clone(), cx.root_of(&vault))?)
             }
             Ok(None) => {}
             Err(error) => self.faults.push(format!("a vault is left out: {error}")),
@@ -108,7 +108,7 @@ impl Library {
 
     /// One vault and its collections.
     pub fn of(cx: &Context<'_>, vault: Vault) -> Result<Self, Error> {
-        let own = Shelf::of_vault(cx, vault.clone(), Root::ThisVault)?;
+        let own = IndexedFolder::of_vault(cx, vault.clone(), Root::ThisVault)?;
         let shared =
             vault.settings().map(|settings| settings.collections.clone()).unwrap_or_default();
         let mut listed: std::collections::BTreeMap<_, _> =
@@ -118,14 +118,14 @@ impl Library {
                 known.collections.clone().into_iter().map(|(name, one)| (name, (one, true))),
             );
         }
-        let mut library =
-            Self { vault, shelves: vec![own], collections: Vec::new(), faults: Vec::new() };
+        let mut sources =
+            Self { vault, folders: vec![own], collections: Vec::new(), faults: Vec::new() };
         for (name, (collection, may_leave)) in listed {
-            if let Err(fault) = library.add(cx, &name, collection, may_leave) {
-                library.faults.push(format!("the collection `{name}` is left out: {fault}"));
+            if let Err(fault) = sources.add(cx, &name, collection, may_leave) {
+                sources.faults.push(format!("the collection `{name}` is left out: {fault}"));
             }
         }
-        Ok(library)
+        Ok(sources)
     }
 
     fn add(
@@ -144,7 +144,7 @@ impl Library {
         let folder = folder.ok_or_else(|| format!("its folder {} is missing", given.display()))?;
         let patterns = |globs| Patterns::new(globs).map_err(|error| error.to_string());
         let (include, ignore) = (patterns(&collection.include)?, patterns(&collection.ignore)?);
-        let (shelf, prefix) = match folder.strip_prefix(self.vault.root()) {
+        let (folder_id, prefix) = match folder.strip_prefix(self.vault.root()) {
             Ok(inside) => {
                 (0, inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
             }
@@ -155,20 +155,20 @@ impl Library {
             Err(_) => {
                 let key = format!("{}-{}", self.vault.key(), hash::short(name.as_bytes(), 8));
                 let index = folder::index_at(cx, &key).map_err(|error| error.message)?;
-                self.shelves.push(Shelf {
+                self.folders.push(IndexedFolder {
                     root: Root::Collection(name.into()),
                     folder: folder.clone(),
                     index,
                     vault: None,
                 });
-                (self.shelves.len() - 1, String::new())
+                (self.folders.len() - 1, String::new())
             }
         };
         self.collections.push(Collection {
             name: name.into(),
             description: collection.description,
             folder,
-            shelf,
+            folder_id,
             prefix,
             include,
             ignore,
@@ -188,54 +188,54 @@ impl Library {
             };
             fault.map_or_else(
                 || Error::usage(format!("there is no collection `{name}`")).hint(hint),
-                |fault| Error::failure("vault-missing", fault),
+                |fault| Cause::VaultMissing.error(fault),
             )
         })
     }
 
-    pub fn collection_of(&self, shelf: usize, note: &str) -> Option<&Collection> {
+    pub fn collection_of(&self, folder_id: usize, note: &str) -> Option<&Collection> {
         self.collections
             .iter()
-            .filter(|collection| collection.holds(shelf, note))
+            .filter(|collection| collection.holds(folder_id, note))
             .max_by_key(|collection| collection.prefix.len())
     }
 
-    pub fn role_of(&self, shelf: usize, note: &str) -> Option<Role> {
-        self.shelves[shelf].vault.as_ref()?.role_of(note)
+    pub fn role_of(&self, folder_id: usize, note: &str) -> Option<Role> {
+        self.folders[folder_id].vault.as_ref()?.role_of(note)
     }
 
-    pub fn is_curated(&self, shelf: usize, note: &str) -> bool {
-        let shelf = &self.shelves[shelf];
-        !shelf.is_archive()
-            && !shelf.is_documents()
-            && shelf.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
+    pub fn is_curated(&self, indexed: usize, note: &str) -> bool {
+        let indexed = &self.folders[indexed];
+        !indexed.is_archive()
+            && !indexed.is_documents()
+            && indexed.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
     }
 
-    pub fn list(&self, shelf: usize) -> Result<Listing, Error> {
-        let mut listing = self.shelves[shelf].list()?;
-        if matches!(self.shelves[shelf].root, Root::Collection(_)) {
+    pub fn list(&self, indexed: usize) -> Result<Listing, Error> {
+        let mut listing = self.folders[indexed].list()?;
+        if matches!(self.folders[indexed].root, Root::Collection(_)) {
             listing.notes.retain(|note| {
                 !note.location.starts_with(self.vault.root())
-                    && self.collection_of(shelf, &note.path).is_some()
+                    && self.collection_of(indexed, &note.path).is_some()
             });
-        } else if self.shelves[shelf].is_documents() {
-            self.keep_documents(&self.shelves[shelf].folder, &mut listing);
+        } else if self.folders[indexed].is_documents() {
+            self.keep_documents(&self.folders[indexed].folder, &mut listing);
         }
         Ok(listing)
     }
 
-    /// Takes in what changed on every shelf.
-    pub fn refresh(&self, cx: &Context<'_>, pace: Pace) -> Result<Vec<Refreshed>, Error> {
-        let shelves = self.shelves.iter().enumerate();
-        shelves.map(|(number, shelf)| shelf.refresh(cx, pace, &|| self.list(number))).collect()
+    /// Takes in what changed on every folder.
+    pub fn refresh(&self, cx: &Context<'_>, wait: IndexWait) -> Result<Vec<Refreshed>, Error> {
+        let folders = self.folders.iter().enumerate();
+        folders.map(|(number, indexed)| indexed.refresh(cx, wait, &|| self.list(number))).collect()
     }
 
     /// Throws away keyword indexes, so that they are rebuilt: all, or only the damaged ones.
-    pub fn discard(&self, all: bool, patience: Duration) -> Result<(), Error> {
-        for shelf in &self.shelves {
-            let _lock = shelf.lock(patience)?.ok_or(rutter_vault::Error::Busy)?;
-            if all || !shelf.index.is_sound() {
-                shelf.index.discard()?;
+    pub fn discard(&self, all: bool, timeout: Duration) -> Result<(), Error> {
+        for indexed in &self.folders {
+            let _lock = indexed.lock(timeout)?.ok_or(rutter_vault::Error::Busy)?;
+            if all || !indexed.index.is_sound() {
+                indexed.index.discard()?;
             }
         }
         Ok(())

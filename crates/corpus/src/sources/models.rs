@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use rutter_context::{Context, Environment, Error, Unit};
+use rutter_context::{Cause, Context, Environment, Error, Unit};
 use rutter_encoder::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, Endpoint, Model, Store};
 
 /// After a download that was slow to fail, searches do not try again for this long.
@@ -66,7 +66,7 @@ impl<'a> Models<'a> {
     }
 
     fn served_model(&self, url: &str, name: &str) -> Result<Model, Error> {
-        let (models, unusable) = (self.settings, |why: String| Error::failure("model", why));
+        let (models, unusable) = (self.settings, |why: String| Cause::Model.error(why));
         let key = models.key_variable.as_ref().map(|variable| {
             let key =
                 self.environment.variable(variable).map(|key| key.to_string_lossy().into_owned());
@@ -99,7 +99,7 @@ impl<'a> Models<'a> {
             return Ok(model);
         }
         let absent = |why: &str| {
-            Error::failure("model", format!("the model {name} is not on this device ({why})"))
+            Cause::Model.error(format!("the model {name} is not on this device ({why})"))
         };
         if let Some(switch) = ["RUTTER_OFFLINE", "HF_HUB_OFFLINE"]
             .into_iter()
@@ -126,7 +126,7 @@ impl<'a> Models<'a> {
             .map_err(|error| {
                 if error.is_network() && started.elapsed() > SLOW_FAILURE {
                     // Without the mark, the next search is only slower.
-                    let _ = std::fs::write(&failure_mark, "");
+                    let _ = rutter_vault::disk::write_unflushed(&failure_mark, b"");
                 }
                 absent(&error.to_string())
             })

@@ -46,8 +46,8 @@ impl Survey {
         if deciders.iter().filter_map(|(_, changed)| *changed).all(|at| is_settled(at, time)) {
             let survey =
                 Self { snapshot: snapshot.name().into(), folder: folder.into(), time, deciders };
-            let _ =
-                postcard::to_stdvec(&survey).map(|bytes| disk::jot(&index.join(FILE_NAME), &bytes));
+            let _ = postcard::to_stdvec(&survey)
+                .map(|bytes| disk::write_unflushed(&index.join(FILE_NAME), &bytes));
         }
     }
 

@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use rutter_context::{Context, Cx, Error, Op, PATIENCE, Publish};
+use rutter_context::{Context, Cx, Error, Op, Publish, TIMEOUT};
 use rutter_core::path;
 use rutter_core::plan::Plan;
 use rutter_derive::{Answers, Design, File};
+use rutter_gate::{Gate, Purpose};
 use rutter_records::Manifest;
 use rutter_records::inherited::hooks;
 use rutter_vault::device::ConfigEditor;
@@ -115,8 +116,7 @@ impl Op for Init {
         std::fs::create_dir_all(&folder).map_err(rutter_vault::Error::io("create", &folder))?;
         let vault = Vault::open(&folder)?;
         reply.vault = vault.root().display().to_string();
-        reply.receipt =
-            cx.door(&vault, PATIENCE)?.apply(&plan, cx.now())?.map(|receipt| receipt.id);
+        reply.receipt = Gate::open(cx, &vault, TIMEOUT)?.apply(Purpose::Setup, plan)?;
         reply.git_initialised = is_new && start_repository(vault.root());
 
         let mut editor = ConfigEditor::open(&cx.environment.config_file()?)?;
@@ -150,10 +150,8 @@ impl Init {
 /// Git checks nothing out if the remote's default branch is not the one that was pushed. A second
 /// vault made there would share no history with the first.
 fn refuse_empty_clone(folder: &Path) -> Result<(), Error> {
-    let repo = folder
-        .join(".git")
-        .exists()
-        .then(|| git::Repo::discover(folder, Instant::now() + PATIENCE));
+    let repo =
+        folder.join(".git").exists().then(|| git::Repo::discover(folder, Instant::now() + TIMEOUT));
     let empty = repo.flatten().filter(|repo| repo.head.is_none());
     let Some(branch) = empty.and_then(|repo| repo.remote_branch_with(settings::FILE_NAME)) else {
         return Ok(());
@@ -182,8 +180,7 @@ fn lay_out(folder: &Path, design: &Design, files: &[File], plan: &mut Plan) -> V
 }
 
 fn start_repository(root: &Path) -> bool {
-    let run =
-        |arguments: &[&str]| Git::new(root, arguments).text(Instant::now() + PATIENCE).is_ok();
+    let run = |arguments: &[&str]| Git::new(root, arguments).text(Instant::now() + TIMEOUT).is_ok();
     if git::checkout_around(root).is_some() {
         return false;
     }

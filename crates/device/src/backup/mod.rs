@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Reply, Screen, Unit, state};
+use rutter_context::{Cause, Cx, Error, Op, Publish, Reply, Screen, TIMEOUT, Unit, state};
 use rutter_core::text::{count, printable};
+use rutter_gate::Gate;
 use rutter_sessions::Archive;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -59,24 +60,27 @@ impl Op for Save {
         if file.is_dir() {
             file.push(format!("rutter-backup-{}.tar.gz", cx.now().strftime("%Y%m%d-%H%M%S")));
         }
-        let (vault, archive) = (cx.home_vault_if_any()?, Archive::of(cx)?);
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "a backup that left anything out would lose it"
+        )]
+        let (vault, archive) = (cx.home_vault_if_any()?, Archive::of(&cx.for_all_projects())?);
         let folder = file.parent().unwrap_or(&file);
         let folder =
             dunce::canonicalize(folder).map_err(rutter_vault::Error::io("open", folder))?;
         if vault.as_ref().is_some_and(|vault| folder.starts_with(vault.root())) {
-            return Err(Error::refused(
-                "path-refused",
-                "a backup inside the vault could be committed, and is lost with it",
-            )
-            .hint("name a file elsewhere"));
+            return Err(Cause::PathRefused
+                .error("a backup inside the vault could be committed, and is lost with it")
+                .hint("name a file elsewhere"));
         } else if file.symlink_metadata().is_ok() {
-            return Err(Error::refused("conflict", format!("{} already exists", file.display()))
+            return Err(Cause::Conflict
+                .error(format!("{} already exists", file.display()))
                 .hint("name a new file, or a folder"));
         }
         archive.catch_up_briefly(cx);
         let _quiet = (
-            archive.lock(PATIENCE)?,
-            vault.as_ref().map(|vault| cx.door(vault, PATIENCE)).transpose()?,
+            archive.lock(TIMEOUT)?,
+            vault.as_ref().map(|vault| Gate::open(cx, vault, TIMEOUT)).transpose()?,
         );
         let (mut files, mut skipped) = (Vec::new(), Vec::new());
         if let Some(vault) = &vault {

@@ -6,10 +6,11 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Reply, Screen, project, state};
+use rutter_context::{Cause, Cx, Error, Op, Publish, Reply, Screen, TIMEOUT, project, state};
 use rutter_core::plan::{Change, Plan};
 use rutter_core::text::{count, printable};
 use rutter_core::{hash, path};
+use rutter_gate::{Gate, Purpose};
 use rutter_sessions::{Archive, archive};
 use rutter_vault::disk;
 use rutter_vault::settings::Role;
@@ -59,16 +60,17 @@ impl Op for Restore {
         })?;
         let manifest = manifest.ok_or_else(|| not_a_backup(&file, &"it has no manifest"))?;
         let vault = has_private.then(|| cx.home_vault()).transpose()?;
-        let archive = Archive::of(cx)?;
-        let (_lock, door) = (
-            archive.lock(PATIENCE)?,
-            vault.as_ref().map(|vault| cx.door(vault, PATIENCE)).transpose()?,
+        #[expect(clippy::disallowed_methods, reason = "no fuller digest may be overwritten")]
+        let archive = Archive::of(&cx.for_all_projects())?;
+        let (_lock, gate) = (
+            archive.lock(TIMEOUT)?,
+            vault.as_ref().map(|vault| Gate::open(cx, vault, TIMEOUT)).transpose()?,
         );
         let is_wanted = |id: &str, entries: usize| match archive.summary(id) {
             _ if archive.is_forgotten(id) => false,
             Ok(Some(here)) if archive.has_digest(id) => here.entries < entries,
             // A damaged state is worth replacing; one that a later version wrote is not.
-            Err(fault) => fault.code != "format-newer",
+            Err(fault) => fault.cause != Cause::FormatNewer,
             Ok(_) => true,
         };
         let fuller = manifest.sessions.iter().filter(|(id, entries)| is_wanted(id, **entries));
@@ -81,7 +83,7 @@ impl Op for Restore {
         };
         let (mut plan, mut planned, mut summaries) = (new_plan(), 0, Vec::new());
         each_file(&file, &mut |name, bytes| {
-            match (name.split_once('/'), vault.as_ref().zip(door.as_ref())) {
+            match (name.split_once('/'), vault.as_ref().zip(gate.as_ref())) {
                 (Some((ARCHIVE, below)), _) => {
                     let (target, id) = (archive.folder().join(below), archive::id_in(below));
                     let is_extra = !manifest.sessions.contains_key(id)
@@ -93,7 +95,7 @@ impl Op for Restore {
                         disk::write(&target, &bytes)?;
                     }
                 }
-                (Some((PRIVATE, below)), Some((vault, door))) if below != ".gitignore" => {
+                (Some((PRIVATE, below)), Some((vault, gate))) if below != ".gitignore" => {
                     let (mut target, digest) =
                         (format!("{}/{below}", vault.folder(Role::Private)), hash::sha256(&bytes));
                     match disk::read(&vault.locate(&target)?)? {
@@ -110,7 +112,7 @@ impl Op for Restore {
                     plan.push(target, Change::Place { bytes });
                     if planned > PLAN_BYTES {
                         planned = 0;
-                        door.apply(&std::mem::replace(&mut plan, new_plan()), cx.now())?;
+                        gate.apply(Purpose::Restore, std::mem::replace(&mut plan, new_plan()))?;
                     }
                 }
                 _ => {}
@@ -119,13 +121,14 @@ impl Op for Restore {
         })?;
         // Last, as they say that a session is whole.
         summaries.iter().try_for_each(|(target, bytes)| disk::write(target, bytes))?;
-        door.map(|door| door.apply(&plan, cx.now())).transpose()?;
+        gate.map(|gate| gate.apply(Purpose::Restore, plan)).transpose()?;
         Ok(reply)
     }
 }
 
 fn not_a_backup(file: &Path, reason: &dyn std::fmt::Display) -> Error {
-    Error::failure("file-invalid", format!("{} is not a whole backup: {reason}", file.display()))
+    Cause::FileInvalid
+        .error(format!("{} is not a whole backup: {reason}", file.display()))
         .hint("nothing was restored")
 }
 

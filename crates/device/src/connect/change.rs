@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rutter_context::{Context, Error};
+use rutter_context::{Cause, Context, Error};
 use rutter_core::hash;
 use rutter_hosts::{Found, Program, SettingsFile};
 use rutter_vault::disk;
@@ -68,7 +68,7 @@ impl<'a> Change<'a> {
         // A running host rewrites some of these files often.
         if disk::read(path)?.as_deref() != self.old.as_deref().map(str::as_bytes) {
             let message = format!("{} changed while rutter was editing it", path.display());
-            return Err(Error::refused("conflict", message).hint("run the command again"));
+            return Err(Cause::Conflict.error(message).hint("run the command again"));
         }
         if let Some(old) = self.old.as_ref().filter(|_| self.file.is_shared()) {
             let folder = backups(cx, path)?;
@@ -114,7 +114,8 @@ pub(super) fn read(file: &SettingsFile) -> Result<(Option<String>, Found), Error
 }
 
 fn refusal(file: &SettingsFile, reason: impl std::fmt::Display) -> Error {
-    Error::refused("settings-unreadable", format!("cannot use {}: {reason}", file.path.display()))
+    Cause::SettingsUnreadable
+        .error(format!("cannot use {}: {reason}", file.path.display()))
         .hint("nothing was changed; correct the file and try again")
 }
 

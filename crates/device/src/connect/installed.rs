@@ -69,6 +69,7 @@ fn has_plugin(found: &[Found]) -> bool {
 }
 
 #[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "tests set up their own files")]
 mod tests {
     use rutter_context::{Cx, Environment, Operation, Read, Screen};
     use serde_json::json;

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Projects, Publish, Reply, Screen};
+use rutter_context::{Cause, Cx, Error, Op, Projects, Publish, Reply, Screen, TIMEOUT};
 use rutter_core::plan::{Change, Plan};
 use rutter_core::text::{count, printable};
 use rutter_core::{hash, path};
+use rutter_gate::{Gate, Purpose};
 use rutter_vault::git::Repo;
 use rutter_vault::settings::Privacy;
 use rutter_vault::{Vault, disk, settings};
@@ -47,7 +48,7 @@ impl Op for Add {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Added, Error> {
         let here = || {
-            let repo = Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE)?;
+            let repo = Repo::discover(&cx.environment.folder, Instant::now() + TIMEOUT)?;
             repo.remotes()?.into_iter().next()
         };
         let Some(pattern) = self.pattern.or_else(here).filter(|given| !given.trim().is_empty())
@@ -58,19 +59,19 @@ impl Op for Add {
         let stored = stored_form(&pattern, self.plain)?;
 
         let vault = cx.home_vault()?;
-        let door = cx.door(&vault, PATIENCE)?;
+        let gate = Gate::open(cx, &vault, TIMEOUT)?;
         let (name, known) = (Privacy::prefix_of(&pattern), vault.private_remotes().readable());
         let stored = Some(stored).filter(|_| path::is_glob(&name) || !known.covers(&[name]));
         // The pattern is a plan of its own, whose receipt may sync. That of the move is private.
         let mut plan = Plan::new(cx.actor(), "Add a privacy pattern");
         plan.push(settings::FILE_NAME, adding(&vault, stored.as_slice())?);
-        door.apply(&plan, cx.now())?;
+        gate.apply(Purpose::Privacy, plan)?;
 
         let patterns = Vault::open(vault.root())?.private_remotes();
         let (plan, moved) = quarantine(&vault, &patterns, cx.actor())?;
-        door.apply(&plan, cx.now())?;
+        gate.apply(Purpose::Privacy, plan)?;
         let files: Vec<String> = moved.iter().flat_map(|project| project.files.clone()).collect();
-        let left = left_outside(&vault, &Projects::load(&vault))?;
+        let left = left_outside(cx, &vault, &Projects::load(&vault))?;
         Ok(Added { stored, moved, left, remains: Remains::of(cx, &vault, &files) })
     }
 }
@@ -99,7 +100,8 @@ fn stored_form(pattern: &str, plain: bool) -> Result<String, Error> {
 fn adding(vault: &Vault, patterns: &[String]) -> Result<Change, Error> {
     let file = vault.root().join(settings::FILE_NAME);
     let old = disk::read(&file)?.ok_or_else(|| {
-        Error::failure("vault-missing", format!("{} has no rutter.toml", vault.root().display()))
+        Cause::VaultMissing
+            .error(format!("{} has no rutter.toml", vault.root().display()))
             .hint("run `rutter init --yes` there")
     })?;
     let bytes = settings::with_patterns(&old, patterns).ok_or_else(|| {

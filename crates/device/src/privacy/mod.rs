@@ -6,7 +6,7 @@ mod quarantine;
 use std::time::Instant;
 
 use rutter_context::{
-    BAD, Cx, Error, Exit, Op, PATIENCE, Page, Projects, Read, Reply, STRONG, Screen, Standpoint,
+    BAD, Context, Cx, Error, Exit, Op, Page, Projects, Read, Reply, STRONG, Screen, TIMEOUT,
 };
 use rutter_core::text::{count, printable};
 use rutter_sessions::Archive;
@@ -59,7 +59,7 @@ impl Op for Privacy {
     fn run(self, cx: &Cx<'_, Read>) -> Result<Report, Error> {
         let vault = cx.home_vault()?;
         let (projects, listing) = (Projects::load(&vault), vault.walk()?);
-        let standpoint = Standpoint::of_caller(cx, Some(&vault), &projects);
+        let reader = cx.reader(&vault);
         let files = listing.notes.into_iter().map(|note| note.path).chain(listing.attachments);
         let (mut private, mut shared): (Vec<String>, Vec<String>) =
             files.partition(|file| vault.is_private(file));
@@ -67,18 +67,16 @@ impl Op for Privacy {
         shared.sort();
         private.sort();
         let all_private = private.len();
-        private.retain(|_| standpoint.is_unrestricted());
+        private.retain(|_| reader.is_unrestricted());
         let titles = |private: bool| {
-            let readable = |page: &&Page| {
-                page.private == private
-                    && standpoint.may_read(&vault, &page.path, &page.note.folded_fields())
-            };
+            let readable =
+                |page: &&Page| page.private == private && reader.may_read_file(&page.path);
             projects.pages().filter(readable).map(|page| page.title.clone()).collect()
         };
 
-        let mut problems = problems(&vault, &projects)?;
+        let mut problems = problems(cx, &vault, &projects)?;
         let mut uncommitted = Vec::new();
-        if let Ok(git) = repository::worktree(cx, &vault, Instant::now() + PATIENCE) {
+        if let Ok(git) = repository::worktree(cx, &vault, Instant::now() + TIMEOUT) {
             uncommitted = git
                 .changes()?
                 .into_iter()
@@ -110,14 +108,18 @@ impl Op for Privacy {
                 unnamed: all_private - private.len(),
                 files: private,
             },
-            digests: Archive::of(cx)?.ids().len(),
+            digests: Archive::of(cx)?.count(),
             problems,
         })
     }
 }
 
 /// What is exposed, as far as the vault's files tell.
-pub fn problems(vault: &Vault, projects: &Projects) -> Result<Vec<String>, Error> {
+pub fn problems(
+    cx: &Context<'_>,
+    vault: &Vault,
+    projects: &Projects,
+) -> Result<Vec<String>, Error> {
     let patterns = vault.private_remotes();
     let unreadable = patterns.unreadable.iter().map(|pattern| {
         format!(
@@ -131,7 +133,7 @@ pub fn problems(vault: &Vault, projects: &Projects) -> Result<Vec<String>, Error
         )
     });
     let left =
-        left_outside(vault, projects)?.into_iter().map(|file| format!("{file} {LEFT_OUTSIDE}"));
+        left_outside(cx, vault, projects)?.into_iter().map(|file| format!("{file} {LEFT_OUTSIDE}"));
     Ok(unreadable.chain(pages).chain(left).collect())
 }
 

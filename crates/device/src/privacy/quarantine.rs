@@ -1,6 +1,6 @@
 //! Moves what was recorded of a project before a pattern made it private.
 
-use rutter_context::{Error, Page, Projects, View, kinds, project};
+use rutter_context::{Context, Error, Page, Projects, View, kinds, project};
 use rutter_core::path;
 use rutter_core::plan::{Change, Plan};
 use rutter_sessions::record;
@@ -29,7 +29,11 @@ pub(super) fn exposed<'a>(projects: &'a Projects, patterns: &PrivateRemotes) -> 
 
 /// The notes, tasks, rows and proposals outside `private/` that belong to a private project. They
 /// are named and not moved, since other notes may link to them.
-pub(super) fn left_outside(vault: &Vault, projects: &Projects) -> Result<Vec<String>, Error> {
+pub(super) fn left_outside(
+    cx: &Context<'_>,
+    vault: &Vault,
+    projects: &Projects,
+) -> Result<Vec<String>, Error> {
     if !projects.pages().any(|page| page.private) {
         return Ok(Vec::new());
     }
@@ -38,10 +42,10 @@ pub(super) fn left_outside(vault: &Vault, projects: &Projects) -> Result<Vec<Str
         !meant.is_empty()
             && meant.iter().all(|project| project.pages.iter().all(|page| page.private))
     };
-    let view = View::open(vault)?;
+    let view = View::open(cx, vault)?;
     view.preload();
-    let left = view.notes_where(|file| !vault.is_private(file)).filter(|(file, reading)| {
-        kinds::owners(file, &reading.note.folded_fields()).iter().any(is_private)
+    let left = view.notes_where(|file| !vault.is_private(file)).filter(|(file, parsed)| {
+        kinds::owners(file, &parsed.note.folded_fields()).iter().any(is_private)
     });
     Ok(left.map(|(file, _)| file.to_owned()).collect())
 }

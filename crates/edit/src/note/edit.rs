@@ -1,12 +1,12 @@
 //! `note set`, `note supersede` and `note confirm`: small changes that keep every other byte.
 
-use rutter_context::{Context, Cx, Depth, Error, Op, PATIENCE, Publish, View};
+use rutter_context::{Cause, Context, Cx, Depth, Error, Op, Publish, View};
 use rutter_core::citation;
 use rutter_core::note::Note;
 use rutter_core::text::{LineSpan, Lines};
 use rutter_evidence::{Evidence, Verdict};
 use rutter_gate::notes::find;
-use rutter_gate::{Intent, Outcome, ProposalKind, check, flow, notes, supersede};
+use rutter_gate::{Gate, Intent, Outcome, ProposalKind, check, notes, supersede};
 use rutter_records::{Fields, text_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -22,17 +22,12 @@ fn on_note(
     dry_run: bool,
     change: impl FnOnce(&mut View, &str) -> Result<String, Error>,
 ) -> Result<Outcome, Error> {
-    let vault = cx.vault_of_ours()?;
-    let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+    let vault = cx.writable_vault()?;
+    let (gate, mut view) = Gate::begin(cx, &vault)?;
     let file = find(cx, &view, given)?;
-    let project = view.note(&file).and_then(|reading| reading.note.frontmatter.text("project"));
+    let project = view.note(&file).and_then(|parsed| parsed.note.frontmatter.text("project"));
     let title = change(&mut view, &file)?;
-    flow::edit(
-        cx,
-        &door,
-        view,
-        Intent { dry_run, project, ..Intent::new(ProposalKind::Edit, title) },
-    )
+    gate.edit(view, Intent { dry_run, project, ..Intent::new(ProposalKind::Edit, title) })
 }
 
 /// Change a note's fields, or the text of one section
@@ -137,7 +132,8 @@ pub(super) fn assign(
                 .is_some_and(|items| items.iter().any(|item| item.is_object() || item.is_array()))
     };
     if left.ends_with(['+', '-']) && note.frontmatter.get(name).is_some_and(holds_more) {
-        return Err(Error::refused("frontmatter-invalid", format!("`{name}` is not a plain list"))
+        return Err(Cause::FrontmatterInvalid
+            .error(format!("`{name}` is not a plain list"))
             .hint("change it in an editor"));
     }
     let is_meant = |known: &Value| {
@@ -157,11 +153,9 @@ pub(super) fn assign(
             fields.set(name, Some([list, new].concat()));
         }
         Some('-') if !list.iter().any(is_meant) => {
-            return Err(Error::failure("not-found", format!("`{name}` does not hold `{given}`"))
-                .hint(format!(
-                    "it holds: {}",
-                    list.iter().map(shown).collect::<Vec<_>>().join(", ")
-                )));
+            return Err(Cause::NotFound.error(format!("`{name}` does not hold `{given}`")).hint(
+                format!("it holds: {}", list.iter().map(shown).collect::<Vec<_>>().join(", ")),
+            ));
         }
         Some('-') => {
             list.retain(|known| !is_meant(known));
@@ -181,7 +175,8 @@ fn with_section(file: &str, text: &str, name: &str, new: &str) -> Result<String,
         .ok_or_else(|| {
             let names: Vec<&str> =
                 note.headings.iter().map(|heading| heading.text.as_str()).collect();
-            Error::failure("not-found", format!("{file} has no section `{name}`"))
+            Cause::NotFound
+                .error(format!("{file} has no section `{name}`"))
                 .hint(format!("it has: {}", names.join("; ")))
         })?;
     let heading = note
@@ -247,7 +242,7 @@ impl Op for Confirm {
             check::repin(cx, view, &[file.into()])?;
             let evidence = Evidence::of(cx, view, Depth::Thorough);
             let mut text = text_of(view, file)?;
-            for citation in view.note(file).map(|reading| reading.citations()).unwrap_or_default() {
+            for citation in view.note(file).map(|parsed| parsed.citations()).unwrap_or_default() {
                 let Some(reference) = citation.reference() else { continue };
                 let verdict = evidence.judge(&reference);
                 let successor =
@@ -257,9 +252,7 @@ impl Op for Confirm {
                         text = citation::rewrite(&text, &citation.written, &now.to_string())
                     }
                     _ if verdict.state().is_stale() => {
-                        return Err(Error::refused(
-                            "citation-missing",
-                            format!("nothing stands in the place of {}", citation.written),
+                        return Err(Cause::CitationMissing.error(format!("nothing stands in the place of {}", citation.written),
                         )
                         .hint(format!(
                             "`rutter note set {file} sources-=REF sources+=REF` cites something \

@@ -1,8 +1,8 @@
 //! `note mv`: moves a file, and mends every link and citation that the move would break.
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, View};
+use rutter_context::{Cause, Cx, Error, Op, Publish, View};
 use rutter_core::path;
-use rutter_gate::{Intent, Outcome, ProposalKind, flow, notes, relocate};
+use rutter_gate::{Gate, Intent, Outcome, ProposalKind, notes, relocate};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,21 +26,18 @@ impl Op for Move {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let from = notes::find(cx, &view, &self.from)?;
         let to = destination(&view, &from, &self.to)?;
         if from == rutter_vault::settings::FILE_NAME || vault.locate(&from)?.is_symlink() {
-            return Err(Error::refused(
-                "path-refused",
-                format!("{from} is the vault's settings or a symbolic link, and is not moved"),
-            ));
+            return Err(Cause::PathRefused.error(format!(
+                "{from} is the vault's settings or a symbolic link, and is not moved"
+            )));
         }
         relocate(&mut view, &from, &to)?;
         let leftovers = [still_naming(&view, &from, &to), unread(&view)];
-        let mut outcome = flow::edit(
-            cx,
-            &door,
+        let mut outcome = gate.edit(
             view,
             Intent {
                 dry_run: self.dry_run,
@@ -99,7 +96,7 @@ fn still_naming(view: &View, from: &str, to: &str) -> Option<String> {
 }
 
 fn destination(view: &View, from: &str, given: &str) -> Result<String, Error> {
-    let refuse = |reason: &str| Error::refused("path-refused", format!("`{given}` {reason}"));
+    let refuse = |reason: &str| Cause::PathRefused.error(format!("`{given}` {reason}"));
     let tidy = path::inside(given).ok_or_else(|| refuse("lies outside the vault"))?;
     let extension = path::file_name(from)
         .rsplit_once('.')

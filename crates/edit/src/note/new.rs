@@ -1,10 +1,10 @@
 //! `note new`: makes a note, from a template if one is named.
 
-use rutter_context::{Context, Cx, Error, Op, PATIENCE, Publish, View, project};
+use rutter_context::{Cause, Context, Cx, Error, Op, Publish, View, project};
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_core::text::{fold, one_line, slug};
-use rutter_gate::{Filing, Intent, MODALITIES, Outcome, Placement, ProposalKind, flow, notes};
+use rutter_gate::{Filing, Gate, Intent, MODALITIES, Outcome, Placement, ProposalKind, notes};
 use rutter_records::{Fields, fields};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -70,8 +70,8 @@ impl Op for New {
                 MODALITIES.join(", ")
             )));
         }
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let home = self.placement.settle(cx, &vault)?;
         let about = [&title]
             .into_iter()
@@ -125,7 +125,7 @@ impl Op for New {
         let body =
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         // What a template says is the same in all its notes.
-        let mut notices = notes::near_duplicates(cx, &view, home.private, &title, given);
+        let mut notices = notes::near_duplicates(&view, home.private, &title, given);
         notices.extend(home.remark());
         view.put(&file, format!("{frontmatter}\n{body}\n"))?;
 
@@ -134,7 +134,7 @@ impl Op for New {
             project: home.project,
             ..Intent::new(ProposalKind::Note, format!("Make {file}"))
         };
-        let mut outcome = flow::edit(cx, &door, view, intent).map_err(|error| {
+        let mut outcome = gate.edit(view, intent).map_err(|error| {
             match error.message.contains("is required") {
                 true => error.hint(
                     "nothing was changed; --description, --topic and --set FIELD=VALUE fill in \
@@ -166,12 +166,9 @@ impl New {
             }
             Some(Ok(folder)) => folder,
             Some(Err(given)) => {
-                return Err(Error::refused(
-                    "path-refused",
-                    format!(
-                        "`{given}` is not a folder inside the vault that every system can hold"
-                    ),
-                ));
+                return Err(Cause::PathRefused.error(format!(
+                    "`{given}` is not a folder inside the vault that every system can hold"
+                )));
             }
         };
         let file =
@@ -186,7 +183,8 @@ impl New {
             .find(is_twin)
             .or(Some(file.as_str()).filter(|file| view.exists(file)))
         {
-            Some(twin) => Err(Error::refused("conflict", format!("{twin} exists already"))
+            Some(twin) => Err(Cause::Conflict
+                .error(format!("{twin} exists already"))
                 .hint("`rutter note set` changes it; or choose another title")),
             None => Ok(file),
         }
@@ -216,7 +214,7 @@ fn from_template(cx: &Context<'_>, view: &View, name: &str, title: &str) -> Resu
         } else {
             format!("there are: {}", names.join(", "))
         };
-        Error::failure("not-found", format!("there is no template `{name}`")).hint(hint)
+        Cause::NotFound.error(format!("there is no template `{name}`")).hint(hint)
     })?;
     let now = cx.now().to_zoned_datetime(jiff::tz::TimeZone::system());
     // The title may hold anything, so it enters the frontmatter only as a quoted value.

@@ -1,13 +1,12 @@
 //! `task done` and `task drop`. The file stays, and gains the outcome or the reason.
 
-use rutter_context::{Context, Cx, Error, Op, PATIENCE, Publish, View, project};
-use rutter_core::said;
+use rutter_context::{Context, Cx, Error, Op, Publish, View, project};
+use rutter_core::remarks;
 use rutter_core::text::{count, fold, one_line};
-use rutter_gate::{Intent, Offered, Outcome, ProposalKind, flow, notes};
-use rutter_records::{Fields, Written, fields, inherited};
+use rutter_gate::{Gate, Intent, Offered, Outcome, ProposalKind, notes};
+use rutter_records::{Fields, RecordFile, fields, inherited};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -35,7 +34,7 @@ fn close(
     status: &str,
     sections: &[(&str, String)],
 ) -> Result<(String, Option<String>), Error> {
-    let Written { path: file, inherited, .. } = find(cx, &view.vault, given)?;
+    let RecordFile { path: file, inherited, .. } = find(cx, &view.vault, given)?;
     let mut fields = Fields::default();
     let mut sections = sections.iter().filter(|(_, words)| !words.trim().is_empty());
     if let Some(item) = inherited {
@@ -62,9 +61,8 @@ impl Op for Done {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let door = cx.door(&vault, PATIENCE)?;
-        let mut view = View::open(&vault)?;
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let outcome = self.outcome.unwrap_or_default();
         let listed: String =
             self.lessons.iter().map(|lesson| format!("- {}\n", one_line(lesson))).collect();
@@ -75,10 +73,8 @@ impl Op for Done {
             "done",
             &[("Outcome", outcome.clone()), ("Lessons", listed)],
         )?;
-        let project = view.note(&file).and_then(|reading| reading.note.frontmatter.text("project"));
-        let mut reply = flow::edit(
-            cx,
-            &door,
+        let project = view.note(&file).and_then(|parsed| parsed.note.frontmatter.text("project"));
+        let mut reply = gate.edit(
             view,
             Intent {
                 project: project.clone(),
@@ -86,14 +82,14 @@ impl Op for Done {
             },
         )?;
         reply.notices.extend(notice);
-        let stated = said::sentences(&outcome).into_iter().filter(|sentence| {
-            !said::Report::read(sentence).causes.is_empty()
-                || said::worth_keeping("", sentence).is_some()
+        let stated = remarks::sentences(&outcome).into_iter().filter(|sentence| {
+            !remarks::Report::read(sentence).causes.is_empty()
+                || remarks::worth_keeping("", sentence).is_some()
         });
         let mut offered = Vec::new();
         let lessons = self.lessons.iter().map(|lesson| one_line(lesson)).chain(stated);
         for lesson in lessons.filter(|lesson| !lesson.is_empty()) {
-            match offer_lesson(cx, &door, &vault, &file, project.clone(), &lesson)? {
+            match offer_lesson(cx, &gate, &vault, &file, project.clone(), &lesson)? {
                 Offered::New(offer) => offered.push(offer.id),
                 Offered::Dropped(reason) => reply.notices.extend(reason),
                 Offered::Waiting => {}
@@ -109,13 +105,13 @@ impl Op for Done {
 /// Proposes a note that holds `lesson`, and links to the `task` that taught it.
 fn offer_lesson(
     cx: &Context<'_>,
-    door: &Door<'_>,
+    gate: &Gate<'_>,
     vault: &Vault,
     task: &str,
     project: Option<String>,
     lesson: &str,
 ) -> Result<Offered, Error> {
-    let mut view = View::open(vault)?;
+    let mut view = View::open(cx, vault)?;
     let title = notes::first_sentence(lesson);
     let folder = project::folder(vault, Role::Notes, view.is_private(task));
     let file = notes::free_path(&view, &folder, &title, lesson);
@@ -129,7 +125,7 @@ fn offer_lesson(
     view.put(&file, format!("{}\n{lesson}\n", fields.apply(&file, "")?))?;
     let intent =
         Intent { gist: Some(fold(lesson)), project, ..Intent::new(ProposalKind::Note, title) };
-    flow::offer(cx, door, view, intent)
+    gate.offer(view, intent)
 }
 
 /// Give a task up; its file stays
@@ -149,8 +145,8 @@ impl Op for Abandon {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let (file, notice) = close(
             cx,
             &mut view,
@@ -158,8 +154,7 @@ impl Op for Abandon {
             "dropped",
             &[("Why it was dropped", self.reason.unwrap_or_default())],
         )?;
-        let mut reply =
-            flow::edit(cx, &door, view, Intent::new(ProposalKind::Task, format!("Drop {file}")))?;
+        let mut reply = gate.edit(view, Intent::new(ProposalKind::Task, format!("Drop {file}")))?;
         reply.notices.extend(notice);
         Ok(reply)
     }

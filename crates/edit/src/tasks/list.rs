@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use rutter_context::{CAUTION, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen};
 use rutter_core::text::printable;
-use rutter_records::{Task, Written, open_tasks};
+use rutter_records::{RecordFile, Task, open_tasks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -43,8 +43,8 @@ impl Op for List {
     type Reply = Listed;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Listed, Error> {
-        let vault = cx.vault_of_ours()?;
-        let entry = |(task, record): (Task, Written)| Entry {
+        let vault = cx.writable_vault()?;
+        let entry = |(task, record): (Task, RecordFile)| Entry {
             id: task.id.clone(),
             due: task.due(),
             is_due: task.is_due(cx.today(), vault.thresholds().reminder_days),

@@ -3,12 +3,10 @@
 mod close;
 mod list;
 
-use rutter_context::{
-    Context, Cx, Error, Op, PATIENCE, Publish, View, one_or_many, period, project,
-};
+use rutter_context::{Cause, Context, Cx, Error, Op, Publish, one_or_many, period, project};
 use rutter_core::text::{fold, one_line};
-use rutter_gate::{Intent, Outcome, Placement, ProposalKind, flow, notes};
-use rutter_records::{Fields, Task, Written, fields, open_tasks};
+use rutter_gate::{Gate, Intent, Outcome, Placement, ProposalKind, notes};
+use rutter_records::{Fields, RecordFile, Task, fields, open_tasks};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -18,7 +16,7 @@ pub(crate) use close::{Abandon, Done};
 pub(crate) use list::List;
 
 /// The open task whose file name is `given`, or the only one whose name or title holds it.
-fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Written, Error> {
+fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<RecordFile, Error> {
     let mut tasks = open_tasks(cx, vault, true)?;
     let matching = |fits: &dyn Fn(&Task) -> bool| {
         (0..tasks.len()).filter(|&at| fits(&tasks[at].0)).collect::<Vec<_>>()
@@ -30,7 +28,8 @@ fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<Written, Error> 
     });
     match if exact.is_empty() { &near[..] } else { &exact[..] } {
         [at] => Ok(tasks.swap_remove(*at).1),
-        [] => Err(Error::failure("not-found", format!("there is no open task `{given}`"))
+        [] => Err(Cause::NotFound
+            .error(format!("there is no open task `{given}`"))
             .hint("it may be closed already; `rutter task list --all` lists the open ones")),
         several => {
             let ids: Vec<&str> = several.iter().map(|&at| tasks[at].0.id.as_str()).collect();
@@ -71,9 +70,8 @@ impl Op for Add {
         let title = Some(one_line(&self.title.join(" ")))
             .filter(|title| !title.is_empty())
             .ok_or_else(|| Error::usage("a task needs a title"))?;
-        let vault = cx.vault_of_ours()?;
-        let door = cx.door(&vault, PATIENCE)?;
-        let mut view = View::open(&vault)?;
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let home = self.placement.settle(cx, &vault)?;
         let file = notes::free_path(
             &view,
@@ -94,12 +92,7 @@ impl Op for Add {
         fields.set_list("tags", self.tags);
         fields.set("created", Some(cx.today().to_string()));
         view.put(&file, fields.apply(&file, "")?)?;
-        flow::edit(
-            cx,
-            &door,
-            view,
-            Intent { project: home.project, ..Intent::new(ProposalKind::Task, title) },
-        )
+        gate.edit(view, Intent { project: home.project, ..Intent::new(ProposalKind::Task, title) })
     }
 }
 
@@ -118,13 +111,13 @@ impl Op for Reorder {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let mut files = self
             .tasks
             .iter()
             .map(|given| match find(cx, &vault, given)? {
-                Written { inherited: Some(item), .. } => {
+                RecordFile { inherited: Some(item), .. } => {
                     Err(Error::usage(format!("`{given}` is a line of {}", item.file))
                         .hint("move it there"))
                 }
@@ -140,6 +133,6 @@ impl Op for Reorder {
             fields.set("position", Some::<u32>(position));
             view.put(file, fields.apply(file, &fields::text_of(&view, file)?)?)?;
         }
-        flow::edit(cx, &door, view, Intent::new(ProposalKind::Task, "Reorder tasks"))
+        gate.edit(view, Intent::new(ProposalKind::Task, "Reorder tasks"))
     }
 }

@@ -54,7 +54,7 @@ pub fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
             let open = file(&view.vault, pin, false);
             let is_cited_openly = || {
                 view.notes()
-                    .any(|(other, reading)| reading.text.contains(pin) && !view.is_private(other))
+                    .any(|(other, parsed)| parsed.text.contains(pin) && !view.is_private(other))
             };
             if view.exists(&open) && (is_private || place != open && !is_cited_openly()) {
                 exposed.push(open);

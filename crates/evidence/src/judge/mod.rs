@@ -146,7 +146,9 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn judge(&self, reference: &Reference) -> Verdict {
-        let (Some(place), Some(pin)) = (self.place(&reference.root), &reference.pin) else {
+        let (Some(place), Some(pin)) =
+            (self.place_of(&reference.root, &reference.path), &reference.pin)
+        else {
             return Verdict::Unavailable;
         };
         let verdict = self.in_files(reference, pin);
@@ -250,6 +252,16 @@ impl<'a> Evidence<'a> {
         cached(&self.places, root.clone(), || Place::of(self.cx, self.vault, root, self.depth))
     }
 
+    /// `None` also if the caller may not read `file`, so that every way to its text ends here.
+    fn place_of(&self, root: &Root, file: &str) -> Option<Arc<Place>> {
+        match self.view {
+            Some(view) if *root == Root::ThisVault && view.change_of(file).is_some() => {
+                self.place(root)
+            }
+            _ => self.place(root).filter(|place| place.shows(self.cx, file)),
+        }
+    }
+
     fn read(&self, root: &Root, file: &str) -> Option<String> {
         match self.view {
             Some(view) if *root == Root::ThisVault => view.text(file),
@@ -258,7 +270,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn location(&self, root: &Root, file: &str) -> Option<std::path::PathBuf> {
-        disk::locate(&self.place(root)?.folder, file).ok()
+        disk::locate(&self.place_of(root, file)?.folder, file).ok()
     }
 
     pub fn file(&self, root: &Root, file: &str) -> Option<Arc<Cited>> {
@@ -285,7 +297,9 @@ impl<'a> Evidence<'a> {
         let within =
             |cited: &Cited| cited.text_of(&cited.find(&reference.part, pin, None)?).map(Into::into);
         let in_git = || {
-            let place = self.place(&reference.root).filter(|_| self.depth == Depth::Thorough)?;
+            let place = self
+                .place_of(&reference.root, &reference.path)
+                .filter(|_| self.depth == Depth::Thorough)?;
             let history = place.history();
             let mut versions = history.versions(&reference.path);
             versions.find_map(|bytes| within(&self::cited(&reference.path, decode(&bytes).ok()?)))
@@ -311,7 +325,7 @@ impl<'a> Evidence<'a> {
     /// Whether naming or quoting what `reference` cites would give away private work.
     pub fn is_private(&self, reference: &Reference) -> bool {
         let says_so = |cited: Arc<Cited>| kinds::asks_for_privacy(&cited.note().folded_fields());
-        self.place(&reference.root).is_some_and(|place| place.is_private(self.cx, reference))
+        self.place(&reference.root).is_some_and(|place| place.is_private(self.cx, &reference.path))
             || matches!(reference.root, Root::ThisVault | Root::Vault(_))
                 && self.file(&reference.root, &reference.path).is_some_and(says_so)
     }

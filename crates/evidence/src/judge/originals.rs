@@ -23,6 +23,6 @@ impl Evidence<'_> {
         let file = (source.copied && !source.is_retired()).then(|| self.original_of(source))??;
         let bytes =
             std::fs::read(file).ok().filter(|bytes| hash::sha256(bytes) != source.sha256)?;
-        extract::text(source.kind, &bytes).ok().map(|text| secrets::redact(&text))
+        extract::text(source.kind, &bytes).ok().map(|text| secrets::redact(&text).to_string())
     }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use rutter_context::{Context, Depth, PATIENCE, Projects, Standpoint, checkouts};
-use rutter_core::reference::{Reference, Root};
-use rutter_corpus::Library;
+use rutter_context::{Context, Depth, TIMEOUT, checkouts};
+use rutter_core::reference::Root;
+use rutter_corpus::SearchSources;
 use rutter_sessions::Archive;
 use rutter_vault::Vault;
 use rutter_vault::git::Repo;
@@ -63,15 +63,15 @@ impl Place {
             _ if !may_leave() => None,
             Root::Vault(_) => cx.vault_at(root).ok().map(of_vault),
             Root::Collection(name) => {
-                let library = Library::of(cx, vault.clone()).ok()?;
-                Some(place(library.collection(name).ok()?.folder.clone(), PlaceKind::Folder))
+                let sources = SearchSources::of(cx, vault.clone()).ok()?;
+                Some(place(sources.collection(name).ok()?.folder.clone(), PlaceKind::Folder))
             }
             Root::Session => Some(place(Archive::of(cx).ok()?.folder().into(), PlaceKind::Archive)),
         }
     }
 
     pub fn history(&self) -> History<'_> {
-        History { folder: &self.folder, deadline: Instant::now() + PATIENCE }
+        History { folder: &self.folder, deadline: Instant::now() + TIMEOUT }
     }
 
     /// The main branch, if this is code and on another. A vault inside the repository follows the
@@ -86,22 +86,26 @@ impl Place {
         self.fork.get_or_init(|| self.history().fork_from(self.trunk()?)).as_deref()
     }
 
-    pub fn is_private(&self, cx: &Context<'_>, reference: &Reference) -> bool {
+    /// Whether the caller may read the file that `path` names here.
+    pub fn shows(&self, cx: &Context<'_>, path: &str) -> bool {
         match &self.kind {
-            PlaceKind::Vault(vault) => vault.is_private(&reference.path),
+            PlaceKind::Vault(vault) => cx.reader(vault).may_read_file(path),
+            PlaceKind::Code(_) => {
+                self.is_here || cx.home_reader().is_unrestricted() || !self.is_private(cx, path)
+            }
+            // The archive hides sessions itself. A collection may hold a vault's private folder.
+            PlaceKind::Archive => true,
+            PlaceKind::Folder => cx.home_reader().may_read_at(&self.folder.join(path)),
+        }
+    }
+
+    pub fn is_private(&self, cx: &Context<'_>, path: &str) -> bool {
+        match &self.kind {
+            PlaceKind::Vault(vault) => vault.is_private(path),
             PlaceKind::Code(repo) => {
                 *self.is_private_code.get_or_init(|| checkouts::is_private(cx, repo))
             }
-            PlaceKind::Archive => {
-                let home = cx.home_vault().ok();
-                let projects = home.as_ref().map(Projects::load).unwrap_or_default();
-                let standpoint = Standpoint::of_session(home.as_ref(), &projects, None, None);
-                let summary = Archive::of(cx)
-                    .ok()
-                    .and_then(|archive| archive.summary(&reference.path).ok()?);
-                summary
-                    .is_some_and(|summary| standpoint.is_private_session(&summary.origin.fields()))
-            }
+            PlaceKind::Archive => Archive::of(cx).is_ok_and(|all| all.is_private(path)),
             PlaceKind::Folder => false,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use rutter_context::{Context, Error, PATIENCE, checkouts};
+use rutter_context::{Context, Error, TIMEOUT, checkouts};
 use rutter_corpus::history;
 
 use super::{Excerpt, not_found};
@@ -19,7 +19,7 @@ pub fn excerpt(cx: &Context<'_>, hash: &str) -> Result<Excerpt, Error> {
     let repo = checkouts::around(&cx.environment.folder).ok_or_else(|| {
         not_found("this folder is in no repository".into()).hint("run this where the commit is")
     })?;
-    let found = repo.logged(&[format!("{hash}^{{commit}}")], Instant::now() + PATIENCE);
+    let found = repo.logged(&[format!("{hash}^{{commit}}")], Instant::now() + TIMEOUT);
     let commit = found.ok().and_then(|mut found| found.pop()).ok_or_else(|| {
         not_found(format!("this repository has no one commit that starts with {hash}"))
             .hint("`rutter search --scope commits` finds commits")

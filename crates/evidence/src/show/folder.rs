@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use rutter_context::{Context, Depth, Error, Found, Projects, Standpoint, checkouts};
+use rutter_context::{Cause, Context, Depth, Error, Found, checkouts};
 use rutter_core::note::Note;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::resolve::{Resolution, Resolver};
 use rutter_core::text::{LineSpan, Lines};
 use rutter_core::{hash, path};
-use rutter_corpus::Library;
+use rutter_corpus::SearchSources;
 use rutter_corpus::sources::methodology;
 use rutter_index::read_note;
 use rutter_vault::settings::Patterns;
@@ -29,7 +29,9 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn open(cx: &Context<'_>, root: &Root) -> Result<Self, Error> {
-        let plain = |location: PathBuf| Ok(Self { listing: walk::walk(&location)?, location });
+        let plain = |location: PathBuf| {
+            Ok(Self { listing: cx.home_reader().sift(&location, walk::walk(&location)?), location })
+        };
         match root {
             Root::ThisVault | Root::Vault(_) | Root::Session => {
                 Self::of_vault(cx, &cx.vault_at(root)?)
@@ -37,7 +39,9 @@ impl Folder {
             Root::Collection(name) if name == rutter_derive::library::COLLECTION => {
                 plain(methodology::folder(cx)?)
             }
-            Root::Collection(name) => plain(Library::open(cx)?.collection(name)?.folder.clone()),
+            Root::Collection(name) => {
+                plain(SearchSources::open(cx)?.collection(name)?.folder.clone())
+            }
             Root::Repo(name) => {
                 let found = checkouts::find(cx, &cx.vault()?, name, Depth::Thorough);
                 let is_open =
@@ -53,20 +57,10 @@ impl Folder {
 
     /// Other projects' private files are left out, as if they were not there.
     pub fn of_vault(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
-        let mut listing = vault.walk()?;
-        if listing.notes.iter().any(|note| vault.is_private(&note.path))
-            && !cx.is_project_vault(vault)
-        {
-            let standpoint = Standpoint::of_caller(cx, Some(vault), &Projects::load(vault));
-
-            let is_open = |path: &str| standpoint.is_unrestricted() || !vault.is_private(path);
-            listing.notes.retain(|note| {
-                is_open(&note.path)
-                    || standpoint.may_read(vault, &note.path, &parsed(note).folded_fields())
-            });
-            listing.attachments.retain(|path| standpoint.may_read(vault, path, &[]));
-        }
-        Ok(Self { listing, location: vault.root().into() })
+        Ok(Self {
+            listing: cx.reader(vault).sift(vault.root(), vault.walk()?),
+            location: vault.root().into(),
+        })
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {
@@ -194,7 +188,7 @@ impl Folder {
         let faults = excerpts.iter().filter_map(|excerpt| excerpt.as_ref().err());
         unread.extend(
             faults
-                .filter(|fault| fault.code == "file-unreadable")
+                .filter(|fault| fault.cause == Cause::FileUnreadable)
                 .map(|fault| fault.message.clone()),
         );
         match excerpts.first() {
@@ -218,7 +212,7 @@ impl Folder {
             .map(|note| note.location.clone());
         let location = listed.map_or_else(|| disk::locate(&self.location, path), Ok)?;
         let text = read_note(&location).map_err(|reason| {
-            Error::failure("file-unreadable", format!("cannot show {path}: {reason}"))
+            Cause::FileUnreadable.error(format!("cannot show {path}: {reason}"))
         })?;
         let lines = Lines::new(&text);
         let named = span_of(reference, &text, &lines)?;

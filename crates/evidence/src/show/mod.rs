@@ -3,14 +3,12 @@
 pub mod commit;
 mod folder;
 
-use rutter_context::{
-    Context, Cx, Error, FAINT, Op, PLACE, Projects, Read, Reply, Screen, Standpoint,
-};
+use rutter_context::{Cause, Context, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen};
 use rutter_core::hash;
 use rutter_core::note::{Link, Note};
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{LineSpan, Lines, count, printable};
-use rutter_sessions::{Archive, Piece, archive};
+use rutter_sessions::{Archive, Piece};
 use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -142,20 +140,7 @@ fn in_repository(cx: &Context<'_>, reference: Reference) -> Reference {
 
 fn of_session(cx: &Context<'_>, mut reference: Reference) -> Result<Vec<Excerpt>, Error> {
     let archive = Archive::of(cx)?;
-    let vault = cx.home_vault_if_any()?;
-    let standpoint = Standpoint::of_caller(
-        cx,
-        vault.as_ref(),
-        &vault.as_ref().map(Projects::load).unwrap_or_default(),
-    );
-    let mut ids = archive.ids();
-    ids.retain(|id| id.starts_with(&reference.path));
-    ids.retain(|id| {
-        archive.summary(id).is_ok_and(|summary| {
-            summary.is_some_and(|summary| standpoint.may_read_session(&summary.origin.fields()))
-        })
-    });
-    reference.path = archive::pick(&reference.path, ids.iter().map(String::as_str))?;
+    reference.path = archive.find(&reference.path)?;
     let excerpt = |piece: Piece| Excerpt {
         reference: Reference { pin: None, ..reference.clone() }.to_string(),
         root: archive.folder().display().to_string(),
@@ -232,7 +217,7 @@ pub fn span_of(reference: &Reference, text: &str, lines: &Lines<'_>) -> Result<L
 }
 
 fn not_found(message: String) -> Error {
-    Error::failure("not-found", message)
+    Cause::NotFound.error(message)
 }
 
 impl Shown {

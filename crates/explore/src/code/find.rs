@@ -1,7 +1,7 @@
 //! From what a user calls some code to its definitions, and what unread code may hide of them.
 
 use rutter_code::{Kind, SourceFile};
-use rutter_context::{Context, Error};
+use rutter_context::{Cause, Context, Error};
 use rutter_core::reference::{Part, Reference};
 use rutter_core::resolve;
 use rutter_core::text::{LineSpan, Lines, count};
@@ -24,10 +24,11 @@ impl Codebase {
             .unwrap_or(parsed);
         let file = || {
             let missing = || {
-                Error::failure(
-                    "not-found",
-                    format!("{} has no file {}", self.root.display(), parsed.path),
-                )
+                Cause::NotFound.error(format!(
+                    "{} has no file {}",
+                    self.root.display(),
+                    parsed.path
+                ))
             };
             self.path(cx, &parsed.path).ok_or_else(missing)
         };
@@ -121,8 +122,7 @@ impl Codebase {
             }
             None => format!("did you mean: {}", near.join(", ")),
         };
-        Error::failure("not-found", format!("{} defines no `{name}`", self.root.display()))
-            .hint(hint)
+        Cause::NotFound.error(format!("{} defines no `{name}`", self.root.display())).hint(hint)
     }
 
     /// Why an answer about `ids` may be incomplete.

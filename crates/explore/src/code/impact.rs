@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use rutter_code::{Definition, Kind, Language, Reach};
 use rutter_context::{
-    Context, Cx, Depth, Error, FAINT, Op, PATIENCE, Read, Reply, Screen, one_or_many,
+    Cause, Context, Cx, Depth, Error, FAINT, Op, Read, Reply, Screen, TIMEOUT, one_or_many,
 };
 use rutter_core::decode::decode;
 use rutter_core::text::count;
-use rutter_corpus::Library;
+use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory};
 use rutter_vault::git::history::History;
 use schemars::JsonSchema;
@@ -98,10 +98,10 @@ impl Op for Affected {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Consequences, Error> {
         let (code, since) = (Codebase::open(cx)?, self.since.as_deref().unwrap_or("HEAD"));
-        let history = History { folder: &code.root, deadline: Instant::now() + PATIENCE };
-        let files = history.changed_since(since).map_err(|error| {
-            Error::failure("git", error).hint("name a commit of this repository")
-        })?;
+        let history = History { folder: &code.root, deadline: Instant::now() + TIMEOUT };
+        let files = history
+            .changed_since(since)
+            .map_err(|error| Cause::Git.error(error).hint("name a commit of this repository"))?;
         let (mut changed, mut unknown) = (Vec::new(), Vec::new());
         for path in files {
             let old = history
@@ -220,9 +220,9 @@ impl Consequences {
             reached.iter().map(|one| one.definition).filter(|&id| graph.get(id).kind != Kind::File);
         let targets: Vec<_> =
             changed.iter().copied().chain(inside_definitions).map(|id| code.target(id)).collect();
-        let library = Library::open(cx)?;
+        let sources = SearchSources::open(cx)?;
         Ok(Self {
-            notes: Memory::open(cx, &library, &code.root, Depth::Thorough)?.citing(&targets),
+            notes: Memory::open(cx, &sources, &code.root, Depth::Thorough)?.citing(&targets),
             degraded: code.doubt(&changed),
             changed: code.symbols(&changed),
             untested: reached

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use rutter_code::{Definition, Kind, Language};
-use rutter_context::{Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, Skipped, beyond_limit};
+use rutter_context::{
+    Cause, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, Skipped, beyond_limit,
+};
 use rutter_core::text::{count, printable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -89,7 +91,7 @@ impl Op for Outline {
     fn run(self, cx: &Cx<'_, Read>) -> Result<SymbolList, Error> {
         let (code, given) = (Codebase::open(cx)?, self.path.unwrap_or(".".into()));
         let path = code.path(cx, &given).ok_or_else(|| {
-            Error::failure("not-found", format!("{} has no file {given}", code.root.display()))
+            Cause::NotFound.error(format!("{} has no file {given}", code.root.display()))
         })?;
         let degraded =
             match code.graph.files.iter().find(|file| file.path == path) {

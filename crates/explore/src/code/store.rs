@@ -149,6 +149,6 @@ fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {
 fn save(file: &Path, content: &impl Serialize) {
     if let Ok(mut bytes) = postcard::to_stdvec(content) {
         bytes.extend(checksum(&bytes));
-        let _ = disk::jot(file, &bytes);
+        let _ = disk::write_unflushed(file, &bytes);
     }
 }

@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use rutter_code::{Facts, Kind};
 use rutter_context::{
-    Context, Cx, Depth, Error, FAINT, Op, PATIENCE, PLACE, Projects, Read, Reply, STRONG, Screen,
-    Standpoint, checkouts,
+    Context, Cx, Depth, Error, FAINT, Op, PLACE, Read, Reply, STRONG, Screen, TIMEOUT, checkouts,
 };
 use rutter_core::decode::decode;
+use rutter_core::secrets::redact;
 use rutter_core::text::{LineSpan, code_span, one_line, printable, truncate};
-use rutter_corpus::Library;
+use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory, Target};
 use rutter_sessions::{Archive, Record, Summary, archive, record_files};
 use rutter_vault::git::history::History;
@@ -88,8 +88,8 @@ impl Op for Why {
                     .map(|id| (code.reference(id), code.target(id)))
                     .unzip(),
             };
-        let library = Library::open(cx)?;
-        let notes = Memory::open(cx, &library, &code.root, Depth::Thorough)?.about(&targets)?;
+        let sources = SearchSources::open(cx)?;
+        let notes = Memory::open(cx, &sources, &code.root, Depth::Thorough)?.about(&targets)?;
         Ok(Reasons {
             code: names,
             notes,
@@ -101,22 +101,17 @@ impl Op for Why {
 
 /// For a symbol, the turns that name it come first.
 fn edits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Result<Vec<Edit>, Error> {
-    let (archive, home) = (Archive::of(cx)?, cx.home_vault().ok());
+    let archive = Archive::of(cx)?;
     archive.catch_up_briefly(cx);
-    let standpoint = Standpoint::of_caller(
-        cx,
-        home.as_ref(),
-        &home.as_ref().map(Projects::load).unwrap_or_default(),
-    );
+
     let remotes = checkouts::around(&code.root).and_then(|repo| repo.remotes()).unwrap_or_default();
     let folder_of = |summary: &Summary| {
         summary.origin.folder.as_ref().and_then(|folder| dunce::canonicalize(folder).ok())
     };
     let mut summaries = archive.summaries();
     summaries.retain(|one| {
-        let is_here = folder_of(one).is_some_and(|folder| folder.starts_with(&code.root))
-            || one.origin.remotes.iter().any(|remote| remotes.contains(remote));
-        is_here && standpoint.may_read_session(&one.origin.fields())
+        folder_of(one).is_some_and(|folder| folder.starts_with(&code.root))
+            || one.origin.remotes.iter().any(|remote| remotes.contains(remote))
     });
     summaries.sort_by_key(|one| std::cmp::Reverse(one.ended));
     let mut found = Vec::new();
@@ -155,7 +150,7 @@ fn edits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Result<Vec<Ed
 }
 
 fn commits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Vec<Commit> {
-    let history = History { folder: &code.root, deadline: Instant::now() + PATIENCE };
+    let history = History { folder: &code.root, deadline: Instant::now() + TIMEOUT };
     let log = |Target { path, symbol }: &Target| {
         let Some((name, _)) = symbol else { return Some(history.log(path, None, MOST_COMMITS)) };
         // Git counts lines in the last commit, where they may differ from the file's.
@@ -185,7 +180,7 @@ fn commits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Vec<Commit>
             session: made_it.map(|record| archive::id_of(&record.session)),
             hash: hash.get(..8).unwrap_or(&hash).into(),
             date,
-            subject,
+            subject: redact(&subject).to_string(),
         }
     };
     found.into_iter().take(MOST_COMMITS).map(commit).collect()

@@ -2,37 +2,25 @@
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use rutter_context::{Context, Entity, Error, Graph, Links, Reader, Reading, View};
+use rutter_context::{Context, Entity, Error, Graph, Links, ParsedNote, View};
 use rutter_core::reference::{Part, Reference};
 use rutter_core::row::Row;
 use rutter_core::text::Lines;
 use rutter_core::{path, row};
 use rutter_index::graph::Network;
 
-use super::{Edge, Node, NodeKind, Sources, Web, is_own_output, relation};
+use super::{Edge, Node, NodeKind, NoteGraph, Sources, is_own_output, relation};
 
-impl Web {
+impl NoteGraph {
     pub(super) fn open(cx: &Context<'_>, sources: &Sources) -> Result<Self, Error> {
-        Self::of(cx, sources, |_, _| true)
+        Self::of(cx, sources, View::open(cx, &cx.vault()?)?)
     }
 
-    /// With only the `wanted` files.
-    pub(super) fn of(
-        cx: &Context<'_>,
-        sources: &Sources,
-        wanted: impl Fn(&View, &str) -> bool,
-    ) -> Result<Self, Error> {
-        let view = View::open(&cx.vault()?)?;
+    /// Of the files that `view` shows.
+    pub(super) fn of(cx: &Context<'_>, sources: &Sources, view: View) -> Result<Self, Error> {
         view.preload();
-        let (mut nodes, written) = {
-            let reader = Reader::new(cx, &view.vault);
-            read(&view, &|file| {
-                view.vault.is_curated(file)
-                    && !path::is_template(file)
-                    && wanted(&view, file)
-                    && reader.may_read_in(&view, file)
-            })
-        };
+        let (mut nodes, written) =
+            read(&view, &|file| view.vault.is_curated(file) && !path::is_template(file));
 
         let mut numbers = HashMap::default();
         nodes.retain(|node| {
@@ -46,15 +34,15 @@ impl Web {
             .collect();
         // Meanings are looked up for the network's nodes, before its edges are all known.
         let network = Network::new(nodes.len(), []);
-        let mut web = Self { view, nodes, numbers, edges, network, degraded: None };
+        let mut graph = Self { view, nodes, numbers, edges, network, degraded: None };
         if let Some(near) = sources.near.filter(|&near| near > 0) {
-            let meanings = web.meanings(cx)?;
-            web.edges.extend(meanings.nearest_edges(near));
-            web.degraded = meanings.degraded;
+            let meanings = graph.meanings(cx)?;
+            graph.edges.extend(meanings.nearest_edges(near));
+            graph.degraded = meanings.degraded;
         }
-        web.network =
-            Network::new(web.nodes.len(), web.edges.iter().map(|edge| (edge.from, edge.to)));
-        Ok(web)
+        graph.network =
+            Network::new(graph.nodes.len(), graph.edges.iter().map(|edge| (edge.from, edge.to)));
+        Ok(graph)
     }
 }
 
@@ -62,10 +50,10 @@ impl Web {
 fn read(view: &View, is_open: &impl Fn(&str) -> bool) -> (Vec<Node>, Vec<Edge<String>>) {
     let (tables, notes): (Vec<_>, Vec<_>) = view
         .notes_where(is_open)
-        .filter(|(_, reading)| !is_own_output(reading))
+        .filter(|(_, parsed)| !is_own_output(parsed))
         .partition(|(file, _)| path::is_rows(file));
     let rows = |kind: row::Kind| {
-        let all = tables.iter().flat_map(|(_, reading)| &reading.note.rows);
+        let all = tables.iter().flat_map(|(_, parsed)| &parsed.note.rows);
         all.filter(move |row| row.kind() == kind && !row.is_retired())
     };
     let entities = Graph::of(view, is_open).entities.into_values();
@@ -74,15 +62,15 @@ fn read(view: &View, is_open: &impl Fn(&str) -> bool) -> (Vec<Node>, Vec<Edge<St
     let links = Links::new(view);
     let mut edges: Vec<Edge<String>> = notes
         .par_iter()
-        .flat_map_iter(|(file, reading)| edges_of_note(&links, file, reading))
+        .flat_map_iter(|(file, parsed)| edges_of_note(&links, file, parsed))
         .collect();
     edges.extend(rows(row::Kind::Edge).filter_map(edge_of_row));
     edges.extend(entities.iter().flat_map(edges_of_entity));
     edges.extend(rows(row::Kind::Entity).flat_map(citations_of_row));
 
-    let note = |(file, reading): &(&str, &Reading)| Node {
+    let note = |(file, parsed): &(&str, &ParsedNote)| Node {
         id: (*file).into(),
-        label: reading.note.title(file),
+        label: parsed.note.title(file),
         kind: NodeKind::Note,
     };
     let entity = |entity: &Entity| Node {
@@ -113,15 +101,15 @@ fn cited_outside(edge: &Edge<String>) -> Option<Node> {
     Some(Node { id: edge.to.clone(), label: path::file_name(&edge.to).into(), kind })
 }
 
-fn edges_of_note(links: &Links<'_>, file: &str, reading: &Reading) -> Vec<Edge<String>> {
-    let lines = Lines::new(&reading.text);
-    let linked = reading.note.links.iter().filter_map(|link| {
+fn edges_of_note(links: &Links<'_>, file: &str, parsed: &ParsedNote) -> Vec<Edge<String>> {
+    let lines = Lines::new(&parsed.text);
+    let linked = parsed.note.links.iter().filter_map(|link| {
         let to = links.target(file, link)?;
         let kind = if link.embed { "embed" } else { "link" };
-        let relation = relation::of(reading, &lines, link);
+        let relation = relation::of(parsed, &lines, link);
         Some(Edge::written(file.into(), to.into(), kind, relation.as_deref(), Some(link.line)))
     });
-    let cited = reading.citations().into_iter().filter_map(|citation| {
+    let cited = parsed.citations().into_iter().filter_map(|citation| {
         let to = cited_id(citation.reference()?);
         Some(Edge::written(file.into(), to, "citation", None, Some(citation.line)))
     });

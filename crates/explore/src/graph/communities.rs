@@ -6,7 +6,7 @@ use rutter_index::graph::distinctive_names;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NodeKind, Sources, Web};
+use super::{NodeKind, NoteGraph, Sources};
 
 const SHOWN_NOTES: usize = 3;
 
@@ -48,7 +48,7 @@ pub(super) struct Partition {
     pub of: Vec<Option<usize>>,
 }
 
-impl Web {
+impl NoteGraph {
     pub(super) fn partition(&self, seed: u64) -> Partition {
         let rutter_index::graph::Communities { mut members, modularity } =
             self.network.communities(seed);
@@ -71,7 +71,7 @@ impl Web {
             let tags = self
                 .view
                 .note(&node.id)
-                .map(|reading| reading.note.tags.join("; "))
+                .map(|parsed| parsed.note.tags.join("; "))
                 .unwrap_or_default();
             let folder = rutter_core::path::file_name(rutter_core::path::parent(&node.id));
             (node.kind != NodeKind::Session).then(|| format!("{}; {tags}; {folder}", node.label))
@@ -100,18 +100,18 @@ impl Op for Communities {
     type Reply = Clusters;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Clusters, Error> {
-        let web = Web::open(cx, &self.sources)?;
-        let Partition { modularity, members, labels, of } = web.partition(self.seed.unwrap_or(0));
-        let path = |node: u32| web.node(node).id.clone();
+        let graph = NoteGraph::open(cx, &self.sources)?;
+        let Partition { modularity, members, labels, of } = graph.partition(self.seed.unwrap_or(0));
+        let path = |node: u32| graph.node(node).id.clone();
         let communities = labels.into_iter().zip(&members).map(|(label, nodes)| Community {
             label,
-            notes: web.notes_among(nodes).into_iter().map(path).collect(),
+            notes: graph.notes_among(nodes).into_iter().map(path).collect(),
         });
         Ok(Clusters {
             modularity,
             communities: communities.filter(|one| !one.notes.is_empty()).collect(),
-            unlinked: web.notes().filter(|&node| of[node as usize].is_none()).map(path).collect(),
-            degraded: web.degraded.clone(),
+            unlinked: graph.notes().filter(|&node| of[node as usize].is_none()).map(path).collect(),
+            degraded: graph.degraded.clone(),
         })
     }
 }

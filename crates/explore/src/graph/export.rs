@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Edge, Node, Sources, Web};
+use super::{Edge, Node, NoteGraph, Sources};
 
 const NODE_FIELDS: [(&str, &str); 4] =
     [("label", "string"), ("kind", "string"), ("community", "int"), ("degree", "int")];
@@ -67,19 +67,19 @@ impl Op for Export {
     type Reply = Exported;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Exported, Error> {
-        let web = Web::open(cx, &self.sources)?;
-        let partition = web.partition(0);
+        let graph = NoteGraph::open(cx, &self.sources)?;
+        let partition = graph.partition(0);
         let placed = |node: u32| Placed {
-            node: web.node(node).clone(),
+            node: graph.node(node).clone(),
             community: partition.of[node as usize],
-            degree: web.network.degree(node),
+            degree: graph.network.degree(node),
         };
         Ok(Exported {
-            nodes: web.network.nodes().map(placed).collect(),
-            edges: web.edges.iter().map(|edge| web.named(edge)).collect(),
+            nodes: graph.network.nodes().map(placed).collect(),
+            edges: graph.edges.iter().map(|edge| graph.named(edge)).collect(),
             modularity: partition.modularity,
             communities: partition.labels,
-            degraded: web.degraded.clone(),
+            degraded: graph.degraded.clone(),
             format: self.format.unwrap_or_default(),
         })
     }

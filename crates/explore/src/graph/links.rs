@@ -1,14 +1,12 @@
 //! `graph backlinks`, `graph neighbours` and `graph path`.
 
-use rutter_context::{
-    Cx, Error, FAINT, Links, Op, PLACE, Read, Reader, Reply, Screen, View, beyond_limit,
-};
+use rutter_context::{Cx, Error, FAINT, Links, Op, PLACE, Read, Reply, Screen, View, beyond_limit};
 use rutter_core::text::{Lines, one_line, printable, truncate};
 use rutter_index::without_markup;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Edge, Node, Sources, Web, note_path, relation};
+use super::{Edge, Node, NoteGraph, Sources, note_path, relation};
 
 const CONTEXT_CHARS: usize = 200;
 const DEFAULT_NEIGHBOURS: usize = 50;
@@ -43,25 +41,24 @@ impl Op for Backlinks {
     type Reply = LinkList;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<LinkList, Error> {
-        let view = View::open(&cx.vault()?)?;
+        let view = View::open(cx, &cx.vault()?)?;
         let note = note_path(cx, &view, &self.note)?;
         view.preload();
-        let (resolver, reader, mut links) =
-            (Links::new(&view), Reader::new(cx, &view.vault), Vec::new());
-        for (file, reading) in view.notes_where(|file| !rutter_core::path::is_proposal(file)) {
+        let (resolver, mut links) = (Links::new(&view), Vec::new());
+        for (file, parsed) in view.notes_where(|file| !rutter_core::path::is_proposal(file)) {
             let to_it =
-                reading.note.links.iter().filter(|link| resolver.target(file, link) == Some(&note));
-            for link in to_it.filter(|_| reader.may_read_in(&view, file)) {
-                let lines = Lines::new(&reading.text);
+                parsed.note.links.iter().filter(|link| resolver.target(file, link) == Some(&note));
+            for link in to_it {
+                let lines = Lines::new(&parsed.text);
                 let text =
                     truncate(&one_line(&without_markup(lines.line(link.line))), CONTEXT_CHARS)
                         .into_owned();
                 links.push(Backlink {
                     path: file.into(),
                     line: link.line,
-                    title: reading.note.title(file),
+                    title: parsed.note.title(file),
                     text,
-                    relation: relation::of(reading, &lines, link),
+                    relation: relation::of(parsed, &lines, link),
                 });
             }
         }
@@ -148,7 +145,7 @@ struct Step {
     edge: Edge<String>,
 }
 
-impl Web {
+impl NoteGraph {
     /// Those with a relation first, since they say more.
     fn edges_at(&self) -> Vec<Vec<&Edge<u32>>> {
         let mut at = vec![Vec::new(); self.nodes.len()];
@@ -170,8 +167,8 @@ impl Op for Neighbours {
     type Reply = Walk;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Walk, Error> {
-        let web = Web::open(cx, &self.sources)?;
-        let (start, at) = (web.find(cx, &self.note)?, web.edges_at());
+        let graph = NoteGraph::open(cx, &self.sources)?;
+        let (start, at) = (graph.find(cx, &self.note)?, graph.edges_at());
         let mut seen = foldhash::HashSet::from_iter([start]);
         // Each reached node with its way from the start, by which the list is sorted into a tree.
         let (mut reached, mut next) = (vec![(Vec::<usize>::new(), start, None)], 0);
@@ -206,16 +203,16 @@ impl Op for Neighbours {
         reached.sort_by(|a, b| a.0.cmp(&b.0));
         let steps = reached.iter().filter_map(|(way, node, edge)| {
             Some(Step {
-                node: web.node(*node).clone(),
+                node: graph.node(*node).clone(),
                 depth: way.len() as u32,
-                edge: web.named((*edge)?),
+                edge: graph.named((*edge)?),
             })
         });
         Ok(Walk {
-            start: web.node(start).clone(),
+            start: graph.node(start).clone(),
             steps: steps.collect(),
             more,
-            degraded: web.degraded.clone(),
+            degraded: graph.degraded.clone(),
         })
     }
 }
@@ -239,15 +236,16 @@ impl Op for Route {
     type Reply = Walk;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Walk, Error> {
-        let web = Web::open(cx, &self.sources)?;
-        let (from, to, at) = (web.find(cx, &self.from)?, web.find(cx, &self.to)?, web.edges_at());
+        let graph = NoteGraph::open(cx, &self.sources)?;
+        let (from, to, at) =
+            (graph.find(cx, &self.from)?, graph.find(cx, &self.to)?, graph.edges_at());
         let step = |(pair, depth): (&[u32], u32)| {
             let edge = at[pair[0] as usize]
                 .iter()
                 .find(|edge| edge.from == pair[1] || edge.to == pair[1])?;
-            Some(Step { node: web.node(pair[1]).clone(), depth, edge: web.named(edge) })
+            Some(Step { node: graph.node(pair[1]).clone(), depth, edge: graph.named(edge) })
         };
-        let steps = web
+        let steps = graph
             .network
             .path(from, to)
             .unwrap_or_default()
@@ -255,7 +253,12 @@ impl Op for Route {
             .zip(1..)
             .filter_map(step)
             .collect();
-        Ok(Walk { start: web.node(from).clone(), steps, more: 0, degraded: web.degraded.clone() })
+        Ok(Walk {
+            start: graph.node(from).clone(),
+            steps,
+            more: 0,
+            degraded: graph.degraded.clone(),
+        })
     }
 }
 

@@ -1,11 +1,11 @@
 //! A vector for each note of the graph, from those that its passages have already.
 
 use rayon::prelude::*;
-use rutter_context::{Context, Error, PATIENCE};
-use rutter_corpus::{Library, Models, Pace};
+use rutter_context::{Context, Error, TIMEOUT};
+use rutter_corpus::{IndexWait, Models, SearchSources};
 use rutter_index::Quantised;
 
-use super::{Edge, Web};
+use super::{Edge, NoteGraph};
 
 /// Notes that are less alike than this are not joined, even if none is closer.
 const LEAST_COSINE: f32 = 0.4;
@@ -16,15 +16,15 @@ pub(super) struct Meanings {
     pub degraded: Option<String>,
 }
 
-impl Web {
+impl NoteGraph {
     pub(super) fn meanings(&self, cx: &Context<'_>) -> Result<Meanings, Error> {
         let mut vectors: Vec<Option<Quantised>> = self.nodes.iter().map(|_| None).collect();
-        let library = Library::of(cx, self.view.vault.clone())?;
-        let fresh = library.shelves[0].refresh(cx, Pace::Patient(PATIENCE), &|| library.list(0))?;
+        let sources = SearchSources::of(cx, self.view.vault.clone())?;
+        let fresh =
+            sources.folders[0].refresh(cx, IndexWait::Patient(TIMEOUT), &|| sources.list(0))?;
         if let Some(model) = Models::of(cx).available_embedder()? {
-            let cache = library.shelves[0].index.vectors(model.id());
+            let cache = sources.folders[0].index.vectors(model.id());
             let entries: Vec<_> = fresh
-                .snapshot
                 .notes()
                 .filter_map(|entry| Some((*self.numbers.get(&entry.path)?, entry)))
                 .collect();
@@ -39,7 +39,7 @@ impl Web {
         let has_words = |number: &u32| {
             self.view
                 .note(&self.node(*number).id)
-                .is_some_and(|reading| !reading.text.trim().is_empty())
+                .is_some_and(|parsed| !parsed.text.trim().is_empty())
         };
         let lacking = self
             .notes()

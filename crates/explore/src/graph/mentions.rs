@@ -5,7 +5,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, MatchKind};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use rutter_context::{Cx, Error, FAINT, Op, PLACE, Read, Reading, Reply, Screen, beyond_limit};
+use rutter_context::{Cx, Error, FAINT, Op, PLACE, ParsedNote, Read, Reply, Screen, beyond_limit};
 use rutter_core::note::BlockKind;
 use rutter_core::path;
 use rutter_core::text::{Lines, fold, slice};
@@ -14,7 +14,7 @@ use rutter_index::without_markup;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Sources, Web};
+use super::{NoteGraph, Sources};
 
 const DEFAULT_LIMIT: usize = 30;
 const SHORTEST_NAME: usize = 4;
@@ -66,10 +66,10 @@ struct Finder {
     linked: HashSet<(u32, u32)>,
 }
 
-impl Web {
+impl NoteGraph {
     pub(super) fn mentions(&self) -> Vec<Mention> {
-        let reading = |node| Some((node, self.view.note(&self.node(node).id)?));
-        let notes: Vec<(u32, &Reading)> = self.notes().filter_map(reading).collect();
+        let parsed = |node| Some((node, self.view.note(&self.node(node).id)?));
+        let notes: Vec<(u32, &ParsedNote)> = self.notes().filter_map(parsed).collect();
         let (names, owners): (Vec<String>, Vec<u32>) = self.unshared_names(&notes).unzip();
         let built = AhoCorasick::builder()
             .ascii_case_insensitive(true)
@@ -80,10 +80,8 @@ impl Web {
         let linked = written.map(|edge| (edge.from, edge.to)).collect();
         let finder = Finder { names, owners, linked };
 
-        let mut all: Vec<Mention> = notes
-            .par_iter()
-            .flat_map_iter(|&(from, reading)| finder.within(from, reading))
-            .collect();
+        let mut all: Vec<Mention> =
+            notes.par_iter().flat_map_iter(|&(from, parsed)| finder.within(from, parsed)).collect();
         let mut spreads = vec![0; self.nodes.len()];
         all.iter().for_each(|one| spreads[one.to as usize] += 1);
         all.iter_mut().for_each(|one| one.spread = spreads[one.to as usize]);
@@ -91,14 +89,14 @@ impl Web {
     }
 
     /// Each folded name that only one note has, with that note.
-    fn unshared_names(&self, notes: &[(u32, &Reading)]) -> impl Iterator<Item = (String, u32)> {
+    fn unshared_names(&self, notes: &[(u32, &ParsedNote)]) -> impl Iterator<Item = (String, u32)> {
         let is_telling = |name: &String| {
             name.len() >= SHORTEST_NAME || name.len() > 1 && name.chars().all(char::is_uppercase)
         };
         let mut owners: HashMap<String, Option<u32>> = HashMap::default();
-        for &(node, reading) in notes {
+        for &(node, parsed) in notes {
             let stem = path::stem(&self.node(node).id).replace(['-', '_'], " ");
-            let mut names = reading.note.link_names();
+            let mut names = parsed.note.link_names();
             names.push(self.node(node).label.clone());
             names.extend(stem.contains(' ').then_some(stem));
             for name in names.into_iter().filter(is_telling) {
@@ -111,7 +109,7 @@ impl Web {
 }
 
 impl Finder {
-    fn within(&self, from: u32, Reading { note, text }: &Reading) -> Vec<Mention> {
+    fn within(&self, from: u32, ParsedNote { note, text }: &ParsedNote) -> Vec<Mention> {
         let (visible, lines) = (note.visible(text), Lines::new(text));
         let mut found: Vec<Mention> = Vec::new();
         for block in note.blocks.iter().filter(|block| block.kind == BlockKind::Prose) {
@@ -153,24 +151,24 @@ impl Op for Mentions {
     type Reply = MentionList;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<MentionList, Error> {
-        let web = Web::open(cx, &Sources::default())?;
+        let graph = NoteGraph::open(cx, &Sources::default())?;
         let (wanted, mut found) =
-            (self.note.map(|note| web.find(cx, &note)).transpose()?, web.mentions());
+            (self.note.map(|note| graph.find(cx, &note)).transpose()?, graph.mentions());
         found.retain(|one| wanted.is_none_or(|wanted| one.to == wanted));
         found.sort_by_key(|one| (!one.name.contains(' '), one.spread));
         let more = found.split_off(found.len().min(self.limit.unwrap_or(DEFAULT_LIMIT))).len();
         let listed = |Mention { from, to, line, name, .. }: Mention| {
-            let path = web.node(from).id.clone();
-            let words = web
+            let path = graph.node(from).id.clone();
+            let words = graph
                 .view
                 .note(&path)
-                .map(|reading| without_markup(Lines::new(&reading.text).line(line)))
+                .map(|parsed| without_markup(Lines::new(&parsed.text).line(line)))
                 .unwrap_or_default();
             Listed {
                 text: Query::of_prose(&name).excerpt(&words, CONTEXT_CHARS),
                 path,
                 line,
-                note: web.node(to).id.clone(),
+                note: graph.node(to).id.clone(),
                 name,
             }
         };

@@ -12,7 +12,7 @@ mod structure;
 mod suggest;
 
 use foldhash::HashMap;
-use rutter_context::{Context, Error, FAINT, PLACE, Reading, Screen, View, kinds};
+use rutter_context::{Cause, Context, Error, FAINT, PLACE, ParsedNote, Screen, View, kinds};
 use rutter_core::reference::{Reference, Root};
 use rutter_core::text::truncate;
 use rutter_evidence::show;
@@ -74,7 +74,7 @@ struct Edge<End> {
 }
 
 /// The graph of a vault's curated notes, as far as the caller may read them.
-struct Web {
+struct NoteGraph {
     view: View,
     nodes: Vec<Node>,
     numbers: HashMap<String, u32>,
@@ -84,12 +84,12 @@ struct Web {
 }
 
 /// A page that lists the others would join them all.
-fn is_own_output(reading: &Reading) -> bool {
-    kinds::is_generated(&reading.note)
-        || reading.note.frontmatter.text("type").is_some_and(|kind| kind == TYPE)
+fn is_own_output(parsed: &ParsedNote) -> bool {
+    kinds::is_generated(&parsed.note)
+        || parsed.note.frontmatter.text("type").is_some_and(|kind| kind == TYPE)
 }
 
-impl Web {
+impl NoteGraph {
     fn node(&self, number: u32) -> &Node {
         &self.nodes[number as usize]
     }
@@ -121,11 +121,9 @@ impl Web {
         }
         match note_path(cx, &self.view, given) {
             Ok(file) => self.numbers.get(&file).copied().ok_or_else(|| {
-                Error::failure(
-                    "not-found",
-                    format!("{file} is not in the graph, which holds the curated notes"),
-                )
-                .hint("`rutter graph backlinks` takes any file")
+                Cause::NotFound
+                    .error(format!("{file} is not in the graph, which holds the curated notes"))
+                    .hint("`rutter graph backlinks` takes any file")
             }),
             Err(error) => as_entity().ok_or(error),
         }

@@ -1,6 +1,6 @@
 //! The type of a link, in the ways that people write one.
 
-use rutter_context::Reading;
+use rutter_context::ParsedNote;
 use rutter_core::frontmatter::key_of;
 use rutter_core::note::Link;
 use rutter_core::text::{LineSpan, Lines, slice};
@@ -9,8 +9,8 @@ const LONGEST_BYTES: usize = 24;
 
 /// The name of the field that holds the link; or in the body `supports:: [[a]]`, `- supports [[a]]`
 /// or `- [[a]] — supports: why`.
-pub(super) fn of(reading: &Reading, lines: &Lines<'_>, link: &Link) -> Option<String> {
-    if link.bytes.start < reading.note.frontmatter.body_start {
+pub(super) fn of(parsed: &ParsedNote, lines: &Lines<'_>, link: &Link) -> Option<String> {
+    if link.bytes.start < parsed.note.frontmatter.body_start {
         return (1..=link.line)
             .rev()
             .find_map(|line| key_of(lines.line(line)))
@@ -18,8 +18,8 @@ pub(super) fn of(reading: &Reading, lines: &Lines<'_>, link: &Link) -> Option<St
     }
     let line = lines.range(LineSpan::new(link.line, link.line));
     let (before, after) = (
-        slice(&reading.text, line.start..link.bytes.start).trim(),
-        slice(&reading.text, link.bytes.end..line.end),
+        slice(&parsed.text, line.start..link.bytes.start).trim(),
+        slice(&parsed.text, link.bytes.end..line.end),
     );
     let is_word = |word: &&str| {
         (2..=LONGEST_BYTES).contains(&word.len())

@@ -1,17 +1,17 @@
 //! `graph report`: an account of the graph in Markdown, which can be kept as a note.
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Reply, Screen, View};
+use rutter_context::{Audience, Cause, Cx, Error, Op, Publish, Reply, Screen, View};
 use rutter_core::note::Link;
 use rutter_core::path;
 use rutter_core::text::{count, one_line, printable};
-use rutter_gate::{Intent, Outcome, ProposalKind, flow};
+use rutter_gate::{Gate, Intent, Outcome, ProposalKind};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::communities::Partition;
 use super::structure::Item;
-use super::{Node, NodeKind, Sources, Web, is_own_output};
+use super::{Node, NodeKind, NoteGraph, Sources, is_own_output};
 
 pub(super) const TYPE: &str = "graph-report";
 const LISTED: usize = 10;
@@ -46,17 +46,20 @@ impl Op for Report {
     type Reply = Account;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Account, Error> {
-        let web = Web::of(cx, &self.sources, |view, file| !self.save || !view.is_private(file))?;
-        let folder = if self.save { web.view.vault.folder(Role::Notes) } else { "" };
-        let text = web.account(folder);
+        let view = View::open(cx, &cx.vault()?)?;
+        let view = if self.save { view.for_audience(Audience::SHARED) } else { view };
+        let graph = NoteGraph::of(cx, &self.sources, view)?;
+        let folder = if self.save { graph.view.vault.folder(Role::Notes) } else { "" };
+        let text = graph.account(folder);
         if !self.save {
-            return Ok(Account { text, saved: None, degraded: web.degraded });
+            return Ok(Account { text, saved: None, degraded: graph.degraded });
         }
         let (vault, file) =
-            (cx.vault_of_ours()?, path::join(folder, &format!("{TYPE}.md")).unwrap_or_default());
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        if view.note(&file).is_some_and(|reading| !is_own_output(reading)) {
-            return Err(Error::refused("conflict", format!("{file} is a note of your own"))
+            (cx.writable_vault()?, path::join(folder, &format!("{TYPE}.md")).unwrap_or_default());
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
+        if view.note(&file).is_some_and(|parsed| !is_own_output(parsed)) {
+            return Err(Cause::Conflict
+                .error(format!("{file} is a note of your own"))
                 .hint("rename it, or print the report without --save"));
         }
         let description = "The communities, hubs, surprising connections and gaps of this vault; \
@@ -65,17 +68,12 @@ impl Op for Report {
             &file,
             format!("---\ntype: {TYPE}\ndescription: \"{description}\"\n---\n\n{text}"),
         )?;
-        let saved = flow::edit(
-            cx,
-            &door,
-            view,
-            Intent::new(ProposalKind::Upkeep, "Renew the graph report"),
-        )?;
-        Ok(Account { text, saved: Some(saved), degraded: web.degraded })
+        let saved = gate.edit(view, Intent::new(ProposalKind::Upkeep, "Renew the graph report"))?;
+        Ok(Account { text, saved: Some(saved), degraded: graph.degraded })
     }
 }
 
-impl Web {
+impl NoteGraph {
     /// Links are relative to `folder`.
     fn account(&self, folder: &str) -> String {
         let link = |node: &Node| {

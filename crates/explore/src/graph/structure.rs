@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::communities::Partition;
-use super::{Node, NodeKind, Sources, Web};
+use super::{Node, NodeKind, NoteGraph, Sources};
 
 const DEFAULT_LIMIT: usize = 20;
 /// Two hubs share many neighbours, and need no link.
@@ -35,12 +35,12 @@ pub(super) struct Item {
 impl Ranked {
     /// `find` gives the first so many, and how many there are.
     fn of(
-        web: Web,
+        graph: NoteGraph,
         limit: Option<usize>,
-        find: impl FnOnce(&Web, usize) -> (Vec<Item>, usize),
+        find: impl FnOnce(&NoteGraph, usize) -> (Vec<Item>, usize),
     ) -> Self {
-        let (items, all) = find(&web, limit.unwrap_or(DEFAULT_LIMIT));
-        Self { more: all - items.len(), items, degraded: web.degraded }
+        let (items, all) = find(&graph, limit.unwrap_or(DEFAULT_LIMIT));
+        Self { more: all - items.len(), items, degraded: graph.degraded }
     }
 }
 
@@ -65,7 +65,7 @@ macro_rules! listing {
             type Reply = Ranked;
 
             fn run(self, cx: &Cx<'_, Read>) -> Result<Ranked, Error> {
-                Ok(Ranked::of(Web::open(cx, &self.sources)?, self.limit, $find))
+                Ok(Ranked::of(NoteGraph::open(cx, &self.sources)?, self.limit, $find))
             }
         }
     };
@@ -73,25 +73,25 @@ macro_rules! listing {
 
 listing!(
     /// List the notes with the most connections
-    Hubs, "graph hubs", Web::hubs
+    Hubs, "graph hubs", NoteGraph::hubs
 );
 
 listing!(
     /// List the notes that hold communities together
-    Bridges, "graph bridges", |web, most| web.bridges(&web.partition(0), most)
+    Bridges, "graph bridges", |graph, most| graph.bridges(&graph.partition(0), most)
 );
 
 listing!(
     /// List the notes to which nothing links
-    Orphans, "graph orphans", Web::orphans
+    Orphans, "graph orphans", NoteGraph::orphans
 );
 
 listing!(
     /// List pairs of notes that share many neighbours, and no link
-    Triangles, "graph triangles", Web::triangles
+    Triangles, "graph triangles", NoteGraph::triangles
 );
 
-impl Web {
+impl NoteGraph {
     /// The best of `scored`, each made an item, and how many there are.
     pub(super) fn best<T>(
         &self,

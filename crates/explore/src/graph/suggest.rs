@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::meaning::Meanings;
 use super::mentions::Mention;
-use super::{Node, Sources, Web};
+use super::{Node, NoteGraph, Sources};
 
 const DEFAULT_LIMIT: usize = 10;
 /// The evidence is summed as log odds would be: a cosine, and the logarithms of the rest.
@@ -52,7 +52,7 @@ struct Suggestion {
 }
 
 struct Adviser<'a> {
-    web: &'a Web,
+    graph: &'a NoteGraph,
     meanings: &'a Meanings,
     /// Under both orders of its ends.
     mentions: HashMap<(u32, u32), &'a Mention>,
@@ -64,12 +64,12 @@ type Candidate = (f32, f32, u32, u32);
 
 impl Adviser<'_> {
     fn best_for(&self, from: u32, most: usize) -> Vec<Candidate> {
-        let (web, cosines) = (self.web, self.meanings.cosines(from));
-        let nearness = if self.meaning_only { Vec::new() } else { web.network.nearness(from) };
+        let (graph, cosines) = (self.graph, self.meanings.cosines(from));
+        let nearness = if self.meaning_only { Vec::new() } else { graph.network.nearness(from) };
         let candidate = |to: u32| {
             let (cosine, walk) = (
                 cosines[to as usize],
-                nearness.get(to as usize).map_or(0.0, |near| near * web.nodes.len() as f32),
+                nearness.get(to as usize).map_or(0.0, |near| near * graph.nodes.len() as f32),
             );
             let mention = self
                 .mentions
@@ -78,7 +78,7 @@ impl Adviser<'_> {
             let has_reason = || {
                 cosine >= CLOSE_COSINE
                     || mention > 0.0
-                    || web.network.shared(from, to).next().is_some()
+                    || graph.network.shared(from, to).next().is_some()
             };
             (self.meaning_only && cosine > 0.0 || has_reason()).then(|| {
                 (
@@ -89,9 +89,9 @@ impl Adviser<'_> {
                 )
             })
         };
-        let mut found: Vec<Candidate> = web
+        let mut found: Vec<Candidate> = graph
             .notes()
-            .filter(|&to| to != from && !web.network.joins(from, to))
+            .filter(|&to| to != from && !graph.network.joins(from, to))
             .filter_map(candidate)
             .collect();
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -100,18 +100,18 @@ impl Adviser<'_> {
     }
 
     fn explain(&self, (score, cosine, from, to): Candidate) -> Suggestion {
-        let web = self.web;
+        let graph = self.graph;
         let mention = self
             .mentions
             .get(&(from, to))
-            .map(|one| format!("{}:{} says “{}”", web.node(one.from).id, one.line, one.name));
+            .map(|one| format!("{}:{} says “{}”", graph.node(one.from).id, one.line, one.name));
         let meaning = (cosine >= CLOSE_COSINE || self.meaning_only)
             .then(|| format!("close in meaning ({cosine:.2})"));
         let reasons =
-            mention.into_iter().chain(meaning).chain(web.shared_words(from, to)).collect();
+            mention.into_iter().chain(meaning).chain(graph.shared_words(from, to)).collect();
         Suggestion {
-            from: web.node(from).id.clone(),
-            to: web.node(to).clone(),
+            from: graph.node(from).id.clone(),
+            to: graph.node(to).clone(),
             score,
             origin: "inferred",
             reasons,
@@ -125,24 +125,29 @@ impl Op for Suggest {
     type Reply = Suggestions;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Suggestions, Error> {
-        let web = Web::open(cx, &Sources::default())?;
+        let graph = NoteGraph::open(cx, &Sources::default())?;
         let notes: Vec<u32> =
-            self.notes.iter().map(|note| web.find(cx, note)).collect::<Result<_, _>>()?;
+            self.notes.iter().map(|note| graph.find(cx, note)).collect::<Result<_, _>>()?;
         let (meanings, mentions) =
-            (web.meanings(cx)?, if self.meaning_only { Vec::new() } else { web.mentions() });
+            (graph.meanings(cx)?, if self.meaning_only { Vec::new() } else { graph.mentions() });
         let mentions = mentions
             .iter()
             .flat_map(|one| [((one.from, one.to), one), ((one.to, one.from), one)])
             .collect();
         let (adviser, most) = (
-            Adviser { web: &web, meanings: &meanings, mentions, meaning_only: self.meaning_only },
+            Adviser {
+                graph: &graph,
+                meanings: &meanings,
+                mentions,
+                meaning_only: self.meaning_only,
+            },
             self.limit.unwrap_or(DEFAULT_LIMIT),
         );
         let mut found: Vec<Candidate> =
             notes.par_iter().flat_map_iter(|&note| adviser.best_for(note, most)).collect();
         if notes.is_empty() {
             let all: Vec<u32> =
-                web.notes().step_by(web.nodes.len().div_ceil(SURVEYED_NOTES).max(1)).collect();
+                graph.notes().step_by(graph.nodes.len().div_ceil(SURVEYED_NOTES).max(1)).collect();
             found = all.par_iter().flat_map_iter(|&note| adviser.best_for(note, 1)).collect();
             found.sort_by(|a, b| b.0.total_cmp(&a.0));
             let mut seen = foldhash::HashSet::default();

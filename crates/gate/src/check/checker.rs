@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use rutter_context::{Context, Depth, Graph, Links, Reading, View, kinds};
+use rutter_context::{Context, Depth, Graph, Links, ParsedNote, View, kinds};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::text::{Lines, fold, slice};
 use rutter_core::{path, secrets};
@@ -40,24 +40,23 @@ impl<'a> Checker<'a> {
     }
 
     pub fn faults(&self, file: &str) -> Vec<Finding> {
-        let reading = match self.view.reading(file) {
-            Some(Ok(reading)) => reading,
+        let parsed = match self.view.parsed(file) {
+            Some(Ok(parsed)) => parsed,
             Some(Err(reason)) => return vec![unreadable(file, reason)],
             None => return Vec::new(),
         };
-        let mut findings = self.leaks(file, reading);
+        let mut findings = self.leaks(file, parsed);
         // Raw evidence is as it came, and a proposal is checked when it is accepted.
         if self.view.vault.role_of(file) == Some(Role::Sources) || path::is_proposal(file) {
             return findings;
         }
-        findings.extend(frontmatter(file, reading));
-        findings.extend(self.schemas.faults(file, reading));
-        findings.extend(reading.note.links.iter().filter_map(|link| self.link(file, link)));
-        findings.extend(
-            reading.citations().iter().filter_map(|citation| self.citation(file, citation)),
-        );
+        findings.extend(frontmatter(file, parsed));
+        findings.extend(self.schemas.faults(file, parsed));
+        findings.extend(parsed.note.links.iter().filter_map(|link| self.link(file, link)));
+        findings
+            .extend(parsed.citations().iter().filter_map(|citation| self.citation(file, citation)));
         if path::is_rows(file) {
-            findings.extend(self.rows(file, reading));
+            findings.extend(self.rows(file, parsed));
         }
         findings
     }
@@ -73,7 +72,7 @@ impl<'a> Checker<'a> {
                 "merge the two, then delete this one".into(),
             ))
         };
-        let skipped = self.view.skipped.iter().map(|left| unreadable(&left.path, &left.reason));
+        let skipped = self.view.skipped().map(|left| unreadable(&left.path, &left.reason));
         let damaged = Registry::damaged(self.view).map(|(file, reason)| {
             let remedy = "restore it from git; until then its source is not watched".into();
             Code::FILE_UNREADABLE.at(&file, 1, reason, remedy)
@@ -93,7 +92,7 @@ impl<'a> Checker<'a> {
         *self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn leaks(&self, file: &str, Reading { note, text }: &Reading) -> Vec<Finding> {
+    fn leaks(&self, file: &str, ParsedNote { note, text }: &ParsedNote) -> Vec<Finding> {
         let vault = &self.view.vault;
         if vault.is_private(file) {
             return Vec::new();
@@ -134,7 +133,7 @@ fn unreadable(file: &str, reason: &str) -> Finding {
     )
 }
 
-fn frontmatter(file: &str, Reading { note, text }: &Reading) -> Vec<Finding> {
+fn frontmatter(file: &str, ParsedNote { note, text }: &ParsedNote) -> Vec<Finding> {
     let yaml = slice(text, note.frontmatter.yaml.clone());
     let is_unfilled = path::is_template(file) && (yaml.contains("{{") || yaml.contains("<%"));
     let invalid = note.frontmatter.error.as_ref().filter(|_| !is_unfilled).map(|invalid| {

@@ -137,15 +137,15 @@ impl Checker<'_> {
 pub fn repin(cx: &Context<'_>, view: &mut View, notes: &[String]) -> Result<usize, Error> {
     let evidence = Evidence::of(cx, view, Depth::Thorough);
     let (mut total, mut edits) = (0, Vec::new());
-    for (file, reading) in notes.iter().filter_map(|file| Some((file, view.note(file)?))) {
+    for (file, parsed) in notes.iter().filter_map(|file| Some((file, view.note(file)?))) {
         let mut text = None;
-        for citation in reading.citations() {
+        for citation in parsed.citations() {
             let Some(reference) = citation.reference() else { continue };
             if let Verdict::Moved(now) = evidence.judge(&reference)
                 && !evidence.holds_on_trunk(&reference)
                 && (view.vault.is_private(file) || !evidence.is_private(&now))
             {
-                let so_far = text.as_ref().unwrap_or(&reading.text);
+                let so_far = text.as_ref().unwrap_or(&parsed.text);
                 text = Some(citation::rewrite(so_far, &citation.written, &now.to_string()));
                 total += 1;
             }

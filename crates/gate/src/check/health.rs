@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
-use rutter_context::{MAP_TYPES, Reading, View, is_map, is_record, kinds};
+use rutter_context::{MAP_TYPES, ParsedNote, View, is_map, is_record, kinds};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::note::{LinkStyle, Note};
 use rutter_core::path;
@@ -59,12 +59,11 @@ pub fn mapped<'a>(checker: &Checker<'a>, counting_hubs: bool) -> HashSet<&'a str
             && (counting_hubs || !is_hub(view, file))
     };
     let mut mapped = HashSet::new();
-    for (file, reading) in
+    for (file, parsed) in
         view.notes_where(|file| view.vault.is_curated(file) && !path::is_template(file))
     {
         let is_a_map = counts(file);
-        for target in reading.note.links.iter().filter_map(|link| checker.links.target(file, link))
-        {
+        for target in parsed.note.links.iter().filter_map(|link| checker.links.target(file, link)) {
             mapped.extend(
                 is_a_map.then_some(target).into_iter().chain(counts(target).then_some(file)),
             );
@@ -75,7 +74,7 @@ pub fn mapped<'a>(checker: &Checker<'a>, counting_hubs: bool) -> HashSet<&'a str
 
 struct Page<'a> {
     file: &'a str,
-    reading: &'a Reading,
+    parsed: &'a ParsedNote,
     kind: String,
     targets: HashSet<&'a str>,
     /// A property links to a note, whose backlinks or queries then list this one.
@@ -84,8 +83,8 @@ struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    fn of(checker: &Checker<'a>, file: &'a str, reading: &'a Reading) -> Self {
-        let note = &reading.note;
+    fn of(checker: &Checker<'a>, file: &'a str, parsed: &'a ParsedNote) -> Self {
+        let note = &parsed.note;
         let is_raw = checker.view.vault.role_of(file) == Some(Role::Sources);
         let links: Vec<_> = note
             .links
@@ -95,7 +94,7 @@ impl<'a> Page<'a> {
         let wikilinks = links.iter().filter(|(link, _)| link.style == LinkStyle::Wiki && !is_raw);
         Self {
             file,
-            reading,
+            parsed,
             kind: note.frontmatter.text("type").map(|kind| fold(&kind)).unwrap_or_default(),
             targets: links.iter().map(|(_, found)| *found).collect(),
             is_filed: links.iter().any(|(link, _)| link.bytes.start < note.frontmatter.body_start),
@@ -115,15 +114,15 @@ pub fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
     let notes: Vec<_> =
         view.notes_where(|file| path::is_markdown(file) && !path::is_proposal(file)).collect();
     let pages: Vec<Page<'_>> =
-        notes.par_iter().map(|&(file, reading)| Page::of(checker, file, reading)).collect();
+        notes.par_iter().map(|&(file, parsed)| Page::of(checker, file, parsed)).collect();
     let mut findings: Vec<Finding> = pages.iter().flat_map(|page| page.miscased.clone()).collect();
     let health = Health::new(checker, &pages);
     for page in pages
         .iter()
-        .filter(|page| !path::is_template(page.file) && !kinds::is_generated(&page.reading.note))
+        .filter(|page| !path::is_template(page.file) && !kinds::is_generated(&page.parsed.note))
     {
         findings.extend(health.boundary(page));
-        if is_knowledge(view, page.file, &page.reading.note) {
+        if is_knowledge(view, page.file, &page.parsed.note) {
             findings.extend(
                 [health.place(page), health.description(page), health.map_size(page)]
                     .into_iter()
@@ -161,7 +160,7 @@ impl<'a> Health<'a> {
         }
         let lasting = pages.iter().filter(|page| vault.role_of(page.file) != Some(Role::Ops));
         let described =
-            pages.iter().filter(|page| page.reading.note.frontmatter.text("description").is_some());
+            pages.iter().filter(|page| page.parsed.note.frontmatter.text("description").is_some());
         Self {
             checker,
             limits: vault.thresholds(),
@@ -170,7 +169,7 @@ impl<'a> Health<'a> {
             maps,
             has_own_maps: pages.iter().any(|page| {
                 page.is_map()
-                    && !kinds::is_generated(&page.reading.note)
+                    && !kinds::is_generated(&page.parsed.note)
                     && !path::is_template(page.file)
             }),
             expects_descriptions: vault.settings().is_some()
@@ -180,7 +179,7 @@ impl<'a> Health<'a> {
     }
 
     fn place(&self, page: &Page<'_>) -> Option<Finding> {
-        let (note, vault) = (&page.reading.note, &self.checker.view.vault);
+        let (note, vault) = (&page.parsed.note, &self.checker.view.vault);
         let is_entrance =
             ENTRANCES.contains(&fold(path::stem(page.file)).as_str()) || page.is_map();
         if is_entrance
@@ -206,7 +205,7 @@ impl<'a> Health<'a> {
     }
 
     fn description(&self, page: &Page<'_>) -> Option<Finding> {
-        let Reading { note, text } = page.reading;
+        let ParsedNote { note, text } = page.parsed;
         let remedy =
             "say in one line what the title does not: why, when it applies, or what follows";
         let at = |code: Code, message| {
@@ -273,7 +272,7 @@ impl<'a> Health<'a> {
 
     /// Identity, knowledge and the state of work each have a folder.
     fn boundary(&self, page: &Page<'_>) -> Option<Finding> {
-        let (vault, Reading { note, text }) = (&self.checker.view.vault, page.reading);
+        let (vault, ParsedNote { note, text }) = (&self.checker.view.vault, page.parsed);
         let (role, kind) = (vault.role_of(page.file)?, page.kind.as_str());
         let queue_field =
             QUEUE_FIELDS.into_iter().find(|name| note.frontmatter.get(name).is_some());

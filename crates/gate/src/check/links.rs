@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use rutter_context::Reading;
+use rutter_context::ParsedNote;
 use rutter_core::finding::{Code, Finding};
 use rutter_core::note::{Link, LinkStyle};
 use rutter_core::path;
@@ -87,9 +87,9 @@ impl Checker<'_> {
     }
 
     /// Whether the note declares `anchor` by hand, as in `<a id="name">` or `{#name}`.
-    fn declares(&self, file: &str, reading: &Reading, anchor: &str) -> bool {
+    fn declares(&self, file: &str, parsed: &ParsedNote, anchor: &str) -> bool {
         let find = || {
-            let text = reading.note.visible(&reading.text);
+            let text = parsed.note.visible(&parsed.text);
             let braced = text.split("{#").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
             text.split('"').skip(1).chain(braced).map(str::to_owned).collect()
         };
@@ -99,18 +99,18 @@ impl Checker<'_> {
 
     fn anchor(&self, file: &str, link: &Link, found: &str) -> Option<Finding> {
         let anchor = link.anchor.as_ref()?;
-        let reading = self.view.note(found).filter(|_| path::is_markdown(found))?;
+        let parsed = self.view.note(found).filter(|_| path::is_markdown(found))?;
         let is_position = anchor.contains('=')
             || anchor
                 .strip_prefix('L')
                 .is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()));
         let (kind, exists) = match anchor.strip_prefix('^') {
-            Some(id) => ("block", reading.note.block(id).is_some()),
+            Some(id) => ("block", parsed.note.block(id).is_some()),
             None => (
                 "heading",
                 is_position
-                    || reading.note.section(anchor).is_some()
-                    || self.declares(found, reading, anchor),
+                    || parsed.note.section(anchor).is_some()
+                    || self.declares(found, parsed, anchor),
             ),
         };
         let remedy = format!("`rutter show {found}` prints what it has");

@@ -9,7 +9,7 @@ mod rows;
 mod schema;
 
 use rayon::prelude::*;
-use rutter_context::{Context, Depth, Error, Reader, View};
+use rutter_context::{Context, Depth, Error, View};
 use rutter_core::finding::Finding;
 use rutter_vault::Vault;
 
@@ -29,14 +29,10 @@ pub fn is_ignored(vault: &Vault, finding: &Finding) -> bool {
 pub fn faults(cx: &Context<'_>, view: &View) -> Result<Vec<Finding>, Error> {
     view.preload();
     let checker = Checker::new(cx, view, Depth::Thorough);
-    let reader = Reader::new(cx, &view.vault);
-    let files: Vec<&str> =
-        view.note_paths().filter(|file| reader.may_read_in(view, file)).collect();
+    let files: Vec<&str> = view.note_paths().collect();
     let mut findings: Vec<Finding> =
         files.par_iter().flat_map_iter(|file| checker.faults(file)).collect();
-    findings.extend(
-        checker.faults_of_folder().into_iter().filter(|one| reader.may_read_in(view, &one.path)),
-    );
+    findings.extend(checker.faults_of_folder());
     unknown(view, findings)
 }
 

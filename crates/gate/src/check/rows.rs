@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rutter_context::Reading;
+use rutter_context::ParsedNote;
 use rutter_core::finding::{Code, Finding};
 use rutter_core::row;
 use rutter_core::row::{Kind, Row};
@@ -12,11 +12,11 @@ use super::checker::Checker;
 const ROW_FORMAT: u64 = 1;
 
 impl Checker<'_> {
-    pub(super) fn rows(&self, file: &str, reading: &Reading) -> Vec<Finding> {
+    pub(super) fn rows(&self, file: &str, parsed: &ParsedNote) -> Vec<Finding> {
         let (mut findings, mut ids) = (Vec::new(), HashSet::new());
         let invalid =
             |line, message| Code::ROW_INVALID.at(file, line, message, "correct the line".into());
-        for parsed in row::parse(&reading.text) {
+        for parsed in row::parse(&parsed.text) {
             let row = match parsed {
                 Ok(row) => row,
                 Err((line, reason)) => {

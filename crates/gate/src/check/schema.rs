@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
-use rutter_context::{Reading, View, kinds};
+use rutter_context::{ParsedNote, View, kinds};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::frontmatter::read_yaml;
 use rutter_core::note::Note;
@@ -57,8 +57,8 @@ impl<'a> Schemas<'a> {
                 by_name.entry(fold(kind)).or_default().push(file);
             }
         }
-        let template = |(file, reading): (&str, &Reading)| {
-            let block = reading.note.frontmatter.get("_schema")?.clone();
+        let template = |(file, parsed): (&str, &ParsedNote)| {
+            let block = parsed.note.frontmatter.get("_schema")?.clone();
             let globs = strings(&block["applies_to"]);
             Some(Template {
                 file: file.into(),
@@ -76,19 +76,19 @@ impl<'a> Schemas<'a> {
         Self { view, by_name, templates, terms, loaded: Mutex::default() }
     }
 
-    pub fn faults(&self, file: &str, reading: &Reading) -> Vec<Finding> {
-        let fields = &reading.note.frontmatter;
+    pub fn faults(&self, file: &str, parsed: &ParsedNote) -> Vec<Finding> {
+        let fields = &parsed.note.frontmatter;
         if path::is_template(file) || !path::is_markdown(file) || fields.error.is_some() {
             return Vec::new();
         }
         let kind = fields.text("type");
         let mut findings = self
-            .template_for(file, kind.as_deref(), &reading.note)
-            .map(|one| one.faults(file, reading, self.terms.as_ref()))
+            .template_for(file, kind.as_deref(), &parsed.note)
+            .map(|one| one.faults(file, parsed, self.terms.as_ref()))
             .unwrap_or_default();
         let unreadable = |message| {
             let remedy = "correct the type, or the schema".into();
-            Code::SCHEMA_UNREADABLE.at(file, fields.line_of(&reading.text, "type"), message, remedy)
+            Code::SCHEMA_UNREADABLE.at(file, fields.line_of(&parsed.text, "type"), message, remedy)
         };
         let (place, kind) = match kind.map(|kind| self.schema_for(file, &kind)) {
             Some(Ok(Some(found))) => found,
@@ -103,7 +103,7 @@ impl<'a> Schemas<'a> {
             .or_default()
             .clone();
         match slot.get_or_init(|| self.load(&place)) {
-            Ok(schema) => findings.extend(schema.faults(file, reading, &place, &kind)),
+            Ok(schema) => findings.extend(schema.faults(file, parsed, &place, &kind)),
             Err(reason) => {
                 findings.push(unreadable(format!("its schema {place} cannot be used: {reason}")))
             }
@@ -145,7 +145,7 @@ impl<'a> Schemas<'a> {
         }
         let (place, above) =
             self.follow(file, kind).ok_or_else(|| format!("its type {kind} does not exist"))?;
-        let Some(fields) = self.view.note(&place).map(|reading| &reading.note.frontmatter) else {
+        let Some(fields) = self.view.note(&place).map(|parsed| &parsed.note.frontmatter) else {
             return Ok(None);
         };
         let Some(named) = fields.text("schema") else { return Ok(None) };
@@ -242,16 +242,16 @@ impl<'a> Schemas<'a> {
 pub fn schema_breakers(view: &View) -> usize {
     let schemas = Schemas::of(view);
     view.notes_where(|file| view.vault.is_curated(file))
-        .filter(|(file, reading)| !schemas.faults(file, reading).is_empty())
+        .filter(|(file, parsed)| !schemas.faults(file, parsed).is_empty())
         .count()
 }
 
 impl Schema {
-    fn faults(&self, file: &str, reading: &Reading, place: &str, kind: &str) -> Vec<Finding> {
-        let mut fields = reading.note.frontmatter.fields.clone();
+    fn faults(&self, file: &str, parsed: &ParsedNote, place: &str, kind: &str) -> Vec<Finding> {
+        let mut fields = parsed.note.frontmatter.fields.clone();
         fields.insert("type".into(), kind.into());
         let instance =
-            if self.is_of_whole_note { whole_note(reading, fields) } else { fields.into() };
+            if self.is_of_whole_note { whole_note(parsed, fields) } else { fields.into() };
         let finding = |error: ValidationError<'_>| {
             let pointer = error.instance_path().to_string();
             let rule = error.schema_path().to_string();
@@ -261,7 +261,7 @@ impl Schema {
                 .unwrap_or(&Value::Null);
             let field =
                 pointer.trim_start_matches("/frontmatter").split('/').nth(1).unwrap_or_default();
-            let line = reading.note.frontmatter.line_of(&reading.text, field);
+            let line = parsed.note.frontmatter.line_of(&parsed.text, field);
             let message =
                 truncate(&one_line(&describe(&error, field, rule)), MESSAGE_CHARS).into_owned();
             let finding =
@@ -293,8 +293,8 @@ fn describe(error: &ValidationError<'_>, field: &str, rule: &Value) -> String {
     }
 }
 
-fn whole_note(reading: &Reading, fields: Map<String, Value>) -> Value {
-    let (lines, body) = (Lines::new(&reading.text), reading.body());
+fn whole_note(parsed: &ParsedNote, fields: Map<String, Value>) -> Value {
+    let (lines, body) = (Lines::new(&parsed.text), parsed.body());
     let heading = |one: &rutter_core::note::Heading| match lines.line(one.section.start).trim() {
         written if written.starts_with('#') => written.to_owned(),
         _ => format!("{} {}", "#".repeat(one.level.into()), one.text),
@@ -305,19 +305,19 @@ fn whole_note(reading: &Reading, fields: Map<String, Value>) -> Value {
     json!({
         "frontmatter": fields,
         "body": body,
-        "headings": reading.note.headings.iter().map(heading).collect::<Vec<_>>(),
+        "headings": parsed.note.headings.iter().map(heading).collect::<Vec<_>>(),
         "links": destinations.collect::<Vec<_>>(),
         "body_dates": words.filter(|word| date::parse(word).is_some()).collect::<Vec<_>>(),
     })
 }
 
 impl Template {
-    fn faults(&self, file: &str, reading: &Reading, terms: Option<&ArsTerms>) -> Vec<Finding> {
-        let fields = &reading.note.frontmatter;
+    fn faults(&self, file: &str, parsed: &ParsedNote, terms: Option<&ArsTerms>) -> Vec<Finding> {
+        let fields = &parsed.note.frontmatter;
         let at = |field: &str, message| {
             Code::SCHEMA_VIOLATION.at(
                 file,
-                fields.line_of(&reading.text, field),
+                fields.line_of(&parsed.text, field),
                 message,
                 format!("{} has the rule", self.file),
             )
@@ -330,7 +330,7 @@ impl Template {
                 line.strip_prefix(&fold(label).replace('_', " "))
                     .is_some_and(|rest| rest.starts_with([':', '*']) || rest.is_empty())
             };
-            let mut lines = reading
+            let mut lines = parsed
                 .body()
                 .lines()
                 .map(|line| fold(line.trim_matches(['#', '*', ' '])).replace('_', " "));

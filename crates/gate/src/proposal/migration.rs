@@ -1,7 +1,7 @@
 //! The part of a proposal that is a recipe: moves, and changes of type. It is carried out on the
 //! vault as it is at acceptance, so it covers attachments, private notes and notes written meanwhile.
 
-use rutter_context::{Error, View};
+use rutter_context::{Cause, Error, View};
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_core::text::fold;
@@ -30,6 +30,11 @@ impl Migration {
         if self.is_empty() {
             return Ok(());
         }
+        #[expect(clippy::disallowed_methods, reason = "private notes move with their folder")]
+        view.edit_whole(|view| self.apply_whole(view, own))
+    }
+
+    fn apply_whole(&self, view: &mut View, own: &str) -> Result<(), Error> {
         let (before, moves) = (view.afresh()?, self.with_private(view)?);
         mending::relocate_all(&before, view, &moves, own)?;
         let is_typed = |file: &str| {
@@ -39,8 +44,8 @@ impl Migration {
                 && !before.vault.is_in(Role::Sources, origin)
                 && !before.vault.is_in(Role::Ops, origin)
         };
-        let retyped = view.notes_where(is_typed).filter_map(|(file, reading)| {
-            Some((file.to_owned(), self.retyped(file, &reading.note, &reading.text)?))
+        let retyped = view.notes_where(is_typed).filter_map(|(file, parsed)| {
+            Some((file.to_owned(), self.retyped(file, &parsed.note, &parsed.text)?))
         });
         retyped
             .collect::<Vec<_>>()
@@ -83,10 +88,9 @@ impl Migration {
                 || !may_move(&view.vault, from)
                 || !may_move(&view.vault, to)
             {
-                return Err(Error::refused(
-                    "path-refused",
-                    format!("a proposal cannot move `{from}` to `{to}`"),
-                ));
+                return Err(
+                    Cause::PathRefused.error(format!("a proposal cannot move `{from}` to `{to}`"))
+                );
             } else if !from.ends_with('/') {
                 continue;
             }
@@ -96,11 +100,9 @@ impl Migration {
                 view.text(rules)
                     .is_some_and(|text| text.lines().any(names_it) && !text.contains(to.as_str()))
             }) {
-                return Err(Error::refused(
-                    "path-refused",
-                    format!("{rules} has a rule for {from}, which would not hold in {to}"),
-                )
-                .hint(format!("add the same rule for {to} first")));
+                return Err(Cause::PathRefused
+                    .error(format!("{rules} has a rule for {from}, which would not hold in {to}"))
+                    .hint(format!("add the same rule for {to} first")));
             }
             all.0.push((format!("{private}/{from}"), format!("{private}/{to}")));
         }

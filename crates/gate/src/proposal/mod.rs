@@ -5,7 +5,7 @@ mod format;
 mod migration;
 
 use rutter_context::view::places;
-use rutter_context::{Content, Context, Error, View, project};
+use rutter_context::{Cause, Content, Context, Error, View, project};
 use rutter_core::frontmatter::Frontmatter;
 use rutter_core::note::Note;
 use rutter_core::text::{one_line, slice, truncate};
@@ -82,6 +82,8 @@ pub(crate) fn hash_of(text: &str) -> String {
 
 impl Proposal {
     pub fn of(cx: &Context<'_>, view: &View, intent: Intent) -> Result<Self, Error> {
+        #[expect(clippy::disallowed_methods, reason = "a proposal holds the whole change")]
+        let view = &view.whole();
         let mut migrated = (!intent.migration.is_empty()).then(|| view.afresh()).transpose()?;
         migrated.iter_mut().try_for_each(|migrated| intent.migration.apply(migrated, ""))?;
         let mut files = Vec::new();
@@ -98,11 +100,9 @@ impl Proposal {
             } else if matches!(change.new, Content::Bytes(_))
                 || !may_propose(&view.vault, intent.kind, path)
             {
-                return Err(Error::refused(
-                    "path-refused",
-                    format!("a proposal cannot change {path}"),
-                )
-                .hint("the user can run this command"));
+                return Err(Cause::PathRefused
+                    .error(format!("a proposal cannot change {path}"))
+                    .hint("the user can run this command"));
             }
             files.push(FileEdit {
                 path: path.into(),
@@ -111,11 +111,9 @@ impl Proposal {
             });
         }
         if files.is_empty() && intent.migration.is_empty() {
-            return Err(Error::refused(
-                "path-refused",
-                "this changes only text that rutter generates",
-            )
-            .hint("change the notes that it is generated from"));
+            return Err(Cause::PathRefused
+                .error("this changes only text that rutter generates")
+                .hint("change the notes that it is generated from"));
         }
         let all_text = || {
             files
@@ -147,8 +145,20 @@ impl Proposal {
         })
     }
 
-    /// Each file of the inbox, with its proposal or why that cannot be read. Oldest first.
+    /// Writes it into the inbox of `view`, in place of an earlier version.
+    pub fn save(&self, view: &mut View) -> Result<(), Error> {
+        view.change(&self.path, Content::Text(self.to_text()))
+    }
+
+    /// The changes to files that the caller may read.
+    pub fn shown_files<'a>(&'a self, view: &'a View) -> impl Iterator<Item = &'a FileEdit> {
+        self.files.iter().filter(|file| !view.hides(&file.path))
+    }
+
+    /// Each file of the inbox that the caller may read, with its proposal or why that cannot be read. Oldest first.
     pub fn all(view: &View) -> Vec<(String, Result<Self, Error>)> {
+        #[expect(clippy::disallowed_methods, reason = "a proposal is judged by what it changes")]
+        let (shown, view) = (view, &view.whole());
         let folders =
             [false, true].map(|private| project::folder(&view.vault, Role::Inbox, private));
         let mut files: Vec<String> =
@@ -169,7 +179,15 @@ impl Proposal {
             };
             Some((file, parsed))
         };
-        let mut all: Vec<_> = files.into_iter().filter_map(read).collect();
+        // What was mined in an open project lies in private/ only so that it does not sync yet.
+        let is_private = |one: &Self| one.files.iter().any(|file| view.is_private(&file.path));
+        let is_own =
+            |one: &Self| view.reader().may_read_work(is_private(one), one.project.as_deref());
+        let may_read = |(file, parsed): &(String, Result<Self, Error>)| {
+            shown.text(file).is_some()
+                || path::is_proposal(file) && parsed.as_ref().is_ok_and(is_own)
+        };
+        let mut all: Vec<_> = files.into_iter().filter_map(read).filter(may_read).collect();
         all.sort_by_key(|(_, parsed)| {
             parsed.as_ref().map(|one| one.created.clone()).unwrap_or_default()
         });
@@ -207,14 +225,16 @@ impl Proposal {
     }
 
     /// The words of its one new note; else the files that it changes.
-    pub fn summary(&self) -> String {
+    pub fn summary(&self, view: &View) -> String {
         match &self.files[..] {
             [FileEdit { base: None, text: Some(text), .. }] => {
                 slice(text, Frontmatter::parse(text).body_start..text.len()).trim().into()
             }
-            files => {
-                let named =
-                    files.iter().map(|file| file.path.as_str()).filter(|file| path::is_note(file));
+            _ => {
+                let named = self
+                    .shown_files(view)
+                    .map(|file| file.path.as_str())
+                    .filter(|file| path::is_note(file));
                 truncate(&named.collect::<Vec<_>>().join(", "), 400).into_owned()
             }
         }
@@ -222,6 +242,11 @@ impl Proposal {
 
     /// Makes the changes in `view`, unless a target has been edited since they were proposed.
     pub fn stage(&self, view: &mut View) -> Result<(), Error> {
+        #[expect(clippy::disallowed_methods, reason = "a proposal is applied whole")]
+        view.edit_whole(|view| self.stage_whole(view))
+    }
+
+    fn stage_whole(&self, view: &mut View) -> Result<(), Error> {
         if self.kind == ProposalKind::Capture {
             let folder =
                 project::folder(&view.vault, Role::Notes, view.vault.is_private(&self.path));
@@ -235,11 +260,11 @@ impl Proposal {
         let mut clashes = Vec::new();
         for FileEdit { path, base, text } in &self.files {
             if !may_propose(&view.vault, self.kind, path) {
-                return Err(Error::refused(
-                    "path-refused",
-                    format!("a proposal cannot change `{path}`"),
-                )
-                .hint("it may change the vault's notes, rows and settings; nothing was changed"));
+                return Err(Cause::PathRefused
+                    .error(format!("a proposal cannot change `{path}`"))
+                    .hint(
+                        "it may change the vault's notes, rows and settings; nothing was changed",
+                    ));
             }
             let now = view.text(path);
             let is_untouched = if base.is_some() {
@@ -266,11 +291,12 @@ impl Proposal {
         let again = self.order.as_ref().map_or("propose it again".into(), |order| {
             format!("answer `rutter work show {order}` again")
         });
-        Err(Error::refused(
-            "conflict",
-            format!("{} changed after {} was proposed", clashes.join(", "), self.id),
-        )
-        .hint(format!("nothing was changed; {again}, or take that section out of {}", self.path)))
+        Err(Cause::Conflict
+            .error(format!("{} changed after {} was proposed", view.names(clashes), self.id))
+            .hint(format!(
+                "nothing was changed; {again}, or take that section out of {}",
+                self.path
+            )))
     }
 
     /// One note that goes and one that comes are a move, which a proposal's file does not record.

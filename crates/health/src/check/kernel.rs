@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rutter_context::{Context, Error, Reading, View, is_map, kinds};
+use rutter_context::{Context, Error, ParsedNote, View, is_map, kinds};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::path;
 use rutter_core::text::{count, fold, slug};
@@ -34,7 +34,7 @@ const OBSERVATION_STATES: [&str; 8] = [
 ];
 const TASK_STATES: [&str; 3] = ["open", "done", "dropped"];
 
-type Entry<'a> = (&'a str, &'a Reading);
+type Entry<'a> = (&'a str, &'a ParsedNote);
 
 struct Kernel<'a> {
     checker: &'a Checker<'a>,
@@ -65,8 +65,8 @@ pub(super) fn findings<'a>(
     Ok(kernel.findings)
 }
 
-fn field(reading: &Reading, name: &str) -> Option<String> {
-    reading.note.frontmatter.text(name)
+fn field(parsed: &ParsedNote, name: &str) -> Option<String> {
+    parsed.note.frontmatter.text(name)
 }
 
 impl<'a> Kernel<'a> {
@@ -99,13 +99,13 @@ impl<'a> Kernel<'a> {
         &mut self,
         code: Code,
         notes: &[Entry<'a>],
-        fails: impl Fn(&str, &Reading) -> bool,
+        fails: impl Fn(&str, &ParsedNote) -> bool,
         what: &str,
         remedy: &str,
     ) {
         let lapses = notes
             .iter()
-            .filter(|(file, reading)| fails(file, reading))
+            .filter(|(file, parsed)| fails(file, parsed))
             .map(|(file, _)| (*file, 1))
             .collect();
         self.tolerate(code, lapses, (notes.len(), OF_NOTES), what, remedy);
@@ -117,7 +117,7 @@ impl<'a> Kernel<'a> {
 
     fn form(&mut self) {
         let notes = self.notes.clone();
-        let lacks_yaml = |_: &str, one: &Reading| {
+        let lacks_yaml = |_: &str, one: &ParsedNote| {
             one.note.frontmatter.body_start == 0 || one.note.frontmatter.error.is_some()
         };
         self.of_notes(
@@ -127,7 +127,7 @@ impl<'a> Kernel<'a> {
             "it has no frontmatter that can be read",
             "start it with a block of YAML between `---` lines",
         );
-        let is_undescribed = |file: &str, one: &Reading| {
+        let is_undescribed = |file: &str, one: &ParsedNote| {
             // One sentence has no more to say, and a note without a title is named after it.
             let title = one.note.title(file);
             let is_one_sentence = one.note.headings.is_empty() && slug(one.body()) == slug(&title);
@@ -150,7 +150,7 @@ impl<'a> Kernel<'a> {
         let dangling = faults
             .iter()
             .filter(|one| one.is(Code::LINK_DANGLING) && own.contains(one.path.as_str()));
-        let total = self.notes.iter().map(|(_, reading)| reading.note.links.len()).sum();
+        let total = self.notes.iter().map(|(_, parsed)| parsed.note.links.len()).sum();
         let lapses = dangling.map(|one| (one.path.as_str(), one.line)).collect();
         self.tolerate(
             Code::KERNEL_WIKI_LINKS,
@@ -234,7 +234,8 @@ impl<'a> Kernel<'a> {
                 one.note.links.iter().filter_map(move |link| checker.links.target(file, link))
             })
             .collect();
-        let is_lost = |file: &str, _: &Reading| !on_maps.contains(file) && !listed.contains(file);
+        let is_lost =
+            |file: &str, _: &ParsedNote| !on_maps.contains(file) && !listed.contains(file);
         self.of_notes(
             Code::KERNEL_TOPICS_FOOTER,
             &others,
@@ -246,7 +247,7 @@ impl<'a> Kernel<'a> {
 
     fn schemas(&mut self, faults: &[Finding]) {
         let (view, code, mut any) = (self.view, Code::KERNEL_SCHEMA_ENFORCEMENT, false);
-        for (file, Reading { note, text }) in
+        for (file, ParsedNote { note, text }) in
             view.notes_where(path::is_template).filter(|(_, one)| one.text.contains("_schema:"))
         {
             let block = note.frontmatter.get("_schema").filter(|block| block.is_object());

@@ -7,14 +7,13 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use rutter_context::{Cx, Depth, Error, Op, PATIENCE, Publish, Reader, View};
+use rutter_context::{Cause, Cx, Depth, Error, Op, Publish, TIMEOUT, View};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::path;
 use rutter_core::reference::{Reference, Root};
 use rutter_gate::check::{baseline, links};
 use rutter_gate::{
-    Checker, Intent, Outcome, ProposalKind, advice, flow, generated, is_ignored, ledger, place_in,
-    repin,
+    Checker, Gate, Intent, Outcome, ProposalKind, advice, generated, is_ignored, place_in, repin,
 };
 use rutter_vault::Vault;
 use rutter_vault::git::history::History;
@@ -76,6 +75,12 @@ impl Op for Check {
             ));
         }
         let vault = cx.vault()?;
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "a baseline holds only hashes, and must keep other projects' findings"
+        )]
+        let all = cx.for_all_projects();
+        let cx = if self.baseline { &all } else { cx };
         let places: Vec<String> =
             self.paths.iter().map(|given| place_in(cx, &vault, given)).collect::<Result<_, _>>()?;
         let wanted = |file: &str| {
@@ -87,13 +92,10 @@ impl Op for Check {
             (reply.repinned, reply.fixed) = fix(cx, &vault, &wanted)?;
         }
 
-        let view = View::open(&vault)?;
+        let view = View::open(cx, &vault)?;
         view.preload();
-        let (checker, reader) = (Checker::new(cx, &view, Depth::Thorough), Reader::new(cx, &vault));
-        let chosen: Vec<&str> = view
-            .note_paths()
-            .filter(|file| wanted(file) && reader.may_read_in(&view, file))
-            .collect();
+        let checker = Checker::new(cx, &view, Depth::Thorough);
+        let chosen: Vec<&str> = view.note_paths().filter(|file| wanted(file)).collect();
         let mut findings: Vec<Finding> =
             chosen.par_iter().flat_map_iter(|file| checker.faults(file)).collect();
         findings.extend(checker.faults_of_folder());
@@ -103,8 +105,7 @@ impl Op for Check {
         if self.full || self.baseline {
             findings.extend(advice(&checker));
         }
-        findings
-            .retain(|finding| wanted(&finding.path) && reader.may_read_in(&view, &finding.path));
+        findings.retain(|finding| wanted(&finding.path));
         findings.retain(|finding| !is_ignored(&vault, finding));
         findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         findings.dedup();
@@ -131,15 +132,11 @@ fn fix(
     vault: &Vault,
     wanted: &dyn Fn(&str) -> bool,
 ) -> Result<(usize, Option<Outcome>), Error> {
-    let door = cx.door(vault, PATIENCE)?;
-    let mut view = View::open(vault)?;
+    let (gate, mut view) = Gate::begin(cx, vault)?;
     view.preload();
-    let reader = Reader::new(cx, vault);
-    let notes: Vec<String> = view
-        .note_paths()
-        .filter(|file| wanted(file) && reader.may_read_in(&view, file))
-        .map(Into::into)
-        .collect();
+
+    let notes: Vec<String> =
+        view.note_paths().filter(|file| wanted(file)).map(Into::into).collect();
     let repinned = repin(cx, &mut view, &notes)?;
     generated::renew(&mut view)?;
     if view.changes().next().is_none() {
@@ -147,13 +144,14 @@ fn fix(
     }
     let intent =
         Intent::new(ProposalKind::Upkeep, "Re-pin moved citations and renew generated pages");
-    Ok((repinned, Some(flow::edit(cx, &door, view, intent)?)))
+    Ok((repinned, Some(gate.edit(view, intent)?)))
 }
 
 fn changed_files(vault: &Vault, commit: &str) -> Result<HashSet<String>, Error> {
-    let history = History { folder: vault.root(), deadline: Instant::now() + PATIENCE };
+    let history = History { folder: vault.root(), deadline: Instant::now() + TIMEOUT };
     let files = history.changed_since(commit).map_err(|failure| {
-        Error::failure("git", failure)
+        Cause::Git
+            .error(failure)
             .hint("--changed needs the vault to be in a git repository that has that commit")
     })?;
     Ok(files.into_iter().collect())
@@ -176,14 +174,12 @@ pub(crate) fn record(
     findings: &[Finding],
 ) -> Result<(), Error> {
     if cx.environment.is_agent() {
-        return Err(Error::refused(
-            "autonomy",
-            "a baseline hides findings, which is the user's decision",
-        )
-        .hint("mend them, or ask the user to run this"));
+        return Err(Cause::Autonomy
+            .error("a baseline hides findings, which is the user's decision")
+            .hint("mend them, or ask the user to run this"));
     }
 
-    let (door, mut view) = (cx.door(vault, PATIENCE)?, View::open(vault)?);
+    let (gate, mut view) = (Gate::open(cx, vault, TIMEOUT)?, View::open(cx, vault)?);
     baseline::store(&mut view, findings)?;
-    ledger::record(cx, &door, &view, "Record the known findings").map(drop)
+    gate.record(&view, "Record the known findings").map(drop)
 }

@@ -1,4 +1,5 @@
 //! Tests of each host's events, settings and transcripts.
+#![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
 mod events;
 mod settings;

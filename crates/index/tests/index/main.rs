@@ -1,4 +1,5 @@
 //! Tests that an index stays true to its folder.
+#![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
 use std::fs;
 use std::path::Path;

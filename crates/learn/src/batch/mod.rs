@@ -8,14 +8,15 @@ mod phases;
 mod results;
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, Links, View};
+use rutter_context::{Cause, Context, Error, Links, View};
 use rutter_core::region;
 use rutter_core::text::one_line;
 use rutter_derive::Word;
 use rutter_gate::{Filing, mending};
-use rutter_records::{BATCHES, Fields, Manifest, Order, OrderKind, Settled, Source, Span, fields};
+use rutter_records::{BATCHES, Fields, Manifest, Order, OrderKind, Settled, Source, fields};
 use rutter_vault::Vault;
 use rutter_vault::settings::Depth;
+use rutter_work::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::publish;
@@ -82,7 +83,8 @@ impl Batch {
                 || order.item < batch.items.len()
         });
         batch.ok_or_else(|| {
-            Error::failure("not-found", format!("the batch of {} is gone", order.id))
+            Cause::NotFound
+                .error(format!("the batch of {} is gone", order.id))
                 .hint(format!("`rutter work drop {}` removes the order", order.id))
         })
     }
@@ -154,8 +156,8 @@ impl Batch {
     }
 
     /// The vault with every step taken. One whose note has gone meanwhile is passed over.
-    fn staged(&self, cx: &Context<'_>, vault: &Vault) -> Result<View, Error> {
-        let mut view = View::open(vault)?;
+    fn staged(&self, cx: &Context<'_>, unstaged: &View) -> Result<View, Error> {
+        let mut view = unstaged.afresh()?;
         let order = self.order(cx, OrderKind::Create, 0, String::new());
         let stale = Stale::default();
         for step in &self.steps {
@@ -166,7 +168,7 @@ impl Batch {
                     let span = |(reference, number): (&String, usize)| Span {
                         id: format!("s{number}"),
                         reference: reference.clone(),
-                        text: String::new(),
+                        text: Default::default(),
                     };
                     let spans: Vec<Span> = spans.iter().zip(1..).map(span).collect();
                     let job = Job { order: &order, spans: &spans, stale: &stale };

@@ -2,10 +2,11 @@
 
 use rutter_context::{Context, Error, View};
 use rutter_core::secrets;
+use rutter_core::secrets::Redacted;
 use rutter_core::text::{truncate, without_comments};
 use rutter_gate::MODALITIES;
-use rutter_records::{Order, OrderKind, Span};
-use rutter_work::Packet;
+use rutter_records::{Order, OrderKind};
+use rutter_work::{Packet, Span};
 
 use super::phases::TOP;
 use super::results::{Description, Draft, Extraction, Linking, RELATIONS, Reweaving};
@@ -37,7 +38,7 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
     // No answer could pass if text that an earlier phase cited has changed.
     let spans_cited = batch.items.iter().flat_map(|item| item.spans.clone()).collect();
     related::read_spans(cx, view, &Order { spans: spans_cited, ..order.clone() })?;
-    let staged = batch.staged(cx, &view.vault)?;
+    let staged = batch.staged(cx, view)?;
     let phase = Phase { cx, order, batch: &batch, staged: &staged };
     let packet = match order.kind {
         OrderKind::Extract => phase.extract(view, spans)?,
@@ -47,7 +48,7 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
         OrderKind::Verify => phase.verify(spans)?,
         _ => phase.cross_connect(spans),
     };
-    Ok(Packet { prompt: format!("{} {CAUTION}", packet.prompt), ..packet })
+    Ok(Packet { prompt: format!("{} {CAUTION}", packet.prompt).into(), ..packet })
 }
 
 struct Phase<'a> {
@@ -59,25 +60,23 @@ struct Phase<'a> {
 }
 
 impl Phase<'_> {
-    fn shown(&self, file: &str) -> String {
-        let reading = self.staged.note(file);
-        let description = reading
+    fn shown(&self, file: &str) -> Redacted {
+        let parsed = self.staged.note(file);
+        let description = parsed
             .as_ref()
-            .and_then(|reading| reading.note.frontmatter.text("description"))
+            .and_then(|parsed| parsed.note.frontmatter.text("description"))
             .unwrap_or_default();
-        let body = reading.map(|reading| without_comments(reading.body())).unwrap_or_default();
+        let body = parsed.map(|parsed| without_comments(parsed.body())).unwrap_or_default();
         let lines: Vec<&str> = body
             .lines()
             .filter(|line| !line.trim().is_empty() && !line.starts_with("[^"))
             .collect();
-        format!(
-            "{file}\nDescription: {description}\n{}\n",
-            secrets::redact(&truncate(&lines.join("\n"), NOTE_CHARS))
-        )
+        let body = secrets::redact(&lines.join("\n")).cut(NOTE_CHARS);
+        format!("{file}\nDescription: {description}\n{body}\n\n").into()
     }
 
-    fn own(&self) -> (String, Vec<String>) {
-        ("The note".into(), vec![self.shown(&self.batch.items[self.order.item].path)])
+    fn own(&self) -> (&'static str, Vec<Redacted>) {
+        ("The note", vec![self.shown(&self.batch.items[self.order.item].path)])
     }
 
     fn extract(&self, view: &View, spans: Vec<Span>) -> Result<Packet, Error> {
@@ -91,8 +90,8 @@ impl Phase<'_> {
                 10,
             )?,
             context: vec![(
-                "Claims that other parts of this source gave".into(),
-                batch.items.iter().map(|item| item.title.clone()).collect(),
+                "Claims that other parts of this source gave",
+                batch.items.iter().map(|item| item.title.clone().into()).collect(),
             )],
             ..Packet::of::<Extraction>(
                 "List the claims of the source below that deserve a note of their own: each one \
@@ -135,7 +134,7 @@ impl Phase<'_> {
                 ),
             ),
         };
-        let claim = ("The claim".to_owned(), vec![format!("{}\n{}", item.title, item.summary)]);
+        let claim = ("The claim", vec![format!("{}\n{}", item.title, item.summary).into()]);
         Packet {
             context: [claim].into_iter().chain((!item.is_new).then(|| self.own())).collect(),
             ..Packet::of::<Draft>(task, rules, spans)
@@ -148,15 +147,16 @@ impl Phase<'_> {
         let map = |file: &str| {
             format!(
                 "{file}: {}",
-                staged.note(file).map(|reading| reading.note.title(file)).unwrap_or_default()
+                staged.note(file).map(|parsed| parsed.note.title(file)).unwrap_or_default()
             )
+            .into()
         };
         Ok(Packet {
             related: batch.candidates(cx, staged, order)?,
             context: vec![
                 self.own(),
                 (
-                    "Maps".into(),
+                    "Maps",
                     phases::maps(staged, batch.private)
                         .into_iter()
                         .take(MOST_MAPS)
@@ -183,7 +183,7 @@ impl Phase<'_> {
             context: vec![
                 self.own(),
                 (
-                    "Older notes".into(),
+                    "Older notes",
                     batch
                         .candidates(cx, staged, order)?
                         .iter()
@@ -213,8 +213,11 @@ impl Phase<'_> {
             context: vec![
                 self.own(),
                 (
-                    "What a search for its description finds in its place".into(),
-                    phases::rivals(cx, staged, &batch.items[order.item].path)?,
+                    "What a search for its description finds in its place",
+                    phases::rivals(cx, staged, &batch.items[order.item].path)?
+                        .into_iter()
+                        .map(Into::into)
+                        .collect(),
                 ),
             ],
             ..Packet::of::<Description>(
@@ -237,10 +240,10 @@ impl Phase<'_> {
     fn cross_connect(&self, spans: Vec<Span>) -> Packet {
         Packet {
             context: vec![(
-                "The notes".into(),
+                "The notes",
                 self.batch
                     .written()
-                    .map(|(_, item)| truncate(&self.shown(&item.path), NOTE_CHARS / 3).into_owned())
+                    .map(|(_, item)| self.shown(&item.path).cut(NOTE_CHARS / 3))
                     .collect(),
             )],
             ..Packet::of::<Linking>(

@@ -3,11 +3,10 @@
 use rutter_context::view::places;
 use rutter_context::{Context, Error, View, kinds, state};
 use rutter_core::text::{count, slug};
-use rutter_gate::{Intent, Outcome, ProposalKind, flow, ledger};
+use rutter_gate::{Gate, Intent, Outcome, ProposalKind};
 use rutter_recall::{Mode, search};
-use rutter_records::{BATCHES, Fields, Harvest, Order, OrderKind, Question};
+use rutter_records::{BATCHES, Fields, Order, OrderKind, Question, SourceResult};
 use rutter_vault::settings::Depth;
-use rutter_vault::write::Door;
 use rutter_work::Related;
 
 use super::{Batch, Item};
@@ -85,7 +84,7 @@ impl Batch {
                 .into_iter()
                 .collect());
         }
-        let (staged, mut orders) = (self.staged(cx, &view.vault)?, Vec::new());
+        let (staged, mut orders) = (self.staged(cx, view)?, Vec::new());
         for (index, item) in self.written().filter(|(_, item)| staged.note(&item.path).is_some()) {
             let order = order(self.phase, (index, item));
             let is_needed = match self.phase {
@@ -108,7 +107,7 @@ impl Batch {
     pub(super) fn advance(
         mut self,
         cx: &Context<'_>,
-        door: &Door<'_>,
+        gate: &Gate<'_>,
         mut view: View,
         order: &Order,
     ) -> Result<Outcome, Error> {
@@ -123,8 +122,7 @@ impl Batch {
         }
         if open > 0 {
             view.store(&self.file(&vault), &self)?;
-            let outcome =
-                ledger::record(cx, door, &view, &format!("Answer the work order {}", order.id))?;
+            let outcome = gate.record(&view, &format!("Answer the work order {}", order.id))?;
             return Ok(outcome.headed(format!(
                 "Answered. The batch has {} open, in the phase {:?}:",
                 count(open, "order"),
@@ -133,36 +131,36 @@ impl Batch {
         }
         if self.spans.is_empty() && self.written().next().is_none() {
             view.remove(&self.file(&vault))?;
-            return ledger::record(cx, door, &view, "End a batch that has nothing");
+            return gate.record(&view, "End a batch that has nothing");
         }
         let records = vec![
             (order.file(&vault), None),
             (self.file(&vault), Some(state::encode_readably(&self))),
         ];
-        self.propose(cx, door, &view, records)
+        self.propose(cx, gate, &view, records)
     }
 
     /// Proposes a finished batch afresh, on the vault as it is now. `None` if there is no such batch.
     pub fn propose_again(
         cx: &Context<'_>,
-        door: &Door<'_>,
+        gate: &Gate<'_>,
         view: &View,
         id: Option<&str>,
     ) -> Option<Result<Outcome, Error>> {
         let batch = Self::all(view).into_iter().find(|batch| Some(batch.id.as_str()) == id)?;
-        Some(batch.propose(cx, door, view, Vec::new()))
+        Some(batch.propose(cx, gate, view, Vec::new()))
     }
 
     /// The batch's own file stays until its proposal is decided.
     fn propose(
         mut self,
         cx: &Context<'_>,
-        door: &Door<'_>,
+        gate: &Gate<'_>,
         view: &View,
         records: Vec<(String, Option<String>)>,
     ) -> Result<Outcome, Error> {
         let vault = view.vault.clone();
-        let mut staged = self.staged(cx, &vault)?;
+        let mut staged = self.staged(cx, view)?;
         let source = self.order(cx, OrderKind::Link, 0, String::new()).source(view)?;
         let question = |(_, item): (usize, &Item)| {
             let question = staged
@@ -173,12 +171,12 @@ impl Batch {
                 .filter(|_| item.is_new)?;
             Some(Question { question, answer: item.title.clone(), page: item.path.clone() })
         };
-        let harvest = Harvest {
+        let result = SourceResult {
             questions: self.written().filter_map(question).collect(),
             spans: std::mem::take(&mut self.spans),
-            ..Harvest::default()
+            ..SourceResult::default()
         };
-        staged.store(&source.harvest_file(&vault, &self.id), &harvest)?;
+        staged.store(&source.result_file(&vault, &self.id), &result)?;
         self.steps.clear();
         staged.store(
             &format!("{}/archive/{}.json", places::records(&vault, BATCHES, self.private), self.id),
@@ -193,13 +191,13 @@ impl Batch {
             records,
             ..Intent::new(ProposalKind::Publication, format!("{notes} from {}", source.title))
         };
-        flow::propose(cx, door, staged, intent)
+        gate.propose(staged, intent)
     }
 }
 
 pub(super) fn is_map(view: &View, file: &str) -> bool {
     view.note(file)
-        .is_some_and(|reading| kinds::is_map(&reading.note) && !kinds::is_generated(&reading.note))
+        .is_some_and(|parsed| kinds::is_map(&parsed.note) && !kinds::is_generated(&parsed.note))
 }
 
 pub(super) fn maps(view: &View, private: bool) -> Vec<&str> {
@@ -217,7 +215,7 @@ pub(super) fn maps(view: &View, private: bool) -> Vec<&str> {
 pub(super) fn rivals(cx: &Context<'_>, staged: &View, file: &str) -> Result<Vec<String>, Error> {
     let description = staged
         .note(file)
-        .and_then(|reading| reading.note.frontmatter.text("description"))
+        .and_then(|parsed| parsed.note.frontmatter.text("description"))
         .unwrap_or_default();
     let mut pending = staged.pending_notes();
     let mut fields = Fields::default();

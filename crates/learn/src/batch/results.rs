@@ -1,14 +1,13 @@
 //! Each phase's result, and the postcondition that it must meet before it becomes a step.
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, Reading, View, kinds, project};
+use rutter_context::{Context, Error, ParsedNote, View, kinds, project};
 use rutter_core::path;
 use rutter_core::text::{one_line, slug};
-use rutter_gate::{Outcome, ProposalKind};
-use rutter_records::{Order, OrderKind, Settled, Span};
+use rutter_gate::{Gate, Outcome, ProposalKind};
+use rutter_records::{Order, OrderKind, Settled};
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
-use rutter_work::{Fault, Submission, Submitted, gate_faults, shaped};
+use rutter_work::{Fault, Span, Submission, Submitted, gate_faults, shaped};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -56,9 +55,9 @@ struct Phase<'a> {
 }
 
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
-    let Submission { cx, door, view, order, dry_run } = submission;
+    let Submission { cx, gate, view, order, dry_run } = submission;
     let mut batch = Batch::of(&view, order)?;
-    let (spans, staged) = (related::read_spans(cx, &view, order)?, batch.staged(cx, &view.vault)?);
+    let (spans, staged) = (related::read_spans(cx, &view, order)?, batch.staged(cx, &view)?);
     staged.preload();
     let mut phase = Phase { batch: &mut batch, order, spans, staged, faults: Vec::new() };
     match order.kind {
@@ -70,7 +69,7 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     }
     let mut faults = phase.faults;
     if faults.is_empty() {
-        let staged = batch.staged(cx, &view.vault)?;
+        let staged = batch.staged(cx, &view)?;
         faults = gate_faults(cx, &staged, ProposalKind::Publication)?;
         let rivals = (order.kind == OrderKind::Verify)
             .then(|| phases::rivals(cx, &staged, &batch.items[order.item].path))
@@ -93,14 +92,14 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     if !matches!(order.kind, OrderKind::Extract | OrderKind::Link) {
         batch.items[order.item].done.push(order.kind);
     }
-    Ok(Submitted { outcome: batch.advance(cx, door, view, order)?, faults })
+    Ok(Submitted { outcome: batch.advance(cx, gate, view, order)?, faults })
 }
 
 impl Batch {
     /// Goes on without the order's result.
     pub fn skip(
         cx: &Context<'_>,
-        door: &Door<'_>,
+        gate: &Gate<'_>,
         view: View,
         order: &Order,
     ) -> Option<Result<Outcome, Error>> {
@@ -109,7 +108,7 @@ impl Batch {
         if matches!(order.kind, OrderKind::Create | OrderKind::Enrich) {
             batch.spans.retain(|span| !order.spans.contains(&span.reference));
         }
-        Some(batch.advance(cx, door, view, order))
+        Some(batch.advance(cx, gate, view, order))
     }
 }
 
@@ -143,9 +142,9 @@ impl Phase<'_> {
     /// Whether `file` is a note of knowledge that this batch may write in.
     fn may_edit(&self, file: &str) -> bool {
         let vault = &self.staged.vault;
-        let is_plain = |reading: &Reading| {
-            !kinds::is_generated(&reading.note)
-                && reading.note.frontmatter.text("type").is_none_or(|kind| kind != "directive")
+        let is_plain = |parsed: &ParsedNote| {
+            !kinds::is_generated(&parsed.note)
+                && parsed.note.frontmatter.text("type").is_none_or(|kind| kind != "directive")
         };
         vault.is_in(Role::Notes, file)
             && path::is_markdown(file)
@@ -167,14 +166,13 @@ impl Phase<'_> {
                 "`title` and `summary` are required",
             );
             self.require(
-                rutter_core::secrets::redact(&format!("{title} {summary}"))
-                    == format!("{title} {summary}"),
+                !rutter_core::secrets::has_any(&format!("{title} {summary}")),
                 "secret",
                 &at,
                 "it holds what looks like a secret",
             );
-            let is_twin = |(file, reading): &(&str, &Reading)| {
-                slug(&reading.note.title(file)) == slug(&title) && self.may_edit(file)
+            let is_twin = |(file, parsed): &(&str, &ParsedNote)| {
+                slug(&parsed.note.title(file)) == slug(&title) && self.may_edit(file)
             };
             let known = duplicate_of
                 .clone()

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rutter_context::{Cx, Depth, Error, Op, Publish, Reader};
+use rutter_context::{Cx, Depth, Error, Op, Publish};
 use rutter_core::path;
 use rutter_evidence::Evidence;
 use rutter_gate::Placement;
@@ -63,16 +63,14 @@ impl Op for Changes {
 /// The sources that are not retired, each with the place where its file should be on this device.
 fn watched(intake: &Intake<'_>) -> Vec<(Source, PathBuf)> {
     let vault = &intake.view.vault;
-    let reader = Reader::new(intake.cx, vault);
-    let is_watched = |source: &&Source| {
-        !source.is_retired() && reader.may_read_work(source.private, source.project.as_deref())
-    };
+
+    let is_watched = |source: &&Source| !source.is_retired();
     let sources = intake.registry.sources.iter().filter(is_watched);
     sources
         .filter_map(|source| {
             Some((
                 source.clone(),
-                Evidence::new(intake.cx, vault, Depth::Thorough).original_of(&source)?,
+                Evidence::new(intake.cx, vault, Depth::Thorough).original_of(source)?,
             ))
         })
         .collect()
@@ -80,9 +78,9 @@ fn watched(intake: &Intake<'_>) -> Vec<(Source, PathBuf)> {
 
 /// The documents in `sources/` that the registry does not know.
 fn unregistered(intake: &Intake<'_>) -> Vec<PathBuf> {
-    let Intake { cx, view, registry, .. } = intake;
+    let Intake { view, registry, .. } = intake;
     let vault = &view.vault;
-    let reader = Reader::new(cx, vault);
+
     let is_document = |file: &str| {
         let is_readme = path::stem(file).eq_ignore_ascii_case("readme")
             && path::parent(file) == vault.folder(Role::Sources);
@@ -92,7 +90,7 @@ fn unregistered(intake: &Intake<'_>) -> Vec<PathBuf> {
         registry.sources.iter().any(|one| one.path == file || one.original.as_deref() == Some(file))
     };
     view.paths()
-        .filter(|file| is_document(file) && !is_registered(file) && reader.may_read_in(view, file))
+        .filter(|file| is_document(file) && !is_registered(file))
         .filter_map(|file| vault.locate(file).ok())
         .collect()
 }

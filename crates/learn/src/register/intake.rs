@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, View, checkouts, kinds, project};
+use rutter_context::{Cause, Context, Error, View, checkouts, kinds, project};
 use rutter_core::note::Note;
 use rutter_core::reference::Root;
 use rutter_core::text::{Lines, truncate};
@@ -56,13 +56,13 @@ pub(super) struct Intake<'a> {
 impl Intake<'_> {
     /// `file` is canonical. `format` overrules what its name says.
     pub fn take(&mut self, file: &Path, format: Option<Format>) -> Result<Taken, Error> {
-        let unreadable = |reason: String| Error::failure("file-unreadable", reason);
+        let unreadable = |reason: String| Cause::FileUnreadable.error(reason);
         if file.metadata().is_ok_and(|file| file.len() > LARGEST_BYTES) {
             return Err(unreadable(format!("it is larger than {} MiB", LARGEST_BYTES >> 20)));
         }
         let vault = self.view.vault.clone();
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
+        let bytes = checkouts::read_named(self.cx, file).map_err(unreadable)?;
         let named = nearby::name_of_file(self.cx, &vault, file);
         let place = named.as_ref().map(|(root, path)| format!("{root}{path}"));
         let known = self.known(file, place.as_deref(), &hash::sha256(&bytes));
@@ -77,7 +77,7 @@ impl Intake<'_> {
             .or(known.as_ref().map(|known| known.kind).filter(|kind| *kind == Format::Task))
             .unwrap_or_else(by_name);
         let raw = extract::text(format, &bytes).map_err(unreadable)?;
-        let redacted = secrets::redact(&raw);
+        let redacted = secrets::redact(&raw).to_string();
 
         let note =
             Note::parse(if format == Format::Text { "source.txt" } else { "source.md" }, &redacted);
@@ -172,10 +172,8 @@ impl Intake<'_> {
         let private =
             home.private || lies_in_private || kinds::asks_for_privacy(&note.folded_fields());
         match known {
-            Some(known) if private && !known.private => Err(Error::refused(
-                "private-leak",
-                "it was learnt in the open before, and what was made of it syncs",
-            )),
+            Some(known) if private && !known.private => Err(Cause::PrivateLeak
+                .error("it was learnt in the open before, and what was made of it syncs")),
             Some(known) => Ok((known.project.clone(), known.private)),
             None => Ok((home.project.or(note.frontmatter.text("project")), private)),
         }
@@ -184,8 +182,7 @@ impl Intake<'_> {
     /// The record of this file: by its place, or, if it has moved, by its bytes.
     fn known(&self, file: &Path, place: Option<&str>, sha256: &str) -> Option<Source> {
         let location = |source: &Source| {
-            Evidence::new(self.cx, &self.view.vault, checkouts::Depth::Thorough)
-                .original_of(&source)
+            Evidence::new(self.cx, &self.view.vault, checkouts::Depth::Thorough).original_of(source)
         };
         let is_here = |source: &&Source| match place {
             Some(place) => source.original.as_deref().unwrap_or(&source.path) == place,
@@ -254,7 +251,7 @@ impl Intake<'_> {
         if parts.is_empty() && !stale.is_empty() {
             parts.push(Vec::new());
         }
-        let (total, round) = (parts.len(), source.harvests(&self.view).len());
+        let (total, round) = (parts.len(), source.results(&self.view).len());
         let mut orders: Vec<Order> = parts
             .into_iter()
             .zip(1..)

@@ -7,10 +7,10 @@ mod tasks;
 use std::path::{Path, PathBuf};
 
 use rutter_context::{
-    BAD, Context, Cx, Error, Exit, FAINT, Op, PATIENCE, PLACE, Publish, Reply, Screen, Unit, View,
+    BAD, Cause, Context, Cx, Error, Exit, FAINT, Op, PLACE, Publish, Reply, Screen, Unit,
 };
 use rutter_core::text::{count, printable};
-use rutter_gate::{Placement, generated, ledger, policy};
+use rutter_gate::{Gate, Placement, generated, policy};
 use rutter_records::{Availability, Format, Registry};
 use rutter_vault::{Vault, walk};
 use rutter_work::queue;
@@ -70,8 +70,8 @@ fn with_intake(
     dry_run: bool,
     work: impl FnOnce(&mut Intake<'_>, &mut Learnt) -> Result<(), Error>,
 ) -> Result<Learnt, Error> {
-    let vault = cx.vault_of_ours()?;
-    let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+    let vault = cx.writable_vault()?;
+    let (gate, view) = Gate::begin(cx, &vault)?;
     let mut intake = Intake {
         cx,
         registry: Registry::of(&view),
@@ -88,7 +88,7 @@ fn with_intake(
     if !dry_run && intake.view.changes().next().is_some() {
         policy::refuse_if_read_only(cx, &intake.view)?;
         generated::renew(&mut intake.view)?;
-        ledger::record(cx, &door, &intake.view, "Register sources")?;
+        gate.record(&intake.view, "Register sources")?;
     }
     Ok(reply)
 }
@@ -104,7 +104,11 @@ impl Learnt {
         for (done, file) in files.iter().enumerate() {
             match intake.take(file, format) {
                 Ok(taken) => self.sources.push(taken),
-                Err(Error { code: "file-unreadable" | "private-leak", message, .. }) => {
+                Err(Error {
+                    cause: Cause::FileUnreadable | Cause::NotReplaced | Cause::PrivateLeak,
+                    message,
+                    ..
+                }) => {
                     self.skipped
                         .push(Skipped { path: file.display().to_string(), reason: message });
                 }
@@ -176,7 +180,7 @@ impl Op for Notes {
             .map(|depth| serde_json::from_value(depth.into()))
             .transpose()
             .map_err(Error::usage)?;
-        let usual = cx.vault_of_ours()?.settings().map(|settings| settings.work.depth);
+        let usual = cx.writable_vault()?.settings().map(|settings| settings.work.depth);
         Files { paths: self.paths, placement: self.placement, dry_run: self.dry_run }
             .take(cx, Some(named.or(usual).unwrap_or_default()))
     }
@@ -186,7 +190,8 @@ fn documents_at(cx: &Context<'_>, vault: &Vault, given: &Path) -> Result<Vec<Pat
     let mut places = [cx.environment.absolute(given), vault.root().join(given)].into_iter();
     let place = places.find_map(|place| dunce::canonicalize(place).ok());
     let place = place.ok_or_else(|| {
-        Error::failure("not-found", format!("there is no file {}", given.display()))
+        Cause::NotFound
+            .error(format!("there is no file {}", given.display()))
             .hint("nothing was registered")
     })?;
     if !place.is_dir() {

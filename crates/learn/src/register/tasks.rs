@@ -1,7 +1,7 @@
 //! `learn tasks`: completed tasks as sources. History is long, so a bulk run only lists them.
 
 use jiff::civil::Date;
-use rutter_context::{Cx, Error, FAINT, Op, PLACE, Publish, Reader, Reading, Screen, period};
+use rutter_context::{Cause, Cx, Error, FAINT, Op, PLACE, ParsedNote, Publish, Screen, period};
 use rutter_core::text::{fold, slice};
 use rutter_core::{date, hash, path};
 use rutter_gate::Placement;
@@ -82,7 +82,8 @@ impl Op for Tasks {
                         .any(|name| fold(name) == fold(given))
                 };
                 tasks.iter().position(is_it).ok_or_else(|| {
-                    Error::failure("not-found", format!("there is no completed task `{given}`"))
+                    Cause::NotFound
+                        .error(format!("there is no completed task `{given}`"))
                         .hint("`rutter learn tasks` lists them")
                 })
             };
@@ -115,10 +116,10 @@ impl Op for Tasks {
 
 /// Oldest first, and those without a date last.
 fn completed(intake: &Intake<'_>) -> Vec<Candidate> {
-    let (view, reader) = (&intake.view, Reader::new(intake.cx, &intake.view.vault));
+    let view = &intake.view;
     view.preload();
-    let candidate = |(file, reading): (&str, &Reading)| {
-        let (note, field) = (&reading.note, |name| reading.note.frontmatter.text(name));
+    let candidate = |(file, parsed): (&str, &ParsedNote)| {
+        let (note, field) = (&parsed.note, |name| parsed.note.frontmatter.text(name));
         let is_task =
             field("type").map_or(view.vault.is_in(Role::Tasks, file), |kind| fold(&kind) == "task");
         let status = field("status").map(|status| fold(&status));
@@ -126,8 +127,7 @@ fn completed(intake: &Intake<'_>) -> Vec<Candidate> {
             .map_or(field("completed").is_some_and(|when| when != "false"), |status| {
                 DONE.contains(&status.as_str())
             });
-        (is_task && is_done && !path::is_template(file) && reader.may_read_in(view, file))
-            .then_some(())?;
+        (is_task && is_done && !path::is_template(file)).then_some(())?;
         let id = field("id").unwrap_or_else(|| path::stem(file).into());
         // Agentplane's ids start with the time at which the task was made.
         let in_id = || Date::strptime("%Y%m%d", slice(&id, 0..8)).ok();
@@ -143,8 +143,8 @@ fn completed(intake: &Intake<'_>) -> Vec<Candidate> {
             path: file.into(),
             title: note.title(file),
             tags: note.tags.clone(),
-            signals: signals(reading),
-            is_learnt: source.is_some_and(|source| source.pin == hash::pin(&reading.text)),
+            signals: signals(parsed),
+            is_learnt: source.is_some_and(|source| source.pin == hash::pin(&parsed.text)),
         })
     };
     let mut tasks: Vec<Candidate> = view.notes().filter_map(candidate).collect();
@@ -152,10 +152,10 @@ fn completed(intake: &Intake<'_>) -> Vec<Candidate> {
     tasks
 }
 
-fn signals(reading: &Reading) -> Vec<&'static str> {
+fn signals(parsed: &ParsedNote) -> Vec<&'static str> {
     let filled =
-        reading.note.headings.iter().filter(|heading| heading.section.end > heading.section.start);
-    let labels = reading
+        parsed.note.headings.iter().filter(|heading| heading.section.end > heading.section.start);
+    let labels = parsed
         .body()
         .lines()
         .filter_map(|line| Some(line.trim_start_matches(['-', '*', ' ']).split_once(':')?.0));

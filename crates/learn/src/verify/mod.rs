@@ -6,9 +6,9 @@ mod pages;
 use rutter_context::{Graph, View};
 use rutter_core::secrets;
 use rutter_core::text::{one_line, truncate};
-use rutter_records::{Order, Span};
+use rutter_records::Order;
 use rutter_vault::settings::Role;
-use rutter_work::{Fault, occurs};
+use rutter_work::{Fault, Span, occurs};
 
 use crate::result::{Lesson, Page, STATUSES, VISIBILITIES};
 use crate::stale::Stale;
@@ -29,7 +29,7 @@ pub(crate) struct Job<'a> {
 impl Job<'_> {
     pub fn visibility<'p>(&self, view: &View, page: &'p Page) -> &'p str {
         let known =
-            view.note(&page.path).and_then(|reading| reading.note.frontmatter.text("visibility"));
+            view.note(&page.path).and_then(|parsed| parsed.note.frontmatter.text("visibility"));
         let known = VISIBILITIES.into_iter().find(|one| known.as_deref() == Some(one));
         match page.visibility.as_deref() {
             Some(given) => given,
@@ -105,7 +105,7 @@ impl Judge<'_> {
     fn text(&mut self, at: &str, field: &str, text: &str) {
         if text.trim().is_empty() {
             self.fault("field-missing", at, format!("`{field}` is required"));
-        } else if secrets::redact(text) != text {
+        } else if secrets::has_any(text) {
             self.fault(
                 "secret",
                 at,

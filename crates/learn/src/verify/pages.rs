@@ -97,7 +97,7 @@ impl Judge<'_> {
         let is_rule = self
             .view
             .note(file)
-            .and_then(|reading| reading.note.frontmatter.text("type"))
+            .and_then(|parsed| parsed.note.frontmatter.text("type"))
             .is_some_and(|kind| fold(&kind) == "directive");
         let reason = match () {
             () if !is_tidy => "lies outside the vault, or is not a plain path from its root".into(),
@@ -133,12 +133,12 @@ impl Judge<'_> {
                 && vault.is_private(other) == vault.is_private(file)
                 && !vault.is_in(Role::Sources, other)
         };
-        for (other, reading) in
-            view.notes_where(is_peer).filter(|(_, reading)| !reading.note.is_superseded())
+        for (other, parsed) in
+            view.notes_where(is_peer).filter(|(_, parsed)| !parsed.note.is_superseded())
         {
-            let title = reading.note.title(other);
+            let title = parsed.note.title(other);
             let is_namesake = slug(&title) == slug(&page.title) || slug(other) == slug(file);
-            let is_ours = reading
+            let is_ours = parsed
                 .note
                 .frontmatter
                 .text("project")
@@ -153,7 +153,7 @@ impl Judge<'_> {
                     ),
                 );
             }
-            let names: Vec<String> = reading
+            let names: Vec<String> = parsed
                 .note
                 .aliases()
                 .into_iter()

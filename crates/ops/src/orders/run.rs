@@ -5,15 +5,18 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use rutter_context::{BAD, Cx, Environment, Error, Exit, Op, Publish, Reply, Screen, Unit, View};
-use rutter_core::injected;
+use rutter_context::{
+    BAD, Cause, Cx, Environment, Error, Exit, Op, Publish, Reply, Screen, Unit, View,
+};
+use rutter_core::prompt::Prompt;
 use rutter_core::text::{count, printable};
+use rutter_gate::Gate;
 use rutter_records::Order;
 use rutter_vault::Vault;
 use rutter_vault::disk::Lock;
 use rutter_vault::settings::Chaining;
 use rutter_work::{
-    Choice, Leases, MOST_ATTEMPTS, OrderState, Packet, Runner, Submission, Submitted, Trouble,
+    Choice, Leases, MOST_ATTEMPTS, OrderState, Packet, Runner, RunnerError, Submission, Submitted,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -82,7 +85,7 @@ struct Shared {
     busy: usize,
 }
 
-struct Crew<'a> {
+struct Workers<'a> {
     cx: &'a Cx<'a, Publish>,
     /// As the user gave it, for the workers.
     environment: &'a Environment,
@@ -103,21 +106,19 @@ impl Op for Run {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Ran, Error> {
         if cx.environment.is_agent() && !self.user_asked {
-            return Err(Error::refused("autonomy", "this calls a model at the user's expense")
-                .hint(
-                    "answer the orders yourself with `rutter work take`, or add --user-asked if \
+            return Err(Cause::Autonomy.error("this calls a model at the user's expense").hint(
+                "answer the orders yourself with `rutter work take`, or add --user-asked if \
                      the user has",
-                ));
+            ));
         }
         let settings = self.runner.settings(&cx.config)?;
-        let (vault, runner) = (cx.vault_of_ours()?, Runner::new(cx.environment, settings)?);
-        let view = cx.door(&vault, TURN).and_then(|_door| View::open(&vault))?;
-        let visible: Vec<String> =
-            Order::visible(cx, &view).into_iter().map(|order| order.id).collect();
+        let (vault, runner) = (cx.writable_vault()?, Runner::new(cx.environment, settings)?);
+        let view = Gate::open(cx, &vault, TURN).and_then(|_gate| View::open(cx, &vault))?;
+        let visible: Vec<String> = Order::all(&view).into_iter().map(|order| order.id).collect();
         let named = self
             .ids
             .iter()
-            .map(|id| Ok(Order::find(cx, &view, id)?.id))
+            .map(|id| Ok(Order::find(&view, id)?.id))
             .collect::<Result<Vec<_>, Error>>()?;
         let is_manual =
             vault.settings().is_some_and(|settings| settings.work.chaining == Chaining::Manual);
@@ -125,7 +126,7 @@ impl Op for Run {
         let mut as_agent =
             Environment { folder: vault.root().into(), progress: None, ..cx.environment.clone() };
         as_agent.variables.insert("RUTTER_AGENT".into(), "1".into());
-        let crew = Crew {
+        let workers = Workers {
             cx: &Cx::new(&as_agent)?,
             environment: cx.environment,
             vault: &vault,
@@ -142,28 +143,28 @@ impl Op for Run {
         };
         std::thread::scope(|scope| {
             for _ in 0..self.jobs.unwrap_or(2).clamp(1, 32) {
-                scope.spawn(|| crew.work().unwrap_or_else(|error| crew.stop(error.message)));
+                scope.spawn(|| workers.work().unwrap_or_else(|error| workers.stop(error.message)));
             }
         });
-        let (_door, view) = (cx.door(&vault, TURN)?, View::open(&vault)?);
+        let (_gate, view) = (Gate::open(cx, &vault, TURN)?, View::open(cx, &vault)?);
         let leases = Leases::of(cx, &view)?;
-        let mut reply = std::mem::take(&mut crew.shared().reply);
+        let mut reply = std::mem::take(&mut workers.shared().reply);
         leases.sweep(&view)?;
-        reply.failed = Order::visible(cx, &view)
+        reply.failed = Order::all(&view)
             .iter()
             .filter(|order| leases.state(order) == OrderState::Failed)
             .count();
-        let left = Order::visible(cx, &view)
+        let left = Order::all(&view)
             .into_iter()
             .filter(|order| matches!(leases.state(order), OrderState::Open | OrderState::Leased));
         let (allowed, withheld): (Vec<Order>, Vec<Order>) =
-            left.partition(|order| crew.runner.may_see(order));
+            left.partition(|order| workers.runner.may_see(order));
         (reply.remaining, reply.withheld) = (allowed.len(), withheld.len());
         Ok(reply)
     }
 }
 
-impl Crew<'_> {
+impl Workers<'_> {
     fn shared(&self) -> MutexGuard<'_, Shared> {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -187,9 +188,9 @@ impl Crew<'_> {
             self.shared().busy -= 1;
             match outcome {
                 Ok(()) => {}
-                Err(Trouble::Fatal(reason)) => self.stop(reason),
-                Err(Trouble::Failed(error)) => {
-                    let attempts = Leases::of(self.cx, &View::open(self.vault)?)?
+                Err(RunnerError::Fatal(reason)) => self.stop(reason),
+                Err(RunnerError::Failed(error)) => {
+                    let attempts = Leases::of(self.cx, &View::open(self.cx, self.vault)?)?
                         .note_failure(&order, &error)?;
                     self.shared().reply.failures.push(Failure {
                         id: order.id,
@@ -205,7 +206,8 @@ impl Crew<'_> {
 
     /// Under the vault's lock, so that the order cannot have been answered since it was listed.
     fn take(&self) -> Result<Option<(Order, Lock)>, Error> {
-        let (_door, view) = (self.cx.door(self.vault, TURN)?, View::open(self.vault)?);
+        let (_gate, view) =
+            (Gate::open(self.cx, self.vault, TURN)?, View::open(self.cx, self.vault)?);
         let (leases, mut shared) = (Leases::of(self.cx, &view)?, self.shared());
         let mut orders = Order::all(&view);
         orders.retain(|order| {
@@ -233,10 +235,10 @@ impl Crew<'_> {
         Ok(None)
     }
 
-    fn call(&self, prompt: &str) -> Result<String, Trouble> {
+    fn call(&self, prompt: &Prompt) -> Result<String, RunnerError> {
         let mut shared = self.shared();
         if shared.reply.calls >= self.most_calls {
-            return Err(Trouble::Fatal(format!(
+            return Err(RunnerError::Fatal(format!(
                 "it has made {}, which is the most that --max-calls allows",
                 count(self.most_calls, "call")
             )));
@@ -244,34 +246,34 @@ impl Crew<'_> {
         shared.reply.calls += 1;
         drop(shared);
         // The mark keeps the prompt out of the archive, should a client save its transcript.
-        self.runner.ask(self.environment, &injected::wrap(prompt), self.time)
+        self.runner.ask(self.environment, &prompt.marked(), "", self.time)
     }
 
-    fn attempt(&self, order: &Order) -> Result<(), Trouble> {
+    fn attempt(&self, order: &Order) -> Result<(), RunnerError> {
         let failed = |error: Error| {
-            Trouble::Failed(
+            RunnerError::Failed(
                 error
                     .hint
                     .map_or(error.message.clone(), |hint| format!("{}; {hint}", error.message)),
             )
         };
-        let packet = View::open(self.vault)
+        let packet = View::open(self.cx, self.vault)
             .and_then(|view| show::packet(self.cx, &view, order))
             .map_err(failed)?;
-        let prompt = Packet { submit: String::new(), ..packet }.render(&Screen::Pipe);
+        let prompt = Packet { submit: String::new(), ..packet }.to_prompt();
         let first = self.call(&prompt)?;
         let Some(refusal) = self.submit(order, &first).map_err(failed)? else { return Ok(()) };
-        let second = self.call(&format!(
-            "{prompt}\n## Your first result\n\n{first}\n\n## Its faults\n\n{refusal}"
-        ))?;
+        let prompt = prompt.instruct("\n## Your first result\n\n").quote(&first.into());
+        let second = self.call(&prompt.instruct("\n## Its faults\n\n").lines(&refusal.into()))?;
         self.submit(order, &second).map_err(failed)?.map_or(Ok(()), |refusal| {
-            Err(Trouble::Failed(refusal.lines().next().unwrap_or_default().into()))
+            Err(RunnerError::Failed(refusal.lines().next().unwrap_or_default().into()))
         })
     }
 
     /// The faults, if the answer is refused.
     fn submit(&self, order: &Order, answer: &str) -> Result<Option<String>, Error> {
-        let (door, view) = (self.cx.door(self.vault, TURN)?, View::open(self.vault)?);
+        let (gate, view) =
+            (Gate::open(self.cx, self.vault, TURN)?, View::open(self.cx, self.vault)?);
         // Someone may have answered it by hand meanwhile.
         if !view.exists(&order.file(self.vault))
             || Leases::of(self.cx, &view)?.proposal(order).is_some()
@@ -280,7 +282,7 @@ impl Crew<'_> {
         }
         let submitted = match submit::parse(answer) {
             Ok(result) => submit::answer(
-                Submission { cx: self.cx, door: &door, view, order, dry_run: false },
+                Submission { cx: self.cx, gate: &gate, view, order, dry_run: false },
                 result,
             )?,
             Err(fault) => Submitted::refused(vec![fault]),

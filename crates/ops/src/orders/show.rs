@@ -1,6 +1,6 @@
 //! `work show`: all that is needed to answer an order, and nothing else need be read.
 
-use rutter_context::{Context, Cx, Error, Op, Read, View};
+use rutter_context::{Cause, Context, Cx, Error, Op, Read, View};
 use rutter_gate::Proposal;
 use rutter_learn::{batch, lesson, relate};
 use rutter_records::{Order, OrderKind, own_prompt};
@@ -25,19 +25,20 @@ impl Op for Show {
     type Reply = Packet;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Packet, Error> {
-        let view = View::open(&cx.vault_of_ours()?)?;
+        let view = View::open(cx, &cx.writable_vault()?)?;
         let waiting: Vec<Proposal> = Proposal::waiting(&view);
         let order = match &self.id {
-            Some(id) => Order::find(cx, &view, id)?,
+            Some(id) => Order::find(&view, id)?,
             None => {
                 let is_open = |order: &Order| {
                     !waiting.iter().any(|one| one.order.as_ref() == Some(&order.id))
                 };
                 let none = || {
-                    Error::failure("not-found", "no work order needs an answer")
+                    Cause::NotFound
+                        .error("no work order needs an answer")
                         .hint("`rutter learn` opens some")
                 };
-                Order::visible(cx, &view).into_iter().find(is_open).ok_or_else(none)?
+                Order::all(&view).into_iter().find(is_open).ok_or_else(none)?
             }
         };
         packet(cx, &view, &order)
@@ -46,6 +47,7 @@ impl Op for Show {
 
 pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Error> {
     use OrderKind::*;
+    let view = &view.clone().for_audience(order.audience(&view.vault));
     let mut packet = match order.kind {
         Learn => lesson::packet(cx, view, order)?,
         Review => review::packet(view, order)?,
@@ -58,7 +60,8 @@ pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
         Relate => relate::packet(cx, view, order)?,
         Triage => triage::packet(cx, view, order)?,
     };
-    packet.prompt = prompt(cx, view, &format!("{:?}", order.kind).to_lowercase(), &packet.prompt);
+    packet.prompt =
+        prompt(cx, view, &format!("{:?}", order.kind).to_lowercase(), &packet.prompt).into();
     let vault = cx.environment.vault.as_ref().and_then(|_| {
         Some(format!(" --vault {}", shlex::try_quote(view.vault.root().to_str()?).ok()?))
     });
@@ -67,7 +70,7 @@ pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
     Ok(Packet {
         id: order.id.clone(),
         kind: order.kind,
-        title: order.title.clone(),
+        title: order.title.clone().into(),
         submit,
         ..packet
     })

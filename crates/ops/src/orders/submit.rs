@@ -3,8 +3,9 @@
 use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
-use rutter_context::{Context, Cx, Error, Op, PATIENCE, Publish, View};
+use rutter_context::{Cause, Context, Cx, Error, Op, Publish};
 use rutter_core::decode::decode;
+use rutter_gate::Gate;
 use rutter_learn::{batch, lesson, relate};
 use rutter_records::{Order, OrderKind};
 use rutter_upkeep::consolidate::{judgment, pages};
@@ -43,17 +44,17 @@ impl Op for Submit {
     type Reply = Submitted;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Submitted, Error> {
-        let vault = cx.vault_of_ours()?;
+        let vault = cx.writable_vault()?;
         let result = match self.result {
             Some(Value::String(text)) => parse(&text),
             Some(value) => Ok(value),
             None => parse(&read(cx, self.file.filter(|file| file.as_os_str() != "-"))?),
         };
-        let (door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let order = Order::find(cx, &view, &self.id)?;
+        let (gate, view) = Gate::begin(cx, &vault)?;
+        let order = Order::find(&view, &self.id)?;
         match result {
             Ok(result) => answer(
-                Submission { cx, door: &door, view, order: &order, dry_run: self.dry_run },
+                Submission { cx, gate: &gate, view, order: &order, dry_run: self.dry_run },
                 result,
             ),
             Err(fault) => Ok(Submitted::refused(vec![fault])),
@@ -74,7 +75,9 @@ pub(crate) fn answer(submission: Submission<'_>, result: Value) -> Result<Submit
         Relate => relate::submit,
         Triage => triage::submit,
     };
-    submit(submission, result)
+    // The faults go back to the model, and so may name no more than its packet could.
+    let audience = submission.order.audience(&submission.view.vault);
+    submit(Submission { view: submission.view.for_audience(audience), ..submission }, result)
 }
 
 fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
@@ -88,10 +91,10 @@ fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
             .and_then(|file| file.take(LARGEST_RESULT + 1).read_to_end(&mut bytes)),
     }
     .map_err(|error| {
-        Error::failure(
-            "io",
-            format!("cannot read {}: {error}", file.unwrap_or("the result".into()).display()),
-        )
+        Cause::Io.error(format!(
+            "cannot read {}: {error}",
+            file.unwrap_or("the result".into()).display()
+        ))
     })?;
     if bytes.len() as u64 > LARGEST_RESULT {
         return Err(Error::usage(format!(

@@ -1,7 +1,7 @@
 //! `work take` and `work drop`: leasing an order, and giving one up.
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, View, state};
-use rutter_gate::{Outcome, ledger};
+use rutter_context::{Cause, Cx, Error, Op, Publish, View, state};
+use rutter_gate::{Gate, Outcome};
 use rutter_learn::Batch;
 use rutter_records::{Order, order};
 use rutter_work::{LEASE, Leases, OrderState, Packet, Standing};
@@ -23,14 +23,14 @@ impl Op for Take {
     type Reply = Packet;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Packet, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (_door, view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
+        let vault = cx.writable_vault()?;
+        let (_gate, view) = Gate::begin(cx, &vault)?;
         let leases = Leases::of(cx, &view)?;
-        let order = Order::visible(cx, &view)
-            .into_iter()
-            .find(|order| leases.state(order) == OrderState::Open);
+        let order =
+            Order::all(&view).into_iter().find(|order| leases.state(order) == OrderState::Open);
         let order = order.ok_or_else(|| {
-            Error::failure("not-found", "no work order is free")
+            Cause::NotFound
+                .error("no work order is free")
                 .hint("`rutter work` lists those that are leased, answered or failed")
         })?;
         state::save(
@@ -58,12 +58,12 @@ impl Op for Abandon {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let order = Order::find(cx, &view, &self.id)?;
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
+        let order = Order::find(&view, &self.id)?;
         if self.batch {
             order::close_batch(&mut view, order.batch.as_deref())?;
-        } else if let Some(outcome) = Batch::skip(cx, &door, View::open(&vault)?, &order) {
+        } else if let Some(outcome) = Batch::skip(cx, &gate, View::open(cx, &vault)?, &order) {
             let outcome =
                 outcome.map_err(|error| error.hint("the batch cannot go on; --batch gives it up"));
             return outcome.map(|outcome| {
@@ -75,7 +75,6 @@ impl Op for Abandon {
             });
         }
         view.remove(&order.file(&vault))?;
-        Ok(ledger::record(cx, &door, &view, "Drop a work order")?
-            .headed(format!("Dropped {}:", order.id)))
+        Ok(gate.record(&view, "Drop a work order")?.headed(format!("Dropped {}:", order.id)))
     }
 }

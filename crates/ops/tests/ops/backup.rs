@@ -14,16 +14,20 @@ fn a_backup_brings_private_files_and_sessions_to_a_new_device() {
     old.converse("one", "", "Count the puffins.");
     old.converse("two", "", "Count the terns.");
     let file = old.run("backup save", json!({"file": old.home}))["file"].clone();
-    assert_eq!(old.attempt("backup save", json!({"file": file})).unwrap_err().code, "conflict");
     assert_eq!(
-        old.attempt("backup save", json!({"file": "inside.tar.gz"})).unwrap_err().code,
+        json!(old.attempt("backup save", json!({"file": file})).unwrap_err())["code"],
+        "conflict"
+    );
+    assert_eq!(
+        json!(old.attempt("backup save", json!({"file": "inside.tar.gz"})).unwrap_err())["code"],
         "path-refused"
     );
 
     let bytes = fs::read(file.as_str().unwrap()).unwrap();
     new.write("cut.tar.gz", &bytes[..bytes.len() - 6]);
     assert_eq!(
-        new.attempt("backup restore", json!({"file": new.path("cut.tar.gz")})).unwrap_err().code,
+        json!(new.attempt("backup restore", json!({"file": new.path("cut.tar.gz")})).unwrap_err())
+            ["code"],
         "file-invalid"
     );
     assert!(!new.path("vault/private/scan.bin").exists());

@@ -67,7 +67,7 @@ fn one_unreadable_file_stops_all_writing() {
     device.write(".codex/config.toml", "model = 'x'\ntoken = \"not-real-0000");
     let before = device.files(".");
     let error = device.attempt("connect", json!({"host": "codex"})).unwrap_err();
-    assert_eq!((error.exit, device.files(".")), (Exit::Objection, before));
+    assert_eq!((error.exit(), device.files(".")), (Exit::Objection, before));
     assert!(error.message.ends_with("line 2") && !error.message.contains("not-real"), "{error}");
 }
 

@@ -444,7 +444,7 @@ fn why_traces_a_file_or_a_setting_to_the_users_words() {
 fn a_refused_design_writes_nothing() {
     let device = Device::with(&[]);
     let request = json!({"folder": "new", "yes": true, "set": ["hooks=off", "automation=full"]});
-    assert_eq!((device.refusal("init", request), device.files("").len()), ("constraint", 0));
+    assert_eq!((device.refusal("init", request), device.files("").len()), ("constraint".into(), 0));
 }
 
 #[test]

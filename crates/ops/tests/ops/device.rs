@@ -82,8 +82,8 @@ impl Device {
     }
 
     /// The code of the error that an operation must end in.
-    pub fn refusal(&self, operation: &str, request: Value) -> &'static str {
-        self.attempt(operation, request).unwrap_err().code
+    pub fn refusal(&self, operation: &str, request: Value) -> String {
+        json!(self.attempt(operation, request).unwrap_err())["code"].as_str().unwrap().into()
     }
 
     /// Each finding as its code and path.

@@ -159,7 +159,7 @@ fn a_migration_takes_in_later_notes_and_never_overwrites() {
     let before = device.contents();
     assert_eq!(
         (device.refusal("accept", json!({"id": id})), device.contents()),
-        ("conflict", before)
+        ("conflict".into(), before)
     );
     std::fs::remove_dir_all(device.path("vault/cards")).unwrap();
     device.run("accept", json!({"id": id}));

@@ -80,10 +80,10 @@ fn a_missing_vault_is_an_error_and_its_index_is_kept() {
     device.run("index", json!({"keyword": true}));
     device.environment.folder = device.home.clone();
     fs::rename(device.path("vault"), device.path("unmounted")).unwrap();
-    assert_eq!(device.attempt("index", json!({})).unwrap_err().code, "vault-missing");
+    assert_eq!(json!(device.attempt("index", json!({})).unwrap_err())["code"], "vault-missing");
     fs::create_dir(device.path("vault")).unwrap();
     assert_eq!(
-        device.attempt("search", json!({"query": "alpha"})).unwrap_err().code,
+        json!(device.attempt("search", json!({"query": "alpha"})).unwrap_err())["code"],
         "vault-missing"
     );
     fs::rename(device.path("unmounted"), device.path("vault")).unwrap();

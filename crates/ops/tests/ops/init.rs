@@ -9,7 +9,7 @@ use crate::device::Device;
 fn init_never_overwrites_and_private_stays_out_of_git() {
     let device = Device::with(&[("AGENTS.md", "mine"), (".gitignore", "*.log")]);
     let before = device.files("vault");
-    assert_eq!(device.attempt("init", json!({})).unwrap_err().exit, Exit::Usage);
+    assert_eq!(device.attempt("init", json!({})).unwrap_err().exit(), Exit::Usage);
     assert!(
         device.run("init", json!({"dry_run": true}))["created"]
             .as_array()
@@ -77,7 +77,7 @@ fn connect_backs_up_what_it_changes_and_refuses_what_it_cannot_read() {
     let device = Device::with(&[]);
     device.write(".claude/settings.json", "{\"model\": \"opus\",}");
     assert_eq!(
-        device.attempt("connect", json!({"host": "claude"})).unwrap_err().exit,
+        device.attempt("connect", json!({"host": "claude"})).unwrap_err().exit(),
         Exit::Objection
     );
     assert_eq!(

@@ -311,7 +311,7 @@ fn a_verdict_blocks_until_the_text_or_the_criteria_change() {
     review(finding("turned down"));
     assert_eq!(
         (state(), device.refusal("accept", json!({"id": id}))),
-        (json!("rework"), "review-rework")
+        (json!("rework"), "review-rework".into())
     );
     device.replace(
         &format!("vault/{}", strings(&device.run("inbox", json!({}))["items"], "path")[0]),

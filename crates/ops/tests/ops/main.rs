@@ -1,5 +1,6 @@
 //! Tests of the operations, through the same requests and replies as any surface, on real files,
 //! real git and the real models.
+#![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
 mod adopt;
 mod archive;

@@ -18,7 +18,7 @@ fn with_client_work() -> Device {
 fn adding_a_pattern_names_nobody_and_moves_what_was_recorded() {
     let device = with_client_work();
     assert_eq!(
-        device.attempt("privacy add", json!({"pattern": "*.example.com"})).unwrap_err().code,
+        json!(device.attempt("privacy add", json!({"pattern": "*.example.com"})).unwrap_err())["code"],
         "usage"
     );
     let added = device.run("privacy add", json!({"pattern": "https://example.com/zzClient/*"}));

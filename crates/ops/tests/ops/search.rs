@@ -115,7 +115,7 @@ fn filters_apply_before_ranking_and_the_limit_counts_notes() {
     let paths = device.find("retry");
     assert_eq!(paths.iter().collect::<std::collections::BTreeSet<_>>().len(), 5);
     assert_eq!(
-        device.attempt("search", json!({"query": "x", "since": "03/04/2026"})).unwrap_err().exit,
+        device.attempt("search", json!({"query": "x", "since": "03/04/2026"})).unwrap_err().exit(),
         Exit::Usage
     );
 }
@@ -354,7 +354,7 @@ fn fields_compare_as_numbers_or_dates() {
         );
     }
     for test in ["size>large", "size=>1", "size<>1", "=1", "size>"] {
-        assert_eq!(search(test).unwrap_err().exit, Exit::Usage, "{test}");
+        assert_eq!(search(test).unwrap_err().exit(), Exit::Usage, "{test}");
     }
     assert!(search("size:2").unwrap().notices[0].contains("none has a field `size:2`"));
 }
@@ -373,7 +373,7 @@ fn without_words_the_notes_that_pass_are_listed_newest_first() {
     assert!(first.json["degraded"].is_null() && first.notices[0].contains("1 of 3"));
     for request in [json!({}), json!({"query": " ? "})] {
         let error = device.attempt("search", request).unwrap_err();
-        assert!(error.exit == Exit::Usage && error.hint.unwrap().contains("--tag"));
+        assert!(error.exit() == Exit::Usage && error.hint.unwrap().contains("--tag"));
     }
 }
 

@@ -42,7 +42,7 @@ impl Device {
         payload["transcript_path"] = json!(self.path(&format!("transcripts/{session}.jsonl")));
         let event = Event::read(Host::Claude, &payload).unwrap();
         let told = rutter_ops::hook::handle(&self.environment, &event).ok().flatten();
-        told.map(|told| told.text).unwrap_or_default()
+        told.map(|told| told.text.to_string()).unwrap_or_default()
     }
 
     /// A whole session that commits `subject`.

@@ -257,13 +257,16 @@ fn the_more_evidence_the_wider_the_change() {
         device
             .attempt("rethink", request)
             .map(|answer| answer.json["decided"]["id"].clone())
-            .map_err(|error| error.code)
+            .map_err(|error| error.cause)
     };
     ["noon", "dusk", "dawn", "night"]
         .into_iter()
         .for_each(|place| drop(observe("observation", place)));
-    assert_eq!(decide(&["noon"], "methodology"), Err("evidence-short"));
-    assert_eq!(decide(&["noon", "dusk", "dawn", "night"], "implement"), Err("evidence-short"));
+    assert_eq!(decide(&["noon"], "methodology"), Err(rutter_ops::Cause::EvidenceShort));
+    assert_eq!(
+        decide(&["noon", "dusk", "dawn", "night"], "implement"),
+        Err(rutter_ops::Cause::EvidenceShort)
+    );
     assert_eq!(device.run("rethink", json!({}))["patterns"][0]["reach"], "template");
     observe("tension", "sea");
     let id = decide(&["noon", "dusk", "dawn", "night", "sea"], "implement").unwrap();

@@ -7,12 +7,12 @@ mod warnings;
 use std::time::Instant;
 
 use rutter_context::{
-    Context, Cx, Error, FAINT, Op, PATIENCE, Page, Project, Projects, Read, Reply, STRONG, Screen,
-    Standpoint,
+    Cause, Context, Cx, Error, FAINT, Op, Page, Project, Projects, Read, Reply, STRONG, Screen,
+    TIMEOUT,
 };
+use rutter_core::budget;
 use rutter_core::budget::Section;
-use rutter_core::text::printable;
-use rutter_core::{budget, injected};
+use rutter_core::prompt::{Marked, Prompt};
 use rutter_corpus::Place;
 use rutter_hosts::Host;
 use rutter_records::inherited::hooks;
@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::resume;
 use crate::resume::Session;
-use sections::{LAYOUT, Scene};
+use sections::{BriefInputs, LAYOUT};
 
 const DEFAULT_BUDGET: usize = 4_000;
 /// Enough for the head and the line that says what was left out.
@@ -103,7 +103,7 @@ impl Op for Brief {
         }
         let vault = cx.home_vault()?;
         let projects = Projects::load(&vault);
-        let here = || Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE);
+        let here = || Repo::discover(&cx.environment.folder, Instant::now() + TIMEOUT);
         let repo = self.project.is_none().then(here).flatten();
         let project = match &self.project {
             Some(name) => Some(named(cx, &vault, &projects, name)?),
@@ -114,20 +114,20 @@ impl Op for Brief {
             name: page.title.clone(),
             page: page.path.clone(),
         };
-        let mut scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo.as_ref())?;
+        let mut inputs = BriefInputs::new(cx, &vault, &projects, project.as_ref(), repo.as_ref())?;
         if !self.subagent {
             let place = match project.as_ref().filter(|_| self.project.is_some()) {
                 Some(project) => Place::of_named(&vault, &projects, project),
                 None => Place::of(cx, Some(&vault), &projects, repo.as_ref()),
             };
-            scene.past = resume::at_start(cx, &vault, &place, repo.as_ref(), None)?;
+            inputs.past = resume::at_start(cx, &vault, &place, repo.as_ref(), None)?;
         }
         let audience = if self.subagent { Recipient::Subagent } else { Recipient::Session };
         let budget = self.budget.unwrap_or_else(|| budget_of(&vault, audience));
-        let (text, parts) = compose(&scene, audience, budget);
+        let (text, parts) = compose(&inputs, audience, budget);
         Ok(Briefing {
             project: project.as_ref().map(|project| label(project.main())),
-            text,
+            text: text.to_string(),
             budget,
             parts: self.explain.then_some(parts),
         })
@@ -140,14 +140,9 @@ fn named<'a>(
     projects: &'a Projects,
     name: &str,
 ) -> Result<Project<'a>, Error> {
-    let standpoint = Standpoint::of_caller(cx, Some(vault), projects);
+    let reader = cx.reader(vault);
     let mut found = projects.named(name);
-    found.retain(|project| {
-        project
-            .pages
-            .iter()
-            .all(|page| standpoint.may_read(vault, &page.path, &page.note.folded_fields()))
-    });
+    found.retain(|project| project.pages.iter().all(|page| reader.may_read_file(&page.path)));
     if found.len() > 1 {
         let choices: Vec<String> = found
             .iter()
@@ -157,13 +152,15 @@ fn named<'a>(
             .hint(format!("give an id: {}", choices.join(", "))));
     }
     found.pop().ok_or_else(|| {
-        Error::failure("not-found", format!("there is no project `{name}`"))
+        Cause::NotFound
+            .error(format!("there is no project `{name}`"))
             .hint(format!("there are: {}", projects.titles().join(", ")))
     })
 }
 
+/// A brief, with what must be logged of it.
 pub struct Given {
-    pub text: String,
+    pub text: Marked,
     /// Each directive in it, with its line.
     pub directives: Vec<(String, String)>,
     /// What it quotes of sessions and commits.
@@ -187,20 +184,20 @@ pub fn for_session(
         resume::at_start(cx, &vault, &place, repo, session)
     };
     // It waits for git, which the survey of the vault does not.
-    let (scene, past) = std::thread::scope(|scope| {
+    let (inputs, past) = std::thread::scope(|scope| {
         let past = (audience == Recipient::Session).then(|| scope.spawn(past));
-        let scene = Scene::new(cx, &vault, &projects, project.as_ref(), repo);
-        (scene, past.and_then(|past| past.join().ok()))
+        let inputs = BriefInputs::new(cx, &vault, &projects, project.as_ref(), repo);
+        (inputs, past.and_then(|past| past.join().ok()))
     });
-    let mut scene = scene?;
-    scene.past = past.transpose()?.unwrap_or_default();
-    scene.is_oriented = host == Host::Claude
+    let mut inputs = inputs?;
+    inputs.past = past.transpose()?.unwrap_or_default();
+    inputs.is_oriented = host == Host::Claude
         && audience == Recipient::Session
         && hooks::orients_here(cx, vault.root());
-    let text = compose(&scene, audience, budget_of(&vault, audience)).0;
-    let mut directives = scene.directive_lines();
+    let text = compose(&inputs, audience, budget_of(&vault, audience)).0;
+    let mut directives = inputs.directive_lines();
     directives.retain(|(_, line)| text.contains(line));
-    let lines = scene.past.into_iter().flat_map(|section| section.lines);
+    let lines = inputs.past.into_iter().flat_map(|section| section.lines);
     let quoted = lines.filter(|line| text.contains(&line.text)).filter_map(|line| line.quotes);
     let quoted = quoted.collect();
     Ok((!text.is_empty()).then_some(Given { text, directives, quoted }))
@@ -209,8 +206,8 @@ pub fn for_session(
 /// Whether the budget leaves room to tell a session what the vault holds. `None` if it is empty.
 pub fn shows_layout(cx: &Context<'_>, vault: &Vault) -> Result<Option<bool>, Error> {
     let projects = Projects::load(vault);
-    let scene = Scene::new(cx, vault, &projects, None, None)?;
-    let (_, parts) = compose(&scene, Recipient::Session, budget_of(vault, Recipient::Session));
+    let inputs = BriefInputs::new(cx, vault, &projects, None, None)?;
+    let (_, parts) = compose(&inputs, Recipient::Session, budget_of(vault, Recipient::Session));
     Ok(parts.iter().find(|part| part.title == LAYOUT).map(|part| part.shown > 0))
 }
 
@@ -220,20 +217,25 @@ fn budget_of(vault: &Vault, audience: Recipient) -> usize {
     (if audience == Recipient::Subagent { budget / 2 } else { budget }).max(LEAST_BUDGET)
 }
 
-fn compose(scene: &Scene<'_>, audience: Recipient, budget: usize) -> (String, Vec<Explanation>) {
-    let mut parts = scene.parts(audience);
+fn compose(
+    inputs: &BriefInputs<'_>,
+    audience: Recipient,
+    budget: usize,
+) -> (Marked, Vec<Explanation>) {
+    let mut parts = inputs.parts(audience);
     parts.retain(|part| !part.section.lines.is_empty());
-    if parts.is_empty() && scene.project.is_none() {
+    if parts.is_empty() && inputs.project.is_none() {
         return Default::default();
     }
     let sections: Vec<Section> = parts.iter().map(|part| part.section.clone()).collect();
-    let head = scene.head(budget);
-    let mut room =
-        budget.min(HOST_CAP_BYTES).saturating_sub(injected::wrap(&head).chars().count() + 1);
+    let head = inputs.head(budget);
+    let marked = |body: &str| Prompt::default().lines(&format!("{head}{body}").into()).marked();
+    let mut room = budget.min(HOST_CAP_BYTES).saturating_sub(marked("").chars().count() + 1);
     let (text, shown) = loop {
         let fitted = budget::fit(&sections, room);
-        let text = injected::wrap(&printable(&format!("{head}{}", fitted.text)));
-        if text.len() <= HOST_CAP_BYTES || room == 0 {
+        let text = marked(&fitted.text);
+        // Redaction may have made it longer.
+        if text.len() <= HOST_CAP_BYTES && text.chars().count() <= budget || room == 0 {
             break (text, fitted.shown);
         }
         room = room.min(fitted.text.chars().count()) * 9 / 10;

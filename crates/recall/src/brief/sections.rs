@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
-use rutter_context::{Context, Depth, Error, Page, Project, Projects, Standpoint, is_withheld};
+use rutter_context::{AccessScope, Context, Depth, Error, Page, Project, Projects, is_withheld};
 use rutter_core::budget::Section;
 use rutter_core::citation::Citation;
 use rutter_core::note::Note;
@@ -11,7 +11,7 @@ use rutter_core::path;
 use rutter_core::text::{count, fold, one_line, truncate};
 use rutter_evidence::Evidence;
 use rutter_records::{
-    Autonomy, Charter, RecordKind, Survey, Task, Written, body_lines, directives,
+    Autonomy, Charter, RecordFile, RecordKind, Survey, Task, body_lines, directives,
 };
 use rutter_sessions::record;
 use rutter_vault::Vault;
@@ -39,7 +39,7 @@ pub(super) struct Source {
     is_home: bool,
 }
 
-pub(super) struct Scene<'a> {
+pub(super) struct BriefInputs<'a> {
     pub cx: &'a Context<'a>,
     pub projects: &'a Projects,
     pub project: Option<&'a Project<'a>>,
@@ -54,7 +54,7 @@ pub(super) struct Scene<'a> {
     pub past: Vec<resume::Section>,
     stale: OnceCell<Vec<String>>,
     team_projects: Projects,
-    standpoint: Standpoint,
+    access: AccessScope,
 }
 
 fn part(
@@ -70,7 +70,7 @@ fn part(
     Part { section: Section { title: title.into(), lines }, why, from }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> BriefInputs<'a> {
     pub fn new(
         cx: &'a Context<'a>,
         home: &Vault,
@@ -93,7 +93,7 @@ impl<'a> Scene<'a> {
         });
         let fault = team.map(|team| sources.extend(team)).err().map(|error| error.message);
         Ok(Self {
-            standpoint: Standpoint::of_session(Some(home), projects, project, repo),
+            access: AccessScope::of_session(Some(home), projects, project, repo),
             team_projects: sources
                 .get(1)
                 .map(|team| Projects::load(&team.vault))
@@ -191,13 +191,13 @@ impl<'a> Scene<'a> {
     }
 
     /// The records of one kind that concern this session, each with its reference; the project's first.
-    pub fn records(&self, kind: RecordKind) -> Vec<(String, &Written)> {
+    pub fn records(&self, kind: RecordKind) -> Vec<(String, &RecordFile)> {
         let mut found = Vec::new();
         for source in &self.sources {
             for record in source.survey.records.iter().filter(|record| record.kind == kind) {
                 let fields = record.note.folded_fields();
-                let concerns = !source.is_home
-                    || self.standpoint.concerns(&source.vault, &record.path, &fields);
+                let concerns =
+                    !source.is_home || self.access.concerns(&source.vault, &record.path, &fields);
                 if concerns && !is_withheld(&source.vault, &record.path, &fields) {
                     let is_global = source.is_home && record.field("project").is_none();
                     found.push((is_global, format!("{}{}", source.root, record.path), record));
@@ -306,8 +306,8 @@ impl<'a> Scene<'a> {
     }
 
     pub fn directive_lines(&self) -> Vec<(String, String)> {
-        let is_active = |record: &Written| directives::is_active(&record.note);
-        let line = |record: &Written| {
+        let is_active = |record: &RecordFile| directives::is_active(&record.note);
+        let line = |record: &RecordFile| {
             let said = [
                 Some(record.gist()),
                 record.field("description").map(|text| one_line(&text)),

@@ -8,15 +8,15 @@ use rutter_sessions::{record, spool};
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk, foreign};
 
-use super::sections::Scene;
+use super::sections::BriefInputs;
 
 const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 /// Causes stay with `rutter doctor`: they may name another project.
-pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
-    let (cx, home) = (scene.cx, &scene.sources[0]);
+pub(super) fn lines(inputs: &BriefInputs<'_>) -> Vec<String> {
+    let (cx, home) = (inputs.cx, &inputs.sources[0]);
     let mut lines = Vec::new();
-    for source in &scene.sources {
+    for source in &inputs.sources {
         if let Some(first) = source.survey.conflicts.first() {
             let number = count(source.survey.conflicts.len(), "sync conflict");
             lines.push(format!(
@@ -36,7 +36,7 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
             ));
         }
     }
-    lines.extend(cheap_warnings(&home.vault, scene.project));
+    lines.extend(cheap_warnings(&home.vault, inputs.project));
     if !home.vault.private_remotes().unreadable.is_empty() {
         lines.push(
             "a privacy pattern cannot be read, so all work is kept private: `rutter privacy` \
@@ -61,7 +61,7 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
         ));
     }
     for (place, record) in
-        [RecordKind::Directive, RecordKind::Task].into_iter().flat_map(|kind| scene.records(kind))
+        [RecordKind::Directive, RecordKind::Task].into_iter().flat_map(|kind| inputs.records(kind))
     {
         if record.note.frontmatter.error.is_some() {
             lines.push(format!(
@@ -70,19 +70,20 @@ pub(super) fn lines(scene: &Scene<'_>) -> Vec<String> {
         }
     }
     lines.extend(
-        scene.fault.iter().map(|fault| format!("this repository's vault is left out: {fault}")),
+        inputs.fault.iter().map(|fault| format!("this repository's vault is left out: {fault}")),
     );
-    if scene.repo.is_some() && cx.project_vault_folder().is_some_and(|folder| !cx.trusts(&folder)) {
+    if inputs.repo.is_some() && cx.project_vault_folder().is_some_and(|folder| !cx.trusts(&folder))
+    {
         lines.push(
             "this repository has a vault of its own, which is left out until the user runs \
              `rutter trust`"
                 .into(),
         );
     }
-    if let Some(page) = scene
+    if let Some(page) = inputs
         .repo
-        .filter(|_| scene.project.is_none())
-        .and_then(|repo| scene.projects.relative_of(repo))
+        .filter(|_| inputs.project.is_none())
+        .and_then(|repo| inputs.projects.relative_of(repo))
     {
         lines.push(format!(
             "{} has this repository's history under another remote; if it is the same project, \

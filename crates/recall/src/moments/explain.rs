@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use rutter_context::{
-    Cx, Error, FAINT, GOOD, Op, PATIENCE, PLACE, Read, Reply, STRONG, Screen, one_or_many,
+    Cx, Error, FAINT, GOOD, Op, PLACE, Read, Reply, STRONG, Screen, TIMEOUT, one_or_many,
 };
 use rutter_core::text::{one_line, truncate};
 use rutter_corpus::{Pending, Place, history};
 use rutter_hosts::Host;
-use rutter_sessions::{Archive, archive};
+use rutter_sessions::Archive;
 use rutter_vault::git::Repo;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -79,12 +79,12 @@ impl Op for Recall {
         }
         cx.home_vault()?;
         let (archive, (place, repo)) = (Archive::of(cx)?, Place::of_caller(cx)?);
-        history::index_sessions(cx, PATIENCE)?;
+        history::index_sessions(cx, TIMEOUT)?;
         if let Some(repo) = &repo {
-            history::index_commits(cx, &place, repo, Pending::All, PATIENCE)?;
+            history::index_commits(cx, &place, repo, Pending::All, TIMEOUT)?;
         }
         place.note(cx);
-        let pick = |given: &String| archive::pick(given, archive.ids().iter().map(String::as_str));
+        let pick = |given: &String| archive.find(given);
         let session = self.session.as_ref().map(pick).transpose()?;
         let shown = session.as_ref().map(|id| archive.usage(id).shown()).unwrap_or_default();
         let session = session.unwrap_or_default();
@@ -102,7 +102,7 @@ impl Op for Recall {
             }
             None => {
                 let (host, prompt) = (self.host.unwrap_or(Host::Claude), self.prompt.join(" "));
-                let repo = || Repo::discover(&cx.environment.folder, Instant::now() + PATIENCE);
+                let repo = || Repo::discover(&cx.environment.folder, Instant::now() + TIMEOUT);
                 let nothing = "no note, document, turn or commit is likely enough to bear on it";
                 let (prompt, session, shown) = (&prompt, &session, &shown);
                 let asked = Asked { prompt, host, session, shown, is_explained: true };
@@ -112,7 +112,7 @@ impl Op for Recall {
         let text = weighed.selection.text();
         Ok(Explained {
             silence: text.is_none().then(|| weighed.skipped.unwrap_or(nothing)),
-            text: text.unwrap_or_default(),
+            text: text.unwrap_or_default().to_string(),
             bar: weighed.bar,
             candidates: weighed.verdicts,
         })

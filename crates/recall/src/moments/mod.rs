@@ -11,8 +11,8 @@ mod quote;
 mod tool;
 
 use rutter_context::{Context, Error};
-use rutter_core::injected;
-use rutter_core::text::{count, listed, printable};
+use rutter_core::prompt::{Marked, Prompt};
+use rutter_core::text::{count, listed};
 use rutter_hosts::Host;
 use rutter_sessions::{Injection, Usage};
 use rutter_vault::git::Repo;
@@ -33,7 +33,7 @@ pub struct Listener<'a> {
 /// What a hook answers.
 pub struct Told {
     /// For the model.
-    pub text: String,
+    pub text: Marked,
     /// One line for the person.
     pub notice: Option<String>,
 }
@@ -78,10 +78,10 @@ pub(crate) fn at_tool(
 }
 
 impl Selection {
-    fn text(&self) -> Option<String> {
+    fn text(&self) -> Option<Marked> {
         let items: Vec<&str> = self.items.iter().map(|item| item.text.as_str()).collect();
-        let text = format!("{}{}", self.head, items.join("\n\n"));
-        (!items.is_empty()).then(|| injected::wrap(&printable(&text)))
+        (!items.is_empty())
+            .then(|| Prompt::new(self.head).lines(&items.join("\n\n").into()).marked())
     }
 
     fn tell(self, usage: &Usage) -> Result<Option<Told>, Error> {

@@ -1,10 +1,10 @@
 //! Chooses what a prompt brings: from notes, documents, past sessions and commits.
 
-use rutter_context::{Context, Error, Projects, Standpoint, background};
-use rutter_core::said;
+use rutter_context::{AccessScope, Context, Error, Projects, background};
+use rutter_core::remarks;
 use rutter_core::secrets::redact;
 use rutter_core::text::{one_line, truncate};
-use rutter_corpus::{Candidate, Entry, Found, History, Key, Library, Place, Source};
+use rutter_corpus::{Candidate, Entry, Found, History, Key, Place, SearchSources, Source};
 use rutter_hosts::Host;
 use rutter_index::history::number_of;
 use rutter_index::search::Query;
@@ -114,11 +114,12 @@ pub(super) fn weigh(
     find_repo: impl FnOnce() -> Option<Repo> + Send,
 ) -> Result<Weighed, Error> {
     let query = Query::of_prose(&ends_of(prompt));
-    let library = match Library::for_hooks(cx).and_then(|library| library.with_documents(cx)) {
-        Ok(library) => library,
+    let sources = match SearchSources::for_hooks(cx).and_then(|sources| sources.with_documents(cx))
+    {
+        Ok(sources) => sources,
         Err(error) => return (find_repo(), Err(error)).1,
     };
-    let settings = library.vault.recall();
+    let settings = sources.vault.recall();
     let most = settings.passages.min(MOST_SOURCES);
     let room = (settings.budget - settings.budget / KEPT_FOR_TOOLS)
         .saturating_sub(shown.spent() + HEAD.len());
@@ -132,16 +133,16 @@ pub(super) fn weigh(
         return Ok(Weighed { skipped: Some(why), ..Weighed::default() });
     }
     let (notes, past) = std::thread::scope(|scope| {
-        let past = scope.spawn(|| look_back(cx, &library, &query, (session, shown), find_repo()));
-        let notes = NoteSearch::open(cx, &library, &query);
+        let past = scope.spawn(|| look_back(cx, &sources, &query, (session, shown), find_repo()));
+        let notes = NoteSearch::open(cx, &sources, &query);
         (notes, past.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    let (mut notes, (standpoint, history, mut found)) = (notes?, past?);
+    let (mut notes, (access, history, mut found)) = (notes?, past?);
     let is_primed = shown.injections.iter().any(|one| one.moment == Some(Occasion::Prompt));
     let bar = bar_for(prompt, found.weights.information(), is_primed);
 
     let instructions = Instructions::of(host, cx.code_checkout());
-    let mut passages = notes.passages(cx, &standpoint, |file| instructions.has_file(file))?;
+    let mut passages = notes.passages(cx, &access, |file| instructions.has_file(file))?;
     passages.retain(|one| {
         let is_it = |told: &Injection| {
             told.kind == InjectionKind::Recall
@@ -255,15 +256,15 @@ fn bar_for(prompt: &str, information: f32, is_primed: bool) -> f32 {
 
 fn look_back(
     cx: &Context<'_>,
-    library: &Library,
+    sources: &SearchSources,
     query: &Query,
     (session, shown): (&str, &Shown),
     repo: Option<Repo>,
-) -> Result<(Standpoint, History, Found), Error> {
-    let (vault, repo) = (Some(&library.vault), repo.as_ref());
-    let projects = Projects::load(&library.vault);
+) -> Result<(AccessScope, History, Found), Error> {
+    let (vault, repo) = (Some(&sources.vault), repo.as_ref());
+    let projects = Projects::load(&sources.vault);
     let project = repo.and_then(|repo| projects.of_repo(repo));
-    let standpoint = Standpoint::of_session(vault, &projects, project.as_ref(), repo);
+    let access = AccessScope::of_session(vault, &projects, project.as_ref(), repo);
     let place = Place::of(cx, vault, &projects, repo);
     place.note(cx);
     let (history, archive) = (History::open(cx, &place)?, Archive::of(cx)?);
@@ -279,7 +280,7 @@ fn look_back(
     found
         .candidates
         .retain(|one| one.entry.source.session().is_none_or(|id| archive.has_digest(id)));
-    Ok((standpoint, history, found))
+    Ok((access, history, found))
 }
 
 fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<Verdict> {
@@ -358,7 +359,8 @@ fn of_note(
             "Warning: {reference} bears on this, but its evidence has changed or gone, so it may \
              no longer be true. Read {cited} instead; `rutter check` shows the difference."
         )),
-    });
+    })
+    .to_string();
     let injection = Injection {
         root: Some(note.root.clone()),
         path: Some(note.path.clone()),
@@ -412,7 +414,8 @@ impl Subject {
     }
 
     fn is_shared_with(&self, other: &Self) -> bool {
-        let by_words = || said::overlap(&said::topic(&self.text), &said::topic(&other.text));
+        let by_words =
+            || remarks::overlap(&remarks::topic(&self.text), &remarks::topic(&other.text));
         self.is_sure
             && other.is_sure
             && self

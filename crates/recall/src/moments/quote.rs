@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use rutter_core::quotation::excerpt;
-use rutter_core::said;
+use rutter_core::remarks;
 use rutter_corpus::{Candidate, Entry, History, Key, Source, Voice};
 use rutter_index::history::{Level, Weights};
 use rutter_sessions::{Injection, Occasion, Shown};
@@ -163,5 +163,5 @@ fn is_request(text: &str) -> bool {
         lower.ends_with('?')
             || ["can you", "could you", "please"].iter().any(|w| lower.starts_with(w))
     };
-    said::sentences(text).iter().all(asks)
+    remarks::sentences(text).iter().all(asks)
 }

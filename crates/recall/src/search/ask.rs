@@ -1,16 +1,16 @@
 //! `ask`: how and why to run a vault, quoted from the built-in library and the vault's own methodology.
 
 use rutter_context::{
-    Cx, Error, FAINT, Op, PATIENCE, PLACE, Read, Reply, STRONG, Screen, one_or_many,
+    Cx, Error, FAINT, Op, PLACE, Read, Reply, STRONG, Screen, TIMEOUT, one_or_many,
 };
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{LineSpan, Lines, one_line, printable};
 use rutter_corpus::sources::methodology;
-use rutter_corpus::{Library, Models, Pace, Shelf};
+use rutter_corpus::{IndexWait, IndexedFolder, Models, Refreshed, SearchSources};
 use rutter_derive::library::COLLECTION;
-use rutter_index::search::{Citation, Corpus, Limit, Query, Ranking};
+use rutter_index::search::{Citation, Limit, Query, Ranking};
 use rutter_vault::Vault;
 use rutter_vault::settings::{Role, SearchMode};
 use schemars::JsonSchema;
@@ -52,7 +52,7 @@ pub(crate) struct Answers {
 #[derive(Serialize, JsonSchema)]
 struct Answer {
     title: String,
-    /// `library` or `vault`.
+    /// `sources` or `vault`.
     origin: &'static str,
     path: String,
     passages: Vec<Passage>,
@@ -88,25 +88,26 @@ impl Op for Ask {
             return Err(Error::usage("there is nothing to ask")
                 .hint("give a question, and an -n of at least 1"));
         }
-        let mut library = Library::of(cx, Vault::open(&methodology::folder(cx)?)?)?;
+        let mut sources = SearchSources::of(cx, Vault::open(&methodology::folder(cx)?)?)?;
         // Any other folder has no methodology, and may be very large.
         let own =
             Some(cx.vault()?).filter(|vault| vault.role_of(vault.folder(Role::Ops)).is_some());
-        library.shelves.extend(
-            own.clone().map(|vault| Shelf::of_vault(cx, vault, Root::ThisVault)).transpose()?,
+        sources.folders.extend(
+            own.clone()
+                .map(|vault| IndexedFolder::of_vault(cx, vault, Root::ThisVault))
+                .transpose()?,
         );
-        let shelves = library.refresh(cx, Pace::Patient(PATIENCE))?;
-        let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
-        let corpus = Corpus::new(snapshots, |shelf, entry| {
-            shelf == 0
+        let folders = sources.refresh(cx, IndexWait::Patient(TIMEOUT))?;
+        let corpus = Refreshed::corpus(&folders, |folder_id, entry| {
+            folder_id == 0
                 || !entry.is_superseded()
                     && own.as_ref().is_some_and(|vault| is_methodology(vault, &entry.path))
         });
         let by_meaning = || {
             let mut meaning =
-                Meaning::of(&query.plain_text(), &library, Models::of(cx).embedder(false)?)?;
+                Meaning::of(&query.plain_text(), &sources, Models::of(cx).embedder(false)?)?;
             meaning
-                .fill_in(&corpus, &query, &shelves, cx, Effort::Ask)
+                .fill_in(&corpus, &query, &folders, cx, Effort::Ask)
                 .map(|shortfall| (Some(meaning), shortfall))
         };
         let (meaning, degraded) = match own.as_ref().map(Vault::search_mode) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use rutter_context::{Context, Error, PATIENCE};
+use rutter_context::{Context, Error, TIMEOUT};
 use rutter_core::quotation;
 use rutter_corpus::{Entry, History, Key, Pending, Place, history};
 use rutter_index::history::Level;
@@ -32,7 +32,7 @@ pub(super) struct Commits {
 impl Commits {
     /// Takes in the latest that are new, and leaves the rest of a long history to the background.
     pub fn open(cx: &Context<'_>, place: &Place, repo: &Repo) -> Result<Self, Error> {
-        let index = |pending| history::index_commits(cx, place, repo, pending, PATIENCE / 10);
+        let index = |pending| history::index_commits(cx, place, repo, pending, TIMEOUT / 10);
         let is_left = || {
             let named = cx.environment.named_vault();
             cx.environment.detach(named.as_deref(), &["index", "--keyword", "--background=all"])

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use rutter_context::{Context, Error, kinds, period};
 use rutter_core::path;
 use rutter_core::text::{count, fold};
-use rutter_corpus::{Collection, Library, Place, Refreshed};
+use rutter_corpus::{Collection, Place, Refreshed, SearchSources};
 use rutter_index::Entry;
 use rutter_index::search::Corpus;
 use rutter_records::inherited;
@@ -12,7 +12,6 @@ use rutter_vault::settings::{Patterns, Role};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::access::Access;
 use super::field::FieldTest;
 
 #[derive(Default, PartialEq, clap::Args, Deserialize, JsonSchema)]
@@ -65,8 +64,8 @@ pub(super) enum Scope {
 }
 
 pub(super) struct Filter<'a> {
-    library: &'a Library,
-    access: Access<'a>,
+    sources: &'a SearchSources,
+
     scope: Scope,
     /// Whose sessions the scope `project` holds; if absent, every project's.
     place: Option<&'a Place>,
@@ -102,22 +101,22 @@ impl Filters {
     pub fn compile<'a>(
         &self,
         cx: &'a Context<'a>,
-        library: &'a Library,
+        sources: &'a SearchSources,
         scope: Scope,
         place: Option<&'a Place>,
     ) -> Result<Filter<'a>, Error> {
         let period =
             |text: &Option<String>| text.as_deref().map(|text| period::parse(text, cx)).transpose();
         let within_vault =
-            |given: &String| match std::path::Path::new(given).strip_prefix(library.vault.root()) {
+            |given: &String| match std::path::Path::new(given).strip_prefix(sources.vault.root()) {
                 Ok(inside) => inside.to_string_lossy().into_owned(),
                 Err(_) => given.clone(),
             };
         let (globs, folders): (Vec<String>, Vec<String>) =
             self.path.iter().map(within_vault).partition(|given| path::is_glob(given));
         Ok(Filter {
-            library,
-            access: Access::new(cx),
+            sources,
+
             scope,
             place,
             paths: Patterns::new(&globs).map_err(Error::usage)?,
@@ -129,7 +128,7 @@ impl Filters {
             collections: self
                 .collection
                 .iter()
-                .map(|name| library.collection(name))
+                .map(|name| sources.collection(name))
                 .collect::<Result<_, _>>()?,
             tags: self.tag.iter().map(|tag| fold(tag.trim_start_matches('#'))).collect(),
             fields: self
@@ -144,12 +143,12 @@ impl Filters {
 }
 
 impl Filter<'_> {
-    pub fn admits(&self, shelf: usize, entry: &Entry) -> bool {
-        self.in_scope(shelf, entry) && self.admits_in_any_scope(shelf, entry)
+    pub fn admits(&self, folder_id: usize, entry: &Entry) -> bool {
+        self.in_scope(folder_id, entry) && self.admits_in_any_scope(folder_id, entry)
     }
 
-    pub fn admits_in_any_scope(&self, shelf: usize, entry: &Entry) -> bool {
-        self.passes(shelf, entry) && self.in_period(entry)
+    pub fn admits_in_any_scope(&self, folder_id: usize, entry: &Entry) -> bool {
+        self.passes(folder_id, entry) && self.in_period(entry)
     }
 
     pub fn has_period(&self) -> bool {
@@ -161,19 +160,19 @@ impl Filter<'_> {
     }
 
     /// Why there is less to search than the user may think.
-    pub fn remark(&self, shelves: &[Refreshed], corpus: &Corpus<'_>) -> Option<String> {
+    pub fn remark(&self, folders: &[Refreshed], corpus: &Corpus<'_>) -> Option<String> {
         let notes = || {
-            shelves
+            folders
                 .iter()
                 .enumerate()
-                .flat_map(|(shelf, fresh)| fresh.snapshot.notes().map(move |entry| (shelf, entry)))
+                .flat_map(|(folder_id, fresh)| fresh.notes().map(move |entry| (folder_id, entry)))
         };
         let undated = notes()
-            .filter(|(shelf, entry)| {
+            .filter(|(folder_id, entry)| {
                 !self.in_period(entry)
                     && entry.date().is_none()
-                    && self.in_scope(*shelf, entry)
-                    && self.passes(*shelf, entry)
+                    && self.in_scope(*folder_id, entry)
+                    && self.passes(*folder_id, entry)
             })
             .count();
         if undated > 0 {
@@ -184,8 +183,8 @@ impl Filter<'_> {
         } else if !corpus.is_empty() {
             None
         } else if notes().next().is_none() {
-            Some(format!("there are no notes in {}", self.library.vault.root().display()))
-        } else if notes().any(|(shelf, entry)| self.admits_in_any_scope(shelf, entry)) {
+            Some(format!("there are no notes in {}", self.sources.vault.root().display()))
+        } else if notes().any(|(folder_id, entry)| self.admits_in_any_scope(folder_id, entry)) {
             Some("nothing in this scope passes the filters; try --scope all".into())
         } else {
             let is_known = |name: &String| {
@@ -200,21 +199,21 @@ impl Filter<'_> {
         }
     }
 
-    fn in_scope(&self, shelf: usize, entry: &Entry) -> bool {
-        let has_role = |role| self.library.role_of(shelf, &entry.path) == Some(role);
+    fn in_scope(&self, folder_id: usize, entry: &Entry) -> bool {
+        let has_role = |role| self.sources.role_of(folder_id, &entry.path) == Some(role);
         let has_type =
             |kind: &str| entry.traits.iter().any(|(name, value)| name == "type" && value == kind);
-        let on = &self.library.shelves[shelf];
+        let on = &self.sources.folders[folder_id];
         match self.scope {
             Scope::Project if on.is_archive() => {
                 self.place.is_none_or(|place| place.holds_digest(entry))
             }
             Scope::Project if on.is_documents() => true,
-            Scope::Documents => on.is_documents() || self.library.is_checkout(shelf),
+            Scope::Documents => on.is_documents() || self.sources.is_checkout(folder_id),
             Scope::Commits => false,
             Scope::Project | Scope::Curated => {
                 let is_withheld = |vault| kinds::is_withheld(vault, &entry.path, &entry.traits);
-                self.library.is_curated(shelf, &entry.path)
+                self.sources.is_curated(folder_id, &entry.path)
                     && !entry
                         .traits
                         .iter()
@@ -230,16 +229,18 @@ impl Filter<'_> {
         }
     }
 
-    fn passes(&self, shelf: usize, entry: &Entry) -> bool {
+    fn passes(&self, folder_id: usize, entry: &Entry) -> bool {
         let in_folder = || {
             let folded = fold(&entry.path);
             self.folders.iter().any(|folder| path::is_within(&folded, folder))
         };
         (self.folders.is_empty() || in_folder() || self.paths.matches(&entry.path))
             && (self.collections.is_empty()
-                || self.collections.iter().any(|collection| collection.holds(shelf, &entry.path)))
+                || self
+                    .collections
+                    .iter()
+                    .any(|collection| collection.holds(folder_id, &entry.path)))
             && self.has_properties(entry)
-            && self.access.allows(&self.library.shelves[shelf], entry)
     }
 
     fn has_properties(&self, entry: &Entry) -> bool {

@@ -1,7 +1,7 @@
 //! What a hit is, and so how far it can be relied on.
 
 use rutter_core::text::LineSpan;
-use rutter_corpus::Library;
+use rutter_corpus::SearchSources;
 use rutter_sessions::{Speaker, archive};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -27,20 +27,20 @@ pub(super) enum HitKind {
 impl HitKind {
     /// `digest` is the file's text, if it is a session's.
     pub fn of(
-        library: &Library,
-        shelf: usize,
+        sources: &SearchSources,
+        folder_id: usize,
         path: &str,
         digest: Option<&str>,
         lines: LineSpan,
     ) -> Self {
         let is_vault =
-            library.shelves[shelf].vault.as_ref().is_some_and(|v| v.settings().is_some());
+            sources.folders[folder_id].vault.as_ref().is_some_and(|v| v.settings().is_some());
         match digest.map(|digest| archive::speaker_at(digest, lines.start)) {
             Some(Some(Speaker::Agent | Speaker::Subagent)) => Self::Concluded,
             Some(Some(_)) => Self::Said,
             Some(None) => Self::Done,
             None if !is_vault => Self::Documented,
-            None if library.is_curated(shelf, path) => Self::Accepted,
+            None if sources.is_curated(folder_id, path) => Self::Accepted,
             None => Self::Stored,
         }
     }

@@ -1,7 +1,7 @@
 //! The part of a hybrid search that needs the embedding model.
 
 use rutter_context::{Context, Error};
-use rutter_corpus::{Coverage, Embedding, Library, Refreshed};
+use rutter_corpus::{Coverage, Embedding, Refreshed, SearchSources};
 use rutter_encoder::Model;
 use rutter_index::search;
 use rutter_index::search::{Corpus, Limit, Query, Ranking};
@@ -21,17 +21,17 @@ pub(super) enum Effort {
 }
 
 pub(super) struct Meaning<'a> {
-    library: &'a Library,
+    sources: &'a SearchSources,
     embedding: Embedding<'a>,
     question: Vec<f32>,
 }
 
 impl<'a> Meaning<'a> {
-    pub fn of(question: &str, library: &'a Library, model: Model) -> Result<Self, Error> {
-        let embedding = Embedding::open(library, model)?;
+    pub fn of(question: &str, sources: &'a SearchSources, model: Model) -> Result<Self, Error> {
+        let embedding = Embedding::open(sources, model)?;
         let question = embedding.embedder.embed_query(question)?;
         embedding.caches.iter().for_each(rutter_index::Vectors::prepare);
-        Ok(Self { library, question, embedding })
+        Ok(Self { sources, question, embedding })
     }
 
     /// Embeds some of what `corpus` lacks, and says so if passages still have no vector.
@@ -39,17 +39,11 @@ impl<'a> Meaning<'a> {
         &mut self,
         corpus: &Corpus<'_>,
         query: &Query,
-        shelves: &[Refreshed],
+        folders: &[Refreshed],
         cx: &Context<'_>,
         effort: Effort,
     ) -> Result<Option<String>, Error> {
-        if self
-            .embedding
-            .caches
-            .iter()
-            .zip(shelves)
-            .all(|(cache, fresh)| cache.covers(&fresh.snapshot))
-        {
+        if self.embedding.covers(folders) {
             return Ok(None);
         }
         let mut coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
@@ -60,13 +54,13 @@ impl<'a> Meaning<'a> {
                 coverage,
                 effort,
             )?;
-            self.embedding.settle(shelves, false)?;
+            self.embedding.settle(folders, false)?;
             coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         }
         if coverage.missing() == 0 {
             return Ok(None);
         }
-        let remedy = if self.library.embed_in_background(cx) {
+        let remedy = if self.sources.embed_in_background(cx) {
             "the rest are filling in"
         } else {
             "`rutter index` adds the rest"
@@ -106,7 +100,7 @@ impl<'a> Meaning<'a> {
         let is_best = |key: u64| best.iter().any(|&(_, _, best)| best == key);
         let first = self
             .embedding
-            .missing(best.iter().map(|&(shelf, entry, _)| (shelf, entry)))
+            .missing(best.iter().map(|&(folder_id, entry, _)| (folder_id, entry)))
             .filter(|(_, passage)| is_best(passage.key()));
         let others = corpus.notes().filter(|_| coverage.missing() <= INLINE_PASSAGES);
         let rest = self.embedding.missing(others).filter(|(_, passage)| !is_best(passage.key()));

@@ -1,20 +1,19 @@
 //! `search`: a question in, cited lines out.
 
-mod access;
 mod ask;
 mod commits;
+mod evidence;
 mod field;
 mod filter;
-mod grounds;
 mod kind;
 mod meaning;
 mod reply;
 mod unasked;
 
-use rutter_context::{Context, Cx, Depth, Error, Op, PATIENCE, Read, one_or_many};
-use rutter_corpus::{Library, Models, Pace, Place, Refreshed, Shelf};
+use rutter_context::{Cause, Context, Cx, Depth, Error, Op, Read, TIMEOUT, one_or_many};
+use rutter_corpus::{IndexWait, IndexedFolder, Models, Place, Refreshed, SearchSources};
 use rutter_encoder::Reranker;
-use rutter_index::search::{Corpus, Limit, Query, Ranking};
+use rutter_index::search::{Limit, Query, Ranking};
 use rutter_sessions::Archive;
 use rutter_vault::git::Repo;
 use rutter_vault::settings::SearchMode;
@@ -22,8 +21,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use commits::Commits;
+use evidence::HitEvidence;
 use filter::{Filter, Filters, Scope};
-use grounds::Grounds;
 use meaning::{Effort, Meaning};
 use reply::{Hit, Hits};
 
@@ -92,10 +91,10 @@ impl Op for Search {
             (_, Some(budget)) => Limit::Chars(budget),
             (limit, None) => Limit::Notes(limit.unwrap_or(DEFAULT_NOTES)),
         };
-        let mut library = Library::open(cx)?;
+        let mut sources = SearchSources::open(cx)?;
         let scope = self.filters.scope(Query::parse(&self.query.join(" ")).has_words());
         let has_history = match scope {
-            Scope::Project | Scope::All => library.has_history(cx),
+            Scope::Project | Scope::All => sources.has_history(cx),
             scope => matches!(scope, Scope::Documents | Scope::Commits),
         };
         if matches!(scope, Scope::Documents | Scope::Commits) && cx.code_checkout().is_none() {
@@ -103,21 +102,21 @@ impl Op for Search {
                 .hint("run it in the repository whose documents or commits you mean"));
         }
         if has_history && scope != Scope::Commits {
-            library = library.with_documents(cx)?;
+            sources = sources.with_documents(cx)?;
         }
         if matches!(scope, Scope::Sessions | Scope::All) || scope == Scope::Project && has_history {
             Archive::of(cx)?.catch_up_briefly(cx);
-            library = library.with_archive(cx)?;
+            sources = sources.with_archive(cx)?;
         }
-        if scope == Scope::Sessions && library.vault.settings().is_none() {
-            library = library.only_archive();
+        if scope == Scope::Sessions && sources.vault.settings().is_none() {
+            sources = sources.only_archive();
         }
         let here = has_history.then(|| Place::of_caller(cx)).transpose()?;
-        match self.attempt(cx, &library, here.as_ref(), limit) {
+        match self.attempt(cx, &sources, here.as_ref(), limit) {
             // Damage inside a file shows only when that part of it is read.
-            Err(error) if error.code == "index" => {
-                library.discard(false, PATIENCE)?;
-                self.attempt(cx, &library, here.as_ref(), limit)
+            Err(error) if error.cause == Cause::Index => {
+                sources.discard(false, TIMEOUT)?;
+                self.attempt(cx, &sources, here.as_ref(), limit)
             }
             outcome => outcome,
         }
@@ -135,7 +134,7 @@ pub fn notes(
     limit: usize,
 ) -> Result<(Vec<String>, Option<String>), Error> {
     use rutter_vault::disk;
-    let mut library = Library::of(cx, vault.clone())?;
+    let mut sources = SearchSources::of(cx, vault.clone())?;
     let state = cx.state_folder(vault)?;
     let make = || {
         disk::create_private_folder(&state).and_then(|()| {
@@ -149,7 +148,7 @@ pub fn notes(
             disk::write(&disk::locate(folder, file)?, text.as_bytes())
         })?;
         let index = rutter_index::Index::at(folder.join(".index"));
-        library.shelves.push(Shelf {
+        sources.folders.push(IndexedFolder {
             root: rutter_core::reference::Root::ThisVault,
             folder: folder.clone(),
             index,
@@ -159,7 +158,7 @@ pub fn notes(
     let filters = Filters::of_scope(Scope::Curated);
     let search =
         Search { query: vec![question.into()], mode: Some(mode), filters, ..Search::default() };
-    let reply = search.attempt(cx, &library, None, Limit::Notes(limit + pending.len()))?;
+    let reply = search.attempt(cx, &sources, None, Limit::Notes(limit + pending.len()))?;
     let own = reply.hits.into_iter().filter(|hit| {
         let is_pending = pending.iter().any(|(file, _)| *file == hit.path);
         Some(std::path::Path::new(&hit.root))
@@ -173,7 +172,7 @@ impl Search {
     fn attempt(
         &self,
         cx: &Context<'_>,
-        library: &Library,
+        sources: &SearchSources,
         here: Option<&(Place, Option<Repo>)>,
         limit: Limit,
     ) -> Result<Hits, Error> {
@@ -181,13 +180,13 @@ impl Search {
         let scope = self.filters.scope(query.has_words());
         // Outside any project, there is none to keep to.
         let place = here.filter(|_| cx.code_checkout().is_some()).map(|(place, _)| place);
-        let filter = self.filters.compile(cx, library, scope, place)?;
+        let filter = self.filters.compile(cx, sources, scope, place)?;
         if !query.has_words() && !query.has_exclusions() && self.filters == Filters::default() {
             return Err(Error::usage("there is nothing to search for").hint(
                 "give a question or some words, or a filter such as --tag, --path or --since to list notes",
             ));
         }
-        let usual = match library.vault.search_mode() {
+        let usual = match sources.vault.search_mode() {
             SearchMode::Keyword => Mode::Keyword,
             SearchMode::Hybrid => Mode::Hybrid,
             SearchMode::Deep => Mode::Deep,
@@ -197,38 +196,38 @@ impl Search {
         let commits = here
             .and_then(|(place, repo)| Some((place, repo.as_ref()?)))
             .filter(|_| scope != Scope::Documents && !self.filters.are_for_files());
-        library.faults.iter().for_each(|fault| reply.degrade(fault));
+        sources.faults.iter().for_each(|fault| reply.degrade(fault));
 
         let model = (reply.mode != Mode::Keyword).then(|| Models::of(cx).embedder(false));
         let question = query.plain_text();
-        let (shelves, meaning, commits) = std::thread::scope(|scope| {
+        let (folders, meaning, commits) = std::thread::scope(|scope| {
             let meaning =
-                model.map(|model| scope.spawn(|| Meaning::of(&question, library, model?)));
+                model.map(|model| scope.spawn(|| Meaning::of(&question, sources, model?)));
             let commits =
                 commits.map(|(place, repo)| scope.spawn(|| Commits::open(cx, place, repo)));
-            let shelves = library.refresh(cx, Pace::Patient(PATIENCE));
-            (shelves, meaning.map(joined), commits.map(joined))
+            let folders = sources.refresh(cx, IndexWait::Patient(TIMEOUT));
+            (folders, meaning.map(joined), commits.map(joined))
         });
-        let shelves = shelves?;
+        let folders = folders?;
         let commits = commits.transpose().unwrap_or_else(|error| {
             reply.degrade(&format!("commits are not searched: {error}"));
             None
         });
         commits.iter().flat_map(|commits| &commits.shortfall).for_each(|why| reply.degrade(why));
-        let behind: usize = shelves.iter().map(|fresh| fresh.behind).sum();
+        let behind: usize = folders.iter().map(|fresh| fresh.behind).sum();
         if behind > 0 {
             reply.degrade(&format!(
                 "another process is indexing, and {behind} changed notes are not searched yet"
             ));
         }
 
-        reply.notices.extend(shelves.iter().find_map(Refreshed::remark));
-        let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
-        let corpus = Corpus::new(snapshots, |shelf, entry| filter.admits(shelf, entry));
+        reply.notices.extend(folders.iter().find_map(Refreshed::remark));
+        let corpus =
+            Refreshed::corpus(&folders, |folder_id, entry| filter.admits(folder_id, entry));
         let has_commits = commits.as_ref().is_some_and(|commits| commits.has_any());
         reply.notices.extend(
             filter
-                .remark(&shelves, &corpus)
+                .remark(&folders, &corpus)
                 .filter(|_| scope != Scope::Commits && !(has_commits && corpus.is_empty())),
         );
         let had_notes = !corpus.is_empty();
@@ -240,7 +239,7 @@ impl Search {
         let filled = meaning.map(|meaning| {
             let mut meaning = meaning?;
             meaning
-                .fill_in(&corpus, &query, &shelves, cx, Effort::Search)
+                .fill_in(&corpus, &query, &folders, cx, Effort::Search)
                 .map(|shortfall| (meaning, shortfall))
         });
         let (meaning, shortfall) = filled
@@ -276,27 +275,27 @@ impl Search {
         };
         let commit_hits = commits.as_ref().map(of_commits).transpose()?.unwrap_or_default();
         if citations.is_empty() && commit_hits.is_empty() {
-            if had_notes && self.matches_in_any_scope(&filter, &shelves, meaning.as_ref())? {
+            if had_notes && self.matches_in_any_scope(&filter, &folders, meaning.as_ref())? {
                 reply.notices.push("there are matches outside this scope; try --scope all".into());
             }
             if cx.falls_back_to_home() {
-                let vault = library.vault.root().display();
+                let vault = sources.vault.root().display();
                 reply.notices.push(format!(
                     "this folder is in no vault, so the home vault {vault} was searched"
                 ));
             }
         }
         citations
-            .sort_by_cached_key(|hit| grounds::row_of(hit).is_some_and(|row| row.is_retired()));
-        let grounds = Grounds::new(cx, library, Depth::Thorough);
+            .sort_by_cached_key(|hit| evidence::row_of(hit).is_some_and(|row| row.is_retired()));
+        let evidence = HitEvidence::new(cx, sources, Depth::Thorough);
         reply.hits = citations
             .into_iter()
-            .map(|citation| Hit::new(citation, library, &shelves, &grounds, self.explain))
+            .map(|citation| Hit::new(citation, sources, &folders, &evidence, self.explain))
             .collect();
         let documents = reply.hits.iter_mut().filter(|hit| hit.is_of_repository);
         let (mut root, history) = (None, commits.as_ref().map(|commits| &commits.history));
         documents.for_each(|hit| {
-            hit.place_in(root.get_or_insert_with(|| library.documents_root(cx)), history);
+            hit.place_in(root.get_or_insert_with(|| sources.documents_root(cx)), history);
         });
         reply.merge(commit_hits, limit);
         reply.query = query;
@@ -307,13 +306,13 @@ impl Search {
     fn matches_in_any_scope(
         &self,
         filter: &Filter<'_>,
-        shelves: &[Refreshed],
+        folders: &[Refreshed],
         meaning: Option<&Meaning<'_>>,
     ) -> Result<bool, Error> {
-        let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
-        let corpus =
-            Corpus::new(snapshots, |shelf, entry| filter.admits_in_any_scope(shelf, entry));
-        if corpus.notes().all(|(shelf, entry)| filter.admits(shelf, entry)) {
+        let corpus = Refreshed::corpus(folders, |folder_id, entry| {
+            filter.admits_in_any_scope(folder_id, entry)
+        });
+        if corpus.notes().all(|(folder_id, entry)| filter.admits(folder_id, entry)) {
             return Ok(false);
         }
         let mut query = Query::parse(&self.query.join(" "));

@@ -5,7 +5,7 @@ use rutter_core::date;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::row::Row;
 use rutter_core::text::{LineSpan, printable, slice, truncate};
-use rutter_corpus::{History, Key, Library, Refreshed, Source, history};
+use rutter_corpus::{History, Key, Refreshed, SearchSources, Source, history};
 use rutter_evidence::EvidenceState;
 use rutter_index::search::{Citation, Limit, Parts, Query};
 use rutter_index::{Entry, without_markup};
@@ -13,9 +13,9 @@ use rutter_sessions::archive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::grounds::Grounds;
+use super::evidence::HitEvidence;
 use super::kind::HitKind;
-use super::{Mode, grounds};
+use super::{Mode, evidence};
 
 /// How much of a hit the text shows, unless the user set a budget.
 const SHOWN_CHARS: usize = 480;
@@ -164,25 +164,25 @@ impl Hits {
 impl Hit {
     pub(super) fn new(
         citation: Citation<'_>,
-        library: &Library,
-        shelves: &[Refreshed],
-        grounds: &Grounds<'_>,
+        sources: &SearchSources,
+        folders: &[Refreshed],
+        evidence: &HitEvidence<'_>,
         explain: bool,
     ) -> Self {
-        let ((evidence, stale), row) = (grounds.of(&citation), grounds::row_of(&citation));
+        let ((evidence, stale), row) = (evidence.of(&citation), evidence::row_of(&citation));
         let Citation { source, entry, lines, text, heading, parts, cosine } = citation;
-        let shelf = &library.shelves[source];
+        let indexed = &sources.folders[source];
         let reference = |path: &str, part| {
-            Reference { root: shelf.root.clone(), path: path.into(), part, pin: None }.to_string()
+            Reference { root: indexed.root.clone(), path: path.into(), part, pin: None }.to_string()
         };
-        let successor = shelves[source].snapshot.successor(entry);
-        let collection = library.collection_of(source, &entry.path);
-        let digest = shelf.is_archive().then(|| entry.text().unwrap_or_default());
+        let successor = folders[source].successor(entry);
+        let collection = sources.collection_of(source, &entry.path);
+        let digest = indexed.is_archive().then(|| entry.text().unwrap_or_default());
         let turn_day = heading.as_deref().filter(|_| digest.is_some()).and_then(date::find);
         Self {
-            kind: HitKind::of(library, source, &entry.path, digest.as_deref(), lines),
+            kind: HitKind::of(sources, source, &entry.path, digest.as_deref(), lines),
             author: None,
-            is_of_repository: shelf.is_documents(),
+            is_of_repository: indexed.is_documents(),
             reference: if let Some(digest) = &digest {
                 session_reference(entry, digest, lines)
             } else {
@@ -193,12 +193,12 @@ impl Hit {
                         .map_or(Part::Lines(lines), |id| Part::Fact(id.into())),
                 )
             },
-            root: shelf.folder.display().to_string(),
+            root: indexed.folder.display().to_string(),
             path: entry.path.clone(),
             start_line: lines.start,
             end_line: lines.end,
             title: entry.title.clone(),
-            heading: if shelf.is_archive() { session_heading(entry, heading) } else { heading },
+            heading: if indexed.is_archive() { session_heading(entry, heading) } else { heading },
             text,
             score: rounded(parts.total()),
             status: if let Some(row) = &row {

@@ -2,18 +2,18 @@
 //! attention in every session, so the bar is higher than a search's.
 
 use jiff::civil::Date;
-use rutter_context::{Context, Depth, Error, MAP_TYPES, Standpoint, background, kinds};
+use rutter_context::{AccessScope, Context, Depth, Error, MAP_TYPES, background, kinds};
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{Lines, printable};
 use rutter_core::{path, quotation};
-use rutter_corpus::{Library, Models, Pace, Refreshed, Shelf};
-use rutter_index::search::{Citation, Corpus, Limit, Query, Ranking};
+use rutter_corpus::{IndexWait, IndexedFolder, Models, Refreshed, SearchSources};
+use rutter_index::search::{Citation, Limit, Query, Ranking};
 use rutter_index::{Entry, without_markup};
 use rutter_vault::settings::{Role, SearchMode};
 
-use super::grounds::Grounds;
+use super::evidence::HitEvidence;
 use super::meaning::{Effort, Meaning};
-use super::{grounds, joined};
+use super::{evidence, joined};
 
 const CANDIDATES: usize = 8;
 const PASSAGE_CHARS: usize = 600;
@@ -29,9 +29,9 @@ const NEAR_THE_BEST: f32 = 0.8;
 
 /// A library that is open for one prompt, with the model if that is on this device.
 pub(crate) struct NoteSearch<'a> {
-    library: &'a Library,
+    sources: &'a SearchSources,
     query: &'a Query,
-    shelves: Vec<Refreshed>,
+    folders: Vec<Refreshed>,
     meaning: Option<Meaning<'a>>,
 }
 
@@ -56,22 +56,26 @@ pub(crate) struct NotePassage {
 }
 
 impl<'a> NoteSearch<'a> {
-    pub fn open(cx: &Context<'_>, library: &'a Library, query: &'a Query) -> Result<Self, Error> {
-        let (meaning, shelves) = std::thread::scope(|scope| {
+    pub fn open(
+        cx: &Context<'_>,
+        sources: &'a SearchSources,
+        query: &'a Query,
+    ) -> Result<Self, Error> {
+        let (meaning, folders) = std::thread::scope(|scope| {
             let meaning = scope.spawn(|| {
                 let model = Models::of(cx)
                     .installed_embedder()?
-                    .filter(|_| library.vault.search_mode() != SearchMode::Keyword);
-                model.map(|model| Meaning::of(&query.plain_text(), library, model)).transpose()
+                    .filter(|_| sources.vault.search_mode() != SearchMode::Keyword);
+                model.map(|model| Meaning::of(&query.plain_text(), sources, model)).transpose()
             });
-            let shelves = library.refresh(cx, Pace::Hurried);
-            (joined(meaning), shelves)
+            let folders = sources.refresh(cx, IndexWait::Hurried);
+            (joined(meaning), folders)
         });
-        let (meaning, shelves) = (meaning?, shelves?);
-        if shelves.iter().any(|fresh| fresh.behind > 0) {
+        let (meaning, folders) = (meaning?, folders?);
+        if folders.iter().any(|fresh| fresh.behind > 0) {
             background::request_capture(cx)?;
         }
-        Ok(Self { library, query, shelves, meaning })
+        Ok(Self { sources, query, folders, meaning })
     }
 
     /// The prompt's vector, if there is a model.
@@ -89,22 +93,21 @@ impl<'a> NoteSearch<'a> {
     pub fn passages(
         &mut self,
         cx: &Context<'_>,
-        standpoint: &Standpoint,
+        access: &AccessScope,
         is_known: impl Fn(&str) -> bool,
     ) -> Result<Vec<NotePassage>, Error> {
-        let Self { library, query, shelves, meaning } = self;
-        let snapshots = shelves.iter().map(|fresh| &fresh.snapshot).collect();
-        let corpus = Corpus::new(snapshots, |number, entry| match &library.shelves[number] {
-            shelf if shelf.is_documents() => {
+        let Self { sources, query, folders, meaning } = self;
+        let corpus = Refreshed::corpus(folders, |number, entry| match &sources.folders[number] {
+            indexed if indexed.is_documents() => {
                 !is_known(&entry.path) && !kinds::asks_for_privacy(&entry.traits)
             }
-            shelf => {
-                library.is_curated(number, &entry.path)
-                    && may_recall(shelf, entry, (number == 0).then_some(standpoint))
+            indexed => {
+                sources.is_curated(number, &entry.path)
+                    && may_recall(indexed, entry, (number == 0).then_some(access))
             }
         });
         if let Some(meaning) = meaning {
-            meaning.fill_in(&corpus, query, shelves, cx, Effort::Hook)?;
+            meaning.fill_in(&corpus, query, folders, cx, Effort::Hook)?;
         }
         let meaning = meaning.as_ref().map(Meaning::for_ranking);
         let mut citations =
@@ -112,7 +115,7 @@ impl<'a> NoteSearch<'a> {
         let best = citations.first().map_or(0.0, |best| best.parts.total());
         let stands_for_another = |citation: &Citation<'_>, passed: &[&Entry]| {
             passed.iter().any(|old| {
-                latest(&shelves[citation.source], old)
+                latest(&folders[citation.source], old)
                     .is_some_and(|new| std::ptr::eq(new, citation.entry))
             })
         };
@@ -122,18 +125,18 @@ impl<'a> NoteSearch<'a> {
             (bears_on(query, one) || stands_for_another(one, &passed))
                 && one.parts.total() >= best * NEAR_THE_BEST
                 && !one.entry.is_superseded()
-                && grounds::row_of(one)
+                && evidence::row_of(one)
                     .is_none_or(|row| matches!(row.text("status"), Some("accepted" | "active")))
         });
-        let grounds = Grounds::new(cx, library, Depth::Glance);
-        let quoted = |one| quote(cx, library, one, query, grounds.of(one).1);
+        let evidence = HitEvidence::new(cx, sources, Depth::Glance);
+        let quoted = |one| quote(cx, sources, one, query, evidence.of(one).1);
         Ok(citations.iter().map(quoted).collect())
     }
 }
 
-/// `standpoint` is absent for the project's own vault and for collections.
-fn may_recall(shelf: &Shelf, entry: &Entry, standpoint: Option<&Standpoint>) -> bool {
-    let Some(vault) = &shelf.vault else { return true };
+/// `access` is absent for the project's own vault and for collections.
+fn may_recall(indexed: &IndexedFolder, entry: &Entry, access: Option<&AccessScope>) -> bool {
+    let Some(vault) = &indexed.vault else { return true };
     let in_brief = kinds::is_charter(&entry.path)
         || kinds::is_house_rules(&entry.path)
         || vault.role_of(&entry.path) == Some(Role::Identity)
@@ -153,15 +156,12 @@ fn may_recall(shelf: &Shelf, entry: &Entry, standpoint: Option<&Standpoint>) -> 
         && !kinds::is_withheld(vault, &entry.path, &entry.traits)
         && !entry.is_dropped()
         && path::conflict_original(&entry.path).is_none()
-        && standpoint
-            .is_none_or(|standpoint| standpoint.concerns(vault, &entry.path, &entry.traits))
+        && access.is_none_or(|access| access.concerns(vault, &entry.path, &entry.traits))
 }
 
 /// The note at the end of a chain of successors.
-fn latest<'a>(shelf: &'a Refreshed, entry: &'a Entry) -> Option<&'a Entry> {
-    std::iter::successors(Some(entry), |entry| shelf.snapshot.successor(entry))
-        .take(CANDIDATES)
-        .last()
+fn latest<'a>(indexed: &'a Refreshed, entry: &'a Entry) -> Option<&'a Entry> {
+    std::iter::successors(Some(entry), |entry| indexed.successor(entry)).take(CANDIDATES).last()
 }
 
 fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {
@@ -180,13 +180,13 @@ fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {
 
 fn quote(
     cx: &Context<'_>,
-    library: &Library,
+    sources: &SearchSources,
     citation: &Citation<'_>,
     query: &Query,
     stale: Option<String>,
 ) -> NotePassage {
     let Citation { entry, text, source, .. } = citation;
-    let (shelf, row) = (&library.shelves[*source], grounds::row_of(citation));
+    let (indexed, row) = (&sources.folders[*source], evidence::row_of(citation));
     let whole = entry.text().filter(|_| row.is_none()).unwrap_or_default();
     let values = quotation::values_around(&whole, citation.lines);
     let text = match values {
@@ -198,7 +198,8 @@ fn quote(
     let words: Vec<String> =
         text.lines().filter(|line| !line.trim().is_empty()).map(tidy).collect();
     let words = printable(&words.join("\n")).into_owned();
-    let root = if shelf.is_documents() { library.documents_root(cx) } else { shelf.root.clone() };
+    let root =
+        if indexed.is_documents() { sources.documents_root(cx) } else { indexed.root.clone() };
     let part = Part::Lines(values.unwrap_or(citation.lines));
     let turn = |cited: Reference| match (cited.root, cited.part) {
         (Root::Session, Part::Turn(number)) => Some((cited.path, number)),
@@ -206,13 +207,13 @@ fn quote(
     };
     NotePassage {
         reference: Reference { root, path: entry.path.clone(), part, pin: None }.to_string(),
-        root: shelf.folder.to_string_lossy().into_owned(),
+        root: indexed.folder.to_string_lossy().into_owned(),
         path: entry.path.clone(),
         title: entry.title.clone(),
         text: if values.is_some() { words } else { query.excerpt(&words, PASSAGE_CHARS) },
         score: citation.parts.total(),
-        is_accepted: shelf.vault.is_some(),
-        is_of_repository: shelf.is_documents(),
+        is_accepted: indexed.vault.is_some(),
+        is_of_repository: indexed.is_documents(),
         date: entry.date(),
         changed: entry.changed().into(),
         stale,

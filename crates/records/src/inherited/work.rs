@@ -1,7 +1,7 @@
 //! Inherited work, as tasks. A model wrote these files, so the reading is tolerant, and closing an
 //! item changes only its own mark.
 
-use rutter_context::{Error, View};
+use rutter_context::{Cause, Error, View};
 use rutter_core::frontmatter::read_yaml;
 use rutter_core::text::{fold, one_line};
 use rutter_core::{date, hash, path};
@@ -203,11 +203,9 @@ pub fn close(view: &mut View, item: &Item) -> Result<(), Error> {
             .find(closes)
     };
     let unmarked = || {
-        Error::refused(
-            "conflict",
-            format!("{} has no status in {} that could be changed", item.id, item.file),
-        )
-        .hint("edit the file")
+        Cause::Conflict
+            .error(format!("{} has no status in {} that could be changed", item.id, item.file))
+            .hint("edit the file")
     };
     view.put(item.file, closed.ok_or_else(unmarked)?)
 }

@@ -9,15 +9,15 @@ use rutter_vault::settings::Role;
 use rutter_vault::walk::NoteFile;
 use rutter_vault::{Vault, disk};
 
-use super::Written;
+use super::RecordFile;
 
-pub(super) struct Passed {
+pub(super) struct NonRecordCache {
     file: Option<PathBuf>,
     stamps: foldhash::HashSet<u64>,
     started: SystemTime,
 }
 
-impl Passed {
+impl NonRecordCache {
     pub fn load(cx: &Context<'_>, vault: &Vault) -> Self {
         // What is a record depends on the roles, and on this version's rules.
         let rules =
@@ -46,7 +46,7 @@ impl Passed {
 
     /// A second edit within one tick of the file system's clock would look the same, so a very
     /// recent file is left out. If the list cannot be written, the next survey is only slower.
-    pub fn renew(&self, files: &[NoteFile], records: &[Written]) {
+    pub fn renew(&self, files: &[NoteFile], records: &[RecordFile]) {
         let records: foldhash::HashSet<&str> =
             records.iter().map(|record| record.path.as_str()).collect();
         let is_settled = |file: &NoteFile| {
@@ -59,7 +59,7 @@ impl Passed {
             .collect();
         if let Some(file) = self.file.as_ref().filter(|_| stamps != self.stamps) {
             let bytes: Vec<u8> = stamps.iter().flat_map(|stamp| stamp.to_le_bytes()).collect();
-            let _ = disk::jot(file, &bytes);
+            let _ = disk::write_unflushed(file, &bytes);
         }
     }
 }

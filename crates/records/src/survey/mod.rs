@@ -20,7 +20,7 @@ use rutter_vault::{Vault, foreign};
 
 use crate::inherited;
 use crate::inherited::Item;
-use cache::Passed;
+use cache::NonRecordCache;
 
 const HEAD_BYTES: u64 = 2048;
 
@@ -34,7 +34,7 @@ pub enum RecordKind {
     Cited,
 }
 
-pub struct Written {
+pub struct RecordFile {
     pub kind: RecordKind,
     pub path: String,
     pub note: Note,
@@ -45,7 +45,7 @@ pub struct Written {
 
 #[derive(Default)]
 pub struct Survey {
-    pub records: Vec<Written>,
+    pub records: Vec<RecordFile>,
     /// How many curated notes each top folder holds; the root's name is empty.
     pub folders: BTreeMap<String, usize>,
     pub conflicts: Vec<String>,
@@ -77,17 +77,20 @@ impl Survey {
             .iter()
             .filter(|note| vault.is_private(&note.path) && path::is_proposal(&note.path))
             .count();
-        let known = Passed::load(cx, vault);
+        let known = NonRecordCache::load(cx, vault);
         let unknown: Vec<&NoteFile> =
             listing.notes.iter().filter(|file| !known.has(file)).collect();
-        survey.records = unknown.par_iter().filter_map(|file| Written::read(vault, file)).collect();
+        survey.records =
+            unknown.par_iter().filter_map(|file| RecordFile::read(vault, file)).collect();
         known.renew(&listing.notes, &survey.records);
-        survey.records.extend(inherited::items(vault).into_iter().map(Written::inherited));
+        let reader = cx.reader(vault);
+        survey.records.retain(|record| reader.may_read(&record.path, &record.note.folded_fields()));
+        survey.records.extend(inherited::items(vault).into_iter().map(RecordFile::inherited));
         Ok(survey)
     }
 }
 
-impl Written {
+impl RecordFile {
     fn read(vault: &Vault, file: &NoteFile) -> Option<Self> {
         let role = vault.role_of(&file.path);
 

@@ -3,8 +3,9 @@
 //! All that was said stands in quotations or code spans, so none of it can pass for a turn's
 //! heading. Secrets are redacted before anything is cut, since half a secret matches no pattern.
 
+use rutter_core::secrets::Redacted;
 use rutter_core::text::{code_span, one_line, truncate};
-use rutter_core::{failure, hash, injected, secrets};
+use rutter_core::{failure, hash, prompt, secrets};
 use rutter_hosts::transcript::{Content, Ending, Entry};
 use serde::{Deserialize, Serialize};
 
@@ -48,15 +49,14 @@ pub(super) struct Composer {
     reports: Vec<String>,
     /// The agent's last words, held until it is known whether a tool call follows.
     #[serde(skip)]
-    remark: Option<String>,
+    remark: Option<Redacted>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Call {
     id: Option<String>,
     kind: LineKind,
-    /// Redacted.
-    text: String,
+    text: Redacted,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -69,9 +69,9 @@ enum LineKind {
     Plan,
 }
 
-pub(super) fn clean(text: &str) -> String {
-    let text = injected::strip(text).replace("\r\n", "\n").replace('\r', "\n");
-    rutter_core::text::printable(secrets::redact(&text).trim()).into_owned()
+pub(super) fn clean(text: &str) -> Redacted {
+    let text = prompt::strip(text).replace("\r\n", "\n").replace('\r', "\n");
+    secrets::redact(&rutter_core::text::printable(text.trim()))
 }
 
 /// Whether `entry` takes the next number. Notes cite these numbers, so this must never change.
@@ -96,7 +96,7 @@ impl Composer {
                 let text = clean(text);
                 if !text.is_empty() {
                     self.begin_turn(entry, out);
-                    self.quote(USER, &truncate(&text, USER_CHARS), out);
+                    self.quote(USER, &text.cut(USER_CHARS), out);
                 }
             }
             Content::Notice => {
@@ -112,7 +112,7 @@ impl Composer {
             Content::Command(line) => self.begin(call(LineKind::Command, clean(line)), out),
             Content::Tool { name, .. } => self.begin(call(LineKind::Tool, clean(name)), out),
             Content::Plan(plan) => {
-                let plan = truncate(&clean(plan), AGENT_CHARS).into_owned();
+                let plan = clean(plan).cut(AGENT_CHARS);
                 match entry.call {
                     Some(_) => self.begin(call(LineKind::Plan, plan), out),
                     None => self.quote_once(PLAN, &plan, out),
@@ -120,21 +120,26 @@ impl Composer {
             }
             Content::ToDo(items) => {
                 self.drop_narration(out);
-                self.to_do.replace(items.iter().map(|item| clean(item)));
+                self.to_do.replace(items.iter().map(|item| clean(item).to_string()));
             }
             Content::Task(task) => {
                 self.drop_narration(out);
-                self.to_do.change(clean(&task.id), task.text.as_deref().map(clean), task.open);
+                self.to_do.change(
+                    clean(&task.id).to_string(),
+                    task.text.as_deref().map(|text| clean(text).to_string()),
+                    task.open,
+                );
             }
             Content::Ended(ending) if entry.call.is_some() => self.end(&entry.call, ending, out),
             Content::Ended(_) => {}
             Content::Answer { question, answer } => {
                 self.finish(out);
-                let text = format!("Q: {}\nA: {}", one_line(&clean(question)), clean(answer));
-                self.quote(ANSWER, &truncate(&text, USER_CHARS), out);
+                let text =
+                    clean(&format!("Q: {}\nA: {}", one_line(&clean(question)), clean(answer)));
+                self.quote(ANSWER, &text.cut(USER_CHARS), out);
             }
             Content::Report(text) => {
-                self.quote_once(SUBAGENT, &truncate(&clean(text), REPORT_CHARS), out);
+                self.quote_once(SUBAGENT, &clean(text).cut(REPORT_CHARS), out);
             }
             Content::Compacted => {
                 self.finish(out);
@@ -153,7 +158,7 @@ impl Composer {
     pub fn finish(&mut self, out: &mut String) {
         if let Some(remark) = self.remark.take() {
             self.give_up_waiting(out);
-            self.quote(AGENT, &truncate(&remark, AGENT_CHARS), out);
+            self.quote(AGENT, &remark.cut(AGENT_CHARS), out);
         }
     }
 
@@ -221,7 +226,7 @@ impl Composer {
         }
         match ending {
             Ending::Refused(Some(reason)) => {
-                self.quote(REFUSAL, &truncate(&clean(reason), USER_CHARS), out);
+                self.quote(REFUSAL, &clean(reason).cut(USER_CHARS), out);
             }
             // The command has been listed without its outcome, or is in another digest.
             Ending::Ran { output, failed: Some(true) } if calls.is_empty() => {
@@ -279,7 +284,7 @@ impl Composer {
         }
     }
 
-    fn quote_once(&mut self, speaker: &str, text: &str, out: &mut String) {
+    fn quote_once(&mut self, speaker: &str, text: &Redacted, out: &mut String) {
         let key = key_of(text);
         if text.is_empty() || self.reports.contains(&key) {
             return;
@@ -292,7 +297,7 @@ impl Composer {
         self.quote(speaker, text, out);
     }
 
-    fn quote(&mut self, speaker: &str, text: &str, out: &mut String) {
+    fn quote(&mut self, speaker: &str, text: &Redacted, out: &mut String) {
         // A fence or a list must start its line.
         let gap = if text.starts_with(['`', '~', '#', '-', '*', '|']) { "\n" } else { " " };
         let speech = format!("**{speaker}:**{gap}{text}");

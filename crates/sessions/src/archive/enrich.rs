@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foldhash::HashSet;
-use rutter_context::{Context, Error, state};
+use rutter_context::{Cause, Context, Error, state};
 use rutter_core::hash;
 use rutter_core::reference::Part;
 use rutter_vault::{Vault, disk};
 use serde::{Deserialize, Serialize};
 
-use super::ingest::{Transcript, UNREADABLE};
+use super::ingest::Transcript;
 use super::origin::Places;
 use super::summary::Summary;
 use super::{Archive, cut, origin, part_name};
@@ -40,7 +40,7 @@ impl Archive {
         &self,
         cx: &Context<'_>,
         vault: &Vault,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<usize, Error> {
         let (places, mut enriched) = (Places::of(Some(vault)), 0);
         for summary in self.summaries() {
@@ -52,7 +52,7 @@ impl Archive {
             let identity =
                 origin::identify(folder, summary.origin.remotes.first().map(String::as_str));
             if places.origin(identity.as_slice(), folder, None).is_some() {
-                enriched += usize::from(self.enrich(cx, &summary.id, None, patience)?);
+                enriched += usize::from(self.enrich(cx, &summary.id, None, timeout)?);
             }
         }
         Ok(enriched)
@@ -64,13 +64,13 @@ impl Archive {
         cx: &Context<'_>,
         id: &str,
         also: Option<&Path>,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<bool, Error> {
-        let _lock = self.lock(patience)?;
+        let _lock = self.lock(timeout)?;
         self.finish_enriching()?;
         let Some(old) = self.summary(id)?.filter(|_| self.has_digest(id)) else { return Ok(false) };
         let Some((files, attempt)) = untried_files(&old, also) else { return Ok(false) };
-        let staged = self.staging();
+        let staged = self.whole(cx).staging();
         let made = files.iter().try_for_each(|file| {
             let origin = old.origin.clone();
             let transcript = Transcript { host: old.host, file, session: id, origin, branch: None };
@@ -79,7 +79,7 @@ impl Archive {
         let new = match made {
             Ok(()) => staged.summary(id)?,
             // A transcript that cannot be read is as good as gone; a full disk is not.
-            Err(error) if error.code == UNREADABLE => None,
+            Err(error) if error.cause == Cause::TranscriptUnreadable => None,
             Err(error) => return self.finish_enriching().and(Err(error)),
         };
         let Some(mut new) = new.filter(|new| self.is_held_by(&old, &staged, new)) else {
@@ -103,7 +103,8 @@ impl Archive {
 
     /// What `wanted` named before the digest was enriched.
     pub fn former_text(&self, id: &str, wanted: &Part) -> Option<String> {
-        let Former { parts } = state::load(&self.former_file(id)).ok()??;
+        let Former { parts } =
+            state::load(&self.former_file(id)).ok()?.filter(|_| self.shows(id))?;
         let pieces =
             parts.iter().enumerate().filter_map(|(index, text)| cut(text, wanted, index == 0));
         pieces.map(|(_, text)| text).reduce(|all, more| all + "\n" + &more)
@@ -115,7 +116,10 @@ impl Archive {
 
     /// Beside the archive, so that neither the index nor a backup takes it in.
     pub(super) fn staging(&self) -> Self {
-        Self { folder: self.folder.with_file_name("archive-enriching") }
+        Self {
+            folder: self.folder.with_file_name("archive-enriching"),
+            reader: self.reader.clone(),
+        }
     }
 
     /// Under the lock: moves a committed digest into place, and clears the folder.
@@ -139,8 +143,7 @@ impl Archive {
             }
         }
         disk::remove(&staged.folder.join(READY))?;
-        Ok(std::fs::remove_dir_all(&staged.folder)
-            .map_err(rutter_vault::Error::io("remove", &staged.folder))?)
+        Ok(disk::remove_folder(&staged.folder)?)
     }
 
     /// Whether `new` has every entry of `old`, and each of its turns under the same number.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use foldhash::HashSet;
 use jiff::Timestamp;
-use rutter_context::{Context, Error, state};
+use rutter_context::{Cause, Context, Error, state};
 use rutter_core::hash;
 use rutter_core::text::{one_line, slice, truncate};
 use rutter_hosts::transcript::{Content, Entry};
@@ -23,8 +23,6 @@ use super::{Archive, body_of, compose, forks, id_of, lines, part_name};
 /// A digest goes on in a new file past this size, which bounds memory here and in the index.
 const PART_BYTES: usize = 2 << 20;
 const TITLE_CHARS: usize = 100;
-/// The code of an error that lies in the transcript, and not in the archive.
-pub const UNREADABLE: &str = "transcript-unreadable";
 
 pub struct Transcript<'a> {
     pub host: Host,
@@ -66,12 +64,12 @@ impl Archive {
         &self,
         cx: &Context<'_>,
         transcript: Transcript<'_>,
-        patience: Duration,
+        timeout: Duration,
         progress: &dyn Fn(u64),
     ) -> Result<Ingested, Error> {
-        let _lock = self.lock(patience)?;
+        let _lock = self.lock(timeout)?;
         self.finish_enriching()?;
-        self.ingest_locked(cx, transcript, progress)
+        self.whole(cx).ingest_locked(cx, transcript, progress)
     }
 
     pub(super) fn ingest_locked(
@@ -85,10 +83,8 @@ impl Archive {
         if self.is_forgotten(&id) {
             return Ok(Ingested::default());
         }
-        let unreadable = |error| Error {
-            code: UNREADABLE,
-            ..rutter_vault::Error::io("read", file)(error).into()
-        };
+        let unreadable =
+            |error| Cause::TranscriptUnreadable.error(rutter_vault::Error::io("read", file)(error));
         let mut source = Source::open(host, file).map_err(unreadable)?;
         let written = source.modified().unwrap_or(cx.now());
         let mut writer = Writer::open(self, &id, host, written)?;

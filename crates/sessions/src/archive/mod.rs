@@ -20,7 +20,7 @@ mod usage;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rutter_context::{Context, Error, state};
+use rutter_context::{Cause, Context, Error, Reader, operation, state};
 use rutter_core::frontmatter::Frontmatter;
 use rutter_core::hash;
 use rutter_core::reference::Part;
@@ -28,7 +28,7 @@ use rutter_core::text::{LineSpan, Lines, count, slice};
 use rutter_vault::disk;
 use rutter_vault::disk::Lock;
 
-pub use ingest::{Transcript, UNREADABLE};
+pub use ingest::Transcript;
 pub use origin::{Origin, Places, identify};
 pub use source::Source;
 pub use summary::Summary;
@@ -36,13 +36,15 @@ pub use turns::{Outcome, Speaker, Step, Turn, speaker_at};
 pub use usage::{Injection, InjectionKind, Occasion, Shown, Usage};
 
 const LONGEST_ID: usize = 64;
-const SHORTEST_PREFIX: usize = 4;
+
 const STATE: &str = ".state";
 const USAGE: &str = ".usage";
 const FORGOTTEN: &str = ".forgotten";
 
+/// The sessions of this device. It lists and reads only those that its caller may read.
 pub struct Archive {
     folder: PathBuf,
+    reader: Reader,
 }
 
 /// Some lines of one of a digest's files.
@@ -69,19 +71,12 @@ pub fn id_in(path: &str) -> &str {
 
 /// The one of `ids` that `given` is, or is the start of.
 pub fn pick<'a>(given: &str, ids: impl Iterator<Item = &'a str>) -> Result<String, Error> {
-    let given = given.strip_prefix("session:").unwrap_or(given);
-    let given = given.split('#').next().unwrap_or_default();
-    let fits = |id: &&str| *id == given || given.len() >= SHORTEST_PREFIX && id.starts_with(given);
-    let mut found: Vec<&str> = ids.filter(fits).collect();
-    found.sort();
-    found.dedup();
-    match found[..] {
-        [] => Err(Error::failure("not-found", format!("there is no session `{given}`"))
-            .hint("`rutter sessions` lists them")),
-        [first, ..] if first == given || found.len() == 1 => Ok(first.into()),
-        _ => Err(Error::usage(format!("`{given}` starts the ids of {} sessions", found.len()))
-            .hint(format!("give more of one: {}", found[..found.len().min(5)].join(", ")))),
-    }
+    Ok(operation::pick(bare(given), ids, "session", "`rutter sessions` lists them")?.into())
+}
+
+/// The id in a reference to a session.
+fn bare(given: &str) -> &str {
+    given.trim_start_matches("session:").split('#').next().unwrap_or_default()
 }
 
 pub fn body_of(digest: &str) -> &str {
@@ -115,7 +110,7 @@ fn cut(text: &str, wanted: &Part, is_first: bool) -> Option<(LineSpan, String)> 
 
 impl Archive {
     pub fn of(cx: &Context<'_>) -> Result<Self, Error> {
-        Ok(Self { folder: cx.environment.data_folder()?.join("archive") })
+        Ok(Self { folder: cx.environment.data_folder()?.join("archive"), reader: cx.home_reader() })
     }
 
     pub fn folder(&self) -> &Path {
@@ -123,20 +118,72 @@ impl Archive {
     }
 
     /// Held while digests are written.
-    pub fn lock(&self, patience: Duration) -> Result<Lock, Error> {
-        Lock::acquire(&self.folder.join(".lock"), patience)?.ok_or_else(|| {
-            Error::failure("busy", "another rutter process is writing to the archive")
+    pub fn lock(&self, timeout: Duration) -> Result<Lock, Error> {
+        Lock::acquire(&self.folder.join(".lock"), timeout)?.ok_or_else(|| {
+            Cause::Busy
+                .error("another rutter process is writing to the archive")
                 .hint("try again in a moment")
         })
     }
 
+    /// How many sessions there are, hidden ones included.
+    pub fn count(&self) -> usize {
+        self.all_ids().len()
+    }
+
     pub fn ids(&self) -> Vec<String> {
+        self.all_ids().into_iter().filter(|id| self.shows(id)).collect()
+    }
+
+    /// The id that `given` is, or is the start of.
+    pub fn find(&self, given: &str) -> Result<String, Error> {
+        let mut ids = self.all_ids();
+        ids.retain(|id| id.starts_with(bare(given)) && self.shows(id));
+        pick(given, ids.iter().map(String::as_str))
+    }
+
+    /// Whether the caller may know of the session. If its state is damaged, nothing tells whose it is.
+    pub fn shows(&self, id: &str) -> bool {
+        self.reader.is_unrestricted()
+            || self
+                .any_summary(id)
+                .is_ok_and(|summary| summary.is_none_or(|one| self.may_read(&one)))
+    }
+
+    /// The same archive for writing, which must see every session to know a fork or a copy.
+    #[expect(clippy::disallowed_methods, reason = "nothing that is read for writing is shown")]
+    fn whole(&self, cx: &Context<'_>) -> Self {
+        Self { folder: self.folder.clone(), reader: cx.for_all_projects().home_reader() }
+    }
+
+    fn may_read(&self, summary: &Summary) -> bool {
+        self.reader.may_read_session(&summary.origin.fields())
+    }
+
+    /// Whether the session is private, whoever asks.
+    pub fn is_private(&self, id: &str) -> bool {
+        self.any_summary(id)
+            .ok()
+            .flatten()
+            .is_some_and(|summary| self.is_private_at(&summary.origin))
+    }
+
+    /// Whether a session that took place at `origin` is private.
+    pub fn is_private_at(&self, origin: &Origin) -> bool {
+        self.reader.is_private_session(&origin.fields())
+    }
+
+    fn all_ids(&self) -> Vec<String> {
         let id =
             |file: PathBuf| Some(file.file_name()?.to_str()?.strip_suffix(".json")?.to_owned());
         disk::list(&self.folder.join(STATE)).into_iter().filter_map(id).collect()
     }
 
     pub fn summary(&self, id: &str) -> Result<Option<Summary>, Error> {
+        Ok(self.any_summary(id)?.filter(|summary| self.may_read(summary)))
+    }
+
+    pub(crate) fn any_summary(&self, id: &str) -> Result<Option<Summary>, Error> {
         state::load(&self.state_file(id, "json"))
     }
 
@@ -150,7 +197,7 @@ impl Archive {
 
     /// For each digest, its summary or why that cannot be read.
     pub fn summaries_or_faults(&self) -> impl Iterator<Item = Result<Summary, Error>> {
-        let digested = self.ids().into_iter().filter(|id| self.has_digest(id));
+        let digested = self.all_ids().into_iter().filter(|id| self.has_digest(id));
         digested.filter_map(|id| self.summary(&id).transpose())
     }
 
@@ -178,6 +225,9 @@ impl Archive {
 
     /// The whole of a digest, part by part, or the lines of one turn.
     pub fn read(&self, id: &str, wanted: &Part) -> Result<Vec<Piece>, Error> {
+        if !self.shows(id) {
+            return Err(Cause::NotFound.error(format!("there is no session `{id}`")));
+        }
         let (mut pieces, mut last_turn) = (Vec::new(), 0);
         for path in self.parts(id) {
             let text = disk::read_text(&self.folder.join(&path))?.unwrap_or_default();
@@ -190,7 +240,7 @@ impl Archive {
                 "the session {id} has no such part; it has {}",
                 count(last_turn as usize, "turn")
             );
-            return Err(Error::failure("not-found", message).hint("use #turn=N, or no part at all"));
+            return Err(Cause::NotFound.error(message).hint("use #turn=N, or no part at all"));
         }
         Ok(pieces)
     }

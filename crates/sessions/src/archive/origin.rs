@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use rutter_context::{Identity, PATIENCE, Policy, Projects};
+use rutter_context::{Identity, Policy, Projects, TIMEOUT};
 use rutter_core::remote;
 use rutter_core::secrets::redact;
 use rutter_core::text::{fold, one_line};
@@ -70,7 +70,7 @@ impl<'a> Places<'a> {
 pub fn identify(folder: Option<&Path>, recorded_remote: Option<&str>) -> Option<Identity> {
     let folder = folder.unwrap_or(Path::new(""));
     let nearest = folder.ancestors().find(|above| above.is_absolute() && above.is_dir());
-    let repo = nearest.and_then(|folder| Repo::discover(folder, Instant::now() + PATIENCE));
+    let repo = nearest.and_then(|folder| Repo::discover(folder, Instant::now() + TIMEOUT));
     match (repo, recorded_remote) {
         (Some(repo), recorded) if nearest == Some(folder) || recorded.is_none() => {
             Some(Identity::of(&repo))

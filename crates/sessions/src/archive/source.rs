@@ -19,7 +19,8 @@ const LARGEST_DOCUMENT: u64 = 256 << 20;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Position {
     cursor: Cursor,
-    witness: String,
+    #[serde(rename = "witness")]
+    fingerprint: String,
     /// Of a file that is not plain lines, in which the cursor's offset means nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     length: Option<u64>,
@@ -89,7 +90,7 @@ impl Source {
     /// can only be read whole, and has been.
     pub(super) fn resume(&mut self, position: Option<&Position>) -> io::Result<Option<Cursor>> {
         let Some(position) = position else { return Ok(Some(Cursor::default())) };
-        let is_same = self.witness(position.bytes())? == position.witness;
+        let is_same = self.fingerprint(position.bytes())? == position.fingerprint;
         Ok(match self.form {
             Form::Lines if is_same => Some(position.cursor.clone()),
             _ if is_same && position.bytes() == self.file.metadata()?.len() => None,
@@ -126,10 +127,14 @@ impl Source {
 
     pub(super) fn position(&mut self, cursor: Cursor) -> io::Result<Position> {
         let length = (self.form != Form::Lines).then(|| self.file.stream_position()).transpose()?;
-        Ok(Position { witness: self.witness(length.unwrap_or(cursor.offset))?, cursor, length })
+        Ok(Position {
+            fingerprint: self.fingerprint(length.unwrap_or(cursor.offset))?,
+            cursor,
+            length,
+        })
     }
 
-    fn witness(&mut self, offset: u64) -> io::Result<String> {
+    fn fingerprint(&mut self, offset: u64) -> io::Result<String> {
         let (start, mut bytes) = (offset.saturating_sub(WITNESS_BYTES), Vec::new());
         self.file.seek(SeekFrom::Start(start))?;
         (&mut self.file).take(offset - start).read_to_end(&mut bytes)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use rutter_context::{Error, state};
-use rutter_core::said;
+use rutter_core::remarks;
 use rutter_core::text::one_line;
 use rutter_hosts::transcript::{Content, Entry};
 use rutter_vault::disk;
@@ -149,7 +149,7 @@ impl Injection {
     }
 
     pub fn hashes_of(words: &str) -> Vec<u32> {
-        said::sentences(words).iter().map(|sentence| Self::hash(sentence)).collect()
+        remarks::sentences(words).iter().map(|sentence| Self::hash(sentence)).collect()
     }
 
     /// The start of the id of the session or commit that it quotes.

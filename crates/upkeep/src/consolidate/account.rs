@@ -5,9 +5,9 @@ use std::collections::HashSet;
 
 use jiff::SignedDuration;
 use rutter_context::View;
-use rutter_core::said::{Report, does};
+use rutter_core::remarks::{Report, does};
 use rutter_core::text::{code_span, count, one_line, truncate};
-use rutter_core::{date, said};
+use rutter_core::{date, remarks};
 
 use super::session::Session;
 
@@ -40,11 +40,12 @@ pub(super) fn line(text: &str) -> String {
 }
 
 fn add(lines: &mut Vec<String>, new: String) {
-    let words = said::topic(bare(&new));
+    let words = remarks::topic(bare(&new));
     let is_known = |old: &String| {
-        let known = said::topic(bare(old));
+        let known = remarks::topic(bare(old));
         let are_long = words.len().min(known.len()) >= LONG_WORDS;
-        said::likeness(&known, &words) >= SAME || are_long && said::overlap(&known, &words) > SAME
+        remarks::likeness(&known, &words) >= SAME
+            || are_long && remarks::overlap(&known, &words) > SAME
     };
     if !lines.iter().any(is_known) {
         lines.push(new);
@@ -171,12 +172,12 @@ impl Account {
             .filter(|_| did_work)
             .filter_map(|turn| Report::read(&turn.agent).summary)
             .collect();
-        let verb = |text: &str| said::topic(text.split(' ').next().unwrap_or_default());
+        let verb = |text: &str| remarks::topic(text.split(' ').next().unwrap_or_default());
         self.steps.retain(|step| {
             let step = bare(step);
             !has_committed(session, step)
                 && !deeds.iter().any(|deed| verb(deed) == verb(step) && does(deed, step))
-                && !turns.clone().any(|turn| said::gives_up(&turn.user, step))
+                && !turns.clone().any(|turn| remarks::gives_up(&turn.user, step))
         });
     }
 
@@ -184,8 +185,8 @@ impl Account {
     fn take_in(&mut self, session: &Session, is_current: bool) {
         let (day, mut steps) = (session.day(), Vec::<String>::new());
         for turn in &session.turns {
-            steps.retain(|step| !said::gives_up(&turn.user, step));
-            let typed = Report::read(&said::typed(&turn.user).join("\n"));
+            steps.retain(|step| !remarks::gives_up(&turn.user, step));
+            let typed = Report::read(&remarks::typed(&turn.user).join("\n"));
             steps.extend(typed.steps.into_iter().filter(|step| !has_committed(session, step)));
             // A turn explains one fault, often several times over.
             let causes = Report::read(&turn.agent).causes.into_iter().chain(typed.causes);
@@ -194,7 +195,7 @@ impl Account {
                 .for_each(|cause| add(&mut self.lessons, format!("{} ({day})", line(&cause))));
         }
         for step in steps.into_iter().chain(session.left_open()).filter(|_| is_current) {
-            if !self.steps.iter().any(|known| said::is_one_step(bare(known), &step)) {
+            if !self.steps.iter().any(|known| remarks::is_one_step(bare(known), &step)) {
                 self.steps.push(dated(&line(&step), session));
             }
         }
@@ -226,8 +227,8 @@ fn how_it_ended(last: &Session, total: usize) -> Vec<String> {
         dirty.unwrap_or_default(),
         count(total, "session")
     );
-    let mut prompts = last.turns.iter().map(|turn| said::typed(&turn.user).join(" "));
-    let task = prompts.find(|prompt| said::topic(prompt).len() > 2);
+    let mut prompts = last.turns.iter().map(|turn| remarks::typed(&turn.user).join(" "));
+    let task = prompts.find(|prompt| remarks::topic(prompt).len() > 2);
     let task = task.map(|prompt| format!("The last session was asked: {}", line(&prompt)));
     let outcome =
         last.outcome().map(|outcome| format!("The last session ended: {}", line(&outcome)));

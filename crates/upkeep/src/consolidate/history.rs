@@ -4,9 +4,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use rutter_context::{
-    Context, Error, Identity, Page, Policy, Project, Projects, Reader, Standpoint, View,
-};
+use rutter_context::{Context, Error, Identity, Page, Policy, Project, Projects, View};
 use rutter_core::frontmatter::Frontmatter;
 use rutter_core::hash;
 use rutter_records::Fields;
@@ -86,7 +84,7 @@ impl<'a> History<'a> {
         for project in projects.pages().filter_map(|page| project_of(projects, page)) {
             homes.entry(project.main().id.clone()).or_insert((Home::Paged(project), Vec::new()));
         }
-        let standpoint = Standpoint::of_session(Some(vault), projects, None, None);
+        let archive = Archive::of(cx)?;
         // Sessions of one place have one project, and finding it may run git.
         let mut keys: HashMap<_, Option<String>> = HashMap::new();
         for summary in imported(cx, vault)? {
@@ -100,7 +98,7 @@ impl<'a> History<'a> {
             let Some((home, imported)) = key.as_ref().and_then(|key| homes.get_mut(key)) else {
                 continue;
             };
-            let is_private = standpoint.is_private_session(&summary.origin.fields());
+            let is_private = archive.is_private_at(&summary.origin);
             match home {
                 Home::Pageless { private, .. } => *private |= is_private,
                 Home::Paged(project) if is_private && !project.main().private => continue,
@@ -108,9 +106,9 @@ impl<'a> History<'a> {
             }
             imported.push(summary);
         }
-        let reader = Reader::new(cx, vault);
+        let reader = view.reader();
         let may_read = |home: &Home<'_>| match home {
-            Home::Paged(project) => reader.may_read_in(view, &project.main().path),
+            Home::Paged(project) => !view.hides(&project.main().path),
             Home::Pageless { private, .. } => reader.may_read_work(*private, Some(&home.owner())),
         };
         let readable = homes.into_values().filter(|(home, _)| may_read(home));

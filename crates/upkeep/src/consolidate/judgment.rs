@@ -1,12 +1,12 @@
 //! What `consolidate` asks a model: whether two similar notes agree, and what a cluster says.
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, Links, View, state};
+use rutter_context::{Cause, Context, Error, Links, View, state};
 use rutter_core::text::{one_line, truncate, without_comments};
 use rutter_core::{hash, secrets};
 use rutter_gate::{Intent, ProposalKind, mending, notes};
-use rutter_records::{Order, OrderKind, Span};
-use rutter_work::{Fault, Packet, Submission, Submitted, fault, submission};
+use rutter_records::{Order, OrderKind};
+use rutter_work::{Fault, Packet, Span, Submission, Submitted, fault, submission};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -67,7 +67,7 @@ fn judged_file(view: &View, order: &Order) -> String {
 
 pub(super) fn orders(cx: &Context<'_>, view: &View, live: &LiveNotes<'_>) -> Vec<Order> {
     let order = |kind, title, source: &str, notes: &[&Entry<'_>]| {
-        let key: String = notes.iter().map(|note| hash::pin(note.reading.body())).collect();
+        let key: String = notes.iter().map(|note| hash::pin(note.parsed.body())).collect();
         let (private, project) = (view.is_private(notes[0].file), notes[0].project.clone());
         Order {
             private,
@@ -94,16 +94,14 @@ pub(super) fn orders(cx: &Context<'_>, view: &View, live: &LiveNotes<'_>) -> Vec
 
 pub fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
     let span = |(file, number): (&String, usize)| {
-        let reading = view.note(file).ok_or_else(|| {
-            Error::failure("not-found", format!("{file} is gone"))
+        let parsed = view.note(file).ok_or_else(|| {
+            Cause::NotFound
+                .error(format!("{file} is gone"))
                 .hint(format!("`rutter work drop {}`", order.id))
         })?;
-        let day = reading.note.date(file).map(|day| format!(", of {day}")).unwrap_or_default();
-        let text = truncate(
-            &secrets::redact(without_comments(reading.body()).trim()),
-            MATERIAL_CHARS / order.notes.len(),
-        )
-        .into_owned();
+        let day = parsed.note.date(file).map(|day| format!(", of {day}")).unwrap_or_default();
+        let text = secrets::redact(without_comments(parsed.body()).trim())
+            .cut(MATERIAL_CHARS / order.notes.len());
         Ok(Span { id: format!("s{number}"), reference: format!("{file}{day}"), text })
     };
     let spans = order.notes.iter().zip(1..).map(span).collect::<Result<_, Error>>()?;
@@ -172,15 +170,15 @@ fn compare(
 }
 
 fn synthesise(
-    cx: &Context<'_>,
+    _cx: &Context<'_>,
     view: &mut View,
     order: &Order,
     spans: &[Span],
     result: Value,
 ) -> Result<(String, Vec<Fault>), Error> {
     let (synthesis, mut faults) = submission::shaped::<Synthesis>(result);
-    let (before, claims) = (View::open(&view.vault)?, synthesis.unwrap_or_default().claims);
-    let live = LiveNotes::of(cx, &before);
+    let (before, claims) = (view.afresh()?, synthesis.unwrap_or_default().claims);
+    let live = LiveNotes::of(&before);
     let links = Links::new(&before);
     let mut introduction = String::new();
     for (index, claim) in claims.iter().enumerate() {

@@ -8,9 +8,9 @@ mod recount;
 mod session;
 mod tidy;
 
-use rutter_context::{Cx, Error, Op, PATIENCE, Publish, Reply, Screen, View};
+use rutter_context::{Cx, Error, Op, Publish, Reply, Screen};
 use rutter_core::text::count;
-use rutter_gate::{Offer, Offered, ledger};
+use rutter_gate::{Gate, Offer, Offered};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -64,21 +64,20 @@ impl Op for Consolidate {
     type Reply = Consolidated;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Consolidated, Error> {
-        let vault = cx.vault_of_ours()?;
-        let door = cx.door(&vault, PATIENCE)?;
-        let mut view = View::open(&vault)?;
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
         let mut reply = Consolidated::default();
-        let mut orders = pages::refresh(cx, &door, &view, self.orders, &mut reply)?;
+        let mut orders = pages::refresh(cx, &gate, &view, self.orders, &mut reply)?;
         if !self.pages {
-            let live = LiveNotes::of(cx, &view);
-            live.propose(cx, &door, self.orders, &mut reply)?;
+            let live = LiveNotes::of(&view);
+            live.propose(cx, &gate, self.orders, &mut reply)?;
             orders.extend(
                 self.orders.then(|| judgment::orders(cx, &view, &live)).into_iter().flatten(),
             );
         }
         orders.retain(|order| !view.exists(&order.file(&vault)));
         orders.iter().try_for_each(|order| view.store(&order.file(&vault), order))?;
-        ledger::record(cx, &door, &view, "Open work orders")?;
+        gate.record(&view, "Open work orders")?;
         reply.orders = orders.into_iter().map(|order| order.id).collect();
         Ok(reply)
     }

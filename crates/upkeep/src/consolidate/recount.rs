@@ -1,10 +1,10 @@
 //! Retells a project's sessions for a model that is to write its page: the latest in full, earlier
 //! ones in a few lines, and of the oldest only what they found out.
 
-use rutter_core::said;
-use rutter_core::said::Report;
+use rutter_core::remarks;
+use rutter_core::remarks::Report;
 use rutter_core::text::{count, one_line, truncate};
-use rutter_records::Span;
+use rutter_work::Span;
 
 use super::session::Session;
 
@@ -35,7 +35,7 @@ pub(super) fn spans(sessions: &[Session]) -> Vec<Span> {
     let earlier = (!causes.is_empty()).then(|| Span {
         id: "earlier".into(),
         reference: format!("causes found in {}", count(oldest.len(), "earlier session")),
-        text: latest(&causes, OLD_CAUSES).join("\n"),
+        text: latest(&causes, OLD_CAUSES).join("\n").into(),
     });
     let span = |(session, number): (&Session, usize)| Span {
         id: format!("s{number}"),
@@ -44,7 +44,7 @@ pub(super) fn spans(sessions: &[Session]) -> Vec<Span> {
             session.record.time(),
             session.record.branch.as_deref().unwrap_or("no branch")
         ),
-        text: tell(session, if number + IN_FULL > told.len() { &FULL } else { &BRIEF }),
+        text: tell(session, if number + IN_FULL > told.len() { &FULL } else { &BRIEF }).into(),
     };
     earlier.into_iter().chain(told.iter().zip(1..).map(span)).collect()
 }
@@ -70,8 +70,8 @@ fn tell(session: &Session, length: &Length) -> String {
     let mut prompts = session.turns.iter().map(|turn| &turn.user);
     lines.extend(prompts.next().map(|first| clipped("User", first, length.first_prompt)));
     let later: Vec<String> = prompts
-        .map(|prompt| said::typed(prompt).join(" "))
-        .filter(|prompt| said::topic(prompt).len() > 1)
+        .map(|prompt| remarks::typed(prompt).join(" "))
+        .filter(|prompt| remarks::topic(prompt).len() > 1)
         .collect();
     lines.extend(latest(&later, length.later_prompts).iter().map(|one| item("User, later", one)));
     let edited = session.edited();

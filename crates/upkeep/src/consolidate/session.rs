@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use rutter_context::{Context, Error, Projects, Standpoint};
-use rutter_core::said;
-use rutter_core::said::Report;
-use rutter_sessions::{Archive, Outcome, Record, Step, Summary, Turn, archive, record};
+use rutter_context::{Context, Error};
+use rutter_core::remarks;
+use rutter_core::remarks::Report;
+use rutter_sessions::{Archive, Outcome, Record, Step, Turn, archive, record};
 use rutter_vault::Vault;
 use rutter_vault::git::Commit;
 
@@ -29,17 +29,12 @@ pub(super) struct Session {
 pub(super) fn unread(
     cx: &Context<'_>,
     vault: &Vault,
-    projects: &Projects,
     history: &History<'_>,
 ) -> Result<Vec<Session>, Error> {
     let (archive, mut sessions) = (Archive::of(cx)?, Vec::new());
     let most = |new: usize| (new + REREAD).min(MOST_SESSIONS);
     if let Home::Paged(project) = &history.home {
-        let standpoint = Standpoint::of_session(Some(vault), projects, None, None);
-        let may_quote = |id: &String| {
-            let is_private = |one: Summary| standpoint.is_private_session(&one.origin.fields());
-            project.main().private || !archive.summary(id).ok().flatten().is_some_and(is_private)
-        };
+        let may_quote = |id: &String| project.main().private || !archive.is_private(id);
         let mut met = HashSet::new();
         for (age, record) in
             record::recent(vault, project).take(most(history.records.new)).enumerate()
@@ -128,10 +123,10 @@ impl Session {
 
     /// The offer of work with which the session ended.
     pub fn unanswered(&self) -> Option<String> {
-        let question = said::sentences(&self.turns.last()?.agent).pop()?;
+        let question = remarks::sentences(&self.turns.last()?.agent).pop()?;
         let lower = question.to_lowercase();
         let is_offer = OFFERS.iter().any(|words| lower.contains(words)) && !lower.contains(" else");
-        (question.ends_with('?') && is_offer && said::topic(&question).len() > 2)
+        (question.ends_with('?') && is_offer && remarks::topic(&question).len() > 2)
             .then_some(question)
     }
 
@@ -142,7 +137,7 @@ impl Session {
             Step::Open(item) => Some(item.clone()),
             _ => None,
         });
-        listed.chain(said::left_open(&last.agent)).collect()
+        listed.chain(remarks::left_open(&last.agent)).collect()
     }
 }
 

@@ -4,16 +4,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, Links, Reader, Reading, View, kinds, project};
-use rutter_core::said::Relation;
+use rutter_context::{Context, Error, Links, ParsedNote, View, kinds, project};
+use rutter_core::remarks::Relation;
 use rutter_core::text::{count, one_line, without_comments};
-use rutter_core::{date, path, said};
-use rutter_gate::{Intent, Offered, ProposalKind, flow, mending, notes};
+use rutter_core::{date, path, remarks};
+use rutter_gate::{Gate, Intent, Offered, ProposalKind, mending, notes};
 use rutter_records::{Directive, Fields, directives, fields};
 use rutter_sessions::{Archive, InjectionKind};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
-use rutter_vault::write::{Door, Receipt};
+use rutter_vault::write::Receipt;
 
 use super::{Consolidated, account};
 
@@ -27,7 +27,7 @@ const LARGEST_BUCKET: usize = 30;
 
 pub(super) struct Entry<'a> {
     pub file: &'a str,
-    pub reading: &'a Reading,
+    pub parsed: &'a ParsedNote,
     words: BTreeSet<String>,
     pub project: Option<String>,
 }
@@ -72,8 +72,8 @@ impl Change<'_> {
         }
     }
 
-    fn offer(&self, cx: &Context<'_>, door: &Door<'_>, vault: &Vault) -> Result<Offered, Error> {
-        let (title, mut view) = (self.title(), View::open(vault)?);
+    fn offer(&self, cx: &Context<'_>, gate: &Gate<'_>, vault: &Vault) -> Result<Offered, Error> {
+        let (title, mut view) = (self.title(), View::open(cx, vault)?);
         if let Err(error) = self.make(&mut view) {
             return Ok(Offered::Dropped(Some(format!("{title}: {error}"))));
         }
@@ -82,14 +82,14 @@ impl Change<'_> {
             is_rutters: true,
             ..Intent::new(ProposalKind::Edit, title)
         };
-        flow::offer(cx, door, view, intent)
+        gate.offer(view, intent)
     }
 }
 
 impl<'a> LiveNotes<'a> {
-    pub fn of(cx: &Context<'_>, view: &'a View) -> Self {
+    pub fn of(view: &'a View) -> Self {
         view.preload();
-        let (vault, reader) = (&view.vault, Reader::new(cx, &view.vault));
+        let vault = &view.vault;
         let is_knowledge = |file: &str| {
             vault.is_in(Role::Notes, file)
                 && vault.is_curated(file)
@@ -97,23 +97,22 @@ impl<'a> LiveNotes<'a> {
                 && !path::is_template(file)
                 && !kinds::is_charter(file)
         };
-        let is_live = |(file, reading): &(&str, &Reading)| {
-            let is_record = reading
+        let is_live = |(_, parsed): &(&str, &ParsedNote)| {
+            let is_record = parsed
                 .note
                 .frontmatter
                 .text("type")
                 .is_some_and(|kind| ["directive", "task", "project"].contains(&kind.as_str()));
-            directives::is_active(&reading.note)
+            directives::is_active(&parsed.note)
                 && !is_record
-                && !kinds::is_generated(&reading.note)
-                && !kinds::is_map(&reading.note)
-                && reader.may_read_in(view, file)
+                && !kinds::is_generated(&parsed.note)
+                && !kinds::is_map(&parsed.note)
         };
-        let entry = |(file, reading): (&'a str, &'a Reading)| Entry {
+        let entry = |(file, parsed): (&'a str, &'a ParsedNote)| Entry {
             file,
-            reading,
-            words: said::topic(&without_comments(reading.body())),
-            project: reading.note.frontmatter.text("project"),
+            parsed,
+            words: remarks::topic(&without_comments(parsed.body())),
+            project: parsed.note.frontmatter.text("project"),
         };
         Self { view, notes: view.notes_where(is_knowledge).filter(is_live).map(entry).collect() }
     }
@@ -144,10 +143,10 @@ impl<'a> LiveNotes<'a> {
         }
         let scored = |(a, b): (usize, usize)| {
             let mut pair = [&self.notes[a], &self.notes[b]];
-            pair.sort_by_key(|note| note.reading.note.date(note.file));
+            pair.sort_by_key(|note| note.parsed.note.date(note.file));
             let is_one_scope = pair[0].project == pair[1].project
                 && self.view.is_private(pair[0].file) == self.view.is_private(pair[1].file);
-            Some((said::likeness(&pair[0].words, &pair[1].words), pair[0], pair[1]))
+            Some((remarks::likeness(&pair[0].words, &pair[1].words), pair[0], pair[1]))
                 .filter(|(likeness, ..)| is_one_scope && *likeness >= SIMILAR)
         };
         let mut similar: Vec<_> = pairs.into_iter().filter_map(scored).collect();
@@ -158,7 +157,7 @@ impl<'a> LiveNotes<'a> {
     /// Words alone cannot tell a duplicate from its denial or from other figures.
     pub fn are_duplicates(likeness: f32, a: &Entry<'_>, b: &Entry<'_>) -> bool {
         let marks = |note: &Entry<'_>| -> BTreeSet<String> {
-            let words = rutter_core::text::slug(&note.reading.body().replace("n't", " not"));
+            let words = rutter_core::text::slug(&note.parsed.body().replace("n't", " not"));
             words
                 .split('-')
                 .filter(|word| {
@@ -179,18 +178,18 @@ impl<'a> LiveNotes<'a> {
             BTreeMap::<String, Vec<&Entry<'a>>>::new(),
         );
         for note in self.notes.iter().filter(|note| !self.view.is_private(note.file)) {
-            note.reading
+            note.parsed
                 .note
                 .tags
                 .iter()
                 .for_each(|tag| by_tag.entry(tag.clone()).or_default().push(note));
         }
-        let hubs = self.view.notes().filter(|(file, reading)| {
-            !kinds::is_generated(&reading.note) && self.view.vault.is_curated(file)
+        let hubs = self.view.notes().filter(|(file, parsed)| {
+            !kinds::is_generated(&parsed.note) && self.view.vault.is_curated(file)
         });
         let hubs: Vec<HashSet<&str>> = hubs
-            .map(|(file, reading)| {
-                reading.note.links.iter().filter_map(|link| links.target(file, link)).collect()
+            .map(|(file, parsed)| {
+                parsed.note.links.iter().filter_map(|link| links.target(file, link)).collect()
             })
             .collect();
         let has_hub = |members: &[&Entry<'_>]| {
@@ -221,8 +220,8 @@ impl<'a> LiveNotes<'a> {
         let is_old = |note: &&Entry<'_>| {
             let changed = ["updated", "modified", "verified"]
                 .into_iter()
-                .filter_map(|name| date::parse(&note.reading.note.frontmatter.text(name)?));
-            changed.chain(note.reading.note.date(note.file)).max().is_some_and(|day| {
+                .filter_map(|name| date::parse(&note.parsed.note.frontmatter.text(name)?));
+            changed.chain(note.parsed.note.date(note.file)).max().is_some_and(|day| {
                 (cx.today() - day).get_days() > self.view.vault.thresholds().stale_days
             })
         };
@@ -230,11 +229,11 @@ impl<'a> LiveNotes<'a> {
         let links = Links::new(self.view);
         let archive = Archive::of(cx)?;
         let mut used = HashSet::<String>::new();
-        for (file, reading) in self.view.notes().filter(|(file, reading)| {
-            !old.is_empty() && !kinds::is_generated(&reading.note) && !path::is_proposal(file)
+        for (file, parsed) in self.view.notes().filter(|(file, parsed)| {
+            !old.is_empty() && !kinds::is_generated(&parsed.note) && !path::is_proposal(file)
         }) {
             used.extend(
-                reading
+                parsed
                     .note
                     .links
                     .iter()
@@ -242,7 +241,7 @@ impl<'a> LiveNotes<'a> {
                     .map(Into::into),
             );
             used.extend(
-                reading.citations().iter().filter_map(|citation| Some(citation.reference()?.path)),
+                parsed.citations().iter().filter_map(|citation| Some(citation.reference()?.path)),
             );
         }
         let recalled = archive
@@ -257,7 +256,7 @@ impl<'a> LiveNotes<'a> {
                 .collect::<Vec<_>>(),
         );
         old.retain(|note| !used.contains(note.file));
-        old.sort_by_key(|note| note.reading.note.date(note.file));
+        old.sort_by_key(|note| note.parsed.note.date(note.file));
         Ok(old)
     }
 
@@ -265,7 +264,7 @@ impl<'a> LiveNotes<'a> {
     pub fn propose(
         &self,
         cx: &Context<'_>,
-        door: &Door<'_>,
+        gate: &Gate<'_>,
         with_model: bool,
         reply: &mut Consolidated,
     ) -> Result<(), Error> {
@@ -279,9 +278,8 @@ impl<'a> LiveNotes<'a> {
                 merges.push(Change::Merge { kept: a.file, other: b.file });
             }
         }
-        let mut rules = Directive::all(self.view);
-        let reader = Reader::new(cx, &self.view.vault);
-        rules.retain(|rule| reader.may_read_in(self.view, &rule.path));
+        let rules = Directive::all(self.view);
+
         let rulings = rulings(&self.view.vault, &rules);
         let clusters = if with_model { Vec::new() } else { self.clusters() };
         in_use.extend(clusters.iter().flat_map(|(_, members)| members).map(|member| member.file));
@@ -292,7 +290,7 @@ impl<'a> LiveNotes<'a> {
         for changes in [merges, rulings, maps, archivings] {
             let mut waiting = 0;
             for change in changes {
-                waiting += usize::from(reply.note(change.offer(cx, door, &self.view.vault)?));
+                waiting += usize::from(reply.note(change.offer(cx, gate, &self.view.vault)?));
                 if waiting == AT_A_TIME {
                     break;
                 }
@@ -332,18 +330,18 @@ fn rulings<'a>(vault: &Vault, rules: &'a [Directive]) -> Vec<Change<'a>> {
 
 /// `kept` gains what only `other` says, and its sources, tags and names. `other` stays, superseded.
 pub(super) fn merge(view: &mut View, kept: &str, other: &str) -> Result<(), Error> {
-    let [ours, theirs] =
-        [kept, other].map(|file| fields::text_of(view, file).map(|text| Reading::of(file, text)));
+    let [ours, theirs] = [kept, other]
+        .map(|file| fields::text_of(view, file).map(|text| ParsedNote::of(file, text)));
     let (ours, theirs, mut fields) = (ours?, theirs?, Fields::default());
     for name in ["sources", "tags", "aliases"] {
         let (known, more) = (ours.note.frontmatter.list(name), theirs.note.frontmatter.list(name));
         let new: Vec<String> = more.into_iter().filter(|item| !known.contains(item)).collect();
         fields.set(name, (!new.is_empty()).then(|| [known, new].concat()));
     }
-    let (words, body) = (said::topic(ours.body()), without_comments(theirs.body()));
+    let (words, body) = (remarks::topic(ours.body()), without_comments(theirs.body()));
     let mut text = fields.apply(kept, &ours.text)?;
     for paragraph in body.split("\n\n").map(own_words) {
-        if !said::topic(&paragraph).is_subset(&words) {
+        if !remarks::topic(&paragraph).is_subset(&words) {
             text = format!("{}\n\n{paragraph}\n", text.trim_end());
         }
     }
@@ -383,7 +381,7 @@ pub(super) fn map(
     let links = Links::new(view);
     let entry = |member: &&Entry<'_>| {
         let description = member
-            .reading
+            .parsed
             .note
             .frontmatter
             .text("description")

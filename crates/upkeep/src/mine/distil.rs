@@ -1,22 +1,22 @@
 //! The optional model pass over one digest. What it finds is proposed at once, ahead of the guesses.
 
-use rutter_context::{Context, Error, Projects, Reader, View};
+use super::reading;
+use rutter_context::{Cause, Context, Error, Projects, View};
 use rutter_core::secrets;
 use rutter_core::text::{count, one_line, truncate};
-use rutter_gate::{Outcome, ledger};
-use rutter_records::{Order, OrderKind, Span};
-use rutter_sessions::{Archive, Turn, archive};
+use rutter_gate::{Gate, Outcome};
+use rutter_records::{Order, OrderKind};
+use rutter_sessions::{Archive, Turn};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
-use rutter_work::{Fault, Packet, Submission, Submitted, fault, submission};
+use rutter_work::{Fault, Packet, Span, Submission, Submitted, fault, submission};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::find::{Find, FindKind};
 use super::finds::FindList;
-use super::{propose, reading};
+use super::propose;
 
 const CRITERIA: &str = include_str!("save-criteria.md");
 const TURN_CHARS: usize = 1_500;
@@ -55,26 +55,24 @@ fn criteria_file(vault: &Vault) -> String {
 fn finds_of(archive: &Archive, vault: &Vault, id: &str) -> Result<FindList, Error> {
     let summary = archive
         .summary(id)?
-        .ok_or_else(|| Error::failure("not-found", format!("this device has no session {id}")))?;
-    Ok(FindList::of(archive, vault, &Projects::load(vault), &summary))
+        .ok_or_else(|| Cause::NotFound.error(format!("this device has no session {id}")))?;
+    Ok(FindList::of(archive, &Projects::load(vault), &summary))
 }
 
 pub(super) fn open(
     cx: &Context<'_>,
-    door: &Door<'_>,
+    gate: &Gate<'_>,
     vault: &Vault,
     sessions: &[String],
 ) -> Result<Vec<String>, Error> {
-    let (archive, mut view, mut opened) = (Archive::of(cx)?, View::open(vault)?, Vec::new());
+    let (archive, mut view, mut opened) = (Archive::of(cx)?, View::open(cx, vault)?, Vec::new());
     if !view.exists(&criteria_file(vault)) {
         view.put(&criteria_file(vault), CRITERIA.into())?;
     }
     for given in sessions {
-        let id = archive::pick(given, archive.ids().iter().map(String::as_str))?;
+        let id = archive.find(given)?;
         let FindList { project, private, .. } = finds_of(&archive, vault, &id)?;
-        if !Reader::new(cx, vault).may_read_work(private, project.as_deref()) {
-            return Err(Error::failure("not-found", format!("there is no session `{given}`")));
-        }
+
         for part in 1..=archive.turns(&id).len().div_ceil(TURNS_PER_ORDER) {
             let title = format!("Distil the session {id}, part {part}");
             let order = Order {
@@ -90,7 +88,7 @@ pub(super) fn open(
             opened.push(order.id);
         }
     }
-    ledger::record(cx, door, &view, "Ask for sessions to be distilled").map(|_| opened)
+    gate.record(&view, "Ask for sessions to be distilled").map(|_| opened)
 }
 
 fn turns(cx: &Context<'_>, order: &Order) -> Result<Vec<Turn>, Error> {
@@ -118,7 +116,7 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
     let span = |turn: &Turn| Span {
         id: format!("t{}", turn.number),
         reference: turn.citation(&order.source),
-        text: retold(turn),
+        text: retold(turn).into(),
     };
     let criteria =
         view.text(&criteria_file(&view.vault)).unwrap_or(CRITERIA.into()).replace("\n#", "\n##");
@@ -130,7 +128,7 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
 }
 
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
-    let Submission { cx, door, mut view, order, dry_run } = submission;
+    let Submission { cx, gate, mut view, order, dry_run } = submission;
     let (distillate, mut faults) = submission::shaped::<Distillate>(result);
     let memories = distillate.map(|one| one.memories).unwrap_or_default();
     let turns = turns(cx, order)?;
@@ -194,9 +192,8 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     }
     list.save()?;
     view.remove(&order.file(&view.vault))?;
-    let outcome = ledger::record(cx, door, &view, "Close a work order")?;
-    let mined =
-        propose::run(cx, door, &view.vault, None, false, Some(&Reader::new(cx, &view.vault)))?;
+    let outcome = gate.record(&view, "Close a work order")?;
+    let mined = propose::run(cx, gate, &view.vault, None, false)?;
     let headline = format!(
         "Took {}, and made {}:",
         count(memories.len(), "item"),

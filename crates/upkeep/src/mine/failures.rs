@@ -1,7 +1,7 @@
 //! Which failures are worth counting across sessions. Tests, linters and compilers fail all day at
 //! the work in hand; what is worth a note is something amiss around it.
 
-use rutter_core::said;
+use rutter_core::remarks;
 
 /// An error with fewer telling words, such as an exit status, could be any.
 const TELLING_WORDS: usize = 4;
@@ -36,7 +36,7 @@ pub(super) fn worth_counting<'a>(command: &str, lines: &'a [String]) -> Option<&
         let lower = line.to_lowercase();
         (SURROUNDINGS.iter().any(|fault| lower.contains(fault))
             || !is_check && !is_about_a_line(line))
-            && said::topic(&signature(line)).len() >= TELLING_WORDS
+            && remarks::topic(&signature(line)).len() >= TELLING_WORDS
     };
     lines.iter().find(is_telling).map(String::as_str)
 }

@@ -1,7 +1,7 @@
 //! One thing that may be worth keeping, and the turn in which it was said.
 
 use jiff::Timestamp;
-use rutter_core::said;
+use rutter_core::remarks;
 use rutter_sessions::Turn;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,13 +19,13 @@ pub(crate) enum FindKind {
     Failure,
 }
 
-impl From<said::Kind> for FindKind {
-    fn from(kind: said::Kind) -> Self {
+impl From<remarks::Kind> for FindKind {
+    fn from(kind: remarks::Kind) -> Self {
         match kind {
-            said::Kind::Correction => Self::Correction,
-            said::Kind::Preference => Self::Preference,
-            said::Kind::Decision => Self::Decision,
-            said::Kind::Lesson => Self::Lesson,
+            remarks::Kind::Correction => Self::Correction,
+            remarks::Kind::Preference => Self::Preference,
+            remarks::Kind::Decision => Self::Decision,
+            remarks::Kind::Lesson => Self::Lesson,
         }
     }
 }

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use rutter_context::{Context, Error, Projects, Reader, Standpoint, Unit, View, state};
-use rutter_core::said::{Relation, Rule};
+use rutter_context::{Context, Error, Projects, Unit, View, state};
+use rutter_core::remarks::{Relation, Rule};
 use rutter_core::text::count;
 use rutter_records::Directive;
 use rutter_sessions::{Archive, InjectionKind, Summary};
@@ -38,13 +38,12 @@ pub(super) struct FindList {
 
 impl FindList {
     pub fn save(&self) -> Result<(), Error> {
-        state::jot(&self.file, &self.stored)
+        state::write_unflushed(&self.file, &self.stored)
     }
 
-    pub fn of(archive: &Archive, vault: &Vault, projects: &Projects, summary: &Summary) -> Self {
+    pub fn of(archive: &Archive, projects: &Projects, summary: &Summary) -> Self {
         let (file, origin) = (archive.mined_file(&summary.id), &summary.origin);
-        let private = Standpoint::of_session(Some(vault), projects, None, None)
-            .is_private_session(&origin.fields());
+        let private = archive.is_private_at(origin);
         let page = origin.project.as_ref().and_then(|id| projects.with_id(id));
         let page = page.or_else(|| {
             projects.pages().find(|page| {
@@ -69,7 +68,7 @@ pub(super) fn of_sessions(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindLis
     summaries.sort_by_key(|summary| summary.ended);
     let mut lists = Vec::new();
     for summary in &summaries {
-        let mut list = FindList::of(&archive, vault, &projects, summary);
+        let mut list = FindList::of(&archive, &projects, summary);
         let Summary { id, entries, turns, .. } = summary;
         if (list.stored.edition, list.stored.entries) != (EDITION, *entries) {
             let finds = reading::finds(id, &archive.turns(id), list.stored.finds);
@@ -107,9 +106,7 @@ impl Ignored {
 
 /// An edit of the directive's words starts the count again, once `updated` says when.
 pub(crate) fn ignored_directives(cx: &Context<'_>, view: &View) -> Result<Vec<Ignored>, Error> {
-    let (archive, reader) = (Archive::of(cx)?, Reader::new(cx, &view.vault));
-    let mut directives = Directive::all(view);
-    directives.retain(|directive| reader.may_read_in(view, &directive.path));
+    let (archive, directives) = (Archive::of(cx)?, Directive::all(view));
     let mut turns: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let sessions = if directives.is_empty() { Vec::new() } else { of_sessions(cx, &view.vault)? };
     for FindList { session, stored, .. } in &sessions {
@@ -123,8 +120,8 @@ pub(crate) fn ignored_directives(cx: &Context<'_>, view: &View) -> Result<Vec<Ig
                 .iter()
                 .filter(|directive| directive.rule.relation_to(&rule) == Relation::Same)
             {
-                let updated = view.note(&directive.path).and_then(|reading| {
-                    rutter_core::date::parse(&reading.note.frontmatter.text("updated")?)
+                let updated = view.note(&directive.path).and_then(|parsed| {
+                    rutter_core::date::parse(&parsed.note.frontmatter.text("updated")?)
                 });
                 let was_given = given.iter().any(|one| {
                     let day = one.time.to_zoned_datetime(jiff::tz::TimeZone::system()).date();

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
-use rutter_core::said;
-use rutter_core::said::{Relation, Rule};
+use rutter_core::remarks;
+use rutter_core::remarks::{Relation, Rule};
 
 use super::failures;
 use super::find::{Find, FindKind};
@@ -40,7 +40,7 @@ impl Group {
         let keys = match find.kind {
             FindKind::Failure => [failures::signature(&find.words)].into(),
             FindKind::Correction | FindKind::Preference => rule.subject(),
-            FindKind::Decision | FindKind::Lesson => said::topic(&find.words),
+            FindKind::Decision | FindKind::Lesson => remarks::topic(&find.words),
         };
         Self {
             find: find.clone(),
@@ -74,7 +74,7 @@ impl Group {
                 true => other.is_rule() && agrees(&self.first) && agrees(&self.rule),
                 false => {
                     self.find.kind == other.find.kind
-                        && said::likeness(&self.keys, &other.keys) >= SAME_DECISION
+                        && remarks::likeness(&self.keys, &other.keys) >= SAME_DECISION
                 }
             }
     }

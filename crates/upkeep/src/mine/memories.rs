@@ -5,7 +5,7 @@ use std::path::Path;
 use rutter_context::{Context, Error, Projects, state};
 use rutter_core::frontmatter::Frontmatter;
 use rutter_core::text::{printable, slug, truncate};
-use rutter_core::{hash, injected, path, said, secrets};
+use rutter_core::{hash, path, prompt, remarks, secrets};
 use rutter_hosts::Host;
 use rutter_index::read_note;
 use rutter_sessions::Archive;
@@ -17,7 +17,11 @@ use super::finds::{FindList, Stored};
 const LONGEST_CHARS: usize = 2_000;
 
 pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Error> {
-    let archive = Archive::of(cx)?;
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "a hidden session must still tell whose a folder is; `run` then drops it"
+    )]
+    let archive = Archive::of(&cx.for_all_projects())?;
     let projects = Projects::load(vault);
     let home = cx.environment.home()?;
     let (summaries, mut lists) = (archive.summaries(), Vec::new());
@@ -33,7 +37,7 @@ pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Er
         let session = summaries.iter().find(|summary| {
             summary.origin.folder.as_ref().is_some_and(|place| slug(place) == slug(&named))
         });
-        let known = session.map(|summary| FindList::of(&archive, vault, &projects, summary));
+        let known = session.map(|summary| FindList::of(&archive, &projects, summary));
         let file = cx
             .state_folder(vault)?
             .join("memories")
@@ -41,7 +45,7 @@ pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Er
         let mut stored: Stored = state::load(&file)?.unwrap_or_default();
         stored.finds.retain(|find| find.settled);
         for words in items {
-            let is_rule = said::worth_keeping("", &words).is_some_and(|remark| {
+            let is_rule = remarks::worth_keeping("", &words).is_some_and(|remark| {
                 matches!(remark.kind.into(), FindKind::Correction | FindKind::Preference)
             });
             if stored.finds.iter().all(|find| find.words != words) {
@@ -77,8 +81,8 @@ fn items_in(file: &Path) -> Vec<String> {
         false => vec![body],
     };
     let clean = |item: &str| {
-        truncate(&printable(secrets::redact(&injected::strip(item)).trim()), LONGEST_CHARS)
+        truncate(&printable(secrets::redact(&prompt::strip(item)).trim()), LONGEST_CHARS)
             .into_owned()
     };
-    items.into_iter().map(clean).filter(|item| said::topic(item).len() > 1).collect()
+    items.into_iter().map(clean).filter(|item| remarks::topic(item).len() > 1).collect()
 }

@@ -12,11 +12,9 @@ mod reading;
 
 use std::time::Duration;
 
-use rutter_context::{
-    CAUTION, Cx, Error, FAINT, Op, PATIENCE, Publish, Reader, Reply, Screen, View,
-};
+use rutter_context::{CAUTION, Cause, Cx, Error, FAINT, Op, Publish, Reply, Screen, TIMEOUT, View};
 use rutter_core::text::{count, printable};
-use rutter_gate::Offer;
+use rutter_gate::{Gate, Offer};
 use rutter_sessions::Archive;
 use rutter_vault::Vault;
 use rutter_work::queue;
@@ -72,34 +70,33 @@ impl Op for Mine {
         }
         let vault = cx.home_vault()?;
         Archive::of(cx)?.catch_up_briefly(cx);
-        let door = cx.door(&vault, PATIENCE)?;
+        let gate = Gate::open(cx, &vault, TIMEOUT)?;
         if !self.distil.is_empty() {
             return Ok(Mined {
-                orders: distil::open(cx, &door, &vault, &self.distil)?,
+                orders: distil::open(cx, &gate, &vault, &self.distil)?,
                 ..Mined::default()
             });
         }
         let mut reply = propose::run(
             cx,
-            &door,
+            &gate,
             &vault,
             if self.dry_run { Some(0) } else { self.limit },
             self.memories,
-            Some(&Reader::new(cx, &vault)),
         )?;
-        reply.not_working = ignored_directives(cx, &View::open(&vault)?)?;
+        reply.not_working = ignored_directives(cx, &View::open(cx, &vault)?)?;
         Ok(reply)
     }
 }
 
 /// After a capture. A busy vault is mined after the next one.
-pub fn unasked(cx: &Cx<'_, Publish>, vault: &Vault, patience: Duration) -> Result<(), Error> {
+pub fn unasked(cx: &Cx<'_, Publish>, vault: &Vault, timeout: Duration) -> Result<(), Error> {
     if vault.settings().is_none() || vault.thresholds().mined_per_day == 0 {
         return Ok(());
     }
-    match cx.door(vault, patience) {
-        Err(error) if error.code == "busy" => Ok(()),
-        door => propose::run(cx, &door?, vault, None, false, None).map(drop),
+    match Gate::open(cx, vault, timeout) {
+        Err(error) if error.cause == Cause::Busy => Ok(()),
+        gate => propose::run(cx, &gate?, vault, None, false).map(drop),
     }
 }
 

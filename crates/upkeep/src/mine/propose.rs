@@ -2,15 +2,14 @@
 
 use jiff::civil::Date;
 use rutter_context::view::places;
-use rutter_context::{Context, Error, Reader, Reading, View, project, state};
-use rutter_core::said;
-use rutter_core::said::Relation;
+use rutter_context::{Context, Error, ParsedNote, View, project, state};
+use rutter_core::remarks;
+use rutter_core::remarks::Relation;
 use rutter_core::text::{code_span, slug};
-use rutter_gate::{Intent, Offered, Proposal, ProposalKind, directives, flow, ledger, notes};
+use rutter_gate::{Gate, Intent, Offered, Proposal, ProposalKind, directives, notes};
 use rutter_records::{Directive, Fields};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
-use rutter_vault::write::Door;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,23 +49,20 @@ impl Listed {
     }
 }
 
-/// With a `reader`, to whom the reply is shown, other projects' private sessions are left for later.
+/// Other projects' private sessions are left for later.
 pub(super) fn run(
     cx: &Context<'_>,
-    door: &Door<'_>,
+    gate: &Gate<'_>,
     vault: &Vault,
     limit: Option<usize>,
     with_memories: bool,
-    reader: Option<&Reader<'_>>,
 ) -> Result<Mined, Error> {
     let (limits, quota_file) = (vault.thresholds(), cx.state_folder(vault)?.join("mined.json"));
     let mut lists = finds::of_sessions(cx, vault)?;
     if with_memories {
         lists.extend(memories::finds(cx, vault)?);
     }
-    if let Some(reader) = reader {
-        lists.retain(|list| reader.may_read_work(list.private, list.project.as_deref()));
-    }
+    lists.retain(|list| cx.reader(vault).may_read_work(list.private, list.project.as_deref()));
     let (groups, mut reply) = (groups::gather(&lists, limits.recurrences), Mined::default());
     if groups.is_empty() {
         return Ok(reply);
@@ -76,7 +72,7 @@ pub(super) fn run(
         .flatten()
         .filter(|quota| quota.day == Some(cx.today()))
         .unwrap_or_default();
-    let waiting = Proposal::waiting(&View::open(vault)?)
+    let waiting = Proposal::waiting(&View::open(cx, vault)?)
         .into_iter()
         .filter(|one| vault.is_private(&one.path))
         .count();
@@ -92,8 +88,8 @@ pub(super) fn run(
             reply.waiting.push(Listed::of(&group));
             continue;
         }
-        if !join_waiting(cx, door, vault, &group)? {
-            match propose(cx, door, vault, &group)? {
+        if !join_waiting(cx, gate, vault, &group)? {
+            match propose(cx, gate, vault, &group)? {
                 Offered::New(offer) => reply.proposed.push(offer),
                 Offered::Waiting => {}
                 Offered::Dropped(reason) => reply.notices.extend(reason),
@@ -103,7 +99,7 @@ pub(super) fn run(
             lists[list].stored.finds[index].settled = true;
             lists[list].save()?;
         }
-        state::jot(
+        state::write_unflushed(
             &quota_file,
             &Quota { day: Some(cx.today()), used: quota.used + reply.proposed.len() },
         )?;
@@ -114,34 +110,31 @@ pub(super) fn run(
 /// Adds the group's evidence to a waiting proposal of the same rule, in place of a second one.
 fn join_waiting(
     cx: &Context<'_>,
-    door: &Door<'_>,
+    gate: &Gate<'_>,
     vault: &Vault,
     group: &Group,
 ) -> Result<bool, Error> {
-    let mut view = View::open(vault)?;
+    let mut view = View::open(cx, vault)?;
     for mut proposal in Proposal::waiting(&view)
         .into_iter()
         .filter(|one| group.is_rule() && vault.is_private(&one.path))
     {
         for file in &mut proposal.files {
             let Some(text) = &file.text else { continue };
-            let is_same = Directive::of(&view, &file.path, &Reading::of(&file.path, text.clone()))
-                .is_some_and(|waiting| {
-                    waiting.private == group.private
-                        && waiting.covers(group.project.as_deref())
-                        && waiting.rule.relation_to(&group.rule) == Relation::Same
-                });
+            let is_same =
+                Directive::of(&view, &file.path, &ParsedNote::of(&file.path, text.clone()))
+                    .is_some_and(|waiting| {
+                        waiting.private == group.private
+                            && waiting.covers(group.project.as_deref())
+                            && waiting.rule.relation_to(&group.rule) == Relation::Same
+                    });
             if is_same {
                 file.text =
                     Some(directives::strengthened(&file.path, text, group.sources.clone())?);
-                view.put(&proposal.path, proposal.to_text())?;
-                return ledger::record(
-                    cx,
-                    door,
-                    &view,
-                    &format!("Add evidence to {}", proposal.id),
-                )
-                .map(|_| true);
+                proposal.save(&mut view)?;
+                return gate
+                    .record(&view, &format!("Add evidence to {}", proposal.id))
+                    .map(|_| true);
             }
         }
     }
@@ -167,12 +160,12 @@ fn evidence(Group { find, sources, .. }: &Group) -> String {
 
 fn propose(
     cx: &Context<'_>,
-    door: &Door<'_>,
+    gate: &Gate<'_>,
     vault: &Vault,
     group: &Group,
 ) -> Result<Offered, Error> {
     let Group { find: Find { kind, words, .. }, rule, .. } = group;
-    let (mut view, mut fields) = (View::open(vault)?, Fields::default());
+    let (mut view, mut fields) = (View::open(cx, vault)?, Fields::default());
     let (proposal_kind, folder, body) = match kind {
         FindKind::Failure => {
             let folder = places::records(vault, "observations", group.private);
@@ -198,7 +191,7 @@ fn propose(
     let title = notes::first_sentence(&if *kind == FindKind::Failure {
         format!("Recurring failure: {words}")
     } else {
-        said::without_subject(words).replace(". ", "; ")
+        remarks::without_subject(words).replace(". ", "; ")
     });
     fields.set("title", (proposal_kind == ProposalKind::Note).then(|| title.clone()));
     fields.set("type", (proposal_kind != ProposalKind::Note).then(|| proposal_kind.name()));
@@ -236,7 +229,7 @@ fn propose(
     let is_reversed = |waiting: &Proposal| {
         let new_files = waiting.files.iter().filter(|file| file.base.is_none());
         let mut rules = new_files.filter_map(|file| {
-            Directive::of(&view, &file.path, &Reading::of(&file.path, file.text.clone()?))
+            Directive::of(&view, &file.path, &ParsedNote::of(&file.path, file.text.clone()?))
         });
         group.is_rule()
             && vault.is_private(&waiting.path)
@@ -256,5 +249,5 @@ fn propose(
         is_rutters: true,
         ..Intent::new(proposal_kind, title + &remark)
     };
-    flow::offer(cx, door, view, intent)
+    gate.offer(view, intent)
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use rutter_core::said;
-use rutter_core::said::Exchange;
+use rutter_core::remarks;
+use rutter_core::remarks::Exchange;
 use rutter_core::text::{one_line, truncate};
 use rutter_sessions::{Outcome, Speaker, Step, Turn};
 
@@ -130,7 +130,7 @@ fn response(steps: &[Step]) -> (&str, Vec<&str>) {
 fn context(exchange: &Exchange<'_>) -> String {
     let all = match exchange.refused.filter(|command| !command.is_empty()) {
         Some(command) => vec![command.to_owned()],
-        None => said::sentences(exchange.before.unwrap_or_default()),
+        None => remarks::sentences(exchange.before.unwrap_or_default()),
     };
     let mut length = 0;
     let fits = |sentence: &&String| {

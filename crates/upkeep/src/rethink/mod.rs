@@ -3,13 +3,12 @@
 pub mod triage;
 
 use rutter_context::{
-    Context, Cx, Error, Op, PATIENCE, PLACE, Projects, Publish, Reader, Reply, STRONG, Screen,
-    View, kinds,
+    Cause, Context, Cx, Error, Op, PLACE, Projects, Publish, Reply, STRONG, Screen, View, kinds,
 };
-use rutter_core::said::{Relation, Rule};
+use rutter_core::remarks::{Relation, Rule};
 use rutter_core::text::{count, printable, truncate};
-use rutter_core::{path, said};
-use rutter_gate::{Intent, ProposalKind, flow, ledger, outcome};
+use rutter_core::{path, remarks};
+use rutter_gate::{Gate, Intent, ProposalKind, outcome};
 use rutter_records::{Directive, Order, OrderKind};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -75,12 +74,12 @@ impl Op for Rethink {
     type Reply = Rethought;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Rethought, Error> {
-        let vault = cx.vault_of_ours()?;
-        let (door, mut view) = (cx.door(&vault, PATIENCE)?, View::open(&vault)?);
-        let items = triage::pending(cx, &view);
+        let vault = cx.writable_vault()?;
+        let (gate, mut view) = Gate::begin(cx, &vault)?;
+        let items = triage::pending(&view);
         if let Some(outcome) = self.outcome {
             let intent = self.decide(cx, &mut view, &items, outcome)?;
-            let decided = Some(flow::propose(cx, &door, view, intent)?);
+            let decided = Some(gate.propose(view, intent)?);
             return Ok(Rethought { decided, ..Rethought::default() });
         }
         let themes = themes(&items);
@@ -98,7 +97,7 @@ impl Op for Rethink {
         };
         if self.orders {
             reply.orders = open_orders(cx, &mut view, themes.concat())?;
-            ledger::record(cx, &door, &view, "Ask for a triage")?;
+            gate.record(&view, "Ask for a triage")?;
         }
         Ok(Rethought { items: items.clone(), ..reply })
     }
@@ -117,11 +116,9 @@ impl Rethink {
             let found =
                 items.iter().find(|item| item.path == *given || path::stem(&item.path) == given);
             found.ok_or_else(|| {
-                Error::failure(
-                    "not-found",
-                    format!("no observation or tension `{given}` is pending"),
-                )
-                .hint("`rutter rethink` lists them")
+                Cause::NotFound
+                    .error(format!("no observation or tension `{given}` is pending"))
+                    .hint("`rutter rethink` lists them")
             })
         };
         let mut named = self.items.iter().map(find).collect::<Result<Vec<_>, _>>()?;
@@ -165,8 +162,9 @@ fn open_orders(
 fn themes(items: &[Item]) -> Vec<Vec<&Item>> {
     let mut themes: Vec<Vec<&Item>> = Vec::new();
     for item in items {
-        let words = said::topic(&item.text);
-        let is_kin = |other: &&Item| said::overlap(&words, &said::topic(&other.text)) >= ONE_THEME;
+        let words = remarks::topic(&item.text);
+        let is_kin =
+            |other: &&Item| remarks::overlap(&words, &remarks::topic(&other.text)) >= ONE_THEME;
         match themes.iter_mut().find(|theme| theme.iter().any(is_kin)) {
             Some(theme) => theme.push(item),
             None => themes.push(vec![item]),
@@ -178,13 +176,12 @@ fn themes(items: &[Item]) -> Vec<Vec<&Item>> {
 
 pub fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> {
     let vault = &view.vault;
-    let reader = Reader::new(cx, &view.vault);
     let projects = Projects::load(&view.vault);
     let mut found = Vec::new();
     let mut note = |path: &str, message: String| found.push(Drift { path: path.into(), message });
-    let (mut rules, house) = (Directive::all(view), view.text("AGENTS.md").unwrap_or_default());
-    rules.retain(|rule| reader.may_read_in(view, &rule.path));
-    let house_rules: Vec<(String, Rule)> = said::sentences(&house.replace("\n  ", " "))
+    let (rules, house) = (Directive::all(view), view.text("AGENTS.md").unwrap_or_default());
+
+    let house_rules: Vec<(String, Rule)> = remarks::sentences(&house.replace("\n  ", " "))
         .into_iter()
         .map(|sentence| (sentence.clone(), Rule::read(&sentence)))
         .collect();

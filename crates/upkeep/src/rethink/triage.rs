@@ -1,12 +1,13 @@
 //! What becomes of observations and tensions. The more evidence, the wider the change.
 
-use rutter_context::{Context, Error, Reader, Reading, View, kinds, project};
+use rutter_context::{Cause, Context, Error, ParsedNote, View, kinds, project};
 use rutter_core::path;
+use rutter_core::secrets::redact;
 use rutter_core::text::{count, fold, one_line, truncate};
 use rutter_gate::{Intent, ProposalKind, notes};
-use rutter_records::{Directive, Fields, Order, Span, directives, fields};
+use rutter_records::{Directive, Fields, Order, directives, fields};
 use rutter_vault::settings::Role;
-use rutter_work::{Fault, Packet, Submission, Submitted, submission};
+use rutter_work::{Fault, Packet, Span, Submission, Submitted, submission};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -83,25 +84,25 @@ impl Reach {
     }
 }
 
-pub fn pending(cx: &Context<'_>, view: &View) -> Vec<Item> {
-    let (vault, reader) = (&view.vault, Reader::new(cx, &view.vault));
+pub fn pending(view: &View) -> Vec<Item> {
+    let (vault, reader) = (&view.vault, view.reader());
     let folder = |file: &str| path::file_name(path::parent(file)).to_owned();
     let notes = view.notes_where(|file| {
         vault.is_in(Role::Ops, file)
             && ["observations", "tensions"].contains(&folder(file).as_str())
     });
-    let item = |(file, reading): (&str, &Reading)| {
-        let field = |name| reading.note.frontmatter.text(name);
+    let item = |(file, parsed): (&str, &ParsedNote)| {
+        let field = |name| parsed.note.frontmatter.text(name);
         let is_pending = field("status")
             .is_none_or(|status| matches!(fold(&status).as_str(), "pending" | "open"))
-            && !kinds::is_map(&reading.note);
+            && !kinds::is_map(&parsed.note);
         let may_see = || reader.may_read_work(vault.is_private(file), field("project").as_deref());
         (is_pending && may_see()).then(|| Item {
             path: file.into(),
             is_tension: folder(file) == "tensions",
-            text: directives::opening(reading)
+            text: directives::opening(parsed)
                 .or(field("description"))
-                .unwrap_or_else(|| reading.note.title(file)),
+                .unwrap_or_else(|| parsed.note.title(file)),
             category: field("category"),
             project: field("project"),
             weight: field("said").and_then(|times| times.parse().ok()).unwrap_or(1).max(1),
@@ -135,7 +136,7 @@ pub(super) fn decide(
     if reach < needed {
         let message =
             format!("this evidence is enough for {}, not for {}", reach.words(), needed.words());
-        return Err(Error::refused("evidence-short", message).hint("keep it until it recurs"));
+        return Err(Cause::EvidenceShort.error(message).hint("keep it until it recurs"));
     }
     let made = match (outcome, target) {
         (Outcome::Archive, _) => None,
@@ -162,7 +163,7 @@ fn reach_to_edit(view: &View, items: &[&Item], target: Option<&str>) -> Result<R
             if any_is_private(view, items) || path::inside(file).as_deref() != Some(file) =>
         {
             let message = format!("{file} is outside the vault, or the evidence is private");
-            Err(Error::refused("evidence-short", message))
+            Err(Cause::EvidenceShort.error(message))
         }
         Some(file) if kinds::is_house_rules(file) => Ok(Reach::HouseRules),
         Some(file) if view.exists(file) && (path::is_template(file) || is_prompt(file)) => {
@@ -236,8 +237,8 @@ struct Decision {
 }
 
 /// Those of the order's items that are still pending, each with its id.
-fn items_of(cx: &Context<'_>, view: &View, order: &Order) -> Vec<(String, Item)> {
-    let all = pending(cx, view);
+fn items_of(_cx: &Context<'_>, view: &View, order: &Order) -> Vec<(String, Item)> {
+    let all = pending(view);
     order
         .notes
         .iter()
@@ -256,7 +257,7 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
             if item.is_tension { "a tension" } else { "an observation" },
             item.weight
         ),
-        text: truncate(&item.text, 1_000).into_owned(),
+        text: redact(&item.text).cut(1_000),
     };
     let prompt = "Decide what becomes of each observation and tension below. Put those that show \
                   one pattern in one decision, and choose the smallest change that would end it. \
@@ -269,19 +270,15 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
     let targets = view
         .note_paths()
         .filter(|file| path::is_template(file) && !view.vault.is_private(file))
-        .take(40)
-        .map(Into::into);
+        .take(40);
     Ok(Packet {
         context: vec![
-            ("Directives in force".into(), rules.collect()),
+            ("Directives in force", rules.map(Into::into).collect()),
             (
-                "The house rules".into(),
-                view.text("AGENTS.md")
-                    .iter()
-                    .map(|text| truncate(text, 4_000).into_owned())
-                    .collect(),
+                "The house rules",
+                view.text("AGENTS.md").iter().map(|text| redact(text).cut(4_000)).collect(),
             ),
-            ("Templates".into(), targets.collect()),
+            ("Templates", targets.map(redact).collect()),
         ],
         ..Packet::of::<Triage>(
             prompt,
@@ -313,7 +310,7 @@ pub fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted
         faults.extend(
             decide(cx, view, &named, *outcome, (text.as_deref(), target.as_deref()))
                 .err()
-                .map(|error| Fault::new(error.code, &at, error.message)),
+                .map(|error| Fault::new("field-invalid", &at, error.message)),
         );
     }
     faults.extend(submission::gate_faults(cx, view, ProposalKind::Edit)?);

@@ -119,7 +119,7 @@ impl Worktree {
                 .bytes(self.deadline)?;
             git(&["write-tree"]).text(self.deadline)
         });
-        let _ = std::fs::remove_file(&index);
+        let _ = crate::disk::remove(&index);
         amended
     }
 

@@ -20,7 +20,7 @@ pub use roots::cache_root_commits_in;
 use rutter_core::remote;
 pub use worktree::{Upstream, Worktree};
 
-pub use crate::process::Curfew;
+pub use crate::process::ExitDeadline;
 
 /// The root of the checkout that holds `folder`, found without running git.
 pub fn checkout_around(folder: &Path) -> Option<&Path> {

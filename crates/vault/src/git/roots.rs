@@ -55,7 +55,7 @@ impl Repo {
             None => roots = beyond(None)?,
         }
         // Without the file, the next hook is only slower.
-        let _ = disk::jot(&file, format!("{head}\n{}\n", roots.join("\n")).as_bytes());
+        let _ = disk::write_unflushed(&file, format!("{head}\n{}\n", roots.join("\n")).as_bytes());
         Some(roots)
     }
 }

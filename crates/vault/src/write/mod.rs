@@ -15,44 +15,44 @@ use crate::disk::{self, Lock};
 use crate::{Error, Vault};
 
 /// Holds the vault's write lock for as long as it lives.
-pub struct Door<'a> {
-    vault: &'a Vault,
+pub struct VaultWriter {
+    vault: Vault,
     journal: PathBuf,
     _lock: Lock,
 }
 
-impl<'a> Door<'a> {
+impl VaultWriter {
     /// Takes the lock and finishes whatever a crash interrupted. `state` is this device's folder
     /// for the vault, outside it.
-    pub fn open(vault: &'a Vault, state: &Path, patience: Duration) -> Result<Self, Error> {
-        let lock = Lock::acquire(&state.join("write.lock"), patience)?.ok_or(Error::Busy)?;
-        let door = Self { vault, journal: state.join("journal"), _lock: lock };
-        if let Some(journal) = Journal::load(&door.journal)? {
+    pub fn open(vault: &Vault, state: &Path, timeout: Duration) -> Result<Self, Error> {
+        let lock = Lock::acquire(&state.join("write.lock"), timeout)?.ok_or(Error::Busy)?;
+        let writer = Self { vault: vault.clone(), journal: state.join("journal"), _lock: lock };
+        if let Some(journal) = Journal::load(&writer.journal)? {
             journal.sweep(vault);
-            match journal.carry_out(vault, &door.journal) {
+            match journal.carry_out(vault, &writer.journal) {
                 // The interrupted plan was withdrawn, which is no reason to refuse the next one.
                 Ok(()) | Err(Error::Conflict { .. }) => {}
                 Err(error) => return Err(error),
             }
         }
-        Ok(door)
+        Ok(writer)
     }
 
     /// Applies all of `plan` or none of it. There is no receipt if it changes nothing.
     pub fn apply(&self, plan: &Plan, now: Timestamp) -> Result<Option<Receipt>, Error> {
         let Some((journal, receipt)) = self.prepare(plan, now)? else { return Ok(None) };
         journal.save(&self.journal)?;
-        journal.carry_out(self.vault, &self.journal)?;
+        journal.carry_out(&self.vault, &self.journal)?;
         Ok(Some(receipt))
     }
 
     fn prepare(&self, plan: &Plan, now: Timestamp) -> Result<Option<(Journal, Receipt)>, Error> {
-        let mut changes = check(self.vault, plan)?;
+        let mut changes = check(&self.vault, plan)?;
         if changes.is_empty() {
             return Ok(None);
         }
         let receipt = Receipt::new(plan, &changes, now);
-        changes.push(receipt.file(self.vault));
+        changes.push(receipt.file(&self.vault));
         Ok(Some((Journal::new(changes), receipt)))
     }
 }
@@ -82,6 +82,7 @@ fn check(vault: &Vault, plan: &Plan) -> Result<Vec<FileChange>, Error> {
 }
 
 #[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "tests set up their own files")]
 mod tests {
     use std::fs;
 
@@ -99,13 +100,13 @@ mod tests {
         plan.create("a.md", "a");
         plan.push("log.md", Change::Append { heading: String::new(), line: "new".into() });
         plan.create("deep/b.md", "b");
-        let door = Door::open(&vault, &state, Duration::ZERO).unwrap();
-        let (journal, _) = door.prepare(&plan, Timestamp::UNIX_EPOCH).unwrap().unwrap();
-        journal.save(&door.journal).unwrap();
+        let writer = VaultWriter::open(&vault, &state, Duration::ZERO).unwrap();
+        let (journal, _) = writer.prepare(&plan, Timestamp::UNIX_EPOCH).unwrap().unwrap();
+        journal.save(&writer.journal).unwrap();
         for change in &journal.changes[..written] {
             journal::put(&root.join(&change.path), &change.new).unwrap();
         }
-        drop(door);
+        drop(writer);
         (scratch, vault, state)
     }
 
@@ -119,7 +120,7 @@ mod tests {
             let (_scratch, vault, state) = crash_after(written);
             let temporary = vault.root().join(".rutter-x7Kq2Z");
             fs::write(&temporary, "half").unwrap();
-            Door::open(&vault, &state, Duration::ZERO).unwrap();
+            VaultWriter::open(&vault, &state, Duration::ZERO).unwrap();
             assert_eq!(texts(&vault), ["a", "old\nnew\n", "b"].map(|text| Some(text.into())));
             assert_eq!(disk::list(&vault.root().join("ops/receipts/1970-01")).len(), 1);
             assert!(!state.join("journal").exists() && !temporary.exists());
@@ -130,7 +131,7 @@ mod tests {
     fn an_edit_made_after_a_crash_wins_and_the_plan_is_withdrawn() {
         let (_scratch, vault, state) = crash_after(1);
         fs::write(vault.root().join("log.md"), "edited").unwrap();
-        Door::open(&vault, &state, Duration::ZERO).unwrap();
+        VaultWriter::open(&vault, &state, Duration::ZERO).unwrap();
         assert_eq!(texts(&vault), [None, Some("edited".into()), None]);
     }
 
@@ -138,7 +139,7 @@ mod tests {
     fn an_edit_made_after_the_receipt_leaves_the_plan_applied() {
         let (_scratch, vault, state) = crash_after(4);
         fs::write(vault.root().join("log.md"), "edited").unwrap();
-        Door::open(&vault, &state, Duration::ZERO).unwrap();
+        VaultWriter::open(&vault, &state, Duration::ZERO).unwrap();
         assert_eq!(texts(&vault), ["a", "edited", "b"].map(|text| Some(text.into())));
     }
 }

@@ -1,9 +1,10 @@
 //! Tests of settings, walking and the write door, on real folders.
+#![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
-mod door;
 mod process;
 mod settings;
 mod walk;
+mod writer;
 
 use rutter_vault::{Vault, disk};
 use tempfile::TempDir;

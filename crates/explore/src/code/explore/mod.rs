@@ -4,7 +4,7 @@ mod rank;
 
 use rutter_context::{Cx, Depth, Error, Op, Read, Reply, Screen, one_or_many};
 use rutter_core::text::{LineSpan, Lines, printable, truncate};
-use rutter_corpus::Library;
+use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory};
 use rutter_index::search::Query;
 use schemars::JsonSchema;
@@ -105,9 +105,9 @@ impl Op for Explore {
         }
         room.0 += (budget - for_source).saturating_sub(HEADING_CHARS);
 
-        let library = Library::open(cx)?;
+        let sources = SearchSources::open(cx)?;
         let targets: Vec<_> = chosen.iter().map(|&id| code.target(id)).collect();
-        reply.notes = Memory::open(cx, &library, &code.root, Depth::Thorough)?.about(&targets)?;
+        reply.notes = Memory::open(cx, &sources, &code.root, Depth::Thorough)?.about(&targets)?;
         (reply.connections, reply.dependants) = calls_around(&code, &chosen);
 
         // The notes are what no other tool has, so they come before the lists of calls.

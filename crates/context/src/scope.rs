@@ -1,7 +1,5 @@
-//! Which project a session or a command stands in, and so which notes are its business. This
-//! keeps private work out of other projects' sessions by accident; it is no barrier to a shell.
-
-use std::time::Instant;
+//! The rules for which notes and sessions are one project's business. They keep private work out
+//! of other projects' sessions by accident, and are no barrier to an agent that reads files itself.
 
 use rutter_core::path;
 use rutter_core::text::fold;
@@ -9,16 +7,12 @@ use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 use rutter_vault::settings::{PrivateRemotes, Role};
 
-use crate::context::Context;
-use crate::environment::PATIENCE;
 use crate::kinds::{Fields, owners, values};
 use crate::project::{Identity, Project, Projects};
-use crate::view::View;
 
+/// The names by which a project is known, and which projects are private.
 #[derive(Default)]
-pub struct Standpoint {
-    /// A person outside any project may read everything.
-    unrestricted: bool,
+pub struct AccessScope {
     /// Names that only this project has.
     sure_names: Vec<String>,
     /// Names that another project may share, which open no private note.
@@ -28,7 +22,7 @@ pub struct Standpoint {
     private_remotes: PrivateRemotes,
 }
 
-impl Standpoint {
+impl AccessScope {
     pub fn of_session(
         vault: Option<&Vault>,
         projects: &Projects,
@@ -43,7 +37,6 @@ impl Standpoint {
         let own_name = repo.map(|repo| fold(&Identity::name_for(&repo.main_root, &remotes)));
         let names = pages.iter().flat_map(|page| page.sure_names());
         Self {
-            unrestricted: false,
             sure_names: names
                 .chain(unique)
                 .chain(remotes.first().map(|remote| fold(remote)))
@@ -59,21 +52,13 @@ impl Standpoint {
         }
     }
 
-    /// Of whoever runs a command in the current folder.
-    pub fn of_caller(cx: &Context<'_>, vault: Option<&Vault>, projects: &Projects) -> Self {
-        let folder = dunce::canonicalize(&cx.environment.folder).unwrap_or_default();
-        let in_vault = vault.is_some_and(|vault| folder.starts_with(vault.root()));
-        let checkout = cx.checkout_around(&folder);
-        let repo = checkout
-            .filter(|_| !in_vault)
-            .and_then(|root| Repo::discover(root, Instant::now() + PATIENCE));
-        let project = repo.as_ref().and_then(|repo| projects.of_repo(repo));
-        let unrestricted = in_vault || checkout.is_none() && !cx.environment.is_agent();
-        Self { unrestricted, ..Self::of_session(vault, projects, project.as_ref(), repo.as_ref()) }
-    }
-
-    pub fn is_unrestricted(&self) -> bool {
-        self.unrestricted
+    /// The scope of the project that a record calls `name`, which may have no page.
+    pub(crate) fn of_named(vault: &Vault, projects: &Projects, name: Option<&str>) -> Self {
+        let named = name.map(|name| projects.named(name)).filter(|found| found.len() == 1);
+        let mut scope =
+            Self::of_session(Some(vault), projects, named.iter().flatten().next(), None);
+        scope.sure_names.extend(name.map(fold));
+        scope
     }
 
     /// Whether a note may be injected: it is this project's, or global and not private.
@@ -89,8 +74,8 @@ impl Standpoint {
     }
 
     /// Whether a note may be found or shown when asked for: all but other projects' private ones.
-    pub fn may_read(&self, vault: &Vault, note: &str, fields: &Fields) -> bool {
-        if self.unrestricted || !vault.is_private(note) {
+    pub(crate) fn may_read(&self, vault: &Vault, note: &str, fields: &Fields) -> bool {
+        if !vault.is_private(note) {
             return true;
         }
         let owners = owners(note, fields);
@@ -99,18 +84,17 @@ impl Standpoint {
             || owners.is_empty() && vault.role_of(note) != Some(Role::Ops)
     }
 
-    pub fn is_private_session(&self, fields: &Fields) -> bool {
+    /// Whether a session was private when it ran, or its project has become so since.
+    pub(crate) fn is_private_session(&self, fields: &Fields) -> bool {
         let remotes: Vec<String> = values(fields, "remotes").cloned().collect();
         values(fields, "private").any(|flag| flag == "true")
             || values(fields, "project").any(|id| self.private_ids.contains(id))
             || !remotes.is_empty() && self.private_remotes.covers(&remotes)
     }
 
-    pub fn may_read_session(&self, fields: &Fields) -> bool {
+    pub(crate) fn may_read_session(&self, fields: &Fields) -> bool {
         let mut names = values(fields, "project").chain(values(fields, "remotes").take(1));
-        self.unrestricted
-            || !self.is_private_session(fields)
-            || names.any(|name| self.sure_names.contains(name))
+        !self.is_private_session(fields) || names.any(|name| self.sure_names.contains(name))
     }
 
     fn owns(&self, vault: &Vault, note: &str, owners: &[String]) -> bool {
@@ -121,39 +105,5 @@ impl Standpoint {
             .iter()
             .any(|area| path::is_within(note, area) || path::is_within(below, area));
         owners.iter().any(|name| self.sure_names.contains(name)) || owners.is_empty() && in_area
-    }
-}
-
-/// What the caller of a command may read of one vault. Finding out where the caller stands runs
-/// git, so that waits for the first private file.
-pub struct Reader<'a> {
-    cx: &'a Context<'a>,
-    vault: &'a Vault,
-    standpoint: std::sync::OnceLock<Standpoint>,
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(cx: &'a Context<'a>, vault: &'a Vault) -> Self {
-        Self { cx, vault, standpoint: std::sync::OnceLock::new() }
-    }
-
-    pub fn may_read(&self, note: &str, fields: impl FnOnce() -> Vec<(String, String)>) -> bool {
-        let find = || Standpoint::of_caller(self.cx, Some(self.vault), &Projects::load(self.vault));
-        !self.vault.is_private(note)
-            || self.cx.is_project_vault(self.vault)
-            || self.standpoint.get_or_init(find).may_read(self.vault, note, &fields())
-    }
-
-    pub fn may_read_in(&self, view: &View, note: &str) -> bool {
-        self.may_read(note, || {
-            view.note(note).map(|reading| reading.note.folded_fields()).unwrap_or_default()
-        })
-    }
-
-    /// For a record of rutter's that belongs to `project`.
-    pub fn may_read_work(&self, private: bool, project: Option<&str>) -> bool {
-        let fields =
-            || project.map(|name| ("project".to_owned(), fold(name))).into_iter().collect();
-        !private || self.may_read(&format!("{}/work", self.vault.folder(Role::Private)), fields)
     }
 }

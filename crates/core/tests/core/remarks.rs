@@ -1,6 +1,6 @@
 //! Reading remarks and rules without a model.
 
-use rutter_core::said::{
+use rutter_core::remarks::{
     Exchange, Kind, Relation, Report, Rule, does, gives_up, left_open, typed, worth_keeping,
 };
 

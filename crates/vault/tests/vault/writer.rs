@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rutter_core::plan::Plan;
-use rutter_vault::write::{Door, Receipt};
+use rutter_vault::write::{Receipt, VaultWriter};
 use rutter_vault::{Error, disk};
 use tempfile::TempDir;
 
@@ -14,7 +14,7 @@ use crate::{folder, open};
 fn create(scratch: &TempDir, paths: &[&str]) -> Result<Option<Receipt>, Error> {
     let mut plan = Plan::new("test", "a reason");
     paths.iter().for_each(|path| plan.create(*path, "new"));
-    Door::open(&open(scratch), &scratch.path().join("state"), Duration::ZERO)?
+    VaultWriter::open(&open(scratch), &scratch.path().join("state"), Duration::ZERO)?
         .apply(&plan, Timestamp::UNIX_EPOCH)
 }
 
@@ -73,6 +73,6 @@ fn a_private_plan_leaves_nothing_outside_private() {
 fn only_one_writer_holds_the_door() {
     let scratch = folder(&[]);
     let vault = open(&scratch);
-    let _first = Door::open(&vault, &scratch.path().join("state"), Duration::ZERO).unwrap();
+    let _first = VaultWriter::open(&vault, &scratch.path().join("state"), Duration::ZERO).unwrap();
     assert!(matches!(create(&scratch, &["a.md"]), Err(Error::Busy)));
 }

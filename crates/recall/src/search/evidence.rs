@@ -4,19 +4,19 @@ use rutter_context::{Context, Depth};
 use rutter_core::reference::Reference;
 use rutter_core::row::Row;
 use rutter_core::{path, row};
-use rutter_corpus::Library;
+use rutter_corpus::SearchSources;
 use rutter_evidence::{Evidence, EvidenceState};
 use rutter_index::search::Citation;
 
-pub(super) struct Grounds<'a>(Vec<Option<Evidence<'a>>>);
+pub(super) struct HitEvidence<'a>(Vec<Option<Evidence<'a>>>);
 
-impl<'a> Grounds<'a> {
-    pub fn new(cx: &'a Context<'a>, library: &'a Library, depth: Depth) -> Self {
+impl<'a> HitEvidence<'a> {
+    pub fn new(cx: &'a Context<'a>, sources: &'a SearchSources, depth: Depth) -> Self {
         Self(
-            library
-                .shelves
+            sources
+                .folders
                 .iter()
-                .map(|shelf| Some(Evidence::new(cx, shelf.vault.as_ref()?, depth)))
+                .map(|indexed| Some(Evidence::new(cx, indexed.vault.as_ref()?, depth)))
                 .collect(),
         )
     }

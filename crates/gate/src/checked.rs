@@ -1,0 +1,152 @@
+//! The only thing that is ever written to a vault: a change that has passed the checks for its purpose.
+#![expect(clippy::disallowed_methods, reason = "a change is checked and written whole")]
+
+use rutter_context::{Cause, Content, Context, Error, Pending, View, project};
+use rutter_core::decode::{decode, encode_like};
+use rutter_core::plan::{Change, Edit, Plan};
+use rutter_core::{hash, path};
+use rutter_evidence::judge::excerpt;
+use rutter_vault::settings::Role;
+use rutter_vault::{Vault, settings};
+
+use crate::generated;
+use crate::guard::Inspection;
+use crate::proposal::ProposalKind;
+
+/// A plan that may be written. Each way of making one has a check of its own.
+pub(crate) struct Checked {
+    plan: Plan,
+    /// What it was made from, if `undo` is to reverse it.
+    view: Option<View>,
+}
+
+/// Why a plan is written that no person reviews. Each purpose allows only some edits.
+#[derive(Debug, Clone, Copy)]
+pub enum Purpose {
+    /// `init`: new files and added lines.
+    Setup,
+    /// A session's record, its line in the log, and its project's page.
+    Session,
+    /// Files from a backup, all of them private.
+    Restore,
+    /// A privacy pattern, and moving what it covers into `private/`.
+    Privacy,
+    /// Lines struck from a log.
+    Forget,
+}
+
+impl Purpose {
+    fn allows(self, vault: &Vault, Edit { path, change }: &Edit) -> bool {
+        let removes = matches!(change, Change::Delete { .. } | Change::Strike { .. });
+        let is_in = |role| vault.is_private(path) || vault.is_in(role, path);
+        match self {
+            Self::Setup => !removes && !matches!(change, Change::Replace { .. }),
+            Self::Session => is_in(Role::Ops) || is_in(Role::Projects),
+            Self::Restore => vault.is_private(path),
+            Self::Privacy => removes || vault.is_private(path) || path == settings::FILE_NAME,
+            Self::Forget => removes,
+        }
+    }
+}
+
+fn unreviewed(path: &str, reason: &str) -> Error {
+    Cause::PathRefused.error(format!("`{reason}` may not change {path} without a review"))
+}
+
+impl Checked {
+    /// A change to what the vault knows, with the excerpts and generated pages that follow from it.
+    /// Also gives the warnings.
+    pub fn knowledge(
+        cx: &Context<'_>,
+        view: &View,
+        kind: ProposalKind,
+        (actor, reason): (&str, &str),
+    ) -> Result<(Self, Vec<String>), Error> {
+        let warnings = Inspection::of(cx, view, kind)?.passed()?;
+        let mut view = view.whole();
+        excerpt::keep(&cx.for_all_projects(), &mut view)?;
+        generated::renew(&mut view)?;
+        Ok((Self { plan: plan(&view, actor, reason)?, view: Some(view) }, warnings))
+    }
+
+    /// rutter's own records and raw sources, which hold no claim. A note may be deleted, or have
+    /// its links mended after a move, but not be written.
+    pub fn bookkeeping(view: &View, actor: &str, reason: &str) -> Result<Self, Error> {
+        let view = view.whole();
+        let is_record = |file| {
+            [Role::Ops, Role::Sources, Role::Inbox].iter().any(|role| view.vault.is_in(*role, file))
+        };
+        let is_claim = |(file, change): &(&str, &Pending)| {
+            (path::is_note(file) || path::is_rows(file))
+                && !matches!(change.new, Content::Gone)
+                && !generated::is_at(&view, file)
+                && (change.old.is_none() || view.moves().next().is_none())
+        };
+        let claim = view.changes().filter(|(file, _)| !is_record(file)).find(is_claim);
+        claim.map_or_else(
+            || Self::reversal(&view, actor, reason),
+            |(file, _)| Err(unreviewed(file, reason)),
+        )
+    }
+
+    /// The earlier bytes of a change that was checked when it was made.
+    pub fn reversal(view: &View, actor: &str, reason: &str) -> Result<Self, Error> {
+        let view = view.whole();
+        Ok(Self { plan: plan(&view, actor, reason)?, view: Some(view) })
+    }
+
+    pub fn for_purpose(vault: &Vault, purpose: Purpose, plan: Plan) -> Result<Self, Error> {
+        match plan.edits.iter().find(|edit| !purpose.allows(vault, edit)) {
+            Some(edit) => Err(unreviewed(&edit.path, &plan.reason)),
+            None => Ok(Self { plan, view: None }),
+        }
+    }
+
+    /// Has the receipt name the proposal that this decides.
+    pub fn deciding(mut self, proposal: &str) -> Self {
+        self.plan.proposal = Some(proposal.into());
+        self
+    }
+
+    /// The same, with nothing kept for `undo`.
+    pub fn for_good(self) -> Self {
+        Self { view: None, ..self }
+    }
+
+    pub fn parts(&self) -> (&Plan, Option<&View>) {
+        (&self.plan, self.view.as_ref())
+    }
+}
+
+/// The changes of `view`, which is whole, as a plan. Each file keeps its encoding and line ends.
+fn plan(view: &View, actor: &str, reason: &str) -> Result<Plan, Error> {
+    let mut plan = Plan::new(actor, reason);
+    if view.changes().any(|(path, _)| view.vault.is_private(path)) {
+        project::shield_private(&view.vault, &mut plan);
+    }
+    for (path, Pending { old, new, .. }) in view.changes() {
+        let model = view.change_of(view.origin(path)).and_then(|change| change.old.as_deref());
+        let bytes = match new {
+            Content::Gone => None,
+            Content::Bytes(bytes) => Some(bytes.clone()),
+            Content::Text(text)
+                if model.is_some_and(|old| decode(old).is_ok_and(|old| old == *text)) =>
+            {
+                model.map(Into::into)
+            }
+            Content::Text(text) => {
+                Some(encode_like(model.unwrap_or_default(), text).map_err(|error| {
+                    Cause::Encoding.error(format!("cannot write {path}: {error}"))
+                })?)
+            }
+        };
+        match (old, bytes) {
+            (Some(old), Some(bytes)) => {
+                plan.push(path, Change::Replace { expected: hash::sha256(old), bytes })
+            }
+            (Some(old), None) => plan.delete(path, old),
+            (None, bytes) => plan.push(path, Change::Place { bytes: bytes.unwrap_or_default() }),
+        }
+    }
+    Ok(plan)
+}
