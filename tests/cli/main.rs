@@ -14,5 +14,6 @@ mod processes;
 mod properties;
 mod real_clients;
 mod real_moments;
+mod sweep;
 mod sync;
 mod ui;

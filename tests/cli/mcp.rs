@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::home::Home;
 
-struct Client {
+pub struct Client {
     server: Child,
     replies: Lines<BufReader<ChildStdout>>,
 }
@@ -18,7 +18,7 @@ impl Client {
     }
 
     /// Opens as Claude Code and Codex do, with a probe for a newer protocol.
-    fn of(command: &mut std::process::Command) -> Self {
+    pub fn of(command: &mut std::process::Command) -> Self {
         let mut server = command.stdin(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut client = Self { server, replies };
@@ -43,7 +43,7 @@ impl Client {
     }
 
     /// Any line that is not JSON fails the test.
-    fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(
             &json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params})
                 .to_string(),
@@ -54,13 +54,13 @@ impl Client {
     }
 
     /// The text, and whether it is an error.
-    fn call(&mut self, tool: &str, arguments: Value) -> (String, bool) {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> (String, bool) {
         let result =
             self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take();
         (result["content"][0]["text"].as_str().unwrap().into(), result["isError"] == true)
     }
 
-    fn hang_up(mut self) {
+    pub fn hang_up(mut self) {
         drop(self.server.stdin.take());
         assert!(self.server.wait().unwrap().success());
     }

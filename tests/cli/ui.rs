@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use crate::home::Home;
 
-struct Server {
+pub struct Server {
     process: Child,
     port: u16,
     token: String,
 }
 
 impl Server {
-    fn start(mut command: std::process::Command) -> Self {
+    pub fn start(mut command: std::process::Command) -> Self {
         let mut process = command.args(["ui", "--json", "--port", "0"]).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
@@ -26,7 +26,7 @@ impl Server {
     }
 
     /// The status, and the whole response.
-    fn send(&self, request: &str, headers: &[&str], body: &str) -> (u16, String) {
+    pub fn send(&self, request: &str, headers: &[&str], body: &str) -> (u16, String) {
         let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
         let (headers, length) = (headers.join("\r\n"), body.len());
         let text = format!(
@@ -39,11 +39,11 @@ impl Server {
         (response.split(' ').nth(1).unwrap().parse().unwrap(), response)
     }
 
-    fn credentials(&self) -> [String; 2] {
+    pub fn credentials(&self) -> [String; 2] {
         [format!("Host: 127.0.0.1:{}", self.port), format!("Authorization: Bearer {}", self.token)]
     }
 
-    fn call(&self, operation: &str, request: Value) -> (u16, Value) {
+    pub fn call(&self, operation: &str, request: Value) -> (u16, Value) {
         let [host, token] = self.credentials();
         let (status, response) =
             self.send(&format!("POST /api/{operation}"), &[&host, &token], &request.to_string());
