@@ -16,6 +16,7 @@ mod processes;
 mod properties;
 mod real_clients;
 mod real_moments;
+mod sweep;
 mod sync;
 mod tidy;
 mod ui;
