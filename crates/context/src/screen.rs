@@ -2,6 +2,8 @@
 
 use anstyle::{AnsiColor, Style};
 use rutter_core::text::printable;
+use std::io::Write;
+use tabwriter::TabWriter;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -24,6 +26,20 @@ impl Screen {
             Self::Pipe => printable(text).into_owned(),
             Self::Terminal { .. } => format!("{style}{}{style:#}", printable(text)),
         }
+    }
+
+    /// Painted `rows` in columns that are two spaces apart, however wide their characters are.
+    pub fn table<R: IntoIterator<Item = String>>(
+        &self,
+        rows: impl IntoIterator<Item = R>,
+    ) -> String {
+        let mut table = TabWriter::new(Vec::new()).minwidth(0).ansi(true);
+        for row in rows {
+            let cells: Vec<String> = row.into_iter().map(|cell| cell.replace('\t', " ")).collect();
+            // Writing to memory cannot fail.
+            let _ = writeln!(table, "{}", cells.join("\t"));
+        }
+        String::from_utf8(table.into_inner().unwrap_or_default()).unwrap_or_default()
     }
 
     /// On a terminal, indents painted `text` and folds it to the width.

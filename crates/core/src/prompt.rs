@@ -50,6 +50,13 @@ impl Prompt {
     }
 }
 
+impl Marked {
+    /// With the user's own `task` after it, as a host would put the two together.
+    pub fn before(&self, task: &str) -> String {
+        if self.0.is_empty() { task.into() } else { format!("{}\n\n{task}", self.0) }
+    }
+}
+
 impl FromIterator<Marked> for Marked {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         Self(parts.into_iter().map(|part| part.0).collect::<Vec<_>>().join("\n"))

@@ -109,7 +109,8 @@ impl Totals {
         let sum = |part: fn(&ArmOutcome) -> usize| {
             outcomes.iter().map(|(_, outcome)| part(outcome)).sum()
         };
-        let memory_chars = sum(|outcome| outcome.trials.len() * outcome.memory.chars().count());
+        let memory_chars =
+            sum(|outcome| outcome.trials.len() * outcome.memory.before("").chars().count());
         let prompts = outcomes
             .iter()
             .map(|(probe, outcome)| outcome.trials.len() * probe.prompt.chars().count());
@@ -179,7 +180,7 @@ impl Reply for Report {
         for probe in &self.probes {
             text += &row(&probe.id, &|totals| match probe.arm(totals.arm) {
                 None => String::new(),
-                Some(arm) if self.dry_run => arm.memory.chars().count().to_string(),
+                Some(arm) if self.dry_run => arm.memory.before("").chars().count().to_string(),
                 Some(arm) => format!("{}/{}", arm.score().0, arm.score().1),
             });
         }

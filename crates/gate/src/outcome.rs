@@ -66,9 +66,14 @@ impl Outcome {
                 || view.vault.is_in(Role::Ops, path) && !path::is_markdown(path);
             FileChange { path: path.into(), change, from: from.map(Into::into), diff, is_record }
         };
+        // Few of rutter's private records say whose they are.
+        let is_shown = |path: &str| {
+            let is_private_record = view.vault.is_private(path) && path.ends_with(".json");
+            !view.hides(path) && (!is_private_record || view.reader().is_unrestricted())
+        };
         let mut files: Vec<FileChange> = view
             .changes()
-            .filter(|(path, _)| !origins.contains(path) && !view.hides(path))
+            .filter(|(path, _)| !origins.contains(path) && is_shown(path))
             .map(file)
             .collect();
         files.sort_by_key(|file| path::is_rows(&file.path));

@@ -60,6 +60,15 @@ impl Op for Undo {
             reason = "an undo restores every file, hidden or not"
         )]
         view.edit_whole(|view| reverse(cx, view, receipt))?;
+        let is_note = |(file, _): &(&str, _)| path::is_note(file);
+        #[expect(clippy::disallowed_methods, reason = "it only counts the hidden files")]
+        if view.changes().find(is_note).is_none()
+            && view.whole().changes().filter(is_note).any(|(file, _)| !path::is_proposal(file))
+        {
+            return Err(Cause::NotFound
+                .error(format!("{id} changed only another project's private notes"))
+                .hint("undo it in that project"));
+        }
         view.follow_settings()?;
         generated::renew(&mut view)?;
         if self.dry_run {

@@ -186,7 +186,7 @@ impl Runner {
         task: &str,
         time: Duration,
     ) -> Result<String, RunnerError> {
-        let prompt = &[&**prompt, task].join("\n\n").trim().to_owned();
+        let prompt = &prompt.before(task);
         match &self.way {
             Way::Endpoint { url, model, key } => {
                 let mut body = json!({

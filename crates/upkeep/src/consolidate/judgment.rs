@@ -128,7 +128,7 @@ pub fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted
     let (verdict, mut faults) = if order.kind == OrderKind::Compare {
         compare(view, order, &spans, result)?
     } else {
-        synthesise(cx, view, order, &spans, result)?
+        synthesise(view, order, &spans, result)?
     };
     faults.extend(submission::gate_faults(cx, view, ProposalKind::Publication)?);
     let mut intent = Intent::new(ProposalKind::Edit, format!("{}: {verdict}", order.title));
@@ -170,7 +170,6 @@ fn compare(
 }
 
 fn synthesise(
-    _cx: &Context<'_>,
     view: &mut View,
     order: &Order,
     spans: &[Span],

@@ -237,7 +237,7 @@ struct Decision {
 }
 
 /// Those of the order's items that are still pending, each with its id.
-fn items_of(_cx: &Context<'_>, view: &View, order: &Order) -> Vec<(String, Item)> {
+fn items_of(view: &View, order: &Order) -> Vec<(String, Item)> {
     let all = pending(view);
     order
         .notes
@@ -280,18 +280,14 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
             ),
             ("Templates", targets.map(redact).collect()),
         ],
-        ..Packet::of::<Triage>(
-            prompt,
-            RULES,
-            items_of(cx, view, order).into_iter().map(span).collect(),
-        )
+        ..Packet::of::<Triage>(prompt, RULES, items_of(view, order).into_iter().map(span).collect())
     })
 }
 
 pub fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     let Submission { cx, order, ref mut view, .. } = submission;
     let (items, (triage, mut faults)) =
-        (items_of(cx, view, order), submission::shaped::<Triage>(result));
+        (items_of(view, order), submission::shaped::<Triage>(result));
     let decisions = triage.unwrap_or_default().decisions;
     for (id, _) in items.iter().filter(|(id, _)| {
         decisions.iter().filter(|decision| decision.items.contains(id)).count() != 1
