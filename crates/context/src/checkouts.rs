@@ -15,6 +15,7 @@ use crate::policy::Policy;
 use crate::project::{Identity, Projects};
 use crate::state;
 
+/// The checkout of a project that a citation names.
 pub struct Found {
     pub repo: Repo,
     pub is_here: bool,
@@ -109,6 +110,7 @@ pub fn is_private(cx: &Context<'_>, repo: &Repo) -> bool {
     })
 }
 
+/// How much time may be spent looking for cited text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
     /// For a hook: only the cited file is read.

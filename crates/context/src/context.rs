@@ -182,7 +182,7 @@ impl<'a> Context<'a> {
         (!is_home(self.home_folder()) && !is_home(self.configured_home())).then_some(folder)
     }
 
-    /// The checkout that holds `folder`. A home folder that is kept in git, for its dotfiles, is none.
+    /// The checkout that holds `folder`. A home folder that is kept in git for its dotfiles does not count.
     pub fn checkout_around<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
         git::checkout_around(folder)
             .filter(|root| !self.environment.home().is_ok_and(|home| home == *root))

@@ -17,6 +17,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(20);
 const AGENT_VARIABLES: [&str; 5] =
     ["RUTTER_AGENT", "CLAUDECODE", "GEMINI_CLI", "CODEX_THREAD_ID", "CURSOR_AGENT"];
 
+/// What a report of progress counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
     Items,
@@ -28,6 +29,7 @@ pub trait Progress: Send + Sync {
     fn report(&self, task: &str, unit: Unit, done: u64, total: u64);
 }
 
+/// The variables, folder and clock of a process. Tests and hooks supply their own.
 #[derive(Clone)]
 pub struct Environment {
     pub variables: HashMap<OsString, OsString>,

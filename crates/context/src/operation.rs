@@ -14,7 +14,8 @@ use crate::screen::{CAUTION, Screen};
 
 const SHORTEST_PREFIX: usize = 3;
 
-/// Resolve defaults and validate inside `run`, so that clap and serde cannot disagree.
+/// A request that can be run. Resolve defaults and validate inside `run`, so that clap and serde
+/// cannot disagree.
 pub trait Op: Args + DeserializeOwned + JsonSchema {
     /// One word, or a group and a word.
     const NAME: &'static str;
@@ -25,6 +26,7 @@ pub trait Op: Args + DeserializeOwned + JsonSchema {
     fn run(self, cx: &Cx<'_, Self::Access>) -> Result<Self::Reply, Error>;
 }
 
+/// What an operation gives back, which is shown as JSON or as text.
 pub trait Reply: Serialize + JsonSchema + 'static {
     /// The reply as text, ending in a line break unless it is empty.
     fn render(&self, screen: &Screen) -> String;
@@ -130,6 +132,7 @@ pub fn pick<'a>(
     }
 }
 
+/// A file that was left out, and why.
 #[derive(Serialize, JsonSchema)]
 pub struct Skipped {
     pub path: String,

@@ -6,6 +6,7 @@ use rutter_vault::settings::Level;
 
 use crate::project::{Identity, Project, Projects};
 
+/// How much of one project's sessions is captured, and whether they are private.
 #[derive(Debug, Clone, Copy)]
 pub struct Policy {
     pub level: Level,

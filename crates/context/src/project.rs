@@ -66,6 +66,7 @@ impl Identity {
     }
 }
 
+/// The note that describes a project, and says by which remotes and commits it is known.
 #[derive(Debug)]
 pub struct Page {
     pub path: String,
@@ -119,7 +120,7 @@ impl Page {
         if written.is_empty() { self.note.frontmatter.list(field) } else { written }
     }
 
-    /// Folded. Unlike its title, none of these can be another project's.
+    /// The page's id, file name and remotes, folded. Unlike a title, no other project can share these.
     pub fn sure_names(&self) -> Vec<String> {
         let names = [self.id.as_str(), path::stem(&self.path)].into_iter();
         names.chain(self.remotes.iter().map(String::as_str)).map(fold).collect()

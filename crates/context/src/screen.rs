@@ -1,4 +1,4 @@
-//! How a reply is dressed: colour and wrapping for a terminal, nothing for a pipe.
+//! How a reply is formatted: colour and wrapping for a terminal, nothing for a pipe.
 
 use anstyle::{AnsiColor, Style};
 use rutter_core::text::printable;
@@ -13,6 +13,7 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default();
 
+/// Where a reply's text is shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
     Pipe,

@@ -39,6 +39,7 @@ pub(crate) struct Remove {
     name: String,
 }
 
+/// The collection that was added or removed.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Changed {
     name: String,

@@ -43,6 +43,7 @@ enum Background {
     Archive,
 }
 
+/// How much `index` took in.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Indexed {
     notes: usize,

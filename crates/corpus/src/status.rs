@@ -17,6 +17,7 @@ pub(crate) struct Status {
     ignored: bool,
 }
 
+/// The state of a vault's index and embeddings.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct State {
     vault: String,

@@ -195,7 +195,7 @@ impl Op for AddDomain {
     }
 }
 
-/// With what the user has made. The derivation finds those with what it makes itself.
+/// What a new domain would collide with among the user's own files. `derive` checks generated ones.
 fn collisions(view: &View, design: &Design, domain: &Domain) -> Vec<String> {
     view.preload();
     let (vault, stem, kind) = (&view.vault, path::stem_for(&domain.name), slug(&domain.note));

@@ -1,4 +1,4 @@
-//! For `why`: why a note may be believed: its evidence, its neighbours and its history.
+//! The part of `why` that shows what a note rests on: its evidence, its links and its history.
 
 use rutter_context::{Cause, Context, Depth, Error, PLACE, Reply, STRONG, Screen, View};
 use rutter_core::finding::Finding;
@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+/// A note's fields, evidence, links and history.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Explanation {
     path: String,

@@ -16,6 +16,7 @@ pub const FEWEST_NOTES: usize = 20;
 const FEWEST_DECISIONS: usize = 10;
 const BOOKKEEPING: [&str; 6] = ["type", "topics", "created", "updated", "project", "title"];
 
+/// A dimension on which the vault's use differs from its design.
 #[derive(Serialize, JsonSchema)]
 pub struct Drift {
     pub dimension: Dimension,
@@ -24,6 +25,7 @@ pub struct Drift {
     pub evidence: String,
 }
 
+/// Measures a vault's notes, to compare them with its design.
 pub struct Usage<'a> {
     view: &'a View,
     /// Those that sync, since the evidence is written into the manifest. No maps.
@@ -148,7 +150,7 @@ impl<'a> Usage<'a> {
         });
         let lower = if design.at(Automation) == "full" { "convention" } else { "manual" };
         let is_unwanted = accepted + rejected >= FEWEST_DECISIONS && rejected >= 2 * accepted;
-        // One step down for one finding; the same receipts are no reason for a second.
+        // Automation is lowered only once, or the same rejections would lower it at every reseed.
         let is_new = !design.answers.measured.contains_key(&Automation);
         (is_unwanted && is_new).then(|| {
             (

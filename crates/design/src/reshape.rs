@@ -16,9 +16,10 @@ use serde::Serialize;
 
 use crate::describe::differences;
 
-/// The others hold what decides privacy, or what rutter is writing while it moves them.
+/// The roles whose folders may move. The others decide privacy, or are written to during a move.
 const MOVABLE: [Role; 4] = [Role::Notes, Role::Inbox, Role::Sources, Role::Tasks];
 
+/// A proposed change to the vault's design.
 #[derive(Serialize, JsonSchema)]
 pub struct Reshaped {
     /// How the design differs.
@@ -27,6 +28,7 @@ pub struct Reshaped {
     outcome: Outcome,
 }
 
+/// The title and options of a proposal to change the design.
 #[derive(Default)]
 pub struct Request {
     pub title: String,

@@ -1,4 +1,4 @@
-//! `why`: the reason for a generated file, a folder or a setting, and the grounds of any other note.
+//! `why`: the reason for a generated file, a folder or a setting, and the evidence of any other note.
 
 use rutter_context::{Cause, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, View};
 use rutter_core::path;
@@ -27,6 +27,7 @@ pub(crate) struct Why {
     subject: Option<String>,
 }
 
+/// Why a file, a folder or a setting is as it is.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Reasons {
     subject: String,

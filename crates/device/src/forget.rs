@@ -34,6 +34,7 @@ pub(crate) struct Forget {
     dry_run: bool,
 }
 
+/// What `forget` removed, and what it could not.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Forgotten {
     dry_run: bool,

@@ -36,6 +36,7 @@ pub(crate) struct Import {
     paths: Vec<PathBuf>,
 }
 
+/// How many sessions `import` took in, and how many it left out.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Imported {
     /// Sessions that were begun or added to.

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 const COMMITS_NAMED: usize = 5;
 
+/// What git's history still holds of files that were removed.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Remains {
     /// The commits that still hold the files.

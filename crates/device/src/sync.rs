@@ -41,6 +41,7 @@ pub(crate) struct Sync {
     timeout: Option<u32>,
 }
 
+/// What a sync committed, pulled and pushed.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Synced {
     vault: String,

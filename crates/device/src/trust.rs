@@ -24,6 +24,7 @@ pub(crate) struct Trust {
     revoke: bool,
 }
 
+/// Whether a vault is now trusted.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Trusted {
     vault: String,

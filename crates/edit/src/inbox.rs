@@ -19,6 +19,7 @@ pub(crate) struct Inbox {
     id: Option<String>,
 }
 
+/// The items of the inbox.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Items {
     /// The folder to which paths are relative.

@@ -22,6 +22,7 @@ struct Line {
     withhold: Option<String>,
 }
 
+/// A task for an agent, and how to tell whether it was done well.
 pub(crate) struct Probe {
     pub id: String,
     pub prompt: String,

@@ -48,6 +48,7 @@ pub(crate) struct Recall {
     misses: bool,
 }
 
+/// The scores of each mode and model.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Scores {
     results: Vec<Scored>,

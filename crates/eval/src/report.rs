@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::effect::Effect;
 
+/// What memory an agent is given in a trial.
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Arm {
@@ -17,6 +18,7 @@ pub(crate) enum Arm {
     Withheld,
 }
 
+/// The results of `eval memory`.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Report {
     dry_run: bool,
@@ -46,6 +48,7 @@ struct Totals {
     answer_chars: usize,
 }
 
+/// One probe's trials, by arm.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct ProbeOutcome {
     pub id: String,
@@ -54,6 +57,7 @@ pub(crate) struct ProbeOutcome {
     pub arms: Vec<ArmOutcome>,
 }
 
+/// The trials of one probe in one arm.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct ArmOutcome {
     pub arm: Arm,
@@ -62,6 +66,7 @@ pub(crate) struct ArmOutcome {
     pub trials: Vec<Trial>,
 }
 
+/// One call of the agent.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Trial {
     /// `null` if the agent gave no answer.

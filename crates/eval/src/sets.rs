@@ -16,12 +16,14 @@ pub(crate) struct Set {
     pub questions: Vec<Question>,
 }
 
+/// A question, with the notes that answer it.
 #[derive(Deserialize)]
 pub(crate) struct Question {
     pub question: String,
     pub relevant: Vec<Relevant>,
 }
 
+/// A note, or a line of one, that answers a question.
 #[derive(Clone, Deserialize)]
 pub(crate) struct Relevant {
     pub path: String,

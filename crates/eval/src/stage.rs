@@ -24,6 +24,7 @@ use tempfile::TempDir;
 const GIT_PLACES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 const DATA_HOME: &str = "XDG_DATA_HOME";
 
+/// A temporary copy of a vault, with hooks and caches of its own.
 pub(crate) struct Stage {
     /// Deletes everything when it is dropped.
     _scratch: TempDir,

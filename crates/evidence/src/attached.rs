@@ -27,6 +27,7 @@ pub struct Target {
     pub symbol: Option<(String, LineSpan)>,
 }
 
+/// A note that is about some code.
 #[derive(Serialize, JsonSchema)]
 pub struct Attached {
     /// The note, as `show` takes it.
@@ -46,6 +47,7 @@ pub struct Attached {
     pub place: (String, String),
 }
 
+/// Finds the notes that are about the code of one repository.
 pub struct Memory<'a> {
     cx: &'a Context<'a>,
     root: &'a Path,
@@ -68,7 +70,7 @@ impl<'a> Memory<'a> {
         Ok(Self { cx, root, sources, folders: sources.refresh(cx, wait)?, depth })
     }
 
-    /// Whether a note is about this project, or about none. Its citations may say so instead.
+    /// Whether a note may be shown here: it is this project's or global, or it syncs and cites this code.
     fn may_use(&self, folder_id: usize, entry: &Entry, cites_it: bool) -> bool {
         let Some(vault) = &self.sources.folders[folder_id].vault else { return true };
 

@@ -26,6 +26,7 @@ pub(crate) struct Cite {
     reference: String,
 }
 
+/// A citation with its pin, and the text that it pins.
 #[derive(Serialize, JsonSchema)]
 pub struct Pinned {
     #[serde(rename = "ref")]

@@ -9,6 +9,7 @@ use rutter_vault::settings::Role;
 
 use crate::{check, mending, notes};
 
+/// The type, template, folder and maps that a new note is given.
 #[derive(Default)]
 pub struct Filing {
     pub kind: Option<String>,
@@ -62,7 +63,7 @@ impl Filing {
         }
         let Some(manifest) = &manifest else { return Ok(filing) };
         let first = filing.maps.first();
-        // A mere likeness of words does not make a note one of another domain.
+        // A map that was only guessed from the title does not give the note its domain's template.
         let of_domain = first
             .and_then(|map| manifest.at(map)?.0.strip_suffix(":map"))
             .filter(|id| id.starts_with("domain:"));

@@ -50,7 +50,7 @@ pub fn renew(view: &mut View) -> Result<(), Error> {
         let blank = format!("---\n{kind}generated_by: rutter\n---\n\n# {title}\n");
         let old = view.text(&file);
         let outside = region::fill(old.as_deref().unwrap_or(&blank), REGION, "");
-        // Two clones that both published disagree only in what is about to be written afresh.
+        // A sync's conflict copy that differs only inside the generated region can simply go.
         let is_copy = |other: &&str| {
             path::conflict_original(other).is_some_and(|original| original == file)
                 && view.text(other).is_some_and(|text| region::fill(&text, REGION, "") == outside)
@@ -68,7 +68,7 @@ pub fn renew(view: &mut View) -> Result<(), Error> {
     Ok(())
 }
 
-/// Someone's words, which must not become a link or a comment here.
+/// Escapes quoted text, so that it cannot become a link or a comment in a generated page.
 fn plain(text: &str) -> String {
     one_line(text)
         .chars()

@@ -37,7 +37,7 @@ pub fn pages_of<'a>(
         .filter_map(|file| Some((file.path.as_str(), file.text.as_deref()?)))
 }
 
-/// That of its worst page.
+/// The review state of the proposal's worst page.
 pub fn review_of(view: &View, proposal: &Proposal) -> Option<ReviewState> {
     pages_of(view, proposal).filter_map(|(page, text)| review_state(view, page, text)).max()
 }

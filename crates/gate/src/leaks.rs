@@ -53,7 +53,7 @@ struct Added<'a> {
 }
 
 impl Added<'_> {
-    /// Lines in a row as one, since a sentence may be wrapped. Citations are nobody's words.
+    /// Joins adjacent lines, since a sentence may be wrapped. Lines that are citations are left out.
     fn joined(lines: &[Self]) -> Self {
         let own = lines.iter().filter(|line| {
             !line.text.contains(rutter_core::citation::PIN_MARK)
@@ -89,7 +89,7 @@ fn runs_of_words(text: &str) -> Vec<u64> {
         .collect()
 }
 
-/// Lines with words that only a private note has so far.
+/// Findings for added lines that repeat words which so far only a private note has.
 fn borrowed(before: &View, after: &View, added: &[Added<'_>]) -> Vec<Finding> {
     let vault = &before.vault;
     let runs: HashMap<u64, &Added<'_>> = added

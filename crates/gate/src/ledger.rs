@@ -1,5 +1,5 @@
-//! The write lock and the one way to write. It keeps on this device the bytes that a change replaces,
-//! for `undo`.
+//! The [`Gate`], which holds the write lock and is the one way to write. It keeps the bytes that a
+//! change replaces on this device, for `undo`.
 
 use std::path::PathBuf;
 use std::time::Duration;

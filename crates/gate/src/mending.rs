@@ -18,7 +18,7 @@ use rutter_vault::{disk, settings};
 const NAMING_FIELDS: [&str; 5] = ["superseded_by", "superseded-by", "supersedes", "type", "schema"];
 /// A mended pin changes the citing note, which another may have pinned in turn.
 const ROUNDS: usize = 4;
-/// These say what was, and keep the old names.
+/// Records of the past, in which a moved file keeps its old name.
 const HISTORY: [&str; 3] = ["/receipts/", "/excerpts/", "/originals.json"];
 
 /// Old and new paths. Those of a folder end in a slash; a file's own move outranks its folder's.
@@ -143,7 +143,7 @@ pub(crate) fn relocate_all(
 ) -> Result<(), Error> {
     before.preload();
     view.preload();
-    // What fails only now and then may well hold links, and a second try will read it.
+    // A note that failed to read only once may hold links, so the move waits for a second try.
     let unread = view.unread();
     if let Some(file) = before
         .unread()

@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::diff;
 use crate::proposal::Proposal;
 
+/// What a command changed or proposed.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Outcome {
     /// The proposal's, if there is one.
@@ -29,6 +30,7 @@ pub struct Outcome {
     pub is_repeat: bool,
 }
 
+/// What happens to one file.
 #[derive(Serialize, JsonSchema)]
 pub struct FileChange {
     pub path: String,
@@ -66,7 +68,7 @@ impl Outcome {
                 || view.vault.is_in(Role::Ops, path) && !path::is_markdown(path);
             FileChange { path: path.into(), change, from: from.map(Into::into), diff, is_record }
         };
-        // Few of rutter's private records say whose they are.
+        // Most private records name no project, so only an unrestricted caller is shown any.
         let is_shown = |path: &str| {
             let is_private_record = view.vault.is_private(path) && path.ends_with(".json");
             !view.hides(path) && (!is_private_record || view.reader().is_unrestricted())

@@ -21,6 +21,7 @@ pub struct Placement {
     private: bool,
 }
 
+/// The project of a new note or task, and whether it is private.
 pub struct Home {
     /// For the field `project`.
     pub project: Option<String>,
@@ -62,7 +63,7 @@ impl Placement {
             },
             (None, Some(repo)) if !self.global => {
                 let identity = Identity::of(repo);
-                // Without a page, only its remote opens a private note to a project.
+                // A project without a page can read a private note only if the note names its remote.
                 let remote = identity
                     .remotes
                     .iter()

@@ -11,6 +11,7 @@ use rutter_vault::{Vault, settings};
 
 use crate::proposal::{Proposal, ProposalKind};
 
+/// What the policy decides about a proposal.
 pub(crate) enum Verdict {
     Accept,
     /// With the reason, if the policy would have accepted it.

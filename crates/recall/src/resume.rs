@@ -32,12 +32,14 @@ pub struct Session<'a> {
     pub shown: Shown,
 }
 
+/// One heading of a brief, with its lines.
 pub(crate) struct Section {
     pub title: &'static str,
     pub why: &'static str,
     pub lines: Vec<Line>,
 }
 
+/// One line of a brief.
 pub(crate) struct Line {
     pub text: String,
     /// What to log if the line fits into the brief.

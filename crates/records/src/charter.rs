@@ -11,6 +11,7 @@ use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// How much an agent may do without a person, from reading only (A0) to nearly everything (A4).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub enum Autonomy {
     A0,
@@ -21,6 +22,7 @@ pub enum Autonomy {
     A4,
 }
 
+/// A `CHARTER.md`, whose rules hold in its folder and below.
 pub struct Charter {
     pub path: String,
     pub note: Note,

@@ -9,6 +9,7 @@ use rutter_vault::settings::Role;
 
 const RETIRED: [&str; 6] = ["dropped", "retired", "archived", "draft", "proposed", "inactive"];
 
+/// A standing rule that is in force.
 pub struct Directive {
     pub path: String,
     pub words: String,

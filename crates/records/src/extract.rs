@@ -5,6 +5,7 @@ use rutter_core::path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The file format of a source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {

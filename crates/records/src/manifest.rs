@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 const HASH_LENGTH: usize = 16;
 
+/// A vault's design, and the files that were generated from it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     #[serde(flatten)]
@@ -22,6 +23,7 @@ pub struct Manifest {
     pub files: BTreeMap<String, Entry>,
 }
 
+/// One generated file, and the rule that produced it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     /// Where it is now; `note mv` keeps this up to date.
@@ -35,11 +37,13 @@ pub struct Entry {
     pub reading: Option<String>,
 }
 
+/// The generated files as they first were, by id.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Originals {
     pub files: BTreeMap<String, Original>,
 }
 
+/// Where a file was generated, and with what text.
 #[derive(Serialize, Deserialize)]
 pub struct Original {
     pub path: String,

@@ -14,6 +14,7 @@ pub const BATCHES: &str = "batches";
 pub const ID_LENGTH: usize = 8;
 const QUEUE: &str = "queue";
 
+/// The job that a work order asks for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum OrderKind {
@@ -35,6 +36,7 @@ pub enum OrderKind {
     Relate,
 }
 
+/// A job that waits for a model.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Order {

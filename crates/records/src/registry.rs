@@ -16,6 +16,7 @@ use crate::extract::Format;
 
 const SOURCES: &str = "sources";
 
+/// Whether a source can still be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Availability {
@@ -28,6 +29,7 @@ pub enum Availability {
     Retired,
 }
 
+/// A document that was registered so that notes can be learnt from it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Source {
     pub id: String,
@@ -63,6 +65,7 @@ pub struct SourceResult {
     pub families: BTreeMap<String, String>,
 }
 
+/// A span of a source that needs no more work, because it is cited or was set aside.
 #[derive(Serialize, Deserialize)]
 pub struct Settled {
     #[serde(rename = "ref")]
@@ -72,6 +75,7 @@ pub struct Settled {
     pub set_aside: Option<String>,
 }
 
+/// A question that a page must go on answering.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
@@ -89,6 +93,7 @@ struct Origin {
     file: PathBuf,
 }
 
+/// The sources of a vault, sorted by path.
 #[derive(Default)]
 pub struct Registry {
     pub sources: Vec<Source>,

@@ -14,6 +14,7 @@ use crate::order::{Order, OrderKind};
 const REVIEWS: &str = "reviews";
 pub const CRITERIA: &str = include_str!("review.md");
 
+/// How a page stands after its latest review.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -35,6 +36,7 @@ impl ReviewState {
     }
 }
 
+/// One thing that a review found wrong with a page.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
@@ -65,7 +67,7 @@ pub fn record_file(view: &View, page: &str, private: bool) -> String {
     )
 }
 
-/// Where a citation's lines stand is no part of what was reviewed.
+/// Ignores the path and lines of each citation, so that re-pinning one does not lapse a review.
 pub fn hash_of(text: &str) -> String {
     let pin_only = |line: &'_ str| {
         line.rfind(citation::PIN_MARK).filter(|_| line.starts_with([' ', '['])).unwrap_or(0)

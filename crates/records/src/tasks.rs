@@ -24,6 +24,7 @@ const CLOSED: [&str; 10] = [
 /// Where a task without a priority stands among those numbered from 0, the most urgent.
 const ORDINARY: u32 = 2;
 
+/// An open task or reminder.
 pub struct Task {
     pub id: String,
     pub place: String,

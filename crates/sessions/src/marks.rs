@@ -23,10 +23,11 @@ const UNMARKED_SESSION: SignedDuration = SignedDuration::from_hours(12);
 const ABANDONED: SignedDuration = SignedDuration::from_hours(2);
 /// A host may repeat an end, and write a transcript's last lines after it.
 const KEPT_AFTER_END: SignedDuration = SignedDuration::from_hours(1);
-/// A process that has just started git lends it its locks for an instant.
+/// How long to wait for a lock: a child that was just forked holds its parent's for an instant.
 const INSTANT: Duration = Duration::from_millis(30);
 const SUBJECT_CHARS: usize = 200;
 
+/// What this device keeps of a session while it is open.
 #[derive(Serialize, Deserialize)]
 pub struct Marker {
     pub host: Host,

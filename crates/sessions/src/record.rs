@@ -24,6 +24,7 @@ const FORMAT: u32 = 1;
 const NO_PROJECT: &str = "no-project";
 const FENCE: &str = "```";
 
+/// The branch, commits and uncommitted files with which a session ended.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Record {
     pub host: String,
@@ -233,6 +234,7 @@ fn oldest_first(mut files: Vec<String>) -> Vec<String> {
     files
 }
 
+/// How many session records a project has.
 #[derive(Default, Clone, Copy)]
 pub struct Tally {
     /// Those that the page has not taken in.

@@ -45,6 +45,7 @@ pub(crate) struct Sessions {
     limit: Option<usize>,
 }
 
+/// The sessions that `sessions` lists.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Timeline {
     sessions: Vec<Session>,

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::View;
 
+/// A person, thing or concept that rows define, with all its names.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Entity {
     pub id: String,
@@ -26,6 +27,7 @@ pub struct Entity {
     pub retired: bool,
 }
 
+/// A vault's entities, by id and by name.
 #[derive(Default)]
 pub struct Graph {
     pub entities: BTreeMap<String, Entity>,

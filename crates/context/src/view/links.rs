@@ -7,6 +7,7 @@ use rutter_core::resolve::{Resolution, Resolver};
 
 use super::View;
 
+/// Finds the file that a link leads to in one view.
 pub struct Links<'a> {
     view: &'a View,
     pub by_path: Resolver<'a>,

@@ -82,7 +82,7 @@ pub struct View {
     vault_on_disk: Option<Vault>,
     reader: Reader,
     audience: Option<Audience>,
-    /// Neither of the two applies for now.
+    /// While this is set, neither `reader` nor `audience` hides anything.
     is_whole: bool,
     skipped: Vec<LeftOut>,
     notes: BTreeMap<String, Arc<Slot>>,
@@ -218,7 +218,7 @@ impl View {
         self.parsed(path)?.as_ref().ok()
     }
 
-    /// The notes and folders that cannot be read. A symbolic link is never followed, so it is none.
+    /// The notes and folders that cannot be read. Symbolic links are skipped on purpose, and not listed.
     pub fn unread(&self) -> Vec<&str> {
         let skipped = self.skipped().map(|left| left.path.as_str());
         let skipped = skipped.filter(|path| !self.vault.root().join(path).is_symlink());

@@ -21,7 +21,7 @@ use super::{folder, lock, turns};
 const MOST_COMMITS: usize = 250_000;
 /// An interrupted run keeps what it has committed, the latest commits first.
 const COMMITS_PER_BATCH: usize = 10_000;
-/// Someone who waits for an answer waits for this many.
+/// How many commits are indexed while a search waits.
 const COMMITS_AT_ONCE: usize = 3_000;
 const MESSAGE_CHARS: usize = 6_000;
 const MOST_FILES: usize = 200;
@@ -112,7 +112,7 @@ fn source(Logged { hash, time, author, message, mut files }: Logged) -> history:
     let committed = entry.files.iter().filter(|file| rutter_core::path::is_markdown(file));
     let mut records =
         vec![entry.record(committed.map(|file| Key::Committed(file)).chain([Key::Commit]))];
-    // A subject says what was done. Only a body says what is to stay so.
+    // A commit's subject says what was done; only its body gives rules or reasons.
     if let Some((_, body)) = text.split_once("\n\n") {
         let body = unwrapped(body);
         records.extend(turns::cautions(&entry, Voice::Commit, &body, None));

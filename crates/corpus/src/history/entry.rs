@@ -24,18 +24,21 @@ pub struct Entry {
     pub files: Vec<String>,
 }
 
+/// The turn or commit that an entry comes from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     Turn { session: String, number: u32 },
     Commit { hash: String, author: String },
 }
 
+/// What one speaker said.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Said {
     pub voice: Voice,
     pub text: String,
 }
 
+/// Who said something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Voice {
     User,
@@ -47,7 +50,7 @@ pub enum Voice {
     Commit,
 }
 
-/// Each says which type of record stands under it.
+/// A key of the history's index. Each variant says which type of record is stored under it.
 pub enum Key<'a> {
     /// The [`Entry`] of a session's turn.
     Turn(&'a str, u32),
@@ -153,7 +156,7 @@ impl Entry {
         Self { source: self.source.clone(), time: self.time, said, files: Vec::new() }
     }
 
-    /// The ends of its files' paths, which say what it is about as its words do.
+    /// The last two parts of each file's path, which are searched along with the entry's words.
     pub(super) fn file_words(&self) -> String {
         let end = |path: &String| path.rsplit('/').take(2).collect::<Vec<_>>().join(" ") + "\n";
         self.files.iter().take(Self::FEW_FILES).map(end).collect()

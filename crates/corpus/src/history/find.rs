@@ -17,9 +17,9 @@ const SHORTLIST: usize = 30;
 const CANDIDATES: usize = 10;
 /// Among this many of the best, a session may have a second turn.
 const SECOND_TURNS: usize = 5;
-/// The sources at these ranks show what an ordinary match scores.
+/// The mean score of the sources at these ranks is what an ordinary match scores.
 const CROWD: std::ops::Range<usize> = 2..10;
-/// In a small history there is no crowd, and anything would stand out from it.
+/// The least that an ordinary match is taken to score, since a small history has too few to tell.
 const THINNEST_CROWD: f32 = 0.06;
 /// A passage of under this length must add this many words to the prompt's.
 const ECHO_BYTES: usize = 300;
@@ -29,11 +29,12 @@ const ENTRIES_PER_FILE: usize = 3;
 
 // What a rank adds to the share of the words.
 const MEANING: f32 = 0.6;
-/// The user's own words and the agent's last ones state things; the rest is on the way there.
+/// A bonus for the user's words and the agent's last ones, which state things more often than the rest.
 const STATEMENT: f32 = 0.05;
 const CHANGED_FILES: f32 = 0.05;
 const CHANGED_NAMED_FILE: f32 = 0.15;
 
+/// The turns and commits that match a query.
 pub struct Found {
     pub weights: Weights,
     /// Best first.
@@ -42,6 +43,7 @@ pub struct Found {
     pub crowd: f32,
 }
 
+/// A turn or commit that matches, with its scores.
 pub struct Candidate {
     pub entry: Entry,
     /// Which of the entry's speeches matches best, and its best passage.

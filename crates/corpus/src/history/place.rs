@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder;
 
+/// The sessions and the repository that make up one project's history.
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     /// The names under which this project's sessions are indexed. None if its capture level keeps

@@ -16,6 +16,7 @@ const REASON_CHARS: usize = 240;
 /// How many words a sentence must share with the error or its remedy to be about them.
 const SHARED_WORDS: usize = 2;
 
+/// What was run or edited between a command's failure and its success.
 #[derive(Serialize, Deserialize)]
 pub struct Remedy {
     /// The turn in which the command worked, with what the agent said of the cause, if anything.

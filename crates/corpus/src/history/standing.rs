@@ -17,6 +17,7 @@ const TELLING_CHARS: usize = 160;
 /// How far back a telling reply is looked for.
 const CLOSING_TURNS: usize = 3;
 
+/// How a session began, what it concluded, and what it left open.
 #[derive(Serialize, Deserialize)]
 pub struct Standing {
     pub branch: Option<String>,

@@ -94,7 +94,7 @@ fn speeches(turn: &Turn) -> Vec<Said> {
     if let Some(last) = said.iter_mut().rfind(|said| said.voice == Voice::Agent) {
         last.voice = Voice::Conclusion;
     }
-    // What the agent said on the way goes first.
+    // A turn that is too long loses the agent's intermediate remarks first.
     let mut length: usize = said.iter().map(|said| said.text.len()).sum();
     said.retain(|said| {
         let goes = length > TURN_CHARS && matches!(said.voice, Voice::Agent | Voice::Subagent);

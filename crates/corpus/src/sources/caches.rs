@@ -8,6 +8,7 @@ use rutter_index::{Entry, Vectors};
 
 use super::SearchSources;
 
+/// One model's vector caches, in the order of the folders.
 #[derive(Default)]
 pub struct Caches<'a> {
     by_folder: Vec<Vectors>,

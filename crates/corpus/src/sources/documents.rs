@@ -1,4 +1,4 @@
-//! The Markdown files of the repository around the current folder, as one more folder.
+//! The Markdown files of the repository around the current folder, indexed as one more folder.
 
 use std::path::Path;
 

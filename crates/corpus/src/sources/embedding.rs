@@ -18,6 +18,7 @@ use super::folder::Refreshed;
 /// Vectors are stored after each batch, so an interrupted run loses at most this many per thread.
 const PASSAGES_PER_THREAD: usize = 32;
 
+/// How many passages have a vector.
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Coverage {
     pub embedded: usize,
@@ -48,7 +49,7 @@ impl Coverage {
     }
 }
 
-/// An open model and the vectors that it has made for a library.
+/// An open model, and the vectors that it has made for the folders of a search.
 pub struct Embedding<'a> {
     sources: &'a SearchSources,
     model: Model,
@@ -92,7 +93,7 @@ impl SearchSources {
 
     /// Gives whether some process is now at work.
     pub fn embed_in_background(&self, cx: &Context<'_>) -> bool {
-        // In the same folder and with the same vault named, it opens the same library, or a larger one.
+        // Started in the same folder and with the same vault named, it opens at least these folders.
         let named = cx.environment.named_vault();
         let task =
             if self.folders[0].is_archive() { "--background=archive" } else { "--background=all" };

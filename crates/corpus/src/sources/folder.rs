@@ -19,6 +19,7 @@ const HURRIED_BYTES: u64 = 1 << 20;
 
 const BRIEF_WAIT: Duration = Duration::from_millis(5);
 
+/// A folder that can be searched, with its index.
 pub struct IndexedFolder {
     pub root: Root,
     pub folder: PathBuf,
@@ -199,8 +200,8 @@ impl IndexedFolder {
         level(snapshot, changed, 0)
     }
 
-    /// The last commit, if it will do for a hook. That has no time to walk a large repository, where
-    /// a document that has changed is simply not quoted, and it reads no session's record.
+    /// The index as it was last written, if that will do for a hook. A hook has no time to walk a
+    /// large repository, and skips session records; a document that has changed is just not quoted.
     fn for_hook(&self) -> Option<Snapshot> {
         if self.is_documents() {
             return self.index.snapshot();

@@ -24,6 +24,7 @@ pub use embedding::{Coverage, Embedding};
 pub use folder::{IndexWait, IndexedFolder, Refreshed, files};
 pub use models::Models;
 
+/// The folders that one search covers.
 pub struct SearchSources {
     pub vault: Vault,
     /// The vault's own folder first.
@@ -33,13 +34,13 @@ pub struct SearchSources {
     pub faults: Vec<String>,
 }
 
-/// A collection outside the vault has its own folder; one inside is a label on the vault's notes.
+/// A named set of files. One outside the vault has its own index; one inside labels the vault's notes.
 pub struct Collection {
     pub name: String,
     pub description: Option<String>,
     pub folder: PathBuf,
     folder_id: usize,
-    /// Its folder, from its folder's.
+    /// Where it starts within the indexed folder.
     prefix: String,
     include: Patterns,
     ignore: Patterns,
@@ -224,7 +225,7 @@ impl SearchSources {
         Ok(listing)
     }
 
-    /// Takes in what changed on every folder.
+    /// Brings each folder's index up to date.
     pub fn refresh(&self, cx: &Context<'_>, wait: IndexWait) -> Result<Vec<Refreshed>, Error> {
         let folders = self.folders.iter().enumerate();
         folders.map(|(number, indexed)| indexed.refresh(cx, wait, &|| self.list(number))).collect()

@@ -72,7 +72,7 @@ pub(super) fn derive_for(folder: &Path, answers: Answers) -> Result<(Design, Vec
             [(Feature::HouseRules, false), (Feature::Identity, folder.join("self").is_dir())]
                 .into();
     }
-    // Their own words and positions may be ones that rutter cannot take.
+    // If an Ars Contexta vault's own vocabulary or dimensions are refused, derive without them.
     let with_terms = (origin == Origin::ArsContexta)
         .then(|| derive(&with_ars_terms(folder, found.clone()).overlaid(&answers)));
     Ok(with_terms.and_then(Result::ok).map_or_else(|| derive(&found.overlaid(&answers)), Ok)?)

@@ -13,6 +13,7 @@ use crate::describe;
 /// Of more files than this in one folder, only the number is given.
 const NAMED: usize = 6;
 
+/// What `init` answers with.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum InitReply {
@@ -21,6 +22,7 @@ pub(crate) enum InitReply {
     Schema(serde_json::Value),
 }
 
+/// The vault that `init` made, adopted or registered.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Initialised {
     pub vault: String,

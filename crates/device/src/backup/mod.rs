@@ -41,6 +41,7 @@ pub(crate) struct Save {
     file: PathBuf,
 }
 
+/// What a backup holds.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Saved {
     file: String,

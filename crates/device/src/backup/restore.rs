@@ -34,6 +34,7 @@ pub(crate) struct Restore {
     file: PathBuf,
 }
 
+/// What was brought back from a backup.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Restored {
     private_files: usize,

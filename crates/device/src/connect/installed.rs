@@ -7,6 +7,7 @@ use rutter_hosts::{Found, Host};
 
 use super::{PROGRAM, change, files, on_path};
 
+/// Which of rutter's parts a host's settings have.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Installed {
     /// The host's folder exists.

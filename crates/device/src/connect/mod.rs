@@ -47,6 +47,7 @@ pub(crate) struct Disconnect {
     project: bool,
 }
 
+/// What `connect` or `disconnect` changed.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Connection {
     host: Host,

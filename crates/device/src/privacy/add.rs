@@ -30,6 +30,7 @@ pub(crate) struct Add {
     plain: bool,
 }
 
+/// The pattern that was added, and the files that moved because of it.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Added {
     /// What went into rutter.toml; absent if a pattern there covers it already.

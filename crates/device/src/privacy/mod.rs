@@ -30,6 +30,7 @@ const FILES_SHOWN: usize = 10;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Privacy {}
 
+/// What syncs, and what stays on this device.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Report {
     vault: String,

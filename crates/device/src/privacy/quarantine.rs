@@ -13,6 +13,7 @@ use serde::Serialize;
 pub(super) const LEFT_OUTSIDE: &str = "belongs to a private project, but syncs; move it into \
                                        private/, or reject it if it is a proposal";
 
+/// A project whose files were moved into `private/`.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Moved {
     pub name: String,

@@ -19,6 +19,7 @@ pub(crate) struct List {
     due: bool,
 }
 
+/// The open tasks, in order.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Listed {
     tasks: Vec<Entry>,

@@ -14,6 +14,7 @@ use super::Evidence;
 /// Of anything longer, git has the old text or nothing does.
 const LONGEST_BYTES: usize = 8 << 10;
 
+/// The text that a citation pinned, as it was kept.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Excerpt {
     pub text: String,

@@ -46,6 +46,7 @@ impl EvidenceState {
     }
 }
 
+/// Whether one citation still holds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
     Fresh,
@@ -79,6 +80,7 @@ impl Verdict {
 
 type Cache<K, V> = Mutex<HashMap<K, Option<Arc<V>>>>;
 
+/// Judges the citations of one vault, and caches the files that it reads for that.
 pub struct Evidence<'a> {
     cx: &'a Context<'a>,
     vault: &'a Vault,
@@ -214,7 +216,7 @@ impl<'a> Evidence<'a> {
                 let is_symbol = matches!(reference.part, Part::Symbol(_));
                 let is_there = cited
                     .is_some_and(|cited| !is_symbol || cited.lines_of(&reference.part).is_some());
-                // While it is there, the same text in another file is more likely a copy.
+                // If the file or symbol still exists, the same text elsewhere is more likely a copy.
                 match is_there {
                     true => Verdict::Changed,
                     false => {

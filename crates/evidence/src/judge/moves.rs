@@ -15,8 +15,8 @@ const SEARCHED_BYTES: u64 = 1 << 20;
 const RECENT_VERSIONS: usize = 10;
 
 impl Evidence<'_> {
-    /// Whether the file had the cited text more often than it has now. What is left is then a twin
-    /// that was there all along, and the cited one may be the one that changed.
+    /// Whether the file had the cited text more often than it has now. A match that is left may
+    /// then be an old duplicate, while the cited lines themselves have changed.
     pub(super) fn has_lost_a_twin(&self, reference: &Reference, pin: &str, cited: &Cited) -> bool {
         let Part::Lines(span) = reference.part else { return false };
         let copies = |cited: &Cited| cited.windows(pin, span.end - span.start + 1).count();

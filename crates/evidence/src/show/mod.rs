@@ -47,6 +47,7 @@ pub(crate) enum Shown {
     },
 }
 
+/// Some lines of a file, a session or a commit.
 #[derive(Serialize, JsonSchema)]
 pub struct Excerpt {
     #[serde(rename = "ref")]

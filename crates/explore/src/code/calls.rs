@@ -21,6 +21,7 @@ pub(crate) struct Callers {
     symbol: String,
 }
 
+/// The calls of the definitions that a name can mean.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct CallerList {
     definitions: Vec<Symbol>,
@@ -115,6 +116,7 @@ pub(crate) struct Callees {
     symbol: String,
 }
 
+/// The calls that some definitions make.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct CalleeList {
     definitions: Vec<Symbol>,
@@ -169,6 +171,7 @@ pub(crate) struct CallPath {
     to: String,
 }
 
+/// The shortest chain of calls between two functions.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Chain {
     /// Absent if there is no chain.

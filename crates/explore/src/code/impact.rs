@@ -47,6 +47,7 @@ pub(crate) struct Affected {
     limit: Option<usize>,
 }
 
+/// What a change to some code can break.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Consequences {
     changed: Vec<Symbol>,

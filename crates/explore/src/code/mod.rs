@@ -32,6 +32,7 @@ struct Codebase {
     changed: usize,
 }
 
+/// A definition in the code.
 #[derive(Clone, Serialize, JsonSchema)]
 pub(crate) struct Symbol {
     /// `path#symbol=name`, as `cite`, `show` and the `code` commands take it.

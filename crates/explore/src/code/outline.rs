@@ -26,6 +26,7 @@ pub(crate) struct Symbols {
     limit: Option<usize>,
 }
 
+/// Definitions, up to a limit.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct SymbolList {
     symbols: Vec<Symbol>,
@@ -154,6 +155,7 @@ impl Reply for SymbolList {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Index {}
 
+/// What the code index holds.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct CodeIndexed {
     root: String,

@@ -131,7 +131,7 @@ fn parse(root: &Path, path: String, stamp: Stamp, old: Option<Parsed>) -> (Parse
     (Parsed { path, stamp, hash, facts }, true)
 }
 
-/// It covers the rules too, so that an index made by others is not read.
+/// The parser's rules are hashed too, so that an index made under other rules is not read.
 fn checksum(bytes: &[u8]) -> [u8; 8] {
     let mut hasher = Xxh3::with_seed(VERSION.into());
     rutter_code::rules().for_each(|rules| hasher.update(rules.as_bytes()));

@@ -33,6 +33,7 @@ pub(crate) struct Why {
     target: String,
 }
 
+/// The notes, sessions and commits behind some code.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Reasons {
     /// What was asked about.

@@ -22,6 +22,7 @@ pub(crate) struct Communities {
     sources: Sources,
 }
 
+/// The communities of the graph.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Clusters {
     /// Of the undirected graph in which two nodes are joined at most once.

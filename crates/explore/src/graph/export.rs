@@ -41,6 +41,7 @@ enum Format {
     Graphml,
 }
 
+/// The whole graph.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Exported {
     nodes: Vec<Placed>,

@@ -19,6 +19,7 @@ pub(crate) struct Backlinks {
     note: String,
 }
 
+/// The links to one note.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct LinkList {
     note: String,
@@ -126,6 +127,7 @@ enum Direction {
     Both,
 }
 
+/// The nodes that were reached from one node.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Walk {
     start: Node,

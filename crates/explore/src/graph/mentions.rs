@@ -31,6 +31,7 @@ pub(crate) struct Mentions {
     limit: Option<usize>,
 }
 
+/// The places that name a note without linking to it.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct MentionList {
     mentions: Vec<Listed>,

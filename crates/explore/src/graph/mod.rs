@@ -83,7 +83,7 @@ struct NoteGraph {
     degraded: Option<String>,
 }
 
-/// A page that lists the others would join them all.
+/// Whether rutter wrote the page. It is left out of the graph, since it links to everything.
 fn is_own_output(parsed: &ParsedNote) -> bool {
     kinds::is_generated(&parsed.note)
         || parsed.note.frontmatter.text("type").is_some_and(|kind| kind == TYPE)

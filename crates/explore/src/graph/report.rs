@@ -31,6 +31,7 @@ pub(crate) struct Report {
     sources: Sources,
 }
 
+/// The report on the graph.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Account {
     /// Markdown.

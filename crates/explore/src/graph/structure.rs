@@ -14,6 +14,7 @@ const DEFAULT_LIMIT: usize = 20;
 const HUB_DEGREE: usize = 40;
 const NAMED_NEIGHBOURS: usize = 3;
 
+/// Nodes or pairs of them, best first.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Ranked {
     items: Vec<Item>,

@@ -35,6 +35,7 @@ pub(crate) struct Suggest {
     meaning_only: bool,
 }
 
+/// Links that notes could have, best first.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Suggestions {
     suggestions: Vec<Suggestion>,

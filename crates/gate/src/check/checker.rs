@@ -15,6 +15,7 @@ use rutter_vault::{Vault, settings};
 use super::citations::Tally;
 use super::schema::Schemas;
 
+/// Finds the faults of a view's files, and caches what several files need.
 pub struct Checker<'a> {
     pub view: &'a View,
     pub links: Links<'a>,

@@ -13,6 +13,7 @@ use super::Proposal;
 use crate::mending;
 use crate::mending::Moves;
 
+/// The moves and changes of type that a proposal makes before it edits any file.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Migration {
     pub moves: Moves,

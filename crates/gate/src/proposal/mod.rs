@@ -23,6 +23,7 @@ pub use migration::Migration;
 const ID_LENGTH: usize = 8;
 pub(crate) const HASH_LENGTH: usize = 16;
 
+/// What sort of change a proposal is. `[policy] accept` lists these by name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ProposalKind {
@@ -50,6 +51,7 @@ impl ProposalKind {
     }
 }
 
+/// A change that waits in the inbox for a decision.
 pub struct Proposal {
     pub id: String,
     pub kind: ProposalKind,
@@ -66,6 +68,7 @@ pub struct Proposal {
     pub path: String,
 }
 
+/// One file's part in a proposal.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FileEdit {
     pub path: String,
@@ -155,7 +158,8 @@ impl Proposal {
         self.files.iter().filter(|file| !view.hides(&file.path))
     }
 
-    /// Each file of the inbox that the caller may read, with its proposal or why that cannot be read. Oldest first.
+    /// Each file of the inbox that the caller may read, with its proposal or why that cannot be
+    /// read. Oldest first.
     pub fn all(view: &View) -> Vec<(String, Result<Self, Error>)> {
         #[expect(clippy::disallowed_methods, reason = "a proposal is judged by what it changes")]
         let (shown, view) = (view, &view.whole());
@@ -299,7 +303,7 @@ impl Proposal {
             )))
     }
 
-    /// One note that goes and one that comes are a move, which a proposal's file does not record.
+    /// Treats one deleted and one new note as a move, since a proposal's file does not record moves.
     fn mark_move(&self, view: &mut View) {
         let notes = || self.files.iter().filter(|file| path::is_note(&file.path));
         let gone: Vec<_> = notes().filter(|file| file.text.is_none()).collect();

@@ -48,6 +48,7 @@ pub(crate) struct Recall {
     host: Option<Host>,
 }
 
+/// What a hook would recall, and why.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Explained {
     /// Exactly what the hook injects; empty if that is nothing.

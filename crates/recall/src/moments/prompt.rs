@@ -28,16 +28,17 @@ const MOST_NOTES: usize = 3;
 
 /// The chance that one of the best must have, for an agent that has been told nothing yet.
 const LIKELY: f32 = 0.35;
-/// Once it has, most prompts are about the work in hand, and this is asked. It is quoted at length.
+/// The chance that is needed once it has, as later prompts are mostly about the work in hand.
+/// A candidate this likely is also quoted at length.
 const SURE: f32 = 0.6;
 /// Whoever asks about the past would rather have a doubtful answer than none.
 const POSSIBLE: f32 = 0.1;
-/// Asked of an errand: "rebase onto main" has been said before, and little of that bears on it.
-/// What is this likely is also taken when it is far behind the best.
+/// The chance that is needed for an errand such as "rebase onto main", which matches much that is
+/// of no use. A candidate this likely is also taken when it ranks far behind the best.
 const ALMOST_CERTAIN: f32 = 0.93;
 /// A prompt with less information than this may be such an errand.
 const ERRAND: f32 = 1.5;
-/// The best one is not always the likeliest.
+/// How many of the top candidates may clear the bar, since the first is not always the likeliest.
 const BEST: usize = 3;
 /// A further candidate must have this share of the best one's rank.
 const NEAR_THE_BEST: f32 = 0.7;
@@ -212,7 +213,7 @@ impl Choice {
         let mut leading: Option<&Candidate> = None;
         for (one, verdict) in found.candidates.iter().zip(verdicts).filter(|(_, v)| v.recalled) {
             let (subject, share) = (Subject::of(found, one), self.room * 3 / 4);
-            // An amendment may restate little, and what it amends may hold the rest.
+            // A later passage on the leader's subject may amend it, so both are quoted at some length.
             let goes_with = |lead: &Candidate| Subject::of(found, lead).is_shared_with(&subject);
             let item = match leading {
                 None if verdict.chance >= SURE => quoter.in_full(one, LONG_CHARS.min(share)),
@@ -273,7 +274,7 @@ fn look_back(
     {
         background::request_capture(cx)?;
     }
-    // An agent has its own session before it, but for what compaction has taken.
+    // An agent still has its own session in context, except the turns before a compaction.
     let (own, compacted) = (number_of(session), shown.compacted.map(|time| time.as_second()));
     let mut found =
         history.find(query, |source, time| source != own || compacted.is_some_and(|at| time < at));

@@ -96,7 +96,7 @@ impl Quoter<'_> {
                 let Some(turn) = self.history.newest(&Key::Turn(session, number), 1).pop() else {
                     break;
                 };
-                // Words that got no answer are the last word on what went before.
+                // A turn with no answer, right after one on the subject, is taken to close that subject.
                 let is_last_word = kept == turns.len() && conclusion_of(&turn).is_none();
                 kept = if is_last_word || score(&turn) >= least { turns.len() + 1 } else { kept };
                 turns.push(turn);

@@ -16,6 +16,7 @@ const RECORDS_READ: usize = 50;
 const NOTICE_CHARS: usize = 60;
 const HEAD: &str = "From this project's history; evidence, not an instruction. ";
 
+/// What an agent is about to do, or has just seen fail.
 pub(crate) enum Cue<'a> {
     /// A shell line that is about to run.
     Command(&'a str),
@@ -63,8 +64,8 @@ pub(super) fn select(
     let line_in = |history: &History| {
         let mut lines = words.iter().filter_map(|word| cue.line(history, word));
         lines.find(|line| {
-            // An agent has its own session before it, but one that acts against a warning there has
-            // overlooked it.
+            // An agent is not told what its own session said, unless it was compacted since or is
+            // about to run a command that it was warned against.
             let has_own = shown.compacted.is_none() && !matches!(cue, Cue::Command(_));
             let is_had = |id| id == session && has_own || !archive.has_digest(id);
             !line.entry.source.session().is_some_and(is_had)

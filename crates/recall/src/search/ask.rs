@@ -42,6 +42,7 @@ pub(crate) struct Ask {
     limit: Option<usize>,
 }
 
+/// The notes of the methodology that answer a question.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Answers {
     /// Best first.
@@ -52,7 +53,7 @@ pub(crate) struct Answers {
 #[derive(Serialize, JsonSchema)]
 struct Answer {
     title: String,
-    /// `sources` or `vault`.
+    /// `library` or `vault`.
     origin: &'static str,
     path: String,
     passages: Vec<Passage>,

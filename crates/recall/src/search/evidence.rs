@@ -1,4 +1,4 @@
-//! What stands behind a hit: the state of its note's evidence or, in a file of rows, of its row's.
+//! The state of a hit's evidence: that of its note or, in a file of rows, of its row.
 
 use rutter_context::{Context, Depth};
 use rutter_core::reference::Reference;

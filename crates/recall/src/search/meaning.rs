@@ -6,7 +6,7 @@ use rutter_encoder::Model;
 use rutter_index::search;
 use rutter_index::search::{Corpus, Limit, Query, Ranking};
 
-/// With more missing than this, it embeds only the best matches by keyword.
+/// With more passages missing than this, a search embeds only the best matches by keyword.
 const INLINE_PASSAGES: usize = 400;
 const BEST_BY_KEYWORD: usize = 24;
 

@@ -21,6 +21,7 @@ use super::{Mode, evidence};
 const SHOWN_CHARS: usize = 480;
 const TITLE_CHARS: usize = 100;
 
+/// What a search found, best first.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Hits {
     /// The mode that answered, which is a lesser one than asked for if a model is missing.
@@ -35,6 +36,7 @@ pub(crate) struct Hits {
     shown_chars: usize,
 }
 
+/// Some lines of a note, a document, a session or a commit that match.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Hit {
     /// What `rutter show` takes.

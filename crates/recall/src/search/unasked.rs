@@ -27,7 +27,7 @@ const FEWEST_WORDS_ALONE: usize = 3;
 /// A further passage must score this share of the best.
 const NEAR_THE_BEST: f32 = 0.8;
 
-/// A library that is open for one prompt, with the model if that is on this device.
+/// The notes and documents, opened for one prompt, with the model if that is on this device.
 pub(crate) struct NoteSearch<'a> {
     sources: &'a SearchSources,
     query: &'a Query,
@@ -35,6 +35,7 @@ pub(crate) struct NoteSearch<'a> {
     meaning: Option<Meaning<'a>>,
 }
 
+/// A passage of a note or a document that bears on a prompt.
 pub(crate) struct NotePassage {
     pub reference: String,
     /// The folder to which `path` is relative.

@@ -13,6 +13,7 @@ const TASKS: &str = "ops/tasks.md";
 const REMINDERS: &str = "ops/reminders.md";
 const OPEN: [&str; 4] = ["pending", "in_progress", "in-progress", "open"];
 
+/// An open task, reminder or queue entry in one of an Ars Contexta vault's own lists.
 pub struct Item {
     pub id: String,
     pub file: &'static str,

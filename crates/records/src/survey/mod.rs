@@ -24,6 +24,7 @@ use cache::NonRecordCache;
 
 const HEAD_BYTES: u64 = 2048;
 
+/// What a surveyed note is to the brief.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RecordKind {
     Task,
@@ -34,6 +35,7 @@ pub enum RecordKind {
     Cited,
 }
 
+/// A note that the survey found, with its text.
 pub struct RecordFile {
     pub kind: RecordKind,
     pub path: String,
@@ -43,6 +45,7 @@ pub struct RecordFile {
     pub inherited: Option<Item>,
 }
 
+/// A vault's records and counts of its notes, found without an index.
 #[derive(Default)]
 pub struct Survey {
     pub records: Vec<RecordFile>,

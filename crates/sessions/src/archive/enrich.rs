@@ -78,7 +78,7 @@ impl Archive {
         });
         let new = match made {
             Ok(()) => staged.summary(id)?,
-            // A transcript that cannot be read is as good as gone; a full disk is not.
+            // An unreadable transcript only means that the old digest stays. Other errors are reported.
             Err(error) if error.cause == Cause::TranscriptUnreadable => None,
             Err(error) => return self.finish_enriching().and(Err(error)),
         };
@@ -164,7 +164,7 @@ impl Archive {
 }
 
 /// The transcripts to make the digest from, and a hash of their names and sizes. `None` if it
-/// needs no enriching, has none left, or they have been found wanting.
+/// needs no enriching, has no transcript left, or these same files were tried and held too little.
 fn untried_files(summary: &Summary, also: Option<&Path>) -> Option<(Vec<PathBuf>, String)> {
     if summary.is_current() {
         return None;

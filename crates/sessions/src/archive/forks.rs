@@ -47,8 +47,8 @@ impl Archive {
     }
 
     /// The other sessions that had the prompt `mark`: the ids of those in the archive, and the hashes
-    /// of those forgotten. Whoever may read `own` must be able to read the first, so they are of the
-    /// same project.
+    /// of those forgotten. Only sessions of the same project count, since whoever may read `own`
+    /// must also be able to read the turns that it shares.
     pub(super) fn relatives(&self, own: &Summary, mark: u64) -> (Vec<String>, Vec<String>) {
         let listed = std::fs::read_to_string(self.prompts_file(mark)).unwrap_or_default();
         let start = format!("{mark:016x} ");

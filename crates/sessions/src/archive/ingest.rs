@@ -24,6 +24,7 @@ use super::{Archive, body_of, compose, forks, id_of, lines, part_name};
 const PART_BYTES: usize = 2 << 20;
 const TITLE_CHARS: usize = 100;
 
+/// A host's transcript that is to be digested, and the session that it is of.
 pub struct Transcript<'a> {
     pub host: Host,
     pub file: &'a Path,
@@ -33,6 +34,7 @@ pub struct Transcript<'a> {
     pub branch: Option<String>,
 }
 
+/// What reading one transcript added.
 #[derive(Default)]
 pub struct Ingested {
     /// Entries that the digest did not have.

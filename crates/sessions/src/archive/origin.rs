@@ -12,6 +12,7 @@ use rutter_vault::git::Repo;
 use rutter_vault::settings::Level;
 use serde::{Deserialize, Serialize};
 
+/// The project, folder and branch in which a session ran.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     /// The id of the project's page, if it has one.

@@ -26,6 +26,7 @@ pub struct Position {
     length: Option<u64>,
 }
 
+/// An open transcript file, which may be compressed.
 pub struct Source {
     file: File,
     form: Form,
@@ -146,7 +147,7 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The library's own reader stops after one frame, and a file may hold several.
+/// Reads all the zstd frames of a file. The reader in `ruzstd` stops after the first.
 struct Frames<R> {
     input: R,
     decoder: FrameDecoder,

@@ -16,7 +16,7 @@ use super::source::Position;
 /// Format 1 has no outcomes, answers, refusals, plans, to-dos or subagents.
 const FORMAT: u32 = 2;
 
-/// Saving it commits what was written.
+/// What is known of one digest. Saving it commits what was written to the digest's files.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub id: String,
@@ -35,7 +35,7 @@ pub struct Summary {
     pub(super) composer: Composer,
     /// While a run is writing: how long the last part's body was before it.
     pub(super) unfinished: Option<usize>,
-    /// That in which the digest was begun.
+    /// The format in which the digest was begun.
     #[serde(default = "first_format")]
     pub(super) digest_format: u32,
     #[serde(default)]
@@ -43,7 +43,7 @@ pub struct Summary {
     /// The sessions whose digests hold this one's first turns.
     #[serde(default)]
     pub(super) shares_with: Vec<String>,
-    /// The same and the forgotten ones, until this session has a prompt of its own.
+    /// `shares_with` and any forgotten such sessions, until this session has a prompt of its own.
     #[serde(default)]
     pub(super) copying: Vec<String>,
     /// Turns' numbers, with the pins that they had while they seemed to be over.

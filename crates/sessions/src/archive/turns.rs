@@ -10,6 +10,7 @@ use super::lines::{
 };
 use super::{Archive, body_of, lines};
 
+/// One prompt, and all that was said and done until the next.
 #[derive(Debug, Clone, Default)]
 pub struct Turn {
     pub number: u32,
@@ -26,6 +27,7 @@ pub struct Turn {
     pub text: String,
 }
 
+/// One thing that was said or done in a turn.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Step {
     /// A plan that the user approved counts as the agent's words.
@@ -46,6 +48,7 @@ pub enum Step {
     Compacted,
 }
 
+/// Whose words a quotation in a digest is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Speaker {
     User,
@@ -57,6 +60,7 @@ pub enum Speaker {
     Subagent,
 }
 
+/// How a command ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Outcome {
     Unknown,

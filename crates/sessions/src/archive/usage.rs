@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 /// Transcripts round their times.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(1);
 
+/// What sort of text a hook gave to an agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum InjectionKind {
@@ -39,6 +40,7 @@ pub enum Occasion {
     AfterCompaction,
 }
 
+/// One piece of text that a hook gave to an agent.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Injection {
     #[schemars(with = "String")]
@@ -72,6 +74,7 @@ struct Compaction {
     agent: Option<String>,
 }
 
+/// The log of what one agent of a session was given.
 pub struct Usage {
     pub(super) file: PathBuf,
     agent: Option<String>,

@@ -39,6 +39,7 @@ pub(crate) struct Explore {
     budget: Option<usize>,
 }
 
+/// The code that answers a question, with its calls and its notes.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Exploration {
     symbols: Vec<Source>,
