@@ -41,13 +41,8 @@ fn own_name(repo: &Repo) -> String {
 }
 
 fn known_file(cx: &Context<'_>, name: &str) -> Option<PathBuf> {
-    Some(
-        cx.environment
-            .data_folder()
-            .ok()?
-            .join("cited")
-            .join(hash::short(fold(name).as_bytes(), 24)),
-    )
+    let folder = cx.environment.data_folder().ok()?.join("cited");
+    Some(folder.join(hash::short(fold(name).as_bytes(), 24)))
 }
 
 /// The current checkout if it is that project's, else the vault's own, else one seen before.

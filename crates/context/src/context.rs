@@ -48,10 +48,8 @@ impl<'a, Access> Cx<'a, Access> {
 
     /// As [`Context::for_all_projects`], with the same rights.
     pub fn for_all_projects(&self) -> Self {
-        Self(
-            Context { readers: None, ..Context::new(self.environment, self.config.clone()) },
-            PhantomData,
-        )
+        #[expect(clippy::disallowed_methods, reason = "its own callers state their reasons")]
+        Self(self.0.for_all_projects(), PhantomData)
     }
 }
 
@@ -95,12 +93,9 @@ impl<'a> Context<'a> {
             let is_unrestricted = root.is_some_and(|root| here.starts_with(root))
                 || checkout.is_none() && !self.environment.is_agent()
                 || vault.is_some_and(|vault| self.is_project_vault(vault));
-            let position = Position::Checkout(checkout.map(Into::into));
-            Reader::new(
-                root,
-                vault,
-                if is_unrestricted { Position::Unrestricted } else { position },
-            )
+            let restricted = Position::Checkout(checkout.map(Into::into));
+            let position = if is_unrestricted { Position::Unrestricted } else { restricted };
+            Reader::new(root, vault, position)
         };
         let mut readers = readers.lock().unwrap_or_else(PoisonError::into_inner);
         readers.entry(root.map(Into::into)).or_insert_with(make).clone()
@@ -275,13 +270,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn machine(&self) -> String {
-        one_line(
-            &self
-                .config
-                .machine
-                .clone()
-                .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
-        )
+        let hostname = || gethostname::gethostname().to_string_lossy().into_owned();
+        one_line(&self.config.machine.clone().unwrap_or_else(hostname))
     }
 }
 

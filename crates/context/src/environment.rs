@@ -64,10 +64,8 @@ impl Environment {
     /// A variable that is set and not empty. Windows ignores letter case, and writes `Path`.
     pub fn variable(&self, name: &str) -> Option<&OsStr> {
         let value = if cfg!(windows) {
-            self.variables
-                .iter()
-                .find(|(key, _)| key.eq_ignore_ascii_case(name))
-                .map(|(_, value)| value)
+            let found = self.variables.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+            found.map(|(_, value)| value)
         } else {
             self.variables.get(OsStr::new(name))
         };
@@ -137,10 +135,8 @@ impl Environment {
 
     /// The vault that the user named, by flag or variable.
     pub fn named_vault(&self) -> Option<PathBuf> {
-        self.vault
-            .as_ref()
-            .map(|vault| self.absolute(vault))
-            .or_else(|| self.path_variable("RUTTER_VAULT"))
+        let by_flag = self.vault.as_ref().map(|vault| self.absolute(vault));
+        by_flag.or_else(|| self.path_variable("RUTTER_VAULT"))
     }
 
     pub fn report(&self, task: &str, unit: Unit, done: usize, total: usize) {

@@ -5,7 +5,7 @@ use rutter_core::path;
 use rutter_core::text::fold;
 use rutter_vault::Vault;
 
-const FILE_NAME: &str = "CHARTER.md";
+const CHARTER: &str = "CHARTER.md";
 pub const MAP_TYPES: [&str; 3] = ["map", "moc", "hub"];
 /// Records are found by their type, and need no link.
 const RECORD_TYPES: [&str; 5] = ["task", "reminder", "directive", "project", "session"];
@@ -13,7 +13,7 @@ pub const INDEX: &str = "index.md";
 pub const GLOSSARY: &str = "glossary.md";
 
 pub fn is_charter(file: &str) -> bool {
-    path::file_name(file).eq_ignore_ascii_case(FILE_NAME)
+    path::file_name(file).eq_ignore_ascii_case(CHARTER)
 }
 
 pub fn is_record(note: &Note) -> bool {
@@ -41,8 +41,13 @@ pub fn is_house_rules(path: &str) -> bool {
 /// A note's frontmatter as the index holds it: names and values, folded.
 pub(crate) type Fields = [(String, String)];
 
-pub(crate) fn values<'a>(fields: &'a Fields, wanted: &'a str) -> impl Iterator<Item = &'a String> {
+/// The values of the field `wanted`.
+pub fn values<'a>(fields: &'a Fields, wanted: &'a str) -> impl Iterator<Item = &'a String> {
     fields.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| value)
+}
+
+pub fn has(fields: &Fields, name: &str, wanted: &str) -> bool {
+    values(fields, name).any(|value| value == wanted)
 }
 
 /// Whether a note says that it is to stay on this device.
@@ -64,7 +69,7 @@ fn says(fields: &Fields, wanted: &str, value: &str) -> bool {
 
 /// The projects that a note says it belongs to; a project's page belongs to that project.
 pub fn owners(note: &str, fields: &Fields) -> Vec<String> {
-    let is_page = values(fields, "type").any(|kind| kind == "project")
+    let is_page = has(fields, "type", "project")
         || fields.iter().any(|(name, _)| name == "remotes" || name == "root_commits");
     if is_page {
         return values(fields, "id").cloned().chain([fold(path::stem(note))]).collect();

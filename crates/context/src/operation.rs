@@ -91,11 +91,8 @@ impl Operation {
                 answer(O::from_arg_matches(matches).map_err(Error::usage)?, environment, screen)
             },
             run_json: |environment, request, screen| {
-                answer(
-                    serde_json::from_value::<O>(request).map_err(Error::usage)?,
-                    environment,
-                    screen,
-                )
+                let request: O = serde_json::from_value(request).map_err(Error::usage)?;
+                answer(request, environment, screen)
             },
             request_schema: || schema_for!(O),
             reply_schema: || schema_for!(O::Reply),
@@ -124,11 +121,10 @@ pub fn pick<'a>(
     match found[..] {
         [] => Err(Cause::NotFound.error(format!("there is no {what} `{given}`")).hint(list)),
         [first, ..] if first == given || found.len() == 1 => Ok(first),
-        _ => Err(Error::usage(format!(
-            "`{given}` could be {}",
-            found[..found.len().min(5)].join(" or ")
-        ))
-        .hint("give more of the id")),
+        _ => {
+            let some = found[..found.len().min(5)].join(" or ");
+            Err(Error::usage(format!("`{given}` could be {some}")).hint("give more of the id"))
+        }
     }
 }
 
@@ -141,6 +137,6 @@ pub struct Skipped {
 
 impl Skipped {
     pub fn line(&self, screen: &Screen, verb: &str) -> String {
-        screen.paint(CAUTION, &format!("{verb} {}: {}", self.path, self.reason)) + "\n"
+        screen.line(CAUTION, &format!("{verb} {}: {}", self.path, self.reason))
     }
 }

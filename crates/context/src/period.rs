@@ -20,14 +20,10 @@ pub fn parse(text: &str, cx: &Context<'_>) -> Result<(Date, Date), Error> {
     };
     let month = || date::parse(&format!("{text}-01")).map(|first| (first, first.last_of_month()));
     let year = || date::parse(&format!("{text}-01-01")).map(|first| (first, first.last_of_year()));
-    let period = day.map(|day| (day, day)).or_else(|| {
-        if text.len() == 4 {
-            year()
-        } else if text.len() <= 7 {
-            month()
-        } else {
-            None
-        }
+    let period = day.map(|day| (day, day)).or_else(|| match text.len() {
+        4 => year(),
+        ..=7 => month(),
+        _ => None,
     });
     period.ok_or_else(|| {
         Error::usage(format!("`{text}` is not a date"))

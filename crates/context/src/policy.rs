@@ -40,3 +40,23 @@ fn level(word: &str) -> Level {
         _ => Level::Off,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn in_doubt_less_is_kept_and_it_is_private() {
+        let settings = "[privacy]\nprivate_remotes = ['example.com/acme']";
+        let vault = Vault::open(tempfile::tempdir().unwrap().path()).unwrap();
+        let vault = vault.with_settings(settings).unwrap();
+        let is_private = |remote: Option<&str>| {
+            let identity = Identity::of_lost("api".as_ref(), remote.map(|one| vec![one.into()]));
+            Policy::of(&vault, &Projects::default(), Some(&identity)).private
+        };
+        let remotes = [Some("example.com/acme/api"), Some("example.com/open/api"), None];
+        assert_eq!(remotes.map(is_private), [true, false, true]);
+        let levels = ["Digest", "metadata", "digets"].map(level);
+        assert_eq!(levels, [Level::Digest, Level::Metadata, Level::Off]);
+    }
+}

@@ -111,12 +111,9 @@ impl Page {
         let text = section.map(|found| {
             without_comments(lines.text(LineSpan::new(found.section.start + 1, found.section.end)))
         });
-        let written: Vec<String> = text
-            .iter()
-            .flat_map(|text| text.lines())
-            .filter(|line| !line.trim().is_empty())
-            .map(str::to_owned)
-            .collect();
+        let lines = text.iter().flat_map(|text| text.lines());
+        let written: Vec<String> =
+            lines.filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
         if written.is_empty() { self.note.frontmatter.list(field) } else { written }
     }
 
@@ -170,13 +167,9 @@ impl Projects {
             vec![folder(vault, Role::Projects, true), folder(vault, Role::Projects, false)];
         let mut pages = Vec::new();
         while let Some(folder) = folders.pop() {
-            for location in
-                vault.locate(&folder).map(|location| disk::list(&location)).unwrap_or_default()
-            {
-                let path = format!(
-                    "{folder}/{}",
-                    location.file_name().unwrap_or_default().to_string_lossy()
-                );
+            for location in vault.locate(&folder).iter().flat_map(|at| disk::list(at)) {
+                let name = location.file_name().unwrap_or_default().to_string_lossy();
+                let path = format!("{folder}/{name}");
                 if path::is_markdown(&path) {
                     pages.extend(Page::read(vault, path));
                 } else if location.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
@@ -208,10 +201,8 @@ impl Projects {
     pub fn named(&self, name: &str) -> Vec<Project<'_>> {
         let mut projects: Vec<Project<'_>> = Vec::new();
         for page in self.0.iter().filter(|page| Project { pages: vec![page] }.is_called(name)) {
-            if !projects
-                .iter()
-                .any(|project| project.pages.iter().any(|known| known.path == page.path))
-            {
+            let mut known = projects.iter().flat_map(|project| &project.pages);
+            if !known.any(|known| known.path == page.path) {
                 projects.extend(self.gather(|other| other.path == page.path));
             }
         }
@@ -287,36 +278,27 @@ impl Project<'_> {
             !remote::is_local(remote) && self.pages.iter().all(|page| page.remotes.is_empty())
         })?;
         let bytes = disk::read(&vault.locate(&self.main().path).ok()?).ok()??;
-        let (range, text) = Frontmatter::fill(
-            std::str::from_utf8(&bytes).ok()?,
-            "remotes",
-            &quote_list([remote.as_str()]),
-        )?;
-        plan.push(
-            &self.main().path,
-            Change::Splice { expected: hash::sha256(&bytes), range, text },
-        );
+        let (old, remotes) = (std::str::from_utf8(&bytes).ok()?, quote_list([remote.as_str()]));
+        let (range, text) = Frontmatter::fill(old, "remotes", &remotes)?;
+        let expected = hash::sha256(&bytes);
+        plan.push(&self.main().path, Change::Splice { expected, range, text });
         Some(())
     }
 }
 
 /// The folder of `role`, or its counterpart inside `private/`.
 pub fn folder(vault: &Vault, role: Role, private: bool) -> String {
+    let usual = vault.folder(role);
     if private {
-        format!("{}/{}", vault.folder(Role::Private), vault.folder(role))
-    } else {
-        // In a plain folder, `notes` beside `Notes` would be one folder on some systems.
-        let folders =
-            if vault.settings().is_none() { disk::list(vault.root()) } else { Vec::new() };
-        let mut names = folders
-            .iter()
-            .filter(|folder| folder.is_dir())
-            .filter_map(|folder| folder.file_name()?.to_str());
-        names
-            .find(|name| role == Role::Notes && name.eq_ignore_ascii_case(vault.folder(role)))
-            .unwrap_or(vault.folder(role))
-            .to_owned()
+        return format!("{}/{usual}", vault.folder(Role::Private));
+    } else if role != Role::Notes || vault.settings().is_some() {
+        return usual.to_owned();
     }
+    // In a plain folder, `notes` beside `Notes` would be one folder on some systems.
+    let entries = disk::list(vault.root());
+    let folders = entries.iter().filter(|entry| entry.is_dir());
+    let mut names = folders.filter_map(|folder| folder.file_name()?.to_str());
+    names.find(|name| name.eq_ignore_ascii_case(usual)).unwrap_or(usual).to_owned()
 }
 
 /// Adds a new project's page to `plan`, and gives the project's id.

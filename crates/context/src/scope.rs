@@ -107,3 +107,36 @@ impl AccessScope {
         owners.iter().any(|name| self.sure_names.contains(name)) || owners.is_empty() && in_area
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn private_work_opens_only_to_a_name_that_no_other_project_has() {
+        let vault = Vault::open(tempfile::tempdir().unwrap().path()).unwrap();
+        let [sure_names, loose_names, areas, private_ids] =
+            [&["own"][..], &["api"], &["work"], &["own", "api"]]
+                .map(|names| names.iter().map(|&name| name.into()).collect());
+        let scope =
+            AccessScope { sure_names, loose_names, areas, private_ids, ..Default::default() };
+        let of =
+            |project: Option<&str>| Vec::from_iter(project.map(|id| ("project".into(), id.into())));
+        for (note, project, concerns, may_read) in [
+            ("notes/a.md", None, true, true),
+            ("notes/a.md", Some("api"), true, true),
+            ("notes/a.md", Some("other"), false, true),
+            ("private/a.md", Some("own"), true, true),
+            ("private/a.md", Some("api"), false, false),
+            ("private/a.md", None, false, true),
+            ("private/work/a.md", None, true, true),
+            ("private/work/a.md", Some("other"), false, false),
+        ] {
+            assert_eq!(scope.concerns(&vault, note, &of(project)), concerns, "{note} {project:?}");
+            assert_eq!(scope.may_read(&vault, note, &of(project)), may_read, "{note} {project:?}");
+        }
+        let sessions = ["own", "api", "open"].map(|id| scope.may_read_session(&of(Some(id))));
+        assert_eq!(sessions, [true, false, true]);
+        assert!(!scope.may_read_session(&[("private".into(), "true".into())]));
+    }
+}

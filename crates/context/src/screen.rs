@@ -29,6 +29,11 @@ impl Screen {
         }
     }
 
+    /// Painted `text` and a line break.
+    pub fn line(&self, style: Style, text: &str) -> String {
+        self.paint(style, text) + "\n"
+    }
+
     /// Painted `rows` in columns that are two spaces apart, however wide their characters are.
     pub fn table<R: IntoIterator<Item = String>>(
         &self,

@@ -68,11 +68,8 @@ impl Op for Add {
         let mut editor = ConfigEditor::open(&cx.environment.config_file()?)?;
         let vault = editor.register(cx.vault()?.root())?;
         let description = description.as_deref().map(one_line);
-        editor.set_collection(
-            &vault,
-            &name,
-            &Collection { folder: folder.clone(), include, ignore, description },
-        );
+        let collection = Collection { folder: folder.clone(), include, ignore, description };
+        editor.set_collection(&vault, &name, &collection);
         editor.save()?;
         Ok(Changed { name, folder: Some(folder) })
     }

@@ -168,10 +168,8 @@ fn fill_in_background(
     sources: &SearchSources,
     folders: &[Refreshed],
 ) -> Result<Option<Coverage>, Error> {
-    let (Some(_lock), Some(model)) = (
-        sources::background_lock(cx, Duration::from_millis(100))?,
-        Models::of(cx).available_embedder()?,
-    ) else {
+    let lock = sources::background_lock(cx, Duration::from_millis(100))?;
+    let (Some(_lock), Some(model)) = (lock, Models::of(cx).available_embedder()?) else {
         return Ok(None);
     };
     let pool = rayon::ThreadPoolBuilder::new()

@@ -1,12 +1,12 @@
 //! `status`: how fresh and how complete the index is. It changes nothing, not even the index.
 
 use rutter_context::{Cx, Error, Op, Read, Reply, STRONG, Screen, Skipped};
-use rutter_core::text::count;
+use rutter_core::text::{count, printable};
 use rutter_vault::walk::LeftOut;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sources::{Coverage, Models, SearchSources, files};
+use crate::sources::{Coverage, Models, SearchSources, files, numbered};
 
 /// Say which vault is in use, and how fresh and complete its index is
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -59,24 +59,14 @@ impl Op for Status {
             faults.push(error.message);
             None
         });
-        let snapshots: Vec<_> = sources
-            .folders
-            .iter()
-            .map(|indexed| indexed.index.snapshot().unwrap_or_default())
-            .collect();
-        let notes = || {
-            snapshots
-                .iter()
-                .enumerate()
-                .flat_map(|(indexed, snapshot)| snapshot.notes().map(move |entry| (indexed, entry)))
-        };
+        let snapshots = sources.folders.iter().map(|indexed| indexed.index.snapshot());
+        let snapshots: Vec<_> = snapshots.map(Option::unwrap_or_default).collect();
+        let notes = || numbered(&snapshots, |snapshot| snapshot.notes());
         let collections = sources.collections.iter().map(|collection| CollectionState {
             name: collection.name.clone(),
             folder: collection.folder.display().to_string(),
             description: collection.description.clone(),
-            notes: notes()
-                .filter(|(indexed, entry)| collection.holds(*indexed, &entry.path))
-                .count(),
+            notes: notes().filter(|(id, entry)| collection.holds(*id, &entry.path)).count(),
         });
         let mut state = State {
             vault: sources.vault.root().display().to_string(),
@@ -138,41 +128,26 @@ impl Reply for State {
             (0, _) => "none yet; a search or `rutter index` makes them".to_owned(),
             _ => format!("{embedded} of {}{filling}", count(passages, "passage")),
         };
+        let absent = if self.model_installed { "" } else { " (not on this device yet)" };
         let mut rows = vec![
             ("Vault", format!("{}{}", self.vault, if self.home { " (home)" } else { "" })),
             ("Notes", format!("{} indexed, {freshness}", self.notes)),
             ("Embeddings", embeddings),
-            (
-                "Model",
-                format!(
-                    "{}{}",
-                    self.model,
-                    if self.model_installed { "" } else { " (not on this device yet)" }
-                ),
-            ),
+            ("Model", format!("{}{absent}", self.model)),
             ("Index", self.index.clone()),
         ];
         for CollectionState { name, folder, description, notes } in &self.collections {
             let description =
                 description.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
-            rows.push((
-                "Collection",
-                format!("{name}, {} in {folder}{description}", count(*notes, "note")),
-            ));
+            let notes = count(*notes, "note");
+            rows.push(("Collection", format!("{name}, {notes} in {folder}{description}")));
         }
         let row = |(label, value): &(&str, String)| {
-            format!(
-                "{} {}\n",
-                screen.paint(STRONG, &format!("{label:<11}")),
-                rutter_core::text::printable(value)
-            )
+            [screen.paint(STRONG, label), printable(value).into()]
         };
         let skipped = self.skipped.iter().map(|file| file.line(screen, "skipped"));
-        rows.iter()
-            .map(row)
-            .chain(skipped)
-            .chain(self.ignored.iter().map(|file| file.line(screen, "ignored")))
-            .collect()
+        let ignored = self.ignored.iter().map(|file| file.line(screen, "ignored"));
+        screen.table(rows.iter().map(row)) + &skipped.chain(ignored).collect::<String>()
     }
 
     fn notices(&self) -> Vec<String> {

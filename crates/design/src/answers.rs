@@ -21,10 +21,8 @@ pub(crate) fn read_answers(cx: &Context<'_>, file: &Path) -> Result<Answers, Err
         ),
     };
     let mut bytes = Vec::new();
-    if source.take(LARGEST_ANSWERS + 1).read_to_end(&mut bytes).map_err(|error| cannot(&error))?
-        as u64
-        > LARGEST_ANSWERS
-    {
+    source.take(LARGEST_ANSWERS + 1).read_to_end(&mut bytes).map_err(|error| cannot(&error))?;
+    if bytes.len() as u64 > LARGEST_ANSWERS {
         return Err(cannot(&"it is larger than 1 MiB"));
     }
     Answers::parse(&decode(&bytes).map_err(|error| cannot(&error))?).map_err(|error| {

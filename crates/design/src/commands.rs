@@ -36,11 +36,8 @@ impl Op for Upgrade {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Reshaped, Error> {
         let title = format!("Upgrade to rutter {}", env!("CARGO_PKG_VERSION"));
-        reshape::propose(
-            cx,
-            Request { title, restore: self.restore, dry_run: self.dry_run, ..Request::default() },
-            |_, _, _| Ok(()),
-        )
+        let request = Request { restore: self.restore, ..Request::new(title, self.dry_run) };
+        reshape::propose(cx, request, |_, _, _| Ok(()))
     }
 }
 
@@ -78,14 +75,10 @@ impl Op for Set {
             (None, listed) => format!("Set {}", truncate(&listed, 80)),
             _ => "Change the answers".into(),
         };
-        reshape::propose(
-            cx,
-            Request { title, dry_run: self.dry_run, ..Request::default() },
-            |_, _, answers| {
-                given.iter().for_each(|given| *answers = answers.overlaid(given));
-                Ok(self.set.iter().try_for_each(|assignment| answers.assign(assignment))?)
-            },
-        )
+        reshape::propose(cx, Request::new(title, self.dry_run), |_, _, answers| {
+            given.iter().for_each(|given| *answers = answers.overlaid(given));
+            Ok(self.set.iter().try_for_each(|assignment| answers.assign(assignment))?)
+        })
     }
 }
 
@@ -106,11 +99,7 @@ impl Op for Reseed {
     type Reply = Reshaped;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Reshaped, Error> {
-        let request = Request {
-            title: "Derive the vault again from its use".into(),
-            dry_run: self.dry_run,
-            ..Request::default()
-        };
+        let request = Request::new("Derive the vault again from its use".into(), self.dry_run);
         reshape::propose(cx, request, |view, design, answers| {
             let usage = Usage::of(view);
             let drift = usage.drift(design);
@@ -119,10 +108,9 @@ impl Op for Reseed {
             }
             for one in drift {
                 answers.dimensions.remove(&one.dimension);
-                answers.measured.insert(
-                    one.dimension,
-                    Measurement { value: one.measured.into(), evidence: one.evidence },
-                );
+                let measurement =
+                    Measurement { value: one.measured.into(), evidence: one.evidence };
+                answers.measured.insert(one.dimension, measurement);
             }
             Ok(())
         })
@@ -174,11 +162,7 @@ impl Op for AddDomain {
             dimensions,
             name: name.clone(),
         };
-        let request = Request {
-            title: format!("Add the domain {name}"),
-            dry_run: self.dry_run,
-            ..Request::default()
-        };
+        let request = Request::new(format!("Add the domain {name}"), self.dry_run);
         reshape::propose(cx, request, |view, design, answers| {
             answers.domains.push(domain.clone());
             rutter_derive::derive(answers)?;
@@ -200,17 +184,11 @@ fn collisions(view: &View, design: &Design, domain: &Domain) -> Vec<String> {
     view.preload();
     let (vault, stem, kind) = (&view.vault, path::stem_for(&domain.name), slug(&domain.note));
     let folder = path::join(&design.folders[Role::Notes.name()], &stem).unwrap_or_default();
-    let mut found = Vec::new();
-    found.extend(
-        view.paths()
-            .find(|file| path::is_within(&fold(file), &fold(&folder)))
-            .map(|file| format!("the folder {folder}/ holds {file}")),
-    );
-    if vault
-        .settings()
-        .is_some_and(|settings| settings.collections.contains_key(&slug(&domain.name)))
-    {
-        found.push(format!("rutter.toml has a collection `{}`", slug(&domain.name)));
+    let inside = view.paths().find(|file| path::is_within(&fold(file), &fold(&folder)));
+    let mut found = Vec::from_iter(inside.map(|file| format!("the folder {folder}/ holds {file}")));
+    let name = slug(&domain.name);
+    if vault.settings().is_some_and(|settings| settings.collections.contains_key(&name)) {
+        found.push(format!("rutter.toml has a collection `{name}`"));
     }
     for (file, parsed) in view.notes_where(|file| {
         path::is_markdown(file) && !vault.is_private(file) && !path::is_proposal(file)
@@ -226,13 +204,9 @@ fn collisions(view: &View, design: &Design, domain: &Domain) -> Vec<String> {
         let is_fixed = |field: &&String| {
             schema.is_some_and(|schema| schema["enums"].get(field.as_str()).is_some())
         };
-        found.extend(
-            domain
-                .fields
-                .iter()
-                .filter(is_fixed)
-                .map(|field| format!("{file} gives the field `{field}` fixed values")),
-        );
+        for field in domain.fields.iter().filter(is_fixed) {
+            found.push(format!("{file} gives the field `{field}` fixed values"));
+        }
     }
     found
 }

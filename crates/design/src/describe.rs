@@ -22,30 +22,18 @@ pub(crate) fn describe(design: &Design, screen: &Screen) -> String {
         let text = screen.indent(&text, &" ".repeat(16));
         format!("  {}{}\n", screen.paint(STRONG, &format!("{name:<14}")), text.trim_start())
     };
-    let mut text = row(
-        "preset",
-        format!(
-            "{:<13} {}",
-            design.preset.name(),
-            screen.paint(FAINT, &format!("since {}", design.preset_rule))
-        ),
-    );
+    let rule = screen.paint(FAINT, &format!("since {}", design.preset_rule));
+    let mut text = row("preset", format!("{:<13} {rule}", design.preset.name()));
     for (dimension, position) in &design.positions {
-        text += &row(
-            &dimension.name(),
-            format!("{:<13} {}", position.value, dimension.effect(&position.value)),
-        );
+        let effect = dimension.effect(&position.value);
+        text += &row(&dimension.name(), format!("{:<13} {effect}", position.value));
         if position.basis != Basis::Preset {
             text += &row("", screen.paint(FAINT, &format!("since {}", position.rule)));
         }
     }
     let pairs = |pairs: Vec<(String, &str)>| {
         let pair = |(key, value): &(String, &str)| {
-            format!(
-                "{}{}",
-                screen.paint(FAINT, &format!("{key}=")),
-                rutter_core::text::printable(value)
-            )
+            screen.paint(FAINT, &format!("{key}=")) + &rutter_core::text::printable(value)
         };
         pairs.iter().map(pair).collect::<Vec<_>>().join(", ")
     };
@@ -58,22 +46,13 @@ pub(crate) fn describe(design: &Design, screen: &Screen) -> String {
         text += &row("Verbs", words(&Word::VERBS));
     }
     let folders = design.folders.iter().filter(|(role, folder)| role != folder || *role == "notes");
-    text += &row(
-        "Folders",
-        pairs(
-            folders
-                .map(|(role, folder)| {
-                    (format!("folders.{role}"), if folder.is_empty() { "." } else { folder })
-                })
-                .collect(),
-        ),
-    );
+    let folders = folders.map(|(role, folder)| {
+        (format!("folders.{role}"), if folder.is_empty() { "." } else { folder })
+    });
+    text += &row("Folders", pairs(folders.collect()));
     for (name, is_on) in [("With", true), ("Without", false)] {
-        let features: Vec<String> = OPTIONAL
-            .into_iter()
-            .filter(|one| design.has(*one) == is_on)
-            .map(Feature::name)
-            .collect();
+        let features = OPTIONAL.into_iter().filter(|one| design.has(*one) == is_on);
+        let features: Vec<String> = features.map(Feature::name).collect();
         text.extend((!features.is_empty()).then(|| row(name, features.join(", "))));
     }
     text.extend(
@@ -89,12 +68,8 @@ pub(crate) fn differences(old: &Design, new: &Design) -> Vec<String> {
     };
     compare("preset".into(), &old.preset.name(), &new.preset.name(), "");
     for dimension in Dimension::ALL {
-        compare(
-            dimension.name(),
-            old.at(dimension),
-            new.at(dimension),
-            &format!(", since {}", new.positions[&dimension].rule),
-        );
+        let reason = format!(", since {}", new.positions[&dimension].rule);
+        compare(dimension.name(), old.at(dimension), new.at(dimension), &reason);
     }
     for word in Word::ALL {
         compare(word.name(), old.word(*word), new.word(*word), "");

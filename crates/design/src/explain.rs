@@ -58,11 +58,8 @@ impl Explanation {
         };
         let (mut cited_by, mut backlinks) = (Vec::new(), Vec::new());
         for (other, parsed) in view.notes() {
-            let link = parsed
-                .note
-                .links
-                .iter()
-                .find(|link| checker.links.target(other, link) == Some(file));
+            let mut links = parsed.note.links.iter();
+            let link = links.find(|link| checker.links.target(other, link) == Some(file));
             backlinks.extend(link.map(|link| format!("{other}:{}", link.line)));
             let citations = parsed.citations().into_iter();
             let of_it = citations.filter(|one| {
@@ -75,13 +72,8 @@ impl Explanation {
                 }));
         }
         cited_by.dedup();
-        let mut links: Vec<String> = parsed
-            .note
-            .links
-            .iter()
-            .filter_map(|link| checker.links.target(file, link))
-            .map(Into::into)
-            .collect();
+        let targets = parsed.note.links.iter().filter_map(|link| checker.links.target(file, link));
+        let mut links: Vec<String> = targets.map(Into::into).collect();
         links.sort();
         links.dedup();
         let receipts = Receipt::all(&view.vault)
@@ -115,47 +107,25 @@ impl Reply for Explanation {
         };
         let is_shown =
             |(name, _): &(&String, &Value)| *name != "sources" || self.sources.is_empty();
+        let source = |one: &Source| [one.state.into(), one.reference.clone()];
+        let evidence = screen.table(self.sources.iter().map(source));
+        let event =
+            |one: &Event| format!("{}  {}  {}: {}", one.time, one.receipt, one.actor, one.reason);
+        let finding = |one: &Finding| format!("line {}: {}", one.line, one.message);
         let parts: [(&str, Vec<String>); 8] = [
             ("Fields", self.fields.iter().filter(is_shown).map(field).collect()),
-            (
-                "Evidence",
-                self.sources
-                    .iter()
-                    .map(|one| format!("{:<11} {}", one.state, one.reference))
-                    .collect(),
-            ),
+            ("Evidence", evidence.lines().map(Into::into).collect()),
             ("Cited by", self.cited_by.clone()),
             ("Links to", self.links.clone()),
             ("Linked from", self.backlinks.clone()),
             ("Review", self.review.iter().map(|state| state.word().into()).collect()),
-            (
-                "History",
-                self.history
-                    .iter()
-                    .map(|one| {
-                        format!("{}  {}  {}: {}", one.time, one.receipt, one.actor, one.reason)
-                    })
-                    .collect(),
-            ),
-            (
-                "Findings",
-                self.findings
-                    .iter()
-                    .map(|one| format!("line {}: {}", one.line, one.message))
-                    .collect(),
-            ),
+            ("History", self.history.iter().map(event).collect()),
+            ("Findings", self.findings.iter().map(finding).collect()),
         ];
         let part = |(heading, lines): &(&str, Vec<String>)| {
             format!("\n{}\n  {}\n", screen.paint(STRONG, heading), printable(&lines.join("\n  ")))
         };
-        let head = format!(
-            "{} · {}\n",
-            screen.paint(PLACE, &self.path),
-            screen.paint(STRONG, &self.title)
-        );
-        [head]
-            .into_iter()
-            .chain(parts.iter().filter(|(_, lines)| !lines.is_empty()).map(part))
-            .collect()
+        let head = screen.paint(PLACE, &self.path) + " · " + &screen.line(STRONG, &self.title);
+        head + &parts.iter().filter(|(_, lines)| !lines.is_empty()).map(part).collect::<String>()
     }
 }

@@ -74,12 +74,10 @@ impl<'a> Usage<'a> {
             _ => None,
         };
         let top = view.vault.folder(Role::Notes);
-        let of_domain =
-            |file: &str| {
-                design.answers.domains.iter().any(|domain| {
-                    path::file_name(path::parent(file)) == path::stem_for(&domain.name)
-                })
-            };
+        let of_domain = |file: &str| {
+            let folder = path::file_name(path::parent(file));
+            design.answers.domains.iter().any(|domain| folder == path::stem_for(&domain.name))
+        };
         let nested = self.percent(|file, _| path::parent(file) != top && !of_domain(file));
         let is_note =
             |target: &str| view.note(target).is_some_and(|parsed| !kinds::is_map(&parsed.note));
@@ -93,13 +91,8 @@ impl<'a> Usage<'a> {
         };
         let fields = self.median(|_, parsed| {
             let known = &parsed.note.frontmatter;
-            known
-                .fields
-                .keys()
-                .filter(|name| {
-                    !BOOKKEEPING.contains(&name.as_str()) && !known.list(name).is_empty()
-                })
-                .count()
+            let own = known.fields.keys().filter(|name| !BOOKKEEPING.contains(&name.as_str()));
+            own.filter(|name| !known.list(name).is_empty()).count()
         });
         let described =
             self.percent(|_, parsed| parsed.note.frontmatter.text("description").is_some());
@@ -117,16 +110,14 @@ impl<'a> Usage<'a> {
             (..=5, "heavy") | (50.., "light") => Some("moderate"),
             _ => None,
         };
+        let organization = match nested {
+            60.. => Some("hierarchical"),
+            ..=10 => Some("flat"),
+            _ => None,
+        };
         vec![
             (Granularity, granularity, format!("the middle note of {total} has {words} words")),
-            (
-                Organization,
-                [(60..=100, "hierarchical"), (0..=10, "flat")]
-                    .into_iter()
-                    .find(|(range, _)| range.contains(&nested))
-                    .map(|one| one.1),
-                format!("{nested}% of {total} notes lie in subfolders"),
-            ),
+            (Organization, organization, format!("{nested}% of {total} notes lie in subfolders")),
             (Linking, linking, format!("{linked}% of {total} notes link to another")),
             (Processing, processing, format!("{learnt}% of {total} notes cite pinned evidence")),
             (
@@ -143,21 +134,14 @@ impl<'a> Usage<'a> {
     fn of_decisions(&self, design: &Design) -> Option<(Dimension, Option<&'static str>, String)> {
         let receipts = Receipt::all(&self.view.vault);
         let [accepted, rejected] = ["Accept", "Reject"].map(|verb| {
-            receipts
-                .iter()
-                .filter(|one| one.proposal.is_some() && one.reason.starts_with(verb))
-                .count()
+            let decisions = receipts.iter().filter(|one| one.proposal.is_some());
+            decisions.filter(|one| one.reason.starts_with(verb)).count()
         });
         let lower = if design.at(Automation) == "full" { "convention" } else { "manual" };
         let is_unwanted = accepted + rejected >= FEWEST_DECISIONS && rejected >= 2 * accepted;
         // Automation is lowered only once, or the same rejections would lower it at every reseed.
         let is_new = !design.answers.measured.contains_key(&Automation);
-        (is_unwanted && is_new).then(|| {
-            (
-                Automation,
-                Some(lower),
-                format!("you rejected {rejected} of {} proposals", accepted + rejected),
-            )
-        })
+        let evidence = format!("you rejected {rejected} of {} proposals", accepted + rejected);
+        (is_unwanted && is_new).then_some((Automation, Some(lower), evidence))
     }
 }

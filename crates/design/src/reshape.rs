@@ -39,6 +39,12 @@ pub struct Request {
     pub dry_run: bool,
 }
 
+impl Request {
+    pub(crate) fn new(title: String, dry_run: bool) -> Self {
+        Self { title, dry_run, ..Self::default() }
+    }
+}
+
 /// The manifest, with the folders that `rutter.toml` really gives to the roles in its answers. A
 /// vault that was set up by hand counts as adopted.
 pub fn current(view: &View) -> Result<Manifest, Error> {
@@ -65,20 +71,12 @@ pub fn current(view: &View) -> Result<Manifest, Error> {
         }
     };
     for (role, folder) in Role::ALL.map(folder) {
-        let Some(was) = manifest
-            .design
-            .folders
-            .insert(role.clone(), folder.clone())
-            .filter(|was| *was != folder)
-        else {
-            continue;
-        };
+        let was = manifest.design.folders.insert(role.clone(), folder.clone());
+        let Some(was) = was.filter(|was| *was != folder) else { continue };
         let by_hand = Moves(vec![(format!("{was}/"), format!("{folder}/"))]);
-        manifest
-            .files
-            .values_mut()
-            .filter(|entry| !view.exists(&entry.path))
-            .for_each(|entry| entry.path = by_hand.of(&entry.path));
+        for entry in manifest.files.values_mut().filter(|entry| !view.exists(&entry.path)) {
+            entry.path = by_hand.of(&entry.path);
+        }
         manifest.design.answers.folders.insert(role, folder);
     }
     // Only an adopted folder may have its roles anywhere. It keeps the parts that it has.
@@ -220,13 +218,8 @@ impl Work<'_> {
             folders.0.push((format!("{from}/"), format!("{to}/")));
         }
         for (folder, role) in strays(vault, self.old) {
-            folders.0.extend(
-                design
-                    .folders
-                    .get(role)
-                    .filter(|now| *now != folder)
-                    .map(|now| (format!("{folder}/"), format!("{now}/"))),
-            );
+            let now = design.folders.get(role).filter(|now| *now != folder);
+            folders.0.extend(now.map(|now| (format!("{folder}/"), format!("{now}/"))));
         }
         let mut moves = folders.clone();
         for file in files {
@@ -243,13 +236,8 @@ impl Work<'_> {
             }
         }
         let of_domains = design.answers.domains.iter().filter_map(|new| {
-            let old = self
-                .old
-                .design
-                .answers
-                .domains
-                .iter()
-                .find(|old| slug(&old.name) == slug(&new.name))?;
+            let mut earlier = self.old.design.answers.domains.iter();
+            let old = earlier.find(|old| slug(&old.name) == slug(&new.name))?;
             Some((slug(&old.note), slug(&new.note)))
         });
         let retypes =
@@ -331,15 +319,16 @@ impl Work<'_> {
             .collect();
         drop(links);
         for (at, is_edited) in outdated {
-            match (is_edited, linked.contains(&at)) {
-                (false, false) => view.remove(&at)?,
-                (true, _) => self.notices.push(format!(
-                    "{at} is no longer part of the design, and stays since you have edited it"
-                )),
-                (_, true) => self.notices.push(format!(
-                    "{at} is no longer part of the design, and stays since notes link to it"
-                )),
-            }
+            let reason = match (is_edited, linked.contains(&at)) {
+                (false, false) => {
+                    view.remove(&at)?;
+                    continue;
+                }
+                (true, _) => "you have edited it",
+                (_, true) => "notes link to it",
+            };
+            self.notices
+                .push(format!("{at} is no longer part of the design, and stays since {reason}"));
         }
         Ok(())
     }
@@ -365,11 +354,8 @@ impl Reply for Reshaped {
     fn render(&self, screen: &Screen) -> String {
         let changes: String =
             self.changes.iter().map(|line| screen.indent(&printable(line), "") + "\n").collect();
-        format!(
-            "{changes}{}{}",
-            if changes.is_empty() { "" } else { "\n" },
-            self.outcome.render(screen)
-        )
+        let gap = if changes.is_empty() { "" } else { "\n" };
+        changes + gap + &self.outcome.render(screen)
     }
 
     fn notices(&self) -> Vec<String> {

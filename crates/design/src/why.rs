@@ -7,8 +7,7 @@ use rutter_derive::library;
 use rutter_derive::{Design, Dimension, Feature, Word};
 use rutter_gate::{check, notes};
 use rutter_records::Manifest;
-use rutter_vault::settings;
-use rutter_vault::settings::Role;
+use rutter_vault::settings::{self, Role};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -52,18 +51,13 @@ impl Op for Why {
         let manifest = Manifest::load(&view)?;
         let Some(given) = self.subject else {
             let none = || {
-                Cause::NotFound
-                    .error(format!(
-                        "{} was not derived, so it has no design to explain",
-                        view.vault.root().display()
-                    ))
-                    .hint("`rutter init` adopts a folder; `rutter why NOTE` works on any note")
+                let root = view.vault.root().display();
+                let message = format!("{root} was not derived, so it has no design to explain");
+                let hint = "`rutter init` adopts a folder; `rutter why NOTE` works on any note";
+                Cause::NotFound.error(message).hint(hint)
             };
-            return Ok(Reasons {
-                subject: "design".into(),
-                design: Some(manifest.ok_or_else(none)?.design),
-                ..Reasons::default()
-            });
+            let design = Some(manifest.ok_or_else(none)?.design);
+            return Ok(Reasons { design, ..reasons("design", [], None) });
         };
         let place = check::place_in(cx, &view.vault, &given)
             .unwrap_or_else(|_| given.trim_end_matches('/').into());
@@ -86,17 +80,9 @@ impl Op for Why {
             } else {
                 "it is yours: rutter did not generate it"
             };
-            return Ok(Reasons {
-                subject: file,
-                reasons: vec![writer.into()],
-                ..Reasons::default()
-            });
+            return Ok(reasons(&file, [writer.into()], None));
         }
-        Ok(Reasons {
-            note: Some(Explanation::of(cx, &view, &file)?),
-            subject: file,
-            ..Reasons::default()
-        })
+        Ok(Reasons { note: Some(Explanation::of(cx, &view, &file)?), ..reasons(&file, [], None) })
     }
 }
 
@@ -164,10 +150,8 @@ fn of_setting(view: &View, design: &Design, given: &str) -> Option<Reasons> {
 
 fn of_folder(view: &View, manifest: &Manifest, folder: &str) -> Option<Reasons> {
     let Some(role) = Role::ALL.into_iter().find(|role| view.vault.folder(*role) == folder) else {
-        let within = manifest
-            .files
-            .values()
-            .filter(|entry| !folder.is_empty() && path::is_within(&entry.path, folder));
+        let entries = manifest.files.values().filter(|_| !folder.is_empty());
+        let within = entries.filter(|entry| path::is_within(&entry.path, folder));
         let rules: Vec<String> =
             within.map(|entry| format!("{}: {}", entry.path, entry.rule)).collect();
         return (!rules.is_empty()).then(|| reasons(folder, rules, None));
@@ -192,14 +176,10 @@ fn of_folder(view: &View, manifest: &Manifest, folder: &str) -> Option<Reasons> 
         }
         Role::Private => ("what must never sync", "private-work-needs-its-own-folder"),
     };
-    let named =
-        manifest.design.settings.iter().find(|setting| {
-            setting.key == format!("roles.{}", role.name()) && setting.value == folder
-        });
-    let named = format!(
-        "it has this name since {}",
-        named.map_or("you set it in rutter.toml", |setting| &setting.rule)
-    );
+    let key = format!("roles.{}", role.name());
+    let setting = manifest.design.settings.iter().find(|one| one.key == key && one.value == folder);
+    let rule = setting.map_or("you set it in rutter.toml", |setting| &setting.rule);
+    let named = format!("it has this name since {rule}");
     let shaping = (role == Role::Notes).then(|| manifest.design.explain(Dimension::Organization));
     let all = [format!("it plays the role `{}`, and holds {holds}", role.name()), named]
         .into_iter()
@@ -213,11 +193,8 @@ fn of_answer(design: &Design, key: &str) -> Option<Reasons> {
             design.settings.iter().filter(|setting| setting.dimension == Some(dimension));
         let settings =
             settings.map(|setting| format!("it sets {} to {}", setting.key, setting.value));
-        return Some(reasons(
-            key,
-            [design.explain(dimension)].into_iter().chain(settings),
-            Some(dimension.reading()),
-        ));
+        let all = [design.explain(dimension)].into_iter().chain(settings);
+        return Some(reasons(key, all, Some(dimension.reading())));
     }
     let (answers, preset) = (&design.answers, design.preset.name());
     let cause = |is_own: bool| {
@@ -248,19 +225,14 @@ impl Reply for Reasons {
         let state = self.edited.map(|edited| {
             if edited { " (generated, and edited since)" } else { " (as generated)" }
         });
-        let mut text = format!(
-            "{}{}\n",
-            screen.paint(PLACE, &self.subject),
-            screen.paint(FAINT, state.unwrap_or_default())
-        );
+        let mut text =
+            screen.paint(PLACE, &self.subject) + &screen.line(FAINT, state.unwrap_or_default());
         text.extend(self.reasons.iter().map(|reason| {
             format!("  - {}\n", screen.indent(&printable(reason), "    ").trim_start())
         }));
-        text.extend(
-            self.reading
-                .iter()
-                .map(|note| screen.paint(FAINT, &format!("More: rutter show {note}")) + "\n"),
-        );
+        if let Some(note) = &self.reading {
+            text += &screen.line(FAINT, &format!("More: rutter show {note}"));
+        }
         text
     }
 }

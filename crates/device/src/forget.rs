@@ -173,12 +173,8 @@ fn session(
     let mut markers = Marker::all(cx)?;
     markers.retain(|marker| archive.shows(&archive::id_of(&marker.session)));
     let mut ids = archive.ids();
-    ids.extend(
-        records
-            .iter()
-            .map(|(id, _)| id.clone())
-            .chain(markers.iter().map(|marker| archive::id_of(&marker.session))),
-    );
+    ids.extend(records.iter().map(|(id, _)| id.clone()));
+    ids.extend(markers.iter().map(|marker| archive::id_of(&marker.session)));
     let id = archive::pick(given, ids.iter().map(String::as_str)).map_err(|error| {
         match error.cause {
             Cause::NotFound => Cause::NotFound
@@ -187,26 +183,18 @@ fn session(
             _ => error,
         }
     })?;
-    let open = markers
-        .into_iter()
-        .filter(|marker| archive::id_of(&marker.session) == id)
-        .filter_map(|marker| marker.transcript);
-    let mut transcripts: Vec<String> = archive
-        .summary(&id)
-        .unwrap_or(None)
-        .into_iter()
-        .flat_map(|summary| summary.sources.into_keys())
-        .collect();
+    markers.retain(|marker| archive::id_of(&marker.session) == id);
+    let open = markers.into_iter().filter_map(|marker| marker.transcript);
+    let summary = archive.summary(&id).unwrap_or(None);
+    let mut transcripts =
+        Vec::from_iter(summary.into_iter().flat_map(|one| one.sources.into_keys()));
     transcripts.extend(open.map(|file| file.display().to_string()));
     transcripts.retain(|file| std::path::Path::new(file).exists());
     transcripts.sort();
     transcripts.dedup();
+    let own_records = records.into_iter().filter(|(known, _)| *known == id);
     Ok(Forgotten {
-        removed: records
-            .into_iter()
-            .filter(|(known, _)| *known == id)
-            .map(|(_, file)| file)
-            .collect(),
+        removed: own_records.map(|(_, file)| file).collect(),
         archive: archive.files_of(&id).iter().map(|file| file.display().to_string()).collect(),
         session: Some(id),
         transcripts,
@@ -228,11 +216,8 @@ fn bar(
         if let Some((record, _)) =
             Record::read(vault, file).filter(|_| vault.role_of(file) == Some(Role::Ops))
         {
-            let log = format!(
-                "{}/log/{}.md",
-                project::folder(vault, Role::Ops, vault.is_private(file)),
-                record.ended.strftime("%Y-%m")
-            );
+            let ops = project::folder(vault, Role::Ops, vault.is_private(file));
+            let log = format!("{ops}/log/{}.md", record.ended.strftime("%Y-%m"));
             plan.push(log, Change::Strike { marks: vec![record::log_mark(file)] });
         }
     }
@@ -270,11 +255,9 @@ impl Reply for Forgotten {
         let mut text = format!("{verb} {what}:\n");
         text.extend(self.removed.iter().chain(&self.archive).map(|file| format!("  - {file}\n")));
         text += self.remains.warning().as_deref().unwrap_or("Git's history holds none of it.\n");
-        text.extend(
-            self.transcripts
-                .iter()
-                .map(|file| format!("The host still has its own transcript: {file}\n")),
-        );
+        for file in &self.transcripts {
+            text += &format!("The host still has its own transcript: {file}\n");
+        }
         printable(&text).into_owned()
     }
 }
@@ -287,10 +270,7 @@ pub(crate) fn withdraw(view: &mut View, session: &str) -> Result<(), Error> {
         proposal.kind == ProposalKind::Project
             && view.vault.is_private(&proposal.path)
             && proposal.order.is_some()
-            || proposal
-                .files
-                .iter()
-                .any(|file| file.text.as_ref().is_some_and(|text| text.contains(&mark)))
+            || proposal.files.iter().flat_map(|file| &file.text).any(|text| text.contains(&mark))
     };
     let proposals =
         Proposal::waiting(view).into_iter().filter(quotes).map(|proposal| proposal.path);

@@ -106,13 +106,8 @@ impl Op for Import {
             }
             let enriched = archive.enrich(cx, &id, Some(file), Duration::MAX)?;
             reply.enriched += usize::from(enriched);
-            let transcript = Transcript {
-                host: self.host,
-                file,
-                session: &header.session,
-                origin,
-                branch: None,
-            };
+            let (host, session) = (self.host, &header.session);
+            let transcript = Transcript { host, file, session, origin, branch: None };
             let progress = |read| report(before + read as usize);
             let ingested = match archive.ingest(cx, transcript, Duration::MAX, &progress) {
                 Err(error) if error.cause == Cause::TranscriptUnreadable => {
@@ -211,17 +206,11 @@ impl Reply for Imported {
             (self.subagents, "of subagents passed over"),
         ];
         let asides = asides.iter().filter(|(number, _)| *number > 0);
-        let mut text: String = self
-            .skipped
-            .iter()
-            .take(FILES_LISTED)
-            .map(|file| file.line(screen, "skipped"))
-            .collect();
+        let listed = self.skipped.iter().take(FILES_LISTED);
+        let mut text: String = listed.map(|file| file.line(screen, "skipped")).collect();
         if self.skipped.len() > FILES_LISTED {
-            text += &format!(
-                "skipped {} more; --json lists them all\n",
-                self.skipped.len() - FILES_LISTED
-            );
+            let more = self.skipped.len() - FILES_LISTED;
+            text += &format!("skipped {more} more; --json lists them all\n");
         }
         text += &format!("Imported {}", count(self.sessions, "session"));
         text.extend(asides.map(|(number, what)| format!("; {number} {what}")));

@@ -11,7 +11,7 @@ use rutter_core::text::{count, printable};
 use rutter_gate::{Gate, Purpose, generated, spool};
 use rutter_records::Last;
 use rutter_vault::disk::Lock;
-use rutter_vault::git::{Clash, Failure, Merged, Upstream, Worktree};
+use rutter_vault::git::{Clash, Merged, Pushed, Upstream, Worktree};
 use rutter_vault::settings::{Privacy, Role};
 use rutter_vault::{Vault, settings};
 use schemars::JsonSchema;
@@ -78,12 +78,8 @@ pub fn run(
     let _only_sync =
         Lock::acquire(&folder.join("sync.lock"), time)?.ok_or(rutter_vault::Error::Busy)?;
     let git = worktree(cx, vault, deadline)?;
-    let mut run = Run {
-        cx,
-        vault,
-        git,
-        reply: Synced { vault: vault.root().display().to_string(), ..Synced::default() },
-    };
+    let reply = Synced { vault: vault.root().display().to_string(), ..Synced::default() };
+    let mut run = Run { cx, vault, git, reply };
     let outcome = run.all(exchange);
     if exchange || outcome.is_err() {
         let error = outcome.as_ref().err().map(|error| error.message.clone());
@@ -119,23 +115,21 @@ impl Run<'_> {
             self.commit_and_merge(fetched.as_ref().ok())?;
             let upstream = fetched.map_err(|failure| {
                 let error = Error::from(failure);
-                Error {
-                    message: format!("{}; the vault's changes are committed here", error.message),
-                    ..error
-                }
+                let message = format!("{}; the vault's changes are committed here", error.message);
+                Error { message, ..error }
             })?;
             let (ahead, _) = self.git.ahead_and_behind(&upstream)?;
             if self.reply.upstream.is_none() || ahead == 0 {
                 break;
             }
             self.refuse_private(&upstream)?;
-            match self.git.push(&upstream) {
-                Ok(()) => {
+            match self.git.push(&upstream)? {
+                Pushed::Done => {
                     self.reply.pushed = ahead;
                     break;
                 }
-                Err(Failure::Failed(_, reason)) if attempt < ATTEMPTS && is_race(&reason) => {}
-                Err(failure) => return Err(failure.into()),
+                Pushed::Rejected(_) if attempt < ATTEMPTS => {}
+                Pushed::Rejected(failure) => return Err(failure.into()),
             }
         }
         Ok(())
@@ -284,11 +278,6 @@ impl Run<'_> {
     }
 }
 
-/// Git's words depend on the locale, but the mark of a rejected branch does not.
-fn is_race(reason: &str) -> bool {
-    reason.contains("! [")
-}
-
 impl Reply for Synced {
     fn render(&self, screen: &Screen) -> String {
         let steps = [
@@ -318,13 +307,10 @@ impl Reply for Synced {
                      another; it is kept"
                 ),
             };
-            screen.paint(CAUTION, &outcome) + "\n"
+            screen.line(CAUTION, &outcome)
         };
-        self.conflicts
-            .iter()
-            .map(conflict)
-            .chain([printable(&format!("{}: {summary}.\n", self.vault)).into_owned()])
-            .collect()
+        let conflicts: String = self.conflicts.iter().map(conflict).collect();
+        conflicts + &printable(&format!("{}: {summary}.\n", self.vault))
     }
 
     fn notices(&self) -> Vec<String> {

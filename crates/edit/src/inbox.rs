@@ -119,28 +119,21 @@ impl Item {
         );
         match &self.files {
             Some(files) => {
-                text += &screen.paint(FAINT, &format!("{}, hash {}", self.path, self.hash));
-                text += "\n\n";
+                text += &screen.line(FAINT, &format!("{}, hash {}", self.path, self.hash));
+                text += "\n";
                 text += &FileChange::render_all(files, true, screen);
             }
             None if one_line(&self.text).trim_end_matches('.') == self.title
                 || self.text.is_empty() => {}
             None => {
-                text += &format!(
-                    "{}\n",
-                    screen.indent(
-                        &printable(&format!("  {}", truncate(&one_line(&self.text), 200))),
-                        ""
-                    )
-                )
+                let summary = format!("  {}", truncate(&one_line(&self.text), 200));
+                text += &(screen.indent(&printable(&summary), "") + "\n");
             }
         }
-        let warnings = self.warnings.iter().map(|warning| screen.paint(CAUTION, warning) + "\n");
-        text.extend(
-            warnings.chain(self.problem.iter().map(|problem| {
-                screen.paint(BAD, &format!("Cannot be accepted: {problem}")) + "\n"
-            })),
-        );
+        text.extend(self.warnings.iter().map(|warning| screen.line(CAUTION, warning)));
+        if let Some(problem) = &self.problem {
+            text += &screen.line(BAD, &format!("Cannot be accepted: {problem}"));
+        }
         text
     }
 }
@@ -151,13 +144,8 @@ impl Reply for Items {
             [] => "The inbox is empty.\n".into(),
             [Item { files: Some(_), .. }] => String::new(),
             items => {
-                screen.paint(
-                    FAINT,
-                    &format!(
-                        "{}. `rutter inbox --review` goes through them.",
-                        count(items.len(), "item")
-                    ),
-                ) + "\n"
+                let items = count(items.len(), "item");
+                screen.line(FAINT, &format!("{items}. `rutter inbox --review` goes through them."))
             }
         };
         self.items.iter().map(|item| item.render(screen)).chain([foot]).collect()

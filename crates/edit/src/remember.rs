@@ -102,36 +102,22 @@ impl Op for Remember {
         let kind_name =
             if self.kind == Some(Memory::Tension) { "tension".into() } else { kind.name() };
         let below = if role == Role::Ops { format!("/{kind_name}s") } else { String::new() };
-        let file = free_path(
-            &view,
-            &(project::folder(&vault, role, home.private) + &below),
-            &title,
-            &text,
-        );
+        let folder = project::folder(&vault, role, home.private) + &below;
+        let file = free_path(&view, &folder, &title, &text);
         let mut fields = Fields::default();
         fields.set("type", (kind != ProposalKind::Note).then_some(kind_name));
         // A rule or a task is shown by its words; a note without a title, by its file's name.
         fields.set("title", named.or((kind == ProposalKind::Note).then(|| title.clone())));
         fields.set("description", (kind == ProposalKind::Note).then(|| description(&text)));
-        fields.set(
-            "status",
-            [
-                (ProposalKind::Directive, "active"),
-                (ProposalKind::Task, "open"),
-                (ProposalKind::Observation, "pending"),
-            ]
-            .into_iter()
-            .find(|one| one.0 == kind)
-            .map(|one| one.1),
-        );
-        fields.set(
-            "due",
-            self.due
-                .as_deref()
-                .map(|due| period::due(due, cx))
-                .transpose()?
-                .map(|day| day.to_string()),
-        );
+        let status = match kind {
+            ProposalKind::Directive => Some("active"),
+            ProposalKind::Task => Some("open"),
+            ProposalKind::Observation => Some("pending"),
+            _ => None,
+        };
+        fields.set("status", status);
+        let due = self.due.map(|due| period::due(&due, cx)).transpose()?;
+        fields.set("due", due.map(|day| day.to_string()));
         fields.set("project", home.project.clone());
         fields.set("created", Some(cx.today().to_string()));
         fields.set_list("sources", notes::pin_all(cx, &vault, &self.sources)?);
@@ -147,11 +133,9 @@ impl Op for Remember {
         if kind == ProposalKind::Directive && self.supersedes.is_none() {
             notices.extend(directives::reconcile(&mut view, &file)?);
         }
-        let gist = format!(
-            "{}:{}",
-            home.project.as_deref().unwrap_or_default(),
-            fold(&one_line(&text)).trim_end_matches(['.', '!'])
-        );
+        let (project, claim) =
+            (home.project.as_deref().unwrap_or_default(), fold(&one_line(&text)));
+        let gist = format!("{project}:{}", claim.trim_end_matches(['.', '!']));
         let intent = Intent { gist: Some(gist), project: home.project, ..Intent::new(kind, title) };
         let mut outcome = gate.propose(view, intent)?;
         outcome.notices.extend(notices);

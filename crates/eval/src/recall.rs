@@ -14,8 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::sets;
-use crate::sets::{Question, Set};
+use crate::sets::{self, Question, Set};
 
 const BUDGET: usize = 2_000;
 const MEASURES: [&str; 5] = ["any@5", "all@5", "ndcg@5", "ndcg@10", "evidence@2000"];
@@ -193,12 +192,8 @@ fn of_notes(question: &Question, hits: &Value) -> [f64; 4] {
     let mut ideal: Vec<f64> = gains.values().copied().collect();
     ideal.sort_by(|a, b| b.total_cmp(a));
     let discounted = |gains: &[f64], depth: usize| {
-        gains
-            .iter()
-            .take(depth)
-            .zip(2..)
-            .map(|(gain, rank)| gain / f64::from(rank).log2())
-            .sum::<f64>()
+        let ranked = gains.iter().take(depth).zip(2..);
+        ranked.map(|(gain, rank)| gain / f64::from(rank).log2()).sum::<f64>()
     };
     let ndcg =
         |depth| discounted(&ranked, depth) / discounted(&ideal, depth).max(f64::MIN_POSITIVE);
@@ -231,19 +226,12 @@ fn of_lines(set: &Set, question: &Question, hits: &Value) -> f64 {
 
 impl Reply for Scores {
     fn render(&self, screen: &Screen) -> String {
-        let head = format!(
-            "{:<8}{}{:>7}  model",
-            "mode",
-            MEASURES.map(|name| format!("  {name}")).concat(),
-            "ms"
-        );
+        let measures = MEASURES.map(|name| format!("  {name}")).concat();
+        let head = format!("{:<8}{measures}{:>7}  model", "mode", "ms");
         let row = |one: &Scored| {
             let cells = MEASURES.map(|name| {
-                format!(
-                    "  {:>1$}",
-                    one.scores.get(name).map_or("-".into(), |score| format!("{score:.1}")),
-                    name.len()
-                )
+                let score = one.scores.get(name).map_or("-".into(), |score| format!("{score:.1}"));
+                format!("  {score:>0$}", name.len())
             });
             let misses: String =
                 one.misses.iter().map(|question| format!("  missed: {question}\n")).collect();
@@ -262,11 +250,7 @@ impl Reply for Scores {
             rutter_core::text::count(questions, "question"),
             100.0 / questions as f64
         );
-        format!(
-            "{}\n{}{foot}",
-            screen.paint(STRONG, &head),
-            self.results.iter().map(row).collect::<String>()
-        )
+        screen.line(STRONG, &head) + &self.results.iter().map(row).collect::<String>() + &foot
     }
 
     fn notices(&self) -> Vec<String> {

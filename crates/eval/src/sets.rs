@@ -103,20 +103,11 @@ fn locomo(file: &Path, sample: &Value, vault: PathBuf) -> Result<Set, Error> {
         let mut text =
             format!("---\ndate: {}\n---\n", day.map(|day| day.to_string()).unwrap_or_default());
         for (turn, line) in turns.as_array().into_iter().flatten().zip((5..).step_by(2)) {
-            let photo = turn["blip_caption"]
-                .as_str()
-                .filter(|caption| !caption.is_empty())
-                .map(|caption| format!(" (shares {caption})"));
-            text += &format!(
-                "\n{}: {}{}\n",
-                word(&turn["speaker"]),
-                word(&turn["text"]),
-                photo.unwrap_or_default()
-            );
-            places.insert(
-                word(&turn["dia_id"]),
-                Relevant { path: format!("{name}.md"), line: Some(line), gain: None },
-            );
+            let photo = turn["blip_caption"].as_str().filter(|caption| !caption.is_empty());
+            let photo = photo.map(|caption| format!(" (shares {caption})")).unwrap_or_default();
+            text += &format!("\n{}: {}{photo}\n", word(&turn["speaker"]), word(&turn["text"]));
+            let place = Relevant { path: format!("{name}.md"), line: Some(line), gain: None };
+            places.insert(word(&turn["dia_id"]), place);
         }
         place(&vault, &format!("{name}.md"), &text)?;
     }
@@ -152,30 +143,18 @@ fn beir(folder: &Path, corpus: &str, split: &str, vault: PathBuf) -> Result<Set,
     let name =
         |id: &str| format!("{}.md", path::portable_stem("", &hash::short(id.as_bytes(), 16)));
     for document in rows::<Document>(&folder.join("corpus.jsonl"), corpus)? {
-        let title = document
-            .title
-            .as_deref()
-            .filter(|title| !title.is_empty())
-            .map(|title| format!("# {title}\n\n"));
-        place(
-            &vault,
-            &name(&id_of(&document)),
-            &format!("{}{}\n", title.unwrap_or_default(), document.text),
-        )?;
+        let title = document.title.as_deref().filter(|title| !title.is_empty());
+        let title = title.map(|title| format!("# {title}\n\n")).unwrap_or_default();
+        place(&vault, &name(&id_of(&document)), &format!("{title}{}\n", document.text))?;
     }
-    let (labels, mut relevant) = (
-        text_of(&folder.join("qrels").join(format!("{split}.tsv")))?,
-        BTreeMap::<&str, Vec<Relevant>>::new(),
-    );
+    let labels = text_of(&folder.join("qrels").join(format!("{split}.tsv")))?;
+    let mut relevant = BTreeMap::<&str, Vec<Relevant>>::new();
     for line in labels.lines() {
         if let [query, document, gain] = line.split('\t').collect::<Vec<_>>()[..]
             && let Some(gain) = gain.trim().parse().ok().filter(|gain| *gain > 0.0)
         {
-            relevant.entry(query).or_default().push(Relevant {
-                path: name(document),
-                line: None,
-                gain: Some(gain),
-            });
+            let label = Relevant { path: name(document), line: None, gain: Some(gain) };
+            relevant.entry(query).or_default().push(label);
         }
     }
     let file = folder.join("queries.jsonl");

@@ -8,6 +8,7 @@ use rutter_context::{
 use rutter_core::citation::Citation;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{LineSpan, fold, one_line, truncate};
+use rutter_corpus::sources::numbered;
 use rutter_corpus::{IndexWait, Refreshed, SearchSources};
 use rutter_index::Entry;
 use rutter_index::search::{Limit, Query, Ranking};
@@ -86,19 +87,17 @@ impl<'a> Memory<'a> {
 
     fn attached(
         &self,
-        indexed: usize,
+        folder_id: usize,
         entry: &Entry,
         relation: &'static str,
         code: String,
     ) -> Attached {
-        let field = |wanted: &str| {
-            entry.fields.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.clone())
-        };
+        let field = |name| kinds::values(&entry.fields, name).next().cloned();
         let parsed = entry.text().map(|text| ParsedNote::of(&entry.path, text));
         let gist = parsed.and_then(|parsed| {
             directives::opening(&parsed).or(parsed.note.frontmatter.text("description"))
         });
-        let indexed = &self.sources.folders[indexed];
+        let indexed = &self.sources.folders[folder_id];
         Attached {
             reference: format!("{}{}", indexed.root, entry.path),
             title: entry.title.clone(),
@@ -120,26 +119,22 @@ impl<'a> Memory<'a> {
             let evidence = Evidence::new(self.cx, vault, self.depth);
             for entry in fresh.citing() {
                 for citation in &entry.citations {
-                    let Some((cited, state)) = self
-                        .aims_at(&evidence, citation, targets)
-                        .filter(|_| self.may_use(number, entry, true))
+                    let aimed = self.aims_at(&evidence, citation, targets);
+                    let Some((cited, state)) = aimed.filter(|_| self.may_use(number, entry, true))
                     else {
                         continue;
                     };
-                    let mut one = Attached {
-                        evidence: state,
-                        ..self.attached(number, entry, "cites", cited)
-                    };
+                    let mut one = self.attached(number, entry, "cites", cited);
+                    one.evidence = state;
                     if let Some(id) = &citation.row {
                         let text = entry.text().unwrap_or_default();
                         let row = rutter_core::row::parse(&text)
                             .flatten()
                             .find(|row| row.line == citation.line);
                         one.reference += &format!("#fact={id}");
-                        (one.title, one.text) = (
-                            one_line(&row.map(|row| row.words().join(" ")).unwrap_or_default()),
-                            String::new(),
-                        );
+                        one.title =
+                            one_line(&row.map(|row| row.words().join(" ")).unwrap_or_default());
+                        one.text.clear();
                     }
                     match found.iter_mut().find(|known| known.reference == one.reference) {
                         Some(known) if known.evidence < one.evidence => *known = one,
@@ -184,28 +179,16 @@ impl<'a> Memory<'a> {
         let target = targets
             .iter()
             .find(|target| self.root.join(&target.path) == location && overlaps(target))?;
-        let cited = Reference {
-            root: Root::ThisVault,
-            path: target.path.clone(),
-            part: now.part.clone(),
-            pin: None,
-        };
+        let (path, part) = (target.path.clone(), now.part.clone());
+        let cited = Reference { root: Root::ThisVault, path, part, pin: None };
         Some((cited.to_string(), verdict.state()))
     }
 
     /// The notes whose `paths` cover any of `targets`.
     pub fn governing(&self, targets: &[Target]) -> Vec<Attached> {
-        let notes =
-            self.folders.iter().enumerate().flat_map(|(folder_id, fresh)| {
-                fresh.with_paths().map(move |entry| (folder_id, entry))
-            });
+        let notes = numbered(&self.folders, Refreshed::with_paths);
         let governs = |(folder_id, entry): (usize, &Entry)| {
-            let globs: Vec<String> = entry
-                .fields
-                .iter()
-                .filter(|(name, _)| name == "paths")
-                .map(|(_, glob)| glob.clone())
-                .collect();
+            let globs: Vec<String> = kinds::values(&entry.fields, "paths").cloned().collect();
             let patterns = Patterns::new(&globs).ok()?;
             let target = targets.iter().find(|target| patterns.matches(&fold(&target.path)))?;
             let is_active = entry.status.as_deref().is_none_or(directives::is_active_status);
@@ -225,12 +208,10 @@ impl<'a> Memory<'a> {
         let mut names: Vec<&str> = Vec::new();
         for target in targets {
             match &target.symbol {
-                Some((name, _)) => names.extend(
-                    name.rsplit('.')
-                        .next()
-                        .filter(is_telling)
-                        .or(name.contains('.').then_some(name)),
-                ),
+                Some((name, _)) => {
+                    let last = name.rsplit('.').next().filter(is_telling);
+                    names.extend(last.or(name.contains('.').then_some(name)));
+                }
                 None => names.push(&target.path),
             }
         }
@@ -249,11 +230,8 @@ impl<'a> Memory<'a> {
             });
             found.extend(hits.take(MENTIONS_PER_NAME).map(|hit| {
                 let mut one = self.attached(hit.source, hit.entry, "mentions", name.into());
-                one.reference = Reference {
-                    part: Part::Lines(hit.lines),
-                    ..Reference::of_file(&one.reference)
-                }
-                .to_string();
+                let note = Reference::of_file(&one.reference);
+                one.reference = Reference { part: Part::Lines(hit.lines), ..note }.to_string();
                 Attached { text: query.excerpt(&one_line(&hit.text), GIST_CHARS), ..one }
             }));
         }
@@ -279,13 +257,8 @@ impl Attached {
         let about = screen.paint(FAINT, &format!("({kind}{} {})", self.relation, self.code));
         let place = screen.paint(PLACE, &self.reference);
         if self.evidence.is_stale() {
-            return format!(
-                "- {place} {about}\n  {}\n",
-                screen.paint(
-                    CAUTION,
-                    "That code has changed since, so the note may no longer be true."
-                )
-            );
+            let warning = "That code has changed since, so the note may no longer be true.";
+            return format!("- {place} {about}\n  {}", screen.line(CAUTION, warning));
         }
         let adds_nothing = self.text.is_empty() || self.text.trim_end_matches('.') == self.title;
         let text = if adds_nothing { String::new() } else { format!("  > {}\n", self.text) };

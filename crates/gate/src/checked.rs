@@ -82,11 +82,10 @@ impl Checked {
                 && !generated::is_at(&view, file)
                 && (change.old.is_none() || view.moves().next().is_none())
         };
-        let claim = view.changes().filter(|(file, _)| !is_record(file)).find(is_claim);
-        claim.map_or_else(
-            || Self::reversal(&view, actor, reason),
-            |(file, _)| Err(unreviewed(file, reason)),
-        )
+        match view.changes().filter(|(file, _)| !is_record(file)).find(is_claim) {
+            Some((file, _)) => Err(unreviewed(file, reason)),
+            None => Self::reversal(&view, actor, reason),
+        }
     }
 
     /// The earlier bytes of a change that was checked when it was made.
@@ -149,4 +148,52 @@ fn plan(view: &View, actor: &str, reason: &str) -> Result<Plan, Error> {
         }
     }
     Ok(plan)
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use rutter_context::Environment;
+
+    /// Runs `test` on a vault that accepts notes unasked, with a new `file` pending.
+    pub fn with_new<T>(file: &str, charter: &str, test: impl Fn(&Context<'_>, &View) -> T) -> T {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("rutter.toml"), "policy.accept = ['note']").unwrap();
+        std::fs::write(folder.path().join("CHARTER.md"), format!("---\n{charter}\n---\n")).unwrap();
+        let (variables, vault) = (Default::default(), Some(folder.path().into()));
+        let environment = Environment { variables, vault, ..Environment::of_process() };
+        let cx = Context::new(&environment, Default::default());
+        let mut view = View::open(&cx, &cx.vault().unwrap()).unwrap();
+        view.put(file, "A claim.".into()).unwrap();
+        test(&cx, &view)
+    }
+
+    #[test]
+    fn bookkeeping_writes_no_claim() {
+        let passes =
+            |file| with_new(file, "", |_, view| Checked::bookkeeping(view, "", "").is_ok());
+        assert_eq!(["ops/a.json", "sources/a.md", "inbox/a.md"].map(passes), [true; 3]);
+        assert_eq!(["notes/a.md", "private/a.md", "facts/a.jsonl"].map(passes), [false; 3]);
+    }
+
+    #[test]
+    fn each_purpose_allows_only_its_own_edits() {
+        use Purpose::*;
+        let vault = Vault::open(tempfile::tempdir().unwrap().path()).unwrap();
+        let replace = || Change::Replace { expected: String::new(), bytes: Vec::new() };
+        for (path, change, expected) in [
+            ("notes/a.md", Change::Place { bytes: Vec::new() }, "[Setup]"),
+            ("notes/a.md", replace(), "[]"),
+            ("rutter.toml", replace(), "[Privacy]"),
+            ("private/a.md", replace(), "[Session, Restore, Privacy]"),
+            ("ops/log/a.md", Change::Strike { marks: Vec::new() }, "[Session, Privacy, Forget]"),
+        ] {
+            let (edit, mut allowed) = (
+                Edit { path: path.into(), change },
+                vec![Setup, Session, Restore, Privacy, Forget],
+            );
+            allowed.retain(|purpose| purpose.allows(&vault, &edit));
+            assert_eq!(format!("{allowed:?}"), expected, "{edit:?}");
+        }
+    }
 }

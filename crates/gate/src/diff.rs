@@ -22,7 +22,7 @@ pub(crate) fn paint(diff: &str, screen: &Screen) -> String {
         Some('@') => FAINT,
         _ => Style::new(),
     };
-    diff.lines().map(|line| screen.paint(style(line), line) + "\n").collect()
+    diff.lines().map(|line| screen.line(style(line), line)).collect()
 }
 
 /// Cited text as it was and as it is, indented under a finding.
@@ -38,9 +38,6 @@ pub fn beside(old: Option<&str>, new: Option<&str>, screen: &Screen) -> String {
         (None, None) => return String::new(),
     };
     let lines: Vec<&str> = diff.lines().filter(|line| !line.starts_with("@@")).collect();
-    paint(&lines.join("\n"), screen)
-        .lines()
-        .map(|line| format!("    {line}\n"))
-        .chain([remark.into()])
-        .collect()
+    let painted = paint(&lines.join("\n"), screen);
+    painted.lines().map(|line| format!("    {line}\n")).chain([remark.into()]).collect()
 }

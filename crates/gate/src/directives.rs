@@ -36,19 +36,14 @@ pub fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, Error> {
         fields.unset("project");
     }
     // What was said in private is no evidence for a note that syncs.
-    let sources = view
-        .note(file)
-        .filter(|_| old.private == new.private)
-        .map(|parsed| parsed.note.frontmatter.list("sources"));
+    let new_note = view.note(file).filter(|_| old.private == new.private);
+    let sources = new_note.map(|parsed| parsed.note.frontmatter.list("sources"));
     let text =
         strengthened(&old.path, &fields::text_of(view, &old.path)?, sources.unwrap_or_default())?;
     view.remove(file)?;
     view.put(&old.path, fields.apply(&old.path, &text)?)?;
-    Ok(Some(format!(
-        "{} says the same, and would {}",
-        old.path,
-        if is_widened { "hold in every project" } else { "be strengthened" }
-    )))
+    let effect = if is_widened { "hold in every project" } else { "be strengthened" };
+    Ok(Some(format!("{} says the same, and would {effect}", old.path)))
 }
 
 /// A note's text with more evidence, and its count of how often it was said raised.
@@ -56,13 +51,8 @@ pub fn strengthened(file: &str, text: &str, mut sources: Vec<String>) -> Result<
     let (known, mut fields) = (Note::parse(file, text).frontmatter, Fields::default());
     let listed = known.list("sources");
     sources.retain(|source| !listed.contains(source));
-    fields.set(
-        "said",
-        Some(
-            known.text("said").and_then(|count| count.parse().ok()).unwrap_or(1)
-                + sources.len().max(1),
-        ),
-    );
+    let said = known.text("said").and_then(|count| count.parse().ok()).unwrap_or(1);
+    fields.set("said", Some(said + sources.len().max(1)));
     fields.set_list("sources", [listed, sources].concat());
     fields.apply(file, text)
 }

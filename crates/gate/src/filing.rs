@@ -86,10 +86,8 @@ impl Filing {
     /// The value of `topics` for a note at `file`.
     pub fn topics(&self, view: &View, file: &str) -> Vec<String> {
         let links = Links::new(view);
-        self.maps
-            .iter()
-            .map(|map| format!("[[{}]]", mending::wiki_name(&links, file, map, false)))
-            .collect()
+        let link = |map: &String| format!("[[{}]]", mending::wiki_name(&links, file, map, false));
+        self.maps.iter().map(link).collect()
     }
 
     /// Fills in what the note at `file` lacks. `stand_in` is a type that counts as none.
@@ -100,17 +98,13 @@ impl Filing {
         };
         let (known, mut fields) = (&parsed.note.frontmatter, Fields::default());
         let description = known.text("description");
-        let about = [Some(parsed.note.title(file)), description.clone()]
-            .into_iter()
-            .flatten()
-            .chain(parsed.note.tags.clone());
-        let filing = Self::of(view, &[], &about.collect::<Vec<_>>().join(" "))?;
+        let words = description.iter().chain(&parsed.note.tags);
+        let about = words.fold(parsed.note.title(file), |about, word| about + " " + word);
+        let filing = Self::of(view, &[], &about)?;
         // Without a description it might break the schema of that type, and be refused.
         if known.text("type").as_deref() == stand_in && description.is_some() {
-            fields.set(
-                "type",
-                filing.kind.clone().filter(|kind| kind != "note" || stand_in.is_none()),
-            );
+            let kind = filing.kind.clone();
+            fields.set("type", kind.filter(|kind| kind != "note" || stand_in.is_none()));
         }
         if known.list("topics").is_empty() {
             fields.set_list("topics", filing.topics(view, file));
@@ -149,8 +143,6 @@ pub(crate) fn file_new_notes(view: &mut View) -> Result<(), Error> {
     let new = view.changes().filter(|(file, change)| {
         change.old.is_none() && view.origin(file) == *file && is_plain(file)
     });
-    new.map(|(file, _)| file.to_owned())
-        .collect::<Vec<_>>()
-        .iter()
-        .try_for_each(|file| Filing::complete(view, file, None))
+    let new: Vec<String> = new.map(|(file, _)| file.to_owned()).collect();
+    new.iter().try_for_each(|file| Filing::complete(view, file, None))
 }

@@ -52,10 +52,9 @@ impl Gate<'_> {
             rejection::refuse_if_repeated(&inbox, &proposal)?;
         }
         let waiting: Vec<Proposal> = Proposal::waiting(&inbox);
-        if let Some(twin) = waiting
-            .iter()
-            .find(|other| other.gist == proposal.gist && other.hash() == proposal.hash())
-        {
+        let is_twin =
+            |other: &&Proposal| other.gist == proposal.gist && other.hash() == proposal.hash();
+        if let Some(twin) = waiting.iter().find(is_twin) {
             notices.push("the same proposal was waiting already".into());
             self.record(&inbox, "Close a work order")?;
             return Ok(Outcome { notices, is_repeat: true, ..Outcome::waiting(&view, twin) });

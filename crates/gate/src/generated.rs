@@ -70,11 +70,8 @@ pub fn renew(view: &mut View) -> Result<(), Error> {
 
 /// Escapes quoted text, so that it cannot become a link or a comment in a generated page.
 fn plain(text: &str) -> String {
-    one_line(text)
-        .chars()
-        .flat_map(|c| ["\\[]<|%#".contains(c).then_some('\\'), Some(c)])
-        .flatten()
-        .collect()
+    let escaped = |c| ["\\[]<|%#".contains(c).then_some('\\'), Some(c)];
+    one_line(text).chars().flat_map(escaped).flatten().collect()
 }
 
 fn link(from: &str, label: &str, to: &str) -> String {
@@ -111,12 +108,8 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
         .collect();
     let name = |folder: &str| {
         let words = path::file_name(folder).replace(['-', '_'], " ");
-        words
-            .chars()
-            .take(1)
-            .flat_map(char::to_uppercase)
-            .chain(words.chars().skip(1))
-            .collect::<String>()
+        let first = words.chars().take(1).flat_map(char::to_uppercase);
+        first.chain(words.chars().skip(1)).collect::<String>()
     };
     let has_entities = Graph::of(view, |_| true).entities.values().any(|entity| !entity.retired);
     let index = |folder: &str| {
@@ -127,30 +120,17 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
             .map(|other| format!("- {}", link(&file, &name(other), &format!("{other}/{INDEX}"))))
             .collect();
         for (page, parsed) in published.iter().filter(|(page, _)| path::parent(page) == folder) {
-            let description = parsed
-                .note
-                .frontmatter
-                .text("description")
-                .map(|text| format!(": {}", plain(&text)));
-            lines.push(format!(
-                "- {}{}",
-                link(&file, &parsed.note.title(page), page),
-                description.unwrap_or_default()
-            ));
+            let description = parsed.note.frontmatter.text("description");
+            let about = description.map(|text| format!(": {}", plain(&text))).unwrap_or_default();
+            lines.push(format!("- {}{about}", link(&file, &parsed.note.title(page), page)));
         }
-        lines.extend(
-            (folder == top && has_entities && !lines.is_empty())
-                .then(|| format!("- {}", link(&file, "Glossary", glossary))),
-        );
-        let reason = reasons
-            .get(folder)
-            .filter(|_| !lines.is_empty())
-            .map(|reason| format!("{}\n\n", plain(reason)));
-        (
-            file,
-            if folder.is_empty() { "Index".into() } else { name(folder) },
-            reason.unwrap_or_default() + &lines.join("\n"),
-        )
+        if folder == top && has_entities && !lines.is_empty() {
+            lines.push(format!("- {}", link(&file, "Glossary", glossary)));
+        }
+        let reason = reasons.get(folder).filter(|_| !lines.is_empty());
+        let reason = reason.map(|reason| format!("{}\n\n", plain(reason))).unwrap_or_default();
+        let title = if folder.is_empty() { "Index".into() } else { name(folder) };
+        (file, title, reason + &lines.join("\n"))
     };
     let emptied = notes
         .iter()
@@ -167,11 +147,8 @@ fn glossary(view: &View, file: &str) -> String {
         let page = entity.page.as_ref().filter(|page| view.note(page).is_some());
         let term =
             page.map_or_else(|| plain(&entity.label), |page| link(file, &entity.label, page));
-        let doubts: Vec<String> = entity
-            .possibly_same_as
-            .iter()
-            .filter_map(|id| Some(graph.entities.get(id)?.label.clone()))
-            .collect();
+        let label = |id: &String| Some(graph.entities.get(id)?.label.clone());
+        let doubts: Vec<String> = entity.possibly_same_as.iter().filter_map(label).collect();
         let lists = [("also", &entity.aliases), ("possibly the same as", &doubts)];
         let remarks = lists
             .iter()
@@ -186,15 +163,10 @@ fn coverage(view: &View, sources: &[Source]) -> String {
     let orders = Order::all(view);
     let section = |source: &Source| {
         let results: Vec<_> = source.results(view).into_iter().map(|(_, result)| result).collect();
-        let (aside, cited): (Vec<_>, Vec<_>) = results
-            .iter()
-            .flat_map(|result| &result.spans)
-            .partition(|span| span.set_aside.is_some());
-        let open: usize = orders
-            .iter()
-            .filter(|order| order.source == source.id)
-            .map(|order| order.spans.len())
-            .sum();
+        let spans = results.iter().flat_map(|result| &result.spans);
+        let (aside, cited): (Vec<_>, Vec<_>) = spans.partition(|span| span.set_aside.is_some());
+        let own_orders = orders.iter().filter(|order| order.source == source.id);
+        let open: usize = own_orders.map(|order| order.spans.len()).sum();
         let questions =
             count(results.iter().map(|result| result.questions.len()).sum(), "saved question");
         let status = format!("{:?}", source.status).to_lowercase();
@@ -205,13 +177,8 @@ fn coverage(view: &View, sources: &[Source]) -> String {
             aside.len()
         );
         let reason = |span: &&Settled| {
-            let lines = span
-                .reference
-                .rsplit('#')
-                .next()
-                .and_then(|part| part.split('&').next())
-                .unwrap_or_default()
-                .replace('=', " ");
+            let part = span.reference.rsplit('#').next().and_then(|part| part.split('&').next());
+            let lines = part.unwrap_or_default().replace('=', " ");
             format!("\n  - {lines}: {}", plain(span.set_aside.as_deref().unwrap_or_default()))
         };
         head + &aside.iter().map(reason).collect::<String>()

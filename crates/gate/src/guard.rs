@@ -2,6 +2,7 @@
 
 use rutter_context::{Cause, Context, Depth, Error, View};
 use rutter_core::finding::{Code, Finding, Severity};
+use rutter_core::note::Link;
 use rutter_core::path;
 use rutter_core::text::{count, one_line};
 use rutter_vault::settings;
@@ -70,18 +71,10 @@ impl Inspection {
     /// The warnings as remarks, or a refusal that lists every fault.
     pub fn passed(self) -> Result<Vec<String>, Error> {
         if self.faults.is_empty() {
-            let more = self
-                .warnings
-                .len()
-                .checked_sub(WARNINGS_NAMED + 1)
-                .map(|more| format!("and {} more, which `rutter check` will list", more + 1));
-            return Ok(self
-                .warnings
-                .iter()
-                .take(WARNINGS_NAMED)
-                .map(describe)
-                .chain(more)
-                .collect());
+            let unnamed = self.warnings.len().saturating_sub(WARNINGS_NAMED);
+            let more = format!("and {unnamed} more, which `rutter check` will list");
+            let named = self.warnings.iter().take(WARNINGS_NAMED).map(describe);
+            return Ok(named.chain((unnamed > 0).then_some(more)).collect());
         }
         let lines: String =
             self.faults.iter().map(|fault| format!("\n  {}", describe(fault))).collect();
@@ -106,11 +99,8 @@ fn without_hidden(view: &View, mut finding: Finding) -> Finding {
 /// The faults of a changed file that it did not have before, under this name or its old one.
 fn new_faults(was: &Checker<'_>, is: &Checker<'_>, file: &str) -> Vec<Finding> {
     let after = is.view;
-    let old = if leaks::leaves_private(after, file) {
-        Vec::new()
-    } else {
-        was.faults(after.origin(file))
-    };
+    let is_new_to_sync = leaks::leaves_private(after, file);
+    let old = if is_new_to_sync { Vec::new() } else { was.faults(after.origin(file)) };
     let is_new = |finding: &Finding| {
         let with_old_names = after
             .moves()
@@ -139,16 +129,11 @@ fn broken_elsewhere(was: &Checker<'_>, is: &Checker<'_>) -> Vec<Finding> {
         is.links.target(file, link).is_none()
             && was.links.target(file, link).is_some_and(|old| gone.contains(&old))
     });
-    broken
-        .map(|(file, link)| {
-            Code::LINK_DANGLING.at(
-                file,
-                link.line,
-                format!("`{}` will no longer exist", link.target),
-                "correct the link".into(),
-            )
-        })
-        .collect()
+    let finding = |(file, link): (&str, &Link)| {
+        let message = format!("`{}` will no longer exist", link.target);
+        Code::LINK_DANGLING.at(file, link.line, message, "correct the link".into())
+    };
+    broken.map(finding).collect()
 }
 
 fn describe(finding: &Finding) -> String {

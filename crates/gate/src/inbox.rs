@@ -17,12 +17,8 @@ pub fn id_of((file, parsed): &Entry) -> String {
 pub fn find(view: &View, given: &str) -> Result<Entry, Error> {
     let mut entries = Proposal::all(view);
     let ids: Vec<String> = entries.iter().map(id_of).collect();
-    let id = pick(
-        given,
-        ids.iter().map(String::as_str),
-        "proposal",
-        "`rutter inbox` lists those that wait",
-    )?;
+    let hint = "`rutter inbox` lists those that wait";
+    let id = pick(given, ids.iter().map(String::as_str), "proposal", hint)?;
     Ok(entries.swap_remove(ids.iter().position(|known| known == id).unwrap_or_default()))
 }
 
@@ -47,10 +43,8 @@ pub fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
         Record::of(view, page).filter(|record| record.state(view, text) != ReviewState::Lapsed)
     };
     let remarks = |record: Record| {
-        record
-            .remarks()
-            .into_iter()
-            .map(move |remark| format!("review of {}: {remark}", record.path))
+        let remarks = record.remarks().into_iter();
+        remarks.map(move |remark| format!("review of {}: {remark}", record.path))
     };
     pages_of(view, proposal).filter_map(current).flat_map(remarks).collect()
 }

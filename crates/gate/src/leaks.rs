@@ -17,10 +17,8 @@ pub(crate) fn findings(before: &View, after: &View) -> Vec<Finding> {
         after.changes().filter(|(file, _)| !after.is_private(file) && !file.ends_with(".json"))
     {
         let Some(text) = after.text(file) else { continue };
-        let old_text = before
-            .text(after.origin(file))
-            .filter(|_| !leaves_private(after, file))
-            .unwrap_or_default();
+        let old_text = before.text(after.origin(file));
+        let old_text = old_text.filter(|_| !leaves_private(after, file)).unwrap_or_default();
         let old_lines: HashSet<&str> = old_text.lines().collect();
         let lines = text.lines().zip(1..).filter(|(line, _)| !old_lines.contains(line));
         let lines: Vec<Added<'_>> =
@@ -59,23 +57,18 @@ impl Added<'_> {
             !line.text.contains(rutter_core::citation::PIN_MARK)
                 || !line.text.starts_with([' ', '['])
         });
-        Self {
-            file: lines[0].file,
-            number: lines[0].number,
-            text: own.map(|line| line.text.as_str()).collect::<Vec<_>>().join(" "),
-        }
+        let text = own.map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ");
+        Self { text, ..lines[0] }
     }
 
     fn secret(&self) -> Option<Finding> {
-        let message = "this line holds what looks like a secret, or a <private> span".into();
-        (secrets::has_any(&self.text)).then(|| {
-            Code::SECRET.at(
-                self.file,
-                self.number,
-                message,
-                "leave it out, or keep the note in private/".into(),
-            )
-        })
+        let message = "this line holds what looks like a secret, or a <private> span";
+        secrets::has_any(&self.text).then(|| self.finding(Code::SECRET, message))
+    }
+
+    fn finding(&self, code: Code, message: &str) -> Finding {
+        let remedy = "leave it out, or keep the note in private/";
+        code.at(self.file, self.number, message.into(), remedy.into())
     }
 }
 
@@ -83,10 +76,8 @@ fn runs_of_words(text: &str) -> Vec<u64> {
     let folded = fold(text);
     let words: Vec<&str> =
         folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    words
-        .windows(BORROWED_WORDS)
-        .map(|run| xxhash_rust::xxh3::xxh3_64(run.join(" ").as_bytes()))
-        .collect()
+    let hash = |run: &[&str]| xxhash_rust::xxh3::xxh3_64(run.join(" ").as_bytes());
+    words.windows(BORROWED_WORDS).map(hash).collect()
 }
 
 /// Findings for added lines that repeat words which so far only a private note has.
@@ -110,15 +101,6 @@ fn borrowed(before: &View, after: &View, added: &[Added<'_>]) -> Vec<Finding> {
             shared.remove(&run);
         }
     }
-    let leak = |line: &Added<'_>| {
-        let message =
-            "the text from here on repeats the words of a private note, and would sync".into();
-        Code::PRIVATE_LEAK.at(
-            line.file,
-            line.number,
-            message,
-            "leave it out, or keep the note in private/".into(),
-        )
-    };
-    shared.iter().map(|run| leak(runs[run])).collect()
+    let message = "the text from here on repeats the words of a private note, and would sync";
+    shared.iter().map(|run| runs[run].finding(Code::PRIVATE_LEAK, message)).collect()
 }

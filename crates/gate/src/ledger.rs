@@ -69,10 +69,8 @@ fn with_undo(
         disk::write(&folder.join(hash::sha256(old)), old)?;
     }
     let mode = |(to, from): (&str, &str)| {
-        Some((
-            view.vault.locate(to).ok()?,
-            view.vault.locate(from).ok()?.metadata().ok()?.permissions(),
-        ))
+        let mode = view.vault.locate(from).ok()?.metadata().ok()?.permissions();
+        Some((view.vault.locate(to).ok()?, mode))
     };
     let modes: Vec<_> = view.moves().filter(|(to, _)| view.exists(to)).filter_map(mode).collect();
     let receipt = apply()?;
@@ -118,13 +116,9 @@ pub(crate) fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<
 pub fn purge(cx: &Context<'_>, vault: &Vault, files: &[String]) -> Result<(), Error> {
     let folder = folder(cx, vault)?;
     let receipts = Receipt::all(vault);
-    let touching = receipts
-        .iter()
-        .filter(|receipt| receipt.files.iter().any(|file| files.contains(&file.path)));
-    let hashes = touching
-        .flat_map(|receipt| &receipt.files)
-        .flat_map(|file| [&file.before, &file.after])
-        .flatten();
+    let touched = |receipt: &&Receipt| receipt.files.iter().any(|file| files.contains(&file.path));
+    let changed = receipts.iter().filter(touched).flat_map(|receipt| &receipt.files);
+    let hashes = changed.flat_map(|file| [&file.before, &file.after]).flatten();
     let mut plain =
         hashes.filter(|hash| hash.chars().all(|c| c.is_ascii_hexdigit()) && !hash.is_empty());
     Ok(plain.try_for_each(|hash| disk::remove(&folder.join(hash)))?)

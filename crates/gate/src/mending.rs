@@ -63,19 +63,12 @@ impl Moves {
                     && !HISTORY.iter().any(|part| file.contains(part))
         };
         let mended = |file: &str| {
-            view.text(file).and_then(|text| {
-                Some((
-                    file.to_owned(),
-                    Some(self.in_quotes(&text)).filter(|mended| *mended != text)?,
-                ))
-            })
+            let text = view.text(file)?;
+            let mended = self.in_quotes(&text);
+            (mended != text).then(|| (file.to_owned(), mended))
         };
-        let texts: Vec<_> = view
-            .paths()
-            .filter(is_record)
-            .chain([settings::FILE_NAME])
-            .filter_map(mended)
-            .collect();
+        let records = view.paths().filter(is_record).chain([settings::FILE_NAME]);
+        let texts: Vec<_> = records.filter_map(mended).collect();
         texts.into_iter().try_for_each(|(file, text)| view.put(&file, text))
     }
 
@@ -90,18 +83,16 @@ impl Moves {
                 let inside =
                     file.strip_prefix(view.vault.root()).ok().and_then(|inside| inside.to_str());
                 let inside = inside.filter(|_| !file.is_symlink()).ok_or_else(|| {
+                    let message =
+                        format!("{} is a symbolic link, or its name is not UTF-8", file.display());
                     Cause::PathRefused
-                        .error(format!(
-                            "{} is a symbolic link, or its name is not UTF-8",
-                            file.display()
-                        ))
+                        .error(message)
                         .hint("move it by hand first; nothing was changed")
                 })?;
                 let inside = inside.replace(std::path::MAIN_SEPARATOR, "/");
-                files.extend(
-                    (inside != stays && view.exists(&inside))
-                        .then(|| (inside.clone(), self.of(&inside))),
-                );
+                if inside != stays && view.exists(&inside) {
+                    files.insert(inside.clone(), self.of(&inside));
+                }
             }
         }
         let staying = view.paths().filter(|file| !files.contains_key(*file));
@@ -111,20 +102,20 @@ impl Moves {
             let is_spare = path::file_name(from) == ".gitkeep";
             if !is_spare && (!taken.insert(fold(to)) || view.exists(to) && !files.contains_key(to))
             {
-                return Err(Cause::Conflict
-                    .error(format!("{to} exists already"))
-                    .hint("nothing was changed"));
+                return Err(exists_already(to));
             }
         }
         Ok(files.into_iter().collect())
     }
 }
 
+fn exists_already(file: &str) -> Error {
+    Cause::Conflict.error(format!("{file} exists already")).hint("nothing was changed")
+}
+
 pub fn relocate(view: &mut View, from: &str, to: &str) -> Result<(), Error> {
     if from == to {
-        return Err(Cause::Conflict
-            .error(format!("{to} exists already"))
-            .hint("nothing was changed"));
+        return Err(exists_already(to));
     }
     #[expect(clippy::disallowed_methods, reason = "links are mended in every note")]
     view.edit_whole(|view| {
@@ -145,11 +136,8 @@ pub(crate) fn relocate_all(
     view.preload();
     // A note that failed to read only once may hold links, so the move waits for a second try.
     let unread = view.unread();
-    if let Some(file) = before
-        .unread()
-        .into_iter()
-        .find(|file| view.change_of(file).is_none() && !unread.contains(file))
-    {
+    let is_passing = |file: &&str| view.change_of(file).is_none() && !unread.contains(file);
+    if let Some(file) = before.unread().into_iter().find(is_passing) {
         return Err(Cause::Conflict
             .error(format!("{} could not be read just now", view.names([file])))
             .hint("nothing was changed; try again"));
@@ -200,12 +188,9 @@ impl Mending<'_, '_> {
             _ => return None,
         };
         let has_extension = !path::is_markdown(&goal) || path::is_markdown(written);
-        let bare = |file: &str| {
-            if has_extension {
-                file.to_owned()
-            } else {
-                file.rsplit_once('.').map_or(file, |(name, _)| name).to_owned()
-            }
+        let bare = |file: &str| match file.rsplit_once('.') {
+            Some((name, _)) if !has_extension => name.to_owned(),
+            _ => file.to_owned(),
         };
         let was_beside = beside(file).is_some_and(|place| {
             self.old.by_path.resolve("", &format!("/{place}")) != Resolution::Missing
@@ -256,11 +241,8 @@ impl Mending<'_, '_> {
                 .ok()
                 .filter(|one| one.root == Root::ThisVault && self.moves.of(&one.path) != one.path);
             if let Some(cited) = cited {
-                text = citation::rewrite(
-                    &text,
-                    written,
-                    &Reference { path: self.moves.of(&cited.path), ..cited }.to_string(),
-                );
+                let moved = Reference { path: self.moves.of(&cited.path), ..cited };
+                text = citation::rewrite(&text, written, &moved.to_string());
             }
         }
         if path::is_rows(file) {
@@ -280,10 +262,8 @@ impl Mending<'_, '_> {
                 let link = Link::in_field(value);
                 let is_plain =
                     link.target == *value && (name.starts_with("supersede") || value.contains('.'));
-                is_plain
-                    .then(|| self.target(file, &link))
-                    .flatten()
-                    .unwrap_or_else(|| value.clone())
+                let target = is_plain.then(|| self.target(file, &link)).flatten();
+                target.unwrap_or_else(|| value.clone())
             };
             match values.iter().map(renamed).collect::<Vec<_>>() {
                 same if same == values => {}
@@ -291,17 +271,11 @@ impl Mending<'_, '_> {
                 several => fields.set_list(name, several),
             }
         }
-        let area = note
-            .frontmatter
-            .text("area")
-            .filter(|_| note.frontmatter.text("type").as_deref() == Some("project"));
-        fields.set(
-            "area",
-            area.and_then(|area| {
-                Some(self.moves.of_folder_or_file(area.trim_end_matches('/')))
-                    .filter(|new| new != area.trim_end_matches('/'))
-            }),
-        );
+        let is_project = note.frontmatter.text("type").as_deref() == Some("project");
+        if let Some(area) = note.frontmatter.text("area").filter(|_| is_project) {
+            let old = area.trim_end_matches('/');
+            fields.set("area", Some(self.moves.of_folder_or_file(old)).filter(|new| new != old));
+        }
         if fields.is_empty() { Ok(text) } else { fields.apply(file, &text) }
     }
 }
@@ -335,10 +309,8 @@ pub(crate) fn renew_pins(before: &View, view: &mut View) -> Result<(), Error> {
 /// Whether any was renewed.
 fn renew_pins_once(before: &View, view: &mut View) -> Result<bool, Error> {
     let cited = |file: &str| {
-        Some((
-            judge::cited(file, before.text(view.origin(file))?),
-            judge::cited(file, view.text(file)?),
-        ))
+        let old = judge::cited(file, before.text(view.origin(file))?);
+        Some((old, judge::cited(file, view.text(file)?)))
     };
     let edited: BTreeMap<&str, _> =
         view.changes().filter_map(|(file, _)| Some((file, cited(file)?))).collect();

@@ -156,10 +156,8 @@ pub fn supersede(view: &mut View, old: &str, new: &str) -> Result<(), Error> {
     }
     let mut fields = Fields::default();
     fields.set("status", Some("superseded"));
-    fields.set(
-        "superseded_by",
-        Some(format!("[[{}]]", mending::wiki_name(&links, old, new, !path::is_markdown(new)))),
-    );
+    let name = mending::wiki_name(&links, old, new, !path::is_markdown(new));
+    fields.set("superseded_by", Some(format!("[[{name}]]")));
     let text = fields.apply(old, &text_of(view, old)?)?;
     drop(links);
     view.put(old, text)

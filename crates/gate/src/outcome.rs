@@ -73,11 +73,8 @@ impl Outcome {
             let is_private_record = view.vault.is_private(path) && path.ends_with(".json");
             !view.hides(path) && (!is_private_record || view.reader().is_unrestricted())
         };
-        let mut files: Vec<FileChange> = view
-            .changes()
-            .filter(|(path, _)| !origins.contains(path) && is_shown(path))
-            .map(file)
-            .collect();
+        let listed = view.changes().filter(|(path, _)| !origins.contains(path) && is_shown(path));
+        let mut files: Vec<FileChange> = listed.map(file).collect();
         files.sort_by_key(|file| path::is_rows(&file.path));
         Self { files, ..Self::default() }
     }
@@ -109,11 +106,10 @@ impl FileChange {
         let files: Vec<&Self> = files.iter().filter(|file| !file.is_record).collect();
         let mut together: HashMap<_, usize> = HashMap::new();
         let is_quiet = |file: &Self| !with_diffs || file.diff.is_empty();
-        files
-            .iter()
-            .filter(|file| is_quiet(file))
-            .filter_map(|file| file.folders())
-            .for_each(|folders| *together.entry(folders).or_default() += 1);
+        for folders in files.iter().filter(|file| is_quiet(file)).filter_map(|file| file.folders())
+        {
+            *together.entry(folders).or_default() += 1;
+        }
         let mut seen = HashSet::new();
         let line = |file: &&'_ Self| {
             let group = file
@@ -148,19 +144,14 @@ impl Reply for Outcome {
         if self.dry_run {
             return files + "Nothing was written.\n";
         }
+        let undo = |receipt: &String| format!("`rutter undo {receipt}` takes it back.");
+        let decide = |id| {
+            format!("`rutter inbox {id}` shows it; it is permanent after `rutter accept {id}`.")
+        };
         let (head, next) = match (&self.id, &self.receipt) {
-            (Some(id), None) => (
-                format!("Proposed {id}:"),
-                format!(
-                    "`rutter inbox {id}` shows it; it is permanent after `rutter accept {id}`."
-                ),
-            ),
-            (Some(id), Some(receipt)) => {
-                (format!("Accepted {id}:"), format!("`rutter undo {receipt}` takes it back."))
-            }
-            (None, Some(receipt)) => {
-                ("Written:".into(), format!("`rutter undo {receipt}` takes it back."))
-            }
+            (Some(id), None) => (format!("Proposed {id}:"), decide(id)),
+            (Some(id), Some(receipt)) => (format!("Accepted {id}:"), undo(receipt)),
+            (None, Some(receipt)) => ("Written:".into(), undo(receipt)),
             (None, None) => return "Nothing to change.\n".into(),
         };
         let head = self.headline.clone().unwrap_or(head);

@@ -22,7 +22,7 @@ pub struct Placement {
 }
 
 /// The project of a new note or task, and whether it is private.
-pub struct Home {
+pub struct Destination {
     /// For the field `project`.
     pub project: Option<String>,
     pub private: bool,
@@ -30,13 +30,10 @@ pub struct Home {
 }
 
 impl Placement {
-    pub fn settle(&self, cx: &Context<'_>, vault: &Vault) -> Result<Home, Error> {
+    pub fn settle(&self, cx: &Context<'_>, vault: &Vault) -> Result<Destination, Error> {
         let is_code = |repo: &Repo| !cx.environment.home().is_ok_and(|home| home == repo.root);
-        self.settle_in(
-            cx,
-            vault,
-            checkouts::around(&cx.environment.folder).filter(is_code).as_ref(),
-        )
+        let repo = checkouts::around(&cx.environment.folder).filter(is_code);
+        self.settle_in(cx, vault, repo.as_ref())
     }
 
     /// What is learnt in a private project is private, unless a person says that it is global.
@@ -45,7 +42,7 @@ impl Placement {
         cx: &Context<'_>,
         vault: &Vault,
         repo: Option<&Repo>,
-    ) -> Result<Home, Error> {
+    ) -> Result<Destination, Error> {
         // A team's vault is all about its repository.
         let repo = repo.filter(|repo| !vault.root().starts_with(&repo.root));
         let in_private = repo.is_some_and(|repo| checkouts::is_private(cx, repo));
@@ -64,22 +61,10 @@ impl Placement {
             (None, Some(repo)) if !self.global => {
                 let identity = Identity::of(repo);
                 // A project without a page can read a private note only if the note names its remote.
-                let remote = identity
-                    .remotes
-                    .iter()
-                    .flatten()
-                    .next()
-                    .filter(|_| in_private || self.private)
-                    .cloned();
-                (
-                    projects
-                        .of_identity(&identity)
-                        .as_ref()
-                        .map(name)
-                        .or(remote)
-                        .or(Some(identity.name)),
-                    false,
-                )
+                let remote = identity.remotes.iter().flatten().next().cloned();
+                let remote = remote.filter(|_| in_private || self.private);
+                let by_page = projects.of_identity(&identity).as_ref().map(name);
+                (by_page.or(remote).or(Some(identity.name)), false)
             }
             _ => (None, false),
         };
@@ -89,11 +74,11 @@ impl Placement {
                 .hint("leave out `global`"));
         }
         let private = self.private || is_private || in_private && !self.global;
-        Ok(Home { is_implied: self.project.is_none(), project, private })
+        Ok(Destination { is_implied: self.project.is_none(), project, private })
     }
 }
 
-impl Home {
+impl Destination {
     pub fn remark(&self) -> Option<String> {
         let project = self.project.as_ref().filter(|_| self.is_implied)?;
         Some(format!(

@@ -44,11 +44,8 @@ pub(crate) fn consult(
     if allowed == Autonomy::A0 && cx.environment.is_agent() {
         return Err(read_only());
     }
-    let listed = view
-        .vault
-        .settings()
-        .filter(|_| cx.relies_on(&view.vault))
-        .map(|settings| &settings.policy.accept);
+    let settings = view.vault.settings().filter(|_| cx.relies_on(&view.vault));
+    let listed = settings.map(|settings| &settings.policy.accept);
     let is_listed =
         |kind: &str| listed.is_some_and(|listed| listed.iter().any(|name| name == kind));
     if !is_listed(&proposal.kind.name()) || proposal.kind == ProposalKind::Evolution {
@@ -92,11 +89,8 @@ pub(crate) fn consult(
 /// The lowest level of the charters above any changed file, and above the project's area.
 fn autonomy(view: &View, proposal: &Proposal) -> Autonomy {
     let (vault, projects) = (&view.vault, Projects::load(&view.vault));
-    let pages = proposal
-        .project
-        .iter()
-        .flat_map(|name| projects.named(name))
-        .flat_map(|project| project.pages);
+    let named = proposal.project.iter().flat_map(|name| projects.named(name));
+    let pages = named.flat_map(|project| project.pages);
     let areas: Vec<String> = pages.filter_map(|page| page.area()).collect();
     let is_private = vault.is_private(&proposal.path);
     let level = |file: &str| level(vault, file, &areas, is_private);
@@ -111,4 +105,31 @@ fn level(vault: &Vault, file: &str, areas: &[String], is_private: bool) -> Auton
     let chain: Vec<Charter> =
         folders.flat_map(|folder| Charter::chain(vault, folder, is_private)).collect();
     Autonomy::of(&chain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checked::tests::with_new;
+    use crate::proposal::Intent;
+
+    #[test]
+    fn only_a_listed_kind_within_the_charters_autonomy_is_accepted() {
+        for (kind, file, charter, is_accepted) in [
+            (ProposalKind::Note, "notes/a.md", "autonomy: A3", true),
+            (ProposalKind::Note, "notes/a.md", "autonomy: A2", false),
+            (ProposalKind::Task, "notes/a.md", "autonomy: A4", false),
+            (ProposalKind::Note, "notes/CHARTER.md", "autonomy: A4", false),
+            (ProposalKind::Note, "AGENTS.md", "autonomy: A4", false),
+        ] {
+            let verdict = with_new(file, charter, |cx, view| {
+                consult(cx, view, &Proposal::of(cx, view, Intent::new(kind, "A")).unwrap()).unwrap()
+            });
+            assert_eq!(
+                matches!(verdict, Verdict::Accept),
+                is_accepted,
+                "{kind:?} {file} {charter}"
+            );
+        }
+    }
 }

@@ -4,12 +4,10 @@ use std::collections::BTreeSet;
 
 use rutter_context::view::places;
 use rutter_context::{Cause, Error, ParsedNote, View};
-use rutter_core::citation::Citation;
-use rutter_core::secrets;
-use rutter_core::secrets::Redacted;
+use rutter_core::secrets::{self, Redacted};
 use serde::{Deserialize, Serialize};
 
-use crate::proposal::Proposal;
+use crate::proposal::{FileEdit, Proposal};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Rejection {
@@ -28,28 +26,18 @@ fn file(view: &View, proposal: &Proposal) -> String {
 }
 
 fn evidence(proposal: &Proposal) -> BTreeSet<String> {
-    let texts = proposal
-        .files
-        .iter()
-        .filter_map(|file| Some(ParsedNote::of(&file.path, file.text.clone()?)));
-    texts
-        .flat_map(|parsed| parsed.citations())
-        .filter_map(|one| Citation::reference(&one)?.pin)
-        .collect()
+    let parse = |file: &FileEdit| Some(ParsedNote::of(&file.path, file.text.clone()?));
+    let citations = proposal.files.iter().filter_map(parse).flat_map(|note| note.citations());
+    citations.filter_map(|one| one.reference()?.pin).collect()
 }
 
 pub fn record(view: &mut View, proposal: &Proposal, reason: Option<&str>) -> Result<(), Error> {
     let file = file(view, proposal);
     let mut rejection: Rejection = view.load(&file)?.unwrap_or_default();
     rejection.evidence.extend(evidence(proposal));
-    view.store(
-        &file,
-        &Rejection {
-            proposal: proposal.id.clone(),
-            reason: reason.map(secrets::redact),
-            ..rejection
-        },
-    )
+    rejection.proposal.clone_from(&proposal.id);
+    rejection.reason = reason.map(secrets::redact);
+    view.store(&file, &rejection)
 }
 
 pub(crate) fn refuse_if_repeated(view: &View, proposal: &Proposal) -> Result<(), Error> {

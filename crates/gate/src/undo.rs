@@ -41,24 +41,13 @@ impl Op for Undo {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let receipts = Receipt::all(&vault);
-        let ids = receipts
-            .iter()
-            .flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]))
-            .map(String::as_str);
-        let id = pick(
-            &self.id,
-            ids,
-            "receipt or decided proposal",
-            "`rutter why NOTE` lists the changes to a note",
-        )?;
-        let receipt = receipts
-            .iter()
-            .rfind(|receipt| receipt.id == id || receipt.proposal.as_deref() == Some(id));
+        let ids = receipts.iter().flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]));
+        let hint = "`rutter why NOTE` lists the changes to a note";
+        let id = pick(&self.id, ids.map(String::as_str), "receipt or decided proposal", hint)?;
+        let is_it = |one: &&Receipt| one.id == id || one.proposal.as_deref() == Some(id);
+        let receipt = receipts.iter().rfind(is_it);
         let receipt = receipt.ok_or_else(|| Cause::NotFound.error(id))?;
-        #[expect(
-            clippy::disallowed_methods,
-            reason = "an undo restores every file, hidden or not"
-        )]
+        #[expect(clippy::disallowed_methods, reason = "an undo restores hidden files too")]
         view.edit_whole(|view| reverse(cx, view, receipt))?;
         let is_note = |(file, _): &(&str, _)| path::is_note(file);
         #[expect(clippy::disallowed_methods, reason = "it only counts the hidden files")]
@@ -104,12 +93,8 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
         }
     }
     // A file that goes back to where it was keeps its mode, and is shown as a move.
-    let gone: HashMap<_, _> = receipt
-        .files
-        .iter()
-        .filter(|file| file.after.is_none())
-        .map(|file| (&file.before, &file.path))
-        .collect();
+    let gone = receipt.files.iter().filter(|file| file.after.is_none());
+    let gone: HashMap<_, _> = gone.map(|file| (&file.before, &file.path)).collect();
     for file in receipt.files.iter().filter(|file| file.before.is_none()) {
         gone.get(&file.after)
             .filter(|origin| path::file_name(origin) == path::file_name(&file.path))

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use rutter_context::{Context, Depth, Error, View, background};
+use rutter_core::finding::Finding;
 use rutter_core::hash;
 use rutter_core::prompt::{Marked, Prompt};
 use rutter_core::reference::Root;
@@ -38,11 +39,8 @@ pub(crate) fn report(
 
     let earlier = usage.shown().injections;
     let key = |line: &String| Some(hash::short(line.as_bytes(), 16));
-    lines.retain(|line| {
-        !earlier
-            .iter()
-            .any(|told| told.kind == InjectionKind::Warning && told.reference == key(line))
-    });
+    let warnings = || earlier.iter().filter(|told| told.kind == InjectionKind::Warning);
+    lines.retain(|line| !warnings().any(|told| told.reference == key(line)));
     lines.dedup();
     let told: Vec<Injection> = lines
         .iter()
@@ -77,13 +75,10 @@ fn faults(cx: &Context<'_>, vault: &Vault, files: &[PathBuf]) -> Result<Vec<Stri
     let view = View::open(cx, vault)?;
     let (checker, mut lines) = (Checker::new(cx, &view, Depth::Glance), Vec::new());
     for note in &notes {
-        let findings = check::new_faults(&checker, note)?;
-        lines.extend(findings.iter().map(|one| {
-            one_line(&format!(
-                "{}:{} [{}] {}; {}",
-                one.path, one.line, one.code, one.message, one.remedy
-            ))
-        }));
+        for Finding { path, line, code, message, remedy, .. } in check::new_faults(&checker, note)?
+        {
+            lines.push(one_line(&format!("{path}:{line} [{code}] {message}; {remedy}")));
+        }
     }
     Ok(lines)
 }

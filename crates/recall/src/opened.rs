@@ -36,10 +36,8 @@ pub(crate) fn report(
         return Ok(None);
     }
     let target = |file: &PathBuf| {
-        Some(Target {
-            path: file.strip_prefix(root).ok()?.to_str()?.replace('\\', "/"),
-            symbol: None,
-        })
+        let path = file.strip_prefix(root).ok()?.to_str()?.replace('\\', "/");
+        Some(Target { path, symbol: None })
     };
     let targets: Vec<Target> = files.iter().filter_map(target).collect();
     let memory = Memory::open(cx, &sources, root, Depth::Glance)?;

@@ -66,20 +66,16 @@ impl Charter {
         let mut places = Vec::new();
         for folder in folders {
             places.push(folder.to_owned());
-            places.extend(
-                path::join(vault.folder(Role::Private), folder)
-                    .filter(|_| private && !vault.is_private(area)),
-            );
+            let hidden = path::join(vault.folder(Role::Private), folder);
+            places.extend(hidden.filter(|_| private && !vault.is_private(area)));
         }
         places.iter().filter_map(|folder| Self::read(vault, folder)).collect()
     }
 
     fn read(vault: &Vault, folder: &str) -> Option<Self> {
         let files = disk::list(&vault.locate(folder).ok()?);
-        let name = files
-            .iter()
-            .filter_map(|file| file.file_name()?.to_str())
-            .find(|name| is_charter(name))?;
+        let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
+        let name = names.find(|name| is_charter(name))?;
         let path = path::join(folder, name)?;
         let text = read_note(&vault.locate(&path).ok()?).ok()?;
         Some(Self { note: Note::parse(&path, &text), path, text })

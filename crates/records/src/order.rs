@@ -77,11 +77,9 @@ impl Order {
     ) -> Self {
         let of_several =
             if parts > 1 { format!(", part {part} of {parts}") } else { String::new() };
+        let key = format!("{}:{}:{round}:{part}", source.id, source.pin);
         Self {
-            id: hash::short(
-                format!("{}:{}:{round}:{part}", source.id, source.pin).as_bytes(),
-                ID_LENGTH,
-            ),
+            id: hash::short(key.as_bytes(), ID_LENGTH),
             kind: OrderKind::Learn,
             title: format!("Learn from {}{of_several}", source.title),
             created: format!("{:.0}", cx.now()),
@@ -126,23 +124,16 @@ impl Order {
         };
         let mut orders: Vec<Self> = view.record_files(QUEUE).filter_map(read).collect();
         orders.sort_by_cached_key(|order| {
-            (
-                order.created.clone(),
-                order.title.split(", part ").next().map(str::to_owned),
-                order.part,
-            )
+            let whole_title = order.title.split(", part ").next().map(str::to_owned);
+            (order.created.clone(), whole_title, order.part)
         });
         orders
     }
 
     pub fn find(view: &View, given: &str) -> Result<Self, Error> {
         let mut orders = Self::all(view);
-        let id = operation::pick(
-            given,
-            orders.iter().map(|order| order.id.as_str()),
-            "open work order",
-            "`rutter work` lists them",
-        )?;
+        let ids = orders.iter().map(|order| order.id.as_str());
+        let id = operation::pick(given, ids, "open work order", "`rutter work` lists them")?;
         let index = orders.iter().position(|order| order.id == id).unwrap_or_default();
         Ok(orders.swap_remove(index))
     }

@@ -8,8 +8,7 @@ use rutter_core::{citation, hash};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::order;
-use crate::order::{Order, OrderKind};
+use crate::order::{self, Order, OrderKind};
 
 const REVIEWS: &str = "reviews";
 pub const CRITERIA: &str = include_str!("review.md");
@@ -60,11 +59,8 @@ pub struct Record {
 }
 
 pub fn record_file(view: &View, page: &str, private: bool) -> String {
-    format!(
-        "{}/{}.json",
-        places::records(&view.vault, REVIEWS, private),
-        hash::short(page.as_bytes(), 16)
-    )
+    let folder = places::records(&view.vault, REVIEWS, private);
+    format!("{folder}/{}.json", hash::short(page.as_bytes(), 16))
 }
 
 /// Ignores the path and lines of each citation, so that re-pinning one does not lapse a review.
@@ -72,13 +68,8 @@ pub fn hash_of(text: &str) -> String {
     let pin_only = |line: &'_ str| {
         line.rfind(citation::PIN_MARK).filter(|_| line.starts_with([' ', '['])).unwrap_or(0)
     };
-    hash::pin(
-        &text
-            .lines()
-            .map(|line| slice(line, pin_only(line)..line.len()))
-            .collect::<Vec<_>>()
-            .join("\n"),
-    )
+    let lines = text.lines().map(|line| slice(line, pin_only(line)..line.len()));
+    hash::pin(&lines.collect::<Vec<_>>().join("\n"))
 }
 
 pub fn criteria_hash(view: &View) -> String {
@@ -101,10 +92,8 @@ impl Record {
     }
 
     pub fn remarks(&self) -> Vec<String> {
-        self.findings
-            .iter()
-            .map(|one| one_line(&format!("{}: {}", one.criterion, one.message)))
-            .collect()
+        let line = |one: &Remark| one_line(&format!("{}: {}", one.criterion, one.message));
+        self.findings.iter().map(line).collect()
     }
 }
 
@@ -117,24 +106,19 @@ pub fn review_findings(view: &View) -> Vec<Finding> {
         let again = format!("`rutter work review {}` asks for a new one", record.path);
         match record.state(view, &view.note(&record.path)?.text) {
             ReviewState::Pass => None,
-            ReviewState::Lapsed => Some(Code::REVIEW_LAPSED.at(
-                &record.path,
-                1,
-                "its text or the criteria have changed since its review".into(),
-                again,
-            )),
-            ReviewState::Rework => Some(Code::REVIEW_REWORK.at(
-                &record.path,
-                1,
-                format!("its review asks for rework: {}", record.remarks().join("; ")),
-                format!("mend it; {again}"),
-            )),
+            ReviewState::Lapsed => {
+                let message = "its text or the criteria have changed since its review";
+                Some(Code::REVIEW_LAPSED.at(&record.path, 1, message.into(), again))
+            }
+            ReviewState::Rework => {
+                let message =
+                    format!("its review asks for rework: {}", record.remarks().join("; "));
+                Some(Code::REVIEW_REWORK.at(&record.path, 1, message, format!("mend it; {again}")))
+            }
         }
     };
-    view.record_files(REVIEWS)
-        .filter_map(|file| view.load(&file).ok()?)
-        .filter_map(finding)
-        .collect()
+    let records = view.record_files(REVIEWS).filter_map(|file| view.load(&file).ok()?);
+    records.filter_map(finding).collect()
 }
 
 /// Closes the open orders to review `target`.

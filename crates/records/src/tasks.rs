@@ -37,12 +37,9 @@ pub struct Task {
 
 impl Task {
     pub fn open(record: &RecordFile, place: String) -> Option<Self> {
-        let is_completed = record
-            .field("completed")
-            .is_some_and(|when| !matches!(fold(&when).as_str(), "false" | "no"));
-        let is_closed = record
-            .field("status")
-            .map_or(is_completed, |status| CLOSED.contains(&fold(&status).as_str()));
+        let field = |name| record.field(name).map(|value| fold(&value));
+        let is_completed = field("completed").is_some_and(|when| when != "false" && when != "no");
+        let is_closed = field("status").map_or(is_completed, |status| CLOSED.contains(&&*status));
         (!is_closed && !record.note.is_superseded()).then(|| Self {
             id: record.inherited.as_ref().map_or(path::stem(&place), |item| &item.id).into(),
             place,

@@ -72,13 +72,8 @@ impl Archive {
         else {
             return Ok(false);
         };
-        let transcript = Transcript {
-            host: marker.host,
-            file,
-            session: &marker.session,
-            origin,
-            branch: marker.branch(),
-        };
+        let (host, session, branch) = (marker.host, &marker.session, marker.branch());
+        let transcript = Transcript { host, file, session, origin, branch };
         Ok(self.ingest(cx, transcript, timeout, &|_| {})?.entries > 0)
     }
 }

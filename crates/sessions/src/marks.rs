@@ -9,8 +9,7 @@ use rutter_context::{Context, Error, Identity, TIMEOUT, state};
 use rutter_core::text::{one_line, truncate};
 use rutter_core::{hash, secrets};
 use rutter_hosts::{Event, Host, Moment};
-use rutter_vault::disk;
-use rutter_vault::disk::Lock;
+use rutter_vault::disk::{self, Lock};
 use rutter_vault::git::{Commit, Mark, Repo};
 use serde::{Deserialize, Serialize};
 
@@ -184,10 +183,8 @@ impl Marker {
 
         let (mut record, visit) = (self.record(cx, ended), &mut self.visits[index]);
         let repo = visit.repo(deadline);
-        let since = repo
-            .iter()
-            .filter(|_| !visit.displaced)
-            .flat_map(|repo| repo.commits_since(&visit.mark, &taken));
+        let own_repo = repo.iter().filter(|_| !visit.displaced);
+        let since = own_repo.flat_map(|repo| repo.commits_since(&visit.mark, &taken));
         let tidy = |commit: Commit| Commit { subject: clean(&commit.subject), ..commit };
         record.commits = earlier.into_iter().chain(since).map(tidy).collect();
         // Quick questions come first: in a large repository, the others use up the deadline.
@@ -222,12 +219,8 @@ impl Marker {
         }
         for index in 0..self.visits.len() {
             let is_last = index + 1 == self.visits.len();
-            self.settle(
-                cx,
-                index,
-                if is_last { std::mem::take(&mut latest) } else { Vec::new() },
-                when,
-            )?;
+            let earlier = if is_last { std::mem::take(&mut latest) } else { Vec::new() };
+            self.settle(cx, index, earlier, when)?;
         }
         self.ended = true;
         self.save(cx)

@@ -18,8 +18,6 @@ use serde::{Deserialize, Serialize};
 
 /// The page's field for how many session records it has taken in.
 pub const RECORDS_TAKEN: &str = "consolidated";
-/// Below the ops folder: has git keep both sides' lines when two clones add to one log.
-pub(crate) const LOG_ATTRIBUTES: (&str, &str) = ("log/.gitattributes", "*.md merge=union\n");
 const FORMAT: u32 = 1;
 const NO_PROJECT: &str = "no-project";
 const FENCE: &str = "```";
@@ -68,27 +66,18 @@ impl Record {
 
         let ops = project::folder(vault, Role::Ops, private);
         // Names sort by time, so a brief reads only the newest files.
-        let note = format!(
-            "{}/{}-{id}.md",
-            folder_of(project_id),
-            self.ended.strftime("%Y-%m-%d-%H%M%S%3f")
-        );
+        let time = self.ended.strftime("%Y-%m-%d-%H%M%S%3f");
+        let note = format!("{}/{time}-{id}.md", folder_of(project_id));
         plan.create(format!("{ops}/{note}"), self.note(project_id, name));
         let month = self.ended.strftime("%Y-%m");
-        let line = format!(
-            "- {} · {name} · {} · [record](../{note})",
-            self.time(),
-            self.summary().join(" · ")
-        );
-        plan.push(
-            format!("{ops}/log/{month}.md"),
-            Change::Append { heading: format!("# Sessions, {month}\n\n"), line },
-        );
+        let summary = self.summary().join(" · ");
+        let line = format!("- {} · {name} · {summary} · [record](../{note})", self.time());
+        let heading = format!("# Sessions, {month}\n\n");
+        plan.push(format!("{ops}/log/{month}.md"), Change::Append { heading, line });
         if !private {
-            plan.push(
-                format!("{ops}/{}", LOG_ATTRIBUTES.0),
-                Change::Append { heading: String::new(), line: LOG_ATTRIBUTES.1.trim_end().into() },
-            );
+            // Has git keep both sides' lines when two clones add to one log.
+            let rule = Change::Append { heading: String::new(), line: "*.md merge=union".into() };
+            plan.push(format!("{ops}/log/.gitattributes"), rule);
         }
         Some(plan)
     }
@@ -98,11 +87,8 @@ impl Record {
     }
 
     fn summary(&self) -> Vec<String> {
-        let last = self
-            .commits
-            .last()
-            .map(|commit| format!(", last {}", code_span(&commit.subject)))
-            .unwrap_or_default();
+        let last = self.commits.last().map(|commit| code_span(&commit.subject));
+        let last = last.map(|subject| format!(", last {subject}")).unwrap_or_default();
         let dirty = self.dirty_files.map(|files| count(files, "dirty file"));
         let parts = [
             self.branch.as_deref().map(code_span),
@@ -126,11 +112,8 @@ impl Record {
             ("date", Some(format!("{:.3}", self.ended))),
             ("dirty_files", self.dirty_files.map(|files| files.to_string())),
         ];
-        let commits: String = self
-            .commits
-            .iter()
-            .map(|commit| format!("{} {}\n", commit.hash, commit.subject))
-            .collect();
+        let line = |commit: &Commit| format!("{} {}\n", commit.hash, commit.subject);
+        let commits: String = self.commits.iter().map(line).collect();
         let body = if commits.is_empty() {
             "No commits.\n".to_owned()
         } else {
@@ -166,10 +149,8 @@ impl Record {
 
 /// Below the ops folder.
 pub fn folder_of(project: Option<&str>) -> String {
-    format!(
-        "sessions/{}",
-        project.map(slug).filter(|name| !name.is_empty()).unwrap_or_else(|| NO_PROJECT.into())
-    )
+    let name = project.map(slug).filter(|name| !name.is_empty());
+    format!("sessions/{}", name.as_deref().unwrap_or(NO_PROJECT))
 }
 
 /// What only the log's line for the record at `path` holds.
@@ -179,10 +160,8 @@ pub fn log_mark(path: &str) -> String {
 
 fn files_in(vault: &Vault, folder: &str) -> Vec<String> {
     let files = vault.locate(folder).map(|folder| disk::list(&folder)).unwrap_or_default();
-    files
-        .iter()
-        .filter_map(|file| Some(format!("{folder}/{}", file.file_name()?.to_str()?)))
-        .collect()
+    let names = files.iter().filter_map(|file| file.file_name()?.to_str());
+    names.map(|name| format!("{folder}/{name}")).collect()
 }
 
 /// The paths of all records, oldest first.
@@ -201,10 +180,6 @@ pub fn recent(vault: &Vault, project: &Project<'_>) -> impl Iterator<Item = Reco
         .filter_map(|(name, folder)| Some(Record::read(vault, &format!("{folder}/{name}"))?.0))
 }
 
-pub(crate) fn number_of(vault: &Vault, project: &Project<'_>) -> usize {
-    names_of(vault, project).len()
-}
-
 /// Each record's name, which sorts by time, and its folder.
 fn names_of(vault: &Vault, project: &Project<'_>) -> Vec<(String, Arc<str>)> {
     let of_page = |page: &&Page| {
@@ -217,10 +192,8 @@ fn names_of(vault: &Vault, project: &Project<'_>) -> Vec<(String, Arc<str>)> {
     let mut names = Vec::new();
     for folder in folders {
         let entries = vault.locate(&folder).ok().and_then(|at| std::fs::read_dir(at).ok());
-        let found = entries
-            .into_iter()
-            .flatten()
-            .filter_map(|one| one.ok()?.file_name().into_string().ok());
+        let entries = entries.into_iter().flatten().flatten();
+        let found = entries.filter_map(|entry| entry.file_name().into_string().ok());
         let records = found.filter(|name| path::is_markdown(name) && !name.starts_with('.'));
         names.extend(records.map(|name| (name, folder.clone())));
     }
@@ -245,9 +218,7 @@ pub struct Tally {
 /// Needs only a folder's listing, so the brief can afford it.
 pub fn tally_of_records(vault: &Vault, project: &Project<'_>) -> Tally {
     let taken = project.main().note.frontmatter.text(RECORDS_TAKEN);
-    let all = number_of(vault, project);
-    Tally {
-        new: all.saturating_sub(taken.and_then(|number| number.parse().ok()).unwrap_or(0)),
-        all,
-    }
+    let taken = taken.and_then(|number| number.parse().ok()).unwrap_or(0);
+    let all = names_of(vault, project).len();
+    Tally { new: all.saturating_sub(taken), all }
 }

@@ -8,8 +8,7 @@ use rutter_core::plan::Plan;
 use rutter_vault::{Vault, disk};
 use serde::{Deserialize, Serialize};
 
-use crate::archive;
-use crate::archive::Archive;
+use crate::archive::{self, Archive};
 use crate::record::Record;
 
 #[derive(Serialize, Deserialize)]

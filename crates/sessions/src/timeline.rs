@@ -15,8 +15,7 @@ use rutter_vault::git::Commit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::archive;
-use crate::archive::{Archive, Injection, Summary};
+use crate::archive::{self, Archive, Injection, Summary};
 use crate::record::{Record, record_files};
 
 const DEFAULT_LIMIT: usize = 20;
@@ -112,10 +111,8 @@ impl Op for Sessions {
             let id = archive::pick(given, sessions.iter().map(|session| session.id.as_str()))?;
             sessions.retain(|session| session.id == id);
             let pieces = archive.read(&id, &Part::Whole).unwrap_or_default();
-            let digest: String = pieces
-                .iter()
-                .map(|piece| archive::body_of(&piece.text).to_owned() + "\n")
-                .collect();
+            let bodies = pieces.iter().map(|piece| archive::body_of(&piece.text));
+            let digest = bodies.collect::<Vec<_>>().join("\n");
             let digest = Some(digest.trim().to_owned()).filter(|text| !text.is_empty());
             sessions[0].detail = Some(Detail { digest, injected: archive.usage(&id).injections() });
             return Ok(Timeline { sessions, more: 0, degraded });
@@ -213,25 +210,18 @@ impl Session {
     }
 
     fn in_full(&self, detail: &Detail, screen: &Screen) -> String {
-        let mut text = format!(
-            "{} {}\n{}\n",
-            screen.paint(STRONG, self.project.as_deref().unwrap_or("No project")),
-            screen.paint(PLACE, &self.id),
-            screen.paint(
-                FAINT,
-                &format!("{} · {}", local(self.ended).strftime("%Y-%m-%d %H:%M"), self.facts())
-            ),
-        );
+        let about = format!("{} · {}", local(self.ended).strftime("%Y-%m-%d %H:%M"), self.facts());
+        let project = screen.paint(STRONG, self.project.as_deref().unwrap_or("No project"));
+        let id = screen.paint(PLACE, &self.id);
+        let mut text = format!("{project} {id}\n{}", screen.line(FAINT, &about));
         let mut list = |title: &str, lines: Vec<String>| {
             if !lines.is_empty() {
                 text += &format!("\n{}\n", screen.paint(STRONG, title));
                 text.extend(lines.iter().map(|line| format!("- {}\n", printable(line))));
             }
         };
-        list(
-            "Commits",
-            self.commits.iter().map(|one| format!("{} {}", one.hash, one.subject)).collect(),
-        );
+        let commits = self.commits.iter().map(|one| format!("{} {}", one.hash, one.subject));
+        list("Commits", commits.collect());
         list("Injected", detail.injected.iter().map(Injection::describe).collect());
         let absent = "This device has no digest of what was said.";
         format!("{text}\n{}\n", printable(detail.digest.as_deref().unwrap_or(absent)))
@@ -247,11 +237,8 @@ impl Reply for Timeline {
         for session in &self.sessions {
             let time = local(session.ended);
             if day.replace(time.date()) != Some(time.date()) {
-                let gap = if text.is_empty() { "" } else { "\n" };
-                text += &format!(
-                    "{gap}{}\n",
-                    screen.paint(STRONG, &time.strftime("%A %Y-%m-%d").to_string())
-                );
+                text += if text.is_empty() { "" } else { "\n" };
+                text += &screen.line(STRONG, &time.strftime("%A %Y-%m-%d").to_string());
             }
             text += &format!(
                 "  {} {} {} {}\n",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use rutter_core::path;
-use rutter_core::row::{Kind, Row};
+use rutter_core::row::{Kind as RowKind, Row};
 use rutter_core::text::{fold, one_line};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -45,11 +45,11 @@ impl Graph {
 
     /// Each row comes with whether it is private.
     pub fn of_rows(mut rows: Vec<(&Row, bool)>) -> Self {
-        rows.sort_by_key(|(row, _)| (row.kind() == Kind::Alias, row.is_retired()));
+        rows.sort_by_key(|(row, _)| (row.kind() == RowKind::Alias, row.is_retired()));
         let mut graph = Self::default();
         for (row, private) in rows {
             let entity = match (row.kind(), row.id(), row.text("entity")) {
-                (Kind::Entity, Some(id), _) => {
+                (RowKind::Entity, Some(id), _) => {
                     graph.entities.entry(id.into()).or_insert_with(|| Entity {
                         id: id.into(),
                         label: one_line(row.label().unwrap_or(id)),
@@ -59,7 +59,7 @@ impl Graph {
                         ..Entity::default()
                     })
                 }
-                (Kind::Alias, _, Some(id)) => match graph.entities.get_mut(id) {
+                (RowKind::Alias, _, Some(id)) => match graph.entities.get_mut(id) {
                     Some(entity) => entity,
                     None => continue,
                 },
@@ -67,13 +67,10 @@ impl Graph {
             };
             entity.private &= private;
             if !row.is_retired() {
-                entity.page = entity
-                    .page
-                    .take()
-                    .or(row.text("page").or(row.text("target_path")).map(Into::into));
-                entity
-                    .possibly_same_as
-                    .extend(row.list("possibly_same_as").into_iter().map(Into::into));
+                let page = row.text("page").or(row.text("target_path"));
+                entity.page = entity.page.take().or(page.map(Into::into));
+                let doubts = row.list("possibly_same_as");
+                entity.possibly_same_as.extend(doubts.into_iter().map(Into::into));
                 for alias in row.list("aliases").into_iter().map(one_line) {
                     if !entity.names().any(|name| fold(name) == fold(&alias)) {
                         entity.aliases.push(alias);

@@ -6,7 +6,7 @@ mod links;
 pub mod places;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -267,10 +267,8 @@ impl View {
     /// The files directly in `folder`, even if git ignores it.
     pub fn files_in(&self, folder: &str) -> Vec<String> {
         let on_disk = self.vault.locate(folder).map(|at| disk::list(&at)).unwrap_or_default();
-        let names = on_disk
-            .iter()
-            .filter(|file| file.is_file())
-            .filter_map(|file| file.file_name()?.to_str());
+        let files = on_disk.iter().filter(|file| file.is_file());
+        let names = files.filter_map(|file| file.file_name()?.to_str());
         let pending = self.changes.keys().filter(|file| path::parent(file) == folder).cloned();
         let files: BTreeSet<String> =
             names.map(|name| format!("{folder}/{name}")).chain(pending).collect();
@@ -360,11 +358,7 @@ impl View {
     }
 
     /// Editors ignore our lock, and a change made from older text would undo their work.
-    fn bytes_as_read(
-        &self,
-        path: &str,
-        location: &std::path::Path,
-    ) -> Result<Option<Vec<u8>>, Error> {
+    fn bytes_as_read(&self, path: &str, location: &Path) -> Result<Option<Vec<u8>>, Error> {
         let bytes = disk::read(location)?;
         match self.notes.get(path).and_then(|slot| slot.parsed.get()) {
             Some(Ok(read))

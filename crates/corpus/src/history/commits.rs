@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use rutter_context::{Cause, Context, Error, Unit};
 use rutter_core::secrets::redact;
 use rutter_core::text::{one_line, printable, truncate};
-use rutter_index::history;
-use rutter_index::history::{Reader, Store, number_of};
+use rutter_index::history::{self, Reader, Store, number_of};
 use rutter_vault::disk;
 use rutter_vault::git::{Failure, Logged, Repo};
 

@@ -35,10 +35,7 @@ struct Changes {
 /// Takes in the digests that are new, changed or gone. If another process is at it for longer than
 /// `timeout`, the work is left to the next.
 pub fn index_sessions(cx: &Context<'_>, timeout: Duration) -> Result<(), Error> {
-    #[expect(
-        clippy::disallowed_methods,
-        reason = "each project's index is kept level, whoever asks"
-    )]
+    #[expect(clippy::disallowed_methods, reason = "every project's index is kept up to date")]
     let (folder, archive) = (folder(cx)?, Archive::of(&cx.for_all_projects())?);
     if !archive.folder().exists() && !all_stores(&folder).exists() {
         return Ok(());

@@ -129,11 +129,8 @@ pub(super) fn cautions(
         };
         for caution in Caution::all_in(&sentence, last).into_iter().filter(is_meant) {
             let key = Key::Caution(&caution.words[0]);
-            records.push(keyed(
-                &(&caution, entry.saying(voice, quoted.clone())),
-                entry.time,
-                [key],
-            ));
+            let warning = (&caution, entry.saying(voice, quoted.clone()));
+            records.push(keyed(&warning, entry.time, [key]));
         }
     }
     records

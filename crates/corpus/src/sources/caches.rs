@@ -18,22 +18,17 @@ pub struct Caches<'a> {
 
 impl SearchSources {
     pub fn caches(&self, model: &Model) -> Caches<'_> {
-        Caches {
-            by_folder: self
-                .folders
-                .iter()
-                .map(|indexed| indexed.index.vectors(model.id()))
-                .collect(),
-            guarded: (!model.may_see_private_text()).then_some(self),
-        }
+        let vectors = self.folders.iter().map(|indexed| indexed.index.vectors(model.id()));
+        let guarded = (!model.may_see_private_text()).then_some(self);
+        Caches { by_folder: vectors.collect(), guarded }
     }
 }
 
 impl Caches<'_> {
     /// Whether a note is to have vectors. One that is not is still found by its words.
-    pub fn admits(&self, indexed: usize, entry: &Entry) -> bool {
+    pub fn admits(&self, folder_id: usize, entry: &Entry) -> bool {
         self.guarded.is_none_or(|sources| {
-            let indexed = &sources.folders[indexed];
+            let indexed = &sources.folders[folder_id];
             !(indexed.is_archive()
                 || indexed.is_documents()
                 || indexed.vault.as_ref().is_some_and(|vault| vault.is_private(&entry.path))

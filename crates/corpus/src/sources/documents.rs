@@ -32,12 +32,8 @@ impl SearchSources {
         let is_covered = |root: &Path| self.folders.iter().any(|one| root.starts_with(&one.folder));
         if let Some(folder) = root.filter(|root| !is_covered(root)) {
             let index = folder::index_at(cx, &format!("{}-documents", disk::key_of(&folder)))?;
-            self.folders.push(IndexedFolder {
-                root: Root::Repo(String::new()),
-                folder,
-                index,
-                vault: None,
-            });
+            let root = Root::Repo(String::new());
+            self.folders.push(IndexedFolder { root, folder, index, vault: None });
         }
         Ok(self)
     }

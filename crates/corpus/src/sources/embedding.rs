@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::SearchSources;
 use super::caches::Caches;
-use super::folder::Refreshed;
+use super::folder::{Refreshed, numbered};
 
 /// Vectors are stored after each batch, so an interrupted run loses at most this many per thread.
 const PASSAGES_PER_THREAD: usize = 32;
@@ -70,13 +70,7 @@ impl SearchSources {
 
     /// Every note with its folder, curated ones first.
     pub fn by_priority<'a>(&self, folders: &'a [Refreshed]) -> Vec<(usize, &'a Entry)> {
-        let mut notes: Vec<_> = folders
-            .iter()
-            .enumerate()
-            .flat_map(|(folder_id, fresh)| {
-                fresh.snapshot.notes().map(move |entry| (folder_id, entry))
-            })
-            .collect();
+        let mut notes: Vec<_> = numbered(folders, |fresh| fresh.snapshot.notes()).collect();
         notes.sort_by_cached_key(|(folder_id, entry)| {
             (!self.is_curated(*folder_id, &entry.path), *folder_id)
         });
@@ -84,10 +78,7 @@ impl SearchSources {
     }
 
     pub fn is_embedding(&self, cx: &Context<'_>) -> bool {
-        let background = cx
-            .environment
-            .cache_folder()
-            .is_ok_and(|cache| Lock::is_held(&cache.join("background.lock")));
+        let background = background_lock_file(cx).is_ok_and(|file| Lock::is_held(&file));
         background || Lock::is_held(&self.embedding_lock())
     }
 
@@ -103,12 +94,8 @@ impl SearchSources {
 
 impl<'a> Embedding<'a> {
     pub fn open(sources: &'a SearchSources, model: Model) -> Result<Self, Error> {
-        Ok(Self {
-            sources,
-            embedder: AnyEmbedder::open(&model)?,
-            caches: sources.caches(&model),
-            model,
-        })
+        let embedder = AnyEmbedder::open(&model)?;
+        Ok(Self { sources, embedder, caches: sources.caches(&model), model })
     }
 
     /// Whether every passage has a vector.
@@ -142,24 +129,18 @@ impl<'a> Embedding<'a> {
     ) -> Result<(), Error> {
         let mut done = 0;
         while carry_on(done) {
-            let batch: Vec<_> = passages
-                .by_ref()
-                .take(PASSAGES_PER_THREAD * rayon::current_num_threads())
-                .collect();
+            let size = PASSAGES_PER_THREAD * rayon::current_num_threads();
+            let batch: Vec<_> = passages.by_ref().take(size).collect();
             if batch.is_empty() {
                 break;
             }
-            let vectors = self.embedder.embed_passages(
-                &batch.iter().map(|(_, passage)| passage.text.as_str()).collect::<Vec<_>>(),
-            )?;
+            let texts: Vec<&str> = batch.iter().map(|(_, passage)| passage.text.as_str()).collect();
+            let vectors = self.embedder.embed_passages(&texts)?;
             let mut by_folder = vec![Vec::new(); self.caches.len()];
             for ((folder_id, passage), vector) in batch.iter().zip(vectors) {
                 by_folder[*folder_id].push((passage.key(), vector));
             }
-            self.caches
-                .iter()
-                .zip(&by_folder)
-                .try_for_each(|(cache, vectors)| cache.append(vectors))?;
+            self.caches.iter().zip(&by_folder).try_for_each(|(cache, new)| cache.append(new))?;
             done += batch.len();
         }
         Ok(())
@@ -181,5 +162,9 @@ impl<'a> Embedding<'a> {
 
 /// Held by the user's one background embedder, whichever vault it works on.
 pub(crate) fn background_lock(cx: &Context<'_>, timeout: Duration) -> Result<Option<Lock>, Error> {
-    Ok(Lock::acquire(&cx.environment.cache_folder()?.join("background.lock"), timeout)?)
+    Ok(Lock::acquire(&background_lock_file(cx)?, timeout)?)
+}
+
+fn background_lock_file(cx: &Context<'_>) -> Result<PathBuf, Error> {
+    Ok(cx.environment.cache_folder()?.join("background.lock"))
 }

@@ -46,12 +46,10 @@ pub struct Refreshed {
 
 impl Refreshed {
     pub(crate) fn of(cx: &Context<'_>, indexed: &IndexedFolder, snapshot: Snapshot) -> Self {
+        let vault = indexed.vault.as_ref();
         Self {
             snapshot,
-            reader: indexed
-                .vault
-                .as_ref()
-                .map_or_else(|| cx.home_reader(), |vault| cx.reader(vault)),
+            reader: vault.map_or_else(|| cx.home_reader(), |vault| cx.reader(vault)),
             is_archive: indexed.is_archive(),
             folder: indexed.vault.is_none().then(|| indexed.folder.clone()),
             changed: 0,
@@ -123,12 +121,8 @@ pub enum IndexWait {
 
 impl IndexedFolder {
     pub fn of_vault(cx: &Context<'_>, vault: Vault, root: Root) -> Result<Self, Error> {
-        Ok(Self {
-            root,
-            folder: vault.root().into(),
-            index: index_at(cx, &vault.key())?,
-            vault: Some(vault),
-        })
+        let index = index_at(cx, &vault.key())?;
+        Ok(Self { root, folder: vault.root().into(), index, vault: Some(vault) })
     }
 
     /// `None` until something has been archived.
@@ -231,12 +225,8 @@ impl IndexedFolder {
             return None;
         }
         let unchecked_for = survey.overdue(&snapshot).filter(|_| is_edited_in_place);
-        let sweep = || {
-            cx.environment.detach(
-                self.vault.as_ref().map(Vault::root),
-                &["index", "--keyword", "--background=all"],
-            )
-        };
+        let root = self.vault.as_ref().map(Vault::root);
+        let sweep = || cx.environment.detach(root, &["index", "--keyword", "--background=all"]);
         (unchecked_for.is_none() || sweep())
             .then(|| Refreshed { unchecked_for, ..Refreshed::of(cx, self, snapshot) })
     }
@@ -260,6 +250,14 @@ impl IndexedFolder {
         disk::create_private_folder(self.index.folder())?;
         Ok(Lock::acquire(&self.index.folder().join("update.lock"), timeout)?)
     }
+}
+
+/// The `items` of each of `folders`, each with the number of its folder.
+pub fn numbered<'a, F, I: Iterator>(
+    folders: &'a [F],
+    items: impl Fn(&'a F) -> I,
+) -> impl Iterator<Item = (usize, I::Item)> {
+    folders.iter().enumerate().flat_map(move |(id, one)| items(one).map(move |item| (id, item)))
 }
 
 fn is_in(folders: &[String], path: &str) -> bool {

@@ -21,7 +21,7 @@ use rutter_vault::{Vault, settings};
 
 pub(crate) use embedding::background_lock;
 pub use embedding::{Coverage, Embedding};
-pub use folder::{IndexWait, IndexedFolder, Refreshed, files};
+pub use folder::{IndexWait, IndexedFolder, Refreshed, files, numbered};
 pub use models::Models;
 
 /// The folders that one search covers.
@@ -156,24 +156,14 @@ impl SearchSources {
             Err(_) => {
                 let key = format!("{}-{}", self.vault.key(), hash::short(name.as_bytes(), 8));
                 let index = folder::index_at(cx, &key).map_err(|error| error.message)?;
-                self.folders.push(IndexedFolder {
-                    root: Root::Collection(name.into()),
-                    folder: folder.clone(),
-                    index,
-                    vault: None,
-                });
+                let (root, folder) = (Root::Collection(name.into()), folder.clone());
+                self.folders.push(IndexedFolder { root, folder, index, vault: None });
                 (self.folders.len() - 1, String::new())
             }
         };
-        self.collections.push(Collection {
-            name: name.into(),
-            description: collection.description,
-            folder,
-            folder_id,
-            prefix,
-            include,
-            ignore,
-        });
+        let (name, description) = (name.into(), collection.description);
+        let added = Collection { name, description, folder, folder_id, prefix, include, ignore };
+        self.collections.push(added);
         Ok(())
     }
 
@@ -205,22 +195,23 @@ impl SearchSources {
         self.folders[folder_id].vault.as_ref()?.role_of(note)
     }
 
-    pub fn is_curated(&self, indexed: usize, note: &str) -> bool {
-        let indexed = &self.folders[indexed];
+    pub fn is_curated(&self, folder_id: usize, note: &str) -> bool {
+        let indexed = &self.folders[folder_id];
         !indexed.is_archive()
             && !indexed.is_documents()
             && indexed.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
     }
 
-    pub fn list(&self, indexed: usize) -> Result<Listing, Error> {
-        let mut listing = self.folders[indexed].list()?;
-        if matches!(self.folders[indexed].root, Root::Collection(_)) {
+    pub fn list(&self, folder_id: usize) -> Result<Listing, Error> {
+        let indexed = &self.folders[folder_id];
+        let mut listing = indexed.list()?;
+        if matches!(indexed.root, Root::Collection(_)) {
             listing.notes.retain(|note| {
                 !note.location.starts_with(self.vault.root())
-                    && self.collection_of(indexed, &note.path).is_some()
+                    && self.collection_of(folder_id, &note.path).is_some()
             });
-        } else if self.folders[indexed].is_documents() {
-            self.keep_documents(&self.folders[indexed].folder, &mut listing);
+        } else if indexed.is_documents() {
+            self.keep_documents(&indexed.folder, &mut listing);
         }
         Ok(listing)
     }

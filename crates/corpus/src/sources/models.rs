@@ -25,12 +25,8 @@ impl<'a> Models<'a> {
     }
 
     fn model_name(&self, variable: &str, configured: Option<&str>, default: &str) -> String {
-        let name = self
-            .environment
-            .variable(variable)
-            .and_then(|name| name.to_str())
-            .or(configured)
-            .unwrap_or(default);
+        let given = self.environment.variable(variable).and_then(|name| name.to_str());
+        let name = given.or(configured).unwrap_or(default);
         if name.starts_with(['~', '.']) {
             self.environment.absolute(name).to_string_lossy().into_owned()
         } else {
@@ -58,11 +54,8 @@ impl<'a> Models<'a> {
 
     /// The endpoint serves only the embedder that is configured beside it.
     fn endpoint_for(&self, name: &str) -> Option<&str> {
-        let models = self.settings;
-        models
-            .endpoint
-            .as_deref()
-            .filter(|_| name == models.embedder.as_deref().unwrap_or(DEFAULT_EMBEDDER))
+        let configured = self.settings.embedder.as_deref().unwrap_or(DEFAULT_EMBEDDER);
+        self.settings.endpoint.as_deref().filter(|_| name == configured)
     }
 
     fn served_model(&self, url: &str, name: &str) -> Result<Model, Error> {
@@ -101,10 +94,8 @@ impl<'a> Models<'a> {
         let absent = |why: &str| {
             Cause::Model.error(format!("the model {name} is not on this device ({why})"))
         };
-        if let Some(switch) = ["RUTTER_OFFLINE", "HF_HUB_OFFLINE"]
-            .into_iter()
-            .find(|switch| self.environment.switch(switch))
-        {
+        let switches = ["RUTTER_OFFLINE", "HF_HUB_OFFLINE"];
+        if let Some(switch) = switches.into_iter().find(|switch| self.environment.switch(switch)) {
             return Err(absent(&format!("{switch} forbids a download")));
         }
         let (folder, started) = (self.environment.models_folder()?, Instant::now());

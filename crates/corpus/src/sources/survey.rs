@@ -38,11 +38,8 @@ impl Survey {
         if snapshot.notes().nth(LARGE_NOTES).is_none() {
             return;
         }
-        let timed = |path: PathBuf| {
-            let changed = changed(&path);
-            (path, changed)
-        };
-        let deciders: Vec<_> = deciders.into_iter().map(timed).collect();
+        let deciders: Vec<_> =
+            deciders.into_iter().map(|path| (path.clone(), changed(&path))).collect();
         if deciders.iter().filter_map(|(_, changed)| *changed).all(|at| is_settled(at, time)) {
             let survey =
                 Self { snapshot: snapshot.name().into(), folder: folder.into(), time, deciders };

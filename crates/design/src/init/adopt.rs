@@ -109,10 +109,8 @@ fn usual_folders(vault: &Vault) -> BTreeMap<String, String> {
     let mut folders: BTreeMap<String, String> = USUAL_NAMES.into_iter().filter_map(found).collect();
     // On a system that ignores letter case, rutter would write into that folder anyway.
     for role in Role::ALL {
-        let twin = names
-            .iter()
-            .filter(|name| name.eq_ignore_ascii_case(role.name()))
-            .max_by_key(|name| *name == role.name());
+        let twins = names.iter().filter(|name| name.eq_ignore_ascii_case(role.name()));
+        let twin = twins.max_by_key(|name| *name == role.name());
         if let Some(name) = twin {
             folders.entry(role.name().into()).or_insert(name.clone());
         }
@@ -161,12 +159,8 @@ pub(super) fn consequences(folder: &Path, design: &Design, kept: &[String]) -> V
     let unlinked = unlinked.map(|file| {
         format!("add the line @AGENTS.md to your {file}, so that it brings the house rules")
     });
-    let bare = (design
-        .answers
-        .adopted
-        .is_some_and(|origin| matches!(origin, Origin::Obsidian | Origin::Folder))
-        && !design.has(Feature::Maps))
-    .then(|| {
+    let is_plain = matches!(design.answers.adopted, Some(Origin::Obsidian | Origin::Folder));
+    let bare = (is_plain && !design.has(Feature::Maps)).then(|| {
         "no maps or templates were added; `rutter evolve set maps=on schemas=on methodology=on` \
          proposes them"
             .into()

@@ -97,11 +97,8 @@ impl Op for Init {
             reply.notices = adopt::consequences(&folder, &design, &reply.kept);
             (reply.adopted, reply.design) = (design.answers.adopted, Some(design));
         } else if answers != Answers::default() {
-            reply.design = self
-                .dry_run
-                .then(|| rutter_derive::derive(&answers))
-                .transpose()?
-                .map(|(design, _)| design);
+            let derived = self.dry_run.then(|| rutter_derive::derive(&answers)).transpose()?;
+            reply.design = derived.map(|(design, _)| design);
             reply.notices.push(
                 "this is a vault already, so the answers are not applied; `rutter evolve set` \
                  proposes them"
@@ -134,12 +131,8 @@ impl Op for Init {
 
 impl Init {
     fn answers(&self, cx: &Context<'_>) -> Result<Answers, Error> {
-        let mut answers = self
-            .answers
-            .as_deref()
-            .map(|file| answers::read_answers(cx, file))
-            .transpose()?
-            .unwrap_or_default();
+        let given = self.answers.as_deref().map(|file| answers::read_answers(cx, file));
+        let mut answers = given.transpose()?.unwrap_or_default();
         answers.preset = self.preset.as_deref().map(str::parse).transpose()?.or(answers.preset);
         self.set.iter().try_for_each(|assignment| answers.assign(assignment))?;
         // Whether a folder is adopted is for its files to say.
@@ -168,10 +161,8 @@ fn lay_out(folder: &Path, design: &Design, files: &[File], plan: &mut Plan) -> V
     let (kept, new): (Vec<&File>, Vec<&File>) = needed.partition(|file| exists(&file.path));
     new.iter().for_each(|file| plan.create(&file.path, &file.text));
     let placed: Vec<_> = new.into_iter().map(|file| (file, file.path.clone())).collect();
-    for (file, text) in Manifest::records(design, BTreeMap::new(), &placed)
-        .into_iter()
-        .filter(|(file, _)| !exists(file))
-    {
+    let records = Manifest::records(design, BTreeMap::new(), &placed);
+    for (file, text) in records.into_iter().filter(|(file, _)| !exists(file)) {
         plan.create(file, text);
     }
     let mut kept: Vec<String> = kept.into_iter().map(|file| file.path.clone()).collect();

@@ -75,23 +75,17 @@ impl Reply for InitReply {
             }
         };
         let kind = if made.home { "the home vault" } else { "a vault" };
-        let mut text = made
-            .design
-            .iter()
-            .filter(|_| made.dry_run)
-            .map(|design| describe::describe(design, screen) + "\n")
-            .collect::<String>();
+        let design = made.design.as_ref().filter(|_| made.dry_run);
+        let mut text = design.map(|one| describe::describe(one, screen) + "\n").unwrap_or_default();
         text += &format!(
             "{} {kind} in {}\n{}",
             verb[usize::from(made.dry_run)],
             screen.paint(STRONG, &made.vault),
             made.files()
         );
-        text.extend(
-            made.kept
-                .iter()
-                .map(|path| screen.paint(FAINT, &format!("  = {path} (yours, untouched)")) + "\n"),
-        );
+        for path in &made.kept {
+            text += &screen.line(FAINT, &format!("  = {path} (yours, untouched)"));
+        }
         if made.git_initialised {
             text += "Started a git repository there; nothing is committed yet.\n";
         }

@@ -61,10 +61,7 @@ impl Op for Save {
         if file.is_dir() {
             file.push(format!("rutter-backup-{}.tar.gz", cx.now().strftime("%Y%m%d-%H%M%S")));
         }
-        #[expect(
-            clippy::disallowed_methods,
-            reason = "a backup that left anything out would lose it"
-        )]
+        #[expect(clippy::disallowed_methods, reason = "a backup must leave nothing out")]
         let (vault, archive) = (cx.home_vault_if_any()?, Archive::of(&cx.for_all_projects())?);
         let folder = file.parent().unwrap_or(&file);
         let folder =
@@ -85,12 +82,8 @@ impl Op for Save {
         );
         let (mut files, mut skipped) = (Vec::new(), Vec::new());
         if let Some(vault) = &vault {
-            collect(
-                &vault.root().join(vault.folder(Role::Private)),
-                Path::new(PRIVATE),
-                &mut files,
-                &mut skipped,
-            )?;
+            let private = vault.root().join(vault.folder(Role::Private));
+            collect(&private, Path::new(PRIVATE), &mut files, &mut skipped)?;
         }
         let private_files = files.iter().filter(|(name, _)| !name.ends_with(".gitignore")).count();
         collect(archive.folder(), Path::new(ARCHIVE), &mut files, &mut skipped)?;
@@ -100,10 +93,8 @@ impl Op for Save {
 
         let write = || -> io::Result<()> {
             let temporary = tempfile::NamedTempFile::new_in(&folder)?;
-            let mut tar = tar::Builder::new(GzEncoder::new(
-                io::BufWriter::new(&temporary),
-                Compression::fast(),
-            ));
+            let zipped = GzEncoder::new(io::BufWriter::new(&temporary), Compression::fast());
+            let mut tar = tar::Builder::new(zipped);
             let mut add = |name: &Path, bytes: &[u8]| {
                 let mut header = tar::Header::new_gnu();
                 header.set_size(bytes.len() as u64);
@@ -121,12 +112,8 @@ impl Op for Save {
             temporary.persist_noclobber(&file).map(drop).map_err(|error| error.error)
         };
         write().map_err(rutter_vault::Error::io("write", &file))?;
-        Ok(Saved {
-            file: file.display().to_string(),
-            private_files,
-            sessions: manifest.sessions.len(),
-            skipped,
-        })
+        let (file, sessions) = (file.display().to_string(), manifest.sessions.len());
+        Ok(Saved { file, private_files, sessions, skipped })
     }
 }
 

@@ -159,12 +159,8 @@ impl Reply for Restored {
         let copies = self.copies.iter().map(|copy| {
             format!("The backup's version of a file that differs is in {}\n", printable(copy))
         });
-        copies
-            .chain([format!(
-                "Restored {} and {}.\n",
-                count(self.private_files, "private file"),
-                count(self.sessions, "session")
-            )])
-            .collect()
+        let files = count(self.private_files, "private file");
+        let total = format!("Restored {files} and {}.\n", count(self.sessions, "session"));
+        copies.chain([total]).collect()
     }
 }

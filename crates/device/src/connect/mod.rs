@@ -86,11 +86,10 @@ impl Op for Connect {
         }
         next_steps.extend(approvals(host, project).iter().map(|step| step.to_string()));
         next_steps.extend(left_alone(&changes));
-        next_steps.extend(
-            installed::elsewhere(cx, host, project).map(|place| {
-                format!("Hooks will run twice, because {place}; remove one of the two.")
-            }),
-        );
+        if let Some(place) = installed::elsewhere(cx, host, project) {
+            next_steps
+                .push(format!("Hooks will run twice, because {place}; remove one of the two."));
+        }
         let files = change::apply(cx, &changes, !project)?;
         Ok(Connection { host, connected: true, files, next_steps })
     }

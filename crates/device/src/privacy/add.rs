@@ -106,10 +106,8 @@ fn adding(vault: &Vault, patterns: &[String]) -> Result<Change, Error> {
             .hint("run `rutter init --yes` there")
     })?;
     let bytes = settings::with_patterns(&old, patterns).ok_or_else(|| {
-        rutter_vault::Error::invalid(
-            &file,
-            "it is not TOML, or its encoding cannot hold the pattern",
-        )
+        let reason = "it is not TOML, or its encoding cannot hold the pattern";
+        rutter_vault::Error::invalid(&file, reason)
     })?;
     Ok(Change::Replace { expected: hash::sha256(&old), bytes })
 }
@@ -122,13 +120,9 @@ impl Reply for Added {
             }
             None => "A pattern in rutter.toml covers that already.\n".into(),
         };
-        text.extend(self.moved.iter().map(|project| {
-            format!(
-                "Moved {} to private/ ({}).\n",
-                project.name,
-                count(project.files.len(), "file")
-            )
-        }));
+        for Moved { name, files } in &self.moved {
+            text += &format!("Moved {name} to private/ ({}).\n", count(files.len(), "file"));
+        }
         text.extend(self.left.iter().map(|file| format!("{file} {LEFT_OUTSIDE}.\n")));
         text.extend(self.remains.warning());
         printable(&text).into_owned()

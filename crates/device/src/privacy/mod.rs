@@ -78,17 +78,11 @@ impl Op for Privacy {
         let mut problems = problems(cx, &vault, &projects)?;
         let mut uncommitted = Vec::new();
         if let Ok(git) = repository::worktree(cx, &vault, Instant::now() + TIMEOUT) {
-            uncommitted = git
-                .changes()?
-                .into_iter()
-                .filter(|file| repository::is_own(&vault, file))
-                .collect();
+            uncommitted = git.changes()?;
+            uncommitted.retain(|file| repository::is_own(&vault, file));
             let folder = vault.folder(Role::Private);
-            let tracked = git
-                .tracked(folder)?
-                .into_iter()
-                .filter(|file| !file.ends_with("/.gitignore"))
-                .count();
+            let tracked = git.tracked(folder)?;
+            let tracked = tracked.iter().filter(|file| !file.ends_with("/.gitignore")).count();
             problems.extend((tracked > 0).then(|| {
                 format!(
                     "git tracks {} in {folder}/; `git rm -r --cached {folder}` stops that",
@@ -167,28 +161,20 @@ impl Reply for Report {
         };
         let held = self.held_back.files.len() + self.held_back.unnamed;
         [
-            format!(
-                "{}\n{}",
-                screen.paint(STRONG, &format!("Syncs, from {}", self.vault)),
-                projects(&self.syncs)
-            ),
+            screen.line(STRONG, &format!("Syncs, from {}", self.vault)) + &projects(&self.syncs),
             format!(
                 "  {}; {} to commit\n",
                 count(self.syncs.files.len(), "file"),
                 count(self.uncommitted.len(), "change")
             ),
             some_of(&self.uncommitted),
-            format!(
-                "{}\n{}",
-                screen.paint(STRONG, "Held back on this device"),
-                projects(&self.held_back)
-            ),
+            screen.line(STRONG, "Held back on this device") + &projects(&self.held_back),
             format!("  {} in private/\n{}", count(held, "file"), some_of(&self.held_back.files)),
             format!("  {} in the archive\n", count(self.digests, "session digest")),
             format!("{}\n  {}\n", screen.paint(STRONG, "Private remotes"), printable(&patterns)),
         ]
         .into_iter()
-        .chain(self.problems.iter().map(|problem| screen.paint(BAD, problem) + "\n"))
+        .chain(self.problems.iter().map(|problem| screen.line(BAD, problem)))
         .collect()
     }
 

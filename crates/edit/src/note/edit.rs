@@ -105,11 +105,9 @@ pub(super) fn assign(
         Value::Number(number) => number.to_string() == given,
         other => other.is_boolean(),
     });
+    let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
     let mut items = match &typed {
-        Some(Value::Array(items)) => items
-            .iter()
-            .map(|item| item.as_str().map_or_else(|| item.to_string(), Into::into))
-            .collect(),
+        Some(Value::Array(items)) => items.iter().map(shown).collect(),
         _ => vec![given.to_owned()],
     };
     if name == "sources" && !left.ends_with('-') {
@@ -124,12 +122,9 @@ pub(super) fn assign(
         }
         other => other.filter(|value| !value.is_null()).cloned().into_iter().collect(),
     };
-    let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+    let is_nested = |item: &Value| item.is_object() || item.is_array();
     let holds_more = |value: &Value| {
-        value.is_object()
-            || value
-                .as_array()
-                .is_some_and(|items| items.iter().any(|item| item.is_object() || item.is_array()))
+        value.is_object() || value.as_array().is_some_and(|items| items.iter().any(is_nested))
     };
     if left.ends_with(['+', '-']) && note.frontmatter.get(name).is_some_and(holds_more) {
         return Err(Cause::FrontmatterInvalid
@@ -169,21 +164,14 @@ pub(super) fn assign(
 
 fn with_section(file: &str, text: &str, name: &str, new: &str) -> Result<String, Error> {
     let (note, lines) = (Note::parse(file, text), Lines::new(text));
-    let section = note
-        .section(name.trim_start_matches(['#', ' ']))
-        .map(|heading| heading.section)
-        .ok_or_else(|| {
-            let names: Vec<&str> =
-                note.headings.iter().map(|heading| heading.text.as_str()).collect();
-            Cause::NotFound
-                .error(format!("{file} has no section `{name}`"))
-                .hint(format!("it has: {}", names.join("; ")))
-        })?;
-    let heading = note
-        .blocks
-        .iter()
-        .find(|block| block.lines.start == section.start)
-        .map_or(section.start, |block| block.lines.end);
+    let Some(section) = note.section(name.trim_start_matches(['#', ' '])).map(|one| one.section)
+    else {
+        let names: Vec<&str> = note.headings.iter().map(|heading| heading.text.as_str()).collect();
+        let error = Cause::NotFound.error(format!("{file} has no section `{name}`"));
+        return Err(error.hint(format!("it has: {}", names.join("; "))));
+    };
+    let heading = note.blocks.iter().find(|block| block.lines.start == section.start);
+    let heading = heading.map_or(section.start, |block| block.lines.end);
     let range = lines.range(LineSpan::new(heading, heading)).end..lines.range(section).end;
     let mut edited = text.to_owned();
     edited.replace_range(range, format!("\n\n{}", new.trim_matches('\n')).trim_end());
@@ -252,12 +240,11 @@ impl Op for Confirm {
                         text = citation::rewrite(&text, &citation.written, &now.to_string())
                     }
                     _ if verdict.state().is_stale() => {
-                        return Err(Cause::CitationMissing.error(format!("nothing stands in the place of {}", citation.written),
-                        )
-                        .hint(format!(
-                            "`rutter note set {file} sources-=REF sources+=REF` cites something \
-                             else"
-                        )));
+                        let message =
+                            format!("nothing stands in the place of {}", citation.written);
+                        let command = format!("rutter note set {file} sources-=REF sources+=REF");
+                        let hint = format!("`{command}` cites something else");
+                        return Err(Cause::CitationMissing.error(message).hint(hint));
                     }
                     _ => {}
                 }

@@ -37,13 +37,8 @@ impl Op for Move {
         }
         relocate(&mut view, &from, &to)?;
         let leftovers = [still_naming(&view, &from, &to), unread(&view)];
-        let mut outcome = gate.edit(
-            view,
-            Intent {
-                dry_run: self.dry_run,
-                ..Intent::new(ProposalKind::Edit, format!("Move {from} to {to}"))
-            },
-        )?;
+        let intent = Intent::new(ProposalKind::Edit, format!("Move {from} to {to}"));
+        let mut outcome = gate.edit(view, Intent { dry_run: self.dry_run, ..intent })?;
         outcome.notices.extend(leftovers.into_iter().flatten());
         Ok(outcome)
     }
@@ -87,21 +82,16 @@ fn still_naming(view: &View, from: &str, to: &str) -> Option<String> {
         })
         .collect();
     let number = rutter_core::text::count(files.len(), "file");
-    (!files.is_empty()).then(|| {
-        format!(
-            "the old name is still in {number}, outside any link: {}",
-            files[..files.len().min(NAMED)].join(", ")
-        )
-    })
+    let some = files[..files.len().min(NAMED)].join(", ");
+    (!files.is_empty())
+        .then(|| format!("the old name is still in {number}, outside any link: {some}"))
 }
 
 fn destination(view: &View, from: &str, given: &str) -> Result<String, Error> {
     let refuse = |reason: &str| Cause::PathRefused.error(format!("`{given}` {reason}"));
     let tidy = path::inside(given).ok_or_else(|| refuse("lies outside the vault"))?;
-    let extension = path::file_name(from)
-        .rsplit_once('.')
-        .map(|(_, end)| format!(".{end}"))
-        .unwrap_or_default();
+    let extension = path::file_name(from).rsplit_once('.');
+    let extension = extension.map(|(_, end)| format!(".{end}")).unwrap_or_default();
     let to = if given.ends_with('/') || view.vault.root().join(&tidy).is_dir() {
         path::join(&tidy, path::file_name(from))
     } else {

@@ -65,31 +65,22 @@ impl Op for New {
         if title.is_empty() {
             return Err(Error::usage("a note needs a title"));
         } else if self.modality.as_deref().is_some_and(|modality| !MODALITIES.contains(&modality)) {
-            return Err(Error::usage(format!(
-                "the modality must be one of {}",
-                MODALITIES.join(", ")
-            )));
+            let known = MODALITIES.join(", ");
+            return Err(Error::usage(format!("the modality must be one of {known}")));
         }
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let home = self.placement.settle(cx, &vault)?;
-        let about = [&title]
-            .into_iter()
-            .chain(&self.description)
-            .chain(&self.tags)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(" ");
+        let words = self.description.iter().chain(&self.tags);
+        let about = words.fold(title.clone(), |about, word| about + " " + word);
         let filing = Filing::of(&view, &self.topics, &about)?;
         let file = self.place(&view, &title, home.private, filing.folder.as_deref())?;
 
         // The vault's own template has headings to write under, which given text would leave empty.
         let chosen =
             self.template.as_ref().or(filing.template.as_ref().filter(|_| self.text.is_none()));
-        let mut text = chosen
-            .map(|name| from_template(cx, &view, name, &title))
-            .transpose()?
-            .unwrap_or_default();
+        let filled = chosen.map(|name| from_template(cx, &view, name, &title));
+        let mut text = filled.transpose()?.unwrap_or_default();
         let template = Note::parse(&file, &text);
         let mut fields = Fields::default();
         fields.set("type", filing.kind.clone().filter(|_| chosen.is_none()));
@@ -99,10 +90,8 @@ impl Op for New {
         }
         fields.set("modality", self.modality);
         fields.set("project", home.project.clone());
-        fields.set(
-            "created",
-            template.frontmatter.text("created").is_none().then(|| cx.today().to_string()),
-        );
+        let is_undated = template.frontmatter.text("created").is_none();
+        fields.set("created", is_undated.then(|| cx.today().to_string()));
         let with_own = |name, more: Vec<String>| {
             if more.is_empty() { more } else { [template.frontmatter.list(name), more].concat() }
         };
@@ -117,11 +106,8 @@ impl Op for New {
         }
         let heading = if has_title { String::new() } else { format!("# {title}") };
         let given = self.text.as_deref().unwrap_or_default().trim();
-        let parts = if has_title {
-            [body.trim(), given, ""]
-        } else {
-            [heading.as_str(), given, body.trim()]
-        };
+        let parts = [heading.as_str(), given, body.trim()];
+        let parts = if has_title { [body.trim(), given, ""] } else { parts };
         let body =
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         // What a template says is the same in all its notes.
@@ -178,11 +164,8 @@ impl New {
                 && slug(path::stem(other)) == slug(title)
                 && !slug(title).is_empty()
         };
-        match view
-            .note_paths()
-            .find(is_twin)
-            .or(Some(file.as_str()).filter(|file| view.exists(file)))
-        {
+        let existing = || Some(file.as_str()).filter(|file| view.exists(file));
+        match view.note_paths().find(is_twin).or_else(existing) {
             Some(twin) => Err(Cause::Conflict
                 .error(format!("{twin} exists already"))
                 .hint("`rutter note set` changes it; or choose another title")),
@@ -193,20 +176,16 @@ impl New {
 
 fn from_template(cx: &Context<'_>, view: &View, name: &str, title: &str) -> Result<String, Error> {
     let bare = |file: &str| slug(path::stem(file)).trim_end_matches("-template").to_owned();
-    let templates: Vec<&str> = view
-        .note_paths()
-        .filter(|file| path::is_template(file) && path::is_markdown(file))
-        .collect();
+    let is_template = |file: &&str| path::is_template(file) && path::is_markdown(file);
+    let templates: Vec<&str> = view.note_paths().filter(is_template).collect();
     let is_named = |file: &&&str| {
         **file == name
             || fold(path::stem(file)) == fold(name)
             || [slug(name), path::stem_for(name)].contains(&bare(file))
     };
     // One that the user has put elsewhere comes before a generated one.
-    let found = templates
-        .iter()
-        .filter(is_named)
-        .min_by_key(|file| view.vault.is_in(rutter_vault::settings::Role::Ops, file));
+    let found =
+        templates.iter().filter(is_named).min_by_key(|file| view.vault.is_in(Role::Ops, file));
     let file = found.ok_or_else(|| {
         let names: Vec<String> = templates.iter().map(|file| bare(file)).collect();
         let hint = if names.is_empty() {
@@ -226,21 +205,12 @@ fn from_template(cx: &Context<'_>, view: &View, name: &str, title: &str) -> Resu
         text = text.replace(placeholder, &now.date().to_string());
     }
     let mut fields = Fields::default();
-    for (name, value) in Note::parse(file, &text)
-        .frontmatter
-        .fields
-        .into_iter()
-        .filter(|(_, value)| value.to_string().contains(STAND_IN))
-    {
+    let own = Note::parse(file, &text).frontmatter.fields.into_iter();
+    for (name, value) in own.filter(|(_, value)| value.to_string().contains(STAND_IN)) {
         let escaped = rutter_core::frontmatter::quote(title);
         let escaped = escaped.get(1..escaped.len() - 1).unwrap_or_default();
-        fields.set(
-            &name,
-            serde_json::from_str::<serde_json::Value>(
-                &value.to_string().replace(STAND_IN, escaped),
-            )
-            .ok(),
-        );
+        let json = value.to_string().replace(STAND_IN, escaped);
+        fields.set(&name, serde_json::from_str::<serde_json::Value>(&json).ok());
     }
     fields.unset("_schema");
     Ok(fields.apply(file, &text)?.replace(STAND_IN, title))

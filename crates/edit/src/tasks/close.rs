@@ -66,21 +66,11 @@ impl Op for Done {
         let outcome = self.outcome.unwrap_or_default();
         let listed: String =
             self.lessons.iter().map(|lesson| format!("- {}\n", one_line(lesson))).collect();
-        let (file, notice) = close(
-            cx,
-            &mut view,
-            &self.task,
-            "done",
-            &[("Outcome", outcome.clone()), ("Lessons", listed)],
-        )?;
+        let sections = [("Outcome", outcome.clone()), ("Lessons", listed)];
+        let (file, notice) = close(cx, &mut view, &self.task, "done", &sections)?;
         let project = view.note(&file).and_then(|parsed| parsed.note.frontmatter.text("project"));
-        let mut reply = gate.edit(
-            view,
-            Intent {
-                project: project.clone(),
-                ..Intent::new(ProposalKind::Task, format!("Finish {file}"))
-            },
-        )?;
+        let intent = Intent::new(ProposalKind::Task, format!("Finish {file}"));
+        let mut reply = gate.edit(view, Intent { project: project.clone(), ..intent })?;
         reply.notices.extend(notice);
         let stated = remarks::sentences(&outcome).into_iter().filter(|sentence| {
             !remarks::Report::read(sentence).causes.is_empty()
@@ -147,13 +137,8 @@ impl Op for Abandon {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
-        let (file, notice) = close(
-            cx,
-            &mut view,
-            &self.task,
-            "dropped",
-            &[("Why it was dropped", self.reason.unwrap_or_default())],
-        )?;
+        let sections = [("Why it was dropped", self.reason.unwrap_or_default())];
+        let (file, notice) = close(cx, &mut view, &self.task, "dropped", &sections)?;
         let mut reply = gate.edit(view, Intent::new(ProposalKind::Task, format!("Drop {file}")))?;
         reply.notices.extend(notice);
         Ok(reply)

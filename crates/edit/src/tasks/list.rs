@@ -55,13 +55,8 @@ impl Op for List {
             title: task.title,
             priority: task.priority,
         };
-        Ok(Listed {
-            tasks: open_tasks(cx, &vault, self.all)?
-                .into_iter()
-                .map(entry)
-                .filter(|task| task.is_due || !self.due)
-                .collect(),
-        })
+        let tasks = open_tasks(cx, &vault, self.all)?.into_iter().map(entry);
+        Ok(Listed { tasks: tasks.filter(|task| task.is_due || !self.due).collect() })
     }
 }
 
@@ -71,12 +66,9 @@ impl Reply for Listed {
             let due = task.due.map(|day| {
                 screen.paint(if task.is_due { CAUTION } else { FAINT }, &format!("  due {day}"))
             });
-            let about = task
-                .priority
-                .iter()
-                .map(|priority| format!("priority {priority}"))
-                .chain(task.project.clone())
-                .map(|fact| screen.paint(FAINT, &format!("  {fact}")));
+            let priority = task.priority.iter().map(|priority| format!("priority {priority}"));
+            let facts = priority.chain(task.project.clone());
+            let about = facts.map(|fact| screen.paint(FAINT, &format!("  {fact}")));
             format!(
                 "{number:>2}. {}{}  {}\n",
                 printable(&task.title),

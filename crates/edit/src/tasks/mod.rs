@@ -73,21 +73,15 @@ impl Op for Add {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let home = self.placement.settle(cx, &vault)?;
-        let file = notes::free_path(
-            &view,
-            &project::folder(&vault, Role::Tasks, home.private),
-            &title,
-            "",
-        );
+        let folder = project::folder(&vault, Role::Tasks, home.private);
+        let file = notes::free_path(&view, &folder, &title, "");
         let mut fields = Fields::default();
         fields.set("type", Some("task"));
         fields.set("title", Some(title.clone()));
         fields.set("status", Some("open"));
         fields.set("priority", self.priority);
-        fields.set(
-            "due",
-            self.due.map(|due| period::due(&due, cx)).transpose()?.map(|day| day.to_string()),
-        );
+        let due = self.due.map(|due| period::due(&due, cx)).transpose()?;
+        fields.set("due", due.map(|day| day.to_string()));
         fields.set("project", home.project.clone());
         fields.set_list("tags", self.tags);
         fields.set("created", Some(cx.today().to_string()));
@@ -113,17 +107,14 @@ impl Op for Reorder {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
-        let mut files = self
-            .tasks
-            .iter()
-            .map(|given| match find(cx, &vault, given)? {
-                RecordFile { inherited: Some(item), .. } => {
-                    Err(Error::usage(format!("`{given}` is a line of {}", item.file))
-                        .hint("move it there"))
-                }
-                task => Ok(task.path),
-            })
-            .collect::<Result<Vec<_>, _>>()?;
+        let file_of = |given: &String| match find(cx, &vault, given)? {
+            RecordFile { inherited: Some(item), .. } => {
+                Err(Error::usage(format!("`{given}` is a line of {}", item.file))
+                    .hint("move it there"))
+            }
+            task => Ok(task.path),
+        };
+        let mut files = self.tasks.iter().map(file_of).collect::<Result<Vec<_>, _>>()?;
         let placed = open_tasks(cx, &vault, true)?.into_iter().filter(|(task, record)| {
             record.field("position").is_some() && !files.contains(&task.place)
         });

@@ -29,20 +29,11 @@ impl Evidence<'_> {
         let place = self.place(&reference.root)?;
         let commit = if at == Commit::Trunk { place.trunk()? } else { place.fork()? };
         let read = || {
-            Some(cited(
-                &reference.path,
-                decode(&place.history().file_at(commit, &reference.path)?).ok()?,
-            ))
+            let bytes = place.history().file_at(commit, &reference.path)?;
+            Some(cited(&reference.path, decode(&bytes).ok()?))
         };
-        let cited = cached(
-            &self.texts,
-            (reference.root.clone(), format!("{commit}\0{}", reference.path)),
-            read,
-        );
-        Some(
-            cited
-                .zip(reference.pin.as_ref())
-                .is_some_and(|(cited, pin)| cited.find(&reference.part, pin, None).is_some()),
-        )
+        let key = (reference.root.clone(), format!("{commit}\0{}", reference.path));
+        let found = cached(&self.texts, key, read).zip(reference.pin.as_ref());
+        Some(found.is_some_and(|(cited, pin)| cited.find(&reference.part, pin, None).is_some()))
     }
 }

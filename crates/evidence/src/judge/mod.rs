@@ -202,9 +202,7 @@ impl<'a> Evidence<'a> {
         match found(None).or_else(|| found(Some(old()?.text.lines().count() as u32))) {
             Some(part) if part == reference.part => Verdict::Fresh,
             Some(_)
-                if cited
-                    .as_ref()
-                    .is_some_and(|cited| self.has_lost_a_twin(reference, pin, cited)) =>
+                if cited.as_ref().is_some_and(|now| self.has_lost_a_twin(reference, pin, now)) =>
             {
                 Verdict::Changed
             }
@@ -285,10 +283,8 @@ impl<'a> Evidence<'a> {
     pub fn text(&self, reference: &Reference) -> Option<String> {
         if reference.root == Root::Session {
             let pieces = Archive::of(self.cx).ok()?.read(&reference.path, &reference.part).ok()?;
-            return pieces
-                .into_iter()
-                .map(|piece| piece.text)
-                .reduce(|all, more| all + "\n" + &more);
+            let texts = pieces.into_iter().map(|piece| piece.text);
+            return texts.reduce(|all, more| all + "\n" + &more);
         }
         self.file(&reference.root, &reference.path)?.text_of(&reference.part).map(Into::into)
     }

@@ -52,14 +52,8 @@ impl Evidence<'_> {
             }
             _ => {
                 let listing = walk::walk(&place.folder).ok()?;
-                Some(
-                    listing
-                        .notes
-                        .into_iter()
-                        .map(|note| note.path)
-                        .chain(listing.attachments)
-                        .collect(),
-                )
+                let notes = listing.notes.into_iter().map(|note| note.path);
+                Some(notes.chain(listing.attachments).collect())
             }
         })?;
         let extension =

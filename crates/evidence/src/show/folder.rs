@@ -64,11 +64,8 @@ impl Folder {
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {
-        self.listing
-            .notes
-            .iter()
-            .map(|note| note.path.as_str())
-            .chain(self.listing.attachments.iter().map(String::as_str))
+        let notes = self.listing.notes.iter().map(|note| &note.path);
+        notes.chain(&self.listing.attachments).map(String::as_str)
     }
 
     /// `reference` with the path of the file that it means, or `None` if it can only be a glob.
@@ -87,12 +84,8 @@ impl Folder {
             for reading in &readings {
                 let from_here = dunce::canonicalize(cx.environment.absolute(&reading.path)).ok();
                 let from_here = from_here.and_then(|file| {
-                    Some(
-                        file.strip_prefix(&self.location)
-                            .ok()?
-                            .to_string_lossy()
-                            .replace('\\', "/"),
-                    )
+                    let below = file.strip_prefix(&self.location).ok()?;
+                    Some(below.to_string_lossy().replace('\\', "/"))
                 });
                 // A path from the root comes first, since that is what search prints.
                 let targets =
@@ -186,11 +179,8 @@ impl Folder {
             })
             .collect();
         let faults = excerpts.iter().filter_map(|excerpt| excerpt.as_ref().err());
-        unread.extend(
-            faults
-                .filter(|fault| fault.cause == Cause::FileUnreadable)
-                .map(|fault| fault.message.clone()),
-        );
+        let unreadable = faults.filter(|fault| fault.cause == Cause::FileUnreadable);
+        unread.extend(unreadable.map(|fault| fault.message.clone()));
         match excerpts.first() {
             None => Err(not_found(format!(
                 "no note matches `{}` in {}",
@@ -204,12 +194,8 @@ impl Folder {
 
     pub fn excerpt(&self, reference: &Reference, context: u32) -> Result<Excerpt, Error> {
         let path = &reference.path;
-        let listed = self
-            .listing
-            .notes
-            .iter()
-            .find(|note| note.path == *path)
-            .map(|note| note.location.clone());
+        let listed = self.listing.notes.iter().find(|note| note.path == *path);
+        let listed = listed.map(|note| note.location.clone());
         let location = listed.map_or_else(|| disk::locate(&self.location, path), Ok)?;
         let text = read_note(&location).map_err(|reason| {
             Cause::FileUnreadable.error(format!("cannot show {path}: {reason}"))

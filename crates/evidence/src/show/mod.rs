@@ -71,7 +71,7 @@ impl Op for Show {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Shown, Error> {
         let (mut items, mut several) = (Vec::new(), self.refs.len() != 1);
-        let mut unread = Vec::new();
+        let (context, mut unread) = (self.context.unwrap_or(0), Vec::new());
         let mut open: Option<(Root, Folder)> = None;
         for given in &self.refs {
             if let Some(hash) = commit::hash_in(given.trim()) {
@@ -96,13 +96,9 @@ impl Op for Show {
                 continue;
             }
             match found? {
-                Some(found) => items.push(folder.excerpt(&found, self.context.unwrap_or(0))?),
+                Some(found) => items.push(folder.excerpt(&found, context)?),
                 None => {
-                    items.extend(folder.expand(
-                        &reference,
-                        self.context.unwrap_or(0),
-                        &mut unread,
-                    )?);
+                    items.extend(folder.expand(&reference, context, &mut unread)?);
                     several = true;
                 }
             }
@@ -240,20 +236,13 @@ impl Reply for Shown {
             }
             (Screen::Terminal { .. }, _) => {
                 let width = item.end_line.to_string().len();
-                let numbered =
-                    item.text.split('\n').zip(item.start_line..).map(|(line, number)| {
-                        let folded = screen.indent(&printable(line), &" ".repeat(width + 2));
-                        format!(
-                            "{}  {}\n",
-                            screen.paint(FAINT, &format!("{number:>width$}")),
-                            folded.get(width + 2..).unwrap_or_default()
-                        )
-                    });
-                format!(
-                    "{}\n{}",
-                    screen.paint(PLACE, &item.reference),
-                    numbered.collect::<String>()
-                )
+                let numbered = |(line, number): (&str, u32)| {
+                    let folded = screen.indent(&printable(line), &" ".repeat(width + 2));
+                    let number = screen.paint(FAINT, &format!("{number:>width$}"));
+                    format!("{number}  {}\n", folded.get(width + 2..).unwrap_or_default())
+                };
+                let lines = item.text.split('\n').zip(item.start_line..).map(numbered);
+                screen.line(PLACE, &item.reference) + &lines.collect::<String>()
             }
         };
         self.items().iter().map(block).collect::<Vec<_>>().join("\n")
@@ -265,14 +254,11 @@ impl Reply for Shown {
             Self::One(_) => None,
         };
         let changed = self.items().iter().filter(|item| item.pin_matches == Some(false));
-        changed
-            .map(|item| format!("{} no longer holds the text that was pinned", item.reference))
-            .chain(
-                self.items().iter().filter(|item| item.kept).map(|item| {
-                    format!("{} is gone; this is the excerpt that was kept", item.path)
-                }),
-            )
-            .chain(degraded)
-            .collect()
+        let changed = changed
+            .map(|item| format!("{} no longer holds the text that was pinned", item.reference));
+        let kept = self.items().iter().filter(|item| item.kept);
+        let kept =
+            kept.map(|item| format!("{} is gone; this is the excerpt that was kept", item.path));
+        changed.chain(kept).chain(degraded).collect()
     }
 }

@@ -52,11 +52,8 @@ impl Op for Callers {
         calls.sort_by_key(|call| (call.to, graph.get(call.from).file, call.line, call.basis));
         calls.dedup_by_key(|call| (call.to, call.from, call.line));
         let sites = |direct| {
-            calls
-                .iter()
-                .filter(|call| is_direct(call) == direct)
-                .map(|call| code.site(call, call.from))
-                .collect()
+            let calls = calls.iter().filter(|call| is_direct(call) == direct);
+            calls.map(|call| code.site(call, call.from)).collect()
         };
         let untied = graph
             .untied
@@ -79,11 +76,8 @@ impl Reply for CallerList {
     fn render(&self, screen: &Screen) -> String {
         let is_sure = self.degraded.is_none() && self.untied.is_empty();
         let block = |symbol: &Symbol| {
-            let sites = self
-                .callers
-                .iter()
-                .chain(&self.indirect)
-                .filter(|site| site.target == symbol.reference);
+            let sites = self.callers.iter().chain(&self.indirect);
+            let sites = sites.filter(|site| site.target == symbol.reference);
             let lines: String = sites.map(|site| site.line(screen)).collect();
             let none = if is_sure {
                 "  No caller in this repository.\n"
@@ -202,11 +196,10 @@ impl Op for CallPath {
 impl Reply for Chain {
     fn render(&self, screen: &Screen) -> String {
         let steps: String = self.steps.iter().map(|step| with_target(step, screen)).collect();
-        self.from
-            .as_ref()
-            .map_or("No chain of calls is known in that direction.\n".into(), |from| {
-                format!("{}\n{steps}", printable(from))
-            })
+        match &self.from {
+            Some(from) => format!("{}\n{steps}", printable(from)),
+            None => "No chain of calls is known in that direction.\n".into(),
+        }
     }
 
     fn notices(&self) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! From what a user calls some code to its definitions, and what unread code may hide of them.
 
-use rutter_code::{Kind, SourceFile};
+use rutter_code::{Kind as SymbolKind, SourceFile};
 use rutter_context::{Cause, Context, Error};
 use rutter_core::reference::{Part, Reference};
 use rutter_core::resolve;
@@ -22,16 +22,7 @@ impl Codebase {
             .loosened()
             .filter(|loose| self.path(cx, &loose.path).is_some())
             .unwrap_or(parsed);
-        let file = || {
-            let missing = || {
-                Cause::NotFound.error(format!(
-                    "{} has no file {}",
-                    self.root.display(),
-                    parsed.path
-                ))
-            };
-            self.path(cx, &parsed.path).ok_or_else(missing)
-        };
+        let file = || self.existing_path(cx, &parsed.path);
         let (among, name) = match &parsed.part {
             Part::Symbol(name) | Part::Section(name) => (self.in_files(&file()?), name.as_str()),
             Part::Lines(span) => {
@@ -53,11 +44,8 @@ impl Codebase {
         };
         let in_module = |id: u32| {
             let path = self.graph.path_of(id);
-            format!(
-                "{}.{}",
-                path.rsplit_once('.').map_or(path, |(stem, _)| stem).replace('/', "."),
-                unnumbered(id)
-            )
+            let module = path.rsplit_once('.').map_or(path, |(stem, _)| stem).replace('/', ".");
+            format!("{module}.{}", unnumbered(id))
         };
         let is_exact = matches!(parsed.part, Part::Symbol(_));
         let readings: [&dyn Fn(u32) -> bool; 3] = [
@@ -65,19 +53,13 @@ impl Codebase {
             &|id| is_called(whole(id), &dotted) || is_called(unnumbered(id), &dotted),
             &|id| is_called(&in_module(id), &dotted),
         ];
-        let fitting = readings.iter().map(|fits| {
-            among
-                .iter()
-                .copied()
-                .filter(|&id| !whole(id).is_empty() && fits(id))
-                .collect::<Vec<_>>()
-        });
-        let mut found = fitting
-            .into_iter()
-            .find(|found| !found.is_empty())
-            .ok_or_else(|| self.absent(&dotted, &among))?;
-        if found.iter().any(|&id| self.graph.get(id).kind != Kind::Field) {
-            found.retain(|&id| self.graph.get(id).kind != Kind::Field);
+        let named = || among.iter().copied().filter(|&id| !whole(id).is_empty());
+        let mut fitting =
+            readings.iter().map(|fits| Vec::from_iter(named().filter(|&id| fits(id))));
+        let found = fitting.find(|found| !found.is_empty());
+        let mut found = found.ok_or_else(|| self.absent(&dotted, &among))?;
+        if found.iter().any(|&id| self.graph.get(id).kind != SymbolKind::Field) {
+            found.retain(|&id| self.graph.get(id).kind != SymbolKind::Field);
         }
         Ok(found)
     }
@@ -140,11 +122,8 @@ impl Codebase {
         };
         let gap = |(file, number): (&SourceFile, u32)| match &file.skipped {
             Some(reason) => {
-                let is_small = self
-                    .root
-                    .join(&file.path)
-                    .metadata()
-                    .is_ok_and(|file| file.len() <= SCANNED_BYTES);
+                let metadata = self.root.join(&file.path).metadata();
+                let is_small = metadata.is_ok_and(|file| file.len() <= SCANNED_BYTES);
                 let text = is_small.then(|| self.text(number)).flatten();
                 text.is_none_or(|text| mentions(&text)).then(|| format!("{} ({reason})", file.path))
             }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use rutter_code::{Definition, Kind, Language, Reach};
+use rutter_code::{Basis, Call, Definition, Kind as SymbolKind, Language, Reach};
 use rutter_context::{
     Cause, Context, Cx, Depth, Error, FAINT, Op, Read, Reply, Screen, TIMEOUT, one_or_many,
 };
@@ -83,11 +83,8 @@ impl Op for Impact {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Consequences, Error> {
         let code = Codebase::open(cx)?;
-        let found: Vec<Vec<u32>> = self
-            .targets
-            .iter()
-            .map(|given| code.find_with_members(cx, given))
-            .collect::<Result<_, _>>()?;
+        let found = self.targets.iter().map(|given| code.find_with_members(cx, given));
+        let found: Vec<Vec<u32>> = found.collect::<Result<_, _>>()?;
         Consequences::of(cx, &code, found.concat(), self.depth, self.limit)
     }
 }
@@ -126,11 +123,8 @@ impl Op for Affected {
                 unknown[..unknown.len().min(5)].join(", ")
             )
         });
-        reply.degraded = reply
-            .degraded
-            .into_iter()
-            .chain(unknown)
-            .reduce(|first, second| format!("{first}; {second}"));
+        let reasons = reply.degraded.into_iter().chain(unknown);
+        reply.degraded = reasons.reduce(|first, second| format!("{first}; {second}"));
         Ok(reply)
     }
 }
@@ -187,7 +181,8 @@ impl Consequences {
         changed.sort_unstable();
         changed.dedup();
         let graph = &code.graph;
-        let is_test = |one: &Definition| one.is_test || one.in_tests && one.kind == Kind::File;
+        let is_test =
+            |one: &Definition| one.is_test || one.in_tests && one.kind == SymbolKind::File;
         let all_tests: Vec<u32> =
             graph.all().filter(|(_, one)| is_test(one)).map(|(id, _)| id).collect();
         let tested: foldhash::HashSet<u32> =
@@ -200,12 +195,7 @@ impl Consequences {
             depth: one.depth,
         };
         let itself = |&id: &u32| {
-            let call = rutter_code::Call {
-                from: id,
-                to: id,
-                line: graph.get(id).start,
-                basis: rutter_code::Basis::Resolved,
-            };
+            let call = Call { from: id, to: id, line: graph.get(id).start, basis: Basis::Resolved };
             dependant(&Reach { definition: id, depth: 0, call, basis: call.basis })
         };
         let changed_tests = changed.iter().filter(|&&id| graph.get(id).is_test).map(itself);
@@ -217,8 +207,10 @@ impl Consequences {
         test_files.dedup();
         reached.retain(|one| !graph.get(one.definition).in_tests);
 
-        let inside_definitions =
-            reached.iter().map(|one| one.definition).filter(|&id| graph.get(id).kind != Kind::File);
+        let inside_definitions = reached
+            .iter()
+            .map(|one| one.definition)
+            .filter(|&id| graph.get(id).kind != SymbolKind::File);
         let targets: Vec<_> =
             changed.iter().copied().chain(inside_definitions).map(|id| code.target(id)).collect();
         let sources = SearchSources::open(cx)?;
@@ -241,11 +233,8 @@ impl Consequences {
     fn list(&self, screen: &Screen, title: &str, lines: Vec<String>) -> String {
         let (total, more) = (lines.len(), lines.len().saturating_sub(self.shown));
         let more = (more > 0).then(|| format!("  and {more} more\n"));
-        section(
-            screen,
-            &format!("{title} ({total})"),
-            lines.into_iter().take(self.shown).chain(more),
-        )
+        let shown = lines.into_iter().take(self.shown).chain(more);
+        section(screen, &format!("{title} ({total})"), shown)
     }
 }
 
@@ -264,27 +253,18 @@ impl Reply for Consequences {
             format!("{}{}\n", one.site.line(screen).trim_end(), screen.paint(FAINT, &removed))
         };
         let plain = |text: &String| format!("  {}\n", rutter_core::text::printable(text));
-        let changed = self
-            .changed
-            .iter()
-            .filter(|one| one.kind != "field" && one.kind != "file")
-            .map(|one| plain(&one.reference));
+        let changed = self.changed.iter().filter(|one| one.kind != "field" && one.kind != "file");
+        let changed = changed.map(|one| plain(&one.reference));
+        let untested = self.untested.iter().map(plain).collect();
+        let notes = self.notes.iter().map(|note| note.lines(screen)).collect();
         let none = if self.tests.is_empty() { "\nNo test is known to reach it.\n" } else { "" };
         let text = self.list(screen, "Changed", changed.collect())
             + &self.list(screen, "Depends on it", self.dependants.iter().map(line).collect())
             + &self.list(screen, "Tests that reach it", self.tests.iter().map(line).collect())
             + &self.list(screen, "Test files", self.test_files.iter().map(plain).collect())
             + none
-            + &self.list(
-                screen,
-                "Callers that no test reaches",
-                self.untested.iter().map(plain).collect(),
-            )
-            + &self.list(
-                screen,
-                "Notes that a change puts in doubt",
-                self.notes.iter().map(|note| note.lines(screen)).collect(),
-            );
+            + &self.list(screen, "Callers that no test reaches", untested)
+            + &self.list(screen, "Notes that a change puts in doubt", notes);
         text.trim_start_matches('\n').into()
     }
 

@@ -11,7 +11,7 @@ mod why;
 use std::path::PathBuf;
 
 use rutter_code::{Basis, Definition, Graph};
-use rutter_context::{CAUTION, Context, FAINT, PLACE, STRONG, Screen};
+use rutter_context::{CAUTION, Cause, Context, Error, FAINT, PLACE, STRONG, Screen};
 use rutter_core::path;
 use rutter_core::text::printable;
 use rutter_index::read_note;
@@ -116,6 +116,11 @@ impl Codebase {
         })
     }
 
+    fn existing_path(&self, cx: &Context<'_>, given: &str) -> Result<String, Error> {
+        let missing = || format!("{} has no file {given}", self.root.display());
+        self.path(cx, given).ok_or_else(|| Cause::NotFound.error(missing()))
+    }
+
     fn in_files(&self, folder: &str) -> Vec<u32> {
         let inside =
             |(id, _): &(u32, &Definition)| path::is_within(self.graph.path_of(*id), folder);
@@ -143,10 +148,7 @@ impl Site {
             _ => String::new(),
         };
         let symbol = if self.symbol.is_empty() { "(top level)" } else { &self.symbol };
-        format!(
-            "  {}  {}{remark}\n",
-            screen.paint(PLACE, &format!("{}:{}", self.path, self.line)),
-            printable(symbol)
-        )
+        let place = screen.paint(PLACE, &format!("{}:{}", self.path, self.line));
+        format!("  {place}  {}{remark}\n", printable(symbol))
     }
 }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rutter_code::{Definition, Kind, Language};
-use rutter_context::{
-    Cause, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, Skipped, beyond_limit,
-};
+use rutter_code::{Definition, Kind as SymbolKind, Language, SourceFile};
+use rutter_context::{Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, Skipped, beyond_limit};
 use rutter_core::text::{count, printable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -53,16 +51,10 @@ impl Op for Symbols {
         let wanted = plain(&self.name);
         let rank = |(id, one): (u32, &Definition)| {
             let own = plain(one.plain_name());
-            let fits = one.kind != Kind::File && plain(&one.name).contains(&wanted);
+            let fits = one.kind != SymbolKind::File && plain(&one.name).contains(&wanted);
+            let is_field = one.kind == SymbolKind::Field;
             fits.then(|| {
-                (
-                    own != wanted,
-                    !own.contains(&wanted),
-                    one.in_tests,
-                    one.kind == Kind::Field,
-                    own.len(),
-                    id,
-                )
+                (own != wanted, !own.contains(&wanted), one.in_tests, is_field, own.len(), id)
             })
         };
         let mut found: Vec<_> = code.graph.all().filter_map(rank).collect();
@@ -91,29 +83,25 @@ impl Op for Outline {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<SymbolList, Error> {
         let (code, given) = (Codebase::open(cx)?, self.path.unwrap_or(".".into()));
-        let path = code.path(cx, &given).ok_or_else(|| {
-            Cause::NotFound.error(format!("{} has no file {given}", code.root.display()))
-        })?;
+        let path = code.existing_path(cx, &given)?;
         let degraded =
             match code.graph.files.iter().find(|file| file.path == path) {
-                Some(file) => file
-                    .skipped
-                    .as_ref()
-                    .map(|reason| format!("{path} is not indexed: {reason}"))
-                    .or_else(|| {
-                        file.broken.first().map(|(line, _)| {
-                        format!(
-                            "{path} cannot be parsed at line {line}, so definitions may be missing"
-                        )
-                    })
-                    }),
+                Some(SourceFile { skipped: Some(reason), .. }) => {
+                    Some(format!("{path} is not indexed: {reason}"))
+                }
+                Some(file) => file.broken.first().map(|(line, _)| {
+                    format!("{path} cannot be parsed at line {line}, so definitions may be missing")
+                }),
                 None => code.root.join(&path).is_file().then(|| {
                     format!("{path} is ignored, or in a language that rutter does not parse")
                 }),
             };
         let mut ids = code.in_files(&path);
         ids.retain(|&id| {
-            !matches!(code.graph.get(id).kind, Kind::File | Kind::Field | Kind::Variant)
+            !matches!(
+                code.graph.get(id).kind,
+                SymbolKind::File | SymbolKind::Field | SymbolKind::Variant
+            )
         });
         Ok(SymbolList::of(&code, ids, self.limit.unwrap_or(DEFAULT_OUTLINE), degraded))
     }
@@ -124,18 +112,10 @@ impl Reply for SymbolList {
         let line = |one: &Symbol| {
             let lines = screen
                 .paint(FAINT, &format!("{:>11}", format!("{}-{}", one.start_line, one.end_line)));
-            format!(
-                "{lines}  {}  {}\n",
-                printable(&one.symbol),
-                screen.paint(FAINT, &one.signature)
-            )
+            format!("{lines}  {}  {}", printable(&one.symbol), screen.line(FAINT, &one.signature))
         };
         let file = |run: &[Symbol]| {
-            format!(
-                "{}\n{}",
-                screen.paint(PLACE, &run[0].path),
-                run.iter().map(line).collect::<String>()
-            )
+            screen.line(PLACE, &run[0].path) + &run.iter().map(line).collect::<String>()
         };
         self.symbols.chunk_by(|a, b| a.path == b.path).map(file).collect()
     }
@@ -181,20 +161,16 @@ impl Op for Index {
         files()
             .filter_map(|file| Language::of(&file.path))
             .for_each(|language| *languages.entry(language.name).or_default() += 1);
+        let skipped = |file: &SourceFile| {
+            Some(Skipped { path: file.path.clone(), reason: file.skipped.as_ref()?.to_string() })
+        };
         Ok(CodeIndexed {
             root: root.display().to_string(),
             languages,
             changed,
-            symbols: graph.definitions.iter().filter(|one| one.kind != Kind::File).count(),
+            symbols: graph.definitions.iter().filter(|one| one.kind != SymbolKind::File).count(),
             calls: graph.calls.len(),
-            skipped: files()
-                .filter_map(|file| {
-                    Some(Skipped {
-                        path: file.path.clone(),
-                        reason: file.skipped.as_ref()?.to_string(),
-                    })
-                })
-                .collect(),
+            skipped: files().filter_map(skipped).collect(),
             partly_parsed: files()
                 .filter_map(|file| Some(format!("{}:{}", file.path, file.broken.first()?.0)))
                 .collect(),

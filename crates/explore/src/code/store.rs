@@ -73,12 +73,8 @@ impl Codebase {
             old => {
                 let (parsed, is_new) = parse(&root, path, stamp, old);
                 changed.fetch_add(usize::from(is_new), Ordering::Relaxed);
-                cx.environment.report(
-                    "Indexing code",
-                    Unit::Items,
-                    done.fetch_add(1, Ordering::Relaxed) + 1,
-                    total,
-                );
+                let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+                cx.environment.report("Indexing code", Unit::Items, done, total);
                 parsed
             }
         };

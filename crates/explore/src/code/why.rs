@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use rutter_code::{Facts, Kind};
+use rutter_code::{Facts, Kind as SymbolKind};
 use rutter_context::{
     Context, Cx, Depth, Error, FAINT, Op, PLACE, Read, Reply, STRONG, Screen, TIMEOUT, checkouts,
 };
@@ -67,8 +67,8 @@ struct Commit {
 impl Codebase {
     pub(super) fn target(&self, id: u32) -> Target {
         let one = self.graph.get(id);
-        let symbol =
-            (one.kind != Kind::File).then(|| (one.name.clone(), LineSpan::new(one.start, one.end)));
+        let symbol = (one.kind != SymbolKind::File)
+            .then(|| (one.name.clone(), LineSpan::new(one.start, one.end)));
         Target { path: self.graph.path_of(id).into(), symbol }
     }
 }
@@ -127,12 +127,8 @@ fn edits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Result<Vec<Ed
             format!("- Edited {}\n", code_span(&shown))
         };
         let steps: Vec<String> = targets.iter().map(step).collect();
-        for turn in archive
-            .turns(&summary.id)
-            .into_iter()
-            .rev()
-            .filter(|turn| steps.iter().any(|step| turn.text.contains(step)))
-        {
+        let turns = archive.turns(&summary.id).into_iter().rev();
+        for turn in turns.filter(|turn| steps.iter().any(|step| turn.text.contains(step))) {
             let names_it = targets
                 .iter()
                 .filter_map(|target| target.symbol.as_ref()?.0.rsplit('.').next())
@@ -165,11 +161,8 @@ fn commits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Vec<Commit>
     found.dedup();
     let home = cx.home_vault().ok().filter(|_| !found.is_empty());
     let records = home.iter().flat_map(|home| {
-        record_files(home)
-            .into_iter()
-            .rev()
-            .take(RECENT_SESSIONS)
-            .filter_map(move |path| Record::read(home, &path))
+        let recent = record_files(home).into_iter().rev().take(RECENT_SESSIONS);
+        recent.filter_map(move |path| Record::read(home, &path))
     });
     let records: Vec<Record> = records.map(|(record, _)| record).collect();
     let commit = |[hash, time, subject]: [String; 3]| {
@@ -231,13 +224,9 @@ impl Reply for Reasons {
 
     fn notices(&self) -> Vec<String> {
         let first = self.code.first().filter(|_| self.notes.is_empty());
-        first
-            .map(|code| {
-                format!(
-                    "no note is attached; `rutter remember TEXT --source '{code}'` proposes one"
-                )
-            })
-            .into_iter()
-            .collect()
+        let advice = |code| {
+            format!("no note is attached; `rutter remember TEXT --source '{code}'` proposes one")
+        };
+        Vec::from_iter(first.map(advice))
     }
 }

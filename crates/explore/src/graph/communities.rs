@@ -58,31 +58,21 @@ impl NoteGraph {
             nodes.iter().for_each(|&node| of[node as usize] = Some(community));
         }
         let inner_degree = |&node: &u32| {
-            self.network
-                .neighbours(node)
-                .iter()
-                .filter(|&&other| of[other as usize] == of[node as usize])
-                .count()
+            let neighbours = self.network.neighbours(node).iter();
+            neighbours.filter(|&&other| of[other as usize] == of[node as usize]).count()
         };
         members.iter_mut().for_each(|nodes| {
             nodes.sort_by_cached_key(|node| std::cmp::Reverse(inner_degree(node)))
         });
         let about = |&node: &u32| {
             let node = self.node(node);
-            let tags = self
-                .view
-                .note(&node.id)
-                .map(|parsed| parsed.note.tags.join("; "))
-                .unwrap_or_default();
+            let tags = self.view.note(&node.id).map(|parsed| parsed.note.tags.join("; "));
+            let tags = tags.unwrap_or_default();
             let folder = rutter_core::path::file_name(rutter_core::path::parent(&node.id));
             (node.kind != NodeKind::Session).then(|| format!("{}; {tags}; {folder}", node.label))
         };
-        let mut labels = distinctive_names(
-            &members
-                .iter()
-                .map(|nodes| nodes.iter().filter_map(about).collect())
-                .collect::<Vec<_>>(),
-        );
+        let texts = members.iter().map(|nodes| nodes.iter().filter_map(about).collect());
+        let mut labels = distinctive_names(&texts.collect::<Vec<_>>());
         for (label, nodes) in labels.iter_mut().zip(&members).filter(|(label, _)| label.is_empty())
         {
             label.clone_from(&self.node(nodes[0]).label);
@@ -120,17 +110,11 @@ impl Op for Communities {
 impl Reply for Clusters {
     fn render(&self, screen: &Screen) -> String {
         let block = |one: &Community| {
-            let central: String = one
-                .notes
-                .iter()
-                .take(SHOWN_NOTES)
-                .map(|note| format!("  {}\n", screen.paint(PLACE, note)))
-                .collect();
-            format!(
-                "{}  {}\n{central}",
-                screen.paint(STRONG, &one.label),
-                screen.paint(FAINT, &format!("({})", count(one.notes.len(), "note")))
-            )
+            let notes = screen.line(FAINT, &format!("({})", count(one.notes.len(), "note")));
+            let central = one.notes.iter().take(SHOWN_NOTES);
+            let central: String =
+                central.map(|note| format!("  {}", screen.line(PLACE, note))).collect();
+            format!("{}  {notes}{central}", screen.paint(STRONG, &one.label))
         };
         let foot = format!(
             "Modularity {:.3}. {} without any link; --near 3 places notes by meaning too.\n",

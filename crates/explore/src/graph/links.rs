@@ -71,26 +71,17 @@ impl Op for Backlinks {
 impl Reply for LinkList {
     fn render(&self, screen: &Screen) -> String {
         let entry = |link: &Backlink| {
-            format!(
-                "{}\n{}\n",
-                screen.paint(PLACE, &format!("{}:{}", link.path, link.line)),
-                screen.indent(&format!("  {}", link.text), "")
-            )
+            let place = screen.line(PLACE, &format!("{}:{}", link.path, link.line));
+            place + &screen.indent(&format!("  {}", link.text), "") + "\n"
         };
         self.links.iter().map(entry).collect()
     }
 
     fn notices(&self) -> Vec<String> {
-        self.links
-            .is_empty()
-            .then(|| {
-                format!(
-                    "nothing links to {}; `rutter graph suggest` finds notes that could",
-                    self.note
-                )
-            })
-            .into_iter()
-            .collect()
+        let advice = "`rutter graph suggest` finds notes that could";
+        let none =
+            self.links.is_empty().then(|| format!("nothing links to {}; {advice}", self.note));
+        Vec::from_iter(none)
     }
 }
 
@@ -197,11 +188,8 @@ impl Op for Neighbours {
             }
             next += 1;
         }
-        let more = reached
-            .split_off(
-                reached.len().min(self.limit.unwrap_or(DEFAULT_NEIGHBOURS).saturating_add(1)),
-            )
-            .len();
+        let kept = self.limit.unwrap_or(DEFAULT_NEIGHBOURS).saturating_add(1);
+        let more = reached.split_off(reached.len().min(kept)).len();
         reached.sort_by(|a, b| a.0.cmp(&b.0));
         let steps = reached.iter().filter_map(|(way, node, edge)| {
             Some(Step {
@@ -210,12 +198,8 @@ impl Op for Neighbours {
                 edge: graph.named((*edge)?),
             })
         });
-        Ok(Walk {
-            start: graph.node(start).clone(),
-            steps: steps.collect(),
-            more,
-            degraded: graph.degraded.clone(),
-        })
+        let (start, steps) = (graph.node(start).clone(), steps.collect());
+        Ok(Walk { start, steps, more, degraded: graph.degraded.clone() })
     }
 }
 
@@ -247,20 +231,10 @@ impl Op for Route {
                 .find(|edge| edge.from == pair[1] || edge.to == pair[1])?;
             Some(Step { node: graph.node(pair[1]).clone(), depth, edge: graph.named(edge) })
         };
-        let steps = graph
-            .network
-            .path(from, to)
-            .unwrap_or_default()
-            .windows(2)
-            .zip(1..)
-            .filter_map(step)
-            .collect();
-        Ok(Walk {
-            start: graph.node(from).clone(),
-            steps,
-            more: 0,
-            degraded: graph.degraded.clone(),
-        })
+        let way = graph.network.path(from, to).unwrap_or_default();
+        let steps = way.windows(2).zip(1..).filter_map(step).collect();
+        let start = graph.node(from).clone();
+        Ok(Walk { start, steps, more: 0, degraded: graph.degraded.clone() })
     }
 }
 

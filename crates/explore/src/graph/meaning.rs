@@ -28,11 +28,9 @@ impl NoteGraph {
                 .notes()
                 .filter_map(|entry| Some((*self.numbers.get(&entry.path)?, entry)))
                 .collect();
-            for (number, mean) in entries
-                .par_iter()
-                .map(|(number, entry)| (*number, cache.mean(entry.keys())))
-                .collect::<Vec<_>>()
-            {
+            let means =
+                entries.par_iter().map(|(number, entry)| (*number, cache.mean(entry.keys())));
+            for (number, mean) in means.collect::<Vec<_>>() {
                 vectors[number as usize] = mean;
             }
         }
@@ -41,11 +39,8 @@ impl NoteGraph {
                 .note(&self.node(*number).id)
                 .is_some_and(|parsed| !parsed.text.trim().is_empty())
         };
-        let lacking = self
-            .notes()
-            .filter(|&number| vectors[number as usize].is_none())
-            .filter(has_words)
-            .count();
+        let unembedded = self.notes().filter(|&number| vectors[number as usize].is_none());
+        let lacking = unembedded.filter(has_words).count();
         let degraded = (lacking > 0).then(|| {
             format!(
                 "{lacking} of the notes have no embedding, so their meaning is not used; `rutter \

@@ -160,18 +160,10 @@ impl Op for Mentions {
         let more = found.split_off(found.len().min(self.limit.unwrap_or(DEFAULT_LIMIT))).len();
         let listed = |Mention { from, to, line, name, .. }: Mention| {
             let path = graph.node(from).id.clone();
-            let words = graph
-                .view
-                .note(&path)
-                .map(|parsed| without_markup(Lines::new(&parsed.text).line(line)))
-                .unwrap_or_default();
-            Listed {
-                text: Query::of_prose(&name).excerpt(&words, CONTEXT_CHARS),
-                path,
-                line,
-                note: graph.node(to).id.clone(),
-                name,
-            }
+            let words =
+                graph.view.note(&path).map(|one| without_markup(Lines::new(&one.text).line(line)));
+            let text = Query::of_prose(&name).excerpt(&words.unwrap_or_default(), CONTEXT_CHARS);
+            Listed { text, path, line, note: graph.node(to).id.clone(), name }
         };
         Ok(MentionList { mentions: found.into_iter().map(listed).collect(), more })
     }

@@ -131,12 +131,8 @@ impl NoteGraph {
 }
 
 fn note_path(cx: &Context<'_>, view: &View, given: &str) -> Result<String, Error> {
-    Ok(show::find(
-        cx,
-        &view.vault,
-        &Reference { root: Root::ThisVault, ..show::parse(given.trim())? },
-    )?
-    .path)
+    let reference = Reference { root: Root::ThisVault, ..show::parse(given.trim())? };
+    Ok(show::find(cx, &view.vault, &reference)?.path)
 }
 
 impl<End> Edge<End> {
@@ -151,16 +147,9 @@ impl<End> Edge<End> {
     }
 
     fn with_ends<New>(&self, end: impl Fn(&End) -> Option<New>) -> Option<Edge<New>> {
-        Some(Edge {
-            origin: self.origin,
-            ..Edge::written(
-                end(&self.from)?,
-                end(&self.to)?,
-                self.kind,
-                self.relation.as_deref(),
-                self.line,
-            )
-        })
+        let Self { kind, origin, line, .. } = *self;
+        let (from, to) = (end(&self.from)?, end(&self.to)?);
+        Some(Edge { from, to, kind, relation: self.relation.clone(), origin, line })
     }
 
     fn words(&self) -> String {

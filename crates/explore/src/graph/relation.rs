@@ -11,10 +11,8 @@ const LONGEST_BYTES: usize = 24;
 /// or `- [[a]] — supports: why`.
 pub(super) fn of(parsed: &ParsedNote, lines: &Lines<'_>, link: &Link) -> Option<String> {
     if link.bytes.start < parsed.note.frontmatter.body_start {
-        return (1..=link.line)
-            .rev()
-            .find_map(|line| key_of(lines.line(line)))
-            .map(str::to_lowercase);
+        let key = (1..=link.line).rev().find_map(|line| key_of(lines.line(line)));
+        return key.map(str::to_lowercase);
     }
     let line = lines.range(LineSpan::new(link.line, link.line));
     let (before, after) = (
@@ -27,25 +25,13 @@ pub(super) fn of(parsed: &ParsedNote, lines: &Lines<'_>, link: &Link) -> Option<
     };
     let as_field = before.strip_suffix("::").and_then(|rest| rest.rsplit([' ', '(', '[']).next());
     let as_item = || {
-        before
-            .strip_prefix(['-', '*'])
-            .map(|rest| rest.trim().trim_end_matches(':'))
-            .filter(|_| after.trim().is_empty())
+        let item = before.strip_prefix(['-', '*']).filter(|_| after.trim().is_empty());
+        item.map(|rest| rest.trim().trim_end_matches(':'))
     };
     let as_remark = || {
-        Some(
-            after
-                .trim_start()
-                .strip_prefix(['—', '–', '-'])?
-                .trim_start_matches('-')
-                .split_once(':')?
-                .0
-                .trim(),
-        )
+        let remark = after.trim_start().strip_prefix(['—', '–', '-'])?.trim_start_matches('-');
+        Some(remark.split_once(':')?.0.trim())
     };
-    as_field
-        .or_else(as_item)
-        .filter(is_word)
-        .or_else(|| as_remark().filter(is_word))
-        .map(Into::into)
+    let leading = as_field.or_else(as_item).filter(is_word);
+    leading.or_else(|| as_remark().filter(is_word)).map(Into::into)
 }

@@ -87,16 +87,9 @@ impl NoteGraph {
         };
         let list = |title: &str, lead: &str, (items, all): (Vec<Item>, usize)| {
             let line = |item: &Item| {
-                let other = item
-                    .other
-                    .as_ref()
-                    .map(|other| format!(" and {}", link(other)))
-                    .unwrap_or_default();
-                format!(
-                    "- {}{other}: {}\n",
-                    link(&item.node),
-                    item.reason.replace(['[', ']', '<', '`'], " ")
-                )
+                let other = item.other.as_ref().map(|other| format!(" and {}", link(other)));
+                let reason = item.reason.replace(['[', ']', '<', '`'], " ");
+                format!("- {}{}: {reason}\n", link(&item.node), other.unwrap_or_default())
             };
             let lead = lead.replace("{all}", &all.to_string());
             if items.is_empty() {
@@ -178,12 +171,8 @@ impl NoteGraph {
             };
             let which =
                 if links == 1 { "the only link".into() } else { format!("one of {links} links") };
-            self.item(
-                a,
-                Some(b),
-                score,
-                format!("{which} between “{}” and “{}”", label(a), label(b)),
-            )
+            let reason = format!("{which} between “{}” and “{}”", label(a), label(b));
+            self.item(a, Some(b), score, reason)
         })
     }
 }

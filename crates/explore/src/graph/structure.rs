@@ -105,12 +105,8 @@ impl NoteGraph {
     }
 
     pub(super) fn item(&self, node: u32, other: Option<u32>, score: f64, reason: String) -> Item {
-        Item {
-            node: self.node(node).clone(),
-            other: other.map(|other| self.node(other).clone()),
-            score,
-            reason,
-        }
+        let other = other.map(|other| self.node(other).clone());
+        Item { node: self.node(node).clone(), other, score, reason }
     }
 
     /// By node: how many others have an edge to it, and to how many it has one.
@@ -128,63 +124,46 @@ impl NoteGraph {
     pub(super) fn hubs(&self, most: usize) -> (Vec<Item>, usize) {
         let (degrees, linked) =
             (self.degrees(), self.network.nodes().filter(|&node| self.network.degree(node) > 0));
-        self.best(
-            linked.map(|node| (self.network.degree(node) as f64, node)).collect(),
-            most,
-            |score, &node| {
-                let (incoming, outgoing) = degrees[node as usize];
-                self.item(node, None, score, format!("{incoming} in, {outgoing} out"))
-            },
-        )
+        let scored = linked.map(|node| (self.network.degree(node) as f64, node)).collect();
+        self.best(scored, most, |score, &node| {
+            let (incoming, outgoing) = degrees[node as usize];
+            self.item(node, None, score, format!("{incoming} in, {outgoing} out"))
+        })
     }
 
     pub(super) fn bridges(&self, partition: &Partition, most: usize) -> (Vec<Item>, usize) {
         let (shares, cuts) = (self.network.betweenness(), self.network.cut_points());
         let touched = |node: u32| {
-            self.network
-                .neighbours(node)
-                .iter()
-                .map(|&other| partition.of[other as usize])
-                .collect::<foldhash::HashSet<_>>()
+            let neighbours = self.network.neighbours(node).iter();
+            foldhash::HashSet::from_iter(neighbours.map(|&other| partition.of[other as usize]))
                 .len()
         };
         let bridges =
             self.network.nodes().filter(|&node| cuts.contains(&node) || touched(node) > 1);
-        self.best(
-            bridges.map(|node| (shares[node as usize], node)).collect(),
-            most,
-            |share, &node| {
-                let joins = if touched(node) > 1 {
-                    format!("; joins {} communities", touched(node))
-                } else {
-                    String::new()
-                };
-                let only = if cuts.contains(&node) { "; the only way to some notes" } else { "" };
-                self.item(
-                    node,
-                    None,
-                    share,
-                    format!("on {:.1}% of shortest paths{joins}{only}", share * 100.0),
-                )
-            },
-        )
+        let scored = bridges.map(|node| (shares[node as usize], node)).collect();
+        self.best(scored, most, |share, &node| {
+            let joins = match touched(node) {
+                ..=1 => String::new(),
+                several => format!("; joins {several} communities"),
+            };
+            let only = if cuts.contains(&node) { "; the only way to some notes" } else { "" };
+            let reason = format!("on {:.1}% of shortest paths{joins}{only}", share * 100.0);
+            self.item(node, None, share, reason)
+        })
     }
 
     /// Those without any edge first.
     pub(super) fn orphans(&self, most: usize) -> (Vec<Item>, usize) {
         let degrees = self.degrees();
         let unlinked = self.notes().filter(|&node| degrees[node as usize].0 == 0);
-        self.best(
-            unlinked.map(|node| (f64::from(self.network.degree(node) == 0), node)).collect(),
-            most,
-            |score, &node| {
-                let reason = match degrees[node as usize].1 {
-                    0 => "no link in or out".into(),
-                    outgoing => format!("{} out, none in", count(outgoing, "link")),
-                };
-                self.item(node, None, score, reason)
-            },
-        )
+        let scored = unlinked.map(|node| (f64::from(self.network.degree(node) == 0), node));
+        self.best(scored.collect(), most, |score, &node| {
+            let reason = match degrees[node as usize].1 {
+                0 => "no link in or out".into(),
+                outgoing => format!("{} out, none in", count(outgoing, "link")),
+            };
+            self.item(node, None, score, reason)
+        })
     }
 
     pub(super) fn triangles(&self, most: usize) -> (Vec<Item>, usize) {
@@ -199,13 +178,8 @@ impl NoteGraph {
                 f64::from(weight)
                     / ((self.network.degree(a) + self.network.degree(b)) as f64).sqrt()
             };
-            let mut pairs: Vec<_> = self
-                .network
-                .open_triangles(a)
-                .into_iter()
-                .filter(is_pair)
-                .map(|(b, weight)| (overlap(b, weight), (a, b)))
-                .collect();
+            let open = self.network.open_triangles(a).into_iter().filter(is_pair);
+            let mut pairs: Vec<_> = open.map(|(b, weight)| (overlap(b, weight), (a, b))).collect();
             pairs.sort_by_key(|(_, pair)| *pair);
             pairs
         };

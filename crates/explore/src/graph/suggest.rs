@@ -81,14 +81,8 @@ impl Adviser<'_> {
                     || mention > 0.0
                     || graph.network.shared(from, to).next().is_some()
             };
-            (self.meaning_only && cosine > 0.0 || has_reason()).then(|| {
-                (
-                    MEANING * cosine + NEARNESS * (0.1 + walk).ln() + MENTION * mention,
-                    cosine,
-                    from,
-                    to,
-                )
-            })
+            let score = || MEANING * cosine + NEARNESS * (0.1 + walk).ln() + MENTION * mention;
+            (self.meaning_only && cosine > 0.0 || has_reason()).then(|| (score(), cosine, from, to))
         };
         let mut found: Vec<Candidate> = graph
             .notes()
@@ -110,13 +104,8 @@ impl Adviser<'_> {
             .then(|| format!("close in meaning ({cosine:.2})"));
         let reasons =
             mention.into_iter().chain(meaning).chain(graph.shared_words(from, to)).collect();
-        Suggestion {
-            from: graph.node(from).id.clone(),
-            to: graph.node(to).clone(),
-            score,
-            origin: "inferred",
-            reasons,
-        }
+        let (from, to) = (graph.node(from).id.clone(), graph.node(to).clone());
+        Suggestion { from, to, score, origin: "inferred", reasons }
     }
 }
 
@@ -135,15 +124,8 @@ impl Op for Suggest {
             .iter()
             .flat_map(|one| [((one.from, one.to), one), ((one.to, one.from), one)])
             .collect();
-        let (adviser, most) = (
-            Adviser {
-                graph: &graph,
-                meanings: &meanings,
-                mentions,
-                meaning_only: self.meaning_only,
-            },
-            self.limit.unwrap_or(DEFAULT_LIMIT),
-        );
+        let (meaning_only, most) = (self.meaning_only, self.limit.unwrap_or(DEFAULT_LIMIT));
+        let adviser = Adviser { graph: &graph, meanings: &meanings, mentions, meaning_only };
         let mut found: Vec<Candidate> =
             notes.par_iter().flat_map_iter(|&note| adviser.best_for(note, most)).collect();
         if notes.is_empty() {
@@ -172,21 +154,13 @@ impl Reply for Suggestions {
             )
         };
         let block = |run: &[Suggestion]| {
-            format!(
-                "{}\n{}",
-                screen.paint(STRONG, &run[0].from),
-                run.iter().map(entry).collect::<String>()
-            )
+            screen.line(STRONG, &run[0].from) + &run.iter().map(entry).collect::<String>()
         };
         self.suggestions.chunk_by(|a, b| a.from == b.from).map(block).collect()
     }
 
     fn notices(&self) -> Vec<String> {
-        self.suggestions
-            .is_empty()
-            .then(|| "there is no link to suggest".into())
-            .into_iter()
-            .chain(self.degraded.clone())
-            .collect()
+        let none = self.suggestions.is_empty().then(|| "there is no link to suggest".into());
+        none.into_iter().chain(self.degraded.clone()).collect()
     }
 }

@@ -66,12 +66,8 @@ impl<'a> Checker<'a> {
     pub fn faults_of_folder(&self) -> Vec<Finding> {
         let conflict = |file: &str| {
             let message = format!("this is another version of {}", path::conflict_original(file)?);
-            Some(Code::SYNC_CONFLICT.at(
-                file,
-                1,
-                message,
-                "merge the two, then delete this one".into(),
-            ))
+            let remedy = "merge the two, then delete this one";
+            Some(Code::SYNC_CONFLICT.at(file, 1, message, remedy.into()))
         };
         let skipped = self.view.skipped().map(|left| unreadable(&left.path, &left.reason));
         let damaged = Registry::damaged(self.view).map(|(file, reason)| {
@@ -100,12 +96,8 @@ impl<'a> Checker<'a> {
         }
         let secret = |at: usize| {
             let remedy = "take it out, and revoke it if the file was ever committed".into();
-            Code::SECRET.at(
-                file,
-                Lines::new(text).line_at(at),
-                "this line holds a key, token or password".into(),
-                remedy,
-            )
+            let message = "this line holds a key, token or password".into();
+            Code::SECRET.at(file, Lines::new(text).line_at(at), message, remedy)
         };
         let is_misplaced =
             note.field("visibility").is_some() && kinds::asks_for_privacy(&note.folded_fields());
@@ -114,24 +106,16 @@ impl<'a> Checker<'a> {
             let message = format!("its visibility is private, but it lies outside {folder}/");
             let remedy =
                 format!("`rutter note mv` it into {folder}/; until then `sync` leaves it out");
-            Code::PRIVATE_LEAK.at(
-                file,
-                note.frontmatter.line_of(text, "visibility"),
-                message,
-                remedy,
-            )
+            let line = note.frontmatter.line_of(text, "visibility");
+            Code::PRIVATE_LEAK.at(file, line, message, remedy)
         });
         secrets::unmistakable(text).map(secret).chain(misplaced).collect()
     }
 }
 
 fn unreadable(file: &str, reason: &str) -> Finding {
-    Code::FILE_UNREADABLE.at(
-        file,
-        1,
-        format!("it is not read: {reason}"),
-        "mend it, or list it in .rutterignore".into(),
-    )
+    let remedy = "mend it, or list it in .rutterignore";
+    Code::FILE_UNREADABLE.at(file, 1, format!("it is not read: {reason}"), remedy.into())
 }
 
 fn frontmatter(file: &str, ParsedNote { note, text }: &ParsedNote) -> Vec<Finding> {

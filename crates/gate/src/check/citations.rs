@@ -46,11 +46,8 @@ impl Checker<'_> {
         let who = citation.row.as_ref().map_or("this note".into(), |id| format!("the row `{id}`"));
         if !self.view.vault.is_private(file) && self.evidence.is_private(&reference) {
             let message = format!("{who} syncs, and cites {cited}, which is private");
-            return Some(at(
-                Code::PRIVATE_LEAK,
-                message,
-                "keep it in private/, or cite something else",
-            ));
+            let remedy = "keep it in private/, or cite something else";
+            return Some(at(Code::PRIVATE_LEAK, message, remedy));
         }
         let is_source = reference.root == Root::ThisVault
             && self.view.vault.is_in(Role::Sources, &reference.path);
@@ -66,10 +63,8 @@ impl Checker<'_> {
             Verdict::Fresh | Verdict::Unavailable => return None,
             Verdict::Moved(now) => {
                 drift.now = Some(now.to_string());
-                let message = format!(
-                    "{who} cites {cited}, which has moved to {}",
-                    Reference { pin: None, ..now }
-                );
+                let now = Reference { pin: None, ..now };
+                let message = format!("{who} cites {cited}, which has moved to {now}");
                 at(Code::CITATION_MOVED, message, "`rutter check --fix` re-pins it")
             }
             Verdict::Changed => {
@@ -78,19 +73,13 @@ impl Checker<'_> {
                 let new = new.or_else(|| self.evidence.text(&reference));
                 (drift.now, drift.old, drift.new) =
                     (now.map(|now| now.to_string()), old.map(shown), new.map(shown));
-                let remedy = match is_source || citation.row.is_some() {
-                    true => {
-                        "`rutter learn changes` opens the work; if it still holds, `rutter note confirm` pins the new text"
-                    }
-                    false => {
-                        "correct or supersede the note; if it still holds, `rutter note confirm` pins the new text"
-                    }
+                let first = match is_source || citation.row.is_some() {
+                    true => "`rutter learn changes` opens the work",
+                    false => "correct or supersede the note",
                 };
-                at(
-                    Code::CITATION_CHANGED,
-                    format!("{who} cites {cited}, which has changed"),
-                    remedy,
-                )
+                let message = format!("{who} cites {cited}, which has changed");
+                let or_else = "if it still holds, `rutter note confirm` pins the new text";
+                at(Code::CITATION_CHANGED, message, &format!("{first}; {or_else}"))
             }
             Verdict::Missing => {
                 drift.old = self.evidence.old_text(&reference).map(shown);
@@ -100,11 +89,8 @@ impl Checker<'_> {
                     }
                     false => "restore the file, or cite something else",
                 };
-                at(
-                    Code::CITATION_MISSING,
-                    format!("{who} cites {cited}, whose file is gone"),
-                    remedy,
-                )
+                let message = format!("{who} cites {cited}, whose file is gone");
+                at(Code::CITATION_MISSING, message, remedy)
             }
         };
         let finding = Finding { evidence: Some(Box::new(drift)), ..finding };
@@ -113,11 +99,8 @@ impl Checker<'_> {
         }
         let remedy =
             "the main branch still has the text; look again once this one is merged".into();
-        Some(Finding {
-            message: format!("{} on this branch", finding.message),
-            remedy,
-            ..finding.as_warning()
-        })
+        let message = format!("{} on this branch", finding.message);
+        Some(Finding { message, remedy, ..finding.as_warning() })
     }
 
     fn count(&self, verdict: &Verdict) {

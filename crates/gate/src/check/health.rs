@@ -9,8 +9,7 @@ use rutter_core::note::{LinkStyle, Note};
 use rutter_core::path;
 use rutter_core::text::{count, fold, slug};
 use rutter_records::{Manifest, review};
-use rutter_vault::settings;
-use rutter_vault::settings::Role;
+use rutter_vault::settings::{self, Role};
 
 use super::checker::Checker;
 use super::links;
@@ -86,11 +85,8 @@ impl<'a> Page<'a> {
     fn of(checker: &Checker<'a>, file: &'a str, parsed: &'a ParsedNote) -> Self {
         let note = &parsed.note;
         let is_raw = checker.view.vault.role_of(file) == Some(Role::Sources);
-        let links: Vec<_> = note
-            .links
-            .iter()
-            .filter_map(|link| Some((link, checker.links.target(file, link)?)))
-            .collect();
+        let target = |link| Some((link, checker.links.target(file, link)?));
+        let links: Vec<_> = note.links.iter().filter_map(target).collect();
         let wikilinks = links.iter().filter(|(link, _)| link.style == LinkStyle::Wiki && !is_raw);
         Self {
             file,
@@ -107,6 +103,11 @@ impl<'a> Page<'a> {
     fn is_map(&self) -> bool {
         MAP_TYPES.contains(&self.kind.as_str())
     }
+
+    /// Whether it is neither a template nor generated.
+    fn is_users(&self) -> bool {
+        !path::is_template(self.file) && !kinds::is_generated(&self.parsed.note)
+    }
 }
 
 pub fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
@@ -117,17 +118,11 @@ pub fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
         notes.par_iter().map(|&(file, parsed)| Page::of(checker, file, parsed)).collect();
     let mut findings: Vec<Finding> = pages.iter().flat_map(|page| page.miscased.clone()).collect();
     let health = Health::new(checker, &pages);
-    for page in pages
-        .iter()
-        .filter(|page| !path::is_template(page.file) && !kinds::is_generated(&page.parsed.note))
-    {
+    for page in pages.iter().filter(|page| page.is_users()) {
         findings.extend(health.boundary(page));
         if is_knowledge(view, page.file, &page.parsed.note) {
-            findings.extend(
-                [health.place(page), health.description(page), health.map_size(page)]
-                    .into_iter()
-                    .flatten(),
-            );
+            let found = [health.place(page), health.description(page), health.map_size(page)];
+            findings.extend(found.into_iter().flatten());
         }
     }
     findings.extend(review::review_findings(view));
@@ -148,11 +143,8 @@ struct Health<'a> {
 impl<'a> Health<'a> {
     fn new(checker: &'a Checker<'a>, pages: &[Page<'a>]) -> Self {
         let vault = &checker.view.vault;
-        let mut maps: HashMap<_, _> = pages
-            .iter()
-            .filter(|page| page.is_map())
-            .map(|map| (map.file, map.targets.clone()))
-            .collect();
+        let maps = pages.iter().filter(|page| page.is_map());
+        let mut maps: HashMap<_, _> = maps.map(|map| (map.file, map.targets.clone())).collect();
         for page in pages {
             for target in &page.targets {
                 maps.entry(*target).and_modify(|members| members.extend([page.file]));
@@ -167,11 +159,7 @@ impl<'a> Health<'a> {
             manifest: Manifest::if_sound(checker.view),
             linked: lasting.flat_map(|page| page.targets.iter().copied()).collect(),
             maps,
-            has_own_maps: pages.iter().any(|page| {
-                page.is_map()
-                    && !kinds::is_generated(&page.parsed.note)
-                    && !path::is_template(page.file)
-            }),
+            has_own_maps: pages.iter().any(|page| page.is_map() && page.is_users()),
             expects_descriptions: vault.settings().is_some()
                 || described.count() * 2 > pages.len()
                     && vault.role_of(vault.folder(Role::Notes)).is_none(),
@@ -193,14 +181,8 @@ impl<'a> Health<'a> {
         } else {
             let is_unlisted =
                 self.has_own_maps && !self.maps.values().any(|members| members.contains(page.file));
-            is_unlisted.then(|| {
-                Code::MAP_UNLISTED.at(
-                    page.file,
-                    1,
-                    "it is on no map".into(),
-                    "link it from one".into(),
-                )
-            })
+            let (message, remedy) = ("it is on no map".into(), "link it from one".into());
+            is_unlisted.then(|| Code::MAP_UNLISTED.at(page.file, 1, message, remedy))
         }
     }
 
@@ -208,14 +190,8 @@ impl<'a> Health<'a> {
         let ParsedNote { note, text } = page.parsed;
         let remedy =
             "say in one line what the title does not: why, when it applies, or what follows";
-        let at = |code: Code, message| {
-            code.at(
-                page.file,
-                note.frontmatter.line_of(text, "description"),
-                message,
-                remedy.into(),
-            )
-        };
+        let line = || note.frontmatter.line_of(text, "description");
+        let at = |code: Code, message| code.at(page.file, line(), message, remedy.into());
         let Some(description) = note.frontmatter.text("description") else {
             // In another tool's vault, a file without frontmatter is not meant as a note.
             let is_meant =
@@ -228,10 +204,8 @@ impl<'a> Health<'a> {
             words.split('-').filter(|word| title.split('-').any(|known| known == *word)).count();
         let shortest = self.limits.shortest_description;
         if description.len() < shortest {
-            Some(at(
-                Code::DESCRIPTION_WEAK,
-                format!("its description has fewer than {shortest} characters"),
-            ))
+            let message = format!("its description has fewer than {shortest} characters");
+            Some(at(Code::DESCRIPTION_WEAK, message))
         } else {
             let is_echo = repeated as f32 > words.split('-').count() as f32 * MOST_FROM_TITLE;
             is_echo.then(|| {
@@ -253,21 +227,15 @@ impl<'a> Health<'a> {
             }
             _ => return None,
         };
-        Some(Code::MAP_SIZE.at(
-            page.file,
-            1,
-            format!("this map has {}", count(members.len(), "member")),
-            remedy.into(),
-        ))
+        let message = format!("this map has {}", count(members.len(), "member"));
+        Some(Code::MAP_SIZE.at(page.file, 1, message, remedy.into()))
     }
 
     /// Whether the user's own notes are called so, as in a journal.
     fn has_reflections(&self) -> bool {
-        self.checker
-            .view
-            .note_paths()
-            .any(|file| path::is_template(file) && path::stem(file).starts_with("reflection"))
-            || self.checker.view.vault.folder(Role::Notes).starts_with("reflection")
+        let view = self.checker.view;
+        let is_one = |file| path::is_template(file) && path::stem(file).starts_with("reflection");
+        view.note_paths().any(is_one) || view.vault.folder(Role::Notes).starts_with("reflection")
     }
 
     /// Identity, knowledge and the state of work each have a folder.
@@ -308,11 +276,7 @@ impl<'a> Health<'a> {
         let message =
             format!("its `{field}` shows it to be {what}, but it lies in {}/", vault.folder(role));
         let remedy = format!("keep that in {}/", vault.folder(home));
-        Some(Code::BOUNDARY_CROSSED.at(
-            page.file,
-            note.frontmatter.line_of(text, field),
-            message,
-            remedy,
-        ))
+        let line = note.frontmatter.line_of(text, field);
+        Some(Code::BOUNDARY_CROSSED.at(page.file, line, message, remedy))
     }
 }

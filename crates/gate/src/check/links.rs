@@ -17,22 +17,16 @@ impl Checker<'_> {
         let at = |code: Code, message, remedy| Some(code.at(file, link.line, message, remedy));
         let is_placeholder = target.contains("{{") || target.contains("<%");
         let vault = &self.view.vault;
-        match if target.is_empty() {
-            Resolution::File(file)
-        } else {
-            self.links.resolve(file, target)
-        } {
+        let named = (!target.is_empty()).then(|| self.links.resolve(file, target));
+        match named.unwrap_or(Resolution::File(file)) {
             Resolution::File(found)
                 if vault.settings().is_some()
                     && vault.is_private(found)
                     && !vault.is_private(file) =>
             {
                 let message = format!("`{target}` is private, and this note syncs");
-                at(
-                    Code::PRIVATE_LEAK,
-                    message,
-                    "remove the link, or move this note into private/".into(),
-                )
+                let remedy = "remove the link, or move this note into private/";
+                at(Code::PRIVATE_LEAK, message, remedy.into())
             }
             // Obsidian forgives the case of a wikilink; web hosts and Linux do not forgive a path's.
             Resolution::File(found) => miscased(file, link, found)
@@ -47,30 +41,25 @@ impl Checker<'_> {
             Resolution::Folder if link.style == LinkStyle::Markdown => None,
             Resolution::Folder | Resolution::Missing if self.is_unlisted_file(file, link) => None,
             Resolution::Folder | Resolution::Missing => {
-                let names = &self.links.by_path;
-                let is_open = |found: &&str| vault.is_private(file) || !vault.is_private(found);
-                let remedy = names
-                    .moved(target)
-                    .filter(is_open)
-                    .map(|moved| format!("a file of that name is at {moved}"));
-                let remedy = remedy.unwrap_or_else(|| {
-                    match names
-                        .near(target, 1)
-                        .into_iter()
-                        .filter(|near| {
-                            path::file_name(near) != path::file_name(target)
-                                && vault.is_curated(near)
-                        })
-                        .find(is_open)
-                    {
-                        Some(near) => {
-                            format!("create it, or correct the link; the nearest name is {near}")
-                        }
-                        None => "create it, or correct the link".into(),
-                    }
-                });
-                at(Code::LINK_DANGLING, format!("`{target}` does not exist"), remedy)
+                let message = format!("`{target}` does not exist");
+                at(Code::LINK_DANGLING, message, self.remedy_for_dangling(file, target))
             }
+        }
+    }
+
+    /// Names a file that `target` may have meant, unless that would show a private one.
+    fn remedy_for_dangling(&self, file: &str, target: &str) -> String {
+        let (names, vault) = (&self.links.by_path, &self.view.vault);
+        let is_open = |found: &&str| vault.is_private(file) || !vault.is_private(found);
+        if let Some(moved) = names.moved(target).filter(is_open) {
+            return format!("a file of that name is at {moved}");
+        }
+        let is_other = |near: &&str| {
+            path::file_name(near) != path::file_name(target) && vault.is_curated(near)
+        };
+        match names.near(target, 1).into_iter().filter(is_other).find(is_open) {
+            Some(near) => format!("create it, or correct the link; the nearest name is {near}"),
+            None => "create it, or correct the link".into(),
         }
     }
 
@@ -114,14 +103,8 @@ impl Checker<'_> {
             ),
         };
         let remedy = format!("`rutter show {found}` prints what it has");
-        (!exists).then(|| {
-            Code::LINK_ANCHOR_MISSING.at(
-                file,
-                link.line,
-                format!("{found} has no {kind} `{anchor}`"),
-                remedy,
-            )
-        })
+        let message = format!("{found} has no {kind} `{anchor}`");
+        (!exists).then(|| Code::LINK_ANCHOR_MISSING.at(file, link.line, message, remedy))
     }
 }
 
@@ -142,11 +125,8 @@ pub(super) fn miscased(file: &str, link: &Link, found: &str) -> Option<Finding> 
 pub fn may_be_about(finding: &Finding, file: &str) -> bool {
     let names_it = |target: &str| {
         let is_relative = target.starts_with('.');
-        let place = if is_relative {
-            path::join(path::parent(&finding.path), target)
-        } else {
-            Some(target.into())
-        };
+        let folder = path::parent(&finding.path);
+        let place = if is_relative { path::join(folder, target) } else { Some(target.into()) };
         let place = format!("/{}", fold(&place.unwrap_or_default()));
         let file = format!("/{}", fold(file));
         [format!("{place}.md"), place]

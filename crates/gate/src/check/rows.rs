@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use rutter_context::ParsedNote;
 use rutter_core::finding::{Code, Finding};
-use rutter_core::row;
-use rutter_core::row::{Kind, Row};
+use rutter_core::row::{self, Kind as RowKind, Row};
 
 use super::checker::Checker;
 
@@ -28,11 +27,8 @@ impl Checker<'_> {
             if row.id().is_some_and(|id| !ids.insert(id.to_owned())) {
                 findings.push(invalid(row.line, format!("{name} is the id of an earlier row too")));
             }
-            findings.extend(
-                lacks(&row)
-                    .into_iter()
-                    .map(|what| invalid(row.line, format!("{name} lacks {what}"))),
-            );
+            let lacking = |what| invalid(row.line, format!("{name} lacks {what}"));
+            findings.extend(lacks(&row).into_iter().map(lacking));
             if !row.is_retired() {
                 findings.extend(self.unknown_entities(file, &row, &name));
                 findings.extend(self.shared_names(file, &row));
@@ -50,12 +46,8 @@ impl Checker<'_> {
         let unknown = fields.into_iter().flat_map(|field| row.list(field)).filter(is_unknown);
         let finding = |id| {
             let message = format!("{name} names `{id}`, and no entity has that id");
-            Code::ENTITY_UNKNOWN.at(
-                file,
-                row.line,
-                message,
-                "define the entity, or correct the id".into(),
-            )
+            let remedy = "define the entity, or correct the id";
+            Code::ENTITY_UNKNOWN.at(file, row.line, message, remedy.into())
         };
         unknown.map(finding).collect()
     }
@@ -89,15 +81,15 @@ fn lacks(row: &Row) -> Vec<&'static str> {
     let (kind, has) = (row.kind(), |name| row.text(name).is_some());
     let needs = [
         (format.is_some_and(|format| format > ROW_FORMAT), "a format that this rutter reads"),
-        (kind != Kind::Other && !has("id"), "an `id`"),
-        (matches!(kind, Kind::Fact | Kind::Edge) && row.sources().is_empty(), "`sources`"),
+        (kind != RowKind::Other && !has("id"), "an `id`"),
+        (matches!(kind, RowKind::Fact | RowKind::Edge) && row.sources().is_empty(), "`sources`"),
         (
-            kind == Kind::Fact && !confidence.is_some_and(|c| (0.0..=1.0).contains(&c)),
+            kind == RowKind::Fact && !confidence.is_some_and(|c| (0.0..=1.0).contains(&c)),
             "a `confidence` from 0 to 1",
         ),
-        (kind == Kind::Fact && !has("status"), "a `status`"),
+        (kind == RowKind::Fact && !has("status"), "a `status`"),
         (
-            kind == Kind::Edge && !["from", "relation", "to"].into_iter().all(has),
+            kind == RowKind::Edge && !["from", "relation", "to"].into_iter().all(has),
             "one of `from`, `relation` and `to`",
         ),
     ];

@@ -11,8 +11,7 @@ use rutter_core::frontmatter::read_yaml;
 use rutter_core::note::Note;
 use rutter_core::text::{Lines, fold, one_line, truncate};
 use rutter_core::{date, path};
-use rutter_vault::foreign;
-use rutter_vault::foreign::ArsTerms;
+use rutter_vault::foreign::{self, ArsTerms};
 use rutter_vault::settings::Patterns;
 use serde_json::{Map, Value, json};
 
@@ -95,13 +94,8 @@ impl<'a> Schemas<'a> {
             Some(Err(reason)) => return findings.into_iter().chain([unreadable(reason)]).collect(),
             _ => return findings,
         };
-        let slot = self
-            .loaded
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(place.clone())
-            .or_default()
-            .clone();
+        let loaded = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = loaded().entry(place.clone()).or_default().clone();
         match slot.get_or_init(|| self.load(&place)) {
             Ok(schema) => findings.extend(schema.faults(file, parsed, &place, &kind)),
             Err(reason) => {
@@ -136,11 +130,8 @@ impl<'a> Schemas<'a> {
     fn schema_for(&self, file: &str, kind: &str) -> Result<Option<(String, String)>, String> {
         let configured = self.view.vault.settings().and_then(|settings| settings.schemas.get(kind));
         if configured.is_some() || !path::is_markdown(kind) || kind.contains(['[', '{']) {
-            let by_name = self
-                .by_name
-                .get(&fold(kind))
-                .filter(|files| files.len() == 1)
-                .map(|files| files[0].to_owned());
+            let only = self.by_name.get(&fold(kind)).filter(|files| files.len() == 1);
+            let by_name = only.map(|files| files[0].to_owned());
             return Ok(configured.cloned().or(by_name).map(|place| (place, kind.into())));
         }
         let (place, above) =
@@ -198,10 +189,8 @@ impl<'a> Schemas<'a> {
     ) -> Result<Value, String> {
         let map = match value {
             Value::Array(items) => {
-                return items
-                    .into_iter()
-                    .map(|item| self.inline(file, item, depth, copied))
-                    .collect();
+                let inlined = |item| self.inline(file, item, depth, copied);
+                return items.into_iter().map(inlined).collect();
             }
             Value::Object(map) => map,
             scalar => return Ok(scalar),
@@ -224,11 +213,8 @@ impl<'a> Schemas<'a> {
                 self.follow(file, name).map(|found| found.0)
             };
             let place = place.ok_or_else(|| format!("`{target}` is not in the vault"))?;
-            let part = self
-                .read(&place)?
-                .pointer(pointer)
-                .cloned()
-                .ok_or_else(|| format!("`{target}` names nothing"))?;
+            let part = self.read(&place)?.pointer(pointer).cloned();
+            let part = part.ok_or_else(|| format!("`{target}` names nothing"))?;
             let part = self.inline(&place, part, depth + 1, copied)?;
             if let Value::Array(all) = result.entry("allOf").or_insert(json!([])) {
                 all.push(part);
@@ -255,10 +241,8 @@ impl Schema {
         let finding = |error: ValidationError<'_>| {
             let pointer = error.instance_path().to_string();
             let rule = error.schema_path().to_string();
-            let rule = rule
-                .rsplit_once('/')
-                .and_then(|(above, _)| self.document.pointer(above))
-                .unwrap_or(&Value::Null);
+            let above = rule.rsplit_once('/').and_then(|(above, _)| self.document.pointer(above));
+            let rule = above.unwrap_or(&Value::Null);
             let field =
                 pointer.trim_start_matches("/frontmatter").split('/').nth(1).unwrap_or_default();
             let line = parsed.note.frontmatter.line_of(&parsed.text, field);
@@ -266,11 +250,8 @@ impl Schema {
                 truncate(&one_line(&describe(&error, field, rule)), MESSAGE_CHARS).into_owned();
             let finding =
                 Code::SCHEMA_VIOLATION.at(file, line, message, format!("{place} has the rule"));
-            if rule["severity"].as_str().is_some_and(|word| word.starts_with("warn")) {
-                finding.as_warning()
-            } else {
-                finding
-            }
+            let only_warns = rule["severity"].as_str().is_some_and(|word| word.starts_with("warn"));
+            if only_warns { finding.as_warning() } else { finding }
         };
         self.validator.iter_errors(&instance).map(finding).collect()
     }
@@ -315,12 +296,8 @@ impl Template {
     fn faults(&self, file: &str, parsed: &ParsedNote, terms: Option<&ArsTerms>) -> Vec<Finding> {
         let fields = &parsed.note.frontmatter;
         let at = |field: &str, message| {
-            Code::SCHEMA_VIOLATION.at(
-                file,
-                fields.line_of(&parsed.text, field),
-                message,
-                format!("{} has the rule", self.file),
-            )
+            let remedy = format!("{} has the rule", self.file);
+            Code::SCHEMA_VIOLATION.at(file, fields.line_of(&parsed.text, field), message, remedy)
         };
         // Topics may stand in a footer, under the vault's own label for them.
         let in_footer = |field: &str| {
@@ -330,10 +307,8 @@ impl Template {
                 line.strip_prefix(&fold(label).replace('_', " "))
                     .is_some_and(|rest| rest.starts_with([':', '*']) || rest.is_empty())
             };
-            let mut lines = parsed
-                .body()
-                .lines()
-                .map(|line| fold(line.trim_matches(['#', '*', ' '])).replace('_', " "));
+            let plain = |line: &str| fold(line.trim_matches(['#', '*', ' '])).replace('_', " ");
+            let mut lines = parsed.body().lines().map(plain);
             lines.any(|line| [field].into_iter().chain(own).any(|label| starts(&line, label)))
         };
         let is_absent = |field: &String| {

@@ -24,15 +24,12 @@ impl Proposal {
         }
         let format = fields.text("format").and_then(|number| number.parse().ok());
         rutter_vault::Error::check_format(path.as_ref(), format.unwrap_or(FORMAT), FORMAT)?;
-        let kind = fields
-            .get("kind")
-            .and_then(|kind| ProposalKind::deserialize(kind).ok())
-            .filter(|kind| *kind != ProposalKind::Capture);
+        let kind = fields.get("kind").and_then(|kind| ProposalKind::deserialize(kind).ok());
         let (migration, files) =
             sections(slice(text, fields.body_start..text.len())).map_err(invalid)?;
         Ok(Self {
             id: fields.text("id").unwrap_or_else(|| Self::id_at(path)),
-            kind: kind.unwrap_or(ProposalKind::Edit),
+            kind: kind.filter(|kind| *kind != ProposalKind::Capture).unwrap_or_default(),
             title: one_line(&fields.text("title").unwrap_or_default()),
             actor: fields.text("actor").unwrap_or_default(),
             created: fields.text("created").unwrap_or_default(),
@@ -73,10 +70,8 @@ impl Proposal {
 
     /// Changes with any edit of what the proposal would write.
     pub fn hash(&self) -> String {
-        hash_of(
-            &(self.migration.to_sections()
-                + &self.files.iter().map(FileEdit::to_section).collect::<String>()),
-        )
+        let files: String = self.files.iter().map(FileEdit::to_section).collect();
+        hash_of(&(self.migration.to_sections() + &files))
     }
 }
 
@@ -106,9 +101,9 @@ fn sections(body: &str) -> Result<(Migration, Vec<FileEdit>), String> {
     while let Some(line) = lines.next() {
         let Some(heading) = line.strip_prefix("## ") else {
             if line.starts_with("```") || !files.is_empty() && !line.trim().is_empty() {
+                let start = truncate(line, 40);
                 return Err(format!(
-                    "`{}` stands outside any file's block, and would be lost",
-                    truncate(line, 40)
+                    "`{start}` stands outside any file's block, and would be lost"
                 ));
             }
             continue;
@@ -121,10 +116,8 @@ fn sections(body: &str) -> Result<(Migration, Vec<FileEdit>), String> {
         let Some((verb @ ("Create" | "Replace" | "Delete"), (path, remarks))) = parts else {
             return Err(format!("`{line}` is not a heading such as ## Create `notes/name.md`"));
         };
-        let base = remarks
-            .strip_prefix(", which was ")
-            .and_then(|rest| rest.get(..HASH_LENGTH))
-            .map(str::to_owned);
+        let base = remarks.strip_prefix(", which was ");
+        let base = base.and_then(|rest| rest.get(..HASH_LENGTH)).map(str::to_owned);
         if base.is_none() != (verb == "Create") {
             return Err(format!(
                 "the heading of {path} must say what the file was, unless it is new"

@@ -10,8 +10,7 @@ use rutter_vault::settings::Role;
 use rutter_vault::{Vault, settings};
 
 use super::Proposal;
-use crate::mending;
-use crate::mending::Moves;
+use crate::mending::{self, Moves};
 
 /// The moves and changes of type that a proposal makes before it edits any file.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -48,16 +47,11 @@ impl Migration {
         let retyped = view.notes_where(is_typed).filter_map(|(file, parsed)| {
             Some((file.to_owned(), self.retyped(file, &parsed.note, &parsed.text)?))
         });
-        retyped
-            .collect::<Vec<_>>()
-            .into_iter()
-            .try_for_each(|(file, text)| view.put(&file, text))?;
+        let retyped: Vec<_> = retyped.collect();
+        retyped.into_iter().try_for_each(|(file, text)| view.put(&file, text))?;
         mending::renew_pins(&before, view)?;
-
-        for mut waiting in Proposal::waiting(&before)
-            .into_iter()
-            .filter(|one| one.path != own && path::is_proposal(&one.path))
-        {
+        let is_other = |one: &Proposal| one.path != own && path::is_proposal(&one.path);
+        for mut waiting in Proposal::waiting(&before).into_iter().filter(is_other) {
             let hash = waiting.hash();
             for file in &mut waiting.files {
                 file.path = moves.of(&file.path);

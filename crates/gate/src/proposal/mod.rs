@@ -24,7 +24,7 @@ const ID_LENGTH: usize = 8;
 pub(crate) const HASH_LENGTH: usize = 16;
 
 /// What sort of change a proposal is. `[policy] accept` lists these by name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ProposalKind {
     Note,
@@ -33,6 +33,7 @@ pub enum ProposalKind {
     /// The result of a work order.
     Publication,
     /// A change to notes that exist.
+    #[default]
     Edit,
     Upkeep,
     /// An observation or a tension, for `rethink`.
@@ -107,11 +108,8 @@ impl Proposal {
                     .error(format!("a proposal cannot change {path}"))
                     .hint("the user can run this command"));
             }
-            files.push(FileEdit {
-                path: path.into(),
-                base: old.map(|old| hash_of(&old)),
-                text: view.text(path),
-            });
+            let base = old.map(|old| hash_of(&old));
+            files.push(FileEdit { path: path.into(), base, text: view.text(path) });
         }
         if files.is_empty() && intent.migration.is_empty() {
             return Err(Cause::PathRefused
@@ -119,20 +117,16 @@ impl Proposal {
                 .hint("change the notes that it is generated from"));
         }
         let all_text = || {
-            files
-                .iter()
-                .flat_map(|file| [file.path.as_str(), file.text.as_deref().unwrap_or_default()])
-                .collect()
+            let text =
+                |file: &FileEdit| file.path.clone() + file.text.as_deref().unwrap_or_default();
+            files.iter().map(text).collect()
         };
         let gist = hash_of(&intent.gist.unwrap_or_else(all_text));
         let id = disk::random_id(ID_LENGTH);
         // Receipts keep a file's name, and must hold no word of a session that is later forgotten.
         let name = if intent.on_device { intent.kind.name() } else { intent.title.clone() };
-        let folder = project::folder(
-            view.vault_on_disk(),
-            Role::Inbox,
-            intent.on_device || files.iter().any(|file| view.is_private(&file.path)),
-        );
+        let private = intent.on_device || files.iter().any(|file| view.is_private(&file.path));
+        let folder = project::folder(view.vault_on_disk(), Role::Inbox, private);
         Ok(Self {
             path: format!("{folder}/{}{}", path::portable_stem(&name, &id), path::PROPOSAL_ENDING),
             id,
@@ -235,10 +229,8 @@ impl Proposal {
                 slice(text, Frontmatter::parse(text).body_start..text.len()).trim().into()
             }
             _ => {
-                let named = self
-                    .shown_files(view)
-                    .map(|file| file.path.as_str())
-                    .filter(|file| path::is_note(file));
+                let paths = self.shown_files(view).map(|file| file.path.as_str());
+                let named = paths.filter(|file| path::is_note(file));
                 truncate(&named.collect::<Vec<_>>().join(", "), 400).into_owned()
             }
         }
@@ -254,27 +246,22 @@ impl Proposal {
         if self.kind == ProposalKind::Capture {
             let folder =
                 project::folder(&view.vault, Role::Notes, view.vault.is_private(&self.path));
-            return mending::relocate(
-                view,
-                &self.path,
-                &path::join(&folder, path::file_name(&self.path)).unwrap_or_default(),
-            );
+            let to = path::join(&folder, path::file_name(&self.path)).unwrap_or_default();
+            return mending::relocate(view, &self.path, &to);
         }
         self.migration.apply(view, &self.path)?;
         let mut clashes = Vec::new();
         for FileEdit { path, base, text } in &self.files {
             if !may_propose(&view.vault, self.kind, path) {
-                return Err(Cause::PathRefused
-                    .error(format!("a proposal cannot change `{path}`"))
-                    .hint(
-                        "it may change the vault's notes, rows and settings; nothing was changed",
-                    ));
+                let message = format!("a proposal cannot change `{path}`");
+                let hint =
+                    "it may change the vault's notes, rows and settings; nothing was changed";
+                return Err(Cause::PathRefused.error(message).hint(hint));
             }
             let now = view.text(path);
-            let is_untouched = if base.is_some() {
-                now.as_deref().map(hash_of) == *base
-            } else {
-                !view.exists(path)
+            let is_untouched = match base {
+                Some(_) => now.as_deref().map(hash_of) == *base,
+                None => !view.exists(path),
             };
             match text {
                 _ if now == *text && view.exists(path) == text.is_some() => {}
@@ -283,24 +270,19 @@ impl Proposal {
                 None => view.remove(path)?,
             }
         }
-        if clashes.is_empty() {
-            return match self.kind {
-                ProposalKind::Evolution => view.follow_settings(),
-                _ => {
-                    self.mark_move(view);
-                    Ok(())
-                }
-            };
+        if clashes.is_empty() && self.kind == ProposalKind::Evolution {
+            return view.follow_settings();
+        } else if clashes.is_empty() {
+            self.mark_move(view);
+            return Ok(());
         }
         let again = self.order.as_ref().map_or("propose it again".into(), |order| {
             format!("answer `rutter work show {order}` again")
         });
-        Err(Cause::Conflict
-            .error(format!("{} changed after {} was proposed", view.names(clashes), self.id))
-            .hint(format!(
-                "nothing was changed; {again}, or take that section out of {}",
-                self.path
-            )))
+        let message = format!("{} changed after {} was proposed", view.names(clashes), self.id);
+        let hint =
+            format!("nothing was changed; {again}, or take that section out of {}", self.path);
+        Err(Cause::Conflict.error(message).hint(hint))
     }
 
     /// Treats one deleted and one new note as a move, since a proposal's file does not record moves.
@@ -334,6 +316,7 @@ fn may_propose(vault: &Vault, kind: ProposalKind, file: &str) -> bool {
 }
 
 /// Why some changes are asked for.
+#[derive(Default)]
 pub struct Intent {
     pub kind: ProposalKind,
     pub title: String,
@@ -355,17 +338,6 @@ pub struct Intent {
 
 impl Intent {
     pub fn new(kind: ProposalKind, title: impl Into<String>) -> Self {
-        Self {
-            kind,
-            title: title.into(),
-            gist: None,
-            project: None,
-            order: None,
-            on_device: false,
-            is_rutters: false,
-            records: Vec::new(),
-            migration: Migration::default(),
-            dry_run: false,
-        }
+        Self { kind, title: title.into(), ..Self::default() }
     }
 }

@@ -171,20 +171,11 @@ pub(super) fn weigh(
     for passage in &passages {
         choice.take(of_note(cx, &history, passage, vectors.next()));
     }
-    let quoter = Quoter {
-        history: &history,
-        weights: &found.weights,
-        crowd: found.crowd,
-        shown,
-        now: cx.now(),
-    };
+    let (weights, crowd) = (&found.weights, found.crowd);
+    let quoter = Quoter { history: &history, weights, crowd, shown, now: cx.now() };
     choice.quote(&quoter, &found, &mut verdicts);
-    let selection = Selection {
-        head: HEAD,
-        items: later_first(choice.chosen),
-        notice: None,
-        wants_notice: settings.notice,
-    };
+    let items = later_first(choice.chosen);
+    let selection = Selection { head: HEAD, items, notice: None, wants_notice: settings.notice };
     Ok(Weighed { selection, verdicts, bar, skipped: None })
 }
 

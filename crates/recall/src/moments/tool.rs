@@ -135,12 +135,9 @@ impl Cue<'_> {
         let quoted = |opening: String, entry: Entry, notice: String, about: Option<&str>| {
             let said = entry.said.first()?;
             let first = Injection::hashes_of(&said.text).into_iter().take(1);
+            let (label, words) = (entry.label(said.voice), one_line(&said.text));
             Some(Line {
-                text: format!(
-                    "{opening} ({}): “{}”",
-                    entry.label(said.voice),
-                    one_line(&said.text)
-                ),
+                text: format!("{opening} ({label}): “{words}”"),
                 hashes: first.chain(about.map(Injection::hash)).collect(),
                 entry,
                 notice,
@@ -173,6 +170,7 @@ impl Cue<'_> {
                 let said = entry.said.first().filter(|said| !said.text.is_empty());
                 let reason =
                     said.map(|said| format!(" The agent said: “{}”", one_line(&said.text)));
+                let about = commands.iter().map(String::as_str).chain([word]);
                 Some(Line {
                     text: format!(
                         "This error came up before ({} · {}), and went away after {}.{}",
@@ -181,12 +179,7 @@ impl Cue<'_> {
                         edits.into_iter().chain(runs).collect::<Vec<_>>().join(" and "),
                         reason.unwrap_or_default()
                     ),
-                    hashes: commands
-                        .iter()
-                        .map(String::as_str)
-                        .chain([word])
-                        .map(Injection::hash)
-                        .collect(),
+                    hashes: about.map(Injection::hash).collect(),
                     notice: "what got past this error".into(),
                     entry,
                 })

@@ -93,11 +93,9 @@ impl Op for Ask {
         // Any other folder has no methodology, and may be very large.
         let own =
             Some(cx.vault()?).filter(|vault| vault.role_of(vault.folder(Role::Ops)).is_some());
-        sources.folders.extend(
-            own.clone()
-                .map(|vault| IndexedFolder::of_vault(cx, vault, Root::ThisVault))
-                .transpose()?,
-        );
+        if let Some(vault) = &own {
+            sources.folders.push(IndexedFolder::of_vault(cx, vault.clone(), Root::ThisVault)?);
+        }
         let folders = sources.refresh(cx, IndexWait::Patient(TIMEOUT))?;
         let corpus = Refreshed::corpus(&folders, |folder_id, entry| {
             folder_id == 0
@@ -117,12 +115,8 @@ impl Op for Ask {
                 .unwrap_or_else(|error| (None, Some(format!("answered by keyword only: {error}")))),
         };
 
-        let ranking = Ranking::new(
-            &corpus,
-            &query,
-            meaning.as_ref().map(Meaning::for_ranking),
-            Limit::Notes(CANDIDATES),
-        )?;
+        let meaning = meaning.as_ref().map(Meaning::for_ranking);
+        let ranking = Ranking::new(&corpus, &query, meaning, Limit::Notes(CANDIDATES))?;
         let mut hits = ranking.cite(None)?;
         hits.retain(|hit| hit.cosine.is_none_or(|cosine| cosine >= RELATED));
         let least = hits.first().map_or(0.0, |best| best.parts.total() * NEAR_THE_BEST);
@@ -142,26 +136,15 @@ impl Answer {
         let passage = |lines, heading, text| {
             let root =
                 if is_general { Root::Collection(COLLECTION.into()) } else { Root::ThisVault };
-            Passage {
-                reference: Reference {
-                    root,
-                    path: file.clone(),
-                    part: Part::Lines(lines),
-                    pin: None,
-                }
-                .to_string(),
-                heading,
-                text,
-            }
+            let cited = Reference { root, path: file.clone(), part: Part::Lines(lines), pin: None };
+            Passage { reference: cited.to_string(), heading, text }
         };
         let text = hit.entry.text().unwrap_or_default();
         let (note, lines) = (Note::parse(file, &text), Lines::new(&text));
         let passages = match note.frontmatter.text("type") {
             None if is_general => {
-                let sections = note
-                    .headings
-                    .iter()
-                    .filter(|heading| heading.level == 2 && heading.text != "See also");
+                let sections =
+                    note.headings.iter().filter(|one| one.level == 2 && one.text != "See also");
                 let section = |heading: &rutter_core::note::Heading| {
                     let span = LineSpan::new(heading.section.start + 2, heading.section.end);
                     passage(span, Some(heading.text.clone()), one_line(lines.text(span)))
@@ -169,11 +152,10 @@ impl Answer {
                 sections.map(section).collect()
             }
             // Its first paragraph has the position and its cause.
-            Some(kind) if kind == "rationale" && note.blocks.len() > 1 => vec![passage(
-                note.blocks[1].lines,
-                None,
-                one_line(lines.text(note.blocks[1].lines)),
-            )],
+            Some(kind) if kind == "rationale" && note.blocks.len() > 1 => {
+                let span = note.blocks[1].lines;
+                vec![passage(span, None, one_line(lines.text(span)))]
+            }
             _ => vec![passage(hit.lines, hit.heading.clone(), hit.text.clone())],
         };
         Self {
@@ -188,17 +170,11 @@ impl Answer {
         let passage = |one: &Passage| {
             let label =
                 one.heading.as_ref().map(|heading| format!("{heading}: ")).unwrap_or_default();
-            format!(
-                "{}\n  {}\n",
-                screen.indent(&printable(&format!("{label}{}", one.text)), "  "),
-                screen.paint(PLACE, &one.reference)
-            )
+            let text = screen.indent(&printable(&format!("{label}{}", one.text)), "  ");
+            format!("{text}\n  {}", screen.line(PLACE, &one.reference))
         };
-        format!(
-            "{}\n{}",
-            screen.paint(STRONG, &self.title),
-            self.passages.iter().map(passage).collect::<Vec<_>>().join("\n")
-        )
+        let passages: Vec<String> = self.passages.iter().map(passage).collect();
+        screen.line(STRONG, &self.title) + &passages.join("\n")
     }
 }
 
@@ -212,17 +188,13 @@ impl Reply for Answers {
             .partition(|(at, one)| Some(*at) == first || one.origin == "vault");
         let mut text =
             whole.iter().map(|(_, one)| one.render(screen)).collect::<Vec<_>>().join("\n");
-        text.extend(
-            (!named.is_empty())
-                .then(|| format!("\n{}\n", screen.paint(FAINT, "See also, with `rutter show`:"))),
-        );
-        text.extend(named.iter().map(|(_, one)| {
-            format!(
-                "  {}\n  {}\n",
-                one.title,
-                screen.paint(PLACE, &format!("collection:{COLLECTION}/{}", one.path))
-            )
-        }));
+        if !named.is_empty() {
+            text += &format!("\n{}", screen.line(FAINT, "See also, with `rutter show`:"));
+        }
+        for (_, one) in named {
+            let reference = format!("collection:{COLLECTION}/{}", one.path);
+            text += &format!("  {}\n  {}", one.title, screen.line(PLACE, &reference));
+        }
         text
     }
 

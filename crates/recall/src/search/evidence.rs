@@ -12,13 +12,8 @@ pub(super) struct HitEvidence<'a>(Vec<Option<Evidence<'a>>>);
 
 impl<'a> HitEvidence<'a> {
     pub fn new(cx: &'a Context<'a>, sources: &'a SearchSources, depth: Depth) -> Self {
-        Self(
-            sources
-                .folders
-                .iter()
-                .map(|indexed| Some(Evidence::new(cx, indexed.vault.as_ref()?, depth)))
-                .collect(),
-        )
+        let vaults = sources.folders.iter().map(|indexed| indexed.vault.as_ref());
+        Self(vaults.map(|vault| Some(Evidence::new(cx, vault?, depth))).collect())
     }
 
     /// The state, and what is cited if that is stale.
@@ -30,13 +25,8 @@ impl<'a> HitEvidence<'a> {
         else {
             return (EvidenceState::None, None);
         };
-        (
-            state,
-            worst
-                .reference()
-                .filter(|_| state.is_stale())
-                .map(|cited| Reference { pin: None, ..cited }.to_string()),
-        )
+        let stale = worst.reference().filter(|_| state.is_stale());
+        (state, stale.map(|cited| Reference { pin: None, ..cited }.to_string()))
     }
 }
 

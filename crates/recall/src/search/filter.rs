@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use rutter_context::{Context, Error, kinds, period};
 use rutter_core::path;
 use rutter_core::text::{count, fold};
+use rutter_corpus::sources::numbered;
 use rutter_corpus::{Collection, Place, Refreshed, SearchSources};
 use rutter_index::Entry;
 use rutter_index::search::Corpus;
@@ -114,6 +115,8 @@ impl Filters {
             };
         let (globs, folders): (Vec<String>, Vec<String>) =
             self.path.iter().map(within_vault).partition(|given| path::is_glob(given));
+        let collections = self.collection.iter().map(|name| sources.collection(name));
+        let fields = self.fields.iter().map(|test| FieldTest::parse(test, cx));
         Ok(Filter {
             sources,
 
@@ -125,17 +128,9 @@ impl Filters {
                 .chain(&globs)
                 .map(|folder| fold(&path::inside(folder).unwrap_or_else(|| folder.clone())))
                 .collect(),
-            collections: self
-                .collection
-                .iter()
-                .map(|name| sources.collection(name))
-                .collect::<Result<_, _>>()?,
+            collections: collections.collect::<Result<_, _>>()?,
             tags: self.tag.iter().map(|tag| fold(tag.trim_start_matches('#'))).collect(),
-            fields: self
-                .fields
-                .iter()
-                .map(|test| FieldTest::parse(test, cx))
-                .collect::<Result<_, _>>()?,
+            fields: fields.collect::<Result<_, _>>()?,
             since: period(&self.since)?.map(|(first, _)| first),
             until: period(&self.until)?.map(|(_, last)| last),
         })
@@ -161,12 +156,7 @@ impl Filter<'_> {
 
     /// Why there is less to search than the user may think.
     pub fn remark(&self, folders: &[Refreshed], corpus: &Corpus<'_>) -> Option<String> {
-        let notes = || {
-            folders
-                .iter()
-                .enumerate()
-                .flat_map(|(folder_id, fresh)| fresh.notes().map(move |entry| (folder_id, entry)))
-        };
+        let notes = || numbered(folders, Refreshed::notes);
         let undated = notes()
             .filter(|(folder_id, entry)| {
                 !self.in_period(entry)
@@ -176,10 +166,8 @@ impl Filter<'_> {
             })
             .count();
         if undated > 0 {
-            Some(format!(
-                "left out {} with no date in frontmatter or file name",
-                count(undated, "note")
-            ))
+            let notes = count(undated, "note");
+            Some(format!("left out {notes} with no date in frontmatter or file name"))
         } else if !corpus.is_empty() {
             None
         } else if notes().next().is_none() {
@@ -201,8 +189,7 @@ impl Filter<'_> {
 
     fn in_scope(&self, folder_id: usize, entry: &Entry) -> bool {
         let has_role = |role| self.sources.role_of(folder_id, &entry.path) == Some(role);
-        let has_type =
-            |kind: &str| entry.traits.iter().any(|(name, value)| name == "type" && value == kind);
+        let has_type = |kind| kinds::has(&entry.traits, "type", kind);
         let on = &self.sources.folders[folder_id];
         match self.scope {
             Scope::Project if on.is_archive() => {
@@ -214,10 +201,7 @@ impl Filter<'_> {
             Scope::Project | Scope::Curated => {
                 let is_withheld = |vault| kinds::is_withheld(vault, &entry.path, &entry.traits);
                 self.sources.is_curated(folder_id, &entry.path)
-                    && !entry
-                        .traits
-                        .iter()
-                        .any(|(name, value)| name == "generated_by" && value == "rutter")
+                    && !kinds::has(&entry.traits, "generated_by", "rutter")
                     && !on.vault.as_ref().is_some_and(is_withheld)
             }
             Scope::Sessions => has_type("session"),
@@ -236,10 +220,7 @@ impl Filter<'_> {
         };
         (self.folders.is_empty() || in_folder() || self.paths.matches(&entry.path))
             && (self.collections.is_empty()
-                || self
-                    .collections
-                    .iter()
-                    .any(|collection| collection.holds(folder_id, &entry.path)))
+                || self.collections.iter().any(|one| one.holds(folder_id, &entry.path)))
             && self.has_properties(entry)
     }
 

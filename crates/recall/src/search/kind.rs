@@ -6,7 +6,7 @@ use rutter_sessions::{Speaker, archive};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[derive(Default, Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum HitKind {
     /// A curated note of a vault.
@@ -14,6 +14,7 @@ pub(super) enum HitKind {
     /// A file of the repository, a collection or a plain folder.
     Documented,
     /// Any other file of a vault, such as a source or a task.
+    #[default]
     Stored,
     /// By the user, in a session.
     Said,

@@ -3,8 +3,7 @@
 use rutter_context::{Context, Error};
 use rutter_corpus::{Coverage, Embedding, Refreshed, SearchSources};
 use rutter_encoder::Model;
-use rutter_index::search;
-use rutter_index::search::{Corpus, Limit, Query, Ranking};
+use rutter_index::search::{self, Corpus, Limit, Query, Ranking};
 
 /// With more passages missing than this, a search embeds only the best matches by keyword.
 const INLINE_PASSAGES: usize = 400;
@@ -48,12 +47,8 @@ impl<'a> Meaning<'a> {
         }
         let mut coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         if coverage.missing() > 0 {
-            self.top_up(
-                &Ranking::new(corpus, query, None, Limit::Notes(BEST_BY_KEYWORD))?,
-                corpus,
-                coverage,
-                effort,
-            )?;
+            let by_keyword = Ranking::new(corpus, query, None, Limit::Notes(BEST_BY_KEYWORD))?;
+            self.top_up(&by_keyword, corpus, coverage, effort)?;
             self.embedding.settle(folders, false)?;
             coverage = Coverage::of(corpus.notes(), &self.embedding.caches);
         }

@@ -148,12 +148,8 @@ pub fn notes(
             disk::write(&disk::locate(folder, file)?, text.as_bytes())
         })?;
         let index = rutter_index::Index::at(folder.join(".index"));
-        sources.folders.push(IndexedFolder {
-            root: rutter_core::reference::Root::ThisVault,
-            folder: folder.clone(),
-            index,
-            vault: None,
-        });
+        let (root, folder) = (rutter_core::reference::Root::ThisVault, folder.clone());
+        sources.folders.push(IndexedFolder { root, folder, index, vault: None });
     }
     let filters = Filters::of_scope(Scope::Curated);
     let search =
@@ -225,11 +221,8 @@ impl Search {
         let corpus =
             Refreshed::corpus(&folders, |folder_id, entry| filter.admits(folder_id, entry));
         let has_commits = commits.as_ref().is_some_and(|commits| commits.has_any());
-        reply.notices.extend(
-            filter
-                .remark(&folders, &corpus)
-                .filter(|_| scope != Scope::Commits && !(has_commits && corpus.is_empty())),
-        );
+        let is_of_notes = scope != Scope::Commits && !(has_commits && corpus.is_empty());
+        reply.notices.extend(filter.remark(&folders, &corpus).filter(|_| is_of_notes));
         let had_notes = !corpus.is_empty();
         let (corpus, absent) = corpus.narrow(&mut query)?;
         reply.notices.extend(absent.iter().map(|phrase| {

@@ -22,7 +22,7 @@ const SHOWN_CHARS: usize = 480;
 const TITLE_CHARS: usize = 100;
 
 /// What a search found, best first.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Hits {
     /// The mode that answered, which is a lesser one than asked for if a model is missing.
     pub mode: Mode,
@@ -37,7 +37,7 @@ pub(crate) struct Hits {
 }
 
 /// Some lines of a note, a document, a session or a commit that match.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Hit {
     /// What `rutter show` takes.
     #[serde(rename = "ref")]
@@ -91,22 +91,12 @@ struct Explanation {
 impl Hits {
     pub fn new(mode: Mode, limit: Limit) -> Self {
         let shown_chars = if matches!(limit, Limit::Notes(_)) { SHOWN_CHARS } else { usize::MAX };
-        Self {
-            mode,
-            degraded: None,
-            notices: Vec::new(),
-            hits: Vec::new(),
-            query: Query::default(),
-            shown_chars,
-        }
+        Self { mode, shown_chars, ..Self::default() }
     }
 
     pub fn degrade(&mut self, reason: &str) {
-        self.degraded = Some(
-            self.degraded
-                .take()
-                .map_or_else(|| reason.to_owned(), |earlier| format!("{earlier}; {reason}")),
-        );
+        let earlier = self.degraded.take().map(|earlier| earlier + "; ");
+        self.degraded = Some(earlier.unwrap_or_default() + reason);
     }
 
     /// Puts each of `others`, which come best first, before the first hit that scores less.
@@ -144,14 +134,8 @@ impl Hits {
                 line.to_owned()
             }
         };
-        let lines: Vec<String> = hit
-            .words
-            .as_ref()
-            .unwrap_or(&hit.text)
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(tidy)
-            .collect();
+        let lines = hit.words.as_ref().unwrap_or(&hit.text).lines();
+        let lines: Vec<String> = lines.filter(|line| !line.trim().is_empty()).map(tidy).collect();
         let text = self.query.excerpt(&printable(&lines.join("\n")), self.shown_chars);
         let (mut painted, mut at) = (String::new(), 0);
         for found in self.query.matches_in(&text) {
@@ -188,12 +172,8 @@ impl Hit {
             reference: if let Some(digest) = &digest {
                 session_reference(entry, digest, lines)
             } else {
-                reference(
-                    &entry.path,
-                    row.as_ref()
-                        .and_then(Row::id)
-                        .map_or(Part::Lines(lines), |id| Part::Fact(id.into())),
-                )
+                let fact = row.as_ref().and_then(Row::id).map(|id| Part::Fact(id.into()));
+                reference(&entry.path, fact.unwrap_or(Part::Lines(lines)))
             },
             root: indexed.folder.display().to_string(),
             path: entry.path.clone(),
@@ -248,18 +228,11 @@ impl Hit {
             start_line: 1,
             end_line: message.lines().count().max(1) as u32,
             title: message.lines().next().unwrap_or_default().into(),
-            heading: None,
             text,
             score: rounded(parts.total()),
-            status: None,
-            superseded_by: None,
-            evidence: EvidenceState::None,
-            stale: None,
-            words: None,
             date: Some(commit.day().to_string()),
-            is_of_repository: false,
-            collection: None,
             explain: explain.then_some(Explanation { parts, cosine }),
+            ..Self::default()
         }
     }
 
@@ -358,12 +331,7 @@ impl Reply for Hits {
                     )
                 }
             };
-            let body = hit
-                .remarks(screen)
-                .into_iter()
-                .chain([self.quote(hit, screen)])
-                .collect::<Vec<_>>()
-                .join("\n");
+            let body = [hit.remarks(screen), vec![self.quote(hit, screen)]].concat().join("\n");
             format!("{head}\n{}\n", screen.indent(&body, "   "))
         });
         blocks.collect::<Vec<_>>().join("\n")

@@ -144,12 +144,8 @@ fn may_recall(indexed: &IndexedFolder, entry: &Entry, access: Option<&AccessScop
             && matches!(path::stem(&entry.path), "identity" | "goals")
         || vault.is_goals_in_ops(&entry.path);
     // A map only leads to notes, and those are recalled themselves.
-    let is_map = entry
-        .traits
-        .iter()
-        .any(|(name, value)| name == "type" && MAP_TYPES.contains(&value.as_str()));
-    let is_generated =
-        entry.traits.iter().any(|(name, value)| name == "generated_by" && value == "rutter");
+    let is_map = MAP_TYPES.iter().any(|kind| kinds::has(&entry.traits, "type", kind));
+    let is_generated = kinds::has(&entry.traits, "generated_by", "rutter");
     !in_brief
         && !is_generated
         && !is_map
@@ -161,8 +157,8 @@ fn may_recall(indexed: &IndexedFolder, entry: &Entry, access: Option<&AccessScop
 }
 
 /// The note at the end of a chain of successors.
-fn latest<'a>(indexed: &'a Refreshed, entry: &'a Entry) -> Option<&'a Entry> {
-    std::iter::successors(Some(entry), |entry| indexed.successor(entry)).take(CANDIDATES).last()
+fn latest<'a>(folder: &'a Refreshed, entry: &'a Entry) -> Option<&'a Entry> {
+    std::iter::successors(Some(entry), |entry| folder.successor(entry)).take(CANDIDATES).last()
 }
 
 fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {

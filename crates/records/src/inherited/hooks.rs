@@ -22,26 +22,18 @@ fn all(cx: &Context<'_>, root: &Path) -> Vec<OldHook> {
         return Vec::new();
     }
     let own = Host::Claude.project_folder(root);
-    let of_user = cx
-        .environment
-        .home()
-        .map(|home| Host::Claude.user_folder(&home, |name| cx.environment.path_variable(name)));
-    let files = of_user
-        .iter()
-        .map(|folder| folder.join("settings.json"))
-        .chain(["settings.json", "settings.local.json"].map(|name| own.join(name)));
+    let variable = |name: &str| cx.environment.path_variable(name);
+    let of_user = cx.environment.home().map(|home| Host::Claude.user_folder(&home, variable));
+    let of_project = ["settings.json", "settings.local.json"].map(|name| own.join(name));
+    let files = of_user.iter().map(|folder| folder.join("settings.json")).chain(of_project);
     let (mut hooks, mut plugin) = (Vec::new(), None);
     for file in files {
         let text = disk::read_text(&file).ok().flatten();
         let settings: Value =
             text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
         // A later file overrules an earlier one.
-        for (_, is_on) in settings["enabledPlugins"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| name.starts_with(PLUGIN))
-        {
+        let plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+        for (_, is_on) in plugins.filter(|(name, _)| name.starts_with(PLUGIN)) {
             plugin = (*is_on == true).then(|| OldHook {
                 settings: file.clone(),
                 what: format!("the plugin {PLUGIN}"),
@@ -51,12 +43,8 @@ fn all(cx: &Context<'_>, root: &Path) -> Vec<OldHook> {
         for (event, groups) in
             settings["hooks"].as_object().into_iter().flatten().filter(|_| file.starts_with(&own))
         {
-            let listed = groups
-                .as_array()
-                .into_iter()
-                .flatten()
-                .flat_map(|group| group["hooks"].as_array())
-                .flatten();
+            let groups = groups.as_array().into_iter().flatten();
+            let listed = groups.flat_map(|group| group["hooks"].as_array()).flatten();
             let commands = listed
                 .filter_map(|hook| hook["command"].as_str())
                 .filter(|command| command.contains(".claude/hooks/"));

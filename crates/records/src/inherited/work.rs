@@ -72,31 +72,18 @@ fn listed(file: &'static str, text: &str) -> Vec<Item> {
         let is_bare = section.contains("current")
             && !words.starts_with(['(', '_'])
             && !fold(words).starts_with("[x]");
-        let Some(words) = words
-            .strip_prefix("[ ]")
-            .or(is_bare.then_some(words))
-            .map(one_line)
-            .filter(|_| !is_past)
-        else {
-            continue;
-        };
+        let open = words.strip_prefix("[ ]").or(is_bare.then_some(words));
+        let Some(words) = open.filter(|_| !is_past).map(one_line) else { continue };
         let dated = words
             .split_once(':')
             .and_then(|(day, rest)| Some((date::parse(day.trim_matches('*'))?, rest.trim())));
         let title = dated.map_or(words.as_str(), |(_, rest)| rest).to_owned();
-        let id = format!(
-            "{}-{}",
-            path::stem(file).trim_end_matches('s'),
-            hash::short(words.as_bytes(), 4)
-        );
-        items.extend((!title.is_empty()).then(|| Item {
-            id,
-            file,
-            line: number,
-            title,
-            due: dated.map(|(day, _)| day),
-            command: None,
-        }));
+        let kind = path::stem(file).trim_end_matches('s');
+        let id = format!("{kind}-{}", hash::short(words.as_bytes(), 4));
+        if !title.is_empty() {
+            let due = dated.map(|(day, _)| day);
+            items.push(Item { id, file, line: number, title, due, command: None });
+        }
     }
     items
 }
@@ -126,19 +113,14 @@ pub fn queue_fault(vault: &Vault) -> Option<(&'static str, String)> {
 fn queued(vault: &Vault, file: &'static str, text: &str) -> Vec<Item> {
     let item = |task: &Value| {
         let field = |name: &str| {
-            task[name]
-                .as_str()
-                .map(one_line)
-                .or_else(|| task[name].as_u64().map(|number| number.to_string()))
-                .filter(|value| !value.is_empty())
+            let number = || task[name].as_u64().map(|number| number.to_string());
+            task[name].as_str().map(one_line).or_else(number).filter(|value| !value.is_empty())
         };
         let id = field("id").filter(|_| {
             field("status").is_none_or(|status| OPEN.contains(&fold(&status).as_str()))
         })?;
-        let step = field("current_phase")
-            .or(field("action"))
-            .or(field("type"))
-            .unwrap_or("work on".into());
+        let step = ["current_phase", "action", "type"].into_iter().find_map(field);
+        let step = step.unwrap_or("work on".into());
         let existing = |file: Option<String>| {
             file.filter(|file| vault.locate(file).is_ok_and(|at| at.is_file()))
         };
@@ -147,23 +129,18 @@ fn queued(vault: &Vault, file: &'static str, text: &str) -> Vec<Item> {
         let with = |command: &str, file: String| {
             Some(format!("{command} {}", shlex::try_quote(&file).ok()?))
         };
-        let line = text
-            .lines()
-            .position(|line| {
-                line.contains("id") && line.trim_end_matches([',', '"', '\'', ' ']).ends_with(&id)
-            })
-            .unwrap_or_default() as u32
-            + 1;
+        let has_id = |line: &str| {
+            line.contains("id") && line.trim_end_matches([',', '"', '\'', ' ']).ends_with(&id)
+        };
+        let line = text.lines().position(has_id).unwrap_or_default() as u32 + 1;
         let command = existing(field("source"))
             .filter(|_| step == "extract")
             .and_then(|source| with("learn notes", source));
         let command = command
             .or_else(|| with("show", existing(own_file)?))
             .unwrap_or(format!("show {file}#line={line} -C 10"));
-        let title = format!(
-            "Queued to {step}: {}",
-            field("target").or(field("source")).unwrap_or(id.clone())
-        );
+        let subject = field("target").or(field("source")).unwrap_or(id.clone());
+        let title = format!("Queued to {step}: {subject}");
         Some(Item { id, file, line, title, due: None, command: Some(command) })
     };
     tasks_of(text).unwrap_or_default().iter().filter_map(item).collect()
@@ -178,11 +155,8 @@ pub fn close(view: &mut View, item: &Item) -> Result<(), Error> {
     };
     let closed = if item.command.is_none() {
         let at = start + text.get(start..).and_then(after_bullet).unwrap_or_default();
-        if text.get(at..at + 3) == Some("[ ]") {
-            replaced(at, "[ ]", "[x]")
-        } else {
-            replaced(at, "", "[x] ")
-        }
+        let has_box = text.get(at..at + 3) == Some("[ ]");
+        if has_box { replaced(at, "[ ]", "[x]") } else { replaced(at, "", "[x] ") }
     } else {
         // Whatever the layout, its status is the mark whose change closes it.
         let mut marks: Vec<(usize, &str)> =
@@ -197,11 +171,8 @@ pub fn close(view: &mut View, item: &Item) -> Result<(), Error> {
                 before.trim_end_matches([' ', ':', '"', '\'']).ends_with("status")
             })
         };
-        marks
-            .into_iter()
-            .filter(is_status)
-            .filter_map(|(at, word)| replaced(at, word, "done"))
-            .find(closes)
+        let statuses = marks.into_iter().filter(is_status);
+        statuses.filter_map(|(at, word)| replaced(at, word, "done")).find(closes)
     };
     let unmarked = || {
         Cause::Conflict

@@ -34,10 +34,8 @@ impl NonRecordCache {
 
     fn stamp(file: &NoteFile) -> u64 {
         let time = file.changed.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        xxhash_rust::xxh3::xxh3_64_with_seed(
-            file.path.as_bytes(),
-            time.as_nanos() as u64 ^ file.size.rotate_left(40),
-        )
+        let seed = time.as_nanos() as u64 ^ file.size.rotate_left(40);
+        xxhash_rust::xxh3::xxh3_64_with_seed(file.path.as_bytes(), seed)
     }
 
     pub fn has(&self, file: &NoteFile) -> bool {

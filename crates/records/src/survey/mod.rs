@@ -18,8 +18,7 @@ use rutter_vault::settings::Role;
 use rutter_vault::walk::NoteFile;
 use rutter_vault::{Vault, foreign};
 
-use crate::inherited;
-use crate::inherited::Item;
+use crate::inherited::{self, Item};
 use cache::NonRecordCache;
 
 const HEAD_BYTES: u64 = 2048;
@@ -75,11 +74,8 @@ impl Survey {
                 *survey.folders.entry(folder.into()).or_default() += 1;
             }
         }
-        survey.inbox += listing
-            .notes
-            .iter()
-            .filter(|note| vault.is_private(&note.path) && path::is_proposal(&note.path))
-            .count();
+        let private = listing.notes.iter().filter(|note| vault.is_private(&note.path));
+        survey.inbox += private.filter(|note| path::is_proposal(&note.path)).count();
         let known = NonRecordCache::load(cx, vault);
         let unknown: Vec<&NoteFile> =
             listing.notes.iter().filter(|file| !known.has(file)).collect();
@@ -121,10 +117,8 @@ impl RecordFile {
         let typed = note.frontmatter.text("type").map(|kind| fold(&kind));
         let kind = match (typed.as_deref().and_then(kind_named), role) {
             _ if is_methodology => {
-                let is_rationale = note
-                    .frontmatter
-                    .text("category")
-                    .is_some_and(|category| category.contains("rationale"));
+                let category = note.frontmatter.text("category");
+                let is_rationale = category.is_some_and(|name| name.contains("rationale"));
                 (typed.as_deref() == Some("methodology") && !is_rationale)
                     .then_some(RecordKind::Directive)?
             }
@@ -160,14 +154,11 @@ impl RecordFile {
     /// The title, if the note gives one; else what it says first; else its file's name.
     pub fn gist(&self) -> String {
         let title = self.note.title(&self.path);
-        let is_given = title != path::stem(&self.path);
-        if is_given {
-            title
-        } else {
-            self.field("description")
-                .or_else(|| self.first_block())
-                .map_or(title, |text| one_line(&text))
+        if title != path::stem(&self.path) {
+            return title;
         }
+        let opening = self.field("description").or_else(|| self.first_block());
+        opening.map_or(title, |text| one_line(&text))
     }
 
     pub fn first_block(&self) -> Option<String> {

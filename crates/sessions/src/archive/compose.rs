@@ -124,11 +124,8 @@ impl Composer {
             }
             Content::Task(task) => {
                 self.drop_narration(out);
-                self.to_do.change(
-                    clean(&task.id).to_string(),
-                    task.text.as_deref().map(|text| clean(text).to_string()),
-                    task.open,
-                );
+                let text = task.text.as_deref().map(|text| clean(text).to_string());
+                self.to_do.change(clean(&task.id).to_string(), text, task.open);
             }
             Content::Ended(ending) if entry.call.is_some() => self.end(&entry.call, ending, out),
             Content::Ended(_) => {}

@@ -84,10 +84,8 @@ impl Archive {
         };
         let Some(mut new) = new.filter(|new| self.is_held_by(&old, &staged, new)) else {
             self.finish_enriching()?;
-            state::save(
-                &self.state_file(id, "json"),
-                &Summary { not_enriched_by: Some(attempt), ..old },
-            )?;
+            let tried = Summary { not_enriched_by: Some(attempt), ..old };
+            state::save(&self.state_file(id, "json"), &tried)?;
             return Ok(false);
         };
         let texts = self.parts(id).into_iter().map(|name| disk::read_text(&self.folder.join(name)));
@@ -116,10 +114,8 @@ impl Archive {
 
     /// Beside the archive, so that neither the index nor a backup takes it in.
     pub(super) fn staging(&self) -> Self {
-        Self {
-            folder: self.folder.with_file_name("archive-enriching"),
-            reader: self.reader.clone(),
-        }
+        let folder = self.folder.with_file_name("archive-enriching");
+        Self { folder, reader: self.reader.clone() }
     }
 
     /// Under the lock: moves a committed digest into place, and clears the folder.

@@ -103,23 +103,16 @@ impl Archive {
             let repeats_format_1 = cursor.offset == 0 && !before.is_current();
             let (skipped_before, mut failure) = (cursor.skipped, None);
             let input = source.lines(cursor.offset, progress).map_err(unreadable)?;
-            let outcome = transcript::read(
-                host,
-                BufReader::with_capacity(1 << 18, input),
-                &mut cursor,
-                &mut |entry| {
-                    if repeats_format_1
-                        && is_result(&entry)
-                        && entry.time.is_none_or(|time| time <= before.ended)
-                    {
-                        return Ok(());
-                    }
-                    unopened.observe(&entry);
-                    writer
-                        .add(&entry)
-                        .map_err(|error| io::Error::other(failure.insert(error).message.clone()))
-                },
-            );
+            let input = BufReader::with_capacity(1 << 18, input);
+            let outcome = transcript::read(host, input, &mut cursor, &mut |entry| {
+                let is_old = entry.time.is_none_or(|time| time <= before.ended);
+                if repeats_format_1 && is_result(&entry) && is_old {
+                    return Ok(());
+                }
+                unopened.observe(&entry);
+                let added = writer.add(&entry);
+                added.map_err(|error| io::Error::other(failure.insert(error).message.clone()))
+            });
             failure.map_or(Ok(()), Err)?;
             outcome.map_err(unreadable)?;
             skipped = cursor.skipped - skipped_before;
@@ -176,17 +169,8 @@ impl<'a> Writer<'a> {
         let copied = archive.keys_of(&summary.copying);
         let seen = seen.into_iter().collect();
         let is_dated = summary.entries > 0 && (summary.copying.is_empty() || !body.is_empty());
-        Ok(Self {
-            is_dated,
-            archive,
-            committed,
-            summary,
-            body,
-            seen,
-            keys,
-            copied,
-            prompts: Vec::new(),
-        })
+        let prompts = Vec::new();
+        Ok(Self { is_dated, archive, committed, summary, body, seen, keys, copied, prompts })
     }
 
     /// Whether `entry` is of the copy with which a fork begins.

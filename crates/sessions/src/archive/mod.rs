@@ -25,8 +25,7 @@ use rutter_core::frontmatter::Frontmatter;
 use rutter_core::hash;
 use rutter_core::reference::Part;
 use rutter_core::text::{LineSpan, Lines, count, slice};
-use rutter_vault::disk;
-use rutter_vault::disk::Lock;
+use rutter_vault::disk::{self, Lock};
 
 pub use ingest::Transcript;
 pub use origin::{Origin, Places, identify};
@@ -162,10 +161,7 @@ impl Archive {
 
     /// Whether the session is private, whoever asks.
     pub fn is_private(&self, id: &str) -> bool {
-        self.any_summary(id)
-            .ok()
-            .flatten()
-            .is_some_and(|summary| self.is_private_at(&summary.origin))
+        matches!(self.any_summary(id), Ok(Some(summary)) if self.is_private_at(&summary.origin))
     }
 
     /// Whether a session that took place at `origin` is private.
@@ -236,10 +232,8 @@ impl Archive {
             pieces.extend(found.map(|(lines, text)| Piece { path, lines, text }));
         }
         if pieces.is_empty() {
-            let message = format!(
-                "the session {id} has no such part; it has {}",
-                count(last_turn as usize, "turn")
-            );
+            let turns = count(last_turn as usize, "turn");
+            let message = format!("the session {id} has no such part; it has {turns}");
             return Err(Cause::NotFound.error(message).hint("use #turn=N, or no part at all"));
         }
         Ok(pieces)
@@ -267,10 +261,8 @@ impl Archive {
     }
 
     fn parts(&self, id: &str) -> Vec<String> {
-        (1..)
-            .map(|number| part_name(id, number))
-            .take_while(|name| self.folder.join(name).exists())
-            .collect()
+        let names = (1..).map(|number| part_name(id, number));
+        names.take_while(|name| self.folder.join(name).exists()).collect()
     }
 
     fn state_file(&self, id: &str, extension: &str) -> PathBuf {

@@ -11,7 +11,7 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde::{Deserialize, Serialize};
 
 /// This many bytes before a position show whether the file is still the one that was read.
-const WITNESS_BYTES: u64 = 256;
+const FINGERPRINT_BYTES: u64 = 256;
 /// A chat that is one JSON document has to be held whole.
 const LARGEST_DOCUMENT: u64 = 256 << 20;
 
@@ -128,15 +128,12 @@ impl Source {
 
     pub(super) fn position(&mut self, cursor: Cursor) -> io::Result<Position> {
         let length = (self.form != Form::Lines).then(|| self.file.stream_position()).transpose()?;
-        Ok(Position {
-            fingerprint: self.fingerprint(length.unwrap_or(cursor.offset))?,
-            cursor,
-            length,
-        })
+        let fingerprint = self.fingerprint(length.unwrap_or(cursor.offset))?;
+        Ok(Position { fingerprint, cursor, length })
     }
 
     fn fingerprint(&mut self, offset: u64) -> io::Result<String> {
-        let (start, mut bytes) = (offset.saturating_sub(WITNESS_BYTES), Vec::new());
+        let (start, mut bytes) = (offset.saturating_sub(FINGERPRINT_BYTES), Vec::new());
         self.file.seek(SeekFrom::Start(start))?;
         (&mut self.file).take(offset - start).read_to_end(&mut bytes)?;
         Ok(hash::short(&bytes, 12))

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::Timestamp;
-use rutter_core::frontmatter;
-use rutter_core::frontmatter::{quote, quote_list};
+use rutter_core::frontmatter::{self, quote, quote_list};
 use rutter_hosts::Host;
 use serde::{Deserialize, Serialize};
 
@@ -114,7 +113,9 @@ impl Summary {
 
     pub(super) fn frontmatter(&self) -> String {
         let Origin { project, project_name, remotes, folder, branch, private } = &self.origin;
-        let shared = &self.shares_with;
+        let list = |items: &[String]| {
+            (!items.is_empty()).then(|| quote_list(items.iter().map(String::as_str)))
+        };
         let quoted = |text: &Option<String>| text.as_deref().map(quote);
         let fields = [
             ("type", Some("session".into())),
@@ -124,16 +125,10 @@ impl Summary {
             ("host", Some(self.host.name().into())),
             ("project", quoted(project)),
             ("project_name", quoted(project_name)),
-            (
-                "remotes",
-                (!remotes.is_empty()).then(|| quote_list(remotes.iter().map(String::as_str))),
-            ),
+            ("remotes", list(remotes)),
             ("folder", quoted(folder)),
             ("branch", quoted(branch)),
-            (
-                "shares_turns_with",
-                (!shared.is_empty()).then(|| quote_list(shared.iter().map(String::as_str))),
-            ),
+            ("shares_turns_with", list(&self.shares_with)),
             ("private", private.then(|| "true".into())),
         ];
         frontmatter::block(fields)

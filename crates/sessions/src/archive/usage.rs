@@ -16,9 +16,10 @@ use serde::{Deserialize, Serialize};
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(1);
 
 /// What sort of text a hook gave to an agent.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum InjectionKind {
+    #[default]
     Brief,
     Recall,
     /// A directive, as part of a brief.
@@ -41,7 +42,7 @@ pub enum Occasion {
 }
 
 /// One piece of text that a hook gave to an agent.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Injection {
     #[schemars(with = "String")]
     pub time: Timestamp,
@@ -112,18 +113,7 @@ pub(super) struct Unopened {
 
 impl Injection {
     pub fn new(kind: InjectionKind, text: &str, time: Timestamp) -> Self {
-        Self {
-            time,
-            kind,
-            chars: text.chars().count(),
-            reference: None,
-            root: None,
-            path: None,
-            opened: false,
-            moment: None,
-            agent: None,
-            hashes: Vec::new(),
-        }
+        Self { time, kind, chars: text.chars().count(), ..Self::default() }
     }
 
     /// Of `words` that a session or a commit has, shown as `text`.

@@ -20,6 +20,15 @@ pub enum Failure {
     Failed(String, String),
 }
 
+impl Failure {
+    /// From what git said, without its hints and without secrets.
+    pub(super) fn of(verb: String, said: &str) -> Self {
+        let lines = said.lines().filter(|line| !line.starts_with("hint:"));
+        let reason = rutter_core::secrets::redact(&lines.collect::<Vec<_>>().join(" "));
+        Self::Failed(verb, rutter_core::text::one_line(&reason))
+    }
+}
+
 /// A git command that is ready to run.
 pub struct Git {
     process: Process,
@@ -84,11 +93,7 @@ impl Git {
         let verb = self.verb.clone();
         match self.run(deadline)? {
             Outcome { code: Some(0), stdout, .. } => Ok(stdout),
-            Outcome { stderr, .. } => {
-                let lines = stderr.lines().filter(|line| !line.starts_with("hint:"));
-                let reason = rutter_core::secrets::redact(&lines.collect::<Vec<_>>().join(" "));
-                Err(Failure::Failed(verb, rutter_core::text::one_line(&reason)))
-            }
+            Outcome { stderr, .. } => Err(Failure::of(verb, &stderr)),
         }
     }
 

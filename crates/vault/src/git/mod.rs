@@ -18,7 +18,7 @@ pub use log::Logged;
 pub use merge::{Clash, Merged};
 pub use roots::cache_root_commits_in;
 use rutter_core::remote;
-pub use worktree::{Upstream, Worktree};
+pub use worktree::{Pushed, Upstream, Worktree};
 
 pub use crate::process::ExitDeadline;
 

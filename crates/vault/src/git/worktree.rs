@@ -21,6 +21,13 @@ const GRACE: Duration = Duration::from_secs(10);
 /// Keeps a command line within every system's limit.
 const PATHS_PER_CALL: usize = 100;
 
+/// How a push that reached the remote ended.
+pub enum Pushed {
+    Done,
+    /// The branch was refused, as when another machine has pushed first.
+    Rejected(Failure),
+}
+
 /// The checkout that holds a vault. Paths given and returned are the vault's.
 pub struct Worktree {
     pub(super) root: PathBuf,
@@ -184,10 +191,19 @@ impl Worktree {
         Ok(only.filter(holds_vault).unwrap_or_else(|| upstream.clone()))
     }
 
-    pub fn push(&self, upstream: &Upstream) -> Result<(), Failure> {
+    pub fn push(&self, upstream: &Upstream) -> Result<Pushed, Failure> {
         let target = format!("HEAD:refs/heads/{}", upstream.branch);
-        let push = ["push", "--quiet", "--set-upstream", "--", &upstream.remote, &target];
-        self.git(&push).text(self.network_deadline).map(drop)
+        let push = ["push", "--porcelain", "--set-upstream", "--", &upstream.remote, &target];
+        let outcome = self.git(&push).run(self.network_deadline)?;
+        if outcome.code == Some(0) {
+            return Ok(Pushed::Done);
+        }
+        // Each ref has a line of flag, refs and summary. The flag `!` marks one that was rejected.
+        let report = String::from_utf8_lossy(&outcome.stdout);
+        let rejected = report.lines().find_map(|line| line.strip_prefix("!\t"));
+        let said = format!("{}\n{}", rejected.unwrap_or_default(), outcome.stderr);
+        let failure = Failure::of("push".into(), &said);
+        if rejected.is_some() { Ok(Pushed::Rejected(failure)) } else { Err(failure) }
     }
 
     pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {

@@ -208,33 +208,19 @@ impl Source {
 
 fn call_line(site: &Site, screen: &Screen) -> String {
     let callee = site.target.rsplit("#symbol=").next().unwrap_or_default();
-    Site {
-        symbol: format!("{} → {callee}", site.symbol),
-        path: site.path.clone(),
-        target: String::new(),
-        ..*site
-    }
-    .line(screen)
+    let symbol = format!("{} → {callee}", site.symbol);
+    Site { symbol, path: site.path.clone(), target: String::new(), ..*site }.line(screen)
 }
 
 impl Reply for Exploration {
     fn render(&self, screen: &Screen) -> String {
+        let calls = |title, sites: &[Site]| {
+            section(screen, title, sites.iter().map(|site| call_line(site, screen)))
+        };
         let text = self.symbols.iter().map(|one| one.block(screen)).collect::<String>()
-            + &section(
-                screen,
-                "How they connect",
-                self.connections.iter().map(|site| call_line(site, screen)),
-            )
-            + &section(
-                screen,
-                "What else calls them",
-                self.dependants.iter().map(|site| call_line(site, screen)),
-            )
-            + &section(
-                screen,
-                "Notes about them",
-                self.notes.iter().map(|note| note.lines(screen)),
-            );
+            + &calls("How they connect", &self.connections)
+            + &calls("What else calls them", &self.dependants)
+            + &section(screen, "Notes about them", self.notes.iter().map(|one| one.lines(screen)));
         text.trim_start_matches('\n').into()
     }
 

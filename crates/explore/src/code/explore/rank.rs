@@ -2,7 +2,7 @@
 //! by how well what they call, or are called by, matches.
 
 use rayon::prelude::*;
-use rutter_code::{Definition, Kind};
+use rutter_code::{Definition, Kind as SymbolKind};
 use rutter_evidence::is_called;
 use rutter_index::Analyzer;
 use rutter_index::search::Query;
@@ -120,14 +120,17 @@ fn in_file(
     let in_path = held(code.graph.path_of(first));
     let mut found = Vec::new();
     for (index, &(id, one)) in definitions.iter().enumerate() {
-        if matches!(one.kind, Kind::File | Kind::Field | Kind::Variant | Kind::Module) {
+        if matches!(
+            one.kind,
+            SymbolKind::File | SymbolKind::Field | SymbolKind::Variant | SymbolKind::Module
+        ) {
             continue;
         }
         // A class is judged by its opening, and its methods by themselves.
         let first_method = definitions[index + 1..]
             .iter()
             .take_while(|(_, next)| next.start <= one.end)
-            .find(|(_, next)| next.kind == Kind::Method);
+            .find(|(_, next)| next.kind == SymbolKind::Method);
         let end = first_method
             .filter(|_| one.kind.has_members())
             .map_or(one.end, |(_, method)| method.start.max(one.start + 1) - 1);
