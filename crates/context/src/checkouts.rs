@@ -22,6 +22,15 @@ pub struct Found {
     pub is_doubtful: bool,
 }
 
+/// How much time may be spent looking for cited text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// For a hook: only the cited file is read.
+    Glance,
+    /// Text that has gone is also sought in other files.
+    Thorough,
+}
+
 /// What is read of a file in `cited/`, and of a session's mark in `checkouts/`.
 #[derive(Serialize, Deserialize)]
 struct Known {
@@ -103,15 +112,6 @@ pub fn is_private(cx: &Context<'_>, repo: &Repo) -> bool {
     cx.home_vault().is_ok_and(|home| {
         Policy::of(&home, &Projects::load(&home), Some(&Identity::of(repo))).private
     })
-}
-
-/// How much time may be spent looking for cited text.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// For a hook: only the cited file is read.
-    Glance,
-    /// Text that has gone is also sought in other files.
-    Thorough,
 }
 
 /// The bytes of a file that the caller has named, unless it is another project's private work.

@@ -245,15 +245,6 @@ impl<'a> Context<'a> {
         listed(root) || in_main_checkout(root).is_some_and(|root| listed(&root))
     }
 
-    /// This device's own folder for `vault`.
-    pub fn state_folder(&self, vault: &Vault) -> Result<PathBuf, Error> {
-        Ok(self.environment.data_folder()?.join("vaults").join(vault.key()))
-    }
-
-    pub fn today(&self) -> Date {
-        self.now().to_zoned_datetime(TimeZone::system()).date()
-    }
-
     pub fn is_trusted(&self, vault: &Vault) -> bool {
         self.trusts(vault.root())
     }
@@ -263,6 +254,15 @@ impl<'a> Context<'a> {
         let named =
             self.environment.named_vault().and_then(|folder| dunce::canonicalize(folder).ok());
         named.is_some_and(|folder| folder == vault.root()) || self.is_trusted(vault)
+    }
+
+    /// This device's own folder for `vault`.
+    pub fn state_folder(&self, vault: &Vault) -> Result<PathBuf, Error> {
+        Ok(self.environment.data_folder()?.join("vaults").join(vault.key()))
+    }
+
+    pub fn today(&self) -> Date {
+        self.now().to_zoned_datetime(TimeZone::system()).date()
     }
 
     pub fn now(&self) -> Timestamp {

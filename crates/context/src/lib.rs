@@ -23,12 +23,8 @@ pub use checkouts::{Depth, Found};
 pub use context::{Context, Cx, Publish, Read, in_main_checkout};
 pub use environment::{Environment, Progress, TIMEOUT, Unit};
 pub use error::{Cause, Error, Exit};
-pub use hook_log::log_failure;
-pub use kinds::{
-    GLOSSARY, INDEX, MAP_TYPES, asks_for_privacy, is_charter, is_map, is_record, is_reserved,
-    is_withheld,
-};
-pub use operation::{Answer, Op, Operation, Reply, Skipped, beyond_limit, one_or_many, pick};
+pub use kinds::{GLOSSARY, INDEX, MAP_TYPES, is_map, is_withheld};
+pub use operation::{Answer, Op, Operation, Reply, Skipped, beyond_limit, one_or_many};
 pub use policy::Policy;
 pub use project::{Identity, Page, Project, Projects};
 pub use reader::{Audience, Reader};

@@ -3,10 +3,7 @@
 use rutter_context::{Cause, Cx, Error, Op, ParsedNote, Publish, one_or_many, period, project};
 use rutter_core::secrets;
 use rutter_core::text::{fold, one_line};
-use rutter_gate::{
-    Gate, Intent, Outcome, Placement, ProposalKind, description, directives, first_sentence,
-    free_path, notes, words_of,
-};
+use rutter_gate::{Gate, Intent, Outcome, Placement, ProposalKind, directives, notes};
 use rutter_records::Fields;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -82,7 +79,7 @@ impl Op for Remember {
         let home = self.placement.settle(cx, &vault)?;
         let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
         let named = named.filter(|title| !title.is_empty());
-        let title = named.clone().unwrap_or_else(|| first_sentence(&words_of(&text)));
+        let title = named.clone().unwrap_or_else(|| notes::first_sentence(&notes::words_of(&text)));
 
         let is_same = |(_, parsed): &(&str, &ParsedNote)| {
             one_line(parsed.body()) == one_line(&text)
@@ -103,12 +100,12 @@ impl Op for Remember {
             if self.kind == Some(Memory::Tension) { "tension".into() } else { kind.name() };
         let below = if role == Role::Ops { format!("/{kind_name}s") } else { String::new() };
         let folder = project::folder(&vault, role, home.private) + &below;
-        let file = free_path(&view, &folder, &title, &text);
+        let file = notes::free_path(&view, &folder, &title, &text);
         let mut fields = Fields::default();
         fields.set("type", (kind != ProposalKind::Note).then_some(kind_name));
         // A rule or a task is shown by its words; a note without a title, by its file's name.
         fields.set("title", named.or((kind == ProposalKind::Note).then(|| title.clone())));
-        fields.set("description", (kind == ProposalKind::Note).then(|| description(&text)));
+        fields.set("description", (kind == ProposalKind::Note).then(|| notes::description(&text)));
         let status = match kind {
             ProposalKind::Directive => Some("active"),
             ProposalKind::Task => Some("open"),

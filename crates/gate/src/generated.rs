@@ -3,9 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rutter_context::{
-    Audience, Entity, Error, GLOSSARY, Graph, INDEX, Pending, View, is_reserved, kinds,
-};
+use rutter_context::{Audience, Entity, Error, GLOSSARY, Graph, INDEX, Pending, View, kinds};
 use rutter_core::note::{Link, Note};
 use rutter_core::text::{code_span, count, fold, one_line};
 use rutter_core::{path, region};
@@ -21,7 +19,7 @@ fn coverage_file(view: &View) -> String {
 /// Whether `file` is a generated page, and any pending change to it lies within its region. The
 /// marks alone do not tell, since any note may quote them.
 pub(crate) fn is_at(view: &View, file: &str) -> bool {
-    if !is_reserved(file) && file != coverage_file(view) {
+    if !kinds::is_reserved(file) && file != coverage_file(view) {
         return false;
     }
     let outside = |text: &str| region::find(text, REGION).map(|_| region::fill(text, REGION, ""));

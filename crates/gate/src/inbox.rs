@@ -1,8 +1,8 @@
-//! The proposals that the caller may see, and what reviews have said of them.
+//! Finds an item of the inbox, and what reviews have said of it.
 
-use rutter_context::{Error, View, pick};
+use rutter_context::{Error, View, operation};
 use rutter_core::path;
-use rutter_records::{Record, ReviewState, review_state};
+use rutter_records::{Record, ReviewState, review};
 
 use crate::proposal::Proposal;
 
@@ -18,7 +18,7 @@ pub fn find(view: &View, given: &str) -> Result<Entry, Error> {
     let mut entries = Proposal::all(view);
     let ids: Vec<String> = entries.iter().map(id_of).collect();
     let hint = "`rutter inbox` lists those that wait";
-    let id = pick(given, ids.iter().map(String::as_str), "proposal", hint)?;
+    let id = operation::pick(given, ids.iter().map(String::as_str), "proposal", hint)?;
     Ok(entries.swap_remove(ids.iter().position(|known| known == id).unwrap_or_default()))
 }
 
@@ -35,7 +35,7 @@ pub fn pages_of<'a>(
 
 /// The review state of the proposal's worst page.
 pub fn review_of(view: &View, proposal: &Proposal) -> Option<ReviewState> {
-    pages_of(view, proposal).filter_map(|(page, text)| review_state(view, page, text)).max()
+    pages_of(view, proposal).filter_map(|(page, text)| review::review_state(view, page, text)).max()
 }
 
 pub fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {

@@ -16,10 +16,6 @@ use crate::outcome::Outcome;
 /// After this, `undo` depends on git.
 const KEPT: Duration = Duration::from_hours(90 * 24);
 
-fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
-    Ok(cx.state_folder(vault)?.join("undo"))
-}
-
 /// Holds a vault's write lock. Every change to a vault goes through one of its methods.
 pub struct Gate<'a> {
     pub(crate) cx: &'a Context<'a>,
@@ -105,6 +101,10 @@ fn prune(view: &View) {
             }
         }
     }
+}
+
+fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
+    Ok(cx.state_folder(vault)?.join("undo"))
 }
 
 pub(crate) fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<u8>> {

@@ -10,7 +10,7 @@ use rutter_core::reference::{Part, Root};
 use rutter_core::resolve::Resolution;
 use rutter_core::text::{fold, one_line, slice, slug, truncate};
 use rutter_evidence::{cite, show};
-use rutter_records::{Fields, text_of};
+use rutter_records::{Fields, fields};
 use rutter_vault::Vault;
 
 use crate::mending;
@@ -158,7 +158,7 @@ pub fn supersede(view: &mut View, old: &str, new: &str) -> Result<(), Error> {
     fields.set("status", Some("superseded"));
     let name = mending::wiki_name(&links, old, new, !path::is_markdown(new));
     fields.set("superseded_by", Some(format!("[[{name}]]")));
-    let text = fields.apply(old, &text_of(view, old)?)?;
+    let text = fields.apply(old, &fields::text_of(view, old)?)?;
     drop(links);
     view.put(old, text)
 }

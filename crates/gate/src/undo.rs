@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View, pick};
+use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View, operation};
 use rutter_core::{hash, path};
 use rutter_evidence::judge::excerpt;
 use rutter_sessions::Archive;
@@ -43,7 +43,12 @@ impl Op for Undo {
         let receipts = Receipt::all(&vault);
         let ids = receipts.iter().flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]));
         let hint = "`rutter why NOTE` lists the changes to a note";
-        let id = pick(&self.id, ids.map(String::as_str), "receipt or decided proposal", hint)?;
+        let id = operation::pick(
+            &self.id,
+            ids.map(String::as_str),
+            "receipt or decided proposal",
+            hint,
+        )?;
         let is_it = |one: &&Receipt| one.id == id || one.proposal.as_deref() == Some(id);
         let receipt = receipts.iter().rfind(is_it);
         let receipt = receipt.ok_or_else(|| Cause::NotFound.error(id))?;

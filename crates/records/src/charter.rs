@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rutter_context::is_charter;
+use rutter_context::kinds;
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_index::read_note;
@@ -75,7 +75,7 @@ impl Charter {
     fn read(vault: &Vault, folder: &str) -> Option<Self> {
         let files = disk::list(&vault.locate(folder).ok()?);
         let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
-        let name = names.find(|name| is_charter(name))?;
+        let name = names.find(|name| kinds::is_charter(name))?;
         let path = path::join(folder, name)?;
         let text = read_note(&vault.locate(&path).ok()?).ok()?;
         Some(Self { note: Note::parse(&path, &text), path, text })

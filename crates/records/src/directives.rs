@@ -1,4 +1,4 @@
-//! Standing rules: which are active, and how a new one stands to them.
+//! Standing rules: which notes are directives, and which of those are in force.
 
 use rutter_context::{ParsedNote, View};
 use rutter_core::note::{BlockKind, Note};

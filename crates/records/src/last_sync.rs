@@ -5,7 +5,7 @@ use rutter_context::{Context, state};
 use rutter_vault::Vault;
 use serde::{Deserialize, Serialize};
 
-/// How this device's last sync of a vault went.
+/// When the last sync ran, and why it failed if it did.
 #[derive(Serialize, Deserialize)]
 pub struct Last {
     pub time: Timestamp,

@@ -17,14 +17,13 @@ pub mod tasks;
 pub use charter::{Autonomy, Charter};
 pub use directives::Directive;
 pub use extract::Format;
-pub use fields::{Fields, text_of};
+pub use fields::Fields;
 pub use last_sync::Last;
 pub use manifest::{Entry, Manifest, Originals};
 pub use order::{BATCHES, ID_LENGTH, Order, OrderKind, own_prompt};
 pub use registry::{Availability, Question, Registry, Settled, Source, SourceResult};
 pub use review::{
-    CRITERIA, Record, Remark, ReviewState, criteria_hash, hash_of, record_file, review_state,
-    withdraw_reviews,
+    CRITERIA, Record, Remark, ReviewState, criteria_hash, hash_of, record_file, withdraw_reviews,
 };
 pub use survey::{RecordFile, RecordKind, Survey, body_lines};
-pub use tasks::{Task, open_tasks};
+pub use tasks::Task;

@@ -15,7 +15,7 @@ pub use archive::{
     Speaker, Step, Summary, Transcript, Turn, Usage,
 };
 pub use marks::Marker;
-pub use record::{RECORDS_TAKEN, Record, Tally, record_files, tally_of_records};
+pub use record::{RECORDS_TAKEN, Record, Tally, tally_of_records};
 
 /// The commands of this crate.
 pub static OPERATIONS: &[Operation] = &[Operation::of::<timeline::Sessions>()];

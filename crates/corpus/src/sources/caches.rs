@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use rutter_context::asks_for_privacy;
+use rutter_context::kinds;
 use rutter_encoder::Model;
 use rutter_index::{Entry, Vectors};
 
@@ -32,7 +32,7 @@ impl Caches<'_> {
             !(indexed.is_archive()
                 || indexed.is_documents()
                 || indexed.vault.as_ref().is_some_and(|vault| vault.is_private(&entry.path))
-                || asks_for_privacy(&entry.fields))
+                || kinds::asks_for_privacy(&entry.fields))
         })
     }
 }

@@ -6,8 +6,8 @@ use rutter_core::note::Note;
 use rutter_core::text::{LineSpan, Lines};
 use rutter_evidence::{Evidence, Verdict};
 use rutter_gate::notes::find;
-use rutter_gate::{Gate, Intent, Outcome, ProposalKind, check, notes, supersede};
-use rutter_records::{Fields, text_of};
+use rutter_gate::{Gate, Intent, Outcome, ProposalKind, check, notes};
+use rutter_records::{Fields, fields};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -70,7 +70,7 @@ impl Op for Set {
                 .hint("give FIELD=VALUE, --unset FIELD, or --section with --text"));
         }
         on_note(cx, &self.note, self.dry_run, |view, file| {
-            let mut text = text_of(view, file)?;
+            let mut text = fields::text_of(view, file)?;
             for assignment in &self.fields {
                 text = assign(cx, view, file, &text, assignment)?;
             }
@@ -201,7 +201,7 @@ impl Op for Supersede {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         on_note(cx, &self.old, self.dry_run, |view, old| {
             let new = find(cx, view, &self.new)?;
-            supersede(view, old, &new)?;
+            notes::supersede(view, old, &new)?;
             Ok(format!("Supersede {old} by {new}"))
         })
     }
@@ -229,7 +229,7 @@ impl Op for Confirm {
         on_note(cx, &self.note, self.dry_run, |view, file| {
             check::repin(cx, view, &[file.into()])?;
             let evidence = Evidence::of(cx, view, Depth::Thorough);
-            let mut text = text_of(view, file)?;
+            let mut text = fields::text_of(view, file)?;
             for citation in view.note(file).map(|parsed| parsed.citations()).unwrap_or_default() {
                 let Some(reference) = citation.reference() else { continue };
                 let verdict = evidence.judge(&reference);

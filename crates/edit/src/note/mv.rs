@@ -2,7 +2,7 @@
 
 use rutter_context::{Cause, Cx, Error, Op, Publish, View};
 use rutter_core::path;
-use rutter_gate::{Gate, Intent, Outcome, ProposalKind, notes, relocate};
+use rutter_gate::{Gate, Intent, Outcome, ProposalKind, mending, notes};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -35,7 +35,7 @@ impl Op for Move {
                 "{from} is the vault's settings or a symbolic link, and is not moved"
             )));
         }
-        relocate(&mut view, &from, &to)?;
+        mending::relocate(&mut view, &from, &to)?;
         let leftovers = [still_naming(&view, &from, &to), unread(&view)];
         let intent = Intent::new(ProposalKind::Edit, format!("Move {from} to {to}"));
         let mut outcome = gate.edit(view, Intent { dry_run: self.dry_run, ..intent })?;

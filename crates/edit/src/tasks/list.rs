@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use rutter_context::{CAUTION, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen};
 use rutter_core::text::printable;
-use rutter_records::{RecordFile, Task, open_tasks};
+use rutter_records::{RecordFile, Task, tasks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,7 @@ impl Op for List {
             title: task.title,
             priority: task.priority,
         };
-        let tasks = open_tasks(cx, &vault, self.all)?.into_iter().map(entry);
+        let tasks = tasks::open_tasks(cx, &vault, self.all)?.into_iter().map(entry);
         Ok(Listed { tasks: tasks.filter(|task| task.is_due || !self.due).collect() })
     }
 }

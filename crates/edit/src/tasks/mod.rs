@@ -6,7 +6,7 @@ mod list;
 use rutter_context::{Cause, Context, Cx, Error, Op, Publish, one_or_many, period, project};
 use rutter_core::text::{fold, one_line};
 use rutter_gate::{Gate, Intent, Outcome, Placement, ProposalKind, notes};
-use rutter_records::{Fields, RecordFile, Task, fields, open_tasks};
+use rutter_records::{Fields, RecordFile, Task, fields, tasks};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -17,7 +17,7 @@ pub(crate) use list::List;
 
 /// The open task whose file name is `given`, or the only one whose name or title holds it.
 fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<RecordFile, Error> {
-    let mut tasks = open_tasks(cx, vault, true)?;
+    let mut tasks = tasks::open_tasks(cx, vault, true)?;
     let matching = |fits: &dyn Fn(&Task) -> bool| {
         (0..tasks.len()).filter(|&at| fits(&tasks[at].0)).collect::<Vec<_>>()
     };
@@ -115,7 +115,7 @@ impl Op for Reorder {
             task => Ok(task.path),
         };
         let mut files = self.tasks.iter().map(file_of).collect::<Result<Vec<_>, _>>()?;
-        let placed = open_tasks(cx, &vault, true)?.into_iter().filter(|(task, record)| {
+        let placed = tasks::open_tasks(cx, &vault, true)?.into_iter().filter(|(task, record)| {
             record.field("position").is_some() && !files.contains(&task.place)
         });
         files.extend(placed.map(|(task, _)| task.place).collect::<Vec<_>>());

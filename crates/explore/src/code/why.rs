@@ -12,7 +12,7 @@ use rutter_core::secrets::redact;
 use rutter_core::text::{LineSpan, code_span, one_line, printable, truncate};
 use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory, Target};
-use rutter_sessions::{Archive, Record, Summary, archive, record_files};
+use rutter_sessions::{Archive, Record, Summary, archive, record};
 use rutter_vault::git::history::History;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -161,7 +161,7 @@ fn commits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Vec<Commit>
     found.dedup();
     let home = cx.home_vault().ok().filter(|_| !found.is_empty());
     let records = home.iter().flat_map(|home| {
-        let recent = record_files(home).into_iter().rev().take(RECENT_SESSIONS);
+        let recent = record::record_files(home).into_iter().rev().take(RECENT_SESSIONS);
         recent.filter_map(move |path| Record::read(home, &path))
     });
     let records: Vec<Record> = records.map(|(record, _)| record).collect();

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
-use rutter_context::{MAP_TYPES, ParsedNote, View, is_map, is_record, kinds};
+use rutter_context::{MAP_TYPES, ParsedNote, View, is_map, kinds};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::note::{LinkStyle, Note};
 use rutter_core::path;
@@ -31,7 +31,7 @@ pub fn is_knowledge(view: &View, file: &str, note: &Note) -> bool {
         && path::is_markdown(file)
         && !path::is_template(file)
         && !path::is_proposal(file)
-        && !is_record(note)
+        && !kinds::is_record(note)
         && !kinds::is_generated(note)
         && (!is_archived || is_map(note))
         && !note.is_superseded()
@@ -105,7 +105,7 @@ impl<'a> Page<'a> {
     }
 
     /// Whether it is neither a template nor generated.
-    fn is_users(&self) -> bool {
+    fn is_handwritten(&self) -> bool {
         !path::is_template(self.file) && !kinds::is_generated(&self.parsed.note)
     }
 }
@@ -118,7 +118,7 @@ pub fn advice<'a>(checker: &'a Checker<'a>) -> Vec<Finding> {
         notes.par_iter().map(|&(file, parsed)| Page::of(checker, file, parsed)).collect();
     let mut findings: Vec<Finding> = pages.iter().flat_map(|page| page.miscased.clone()).collect();
     let health = Health::new(checker, &pages);
-    for page in pages.iter().filter(|page| page.is_users()) {
+    for page in pages.iter().filter(|page| page.is_handwritten()) {
         findings.extend(health.boundary(page));
         if is_knowledge(view, page.file, &page.parsed.note) {
             let found = [health.place(page), health.description(page), health.map_size(page)];
@@ -159,7 +159,7 @@ impl<'a> Health<'a> {
             manifest: Manifest::if_sound(checker.view),
             linked: lasting.flat_map(|page| page.targets.iter().copied()).collect(),
             maps,
-            has_own_maps: pages.iter().any(|page| page.is_map() && page.is_users()),
+            has_own_maps: pages.iter().any(|page| page.is_map() && page.is_handwritten()),
             expects_descriptions: vault.settings().is_some()
                 || described.count() * 2 > pages.len()
                     && vault.role_of(vault.folder(Role::Notes)).is_none(),

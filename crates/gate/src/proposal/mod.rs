@@ -79,6 +79,33 @@ pub struct FileEdit {
     pub text: Option<String>,
 }
 
+/// Why some changes are asked for.
+#[derive(Default)]
+pub struct Intent {
+    pub kind: ProposalKind,
+    pub title: String,
+    /// What is claimed, by which a rejected proposal is known again. By default, the new text.
+    pub gist: Option<String>,
+    pub project: Option<String>,
+    /// The work order that this answers.
+    pub order: Option<String>,
+    /// It quotes sessions, so it waits where git does not look, and always for a person.
+    pub on_device: bool,
+    /// rutter thought of it, not whoever ran the command.
+    pub is_rutters: bool,
+    /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
+    pub records: Vec<(String, Option<String>)>,
+    /// What has been applied to the view before its other changes.
+    pub migration: Migration,
+    pub dry_run: bool,
+}
+
+impl Intent {
+    pub fn new(kind: ProposalKind, title: impl Into<String>) -> Self {
+        Self { kind, title: title.into(), ..Self::default() }
+    }
+}
+
 /// Of the text, not the bytes, so that it holds in a clone with other line ends.
 pub(crate) fn hash_of(text: &str) -> String {
     hash::short(text.as_bytes(), HASH_LENGTH)
@@ -313,31 +340,4 @@ fn may_propose(vault: &Vault, kind: ProposalKind, file: &str) -> bool {
         && (is_content && !is_hidden
             || kind == ProposalKind::Evolution && manifest::is_generated_path(vault, file))
         && !file.contains('\n')
-}
-
-/// Why some changes are asked for.
-#[derive(Default)]
-pub struct Intent {
-    pub kind: ProposalKind,
-    pub title: String,
-    /// What is claimed, by which a rejected proposal is known again. By default, the new text.
-    pub gist: Option<String>,
-    pub project: Option<String>,
-    /// The work order that this answers.
-    pub order: Option<String>,
-    /// It quotes sessions, so it waits where git does not look, and always for a person.
-    pub on_device: bool,
-    /// rutter thought of it, not whoever ran the command.
-    pub is_rutters: bool,
-    /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
-    pub records: Vec<(String, Option<String>)>,
-    /// What has been applied to the view before its other changes.
-    pub migration: Migration,
-    pub dry_run: bool,
-}
-
-impl Intent {
-    pub fn new(kind: ProposalKind, title: impl Into<String>) -> Self {
-        Self { kind, title: title.into(), ..Self::default() }
-    }
 }
