@@ -41,6 +41,7 @@ pub(crate) struct Remember {
     placement: Placement,
 }
 
+// What `remember` can propose.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Memory {

@@ -6,6 +6,7 @@ use rutter_vault::git::Repo;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+// The options that say where something new belongs. A doc comment here would be help text.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
 #[group(skip)]

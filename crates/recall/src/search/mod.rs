@@ -63,6 +63,7 @@ pub(crate) struct Search {
     filters: Filters,
 }
 
+// How a search ranks.
 #[derive(
     Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
 )]
