@@ -15,10 +15,20 @@ use crate::policy::Policy;
 use crate::project::{Identity, Projects};
 use crate::state;
 
+/// The checkout of a project that a citation names.
 pub struct Found {
     pub repo: Repo,
     pub is_here: bool,
     pub is_doubtful: bool,
+}
+
+/// How much time may be spent looking for cited text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// For a hook: only the cited file is read.
+    Glance,
+    /// Text that has gone is also sought in other files.
+    Thorough,
 }
 
 /// What is read of a file in `cited/`, and of a session's mark in `checkouts/`.
@@ -40,13 +50,8 @@ fn own_name(repo: &Repo) -> String {
 }
 
 fn known_file(cx: &Context<'_>, name: &str) -> Option<PathBuf> {
-    Some(
-        cx.environment
-            .data_folder()
-            .ok()?
-            .join("cited")
-            .join(hash::short(fold(name).as_bytes(), 24)),
-    )
+    let folder = cx.environment.data_folder().ok()?.join("cited");
+    Some(folder.join(hash::short(fold(name).as_bytes(), 24)))
 }
 
 /// The current checkout if it is that project's, else the vault's own, else one seen before.
@@ -107,14 +112,6 @@ pub fn is_private(cx: &Context<'_>, repo: &Repo) -> bool {
     cx.home_vault().is_ok_and(|home| {
         Policy::of(&home, &Projects::load(&home), Some(&Identity::of(repo))).private
     })
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// For a hook: only the cited file is read.
-    Glance,
-    /// Text that has gone is also sought in other files.
-    Thorough,
 }
 
 /// The bytes of a file that the caller has named, unless it is another project's private work.

@@ -48,10 +48,8 @@ impl<'a, Access> Cx<'a, Access> {
 
     /// As [`Context::for_all_projects`], with the same rights.
     pub fn for_all_projects(&self) -> Self {
-        Self(
-            Context { readers: None, ..Context::new(self.environment, self.config.clone()) },
-            PhantomData,
-        )
+        #[expect(clippy::disallowed_methods, reason = "its own callers state their reasons")]
+        Self(self.0.for_all_projects(), PhantomData)
     }
 }
 
@@ -95,12 +93,9 @@ impl<'a> Context<'a> {
             let is_unrestricted = root.is_some_and(|root| here.starts_with(root))
                 || checkout.is_none() && !self.environment.is_agent()
                 || vault.is_some_and(|vault| self.is_project_vault(vault));
-            let position = Position::Checkout(checkout.map(Into::into));
-            Reader::new(
-                root,
-                vault,
-                if is_unrestricted { Position::Unrestricted } else { position },
-            )
+            let restricted = Position::Checkout(checkout.map(Into::into));
+            let position = if is_unrestricted { Position::Unrestricted } else { restricted };
+            Reader::new(root, vault, position)
         };
         let mut readers = readers.lock().unwrap_or_else(PoisonError::into_inner);
         readers.entry(root.map(Into::into)).or_insert_with(make).clone()
@@ -182,7 +177,7 @@ impl<'a> Context<'a> {
         (!is_home(self.home_folder()) && !is_home(self.configured_home())).then_some(folder)
     }
 
-    /// The checkout that holds `folder`. A home folder that is kept in git, for its dotfiles, is none.
+    /// The checkout that holds `folder`. A home folder that is kept in git for its dotfiles does not count.
     pub fn checkout_around<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
         git::checkout_around(folder)
             .filter(|root| !self.environment.home().is_ok_and(|home| home == *root))
@@ -250,15 +245,6 @@ impl<'a> Context<'a> {
         listed(root) || in_main_checkout(root).is_some_and(|root| listed(&root))
     }
 
-    /// This device's own folder for `vault`.
-    pub fn state_folder(&self, vault: &Vault) -> Result<PathBuf, Error> {
-        Ok(self.environment.data_folder()?.join("vaults").join(vault.key()))
-    }
-
-    pub fn today(&self) -> Date {
-        self.now().to_zoned_datetime(TimeZone::system()).date()
-    }
-
     pub fn is_trusted(&self, vault: &Vault) -> bool {
         self.trusts(vault.root())
     }
@@ -270,18 +256,22 @@ impl<'a> Context<'a> {
         named.is_some_and(|folder| folder == vault.root()) || self.is_trusted(vault)
     }
 
+    /// This device's own folder for `vault`.
+    pub fn state_folder(&self, vault: &Vault) -> Result<PathBuf, Error> {
+        Ok(self.environment.data_folder()?.join("vaults").join(vault.key()))
+    }
+
+    pub fn today(&self) -> Date {
+        self.now().to_zoned_datetime(TimeZone::system()).date()
+    }
+
     pub fn now(&self) -> Timestamp {
         (self.environment.clock)()
     }
 
     pub fn machine(&self) -> String {
-        one_line(
-            &self
-                .config
-                .machine
-                .clone()
-                .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
-        )
+        let hostname = || gethostname::gethostname().to_string_lossy().into_owned();
+        one_line(&self.config.machine.clone().unwrap_or_else(hostname))
     }
 }
 

@@ -14,7 +14,8 @@ use crate::screen::{CAUTION, Screen};
 
 const SHORTEST_PREFIX: usize = 3;
 
-/// Resolve defaults and validate inside `run`, so that clap and serde cannot disagree.
+/// A request that can be run. Resolve defaults and validate inside `run`, so that clap and serde
+/// cannot disagree.
 pub trait Op: Args + DeserializeOwned + JsonSchema {
     /// One word, or a group and a word.
     const NAME: &'static str;
@@ -25,6 +26,7 @@ pub trait Op: Args + DeserializeOwned + JsonSchema {
     fn run(self, cx: &Cx<'_, Self::Access>) -> Result<Self::Reply, Error>;
 }
 
+/// What an operation gives back, which is shown as JSON or as text.
 pub trait Reply: Serialize + JsonSchema + 'static {
     /// The reply as text, ending in a line break unless it is empty.
     fn render(&self, screen: &Screen) -> String;
@@ -89,11 +91,8 @@ impl Operation {
                 answer(O::from_arg_matches(matches).map_err(Error::usage)?, environment, screen)
             },
             run_json: |environment, request, screen| {
-                answer(
-                    serde_json::from_value::<O>(request).map_err(Error::usage)?,
-                    environment,
-                    screen,
-                )
+                let request: O = serde_json::from_value(request).map_err(Error::usage)?;
+                answer(request, environment, screen)
             },
             request_schema: || schema_for!(O),
             reply_schema: || schema_for!(O::Reply),
@@ -122,14 +121,14 @@ pub fn pick<'a>(
     match found[..] {
         [] => Err(Cause::NotFound.error(format!("there is no {what} `{given}`")).hint(list)),
         [first, ..] if first == given || found.len() == 1 => Ok(first),
-        _ => Err(Error::usage(format!(
-            "`{given}` could be {}",
-            found[..found.len().min(5)].join(" or ")
-        ))
-        .hint("give more of the id")),
+        _ => {
+            let some = found[..found.len().min(5)].join(" or ");
+            Err(Error::usage(format!("`{given}` could be {some}")).hint("give more of the id"))
+        }
     }
 }
 
+/// A file that was left out, and why.
 #[derive(Serialize, JsonSchema)]
 pub struct Skipped {
     pub path: String,
@@ -138,6 +137,6 @@ pub struct Skipped {
 
 impl Skipped {
     pub fn line(&self, screen: &Screen, verb: &str) -> String {
-        screen.paint(CAUTION, &format!("{verb} {}: {}", self.path, self.reason)) + "\n"
+        screen.line(CAUTION, &format!("{verb} {}: {}", self.path, self.reason))
     }
 }

@@ -3,10 +3,7 @@
 use rutter_context::{Cause, Cx, Error, Op, ParsedNote, Publish, one_or_many, period, project};
 use rutter_core::secrets;
 use rutter_core::text::{fold, one_line};
-use rutter_gate::{
-    Gate, Intent, Outcome, Placement, ProposalKind, description, directives, first_sentence,
-    free_path, notes, words_of,
-};
+use rutter_gate::{Gate, Intent, Outcome, Placement, ProposalKind, directives, notes};
 use rutter_records::Fields;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -44,6 +41,7 @@ pub(crate) struct Remember {
     placement: Placement,
 }
 
+// What `remember` can propose.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Memory {
@@ -82,7 +80,7 @@ impl Op for Remember {
         let home = self.placement.settle(cx, &vault)?;
         let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
         let named = named.filter(|title| !title.is_empty());
-        let title = named.clone().unwrap_or_else(|| first_sentence(&words_of(&text)));
+        let title = named.clone().unwrap_or_else(|| notes::first_sentence(&notes::words_of(&text)));
 
         let is_same = |(_, parsed): &(&str, &ParsedNote)| {
             one_line(parsed.body()) == one_line(&text)
@@ -102,36 +100,22 @@ impl Op for Remember {
         let kind_name =
             if self.kind == Some(Memory::Tension) { "tension".into() } else { kind.name() };
         let below = if role == Role::Ops { format!("/{kind_name}s") } else { String::new() };
-        let file = free_path(
-            &view,
-            &(project::folder(&vault, role, home.private) + &below),
-            &title,
-            &text,
-        );
+        let folder = project::folder(&vault, role, home.private) + &below;
+        let file = notes::free_path(&view, &folder, &title, &text);
         let mut fields = Fields::default();
         fields.set("type", (kind != ProposalKind::Note).then_some(kind_name));
         // A rule or a task is shown by its words; a note without a title, by its file's name.
         fields.set("title", named.or((kind == ProposalKind::Note).then(|| title.clone())));
-        fields.set("description", (kind == ProposalKind::Note).then(|| description(&text)));
-        fields.set(
-            "status",
-            [
-                (ProposalKind::Directive, "active"),
-                (ProposalKind::Task, "open"),
-                (ProposalKind::Observation, "pending"),
-            ]
-            .into_iter()
-            .find(|one| one.0 == kind)
-            .map(|one| one.1),
-        );
-        fields.set(
-            "due",
-            self.due
-                .as_deref()
-                .map(|due| period::due(due, cx))
-                .transpose()?
-                .map(|day| day.to_string()),
-        );
+        fields.set("description", (kind == ProposalKind::Note).then(|| notes::description(&text)));
+        let status = match kind {
+            ProposalKind::Directive => Some("active"),
+            ProposalKind::Task => Some("open"),
+            ProposalKind::Observation => Some("pending"),
+            _ => None,
+        };
+        fields.set("status", status);
+        let due = self.due.map(|due| period::due(&due, cx)).transpose()?;
+        fields.set("due", due.map(|day| day.to_string()));
         fields.set("project", home.project.clone());
         fields.set("created", Some(cx.today().to_string()));
         fields.set_list("sources", notes::pin_all(cx, &vault, &self.sources)?);
@@ -147,11 +131,9 @@ impl Op for Remember {
         if kind == ProposalKind::Directive && self.supersedes.is_none() {
             notices.extend(directives::reconcile(&mut view, &file)?);
         }
-        let gist = format!(
-            "{}:{}",
-            home.project.as_deref().unwrap_or_default(),
-            fold(&one_line(&text)).trim_end_matches(['.', '!'])
-        );
+        let (project, claim) =
+            (home.project.as_deref().unwrap_or_default(), fold(&one_line(&text)));
+        let gist = format!("{project}:{}", claim.trim_end_matches(['.', '!']));
         let intent = Intent { gist: Some(gist), project: home.project, ..Intent::new(kind, title) };
         let mut outcome = gate.propose(view, intent)?;
         outcome.notices.extend(notices);

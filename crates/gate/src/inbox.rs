@@ -1,8 +1,8 @@
-//! The proposals that the caller may see, and what reviews have said of them.
+//! Finds an item of the inbox, and what reviews have said of it.
 
-use rutter_context::{Error, View, pick};
+use rutter_context::{Error, View, operation};
 use rutter_core::path;
-use rutter_records::{Record, ReviewState, review_state};
+use rutter_records::{Record, ReviewState, review};
 
 use crate::proposal::Proposal;
 
@@ -17,12 +17,8 @@ pub fn id_of((file, parsed): &Entry) -> String {
 pub fn find(view: &View, given: &str) -> Result<Entry, Error> {
     let mut entries = Proposal::all(view);
     let ids: Vec<String> = entries.iter().map(id_of).collect();
-    let id = pick(
-        given,
-        ids.iter().map(String::as_str),
-        "proposal",
-        "`rutter inbox` lists those that wait",
-    )?;
+    let hint = "`rutter inbox` lists those that wait";
+    let id = operation::pick(given, ids.iter().map(String::as_str), "proposal", hint)?;
     Ok(entries.swap_remove(ids.iter().position(|known| known == id).unwrap_or_default()))
 }
 
@@ -37,9 +33,9 @@ pub fn pages_of<'a>(
         .filter_map(|file| Some((file.path.as_str(), file.text.as_deref()?)))
 }
 
-/// That of its worst page.
+/// The review state of the proposal's worst page.
 pub fn review_of(view: &View, proposal: &Proposal) -> Option<ReviewState> {
-    pages_of(view, proposal).filter_map(|(page, text)| review_state(view, page, text)).max()
+    pages_of(view, proposal).filter_map(|(page, text)| review::review_state(view, page, text)).max()
 }
 
 pub fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
@@ -47,10 +43,8 @@ pub fn review_remarks(view: &View, proposal: &Proposal) -> Vec<String> {
         Record::of(view, page).filter(|record| record.state(view, text) != ReviewState::Lapsed)
     };
     let remarks = |record: Record| {
-        record
-            .remarks()
-            .into_iter()
-            .map(move |remark| format!("review of {}: {remark}", record.path))
+        let remarks = record.remarks().into_iter();
+        remarks.map(move |remark| format!("review of {}: {remark}", record.path))
     };
     pages_of(view, proposal).filter_map(current).flat_map(remarks).collect()
 }

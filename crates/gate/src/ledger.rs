@@ -1,5 +1,5 @@
-//! The write lock and the one way to write. It keeps on this device the bytes that a change replaces,
-//! for `undo`.
+//! The [`Gate`], which holds the write lock and is the one way to write. It keeps the bytes that a
+//! change replaces on this device, for `undo`.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,10 +15,6 @@ use crate::outcome::Outcome;
 
 /// After this, `undo` depends on git.
 const KEPT: Duration = Duration::from_hours(90 * 24);
-
-fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
-    Ok(cx.state_folder(vault)?.join("undo"))
-}
 
 /// Holds a vault's write lock. Every change to a vault goes through one of its methods.
 pub struct Gate<'a> {
@@ -69,10 +65,8 @@ fn with_undo(
         disk::write(&folder.join(hash::sha256(old)), old)?;
     }
     let mode = |(to, from): (&str, &str)| {
-        Some((
-            view.vault.locate(to).ok()?,
-            view.vault.locate(from).ok()?.metadata().ok()?.permissions(),
-        ))
+        let mode = view.vault.locate(from).ok()?.metadata().ok()?.permissions();
+        Some((view.vault.locate(to).ok()?, mode))
     };
     let modes: Vec<_> = view.moves().filter(|(to, _)| view.exists(to)).filter_map(mode).collect();
     let receipt = apply()?;
@@ -109,6 +103,10 @@ fn prune(view: &View) {
     }
 }
 
+fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
+    Ok(cx.state_folder(vault)?.join("undo"))
+}
+
 pub(crate) fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<u8>> {
     let file = disk::locate(&dunce::canonicalize(folder(cx, vault).ok()?).ok()?, sha256).ok()?;
     disk::read(&file).ok()?.filter(|bytes| hash::sha256(bytes) == sha256)
@@ -118,13 +116,9 @@ pub(crate) fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<
 pub fn purge(cx: &Context<'_>, vault: &Vault, files: &[String]) -> Result<(), Error> {
     let folder = folder(cx, vault)?;
     let receipts = Receipt::all(vault);
-    let touching = receipts
-        .iter()
-        .filter(|receipt| receipt.files.iter().any(|file| files.contains(&file.path)));
-    let hashes = touching
-        .flat_map(|receipt| &receipt.files)
-        .flat_map(|file| [&file.before, &file.after])
-        .flatten();
+    let touched = |receipt: &&Receipt| receipt.files.iter().any(|file| files.contains(&file.path));
+    let changed = receipts.iter().filter(touched).flat_map(|receipt| &receipt.files);
+    let hashes = changed.flat_map(|file| [&file.before, &file.after]).flatten();
     let mut plain =
         hashes.filter(|hash| hash.chars().all(|c| c.is_ascii_hexdigit()) && !hash.is_empty());
     Ok(plain.try_for_each(|hash| disk::remove(&folder.join(hash)))?)

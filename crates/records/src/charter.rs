@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rutter_context::is_charter;
+use rutter_context::kinds;
 use rutter_core::note::Note;
 use rutter_core::path;
 use rutter_index::read_note;
@@ -11,6 +11,7 @@ use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// How much an agent may do without a person, from reading only (A0) to nearly everything (A4).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub enum Autonomy {
     A0,
@@ -21,6 +22,7 @@ pub enum Autonomy {
     A4,
 }
 
+/// A `CHARTER.md`, whose rules hold in its folder and below.
 pub struct Charter {
     pub path: String,
     pub note: Note,
@@ -64,20 +66,16 @@ impl Charter {
         let mut places = Vec::new();
         for folder in folders {
             places.push(folder.to_owned());
-            places.extend(
-                path::join(vault.folder(Role::Private), folder)
-                    .filter(|_| private && !vault.is_private(area)),
-            );
+            let hidden = path::join(vault.folder(Role::Private), folder);
+            places.extend(hidden.filter(|_| private && !vault.is_private(area)));
         }
         places.iter().filter_map(|folder| Self::read(vault, folder)).collect()
     }
 
     fn read(vault: &Vault, folder: &str) -> Option<Self> {
         let files = disk::list(&vault.locate(folder).ok()?);
-        let name = files
-            .iter()
-            .filter_map(|file| file.file_name()?.to_str())
-            .find(|name| is_charter(name))?;
+        let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
+        let name = names.find(|name| kinds::is_charter(name))?;
         let path = path::join(folder, name)?;
         let text = read_note(&vault.locate(&path).ok()?).ok()?;
         Some(Self { note: Note::parse(&path, &text), path, text })

@@ -1,4 +1,4 @@
-//! Standing rules: which are active, and how a new one stands to them.
+//! Standing rules: which notes are directives, and which of those are in force.
 
 use rutter_context::{ParsedNote, View};
 use rutter_core::note::{BlockKind, Note};
@@ -9,6 +9,7 @@ use rutter_vault::settings::Role;
 
 const RETIRED: [&str; 6] = ["dropped", "retired", "archived", "draft", "proposed", "inactive"];
 
+/// A standing rule that is in force.
 pub struct Directive {
     pub path: String,
     pub words: String,

@@ -19,6 +19,7 @@ const HURRIED_BYTES: u64 = 1 << 20;
 
 const BRIEF_WAIT: Duration = Duration::from_millis(5);
 
+/// A folder that can be searched, with its index.
 pub struct IndexedFolder {
     pub root: Root,
     pub folder: PathBuf,
@@ -45,12 +46,10 @@ pub struct Refreshed {
 
 impl Refreshed {
     pub(crate) fn of(cx: &Context<'_>, indexed: &IndexedFolder, snapshot: Snapshot) -> Self {
+        let vault = indexed.vault.as_ref();
         Self {
             snapshot,
-            reader: indexed
-                .vault
-                .as_ref()
-                .map_or_else(|| cx.home_reader(), |vault| cx.reader(vault)),
+            reader: vault.map_or_else(|| cx.home_reader(), |vault| cx.reader(vault)),
             is_archive: indexed.is_archive(),
             folder: indexed.vault.is_none().then(|| indexed.folder.clone()),
             changed: 0,
@@ -122,12 +121,8 @@ pub enum IndexWait {
 
 impl IndexedFolder {
     pub fn of_vault(cx: &Context<'_>, vault: Vault, root: Root) -> Result<Self, Error> {
-        Ok(Self {
-            root,
-            folder: vault.root().into(),
-            index: index_at(cx, &vault.key())?,
-            vault: Some(vault),
-        })
+        let index = index_at(cx, &vault.key())?;
+        Ok(Self { root, folder: vault.root().into(), index, vault: Some(vault) })
     }
 
     /// `None` until something has been archived.
@@ -199,8 +194,8 @@ impl IndexedFolder {
         level(snapshot, changed, 0)
     }
 
-    /// The last commit, if it will do for a hook. That has no time to walk a large repository, where
-    /// a document that has changed is simply not quoted, and it reads no session's record.
+    /// The index as it was last written, if that will do for a hook. A hook has no time to walk a
+    /// large repository, and skips session records; a document that has changed is just not quoted.
     fn for_hook(&self) -> Option<Snapshot> {
         if self.is_documents() {
             return self.index.snapshot();
@@ -230,12 +225,8 @@ impl IndexedFolder {
             return None;
         }
         let unchecked_for = survey.overdue(&snapshot).filter(|_| is_edited_in_place);
-        let sweep = || {
-            cx.environment.detach(
-                self.vault.as_ref().map(Vault::root),
-                &["index", "--keyword", "--background=all"],
-            )
-        };
+        let root = self.vault.as_ref().map(Vault::root);
+        let sweep = || cx.environment.detach(root, &["index", "--keyword", "--background=all"]);
         (unchecked_for.is_none() || sweep())
             .then(|| Refreshed { unchecked_for, ..Refreshed::of(cx, self, snapshot) })
     }
@@ -259,6 +250,14 @@ impl IndexedFolder {
         disk::create_private_folder(self.index.folder())?;
         Ok(Lock::acquire(&self.index.folder().join("update.lock"), timeout)?)
     }
+}
+
+/// The `items` of each of `folders`, each with the number of its folder.
+pub fn numbered<'a, F, I: Iterator>(
+    folders: &'a [F],
+    items: impl Fn(&'a F) -> I,
+) -> impl Iterator<Item = (usize, I::Item)> {
+    folders.iter().enumerate().flat_map(move |(id, one)| items(one).map(move |item| (id, item)))
 }
 
 fn is_in(folders: &[String], path: &str) -> bool {

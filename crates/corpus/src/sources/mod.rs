@@ -21,9 +21,10 @@ use rutter_vault::{Vault, settings};
 
 pub(crate) use embedding::background_lock;
 pub use embedding::{Coverage, Embedding};
-pub use folder::{IndexWait, IndexedFolder, Refreshed, files};
+pub use folder::{IndexWait, IndexedFolder, Refreshed, files, numbered};
 pub use models::Models;
 
+/// The folders that one search covers.
 pub struct SearchSources {
     pub vault: Vault,
     /// The vault's own folder first.
@@ -33,13 +34,13 @@ pub struct SearchSources {
     pub faults: Vec<String>,
 }
 
-/// A collection outside the vault has its own folder; one inside is a label on the vault's notes.
+/// A named set of files. One outside the vault has its own index; one inside labels the vault's notes.
 pub struct Collection {
     pub name: String,
     pub description: Option<String>,
     pub folder: PathBuf,
     folder_id: usize,
-    /// Its folder, from its folder's.
+    /// Where it starts within the indexed folder.
     prefix: String,
     include: Patterns,
     ignore: Patterns,
@@ -155,24 +156,14 @@ impl SearchSources {
             Err(_) => {
                 let key = format!("{}-{}", self.vault.key(), hash::short(name.as_bytes(), 8));
                 let index = folder::index_at(cx, &key).map_err(|error| error.message)?;
-                self.folders.push(IndexedFolder {
-                    root: Root::Collection(name.into()),
-                    folder: folder.clone(),
-                    index,
-                    vault: None,
-                });
+                let (root, folder) = (Root::Collection(name.into()), folder.clone());
+                self.folders.push(IndexedFolder { root, folder, index, vault: None });
                 (self.folders.len() - 1, String::new())
             }
         };
-        self.collections.push(Collection {
-            name: name.into(),
-            description: collection.description,
-            folder,
-            folder_id,
-            prefix,
-            include,
-            ignore,
-        });
+        let (name, description) = (name.into(), collection.description);
+        let added = Collection { name, description, folder, folder_id, prefix, include, ignore };
+        self.collections.push(added);
         Ok(())
     }
 
@@ -204,27 +195,28 @@ impl SearchSources {
         self.folders[folder_id].vault.as_ref()?.role_of(note)
     }
 
-    pub fn is_curated(&self, indexed: usize, note: &str) -> bool {
-        let indexed = &self.folders[indexed];
+    pub fn is_curated(&self, folder_id: usize, note: &str) -> bool {
+        let indexed = &self.folders[folder_id];
         !indexed.is_archive()
             && !indexed.is_documents()
             && indexed.vault.as_ref().is_none_or(|vault| vault.is_curated(note))
     }
 
-    pub fn list(&self, indexed: usize) -> Result<Listing, Error> {
-        let mut listing = self.folders[indexed].list()?;
-        if matches!(self.folders[indexed].root, Root::Collection(_)) {
+    pub fn list(&self, folder_id: usize) -> Result<Listing, Error> {
+        let indexed = &self.folders[folder_id];
+        let mut listing = indexed.list()?;
+        if matches!(indexed.root, Root::Collection(_)) {
             listing.notes.retain(|note| {
                 !note.location.starts_with(self.vault.root())
-                    && self.collection_of(indexed, &note.path).is_some()
+                    && self.collection_of(folder_id, &note.path).is_some()
             });
-        } else if self.folders[indexed].is_documents() {
-            self.keep_documents(&self.folders[indexed].folder, &mut listing);
+        } else if indexed.is_documents() {
+            self.keep_documents(&indexed.folder, &mut listing);
         }
         Ok(listing)
     }
 
-    /// Takes in what changed on every folder.
+    /// Brings each folder's index up to date.
     pub fn refresh(&self, cx: &Context<'_>, wait: IndexWait) -> Result<Vec<Refreshed>, Error> {
         let folders = self.folders.iter().enumerate();
         folders.map(|(number, indexed)| indexed.refresh(cx, wait, &|| self.list(number))).collect()

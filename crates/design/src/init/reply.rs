@@ -13,6 +13,7 @@ use crate::describe;
 /// Of more files than this in one folder, only the number is given.
 const NAMED: usize = 6;
 
+/// What `init` answers with.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum InitReply {
@@ -21,6 +22,7 @@ pub(crate) enum InitReply {
     Schema(serde_json::Value),
 }
 
+/// The vault that `init` made, adopted or registered.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Initialised {
     pub vault: String,
@@ -73,23 +75,17 @@ impl Reply for InitReply {
             }
         };
         let kind = if made.home { "the home vault" } else { "a vault" };
-        let mut text = made
-            .design
-            .iter()
-            .filter(|_| made.dry_run)
-            .map(|design| describe::describe(design, screen) + "\n")
-            .collect::<String>();
+        let design = made.design.as_ref().filter(|_| made.dry_run);
+        let mut text = design.map(|one| describe::describe(one, screen) + "\n").unwrap_or_default();
         text += &format!(
             "{} {kind} in {}\n{}",
             verb[usize::from(made.dry_run)],
             screen.paint(STRONG, &made.vault),
             made.files()
         );
-        text.extend(
-            made.kept
-                .iter()
-                .map(|path| screen.paint(FAINT, &format!("  = {path} (yours, untouched)")) + "\n"),
-        );
+        for path in &made.kept {
+            text += &screen.line(FAINT, &format!("  = {path} (yours, untouched)"));
+        }
         if made.git_initialised {
             text += "Started a git repository there; nothing is committed yet.\n";
         }

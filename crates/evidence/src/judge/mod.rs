@@ -46,6 +46,7 @@ impl EvidenceState {
     }
 }
 
+/// Whether one citation still holds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
     Fresh,
@@ -79,6 +80,7 @@ impl Verdict {
 
 type Cache<K, V> = Mutex<HashMap<K, Option<Arc<V>>>>;
 
+/// Judges the citations of one vault, and caches the files that it reads for that.
 pub struct Evidence<'a> {
     cx: &'a Context<'a>,
     vault: &'a Vault,
@@ -200,9 +202,7 @@ impl<'a> Evidence<'a> {
         match found(None).or_else(|| found(Some(old()?.text.lines().count() as u32))) {
             Some(part) if part == reference.part => Verdict::Fresh,
             Some(_)
-                if cited
-                    .as_ref()
-                    .is_some_and(|cited| self.has_lost_a_twin(reference, pin, cited)) =>
+                if cited.as_ref().is_some_and(|now| self.has_lost_a_twin(reference, pin, now)) =>
             {
                 Verdict::Changed
             }
@@ -214,7 +214,7 @@ impl<'a> Evidence<'a> {
                 let is_symbol = matches!(reference.part, Part::Symbol(_));
                 let is_there = cited
                     .is_some_and(|cited| !is_symbol || cited.lines_of(&reference.part).is_some());
-                // While it is there, the same text in another file is more likely a copy.
+                // If the file or symbol still exists, the same text elsewhere is more likely a copy.
                 match is_there {
                     true => Verdict::Changed,
                     false => {
@@ -283,10 +283,8 @@ impl<'a> Evidence<'a> {
     pub fn text(&self, reference: &Reference) -> Option<String> {
         if reference.root == Root::Session {
             let pieces = Archive::of(self.cx).ok()?.read(&reference.path, &reference.part).ok()?;
-            return pieces
-                .into_iter()
-                .map(|piece| piece.text)
-                .reduce(|all, more| all + "\n" + &more);
+            let texts = pieces.into_iter().map(|piece| piece.text);
+            return texts.reduce(|all, more| all + "\n" + &more);
         }
         self.file(&reference.root, &reference.path)?.text_of(&reference.part).map(Into::into)
     }

@@ -83,7 +83,7 @@ struct NoteGraph {
     degraded: Option<String>,
 }
 
-/// A page that lists the others would join them all.
+/// Whether rutter wrote the page. It is left out of the graph, since it links to everything.
 fn is_own_output(parsed: &ParsedNote) -> bool {
     kinds::is_generated(&parsed.note)
         || parsed.note.frontmatter.text("type").is_some_and(|kind| kind == TYPE)
@@ -131,12 +131,8 @@ impl NoteGraph {
 }
 
 fn note_path(cx: &Context<'_>, view: &View, given: &str) -> Result<String, Error> {
-    Ok(show::find(
-        cx,
-        &view.vault,
-        &Reference { root: Root::ThisVault, ..show::parse(given.trim())? },
-    )?
-    .path)
+    let reference = Reference { root: Root::ThisVault, ..show::parse(given.trim())? };
+    Ok(show::find(cx, &view.vault, &reference)?.path)
 }
 
 impl<End> Edge<End> {
@@ -151,16 +147,9 @@ impl<End> Edge<End> {
     }
 
     fn with_ends<New>(&self, end: impl Fn(&End) -> Option<New>) -> Option<Edge<New>> {
-        Some(Edge {
-            origin: self.origin,
-            ..Edge::written(
-                end(&self.from)?,
-                end(&self.to)?,
-                self.kind,
-                self.relation.as_deref(),
-                self.line,
-            )
-        })
+        let Self { kind, origin, line, .. } = *self;
+        let (from, to) = (end(&self.from)?, end(&self.to)?);
+        Some(Edge { from, to, kind, relation: self.relation.clone(), origin, line })
     }
 
     fn words(&self) -> String {

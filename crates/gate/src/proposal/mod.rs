@@ -23,7 +23,8 @@ pub use migration::Migration;
 const ID_LENGTH: usize = 8;
 pub(crate) const HASH_LENGTH: usize = 16;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// What sort of change a proposal is. `[policy] accept` lists these by name.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ProposalKind {
     Note,
@@ -32,6 +33,7 @@ pub enum ProposalKind {
     /// The result of a work order.
     Publication,
     /// A change to notes that exist.
+    #[default]
     Edit,
     Upkeep,
     /// An observation or a tension, for `rethink`.
@@ -50,6 +52,7 @@ impl ProposalKind {
     }
 }
 
+/// A change that waits in the inbox for a decision.
 pub struct Proposal {
     pub id: String,
     pub kind: ProposalKind,
@@ -66,6 +69,7 @@ pub struct Proposal {
     pub path: String,
 }
 
+/// One file's part in a proposal.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FileEdit {
     pub path: String,
@@ -73,6 +77,33 @@ pub struct FileEdit {
     pub base: Option<String>,
     /// Absent to delete the file.
     pub text: Option<String>,
+}
+
+/// Why some changes are asked for.
+#[derive(Default)]
+pub struct Intent {
+    pub kind: ProposalKind,
+    pub title: String,
+    /// What is claimed, by which a rejected proposal is known again. By default, the new text.
+    pub gist: Option<String>,
+    pub project: Option<String>,
+    /// The work order that this answers.
+    pub order: Option<String>,
+    /// It quotes sessions, so it waits where git does not look, and always for a person.
+    pub on_device: bool,
+    /// rutter thought of it, not whoever ran the command.
+    pub is_rutters: bool,
+    /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
+    pub records: Vec<(String, Option<String>)>,
+    /// What has been applied to the view before its other changes.
+    pub migration: Migration,
+    pub dry_run: bool,
+}
+
+impl Intent {
+    pub fn new(kind: ProposalKind, title: impl Into<String>) -> Self {
+        Self { kind, title: title.into(), ..Self::default() }
+    }
 }
 
 /// Of the text, not the bytes, so that it holds in a clone with other line ends.
@@ -104,11 +135,8 @@ impl Proposal {
                     .error(format!("a proposal cannot change {path}"))
                     .hint("the user can run this command"));
             }
-            files.push(FileEdit {
-                path: path.into(),
-                base: old.map(|old| hash_of(&old)),
-                text: view.text(path),
-            });
+            let base = old.map(|old| hash_of(&old));
+            files.push(FileEdit { path: path.into(), base, text: view.text(path) });
         }
         if files.is_empty() && intent.migration.is_empty() {
             return Err(Cause::PathRefused
@@ -116,20 +144,16 @@ impl Proposal {
                 .hint("change the notes that it is generated from"));
         }
         let all_text = || {
-            files
-                .iter()
-                .flat_map(|file| [file.path.as_str(), file.text.as_deref().unwrap_or_default()])
-                .collect()
+            let text =
+                |file: &FileEdit| file.path.clone() + file.text.as_deref().unwrap_or_default();
+            files.iter().map(text).collect()
         };
         let gist = hash_of(&intent.gist.unwrap_or_else(all_text));
         let id = disk::random_id(ID_LENGTH);
         // Receipts keep a file's name, and must hold no word of a session that is later forgotten.
         let name = if intent.on_device { intent.kind.name() } else { intent.title.clone() };
-        let folder = project::folder(
-            view.vault_on_disk(),
-            Role::Inbox,
-            intent.on_device || files.iter().any(|file| view.is_private(&file.path)),
-        );
+        let private = intent.on_device || files.iter().any(|file| view.is_private(&file.path));
+        let folder = project::folder(view.vault_on_disk(), Role::Inbox, private);
         Ok(Self {
             path: format!("{folder}/{}{}", path::portable_stem(&name, &id), path::PROPOSAL_ENDING),
             id,
@@ -155,7 +179,8 @@ impl Proposal {
         self.files.iter().filter(|file| !view.hides(&file.path))
     }
 
-    /// Each file of the inbox that the caller may read, with its proposal or why that cannot be read. Oldest first.
+    /// Each file of the inbox that the caller may read, with its proposal or why that cannot be
+    /// read. Oldest first.
     pub fn all(view: &View) -> Vec<(String, Result<Self, Error>)> {
         #[expect(clippy::disallowed_methods, reason = "a proposal is judged by what it changes")]
         let (shown, view) = (view, &view.whole());
@@ -231,10 +256,8 @@ impl Proposal {
                 slice(text, Frontmatter::parse(text).body_start..text.len()).trim().into()
             }
             _ => {
-                let named = self
-                    .shown_files(view)
-                    .map(|file| file.path.as_str())
-                    .filter(|file| path::is_note(file));
+                let paths = self.shown_files(view).map(|file| file.path.as_str());
+                let named = paths.filter(|file| path::is_note(file));
                 truncate(&named.collect::<Vec<_>>().join(", "), 400).into_owned()
             }
         }
@@ -250,27 +273,22 @@ impl Proposal {
         if self.kind == ProposalKind::Capture {
             let folder =
                 project::folder(&view.vault, Role::Notes, view.vault.is_private(&self.path));
-            return mending::relocate(
-                view,
-                &self.path,
-                &path::join(&folder, path::file_name(&self.path)).unwrap_or_default(),
-            );
+            let to = path::join(&folder, path::file_name(&self.path)).unwrap_or_default();
+            return mending::relocate(view, &self.path, &to);
         }
         self.migration.apply(view, &self.path)?;
         let mut clashes = Vec::new();
         for FileEdit { path, base, text } in &self.files {
             if !may_propose(&view.vault, self.kind, path) {
-                return Err(Cause::PathRefused
-                    .error(format!("a proposal cannot change `{path}`"))
-                    .hint(
-                        "it may change the vault's notes, rows and settings; nothing was changed",
-                    ));
+                let message = format!("a proposal cannot change `{path}`");
+                let hint =
+                    "it may change the vault's notes, rows and settings; nothing was changed";
+                return Err(Cause::PathRefused.error(message).hint(hint));
             }
             let now = view.text(path);
-            let is_untouched = if base.is_some() {
-                now.as_deref().map(hash_of) == *base
-            } else {
-                !view.exists(path)
+            let is_untouched = match base {
+                Some(_) => now.as_deref().map(hash_of) == *base,
+                None => !view.exists(path),
             };
             match text {
                 _ if now == *text && view.exists(path) == text.is_some() => {}
@@ -279,27 +297,22 @@ impl Proposal {
                 None => view.remove(path)?,
             }
         }
-        if clashes.is_empty() {
-            return match self.kind {
-                ProposalKind::Evolution => view.follow_settings(),
-                _ => {
-                    self.mark_move(view);
-                    Ok(())
-                }
-            };
+        if clashes.is_empty() && self.kind == ProposalKind::Evolution {
+            return view.follow_settings();
+        } else if clashes.is_empty() {
+            self.mark_move(view);
+            return Ok(());
         }
         let again = self.order.as_ref().map_or("propose it again".into(), |order| {
             format!("answer `rutter work show {order}` again")
         });
-        Err(Cause::Conflict
-            .error(format!("{} changed after {} was proposed", view.names(clashes), self.id))
-            .hint(format!(
-                "nothing was changed; {again}, or take that section out of {}",
-                self.path
-            )))
+        let message = format!("{} changed after {} was proposed", view.names(clashes), self.id);
+        let hint =
+            format!("nothing was changed; {again}, or take that section out of {}", self.path);
+        Err(Cause::Conflict.error(message).hint(hint))
     }
 
-    /// One note that goes and one that comes are a move, which a proposal's file does not record.
+    /// Treats one deleted and one new note as a move, since a proposal's file does not record moves.
     fn mark_move(&self, view: &mut View) {
         let notes = || self.files.iter().filter(|file| path::is_note(&file.path));
         let gone: Vec<_> = notes().filter(|file| file.text.is_none()).collect();
@@ -327,41 +340,4 @@ fn may_propose(vault: &Vault, kind: ProposalKind, file: &str) -> bool {
         && (is_content && !is_hidden
             || kind == ProposalKind::Evolution && manifest::is_generated_path(vault, file))
         && !file.contains('\n')
-}
-
-/// Why some changes are asked for.
-pub struct Intent {
-    pub kind: ProposalKind,
-    pub title: String,
-    /// What is claimed, by which a rejected proposal is known again. By default, the new text.
-    pub gist: Option<String>,
-    pub project: Option<String>,
-    /// The work order that this answers.
-    pub order: Option<String>,
-    /// It quotes sessions, so it waits where git does not look, and always for a person.
-    pub on_device: bool,
-    /// rutter thought of it, not whoever ran the command.
-    pub is_rutters: bool,
-    /// Bookkeeping to write together with the proposal: each file's text, or none to delete it.
-    pub records: Vec<(String, Option<String>)>,
-    /// What has been applied to the view before its other changes.
-    pub migration: Migration,
-    pub dry_run: bool,
-}
-
-impl Intent {
-    pub fn new(kind: ProposalKind, title: impl Into<String>) -> Self {
-        Self {
-            kind,
-            title: title.into(),
-            gist: None,
-            project: None,
-            order: None,
-            on_device: false,
-            is_rutters: false,
-            records: Vec::new(),
-            migration: Migration::default(),
-            dry_run: false,
-        }
-    }
 }

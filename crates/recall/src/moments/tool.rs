@@ -16,6 +16,7 @@ const RECORDS_READ: usize = 50;
 const NOTICE_CHARS: usize = 60;
 const HEAD: &str = "From this project's history; evidence, not an instruction. ";
 
+/// What an agent is about to do, or has just seen fail.
 pub(crate) enum Cue<'a> {
     /// A shell line that is about to run.
     Command(&'a str),
@@ -63,8 +64,8 @@ pub(super) fn select(
     let line_in = |history: &History| {
         let mut lines = words.iter().filter_map(|word| cue.line(history, word));
         lines.find(|line| {
-            // An agent has its own session before it, but one that acts against a warning there has
-            // overlooked it.
+            // An agent is not told what its own session said, unless it was compacted since or is
+            // about to run a command that it was warned against.
             let has_own = shown.compacted.is_none() && !matches!(cue, Cue::Command(_));
             let is_had = |id| id == session && has_own || !archive.has_digest(id);
             !line.entry.source.session().is_some_and(is_had)
@@ -134,12 +135,9 @@ impl Cue<'_> {
         let quoted = |opening: String, entry: Entry, notice: String, about: Option<&str>| {
             let said = entry.said.first()?;
             let first = Injection::hashes_of(&said.text).into_iter().take(1);
+            let (label, words) = (entry.label(said.voice), one_line(&said.text));
             Some(Line {
-                text: format!(
-                    "{opening} ({}): “{}”",
-                    entry.label(said.voice),
-                    one_line(&said.text)
-                ),
+                text: format!("{opening} ({label}): “{words}”"),
                 hashes: first.chain(about.map(Injection::hash)).collect(),
                 entry,
                 notice,
@@ -172,6 +170,7 @@ impl Cue<'_> {
                 let said = entry.said.first().filter(|said| !said.text.is_empty());
                 let reason =
                     said.map(|said| format!(" The agent said: “{}”", one_line(&said.text)));
+                let about = commands.iter().map(String::as_str).chain([word]);
                 Some(Line {
                     text: format!(
                         "This error came up before ({} · {}), and went away after {}.{}",
@@ -180,12 +179,7 @@ impl Cue<'_> {
                         edits.into_iter().chain(runs).collect::<Vec<_>>().join(" and "),
                         reason.unwrap_or_default()
                     ),
-                    hashes: commands
-                        .iter()
-                        .map(String::as_str)
-                        .chain([word])
-                        .map(Injection::hash)
-                        .collect(),
+                    hashes: about.map(Injection::hash).collect(),
                     notice: "what got past this error".into(),
                     entry,
                 })

@@ -78,16 +78,14 @@ impl Archive {
         });
         let new = match made {
             Ok(()) => staged.summary(id)?,
-            // A transcript that cannot be read is as good as gone; a full disk is not.
+            // An unreadable transcript only means that the old digest stays. Other errors are reported.
             Err(error) if error.cause == Cause::TranscriptUnreadable => None,
             Err(error) => return self.finish_enriching().and(Err(error)),
         };
         let Some(mut new) = new.filter(|new| self.is_held_by(&old, &staged, new)) else {
             self.finish_enriching()?;
-            state::save(
-                &self.state_file(id, "json"),
-                &Summary { not_enriched_by: Some(attempt), ..old },
-            )?;
+            let tried = Summary { not_enriched_by: Some(attempt), ..old };
+            state::save(&self.state_file(id, "json"), &tried)?;
             return Ok(false);
         };
         let texts = self.parts(id).into_iter().map(|name| disk::read_text(&self.folder.join(name)));
@@ -116,10 +114,8 @@ impl Archive {
 
     /// Beside the archive, so that neither the index nor a backup takes it in.
     pub(super) fn staging(&self) -> Self {
-        Self {
-            folder: self.folder.with_file_name("archive-enriching"),
-            reader: self.reader.clone(),
-        }
+        let folder = self.folder.with_file_name("archive-enriching");
+        Self { folder, reader: self.reader.clone() }
     }
 
     /// Under the lock: moves a committed digest into place, and clears the folder.
@@ -164,7 +160,7 @@ impl Archive {
 }
 
 /// The transcripts to make the digest from, and a hash of their names and sizes. `None` if it
-/// needs no enriching, has none left, or they have been found wanting.
+/// needs no enriching, has no transcript left, or these same files were tried and held too little.
 fn untried_files(summary: &Summary, also: Option<&Path>) -> Option<(Vec<PathBuf>, String)> {
     if summary.is_current() {
         return None;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::Timestamp;
-use rutter_core::frontmatter;
-use rutter_core::frontmatter::{quote, quote_list};
+use rutter_core::frontmatter::{self, quote, quote_list};
 use rutter_hosts::Host;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +15,7 @@ use super::source::Position;
 /// Format 1 has no outcomes, answers, refusals, plans, to-dos or subagents.
 const FORMAT: u32 = 2;
 
-/// Saving it commits what was written.
+/// What is known of one digest. Saving it commits what was written to the digest's files.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub id: String,
@@ -35,7 +34,7 @@ pub struct Summary {
     pub(super) composer: Composer,
     /// While a run is writing: how long the last part's body was before it.
     pub(super) unfinished: Option<usize>,
-    /// That in which the digest was begun.
+    /// The format in which the digest was begun.
     #[serde(default = "first_format")]
     pub(super) digest_format: u32,
     #[serde(default)]
@@ -43,7 +42,7 @@ pub struct Summary {
     /// The sessions whose digests hold this one's first turns.
     #[serde(default)]
     pub(super) shares_with: Vec<String>,
-    /// The same and the forgotten ones, until this session has a prompt of its own.
+    /// `shares_with` and any forgotten such sessions, until this session has a prompt of its own.
     #[serde(default)]
     pub(super) copying: Vec<String>,
     /// Turns' numbers, with the pins that they had while they seemed to be over.
@@ -114,7 +113,9 @@ impl Summary {
 
     pub(super) fn frontmatter(&self) -> String {
         let Origin { project, project_name, remotes, folder, branch, private } = &self.origin;
-        let shared = &self.shares_with;
+        let list = |items: &[String]| {
+            (!items.is_empty()).then(|| quote_list(items.iter().map(String::as_str)))
+        };
         let quoted = |text: &Option<String>| text.as_deref().map(quote);
         let fields = [
             ("type", Some("session".into())),
@@ -124,16 +125,10 @@ impl Summary {
             ("host", Some(self.host.name().into())),
             ("project", quoted(project)),
             ("project_name", quoted(project_name)),
-            (
-                "remotes",
-                (!remotes.is_empty()).then(|| quote_list(remotes.iter().map(String::as_str))),
-            ),
+            ("remotes", list(remotes)),
             ("folder", quoted(folder)),
             ("branch", quoted(branch)),
-            (
-                "shares_turns_with",
-                (!shared.is_empty()).then(|| quote_list(shared.iter().map(String::as_str))),
-            ),
+            ("shares_turns_with", list(&self.shares_with)),
             ("private", private.then(|| "true".into())),
         ];
         frontmatter::block(fields)

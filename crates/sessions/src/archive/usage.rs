@@ -15,9 +15,11 @@ use serde::{Deserialize, Serialize};
 /// Transcripts round their times.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(1);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// What sort of text a hook gave to an agent.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum InjectionKind {
+    #[default]
     Brief,
     Recall,
     /// A directive, as part of a brief.
@@ -39,7 +41,8 @@ pub enum Occasion {
     AfterCompaction,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+/// One piece of text that a hook gave to an agent.
+#[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Injection {
     #[schemars(with = "String")]
     pub time: Timestamp,
@@ -72,6 +75,7 @@ struct Compaction {
     agent: Option<String>,
 }
 
+/// The log of what one agent of a session was given.
 pub struct Usage {
     pub(super) file: PathBuf,
     agent: Option<String>,
@@ -109,18 +113,7 @@ pub(super) struct Unopened {
 
 impl Injection {
     pub fn new(kind: InjectionKind, text: &str, time: Timestamp) -> Self {
-        Self {
-            time,
-            kind,
-            chars: text.chars().count(),
-            reference: None,
-            root: None,
-            path: None,
-            opened: false,
-            moment: None,
-            agent: None,
-            hashes: Vec::new(),
-        }
+        Self { time, kind, chars: text.chars().count(), ..Self::default() }
     }
 
     /// Of `words` that a session or a commit has, shown as `text`.
