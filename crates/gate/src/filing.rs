@@ -1,13 +1,13 @@
 //! Gives a new note the vault's own type and a place on a map, so that it can be come upon.
 
 use rutter_context::{Cause, Error, Links, View, kinds};
-use rutter_core::path;
 use rutter_core::text::slug;
+use rutter_core::{path, remarks};
 use rutter_derive::{Dimension, HUB, MAIN_TEMPLATE};
 use rutter_records::{Fields, Manifest};
 use rutter_vault::settings::Role;
 
-use crate::{check, mending, notes};
+use crate::{check, mending};
 
 #[derive(Default)]
 pub struct Filing {
@@ -47,10 +47,10 @@ impl Filing {
                 .iter()
                 .map(|(file, _)| *file)
                 .find(|file| own_hub.map_or(check::is_hub(view, file), |hub| hub == *file));
-            let about = notes::word_set(about);
+            let about = remarks::topic(about);
             let fit = |(file, title): &(&'_ str, String)| {
                 let is_subject = Some(*file) != hub && view.vault.is_in(Role::Notes, file);
-                Some(notes::word_set(title))
+                Some(remarks::topic(title))
                     .filter(|title| is_subject && !title.is_empty() && title.is_subset(&about))
                     .map(|title| (title.len(), file.to_string()))
             };

@@ -1,14 +1,13 @@
 //! What the commands that make or supersede notes share.
 
-use std::collections::HashSet;
-
 use rutter_context::view::places;
 use rutter_context::{Cause, Context, Error, Links, View, kinds};
 use rutter_core::note::prose;
 use rutter_core::path;
 use rutter_core::reference::{Part, Root};
+use rutter_core::remarks::{likeness, topic};
 use rutter_core::resolve::Resolution;
-use rutter_core::text::{fold, one_line, slice, slug, truncate};
+use rutter_core::text::{fold, one_line, slice, truncate};
 use rutter_evidence::{cite, show};
 use rutter_records::{Fields, text_of};
 use rutter_vault::Vault;
@@ -61,19 +60,9 @@ pub fn pin_all(cx: &Context<'_>, vault: &Vault, sources: &[String]) -> Result<Ve
     sources.iter().map(pin).collect()
 }
 
-/// The longer words of `text`, without a plural's s.
-pub(crate) fn word_set(text: &str) -> HashSet<String> {
-    let slug = slug(text);
-    let words = slug.split('-').filter(|word| word.len() > 2);
-    words.map(|word| word.trim_end_matches('s').to_owned()).collect()
-}
-
 /// Remarks on the notes whose title or text is much like the given one.
 pub fn near_duplicates(view: &View, is_private: bool, title: &str, text: &str) -> Vec<String> {
-    let likeness = |a: &HashSet<String>, b: &HashSet<String>| {
-        a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
-    };
-    let (title_words, text_words) = (word_set(title), word_set(text));
+    let (title_words, text_words) = (topic(title), topic(text));
     view.preload();
 
     let candidates = view.notes_where(|file| {
@@ -87,14 +76,10 @@ pub fn near_duplicates(view: &View, is_private: bool, title: &str, text: &str) -
         .map(|(file, parsed)| {
             let names = parsed.note.aliases().into_iter().chain([parsed.note.title(file)]);
             let by_name = names.map(|name| {
-                if fold(&name) == fold(title) {
-                    1.0
-                } else {
-                    likeness(&title_words, &word_set(&name))
-                }
+                if fold(&name) == fold(title) { 1.0 } else { likeness(&title_words, &topic(&name)) }
             });
             let is_comparable = parsed.body().len() < 3 * text.len();
-            let by_text = is_comparable.then(|| likeness(&text_words, &word_set(parsed.body())));
+            let by_text = is_comparable.then(|| likeness(&text_words, &topic(parsed.body())));
             (by_name.chain(by_text).fold(0.0, f32::max), file)
         })
         .filter(|(likeness, _)| *likeness >= ALIKE)
