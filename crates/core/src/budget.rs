@@ -6,12 +6,14 @@ const LINE_CHARS: usize = 600;
 /// Kept back for the line that says what was left out.
 const NOTICE_CHARS: usize = 200;
 
+/// Lines of text under a heading.
 #[derive(Debug, Clone)]
 pub struct Section {
     pub title: String,
     pub lines: Vec<String>,
 }
 
+/// The sections as text, cut to the budget.
 pub struct Fitted {
     pub text: String,
     /// By section: how many of its lines are in the text.

@@ -1,8 +1,11 @@
-//! A finding: one thing wrong in a vault, where it is, and how to mend it.
+//! A finding: one thing wrong in a vault, a result or a device, where it is, and how to mend it.
+
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// How grave a finding is. Only an error makes a command object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -11,9 +14,11 @@ pub enum Severity {
 }
 
 /// A kind of finding. Its name is part of the command contract.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
 pub struct Code {
     pub name: &'static str,
+    #[serde(skip)]
     pub severity: Severity,
 }
 
@@ -61,30 +66,57 @@ impl Code {
     pub const SECRET: Self = Self::error("secret");
     pub const SYNC_CONFLICT: Self = Self::error("sync-conflict");
 
-    const fn error(name: &'static str) -> Self {
+    // Only the result of a work order has these.
+    pub const ANSWER_ABSENT: Self = Self::error("answer-absent");
+    pub const CITATION_BROAD: Self = Self::error("citation-broad");
+    pub const CITATION_INVENTED: Self = Self::error("citation-invented");
+    pub const DESCRIPTION_LOST: Self = Self::error("description-lost");
+    pub const EVIDENCE_SHORT: Self = Self::error("evidence-short");
+    pub const FAMILY_UNEXPLAINED: Self = Self::error("family-unexplained");
+    pub const FIELD_INVALID: Self = Self::error("field-invalid");
+    pub const FIELD_MISSING: Self = Self::error("field-missing");
+    pub const IDENTITY_DOUBTFUL: Self = Self::error("identity-doubtful");
+    pub const JSON_INVALID: Self = Self::error("json-invalid");
+    pub const LINK_UNEXPLAINED: Self = Self::error("link-unexplained");
+    pub const PAGE_STALE: Self = Self::error("page-stale");
+    pub const PAGE_TWIN: Self = Self::error("page-twin");
+    pub const PAGE_UNKNOWN: Self = Self::error("page-unknown");
+    pub const PATH_REFUSED: Self = Self::error("path-refused");
+    pub const QUOTATION_FALSE: Self = Self::error("quotation-false");
+    pub const SPAN_UNCOVERED: Self = Self::error("span-uncovered");
+    pub const USAGE: Self = Self::error("usage");
+
+    pub const fn error(name: &'static str) -> Self {
         Self { name, severity: Severity::Error }
     }
 
-    const fn warning(name: &'static str) -> Self {
+    pub const fn warning(name: &'static str) -> Self {
         Self { name, severity: Severity::Warning }
     }
 
     pub fn at(self, path: &str, line: u32, message: String, remedy: String) -> Finding {
-        Finding {
-            code: self.name,
-            severity: self.severity,
-            path: path.into(),
-            line,
-            message,
-            remedy,
-            evidence: None,
-        }
+        let severity = self.severity;
+        Finding { code: self, severity, path: path.into(), line, message, remedy, evidence: None }
+    }
+
+    /// Whether it is about a link that leads nowhere, or not plainly to one place.
+    pub fn is_of_link(self) -> bool {
+        [Self::LINK_AMBIGUOUS, Self::LINK_ANCHOR_MISSING, Self::LINK_CASE, Self::LINK_DANGLING]
+            .contains(&self)
     }
 }
 
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// One thing that is wrong. Its `path` names a file, or a part of a work order's result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Finding {
-    pub code: &'static str,
+    #[schemars(with = "String")]
+    pub code: Code,
     pub severity: Severity,
     pub path: String,
     pub line: u32,
@@ -97,7 +129,12 @@ pub struct Finding {
 
 impl Finding {
     pub fn is(&self, code: Code) -> bool {
-        self.code == code.name
+        self.code == code
+    }
+
+    /// Whether it says that cited text has changed or gone.
+    pub fn is_stale_evidence(&self) -> bool {
+        self.is(Code::CITATION_CHANGED) || self.is(Code::CITATION_MISSING)
     }
 
     pub fn as_warning(self) -> Self {

@@ -54,7 +54,7 @@ impl Inspection {
         };
         // A person may link to a note that is still to be written; a published page only to one
         // that waits in the inbox.
-        let stops = |finding: &Finding| match finding.code.starts_with("link-") {
+        let stops = |finding: &Finding| match finding.code.is_of_link() {
             true => kind == ProposalKind::Publication && !is_awaited(finding),
             // A stricter schema is a choice, and the notes can follow it.
             false if kind == ProposalKind::Evolution && finding.is(Code::SCHEMA_VIOLATION) => false,

@@ -22,8 +22,8 @@ fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
 
 /// Holds a vault's write lock. Every change to a vault goes through one of its methods.
 pub struct Gate<'a> {
-    pub(crate) cx: &'a Context<'a>,
-    pub(crate) vault: Vault,
+    pub cx: &'a Context<'a>,
+    pub vault: Vault,
     writer: VaultWriter,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rutter_context::{Context, Error, Graph, ParsedNote, View, kinds};
+use rutter_core::finding::Code;
 use rutter_core::path;
 use rutter_core::row::Row;
 use rutter_core::secrets::redact;
@@ -10,15 +11,15 @@ use rutter_core::text::{fold, one_line};
 use rutter_gate::{Intent, MODALITIES, Proposal, ProposalKind};
 use rutter_records::{Order, Source};
 use rutter_vault::settings::Role;
-use rutter_work::{Fault, Packet, Related, Submission, Submitted, gate_faults, shaped};
+use rutter_work::{Faults, Packet, Related, Submission, Submitted, shaped};
 use serde_json::Value;
 
 use crate::page::PageText;
+use crate::publish;
 use crate::related::{is_of_project, named_entities, related};
 use crate::result::{ENTITY_KINDS, EPISTEMIC, Lesson, RELATIONS, STATUSES, VISIBILITIES};
 use crate::stale::Stale;
-use crate::verify::{Job, MOST_SPANS};
-use crate::{publish, verify};
+use crate::verify::{Inputs, Judge, MOST_SPANS};
 
 const RELATED_PAGES: usize = 6;
 const MOST_AWAITED_PAGES: usize = 30;
@@ -46,13 +47,8 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
     related.extend(awaited_pages);
     let staying = |(file, gone): (&String, &Vec<String>)| {
         let page = PageText::read(view.text(file).unwrap_or_default());
-        (
-            file.clone(),
-            page.claims()
-                .filter(|claim| !gone.contains(claim))
-                .map(|claim| redact(claim))
-                .collect(),
-        )
+        let claims = page.claims().filter(|claim| !gone.contains(claim));
+        (file.clone(), claims.map(|claim| redact(claim)).collect())
     };
     let redacted = |lines: &[String]| lines.iter().map(|line| redact(line)).collect::<Vec<_>>();
     Ok(Packet {
@@ -132,30 +128,26 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     let Submission { cx, gate, mut view, order, dry_run } = submission;
     let (source, spans) = (order.source(&view)?, crate::related::read_spans(cx, &view, order)?);
     let stale = stale(cx, &view, order, &source);
-    let job = Job { order, spans: &spans, stale: &stale };
+    let inputs = Inputs { order, spans: &spans, stale: &stale };
     let (lesson, mut faults) = shaped::<Lesson>(result);
     let Some(mut lesson) = lesson else { return Ok(Submitted::refused(faults)) };
-    faults.extend(verify::faults(&job, &view, &lesson));
+    Judge::new(&inputs, &view, &lesson, &mut faults).all();
 
     // The gate's own checks run too, on what can be staged, so that one refusal names all faults.
-    let misplaced: Vec<String> = lesson
-        .all_pages()
-        .filter(|(at, ..)| {
-            faults.iter().any(|fault| fault.code == "path-refused" && fault.at == *at)
-        })
-        .map(|(_, page, _)| page.path.clone())
-        .collect();
+    let is_refused =
+        |at: &str| faults.0.iter().any(|one| one.is(Code::PATH_REFUSED) && one.path == at);
+    let misplaced = lesson.all_pages().filter(|(at, ..)| is_refused(at));
+    let misplaced: Vec<String> = misplaced.map(|(_, page, _)| page.path.clone()).collect();
     [&mut lesson.pages, &mut lesson.capabilities]
         .into_iter()
         .for_each(|pages| pages.retain(|page| !misplaced.contains(&page.path)));
-    publish::stage(cx, &job, &source, &lesson, &mut view)?;
-    let is_told =
-        |code: &str| faults.iter().any(|fault| fault.code == code || code == "row-invalid");
-    let found: Vec<Fault> = gate_faults(cx, &view, ProposalKind::Publication)?
-        .into_iter()
-        .filter(|fault| !is_told(fault.code))
-        .collect();
-    faults.extend(found);
+    publish::stage(cx, &inputs, &source, &lesson, &mut view)?;
+    let mut found = Faults::default();
+    found.inspect(cx, &view, ProposalKind::Publication)?;
+    found
+        .0
+        .retain(|new| !faults.0.iter().any(|told| new.is(told.code) || new.is(Code::ROW_INVALID)));
+    faults.0.extend(found.0);
     if !faults.is_empty() {
         return Ok(Submitted::refused(faults));
     }

@@ -69,7 +69,7 @@ impl PageText {
     pub fn add(&mut self, heading: Option<&str>, claim: &str, citations: &[String]) {
         let marks: Vec<String> =
             citations.iter().map(|citation| mark(self.number_of(citation))).collect();
-        // A claim is a paragraph, whatever it starts with.
+        // A claim must stay a paragraph, even if it starts like a list or a heading.
         let escape = if ["#", "```", "~~~", ">", "<", "---", "===", "$$"]
             .iter()
             .any(|start| claim.starts_with(start))

@@ -11,36 +11,34 @@ use serde_json::{Value, json};
 
 use crate::page::PageText;
 use crate::result::{Claim, Lesson, Page};
-use crate::verify::Job;
+use crate::verify::Inputs;
 
 pub(crate) fn stage(
     cx: &Context<'_>,
-    job: &Job<'_>,
+    inputs: &Inputs<'_>,
     source: &Source,
     lesson: &Lesson,
     view: &mut View,
 ) -> Result<(), Error> {
-    let result = result(job, view, lesson);
-    let pages: Vec<_> = lesson
-        .all_pages()
-        .map(|(_, page, is_capability)| {
-            (job.place(view, page), job.visibility(view, page), page, is_capability)
-        })
-        .collect();
-    job.stale.withdraw(view, job.spans)?;
-    stage_rows(job, &source.title, lesson, view)?;
-    for (file, visibility, page, is_capability) in pages {
-        let text = page_text(cx, job, view, (&file, visibility), page, is_capability)?;
+    let result = result(inputs, view, lesson);
+    let place = |(_, page, is_capability)| (inputs.place(view, page), page, is_capability);
+    let pages: Vec<_> = lesson.all_pages().map(place).collect();
+    inputs.stale.withdraw(view, inputs.spans)?;
+    stage_rows(inputs, &source.title, lesson, view)?;
+    for (file, page, is_capability) in pages {
+        let text = page_text(cx, inputs, view, &file, page, is_capability)?;
         view.put(&file, text)?;
     }
-    for (file, mut earlier) in source.results(view).into_iter().filter(|_| !job.stale.is_empty()) {
+    for (file, mut earlier) in source.results(view).into_iter().filter(|_| !inputs.stale.is_empty())
+    {
         let is_reopened = |span: &Settled| {
             Reference::parse(&span.reference)
-                .is_ok_and(|one| one.pin.is_some_and(|pin| job.stale.reopened.contains(&pin)))
+                .is_ok_and(|one| one.pin.is_some_and(|pin| inputs.stale.reopened.contains(&pin)))
         };
         earlier.spans.retain(|span| !is_reopened(span));
         let withdrawn = |asked: &Question| {
-            job.stale
+            inputs
+                .stale
                 .pages
                 .get(&asked.page)
                 .is_some_and(|claims| claims.iter().any(|claim| occurs(&asked.answer, claim)))
@@ -48,42 +46,40 @@ pub(crate) fn stage(
         earlier.questions.retain(|asked| !withdrawn(asked));
         view.store(&file, &earlier)?;
     }
-    view.store(&source.result_file(&view.vault, &job.order.id), &result)?;
-    view.remove(&job.order.file(&view.vault))
+    view.store(&source.result_file(&view.vault, &inputs.order.id), &result)?;
+    view.remove(&inputs.order.file(&view.vault))
 }
 
 pub(crate) fn stage_rows(
-    job: &Job<'_>,
+    inputs: &Inputs<'_>,
     title: &str,
     lesson: &Lesson,
     view: &mut View,
 ) -> Result<(), Error> {
-    let name = path::portable_stem(title, &job.order.id);
-    for (role, rows) in rows(job, view, lesson).into_iter().filter(|(_, rows)| !rows.is_empty()) {
+    let name = path::portable_stem(title, &inputs.order.id);
+    for (role, rows) in rows(inputs, view, lesson).into_iter().filter(|(_, rows)| !rows.is_empty())
+    {
         let file =
-            format!("{}/{name}.jsonl", project::folder(&view.vault, role, job.order.private));
+            format!("{}/{name}.jsonl", project::folder(&view.vault, role, inputs.order.private));
         view.put(&file, rows.iter().map(|row| format!("{row}\n")).collect())?;
     }
     Ok(())
 }
 
-fn citations(job: &Job<'_>, ids: &[String]) -> Vec<String> {
-    job.spans
-        .iter()
-        .filter(|span| ids.contains(&span.id))
-        .map(|span| span.reference.clone())
-        .collect()
+/// The references of the `spans` that `ids` names.
+pub(crate) fn citations(spans: &[Span], ids: &[String]) -> Vec<String> {
+    spans.iter().filter(|span| ids.contains(&span.id)).map(|span| span.reference.clone()).collect()
 }
 
 pub(crate) fn page_text(
     cx: &Context<'_>,
-    job: &Job<'_>,
+    inputs: &Inputs<'_>,
     view: &View,
-    (file, visibility): (&str, &str),
+    file: &str,
     page: &Page,
     is_capability: bool,
 ) -> Result<String, Error> {
-    let known = view.note(file);
+    let (known, visibility) = (view.note(file), inputs.visibility(view, page));
     let old =
         |name: &str| known.map(|parsed| parsed.note.frontmatter.list(name)).unwrap_or_default();
     let joined = |name: &str, more: Vec<String>| {
@@ -95,7 +91,7 @@ pub(crate) fn page_text(
         }
         Some(all).filter(|all| *all != old(name))
     };
-    // What a person wrote about their own note stands.
+    // In a note that a person wrote, fields that have a value are left as they are.
     let is_ours =
         known.is_none() || old("type").iter().any(|kind| kind == "page" || kind == "capability");
     let mut fields = Fields::default();
@@ -108,7 +104,7 @@ pub(crate) fn page_text(
         page.conflicts.iter().map(|conflict| one_line(&conflict.text)).collect(),
     )
     .unwrap_or_else(|| old("conflicts"));
-    let withdrawn = job.stale.pages.get(file).map(Vec::as_slice).unwrap_or_default();
+    let withdrawn = inputs.stale.pages.get(file).map(Vec::as_slice).unwrap_or_default();
     conflicts.retain(|conflict| {
         page.conflicts.iter().any(|new| one_line(&new.text) == *conflict)
             || !withdrawn.iter().any(|claim| claim.contains(conflict))
@@ -133,7 +129,7 @@ pub(crate) fn page_text(
     state("visibility", is_ours.then(|| visibility.into()));
     state(
         "project",
-        job.order.project.clone().filter(|_| visibility != "global" && known.is_none()),
+        inputs.order.project.clone().filter(|_| visibility != "global" && known.is_none()),
     );
     fields.set(
         "aliases",
@@ -174,19 +170,26 @@ pub(crate) fn page_text(
             .as_ref()
             .filter(|quote| !occurs(quote, text))
             .map(|quote| format!(" (“{}”)", one_line(quote)));
-        body.add(heading, &(one_line(text) + &quote.unwrap_or_default()), &citations(job, spans));
+        body.add(
+            heading,
+            &(one_line(text) + &quote.unwrap_or_default()),
+            &citations(inputs.spans, spans),
+        );
     }
     body.write(file, fields, true)
 }
 
-fn rows(job: &Job<'_>, view: &View, lesson: &Lesson) -> [(Role, Vec<Value>); 2] {
+fn rows(inputs: &Inputs<'_>, view: &View, lesson: &Lesson) -> [(Role, Vec<Value>); 2] {
     let id = |kind: &str, index: usize| {
-        format!("{kind}-{}", hash::short(format!("{}:{kind}:{index}", job.order.id).as_bytes(), 8))
+        format!(
+            "{kind}-{}",
+            hash::short(format!("{}:{kind}:{index}", inputs.order.id).as_bytes(), 8)
+        )
     };
     let names = |names: &[String]| names.iter().map(|name| one_line(name)).collect::<Vec<_>>();
     let row = |mut row: Value, spans: &[String]| {
         (row["sources"], row["project"], row["format"]) =
-            (citations(job, spans).into(), job.order.project.clone().into(), 1.into());
+            (citations(inputs.spans, spans).into(), inputs.order.project.clone().into(), 1.into());
         row.as_object_mut()
             .into_iter()
             .for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != json!([])));
@@ -200,7 +203,7 @@ fn rows(job: &Job<'_>, view: &View, lesson: &Lesson) -> [(Role, Vec<Value>); 2] 
         row(fields, &fact.spans)
     });
     let entities = lesson.entities.iter().map(|entity| {
-        let page = entity.page.as_ref().map(|named| job.place_named(view, lesson, named));
+        let page = entity.page.as_ref().map(|named| inputs.place_named(view, lesson, named));
         let fields = json!({
             "id": entity.id, "label": one_line(&entity.label), "kind": entity.kind,
             "aliases": names(&entity.aliases), "page": page,
@@ -223,7 +226,7 @@ fn rows(job: &Job<'_>, view: &View, lesson: &Lesson) -> [(Role, Vec<Value>); 2] 
     [(Role::Facts, facts.collect()), (Role::Graph, entities.chain(aliases).chain(edges).collect())]
 }
 
-fn result(job: &Job<'_>, view: &View, lesson: &Lesson) -> SourceResult {
+fn result(inputs: &Inputs<'_>, view: &View, lesson: &Lesson) -> SourceResult {
     let settled = |span: &Span| {
         let aside = lesson
             .set_aside
@@ -236,15 +239,15 @@ fn result(job: &Job<'_>, view: &View, lesson: &Lesson) -> SourceResult {
             set_aside: reason.map(|reason| one_line(reason)),
         }
     };
-    // The record of an open source syncs, and must not name a private page.
-    let may_name = |file: &str| job.order.private || !view.vault.is_private(file);
+    // The record of a source that is not private syncs, so it must not name a private page.
+    let may_name = |file: &str| inputs.order.private || !view.vault.is_private(file);
     let placed = |asked: &Question| Question {
-        page: job.place_named(view, lesson, &asked.page),
+        page: inputs.place_named(view, lesson, &asked.page),
         ..asked.clone()
     };
     let is_used = |folder: &str| {
         lesson.all_pages().any(|(_, page, _)| {
-            path::parent(&page.path) == folder && may_name(&job.place(view, page))
+            path::parent(&page.path) == folder && may_name(&inputs.place(view, page))
         })
     };
     let families = lesson
@@ -252,7 +255,7 @@ fn result(job: &Job<'_>, view: &View, lesson: &Lesson) -> SourceResult {
         .iter()
         .map(|family| (family.folder.trim_end_matches('/').to_owned(), one_line(&family.reason)));
     SourceResult {
-        spans: job.spans.iter().map(settled).collect(),
+        spans: inputs.spans.iter().map(settled).collect(),
         questions: lesson
             .questions
             .iter()

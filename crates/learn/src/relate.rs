@@ -8,7 +8,7 @@ use rutter_core::reference::Reference;
 use rutter_evidence::show;
 use rutter_gate::{Gate, Intent, ProposalKind};
 use rutter_records::{Order, OrderKind};
-use rutter_work::{Packet, Submission, Submitted, gate_faults, queue, shaped};
+use rutter_work::{Packet, Submission, Submitted, queue, shaped};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,8 +16,8 @@ use serde_json::Value;
 use crate::related::named_entities;
 use crate::result::{Alias, ENTITY_KINDS, Edge, Entity, Lesson, RELATIONS};
 use crate::stale::Stale;
-use crate::verify::Job;
-use crate::{publish, related, spans, verify};
+use crate::verify::{Inputs, Judge};
+use crate::{publish, related, spans};
 
 const ORDER_BYTES: usize = 12_000;
 const PROMPT: &str = "\
@@ -139,21 +139,17 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     let Submission { cx, gate, mut view, order, dry_run } = submission;
     let (spans, stale) = (related::read_spans(cx, &view, order)?, Stale::default());
-    let job = Job { order, spans: &spans, stale: &stale };
+    let inputs = Inputs { order, spans: &spans, stale: &stale };
     let (relations, mut faults) = shaped::<Relations>(result);
     let Some(Relations { entities, edges, aliases }) = relations else {
         return Ok(Submitted::refused(faults));
     };
     let lesson = Lesson { entities, edges, aliases, ..Lesson::default() };
-    faults.extend(verify::faults_of_graph(&job, &view, &lesson));
+    Judge::new(&inputs, &view, &lesson, &mut faults).graph();
     if faults.is_empty() {
-        publish::stage_rows(
-            &job,
-            order.notes.first().map_or("graph", |note| path::stem(note)),
-            &lesson,
-            &mut view,
-        )?;
-        faults = gate_faults(cx, &view, ProposalKind::Publication)?;
+        let title = order.notes.first().map_or("graph", |note| path::stem(note));
+        publish::stage_rows(&inputs, title, &lesson, &mut view)?;
+        faults.inspect(cx, &view, ProposalKind::Publication)?;
     }
     if !faults.is_empty() {
         return Ok(Submitted::refused(faults));

@@ -77,7 +77,7 @@ impl Op for Add {
         fields.set("tool", self.tool.map(clean));
         fields.set("sha256", Some(rutter_core::hash::sha256(&bytes)));
         fields.set("project", home.project);
-        // The document's own frontmatter stays as text, so it cannot pass for ours.
+        // The document's own frontmatter stays as text, so it is not taken for rutter's fields.
         let gap = if frontmatter::Frontmatter::parse(&text).body_start > 0 { "\n\n" } else { "\n" };
         view.put(&file, format!("{}{gap}{text}", fields.apply(&file, "")?))?;
         policy::refuse_if_read_only(cx, &view)?;

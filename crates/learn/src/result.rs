@@ -179,6 +179,11 @@ impl Lesson {
         )
     }
 
+    /// The page that has this path.
+    pub fn page(&self, path: &str) -> Option<&Page> {
+        self.all_pages().map(|(_, page, _)| page).find(|page| page.path == path)
+    }
+
     /// Only a claim or a fact covers a span; an entity or an edge merely mentions it.
     pub fn covers(&self, span: &str) -> bool {
         let claims =

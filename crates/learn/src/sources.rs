@@ -4,7 +4,7 @@ use rutter_context::{
     BAD, CAUTION, Cause, Context, Cx, Depth, Error, Exit, FAINT, GOOD, Op, PLACE, Publish, Read,
     Reply, Screen, Unit, View,
 };
-use rutter_core::reference::Root;
+use rutter_core::reference::{Reference, Root};
 use rutter_core::text::{Lines, count, printable};
 use rutter_core::{hash, path};
 use rutter_evidence::Evidence;
@@ -12,7 +12,7 @@ use rutter_gate::{Gate, Outcome, generated};
 use rutter_recall::{Mode, search};
 use rutter_records::{Availability, Order, Question, Registry, Source};
 use rutter_vault::settings::Role;
-use rutter_work::fault;
+use rutter_work::occurs;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ pub(crate) struct Listed {
 struct Entry {
     #[serde(flatten)]
     source: Source,
-    /// It differs from what was learnt.
+    /// Whether its text differs from the text that was learnt.
     changed: bool,
     /// The ids of its open work orders.
     orders: Vec<String>,
@@ -44,18 +44,15 @@ struct Entry {
 /// The sources that `given` names by id, path or folder; all of them if it is empty.
 fn chosen(cx: &Context<'_>, view: &View, given: &[String]) -> Result<Vec<Source>, Error> {
     let mut all = Registry::of(view).sources;
+    let evidence = Evidence::new(cx, &view.vault, Depth::Thorough);
     let names = |given: &str, source: &Source| {
         let from_here = cx.environment.absolute(given);
+        let from_here = dunce::canonicalize(&from_here).unwrap_or(from_here);
+        let mut files = source.original.iter().chain([&source.path]);
         source.id == given
             || !given.is_empty()
-                && source
-                    .original
-                    .iter()
-                    .chain([&source.path])
-                    .any(|file| path::is_within(file, given.trim_end_matches('/')))
-            || Evidence::new(cx, &view.vault, Depth::Thorough).original_of(source).is_some_and(
-                |file| file.starts_with(dunce::canonicalize(&from_here).unwrap_or(from_here)),
-            )
+                && files.any(|file| path::is_within(file, given.trim_end_matches('/')))
+            || evidence.original_of(source).is_some_and(|file| file.starts_with(from_here))
     };
     if let Some(unknown) = given.iter().find(|given| !all.iter().any(|source| names(given, source)))
     {
@@ -76,10 +73,8 @@ impl Op for Sources {
         let view = View::open(cx, &cx.vault()?)?;
         let (evidence, open) = (Evidence::of(cx, &view, Depth::Thorough), Order::all(&view));
         let entry = |mut source: Source| {
-            let (reference, newer) = (
-                source.reference(),
-                Evidence::new(cx, &view.vault, Depth::Thorough).newer_text(&source),
-            );
+            let reference = source.reference();
+            let newer = Evidence::new(cx, &view.vault, Depth::Thorough).newer_text(&source);
             let text = newer.or_else(|| evidence.text(&reference));
             if text.is_none()
                 && !source.is_retired()
@@ -87,50 +82,31 @@ impl Op for Sources {
             {
                 source.status = Availability::Missing;
             }
-            let orders = open
-                .iter()
-                .filter(|order| order.source == source.id)
-                .map(|order| order.id.clone())
-                .collect();
-            Entry {
-                changed: text.is_some_and(|text| hash::pin(&text) != source.pin),
-                source,
-                orders,
-            }
+            let orders = open.iter().filter(|order| order.source == source.id);
+            let changed = text.is_some_and(|text| hash::pin(&text) != source.pin);
+            Entry { changed, orders: orders.map(|order| order.id.clone()).collect(), source }
         };
-        Ok(Listed { sources: chosen(cx, &view, &[])?.into_iter().map(entry).collect() })
+        Ok(Listed { sources: Registry::of(&view).sources.into_iter().map(entry).collect() })
     }
 }
 
 impl Reply for Listed {
     fn render(&self, screen: &Screen) -> String {
-        let line = |Entry { source, changed, orders }: &Entry| {
-            let about = format!(
-                "{:?}, {}, {}",
-                source.kind,
-                count(source.lines as usize, "line"),
-                source.time.get(..10).unwrap_or_default()
-            );
-            let remarks = [
-                changed.then(|| "changed".to_owned()),
-                (!orders.is_empty()).then(|| format!("{} open", count(orders.len(), "order"))),
-            ];
-            let remarks: String = remarks
-                .into_iter()
-                .flatten()
-                .map(|remark| format!("  {}", screen.paint(CAUTION, &remark)))
-                .collect();
-            let status = format!("{:?}", source.status).to_lowercase();
-            format!(
-                "{}  {status:<8}  {} {}{remarks}\n",
-                source.id,
-                screen.paint(PLACE, &source.path),
-                screen.paint(FAINT, &format!("({})", about.to_lowercase()))
-            )
+        let row = |Entry { source, changed, orders }: &Entry| {
+            let (lines, day) = (count(source.lines as usize, "line"), source.time.get(..10));
+            let about = format!("({:?}, {lines}, {})", source.kind, day.unwrap_or_default());
+            let about = screen.paint(FAINT, &about.to_lowercase());
+            let mut text = format!("{} {about}", screen.paint(PLACE, &source.path));
+            let open =
+                (!orders.is_empty()).then(|| format!("{} open", count(orders.len(), "order")));
+            for remark in changed.then_some("changed").into_iter().chain(open.as_deref()) {
+                text += &format!("  {}", screen.paint(CAUTION, remark));
+            }
+            [source.id.clone(), format!("{:?}", source.status).to_lowercase(), text]
         };
         match &self.sources[..] {
             [] => "No source is registered. `rutter learn files PATH` adds one.\n".into(),
-            sources => sources.iter().map(line).collect(),
+            sources => screen.table(sources.iter().map(row)),
         }
     }
 }
@@ -168,17 +144,11 @@ struct Asked {
 
 fn test(cx: &Context<'_>, view: &View, sources: &[Source]) -> Result<Tested, Error> {
     let registry = Registry::of(view);
-    let questions = |source: &Source| {
-        source
-            .results(view)
-            .into_iter()
-            .flat_map(|(_, result)| result.questions)
-            .collect::<Vec<_>>()
-    };
-    let all: Vec<(&Source, Question)> = sources
-        .iter()
-        .flat_map(|source| questions(source).into_iter().map(move |one| (source, one)))
-        .collect();
+    let mut all = Vec::new();
+    for source in sources {
+        let questions = source.results(view).into_iter().flat_map(|(_, result)| result.questions);
+        all.extend(questions.map(|question| (source, question)));
+    }
     let has_changed = |source: &&Source| {
         let text = Evidence::new(cx, &view.vault, Depth::Thorough)
             .newer_text(source)
@@ -188,29 +158,18 @@ fn test(cx: &Context<'_>, view: &View, sources: &[Source]) -> Result<Tested, Err
     let changed = sources.iter().filter(has_changed).map(|source| source.path.clone()).collect();
     let (mut reply, total) = (Tested { questions: Vec::new(), changed, degraded: None }, all.len());
     for (source, question) in all {
-        // Without a rutter.toml, sources are in the default scope.
-        let (mut hits, degraded) = search::notes(
-            cx,
-            &view.vault,
-            &[],
-            &question.question,
-            Mode::Hybrid,
-            HITS + registry.sources.len().min(50),
-        )?;
+        // Without a rutter.toml a search finds the sources too, so ask for more and drop them.
+        let (query, most) = (&question.question, HITS + registry.sources.len().min(50));
+        let (mut hits, degraded) = search::notes(cx, &view.vault, &[], query, Mode::Hybrid, most)?;
         hits.retain(|hit| {
             registry.cited_as(hit).is_none() && !view.vault.is_in(Role::Sources, hit)
         });
         let rank = hits.iter().position(|hit| *hit == question.page).map(|index| index + 1);
-        let holds = view
-            .note(&question.page)
-            .is_some_and(|page| fault::occurs(&question.answer, &page.text));
+        let holds =
+            view.note(&question.page).is_some_and(|page| occurs(&question.answer, &page.text));
         reply.degraded = degraded;
-        reply.questions.push(Asked {
-            source: source.path.clone(),
-            question,
-            rank,
-            passed: holds && rank.is_some_and(|rank| rank <= HITS),
-        });
+        let passed = holds && rank.is_some_and(|rank| rank <= HITS);
+        reply.questions.push(Asked { source: source.path.clone(), question, rank, passed });
         cx.environment.report("Asking", Unit::Items, reply.questions.len(), total);
     }
     Ok(reply)
@@ -241,31 +200,26 @@ impl Asked {
 
 impl Reply for Tested {
     fn render(&self, screen: &Screen) -> String {
-        let line = |asked: &Asked| match asked.passed {
-            true => format!(
-                "{}  {} {}\n",
-                screen.paint(GOOD, "found"),
-                printable(&asked.question.question),
-                screen.paint(FAINT, &format!("({})", asked.question.page))
-            ),
-            false => format!("{}   {}\n", screen.paint(BAD, "lost"), printable(&asked.fault())),
+        let row = |asked: &Asked| {
+            let Question { question, page, .. } = &asked.question;
+            let found =
+                format!("{} {}", printable(question), screen.paint(FAINT, &format!("({page})")));
+            match asked.passed {
+                true => [screen.paint(GOOD, "found"), found],
+                false => [screen.paint(BAD, "lost"), printable(&asked.fault()).into()],
+            }
         };
         let passed = self.questions.iter().filter(|asked| asked.passed).count();
-        let summary = format!(
-            "{passed} of {} answered without the sources.\n",
-            count(self.questions.len(), "question")
-        );
-        self.questions.iter().map(line).chain([summary]).collect()
+        let table = screen.table(self.questions.iter().map(row));
+        let all = count(self.questions.len(), "question");
+        format!("{table}{passed} of {all} answered without the sources.\n")
     }
 
     fn notices(&self) -> Vec<String> {
-        self.changed
-            .iter()
-            .map(|path| {
-                format!("{path} has changed since it was learnt, so its answers may be out of date")
-            })
-            .chain(self.degraded.clone())
-            .collect()
+        let notice = |path| {
+            format!("{path} has changed since it was learnt, so its answers may be out of date")
+        };
+        self.changed.iter().map(notice).chain(self.degraded.clone()).collect()
     }
 
     fn exit(&self) -> Exit {
@@ -309,17 +263,15 @@ impl Op for Retire {
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let mut sources = chosen(cx, &view, &self.sources)?;
         sources.retain(|source| !source.is_retired());
-        let open: Vec<Order> = Order::all(&view)
-            .into_iter()
-            .filter(|order| sources.iter().any(|source| source.id == order.source))
-            .collect();
+        let mut open = Order::all(&view);
+        open.retain(|order| sources.iter().any(|source| source.id == order.source));
         if !self.force {
             refuse_if_needed(cx, &view, &sources, &open)?;
         }
         open.iter().try_for_each(|order| view.remove(&order.file(&vault)))?;
         for source in &sources {
             for file in source.original.iter().chain([&source.path]) {
-                if rutter_core::reference::Reference::of_file(file).root == Root::ThisVault
+                if Reference::of_file(file).root == Root::ThisVault
                     && vault.is_in(Role::Sources, file)
                 {
                     view.remove(file)?;

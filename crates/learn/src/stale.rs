@@ -8,16 +8,16 @@ use rutter_core::row::Kind;
 use rutter_core::text::{LineSpan, Lines};
 use rutter_evidence::Evidence;
 use rutter_records::{Fields, Source, registry};
-use rutter_work::{Span, fault};
+use rutter_work::{Span, occurs};
 
 use crate::page;
 use crate::page::PageText;
 
 #[derive(Default)]
 pub(crate) struct Stale {
-    /// For each page, the claims.
+    /// For each page, the claims to withdraw.
     pub pages: BTreeMap<String, Vec<String>>,
-    /// For each file of rows, the lines.
+    /// For each file of rows, the numbers of the lines to supersede.
     rows: BTreeMap<String, Vec<u32>>,
     /// The statements among those rows.
     pub facts: Vec<String>,
@@ -51,11 +51,8 @@ impl Stale {
         for (file, parsed) in files.filter(|(_, parsed)| {
             parsed.text.contains(&source.path) && !parsed.note.is_superseded()
         }) {
-            let page = PageText::read(if page::is_published(&parsed.text) {
-                parsed.text.clone()
-            } else {
-                String::new()
-            });
+            let text = Some(&parsed.text).filter(|text| page::is_published(text));
+            let page = PageText::read(text.cloned().unwrap_or_default());
             for block in &page.blocks {
                 if let Some(pins) = broken(page.cited_by(block).map(String::as_str).collect()) {
                     stale.reopened.extend(pins);
@@ -94,13 +91,10 @@ impl Stale {
                 parsed.note.rows.iter().rev().filter(|row| lines.contains(&row.line)).cloned()
             {
                 let label = row.label().filter(|_| row.kind() == Kind::Entity);
-                match spans
-                    .iter()
-                    .find(|span| label.is_some_and(|label| fault::occurs(label, &span.text)))
-                {
-                    Some(span) => {
-                        row.fields.insert("sources".into(), [span.reference.as_str()].into())
-                    }
+                let naming =
+                    label.and_then(|label| spans.iter().find(|one| occurs(label, &one.text)));
+                match naming {
+                    Some(one) => row.fields.insert("sources".into(), [&*one.reference].into()),
                     None => row.fields.insert("status".into(), "superseded".into()),
                 };
                 text.replace_range(all.range(LineSpan::new(row.line, row.line)), &row.to_line());

@@ -72,7 +72,7 @@ impl Op for Accept {
                     )));
             }
             gate.accept(view, &proposal, cx.actor()).map_err(|error| {
-                let again = || Batch::propose_again(cx, &gate, &View::open(cx, &vault).ok()?, proposal.order.as_deref())?.ok()?.id;
+                let again = || Batch::propose_again(&gate, &View::open(cx, &vault).ok()?, proposal.order.as_deref())?.ok()?.id;
                 match (error.cause == Cause::Conflict).then(again).flatten() {
                     Some(id) => error.hint(format!(
                         "no note was changed; its batch has been replayed on your edits, and waits as {id}"
@@ -98,15 +98,9 @@ impl Op for Accept {
         for (done, id) in ids.iter().enumerate() {
             match one(id) {
                 Ok(outcome) => items.push(outcome),
-                Err(Error { message, hint, .. }) => {
-                    refused.push(Refusal {
-                        id: id.clone(),
-                        message: [Some(message), hint]
-                            .into_iter()
-                            .flatten()
-                            .collect::<Vec<_>>()
-                            .join("\n  "),
-                    });
+                Err(Error { mut message, hint, .. }) => {
+                    message.extend(hint.map(|hint| format!("\n  {hint}")));
+                    refused.push(Refusal { id: id.clone(), message });
                 }
             }
             cx.environment.report("Accepting", Unit::Items, done + 1, ids.len());

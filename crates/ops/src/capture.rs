@@ -66,7 +66,7 @@ fn store(cx: &Cx<'_, Publish>, timeout: Duration) -> Result<Captured, Error> {
     // Records come first, since they make the project's page. A busy vault must not hold up digests.
     let early = spool::drain(cx, &vault, Duration::ZERO).unwrap_or_default();
     let mut caught = Archive::of(cx)?.catch_up(cx, timeout)?;
-    // Before mining, so that old sessions are read once.
+    // This comes before mining, so that old sessions are read only once.
     match Archive::of(cx)?.enrich_all(cx, &vault, timeout) {
         Ok(enriched) => caught.digested += enriched,
         Err(error) => caught.faults.push(format!("older digests wait: {error}")),
@@ -104,7 +104,7 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     Ok(captured)
 }
 
-/// Of the folder in which the hook fired.
+/// Indexes the sessions, and the commits of the repository in which the hook fired.
 fn index_history(cx: &Context<'_>) -> Result<(), Error> {
     let (place, repo) = Place::of_caller(cx)?;
     history::discard(cx, &place, false, TIMEOUT)?;

@@ -2,7 +2,7 @@
 //! there were, so the device notes the count on each day that it is asked.
 
 use rutter_context::{Cx, Error, Op, Read, View, state};
-use rutter_core::finding::{Code, Finding, Severity};
+use rutter_core::finding::{Finding, Severity};
 use rutter_gate::check;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -39,10 +39,6 @@ struct Day {
     stale: usize,
 }
 
-fn is_stale(finding: &Finding) -> bool {
-    [Code::CITATION_CHANGED.name, Code::CITATION_MISSING.name].contains(&finding.code)
-}
-
 impl Op for Health {
     const NAME: &'static str = "page health";
     type Access = Read;
@@ -56,7 +52,7 @@ impl Op for Health {
             date: cx.today().to_string(),
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
-            stale: findings.iter().filter(|finding| is_stale(finding)).count(),
+            stale: findings.iter().filter(|finding| finding.is_stale_evidence()).count(),
         };
         let file = cx.state_folder(&view.vault)?.join("health.json");
         // A history that is damaged, or cannot be saved, costs only the trend.
@@ -65,7 +61,9 @@ impl Op for Health {
         history.days.push(today);
         history.days.drain(..history.days.len().saturating_sub(DAYS_KEPT));
         let _ = state::write_unflushed(&file, &history);
-        findings.sort_by_key(|finding| (!is_stale(finding), finding.severity != Severity::Error));
+        findings.sort_by_key(|finding| {
+            (!finding.is_stale_evidence(), finding.severity != Severity::Error)
+        });
         findings.truncate(FINDINGS_LISTED);
         Ok(Data(Report { findings, days: history.days }))
     }

@@ -1,22 +1,49 @@
-//! A reason for refusing a work order's result.
+//! The reasons for refusing a work order's result.
 
+use rutter_core::finding::{Code, Finding};
 use rutter_core::secrets;
 use rutter_core::text::{one_line, slug};
 use rutter_index::without_markup;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Fault {
-    pub code: &'static str,
+/// All that is wrong with a result. Each finding's `path` is a place in the result.
+#[derive(Default, Clone, Serialize)]
+#[serde(into = "Vec<Fault>")]
+pub struct Faults(pub Vec<Finding>);
+
+/// A finding, as the reply shows it.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Fault {
+    code: &'static str,
     /// Where in the result, such as `pages[0].claims[2]`.
-    pub at: String,
-    pub message: String,
+    at: String,
+    message: String,
 }
 
-impl Fault {
-    pub fn new(code: &'static str, at: &str, message: impl AsRef<str>) -> Self {
-        Self { code, at: at.into(), message: one_line(&secrets::redact(message.as_ref())) }
+impl Faults {
+    /// The message goes back to a model, so secrets are taken out of it.
+    pub fn add(&mut self, code: Code, at: &str, message: impl AsRef<str>) {
+        self.0.push(code.at(at, 0, one_line(&secrets::redact(message.as_ref())), String::new()));
+    }
+
+    /// Adds the fault unless the condition `holds`.
+    pub fn require(&mut self, holds: bool, code: Code, at: &str, message: impl AsRef<str>) {
+        if !holds {
+            self.add(code, at, message);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl From<Faults> for Vec<Fault> {
+    fn from(faults: Faults) -> Self {
+        let fault =
+            |one: Finding| Fault { code: one.code.name, at: one.path, message: one.message };
+        faults.0.into_iter().map(fault).collect()
     }
 }
 

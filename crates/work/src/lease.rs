@@ -1,5 +1,5 @@
-//! Who holds an order, and how its attempts went. This is the device's own business: git offers no
-//! lock across machines, so there a second answer is merely refused.
+//! Who holds an order, and how its attempts went. Leases are kept on the device, as git offers no
+//! lock across machines. A second answer from another machine is simply refused.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub const MOST_ATTEMPTS: u32 = 3;
 pub const LEASE: SignedDuration = SignedDuration::from_mins(15);
 
+/// How far a work order has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum OrderState {
@@ -27,6 +28,7 @@ pub enum OrderState {
     Failed,
 }
 
+/// The failed attempts at an order on this device, and when its lease ends.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Standing {
     pub attempts: u32,
@@ -34,6 +36,7 @@ pub struct Standing {
     pub until: Option<Timestamp>,
 }
 
+/// The leases and attempts of a vault's orders on this device.
 pub struct Leases {
     pub folder: PathBuf,
     now: Timestamp,

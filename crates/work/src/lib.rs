@@ -1,21 +1,21 @@
 //! What all work orders share: packets, leases, runners that call a model, and reviews.
 //! It never knows what learning or upkeep ask for.
 
-pub mod fault;
+mod fault;
 mod lease;
 mod packet;
 pub mod queue;
 pub mod review;
 pub mod runner;
-pub mod submission;
+mod submission;
 
 use rutter_context::Operation;
 
-pub use fault::{Fault, occurs};
+pub use fault::{Faults, occurs};
 pub use lease::{LEASE, Leases, MOST_ATTEMPTS, OrderState, Standing};
 pub use packet::{Packet, Related, Span};
 pub use runner::{Choice, Runner, RunnerError};
-pub use submission::{Submission, Submitted, gate_faults, shaped};
+pub use submission::{Submission, Submitted, shaped};
 
 /// The commands of this crate.
 pub static OPERATIONS: &[Operation] = &[

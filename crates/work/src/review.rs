@@ -1,6 +1,7 @@
 //! `work review`: the order that asks for a second opinion on a proposal or a note.
 
 use rutter_context::{Cause, Cx, Error, Op, Publish, Reply, Screen, View, operation};
+use rutter_core::finding::Code;
 use rutter_core::text::count;
 use rutter_core::{hash, secrets};
 use rutter_gate::{Gate, Outcome, Proposal, notes, pages_of};
@@ -12,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::fault::{Fault, occurs};
+use crate::occurs;
 use crate::packet::{Packet, Span};
 use crate::submission::{Submission, Submitted, shaped};
 
@@ -45,32 +46,21 @@ pub(crate) struct Review {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Opened {
-    /// The work order's.
+    /// The work order's id.
     id: String,
 }
 
 /// The pages of a proposal, or a note: each path with its text.
 fn material(view: &View, target: &str) -> Vec<(String, String)> {
-    let proposal = Proposal::waiting(view).into_iter().find(|one| one.id == target);
-    let of_note = || {
-        view.note(target)
-            .map(|parsed| (target.to_owned(), parsed.text.clone()))
-            .into_iter()
-            .collect()
-    };
-    proposal.map_or_else(of_note, |proposal| {
-        pages_of(view, &proposal).map(|(page, text)| (page.into(), text.into())).collect()
-    })
+    match Proposal::waiting(view).into_iter().find(|one| one.id == target) {
+        Some(one) => pages_of(view, &one).map(|(page, text)| (page.into(), text.into())).collect(),
+        None => Vec::from_iter(view.note(target).map(|one| (target.to_owned(), one.text.clone()))),
+    }
 }
 
 fn version(view: &View, pages: &[(String, String)]) -> String {
-    hash::pin(
-        &pages
-            .iter()
-            .map(|(page, text)| format!("{page}{}", hash_of(text)))
-            .chain([criteria_hash(view)])
-            .collect::<String>(),
-    )
+    let hashes = pages.iter().map(|(page, text)| format!("{page}{}", hash_of(text)));
+    hash::pin(&hashes.chain([criteria_hash(view)]).collect::<String>())
 }
 
 impl Op for Review {
@@ -82,27 +72,17 @@ impl Op for Review {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let waiting = Proposal::waiting(&view);
-        let id = operation::pick(
-            &self.target,
-            waiting.iter().map(|one| one.id.as_str()),
-            "proposal",
-            "",
-        )
-        .ok();
+        let ids = waiting.iter().map(|one| one.id.as_str());
+        let id = operation::pick(&self.target, ids, "proposal", "").ok();
         let proposal = waiting.iter().find(|one| Some(one.id.as_str()) == id);
         let (source, title, project) = match proposal {
-            Some(proposal) => (
-                proposal.id.clone(),
-                format!("the proposal {}: {}", proposal.id, proposal.title),
-                proposal.project.clone(),
-            ),
+            Some(Proposal { id, title, project, .. }) => {
+                (id.clone(), format!("the proposal {id}: {title}"), project.clone())
+            }
             None => {
                 let file = notes::find(cx, &view, &self.target)?;
-                (
-                    file.clone(),
-                    file.clone(),
-                    view.note(&file).and_then(|parsed| parsed.note.frontmatter.text("project")),
-                )
+                let project = view.note(&file).and_then(|one| one.note.frontmatter.text("project"));
+                (file.clone(), file, project)
             }
         };
         let pages = material(&view, &source);
@@ -116,7 +96,7 @@ impl Op for Review {
             title: format!("Review {title}"),
             created: format!("{:.0}", cx.now()),
             private: pages.iter().any(|(page, _)| view.is_private(page)),
-            // What was mined must not sync, by way of its review, before it is accepted.
+            // A mined proposal must not sync before it is accepted, so neither may its review.
             on_device: proposal.is_some_and(|proposal| vault.is_private(&proposal.path)),
             project,
             source,
@@ -164,26 +144,25 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     let pages = current_material(&view, order)?;
     let (opinion, mut faults) = shaped::<Opinion>(result);
     let Some(opinion) = opinion else { return Ok(Submitted::refused(faults)) };
-    let mut fault =
-        |code, at: String, message: &str| faults.push(Fault { code, at, message: message.into() });
-    match opinion.verdict.as_str() {
-        "rework" if opinion.findings.is_empty() => {
-            fault("field-missing", "findings".into(), "a verdict of rework needs a finding")
-        }
-        "pass" | "rework" => {}
-        _ => fault("field-invalid", "verdict".into(), "it must be pass or rework"),
+    let is_rework = opinion.verdict == "rework";
+    let is_known = is_rework || opinion.verdict == "pass";
+    faults.require(is_known, Code::FIELD_INVALID, "verdict", "it must be pass or rework");
+    if is_rework && opinion.findings.is_empty() {
+        faults.add(Code::FIELD_MISSING, "findings", "a verdict of rework needs a finding");
     }
     for (index, remark) in opinion.findings.iter().enumerate() {
-        let at = || format!("findings[{index}]");
+        let at = &format!("findings[{index}]");
         match pages.iter().find(|(page, _)| *page == remark.page) {
-            None => fault("page-unknown", at(), "`page` must be the path of a page under review"),
+            None => {
+                faults.add(Code::PAGE_UNKNOWN, at, "`page` must be the path of a page under review")
+            }
             Some((_, text)) if remark.quote.as_ref().is_some_and(|quote| !occurs(quote, text)) => {
-                fault("quotation-false", at(), "the quote does not occur in that page")
+                faults.add(Code::QUOTATION_FALSE, at, "the quote does not occur in that page")
             }
             Some(_) => {}
         }
         if remark.criterion.trim().is_empty() || remark.message.trim().is_empty() {
-            fault("field-missing", at(), "`criterion` and `message` are required");
+            faults.add(Code::FIELD_MISSING, at, "`criterion` and `message` are required");
         }
     }
     if !faults.is_empty() {
@@ -197,11 +176,8 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
         };
         let findings: Vec<Remark> =
             opinion.findings.iter().filter(|remark| remark.page == *page).map(redacted).collect();
-        let verdict = if opinion.verdict == "rework" && !findings.is_empty() {
-            ReviewState::Rework
-        } else {
-            ReviewState::Pass
-        };
+        let verdict =
+            if is_rework && !findings.is_empty() { ReviewState::Rework } else { ReviewState::Pass };
         let record = Record {
             path: page.clone(),
             text: hash_of(text),
@@ -221,12 +197,7 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     } else {
         gate.record(&view, "Record a review")?
     };
-    Ok(Submitted {
-        outcome: outcome.headed(format!(
-            "Recorded the verdict {} on {}:",
-            opinion.verdict,
-            count(pages.len(), "page")
-        )),
-        faults,
-    })
+    let pages = count(pages.len(), "page");
+    let headline = format!("Recorded the verdict {} on {pages}:", opinion.verdict);
+    Ok(Submitted { outcome: outcome.headed(headline), faults })
 }

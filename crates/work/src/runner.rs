@@ -23,6 +23,7 @@ const ANSWER_BYTES: u64 = 4 << 20;
 const NESTING: [&str; 4] =
     ["CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "GEMINI_CLI", "CODEX_THREAD_ID"];
 
+/// A way to call a model: a program or an endpoint.
 pub struct Runner {
     way: Way,
     private: Vec<String>,
@@ -37,6 +38,7 @@ enum Way {
     Endpoint { url: String, model: String, key: Option<String> },
 }
 
+/// Why a call to a model gave no answer.
 pub enum RunnerError {
     /// No other order would fare better.
     Fatal(String),
@@ -219,7 +221,8 @@ fn post(url: &str, key: Option<&str>, body: &Value, time: Duration) -> Result<St
     let is_local = url
         .parse::<ureq::http::Uri>()
         .is_ok_and(|uri| matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]")));
-    // The text goes to the named endpoint and nowhere else: not after a redirect, nor from here to here by a proxy.
+    // The text goes to the named endpoint and nowhere else: no redirect is followed, and a local
+    // endpoint is never reached through a proxy.
     let config = ureq::Agent::config_builder()
         .tls_config(tls)
         .timeout_global(Some(time))

@@ -1,6 +1,7 @@
 //! What every kind of order needs to check a result and propose it.
 
 use rutter_context::{BAD, Context, Error, Exit, Reply, Screen, View};
+use rutter_core::finding::{Code, Finding};
 use rutter_core::text::{count, one_line, printable, truncate};
 use rutter_gate::{Gate, Inspection, Intent, Outcome, ProposalKind};
 use rutter_records::Order;
@@ -9,18 +10,20 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::fault::Fault;
+use crate::fault::{Fault, Faults};
 
+/// What became of a result: the change that it made, or the faults for which it was refused.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Submitted {
     #[serde(flatten)]
     pub outcome: Outcome,
     /// Empty unless the result was refused.
-    pub faults: Vec<Fault>,
+    #[schemars(with = "Vec<Fault>")]
+    pub faults: Faults,
 }
 
 impl Submitted {
-    pub fn refused(faults: Vec<Fault>) -> Self {
+    pub fn refused(faults: Faults) -> Self {
         Self { faults, ..Self::default() }
     }
 }
@@ -36,7 +39,7 @@ pub struct Submission<'a> {
 
 impl Submission<'_> {
     /// Proposes the view's changes and closes the order in one plan, unless there are `faults`.
-    pub fn propose(self, faults: Vec<Fault>, mut intent: Intent) -> Result<Submitted, Error> {
+    pub fn propose(self, faults: Faults, mut intent: Intent) -> Result<Submitted, Error> {
         if !faults.is_empty() {
             return Ok(Submitted::refused(faults));
         }
@@ -47,44 +50,39 @@ impl Submission<'_> {
     }
 }
 
-/// What the gate would refuse in `view`, as faults of a result.
-pub fn gate_faults(cx: &Context<'_>, view: &View, kind: ProposalKind) -> Result<Vec<Fault>, Error> {
-    let found = Inspection::of(cx, view, kind)?.faults.into_iter();
-    Ok(found
-        .map(|finding| {
-            Fault::new(
-                finding.code,
-                &finding.path,
-                format!("{}; {}", finding.message, finding.remedy),
-            )
-        })
-        .collect())
+impl Faults {
+    /// Adds what the gate would refuse in `view`.
+    pub fn inspect(
+        &mut self,
+        cx: &Context<'_>,
+        view: &View,
+        kind: ProposalKind,
+    ) -> Result<(), Error> {
+        for Finding { code, path, message, remedy, .. } in Inspection::of(cx, view, kind)?.faults {
+            self.add(code, &path, format!("{message}; {remedy}"));
+        }
+        Ok(())
+    }
 }
 
 /// The result, if its types are right, and every way in which it differs from the schema.
-pub fn shaped<T: DeserializeOwned + JsonSchema>(mut result: Value) -> (Option<T>, Vec<Fault>) {
+pub fn shaped<T: DeserializeOwned + JsonSchema>(mut result: Value) -> (Option<T>, Faults) {
     drop_nulls(&mut result);
     let schema = schemars::schema_for!(T).to_value();
-    let fault = |error: jsonschema::ValidationError<'_>| {
+    let (validator, mut faults) = (jsonschema::validator_for(&schema), Faults::default());
+    for error in validator.iter().flat_map(|validator| validator.iter_errors(&result)) {
         let pointer = error.instance_path().to_string();
         let step = |step: &str| {
             if step.parse::<usize>().is_ok() { format!("[{step}]") } else { format!(".{step}") }
         };
         let at: String = pointer.split('/').skip(1).map(step).collect();
         let message = truncate(&one_line(&error.masked_with("it").to_string()), 200).into_owned();
-        Fault {
-            code: "field-invalid",
-            at: at.strip_prefix('.').unwrap_or("result").into(),
-            message,
-        }
-    };
-    let mut faults: Vec<Fault> = jsonschema::validator_for(&schema)
-        .map(|validator| validator.iter_errors(&result).map(fault).collect())
-        .unwrap_or_default();
+        faults.add(Code::FIELD_INVALID, at.strip_prefix('.').unwrap_or("result"), message);
+    }
     let typed = serde_json::from_value(result);
     // Without a fault, the refusal would read as a success.
     if let (Err(error), true) = (&typed, faults.is_empty()) {
-        faults.push(Fault::new("field-invalid", "result", error.to_string()));
+        faults.add(Code::FIELD_INVALID, "result", error.to_string());
     }
     (typed.ok(), faults)
 }
@@ -106,19 +104,15 @@ impl Reply for Submitted {
         if self.faults.is_empty() {
             return self.outcome.render(screen);
         }
-        let line = |fault: &Fault| {
-            format!(
-                "{}: {} {}\n",
-                printable(&fault.at),
-                screen.paint(BAD, &format!("[{}]", fault.code)),
-                printable(&fault.message)
-            )
+        let line = |Finding { code, path, message, .. }: &Finding| {
+            let code = screen.paint(BAD, &format!("[{code}]"));
+            format!("{}: {code} {}\n", printable(path), printable(message))
         };
         let foot = format!(
             "Refused for {}; nothing was written. Mend them all, and submit the whole result again.\n",
-            count(self.faults.len(), "fault")
+            count(self.faults.0.len(), "fault")
         );
-        self.faults.iter().map(line).chain([foot]).collect()
+        self.faults.0.iter().map(line).chain([foot]).collect()
     }
 
     fn notices(&self) -> Vec<String> {

@@ -21,7 +21,7 @@ fn file(vault: &Vault) -> String {
 }
 
 fn key(finding: &Finding) -> String {
-    hash::short([finding.code, &finding.path, &finding.message].join("\n").as_bytes(), 16)
+    hash::short([finding.code.name, &finding.path, &finding.message].join("\n").as_bytes(), 16)
 }
 
 /// Takes the known ones out of `findings`, and says how many they were.

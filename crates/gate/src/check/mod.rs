@@ -22,7 +22,7 @@ pub use schema::schema_breakers;
 pub fn is_ignored(vault: &Vault, finding: &Finding) -> bool {
     vault
         .settings()
-        .is_some_and(|settings| settings.check.ignore.iter().any(|code| code == finding.code))
+        .is_some_and(|settings| settings.check.ignore.iter().any(|code| code == finding.code.name))
 }
 
 /// What `check` reports when it is given no option.

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::publish;
 use crate::result::Page;
 use crate::stale::Stale;
-use crate::verify::Job;
+use crate::verify::Inputs;
 
 pub use packets::packet;
 pub use results::submit;
@@ -31,6 +31,7 @@ const LINKS: &str = "links";
 /// The relation of a map to its entry.
 const LISTS: &str = "lists";
 
+/// One run of `learn notes` on a source: its claims, its phase, and the edits made so far.
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
     id: String,
@@ -171,15 +172,8 @@ impl Batch {
                         text: Default::default(),
                     };
                     let spans: Vec<Span> = spans.iter().zip(1..).map(span).collect();
-                    let job = Job { order: &order, spans: &spans, stale: &stale };
-                    let text = publish::page_text(
-                        cx,
-                        &job,
-                        &view,
-                        (&page.path, job.visibility(&view, page)),
-                        page,
-                        false,
-                    )?;
+                    let inputs = Inputs { order: &order, spans: &spans, stale: &stale };
+                    let text = publish::page_text(cx, &inputs, &view, &page.path, page, false)?;
                     let is_new = !view.exists(&page.path);
                     view.put(&page.path, text)?;
                     if is_new {

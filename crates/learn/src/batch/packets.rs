@@ -81,18 +81,11 @@ impl Phase<'_> {
 
     fn extract(&self, view: &View, spans: Vec<Span>) -> Result<Packet, Error> {
         let Self { cx, order, batch, .. } = *self;
+        let openings: Vec<_> = spans.iter().map(|span| truncate(&span.text, 80)).collect();
+        let titles = batch.items.iter().map(|item| item.title.clone().into()).collect();
         Ok(Packet {
-            related: related::related(
-                cx,
-                view,
-                order,
-                &spans.iter().map(|span| truncate(&span.text, 80)).collect::<Vec<_>>().join(" "),
-                10,
-            )?,
-            context: vec![(
-                "Claims that other parts of this source gave",
-                batch.items.iter().map(|item| item.title.clone().into()).collect(),
-            )],
+            related: related::related(cx, view, order, &openings.join(" "), 10)?,
+            context: vec![("Claims that other parts of this source gave", titles)],
             ..Packet::of::<Extraction>(
                 "List the claims of the source below that deserve a note of their own: each one \
                  idea, that stands alone and will still matter in six months.",
@@ -144,26 +137,12 @@ impl Phase<'_> {
     fn reflect(&self, spans: Vec<Span>) -> Result<Packet, Error> {
         let Self { cx, order, batch, staged } = *self;
 
-        let map = |file: &str| {
-            format!(
-                "{file}: {}",
-                staged.note(file).map(|parsed| parsed.note.title(file)).unwrap_or_default()
-            )
-            .into()
-        };
+        let map =
+            |file: &str| Some(format!("{file}: {}", staged.note(file)?.note.title(file)).into());
+        let maps = phases::maps(staged, batch.private).into_iter().take(MOST_MAPS).filter_map(map);
         Ok(Packet {
             related: batch.candidates(cx, staged, order)?,
-            context: vec![
-                self.own(),
-                (
-                    "Maps",
-                    phases::maps(staged, batch.private)
-                        .into_iter()
-                        .take(MOST_MAPS)
-                        .map(map)
-                        .collect(),
-                ),
-            ],
+            context: vec![self.own(), ("Maps", maps.collect())],
             ..Packet::of::<Linking>(
                 "Connect the note below. Link it to the notes that it truly bears on, and \
                      enter it on the maps where someone would look for it. Sharing a subject is \
@@ -179,18 +158,10 @@ impl Phase<'_> {
 
     fn reweave(&self, spans: Vec<Span>) -> Result<Packet, Error> {
         let Self { cx, order, batch, staged } = *self;
+        let older = batch.candidates(cx, staged, order)?;
+        let older = older.iter().map(|one| self.shown(&one.path)).collect();
         Ok(Packet {
-            context: vec![
-                self.own(),
-                (
-                    "Older notes",
-                    batch
-                        .candidates(cx, staged, order)?
-                        .iter()
-                        .map(|one| self.shown(&one.path))
-                        .collect(),
-                ),
-            ],
+            context: vec![self.own(), ("Older notes", older)],
             ..Packet::of::<Reweaving>(
                 "The older notes below were written before this note. Update those that would be \
                  different if they were written today: with a link to it and, where the source \
@@ -209,17 +180,10 @@ impl Phase<'_> {
 
     fn verify(&self, spans: Vec<Span>) -> Result<Packet, Error> {
         let Self { cx, order, batch, staged } = *self;
+        let rivals = phases::rivals(cx, staged, &batch.items[order.item].path)?;
+        let heading = "What a search for its description finds in its place";
         Ok(Packet {
-            context: vec![
-                self.own(),
-                (
-                    "What a search for its description finds in its place",
-                    phases::rivals(cx, staged, &batch.items[order.item].path)?
-                        .into_iter()
-                        .map(Into::into)
-                        .collect(),
-                ),
-            ],
+            context: vec![self.own(), (heading, rivals.into_iter().map(Into::into).collect())],
             ..Packet::of::<Description>(
                 "Could a reader who sees only this note's title and description tell what it \
                  says, and tell it from its neighbours? Give the best description, which may be \
@@ -227,9 +191,8 @@ impl Phase<'_> {
                 form(
                     r#"{"description": "One line of 30 to 200 characters"}"#,
                     &format!(
-                        "It is then searched for, and must find this note among the first {}. Use \
-                         the words that only this note has.",
-                        TOP
+                        "It is then searched for, and must find this note among the first {TOP}. Use \
+                         the words that only this note has."
                     ),
                 ),
                 spans,
@@ -238,14 +201,10 @@ impl Phase<'_> {
     }
 
     fn cross_connect(&self, spans: Vec<Span>) -> Packet {
+        let notes =
+            self.batch.written().map(|(_, item)| self.shown(&item.path).cut(NOTE_CHARS / 3));
         Packet {
-            context: vec![(
-                "The notes",
-                self.batch
-                    .written()
-                    .map(|(_, item)| self.shown(&item.path).cut(NOTE_CHARS / 3))
-                    .collect(),
-            )],
+            context: vec![("The notes", notes.collect())],
             ..Packet::of::<Linking>(
                 "These notes came from one source, and each was written alone. Add the links \
                  between them that are missing.",

@@ -106,22 +106,21 @@ impl Batch {
     /// Closes `order`, and in the same plan opens the next phase or proposes the batch.
     pub(super) fn advance(
         mut self,
-        cx: &Context<'_>,
         gate: &Gate<'_>,
         mut view: View,
         order: &Order,
     ) -> Result<Outcome, Error> {
-        let vault = view.vault.clone();
-        view.remove(&order.file(&vault))?;
+        let (cx, vault) = (gate.cx, &gate.vault);
+        view.remove(&order.file(vault))?;
         let mut open = Order::all(&view).iter().filter(|other| other.batch == order.batch).count();
         while let Some(phase) = self.next_phase().filter(|_| open == 0) {
             self.phase = phase;
             let orders = self.orders(cx, &view)?;
-            orders.iter().try_for_each(|order| view.store(&order.file(&vault), order))?;
+            orders.iter().try_for_each(|order| view.store(&order.file(vault), order))?;
             open = orders.len();
         }
         if open > 0 {
-            view.store(&self.file(&vault), &self)?;
+            view.store(&self.file(vault), &self)?;
             let outcome = gate.record(&view, &format!("Answer the work order {}", order.id))?;
             return Ok(outcome.headed(format!(
                 "Answered. The batch has {} open, in the phase {:?}:",
@@ -130,36 +129,34 @@ impl Batch {
             )));
         }
         if self.spans.is_empty() && self.written().next().is_none() {
-            view.remove(&self.file(&vault))?;
+            view.remove(&self.file(vault))?;
             return gate.record(&view, "End a batch that has nothing");
         }
         let records = vec![
-            (order.file(&vault), None),
-            (self.file(&vault), Some(state::encode_readably(&self))),
+            (order.file(vault), None),
+            (self.file(vault), Some(state::encode_readably(&self))),
         ];
-        self.propose(cx, gate, &view, records)
+        self.propose(gate, &view, records)
     }
 
     /// Proposes a finished batch afresh, on the vault as it is now. `None` if there is no such batch.
     pub fn propose_again(
-        cx: &Context<'_>,
         gate: &Gate<'_>,
         view: &View,
         id: Option<&str>,
     ) -> Option<Result<Outcome, Error>> {
         let batch = Self::all(view).into_iter().find(|batch| Some(batch.id.as_str()) == id)?;
-        Some(batch.propose(cx, gate, view, Vec::new()))
+        Some(batch.propose(gate, view, Vec::new()))
     }
 
     /// The batch's own file stays until its proposal is decided.
     fn propose(
         mut self,
-        cx: &Context<'_>,
         gate: &Gate<'_>,
         view: &View,
         records: Vec<(String, Option<String>)>,
     ) -> Result<Outcome, Error> {
-        let vault = view.vault.clone();
+        let (cx, vault) = (gate.cx, &gate.vault);
         let mut staged = self.staged(cx, view)?;
         let source = self.order(cx, OrderKind::Link, 0, String::new()).source(view)?;
         let question = |(_, item): (usize, &Item)| {
@@ -176,15 +173,15 @@ impl Batch {
             spans: std::mem::take(&mut self.spans),
             ..SourceResult::default()
         };
-        staged.store(&source.result_file(&vault, &self.id), &result)?;
+        staged.store(&source.result_file(vault, &self.id), &result)?;
         self.steps.clear();
         staged.store(
-            &format!("{}/archive/{}.json", places::records(&vault, BATCHES, self.private), self.id),
+            &format!("{}/archive/{}.json", places::records(vault, BATCHES, self.private), self.id),
             &self,
         )?;
         let notes = count(self.written().count(), "note");
         let intent = Intent {
-            // Whoever starts a batch again after rejecting one has asked to see it again.
+            // The gist is the batch's own id, so rejecting one batch does not block a later one.
             gist: Some(self.id.clone()),
             project: self.project.clone(),
             order: Some(self.id.clone()),
@@ -210,8 +207,8 @@ pub(super) fn maps(view: &View, private: bool) -> Vec<&str> {
     view.note_paths().filter(is_open).filter(|file| is_map(view, file)).collect()
 }
 
-/// Searches for the note's description, with that taken out of the note. If the note is not among
-/// the first, gives what is, or the note alone if nothing is.
+/// Searches for the note's description, with that taken out of the note. Empty if the note is among
+/// the top hits; otherwise those hits, or the note itself if there are none.
 pub(super) fn rivals(cx: &Context<'_>, staged: &View, file: &str) -> Result<Vec<String>, Error> {
     let description = staged
         .note(file)

@@ -1,13 +1,14 @@
 //! Each phase's result, and the postcondition that it must meet before it becomes a step.
 
 use rutter_context::view::places;
-use rutter_context::{Context, Error, ParsedNote, View, kinds, project};
+use rutter_context::{Error, ParsedNote, View, kinds, project};
+use rutter_core::finding::Code;
 use rutter_core::path;
 use rutter_core::text::{one_line, slug};
 use rutter_gate::{Gate, Outcome, ProposalKind};
 use rutter_records::{Order, OrderKind, Settled};
 use rutter_vault::settings::Role;
-use rutter_work::{Fault, Span, Submission, Submitted, gate_faults, shaped};
+use rutter_work::{Faults, Span, Submission, Submitted, shaped};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -17,8 +18,8 @@ use super::phases::TOP;
 use super::{Batch, Item, LISTS, Step, phases};
 use crate::result::{Claim, Lesson, Page, SetAside};
 use crate::stale::Stale;
-use crate::verify::Job;
-use crate::{related, verify};
+use crate::verify::{Inputs, Judge};
+use crate::{publish, related};
 
 pub(super) const RELATIONS: [&str; 6] =
     ["extends", "grounds", "contradicts", "exemplifies", "synthesises", "enables"];
@@ -51,7 +52,7 @@ struct Phase<'a> {
     order: &'a Order,
     spans: Vec<Span>,
     staged: View,
-    faults: Vec<Fault>,
+    faults: Faults,
 }
 
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
@@ -59,7 +60,7 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     let mut batch = Batch::of(&view, order)?;
     let (spans, staged) = (related::read_spans(cx, &view, order)?, batch.staged(cx, &view)?);
     staged.preload();
-    let mut phase = Phase { batch: &mut batch, order, spans, staged, faults: Vec::new() };
+    let mut phase = Phase { batch: &mut batch, order, spans, staged, faults: Faults::default() };
     match order.kind {
         OrderKind::Extract => phase.take(result, Phase::extract),
         OrderKind::Create | OrderKind::Enrich => phase.take(result, Phase::write),
@@ -70,21 +71,15 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     let mut faults = phase.faults;
     if faults.is_empty() {
         let staged = batch.staged(cx, &view)?;
-        faults = gate_faults(cx, &staged, ProposalKind::Publication)?;
-        let rivals = (order.kind == OrderKind::Verify)
-            .then(|| phases::rivals(cx, &staged, &batch.items[order.item].path))
-            .transpose()?;
-        faults.extend(rivals.filter(|rivals| !rivals.is_empty()).map(|_| {
-            Fault::new(
-                "description-lost",
-                "description",
-                format!(
-                    "a search for it does not find the note among the first {}; use words of the \
-                     note that others lack",
-                    TOP
-                ),
-            )
-        }));
+        faults.inspect(cx, &staged, ProposalKind::Publication)?;
+        if order.kind == OrderKind::Verify {
+            let is_found = phases::rivals(cx, &staged, &batch.items[order.item].path)?.is_empty();
+            let message = format!(
+                "a search for it does not find the note among the first {TOP}; use words of the \
+                 note that others lack"
+            );
+            faults.require(is_found, Code::DESCRIPTION_LOST, "description", message);
+        }
     }
     if !faults.is_empty() || dry_run {
         return Ok(Submitted { outcome: Outcome { dry_run, ..Outcome::default() }, faults });
@@ -92,23 +87,18 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     if !matches!(order.kind, OrderKind::Extract | OrderKind::Link) {
         batch.items[order.item].done.push(order.kind);
     }
-    Ok(Submitted { outcome: batch.advance(cx, gate, view, order)?, faults })
+    Ok(Submitted { outcome: batch.advance(gate, view, order)?, faults })
 }
 
 impl Batch {
     /// Goes on without the order's result.
-    pub fn skip(
-        cx: &Context<'_>,
-        gate: &Gate<'_>,
-        view: View,
-        order: &Order,
-    ) -> Option<Result<Outcome, Error>> {
+    pub fn skip(gate: &Gate<'_>, view: View, order: &Order) -> Option<Result<Outcome, Error>> {
         let mut batch = Self::of(&view, order).ok()?;
-        // What no note has taken up stays open for the next run.
+        // Spans that no note has taken up stay open for the next run.
         if matches!(order.kind, OrderKind::Create | OrderKind::Enrich) {
             batch.spans.retain(|span| !order.spans.contains(&span.reference));
         }
-        Some(batch.advance(cx, gate, view, order))
+        Some(batch.advance(gate, view, order))
     }
 }
 
@@ -119,24 +109,13 @@ impl Phase<'_> {
         result.into_iter().for_each(|result| apply(self, result));
     }
 
-    fn require(&mut self, holds: bool, code: &'static str, at: &str, message: impl AsRef<str>) {
-        self.faults.extend((!holds).then(|| Fault::new(code, at, message)));
-    }
-
+    /// The references of the spans that `ids` names.
     fn cited(&mut self, at: &str, ids: &[String]) -> Vec<String> {
-        let found: Vec<String> = self
-            .spans
-            .iter()
-            .filter(|span| ids.contains(&span.id))
-            .map(|span| span.reference.clone())
-            .collect();
-        self.require(
-            !found.is_empty() && ids.iter().all(|id| self.spans.iter().any(|span| span.id == *id)),
-            "citation-invented",
-            at,
-            format!("`spans` must name some of s1 to s{}", self.spans.len()),
-        );
-        found
+        let is_known = |id: &String| self.spans.iter().any(|span| span.id == *id);
+        let holds = !ids.is_empty() && ids.iter().all(is_known);
+        let message = format!("`spans` must name some of s1 to s{}", self.spans.len());
+        self.faults.require(holds, Code::CITATION_INVENTED, at, message);
+        publish::citations(&self.spans, ids)
     }
 
     /// Whether `file` is a note of knowledge that this batch may write in.
@@ -159,30 +138,21 @@ impl Phase<'_> {
         {
             let (at, title) = (format!("claims[{index}]"), one_line(title));
             let spans = self.cited(&at, spans);
-            self.require(
-                !title.is_empty() && !summary.trim().is_empty(),
-                "field-missing",
-                &at,
-                "`title` and `summary` are required",
-            );
-            self.require(
-                !rutter_core::secrets::has_any(&format!("{title} {summary}")),
-                "secret",
-                &at,
-                "it holds what looks like a secret",
-            );
+            let holds = !title.is_empty() && !summary.trim().is_empty();
+            let message = "`title` and `summary` are required";
+            self.faults.require(holds, Code::FIELD_MISSING, &at, message);
+            let holds = !rutter_core::secrets::has_any(&format!("{title} {summary}"));
+            let message = "it holds what looks like a secret";
+            self.faults.require(holds, Code::SECRET, &at, message);
             let is_twin = |(file, parsed): &(&str, &ParsedNote)| {
                 slug(&parsed.note.title(file)) == slug(&title) && self.may_edit(file)
             };
             let known = duplicate_of
                 .clone()
                 .or_else(|| self.staged.notes().find(is_twin).map(|(file, _)| file.to_owned()));
-            self.require(
-                known.as_ref().is_none_or(|file| self.may_edit(file)),
-                "page-unknown",
-                &at,
-                "`duplicate_of` must be the path of a note that is listed",
-            );
+            let holds = known.as_ref().is_none_or(|file| self.may_edit(file));
+            let message = "`duplicate_of` must be the path of a note that is listed";
+            self.faults.require(holds, Code::PAGE_UNKNOWN, &at, message);
             if let Some(item) = self.batch.items.iter_mut().find(|item| {
                 Some(&item.path) == known.as_ref() || slug(&item.title) == slug(&title)
             }) {
@@ -221,13 +191,8 @@ impl Phase<'_> {
                 .iter()
                 .find(|aside| aside.spans.contains(id) && !aside.reason.trim().is_empty())
                 .filter(|_| !is_cited);
-            self.faults.extend((!is_cited && reason.is_none()).then(|| {
-                Fault::new(
-                    "span-uncovered",
-                    id,
-                    "no claim has it, and it is not set aside with a reason",
-                )
-            }));
+            let message = "no claim has it, and it is not set aside with a reason";
+            self.faults.require(is_cited || reason.is_some(), Code::SPAN_UNCOVERED, id, message);
             self.batch.spans.push(Settled {
                 reference: reference.clone(),
                 set_aside: reason.map(|aside| one_line(&aside.reason)),
@@ -238,17 +203,10 @@ impl Phase<'_> {
     fn add_page(&mut self, page: Page) {
         let stale = Stale::default();
         let lesson = Lesson { pages: vec![page.clone()], ..Lesson::default() };
-        let faults = verify::faults_of_pages(
-            &Job { order: self.order, spans: &self.spans, stale: &stale },
-            &self.staged,
-            &lesson,
-        );
+        let inputs = Inputs { order: self.order, spans: &self.spans, stale: &stale };
+        Judge::new(&inputs, &self.staged, &lesson, &mut self.faults).page("note", &page, false);
         // The path was settled when the claim was extracted.
-        self.faults.extend(
-            faults
-                .into_iter()
-                .filter(|fault| !matches!(fault.code, "family-unexplained" | "page-twin")),
-        );
+        self.faults.0.retain(|one| !one.is(Code::FAMILY_UNEXPLAINED) && !one.is(Code::PAGE_TWIN));
         self.batch.steps.push(Step::Write {
             page: Box::new(page),
             spans: self.spans.iter().map(|span| span.reference.clone()).collect(),
@@ -271,25 +229,17 @@ impl Phase<'_> {
         let is_known = self.staged.note(to).is_some()
             && self.staged.vault.is_curated(to)
             && (self.batch.private || !self.staged.vault.is_private(to));
-        self.require(
-            self.may_edit(from) && is_known && from != to,
-            "page-unknown",
-            at,
-            format!("{from} and {to} must be two notes that are listed, by their paths"),
-        );
-        self.require(
-            RELATIONS.contains(&relation)
-                || relation == LISTS && phases::is_map(&self.staged, from),
-            "field-invalid",
-            at,
-            format!("`relation` must be one of {}, and `map` a map", RELATIONS.join(", ")),
-        );
-        self.require(
-            reason.split_whitespace().count() >= REASON_WORDS && !reason.contains("<!--"),
-            "link-unexplained",
-            at,
-            "`reason` must say why, in four words or more",
-        );
+        let holds = self.may_edit(from) && is_known && from != to;
+        let message = format!("{from} and {to} must be two notes that are listed, by their paths");
+        self.faults.require(holds, Code::PAGE_UNKNOWN, at, message);
+        let holds = RELATIONS.contains(&relation)
+            || relation == LISTS && phases::is_map(&self.staged, from);
+        let message =
+            format!("`relation` must be one of {}, and `map` a map", RELATIONS.join(", "));
+        self.faults.require(holds, Code::FIELD_INVALID, at, message);
+        let holds = reason.split_whitespace().count() >= REASON_WORDS && !reason.contains("<!--");
+        let message = "`reason` must say why, in four words or more";
+        self.faults.require(holds, Code::LINK_UNEXPLAINED, at, message);
         self.batch.steps.push(Step::Link {
             from: from.into(),
             to: to.into(),
@@ -299,27 +249,18 @@ impl Phase<'_> {
     }
 
     fn link(&mut self, Linking { links, maps, none }: Linking) {
-        let own = self
-            .batch
-            .items
-            .get(self.order.item)
-            .filter(|_| self.order.kind == OrderKind::Reflect)
-            .map(|item| item.path.clone());
-        self.require(
-            !links.is_empty() || !maps.is_empty() || none.is_some(),
-            "field-missing",
-            "links",
-            "give a link, or say under `none` why there is none",
-        );
+        let item = self.batch.items.get(self.order.item);
+        let own =
+            item.filter(|_| self.order.kind == OrderKind::Reflect).map(|one| one.path.clone());
+        let holds = !links.is_empty() || !maps.is_empty() || none.is_some();
+        let message = "give a link, or say under `none` why there is none";
+        self.faults.require(holds, Code::FIELD_MISSING, "links", message);
         for (index, link) in links.iter().enumerate() {
             let at = format!("links[{index}]");
             let from = own.as_ref().or(link.from.as_ref()).cloned().unwrap_or_default();
-            self.require(
-                self.batch.items.iter().any(|item| item.path == from),
-                "page-unknown",
-                &at,
-                "`from` must be a note of this batch",
-            );
+            let holds = self.batch.items.iter().any(|item| item.path == from);
+            let message = "`from` must be a note of this batch";
+            self.faults.require(holds, Code::PAGE_UNKNOWN, &at, message);
             self.add_link(&at, [&from, &link.to, &link.relation, &link.reason]);
         }
         for (index, entry) in maps.iter().enumerate() {
@@ -332,12 +273,9 @@ impl Phase<'_> {
 
     fn reweave(&mut self, Reweaving { updates, none }: Reweaving) {
         let own = self.batch.items[self.order.item].path.clone();
-        self.require(
-            !updates.is_empty() || none.is_some(),
-            "field-missing",
-            "updates",
-            "give an update, or say under `none` why there is none",
-        );
+        let holds = !updates.is_empty() || none.is_some();
+        let message = "give an update, or say under `none` why there is none";
+        self.faults.require(holds, Code::FIELD_MISSING, "updates", message);
         for (index, Update { note, relation, reason, claims }) in updates.into_iter().enumerate() {
             if !claims.is_empty() && self.may_edit(&note) {
                 self.add_page(Page { path: note.clone(), claims, ..Page::default() });
@@ -348,12 +286,9 @@ impl Phase<'_> {
 
     fn describe(&mut self, Description { description }: Description) {
         let (least, most) = DESCRIPTION_CHARS.into_inner();
-        self.require(
-            DESCRIPTION_CHARS.contains(&description.chars().count()),
-            "field-invalid",
-            "description",
-            format!("it must have {least} to {most} characters"),
-        );
+        let holds = DESCRIPTION_CHARS.contains(&description.chars().count());
+        let message = format!("it must have {least} to {most} characters");
+        self.faults.require(holds, Code::FIELD_INVALID, "description", message);
         self.batch.steps.push(Step::Describe {
             path: self.batch.items[self.order.item].path.clone(),
             description,

@@ -44,7 +44,7 @@ impl Op for Changes {
             reply.unchanged = all - reply.sources.len();
 
             for (source, file) in watched(intake) {
-                // A copy outlives its original.
+                // A copied source stays usable after its original has gone.
                 if !file.exists() && !source.copied {
                     let source = Source { status: Availability::Missing, ..source };
                     source.save(&mut intake.view)?;

@@ -12,6 +12,7 @@ use rutter_context::{
 use rutter_core::text::{count, printable};
 use rutter_gate::{Gate, Placement, generated, policy};
 use rutter_records::{Availability, Format, Registry};
+use rutter_vault::settings::Depth;
 use rutter_vault::{Vault, walk};
 use rutter_work::queue;
 use schemars::JsonSchema;
@@ -22,6 +23,9 @@ use tasks::Candidate;
 
 pub(crate) use changes::Changes;
 pub(crate) use tasks::Tasks;
+
+/// The causes for which one file is skipped, and the rest go on.
+const OF_ONE_FILE: [Cause; 3] = [Cause::FileUnreadable, Cause::NotReplaced, Cause::PrivateLeak];
 
 /// Register documents as sources, and open a work order for each
 ///
@@ -94,7 +98,6 @@ fn with_intake(
 }
 
 impl Learnt {
-    /// One bad file does not stop the rest.
     fn take_all(
         &mut self,
         intake: &mut Intake<'_>,
@@ -104,13 +107,8 @@ impl Learnt {
         for (done, file) in files.iter().enumerate() {
             match intake.take(file, format) {
                 Ok(taken) => self.sources.push(taken),
-                Err(Error {
-                    cause: Cause::FileUnreadable | Cause::NotReplaced | Cause::PrivateLeak,
-                    message,
-                    ..
-                }) => {
-                    self.skipped
-                        .push(Skipped { path: file.display().to_string(), reason: message });
+                Err(Error { cause, message: reason, .. }) if OF_ONE_FILE.contains(&cause) => {
+                    self.skipped.push(Skipped { path: file.display().to_string(), reason });
                 }
                 Err(error) => return Err(error),
             }
@@ -131,11 +129,7 @@ impl Op for Files {
 }
 
 impl Files {
-    fn take(
-        self,
-        cx: &Cx<'_, Publish>,
-        depth: Option<rutter_vault::settings::Depth>,
-    ) -> Result<Learnt, Error> {
+    fn take(self, cx: &Cx<'_, Publish>, depth: Option<Depth>) -> Result<Learnt, Error> {
         with_intake(cx, &self.placement, self.dry_run, |intake, reply| {
             intake.depth = depth;
             let mut files = Vec::new();
@@ -175,11 +169,8 @@ impl Op for Notes {
     type Reply = Learnt;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Learnt, Error> {
-        let named = self
-            .depth
-            .map(|depth| serde_json::from_value(depth.into()))
-            .transpose()
-            .map_err(Error::usage)?;
+        let named = self.depth.map(|depth| serde_json::from_value(depth.into()));
+        let named = named.transpose().map_err(Error::usage)?;
         let usual = cx.writable_vault()?.settings().map(|settings| settings.work.depth);
         Files { paths: self.paths, placement: self.placement, dry_run: self.dry_run }
             .take(cx, Some(named.or(usual).unwrap_or_default()))
@@ -207,65 +198,46 @@ fn documents_at(cx: &Context<'_>, vault: &Vault, given: &Path) -> Result<Vec<Pat
 
 /// Whether `file` is the text that was made of another source.
 fn is_copy(intake: &Intake<'_>, file: &Path) -> bool {
-    intake
-        .registry
-        .sources
-        .iter()
-        .any(|source| source.copied && intake.view.vault.root().join(&source.path) == file)
+    let mut copies = intake.registry.sources.iter().filter(|source| source.copied);
+    copies.any(|source| intake.view.vault.root().join(&source.path) == file)
 }
 
 impl Reply for Learnt {
     fn render(&self, screen: &Screen) -> String {
         let source = |Taken { source, change, orders }: &Taken| {
-            let state = format!("{change:?}").to_lowercase();
-            let status = Some(source.status)
-                .filter(|status| matches!(status, Availability::Private | Availability::Redacted));
-            let status =
-                status.map(|status| format!(", {status:?}").to_lowercase()).unwrap_or_default();
+            let mut about = count(source.lines as usize, "line");
+            if matches!(source.status, Availability::Private | Availability::Redacted) {
+                about += &format!(", {:?}", source.status).to_lowercase();
+            }
             let work = match (change, &orders[..]) {
                 (Change::Missing, _) => "restore it, or `rutter sources retire` it".into(),
                 (_, []) => "nothing to do".into(),
                 _ => format!("order {}", orders.join(", ")),
             };
-            format!(
-                "{state:<9} {} {}: {work}\n",
-                screen.paint(PLACE, &source.path),
-                screen.paint(FAINT, &format!("({}{status})", count(source.lines as usize, "line")))
-            )
+            let (path, about) = (screen.paint(PLACE, &source.path), format!("({about})"));
+            let text = format!("{path} {}: {work}", screen.paint(FAINT, &about));
+            [format!("{change:?}").to_lowercase(), text]
         };
-        let skipped = |one: &Skipped| {
-            format!(
-                "{}   {}\n",
-                screen.paint(BAD, "skipped"),
-                printable(&format!("{}: {}", one.path, one.reason))
-            )
+        let skipped = |Skipped { path, reason }: &Skipped| {
+            [screen.paint(BAD, "skipped"), printable(&format!("{path}: {reason}")).into()]
         };
-        let mut text: String =
-            self.sources.iter().map(source).chain(self.skipped.iter().map(skipped)).collect();
-        text.extend(self.candidates.iter().map(|candidate| candidate.render(screen)));
+        let mut text =
+            screen.table(self.sources.iter().map(source).chain(self.skipped.iter().map(skipped)));
+        text += &screen.table(self.candidates.iter().map(|candidate| candidate.row(screen)));
+        text.extend((self.unchanged > 0).then(|| format!("{} unchanged. ", self.unchanged)));
         let next = match (queue::how_to_answer(&self.orders), self.candidates.first()) {
             (Some(_), _) if self.dry_run => "Nothing was written.".into(),
             (Some(advice), _) => advice,
             (_, Some(first)) => {
-                let more = if self.more > 0 {
-                    format!(", and {} more that a larger --limit lists", self.more)
-                } else {
-                    String::new()
-                };
-                format!(
-                    "{}{more}. To open the work for one: rutter learn tasks {}",
-                    count(self.candidates.len(), "candidate"),
-                    first.id
-                )
+                let mut number = count(self.candidates.len(), "candidate");
+                if self.more > 0 {
+                    number += &format!(", and {} more that a larger --limit lists", self.more);
+                }
+                format!("{number}. To open the work for one: rutter learn tasks {}", first.id)
             }
             _ => "No work to do.".into(),
         };
-        let unchanged = if self.unchanged > 0 {
-            format!("{} unchanged. ", self.unchanged)
-        } else {
-            String::new()
-        };
-        format!("{text}{}\n", printable(&(unchanged + &next)))
+        format!("{text}{}\n", printable(&next))
     }
 
     fn notices(&self) -> Vec<String> {

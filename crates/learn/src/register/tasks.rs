@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use rutter_context::{Cause, Cx, Error, FAINT, Op, PLACE, ParsedNote, Publish, Screen, period};
-use rutter_core::text::{fold, slice};
+use rutter_core::text::{fold, printable, slice};
 use rutter_core::{date, hash, path};
 use rutter_gate::Placement;
 use rutter_records::Format;
@@ -165,17 +165,12 @@ fn signals(parsed: &ParsedNote) -> Vec<&'static str> {
 }
 
 impl Candidate {
-    pub(super) fn render(&self, screen: &Screen) -> String {
-        let day = self.completed.map_or("undated   ".into(), |day| day.to_string());
-        let signals = if self.signals.is_empty() {
-            String::new()
-        } else {
-            screen.paint(FAINT, &format!("  ({})", self.signals.join(", ")))
-        };
-        format!(
-            "{day}  {}  {}{signals}\n",
-            screen.paint(PLACE, &self.id),
-            rutter_core::text::printable(&self.title)
-        )
+    pub(super) fn row(&self, screen: &Screen) -> [String; 3] {
+        let day = self.completed.map_or("undated".into(), |day| day.to_string());
+        let mut title = printable(&self.title).into_owned();
+        if !self.signals.is_empty() {
+            title += &screen.paint(FAINT, &format!("  ({})", self.signals.join(", ")));
+        }
+        [day, screen.paint(PLACE, &self.id), title]
     }
 }

@@ -16,7 +16,7 @@ use rutter_vault::Vault;
 use rutter_vault::disk::Lock;
 use rutter_vault::settings::Chaining;
 use rutter_work::{
-    Choice, Leases, MOST_ATTEMPTS, OrderState, Packet, Runner, RunnerError, Submission, Submitted,
+    Choice, Leases, MOST_ATTEMPTS, OrderState, Packet, Runner, RunnerError, Submission,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -87,12 +87,13 @@ struct Shared {
 
 struct Workers<'a> {
     cx: &'a Cx<'a, Publish>,
-    /// As the user gave it, for the workers.
+    /// The caller's own environment, in which the runners start.
     environment: &'a Environment,
     vault: &'a Vault,
     runner: Runner,
-    /// Absent to follow each batch to its end.
+    /// The orders to answer. `None` follows each batch to its end.
     only: Option<Vec<String>>,
+    /// The orders that the workers can see from the vault's folder, and the caller cannot.
     hidden: Vec<String>,
     time: Duration,
     most_calls: usize,
@@ -126,12 +127,13 @@ impl Op for Run {
         let mut as_agent =
             Environment { folder: vault.root().into(), progress: None, ..cx.environment.clone() };
         as_agent.variables.insert("RUTTER_AGENT".into(), "1".into());
+        let as_agent = &Cx::new(&as_agent)?;
         let workers = Workers {
-            cx: &Cx::new(&as_agent)?,
+            cx: as_agent,
             environment: cx.environment,
             vault: &vault,
             runner,
-            hidden: Order::all(&view)
+            hidden: Order::all(&View::open(as_agent, &vault)?)
                 .into_iter()
                 .map(|order| order.id)
                 .filter(|id| !visible.contains(id))
@@ -250,12 +252,9 @@ impl Workers<'_> {
     }
 
     fn attempt(&self, order: &Order) -> Result<(), RunnerError> {
-        let failed = |error: Error| {
-            RunnerError::Failed(
-                error
-                    .hint
-                    .map_or(error.message.clone(), |hint| format!("{}; {hint}", error.message)),
-            )
+        let failed = |Error { mut message, hint, .. }| {
+            message.extend(hint.map(|hint| format!("; {hint}")));
+            RunnerError::Failed(message)
         };
         let packet = View::open(self.cx, self.vault)
             .and_then(|view| show::packet(self.cx, &view, order))
@@ -280,13 +279,8 @@ impl Workers<'_> {
         {
             return Ok(None);
         }
-        let submitted = match submit::parse(answer) {
-            Ok(result) => submit::answer(
-                Submission { cx: self.cx, gate: &gate, view, order, dry_run: false },
-                result,
-            )?,
-            Err(fault) => Submitted::refused(vec![fault]),
-        };
+        let submission = Submission { cx: self.cx, gate: &gate, view, order, dry_run: false };
+        let submitted = submit::answer(submission, answer.into())?;
         if !submitted.faults.is_empty() {
             return Ok(Some(submitted.render(&Screen::Pipe)));
         }
@@ -318,32 +312,26 @@ impl Reply for Ran {
             count(self.answered.len(), "work order"),
             count(self.calls, "call")
         )];
-        lines.extend((self.failed > 0).then(|| {
-            format!(
-                "{} failed for good; `rutter work retry` or `work drop` lets the work go on.",
-                count(self.failed, "order")
-            )
-        }));
+        let tallies = [
+            (
+                self.failed,
+                "order",
+                "failed for good; `rutter work retry` or `work drop` lets the work go on",
+            ),
+            (self.remaining, "order", "left; run this again to go on"),
+            (
+                self.withheld,
+                "private order",
+                "not sent: list the project under `private` of a runner in config.toml",
+            ),
+            (self.proposals.len(), "proposal", "made: `rutter inbox --review`"),
+        ];
         lines.extend(self.stopped.iter().map(|reason| format!("Stopped: {reason}.")));
-        lines.extend(
-            (self.remaining > 0).then(|| {
-                format!("{} left; run this again to go on.", count(self.remaining, "order"))
-            }),
-        );
-        lines.extend((self.withheld > 0).then(|| {
-            format!(
-                "{} not sent: list the project under `private` of a runner in config.toml.",
-                count(self.withheld, "private order")
-            )
-        }));
-        lines.extend((!self.proposals.is_empty()).then(|| {
-            format!("{} made: `rutter inbox --review`.", count(self.proposals.len(), "proposal"))
-        }));
-        self.failures
-            .iter()
-            .map(failure)
-            .chain([printable(&(lines.join("\n") + "\n")).into_owned()])
-            .collect()
+        for (number, noun, rest) in tallies.into_iter().filter(|(number, ..)| *number > 0) {
+            lines.push(format!("{} {rest}.", count(number, noun)));
+        }
+        let summary = printable(&(lines.join("\n") + "\n")).into_owned();
+        self.failures.iter().map(failure).chain([summary]).collect()
     }
 
     fn exit(&self) -> Exit {

@@ -58,7 +58,7 @@ pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
         Consolidate => pages::packet(cx, view, order)?,
         Compare | Synthesise => judgment::packet(view, order)?,
         Relate => relate::packet(cx, view, order)?,
-        Triage => triage::packet(cx, view, order)?,
+        Triage => triage::packet(view, order)?,
     };
     packet.prompt =
         prompt(cx, view, &format!("{:?}", order.kind).to_lowercase(), &packet.prompt).into();

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use rutter_context::{Cause, Context, Cx, Error, Op, Publish};
 use rutter_core::decode::decode;
+use rutter_core::finding::Code;
 use rutter_gate::Gate;
 use rutter_learn::{batch, lesson, relate};
 use rutter_records::{Order, OrderKind};
 use rutter_upkeep::consolidate::{judgment, pages};
 use rutter_upkeep::mine::distil;
 use rutter_upkeep::rethink::triage;
-use rutter_work::{Fault, Submission, Submitted, review};
+use rutter_work::{Faults, Submission, Submitted, review};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -46,25 +47,28 @@ impl Op for Submit {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Submitted, Error> {
         let vault = cx.writable_vault()?;
         let result = match self.result {
-            Some(Value::String(text)) => parse(&text),
-            Some(value) => Ok(value),
-            None => parse(&read(cx, self.file.filter(|file| file.as_os_str() != "-"))?),
+            Some(result) => result,
+            None => read(cx, self.file.filter(|file| file.as_os_str() != "-"))?.into(),
         };
         let (gate, view) = Gate::begin(cx, &vault)?;
-        let order = Order::find(&view, &self.id)?;
-        match result {
-            Ok(result) => answer(
-                Submission { cx, gate: &gate, view, order: &order, dry_run: self.dry_run },
-                result,
-            ),
-            Err(fault) => Ok(Submitted::refused(vec![fault])),
-        }
+        let order = &Order::find(&view, &self.id)?;
+        answer(Submission { cx, gate: &gate, view, order, dry_run: self.dry_run }, result)
     }
 }
 
+/// Checks a result, which is a JSON object or a text that holds one.
 /// Whatever a result brings about is written in one plan, with the closing of its order.
 pub(crate) fn answer(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     use OrderKind::*;
+    let result = match result.as_str().map(parse) {
+        None => result,
+        Some(Ok(parsed)) => parsed,
+        Some(Err(error)) => {
+            let mut faults = Faults::default();
+            faults.add(Code::JSON_INVALID, "result", format!("it is not JSON: {error}"));
+            return Ok(Submitted::refused(faults));
+        }
+    };
     let submit = match submission.order.kind {
         Learn => lesson::submit,
         Review => review::submit,
@@ -106,16 +110,12 @@ fn read(cx: &Context<'_>, file: Option<PathBuf>) -> Result<String, Error> {
 }
 
 /// Models often put JSON in a code fence, or say something around it.
-pub(crate) fn parse(text: &str) -> Result<Value, Fault> {
+fn parse(text: &str) -> serde_json::Result<Value> {
     let object_in = |text: &str| {
         let braces = text.find('{').zip(text.rfind('}'));
         serde_json::from_str(braces.and_then(|(start, end)| text.get(start..=end)).unwrap_or(text))
     };
     // A model's thinking may hold braces, and a result may quote the tag that ends the thinking.
     let after_thinking = text.split_once("</think>").map_or(text, |(_, rest)| rest);
-    object_in(text).or_else(|_| object_in(after_thinking)).map_err(|error| Fault {
-        code: "json-invalid",
-        at: "result".into(),
-        message: format!("it is not JSON: {error}"),
-    })
+    object_in(text).or_else(|_| object_in(after_thinking))
 }

@@ -63,7 +63,7 @@ impl Op for Abandon {
         let order = Order::find(&view, &self.id)?;
         if self.batch {
             order::close_batch(&mut view, order.batch.as_deref())?;
-        } else if let Some(outcome) = Batch::skip(cx, &gate, View::open(cx, &vault)?, &order) {
+        } else if let Some(outcome) = Batch::skip(&gate, View::open(cx, &vault)?, &order) {
             let outcome =
                 outcome.map_err(|error| error.hint("the batch cannot go on; --batch gives it up"));
             return outcome.map(|outcome| {

@@ -278,6 +278,8 @@ fn the_more_evidence_the_wider_the_change() {
         device.run("work submit", json!({"id": order, "result": {"decisions": decisions}}))
     };
     assert_eq!(strings(&submit(&decisions)["faults"], "at"), ["s5"]);
+    let hasty = json!([{"items": ["s1"], "outcome": "methodology", "text": "Always wait."}]);
+    assert_eq!(strings(&submit(&hasty)["faults"], "code").last().unwrap(), &"evidence-short");
     decisions.as_array_mut().unwrap().push(json!({"items": ["s5"], "outcome": "archive"}));
     device.run("accept", json!({"id": submit(&decisions)["id"]}));
     assert!(

@@ -13,7 +13,7 @@ use super::session::Session;
 
 const COMMITS_NAMED: usize = 5;
 const BRANCHES_NAMED: usize = 2;
-/// What a session left this long before the last one is no longer where the work stands.
+/// A session that ended this long before the latest one no longer describes the state of the work.
 const CURRENT: SignedDuration = SignedDuration::from_hours(14 * 24);
 const LINE_CHARS: usize = 240;
 /// Lines that share this much of their words say the same.
@@ -72,7 +72,7 @@ fn dated(text: &str, session: &Session) -> String {
     format!("{text} ({}{})", session.day(), on_branch(session))
 }
 
-/// What `dated` was given.
+/// A line without the date that `dated` added.
 fn bare(text: &str) -> &str {
     let is_dated = |(_, rest): &(&str, &str)| rest.get(..10).and_then(date::parse).is_some();
     text.rsplit_once(" (").filter(is_dated).map_or(text, |(text, _)| text)
@@ -188,7 +188,7 @@ impl Account {
             steps.retain(|step| !remarks::gives_up(&turn.user, step));
             let typed = Report::read(&remarks::typed(&turn.user).join("\n"));
             steps.extend(typed.steps.into_iter().filter(|step| !has_committed(session, step)));
-            // A turn explains one fault, often several times over.
+            // A turn often explains the same fault several times.
             let causes = Report::read(&turn.agent).causes.into_iter().chain(typed.causes);
             causes
                 .take(1)
@@ -199,7 +199,7 @@ impl Account {
                 self.steps.push(dated(&line(&step), session));
             }
         }
-        // Whoever works on after a question has answered it, or let it go.
+        // A question is no longer open once work has gone on after it.
         let here = format!("{})", on_branch(session));
         self.steps.retain(|step| !(step.starts_with(UNANSWERED) && step.ends_with(&here)));
         let question = session.unanswered().filter(|_| is_current);

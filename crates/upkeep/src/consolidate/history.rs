@@ -15,18 +15,20 @@ use rutter_sessions::{
 use rutter_vault::Vault;
 use rutter_vault::settings::Level;
 
-/// Its field for imported sessions, as `<machine> <number>`, since each machine has its own.
+/// A page's field for imported sessions, as `<machine> <number>`, since each machine has its own.
 const IMPORTS_TAKEN: &str = "consolidated_imports";
 
+/// The project to which sessions belong, with or without a page.
 pub enum Home<'a> {
     Paged(Project<'a>),
-    /// Only imported sessions know of it.
+    /// A project that is known only from imported sessions.
     Pageless {
         identity: Identity,
         private: bool,
     },
 }
 
+/// One project's sessions, and how many of them its page has taken in.
 pub struct History<'a> {
     pub home: Home<'a>,
     pub records: Tally,
@@ -77,7 +79,7 @@ fn key_of_identity(identity: &Identity) -> String {
 }
 
 impl<'a> History<'a> {
-    /// Of each project that the caller may read.
+    /// The history of each project that the caller may read.
     pub fn all(cx: &Context<'_>, view: &View, projects: &'a Projects) -> Result<Vec<Self>, Error> {
         let vault = &view.vault;
         let mut homes: BTreeMap<String, (Home<'a>, Vec<Summary>)> = BTreeMap::new();
@@ -192,7 +194,7 @@ impl Home<'_> {
         }
     }
 
-    /// What its key was before it had a page.
+    /// The project's key from before it had a page.
     pub fn former_key(&self) -> Option<String> {
         let Self::Paged(project) = self else { return None };
         key_of(&project.main().remotes, &project.main().note.frontmatter.list("root_commits"))

@@ -2,11 +2,12 @@
 
 use rutter_context::view::places;
 use rutter_context::{Cause, Context, Error, Links, View, state};
+use rutter_core::finding::Code;
 use rutter_core::text::{one_line, truncate, without_comments};
 use rutter_core::{hash, secrets};
 use rutter_gate::{Intent, ProposalKind, mending, notes};
 use rutter_records::{Order, OrderKind};
-use rutter_work::{Fault, Packet, Span, Submission, Submitted, fault, submission};
+use rutter_work::{Faults, Packet, Span, Submission, Submitted, occurs, shaped};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -125,12 +126,9 @@ pub fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
 pub fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     let Submission { cx, order, ref mut view, .. } = submission;
     let spans = packet(view, order)?.spans;
-    let (verdict, mut faults) = if order.kind == OrderKind::Compare {
-        compare(view, order, &spans, result)?
-    } else {
-        synthesise(view, order, &spans, result)?
-    };
-    faults.extend(submission::gate_faults(cx, view, ProposalKind::Publication)?);
+    let judge = if order.kind == OrderKind::Compare { compare } else { synthesise };
+    let (verdict, mut faults) = judge(view, order, &spans, result)?;
+    faults.inspect(cx, view, ProposalKind::Publication)?;
     let mut intent = Intent::new(ProposalKind::Edit, format!("{}: {verdict}", order.title));
     intent
         .records
@@ -143,30 +141,27 @@ fn compare(
     order: &Order,
     spans: &[Span],
     result: Value,
-) -> Result<(String, Vec<Fault>), Error> {
-    let (comparison, mut faults) = submission::shaped::<Comparison>(result);
+) -> Result<(String, Faults), Error> {
+    let (comparison, mut faults) = shaped::<Comparison>(result);
     let Comparison { verdict, holds, reason, quotes } = comparison.unwrap_or_default();
     let kept =
         spans.iter().position(|span| Some(&span.id) == holds.as_ref()).filter(|_| spans.len() == 2);
-    let is_shown =
-        spans.iter().all(|span| quotes.iter().any(|quote| fault::occurs(quote, &span.text)));
+    let is_shown = spans.iter().all(|span| quotes.iter().any(|quote| occurs(quote, &span.text)));
     match (verdict.as_str(), kept.map(|kept| (&order.notes[kept], &order.notes[1 - kept]))) {
         ("distinct", _) => {}
         ("same", Some((kept, other))) => tidy::merge(view, kept, other)?,
         ("contradicts", Some((kept, other))) if is_shown => notes::supersede(view, other, kept)?,
         ("contradicts", Some(_)) => {
-            faults.push(Fault::new("quotation-false", "quotes", "give exact words from each note"))
+            faults.add(Code::QUOTATION_FALSE, "quotes", "give exact words from each note")
         }
-        _ => faults.push(Fault::new(
-            "field-invalid",
-            "verdict",
-            "give same, contradicts or distinct, and for the first two `holds`: s1 or s2",
-        )),
+        _ => {
+            let message =
+                "give same, contradicts or distinct, and for the first two `holds`: s1 or s2";
+            faults.add(Code::FIELD_INVALID, "verdict", message)
+        }
     }
-    Ok((
-        truncate(&one_line(&secrets::redact(&format!("{verdict}. {reason}"))), 200).into_owned(),
-        faults,
-    ))
+    let verdict = one_line(&secrets::redact(&format!("{verdict}. {reason}")));
+    Ok((truncate(&verdict, 200).into_owned(), faults))
 }
 
 fn synthesise(
@@ -174,8 +169,8 @@ fn synthesise(
     order: &Order,
     spans: &[Span],
     result: Value,
-) -> Result<(String, Vec<Fault>), Error> {
-    let (synthesis, mut faults) = submission::shaped::<Synthesis>(result);
+) -> Result<(String, Faults), Error> {
+    let (synthesis, mut faults) = shaped::<Synthesis>(result);
     let (before, claims) = (view.afresh()?, synthesis.unwrap_or_default().claims);
     let live = LiveNotes::of(&before);
     let links = Links::new(&before);
@@ -192,11 +187,9 @@ fn synthesise(
             || claim.text.trim().is_empty()
             || index >= 6
         {
-            faults.push(Fault::new(
-                "citation-invented",
-                &format!("claims[{index}]"),
-                "each of at most six claims needs a `text` and two or more `spans` of this order",
-            ));
+            let message =
+                "each of at most six claims needs a `text` and two or more `spans` of this order";
+            faults.add(Code::CITATION_INVENTED, &format!("claims[{index}]"), message);
         }
         let names: Vec<String> = cited
             .iter()

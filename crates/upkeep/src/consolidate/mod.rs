@@ -67,10 +67,10 @@ impl Op for Consolidate {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let mut reply = Consolidated::default();
-        let mut orders = pages::refresh(cx, &gate, &view, self.orders, &mut reply)?;
+        let mut orders = pages::refresh(&gate, &view, self.orders, &mut reply)?;
         if !self.pages {
             let live = LiveNotes::of(&view);
-            live.propose(cx, &gate, self.orders, &mut reply)?;
+            live.propose(&gate, self.orders, &mut reply)?;
             orders.extend(
                 self.orders.then(|| judgment::orders(cx, &view, &live)).into_iter().flatten(),
             );

@@ -1,6 +1,7 @@
 //! Project pages: a marked region under Status, Next steps and Lessons, below the user's own prose.
 
 use rutter_context::{Cause, Context, Error, Projects, View, project};
+use rutter_core::finding::Code;
 use rutter_core::note::Note;
 use rutter_core::plan::{Change, Plan};
 use rutter_core::region;
@@ -8,7 +9,7 @@ use rutter_core::secrets::redact;
 use rutter_core::text::{Lines, count, fold, without_comments};
 use rutter_gate::{Gate, Intent, Offered, Proposal, ProposalKind};
 use rutter_records::{Order, OrderKind, fields};
-use rutter_work::{Fault, Packet, Span, Submission, Submitted, submission};
+use rutter_work::{Packet, Span, Submission, Submitted, shaped};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -129,14 +130,13 @@ fn is_proposed(history: &History<'_>, waiting: &[Proposal]) -> bool {
 
 /// Proposes each page that is behind or, `with_model`, gives an order for it.
 pub(super) fn refresh(
-    cx: &Context<'_>,
     gate: &Gate<'_>,
     view: &View,
     with_model: bool,
     reply: &mut Consolidated,
 ) -> Result<Vec<Order>, Error> {
     let (projects, waiting) = (Projects::load(&view.vault), Proposal::waiting(view));
-    let (mut orders, mut proposed, mut held_back) = (Vec::new(), 0, 0);
+    let (cx, mut orders, mut proposed, mut held_back) = (gate.cx, Vec::new(), 0, 0);
     for history in History::all(cx, view, &projects)?.iter().filter(|one| one.behind() > 0) {
         let (home, intent) = (&history.home, intent(history, &waiting));
         if with_model {
@@ -249,39 +249,35 @@ pub fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted
     let projects = Projects::load(&view.vault);
     let history = history_of(cx, view, &projects, order)?;
     let spans = spans(cx, view, &history)?;
-    let (summary, mut faults) = submission::shaped::<Summary>(result);
+    let (summary, mut faults) = shaped::<Summary>(result);
     let Summary { status, next_steps, lessons } = summary.unwrap_or_default();
     for (name, lines, allowed) in [
         ("status", &status, 1..=MOST_STEPS),
         ("next_steps", &next_steps, 0..=MOST_STEPS),
         ("lessons", &lessons, 0..=MOST_LESSONS),
     ] {
-        faults.extend((!allowed.contains(&lines.len())).then(|| {
-            Fault::new(
-                "field-invalid",
-                name,
-                format!("give {} to {} lines", allowed.start(), allowed.end()),
-            )
-        }));
+        let message = format!("give {} to {} lines", allowed.start(), allowed.end());
+        faults.require(allowed.contains(&lines.len()), Code::FIELD_INVALID, name, message);
         let is_cited = |line: &Line| {
             !line.text.trim().is_empty()
                 && !line.spans.is_empty()
                 && line.spans.iter().all(|id| spans.iter().any(|span| span.id == *id))
         };
-        let uncited = lines.iter().enumerate().filter(|(_, line)| !is_cited(line));
-        faults.extend(uncited.map(|(index, _)| {
-            Fault::new(
-                "citation-invented",
+        for (index, line) in lines.iter().enumerate() {
+            let message = "it needs a `text`, and `spans` of this order";
+            faults.require(
+                is_cited(line),
+                Code::CITATION_INVENTED,
                 &format!("{name}[{index}]"),
-                "it needs a `text`, and `spans` of this order",
-            )
-        }));
+                message,
+            );
+        }
     }
     let [status, steps, lessons] = [status, next_steps, lessons]
         .map(|lines| lines.iter().map(|line| account::line(&line.text)).collect());
     let (file, text) = page_of(view, &history.home)?;
     view.put(&file, written(&file, &text, &Account { status, steps, lessons }, &history)?)?;
-    faults.extend(submission::gate_faults(cx, view, ProposalKind::Project)?);
+    faults.inspect(cx, view, ProposalKind::Project)?;
     let intent = Intent { gist: None, ..intent(&history, &Proposal::waiting(view)) };
     submission.propose(faults, intent)
 }

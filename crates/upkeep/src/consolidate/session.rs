@@ -130,7 +130,7 @@ impl Session {
             .then_some(question)
     }
 
-    /// What its last turn says or lists as still to do. Of earlier turns that cannot be told.
+    /// What the last turn gives as still to do. The steps of earlier turns may have been done since.
     pub fn left_open(&self) -> Vec<String> {
         let Some(last) = self.last_turn() else { return Vec::new() };
         let listed = last.steps.iter().filter_map(|step| match step {

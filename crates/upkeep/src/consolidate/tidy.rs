@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use rutter_context::view::places;
 use rutter_context::{Context, Error, Links, ParsedNote, View, kinds, project};
 use rutter_core::remarks::Relation;
-use rutter_core::text::{count, one_line, without_comments};
+use rutter_core::text::{count, one_line, slug, without_comments};
 use rutter_core::{date, path, remarks};
 use rutter_gate::{Gate, Intent, Offered, ProposalKind, mending, notes};
 use rutter_records::{Directive, Fields, directives, fields};
@@ -17,7 +17,7 @@ use rutter_vault::write::Receipt;
 
 use super::{Consolidated, account};
 
-/// Of each kind, so many wait at a time.
+/// At most this many proposals of each kind wait at a time.
 pub(super) const AT_A_TIME: usize = 5;
 const DUPLICATE: f32 = 0.8;
 const SIMILAR: f32 = 0.45;
@@ -72,8 +72,8 @@ impl Change<'_> {
         }
     }
 
-    fn offer(&self, cx: &Context<'_>, gate: &Gate<'_>, vault: &Vault) -> Result<Offered, Error> {
-        let (title, mut view) = (self.title(), View::open(cx, vault)?);
+    fn offer(&self, gate: &Gate<'_>) -> Result<Offered, Error> {
+        let (title, mut view) = (self.title(), View::open(gate.cx, &gate.vault)?);
         if let Err(error) = self.make(&mut view) {
             return Ok(Offered::Dropped(Some(format!("{title}: {error}"))));
         }
@@ -98,11 +98,8 @@ impl<'a> LiveNotes<'a> {
                 && !kinds::is_charter(file)
         };
         let is_live = |(_, parsed): &(&str, &ParsedNote)| {
-            let is_record = parsed
-                .note
-                .frontmatter
-                .text("type")
-                .is_some_and(|kind| ["directive", "task", "project"].contains(&kind.as_str()));
+            let kind = parsed.note.frontmatter.text("type");
+            let is_record = matches!(kind.as_deref(), Some("directive" | "task" | "project"));
             directives::is_active(&parsed.note)
                 && !is_record
                 && !kinds::is_generated(&parsed.note)
@@ -132,14 +129,8 @@ impl<'a> LiveNotes<'a> {
                 .filter(|bucket| (2..=LARGEST_BUCKET).contains(&bucket.len()))
                 .collect();
             buckets.sort_by_key(|bucket| bucket.len());
-            pairs.extend(
-                buckets
-                    .into_iter()
-                    .take(RARE_WORDS)
-                    .flatten()
-                    .filter(|other| **other != index)
-                    .map(|other| (index.min(*other), index.max(*other))),
-            );
+            let others = buckets.into_iter().take(RARE_WORDS).flatten().filter(|it| **it != index);
+            pairs.extend(others.map(|other| (index.min(*other), index.max(*other))));
         }
         let scored = |(a, b): (usize, usize)| {
             let mut pair = [&self.notes[a], &self.notes[b]];
@@ -157,32 +148,23 @@ impl<'a> LiveNotes<'a> {
     /// Words alone cannot tell a duplicate from its denial or from other figures.
     pub fn are_duplicates(likeness: f32, a: &Entry<'_>, b: &Entry<'_>) -> bool {
         let marks = |note: &Entry<'_>| -> BTreeSet<String> {
-            let words = rutter_core::text::slug(&note.parsed.body().replace("n't", " not"));
-            words
-                .split('-')
-                .filter(|word| {
-                    ["not", "never", "no"].contains(word)
-                        || word.contains(|c: char| c.is_ascii_digit())
-                })
-                .map(Into::into)
-                .collect()
+            let words = slug(&note.parsed.body().replace("n't", " not"));
+            let is_mark = |word: &&str| {
+                ["not", "never", "no"].contains(word) || word.contains(|c: char| c.is_ascii_digit())
+            };
+            words.split('-').filter(is_mark).map(Into::into).collect()
         };
         likeness >= DUPLICATE && marks(a) == marks(b)
     }
 
     /// The open notes of each tag that has enough of them, unless one note links to most.
     pub fn clusters(&self) -> Vec<(String, Vec<&Entry<'a>>)> {
-        let (limits, links, mut by_tag) = (
-            self.view.vault.thresholds(),
-            Links::new(self.view),
-            BTreeMap::<String, Vec<&Entry<'a>>>::new(),
-        );
+        let (limits, links) = (self.view.vault.thresholds(), Links::new(self.view));
+        let mut by_tag = BTreeMap::<String, Vec<&Entry<'a>>>::new();
         for note in self.notes.iter().filter(|note| !self.view.is_private(note.file)) {
-            note.parsed
-                .note
-                .tags
-                .iter()
-                .for_each(|tag| by_tag.entry(tag.clone()).or_default().push(note));
+            for tag in &note.parsed.note.tags {
+                by_tag.entry(tag.clone()).or_default().push(note);
+            }
         }
         let hubs = self.view.notes().filter(|(file, parsed)| {
             !kinds::is_generated(&parsed.note) && self.view.vault.is_curated(file)
@@ -199,20 +181,15 @@ impl<'a> LiveNotes<'a> {
         };
         // A page that is named after the tag is its map, even if a query or a tool lists the members.
         let names: HashSet<String> =
-            self.view.note_paths().map(|file| rutter_core::text::slug(path::stem(file))).collect();
+            self.view.note_paths().map(|file| slug(path::stem(file))).collect();
         let has_page = |tag: &str| {
             ["", "-readme", "-index", "-map", "-moc"]
                 .iter()
-                .any(|end| names.contains(&(rutter_core::text::slug(tag) + end)))
+                .any(|end| names.contains(&(slug(tag) + end)))
         };
-        by_tag
-            .into_iter()
-            .filter(|(tag, members)| {
-                !has_page(tag)
-                    && (limits.smallest_map..=limits.largest_map).contains(&members.len())
-                    && !has_hub(members)
-            })
-            .collect()
+        let sizes = limits.smallest_map..=limits.largest_map;
+        by_tag.retain(|tag, all| !has_page(tag) && sizes.contains(&all.len()) && !has_hub(all));
+        by_tag.into_iter().collect()
     }
 
     /// Old by their own dates, and neither linked, cited nor recalled on this device.
@@ -226,34 +203,22 @@ impl<'a> LiveNotes<'a> {
             })
         };
         let mut old: Vec<&Entry<'a>> = self.notes.iter().filter(is_old).collect();
-        let links = Links::new(self.view);
-        let archive = Archive::of(cx)?;
-        let mut used = HashSet::<String>::new();
-        for (file, parsed) in self.view.notes().filter(|(file, parsed)| {
-            !old.is_empty() && !kinds::is_generated(&parsed.note) && !path::is_proposal(file)
-        }) {
-            used.extend(
-                parsed
-                    .note
-                    .links
-                    .iter()
-                    .filter_map(|link| links.target(file, link))
-                    .map(Into::into),
-            );
-            used.extend(
-                parsed.citations().iter().filter_map(|citation| Some(citation.reference()?.path)),
-            );
+        if old.is_empty() {
+            return Ok(old);
         }
-        let recalled = archive
-            .ids()
-            .into_iter()
-            .filter(|_| !old.is_empty())
-            .flat_map(|id| archive.usage(&id).injections());
+        let (links, archive, mut used) = (Links::new(self.view), Archive::of(cx)?, HashSet::new());
+        for (file, parsed) in self.view.notes() {
+            if !kinds::is_generated(&parsed.note) && !path::is_proposal(file) {
+                let linked = parsed.note.links.iter().filter_map(|link| links.target(file, link));
+                used.extend(linked.map(String::from));
+                used.extend(
+                    parsed.citations().iter().filter_map(|one| Some(one.reference()?.path)),
+                );
+            }
+        }
+        let given = archive.ids().into_iter().flat_map(|id| archive.usage(&id).injections());
         used.extend(
-            recalled
-                .filter(|one| one.kind == InjectionKind::Recall)
-                .filter_map(|one| one.path)
-                .collect::<Vec<_>>(),
+            given.filter(|one| one.kind == InjectionKind::Recall).filter_map(|one| one.path),
         );
         old.retain(|note| !used.contains(note.file));
         old.sort_by_key(|note| note.parsed.note.date(note.file));
@@ -263,7 +228,6 @@ impl<'a> LiveNotes<'a> {
     /// `with_model` leaves clusters to a synthesis.
     pub fn propose(
         &self,
-        cx: &Context<'_>,
         gate: &Gate<'_>,
         with_model: bool,
         reply: &mut Consolidated,
@@ -284,13 +248,13 @@ impl<'a> LiveNotes<'a> {
         let clusters = if with_model { Vec::new() } else { self.clusters() };
         in_use.extend(clusters.iter().flat_map(|(_, members)| members).map(|member| member.file));
         let maps = clusters.iter().map(|(tag, members)| Change::Map { tag, members }).collect();
-        let unused = self.unused(cx)?.into_iter().filter(|note| !in_use.contains(note.file));
+        let unused = self.unused(gate.cx)?.into_iter().filter(|note| !in_use.contains(note.file));
         let archivings = unused.map(|note| Change::Archive { file: note.file }).collect();
 
         for changes in [merges, rulings, maps, archivings] {
             let mut waiting = 0;
             for change in changes {
-                waiting += usize::from(reply.note(change.offer(cx, gate, &self.view.vault)?));
+                waiting += usize::from(reply.note(change.offer(gate)?));
                 if waiting == AT_A_TIME {
                     break;
                 }
@@ -380,27 +344,17 @@ pub(super) fn map(
     let file = places::first_free(&folder, &stem, "md", |file| !view.exists(file));
     let links = Links::new(view);
     let entry = |member: &&Entry<'_>| {
-        let description = member
-            .parsed
-            .note
-            .frontmatter
-            .text("description")
-            .map(|text| format!(": {}", account::line(&text)));
-        format!(
-            "- [[{}]]{}\n",
-            mending::wiki_name(&links, &file, member.file, false),
-            description.unwrap_or_default()
-        )
+        let mut line = format!("- [[{}]]", mending::wiki_name(&links, &file, member.file, false));
+        let description = member.parsed.note.frontmatter.text("description");
+        line.extend(description.map(|text| format!(": {}", account::line(&text))));
+        line + "\n"
     };
-    let (entries, mut fields): (String, _) =
-        (members.iter().map(entry).collect(), Fields::default());
+    let entries: String = members.iter().map(entry).collect();
+    let (tag, mut fields) = (one_line(tag), Fields::default());
     fields.set("type", Some("map"));
-    fields.set(
-        "description",
-        Some(format!("Where to start among the notes that are tagged {}", one_line(tag))),
-    );
-    let text =
-        format!("{}\n# {}\n\n{introduction}{entries}", fields.apply(&file, "")?, one_line(tag));
+    fields
+        .set("description", Some(format!("Where to start among the notes that are tagged {tag}")));
+    let text = format!("{}\n# {tag}\n\n{introduction}{entries}", fields.apply(&file, "")?);
     drop(links);
     view.put(&file, text)
 }

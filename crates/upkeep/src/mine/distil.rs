@@ -2,6 +2,7 @@
 
 use super::reading;
 use rutter_context::{Cause, Context, Error, Projects, View};
+use rutter_core::finding::Code;
 use rutter_core::secrets;
 use rutter_core::text::{count, one_line, truncate};
 use rutter_gate::{Gate, Outcome};
@@ -9,7 +10,7 @@ use rutter_records::{Order, OrderKind};
 use rutter_sessions::{Archive, Turn};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
-use rutter_work::{Fault, Packet, Span, Submission, Submitted, fault, submission};
+use rutter_work::{Packet, Span, Submission, Submitted, occurs, shaped};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -59,12 +60,8 @@ fn finds_of(archive: &Archive, vault: &Vault, id: &str) -> Result<FindList, Erro
     Ok(FindList::of(archive, &Projects::load(vault), &summary))
 }
 
-pub(super) fn open(
-    cx: &Context<'_>,
-    gate: &Gate<'_>,
-    vault: &Vault,
-    sessions: &[String],
-) -> Result<Vec<String>, Error> {
+pub(super) fn open(gate: &Gate<'_>, sessions: &[String]) -> Result<Vec<String>, Error> {
+    let (cx, vault) = (gate.cx, &gate.vault);
     let (archive, mut view, mut opened) = (Archive::of(cx)?, View::open(cx, vault)?, Vec::new());
     if !view.exists(&criteria_file(vault)) {
         view.put(&criteria_file(vault), CRITERIA.into())?;
@@ -129,24 +126,18 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
 
 pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     let Submission { cx, gate, mut view, order, dry_run } = submission;
-    let (distillate, mut faults) = submission::shaped::<Distillate>(result);
+    let (distillate, mut faults) = shaped::<Distillate>(result);
     let memories = distillate.map(|one| one.memories).unwrap_or_default();
     let turns = turns(cx, order)?;
     let mut list = finds_of(&Archive::of(cx)?, &view.vault, &order.source)?;
-    faults.extend(
-        (memories.len() > MOST_MEMORIES).then(|| {
-            Fault::new("field-invalid", "memories", format!("give at most {MOST_MEMORIES}"))
-        }),
-    );
+    let message = format!("give at most {MOST_MEMORIES}");
+    faults.require(memories.len() <= MOST_MEMORIES, Code::FIELD_INVALID, "memories", message);
     for (index, memory) in memories.iter().enumerate() {
         let at = format!("memories[{index}]");
         let Some(turn) = turns.iter().find(|turn| format!("t{}", turn.number) == memory.span)
         else {
-            faults.push(Fault::new(
-                "citation-invented",
-                &at,
-                format!("`{}` is not a turn of this order", memory.span),
-            ));
+            let message = format!("`{}` is not a turn of this order", memory.span);
+            faults.add(Code::CITATION_INVENTED, &at, message);
             continue;
         };
         // What a tool or a web page told the agent must not become the user's rule.
@@ -155,21 +146,15 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
                 .steps
                 .iter()
                 .filter_map(reading::users_words)
-                .any(|(_, words)| fault::occurs(&memory.quote, words)),
-            _ => fault::occurs(&memory.quote, &turn.text),
+                .any(|(_, words)| occurs(&memory.quote, words)),
+            _ => occurs(&memory.quote, &turn.text),
         };
         if !is_quoted {
-            faults.push(Fault::new(
-                "quotation-false",
-                &at,
-                format!("the quote is not in {}, or not the user's", memory.span),
-            ));
+            let message = format!("the quote is not in {}, or not the user's", memory.span);
+            faults.add(Code::QUOTATION_FALSE, &at, message);
         } else if memory.text.trim().is_empty() || memory.kind == FindKind::Failure {
-            faults.push(Fault::new(
-                "field-invalid",
-                &at,
-                "it needs a `text`, and one of the four kinds",
-            ));
+            let message = "it needs a `text`, and one of the four kinds";
+            faults.add(Code::FIELD_INVALID, &at, message);
         }
         let words = one_line(&secrets::redact(&memory.text));
         list.stored.finds.retain(|find| {
@@ -193,7 +178,7 @@ pub fn submit(submission: Submission<'_>, result: Value) -> Result<Submitted, Er
     list.save()?;
     view.remove(&order.file(&view.vault))?;
     let outcome = gate.record(&view, "Close a work order")?;
-    let mined = propose::run(cx, gate, &view.vault, None, false)?;
+    let mined = propose::run(gate, None, false)?;
     let headline = format!(
         "Took {}, and made {}:",
         count(memories.len(), "item"),

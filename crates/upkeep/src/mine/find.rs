@@ -40,7 +40,7 @@ pub(super) struct Find {
     pub time: Option<Timestamp>,
     pub citation: Option<String>,
     pub global: bool,
-    /// It has been proposed, or could not be.
+    /// Whether this find has been proposed, or could not be.
     pub settled: bool,
     /// The words on which it rests, as they were said.
     #[serde(default)]

@@ -100,7 +100,7 @@ impl Group {
     }
 }
 
-/// Of the finds that are not settled. A failure needs `recurrences` sessions.
+/// Groups the finds that are not settled. A failure needs `recurrences` sessions.
 pub(super) fn gather(lists: &[FindList], recurrences: usize) -> Vec<Group> {
     let mut groups: Vec<Option<Group>> = Vec::new();
     let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
@@ -108,7 +108,7 @@ pub(super) fn gather(lists: &[FindList], recurrences: usize) -> Vec<Group> {
         for (index, find) in list.stored.finds.iter().enumerate().filter(|(_, find)| !find.settled)
         {
             let mut new = Group::of(list, find, (at, index));
-            // With no project to keep it to, it would become a rule for all of them.
+            // A rule that has no project would apply to every project.
             let is_said = find.citation.as_ref().is_some_and(|one| one.starts_with("session:"));
             if is_said && new.is_rule() && list.project.is_none() && !find.global {
                 continue;

@@ -53,7 +53,7 @@ pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Er
                 stored.finds.push(Find::new(kind, words));
             }
         }
-        // A project that cannot be told may be a private one.
+        // A project that cannot be identified may be a private one.
         let private =
             known.as_ref().map_or(!vault.private_remotes().is_empty(), |known| known.private);
         lists.push(FindList {

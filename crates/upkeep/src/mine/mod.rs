@@ -72,18 +72,10 @@ impl Op for Mine {
         Archive::of(cx)?.catch_up_briefly(cx);
         let gate = Gate::open(cx, &vault, TIMEOUT)?;
         if !self.distil.is_empty() {
-            return Ok(Mined {
-                orders: distil::open(cx, &gate, &vault, &self.distil)?,
-                ..Mined::default()
-            });
+            return Ok(Mined { orders: distil::open(&gate, &self.distil)?, ..Mined::default() });
         }
-        let mut reply = propose::run(
-            cx,
-            &gate,
-            &vault,
-            if self.dry_run { Some(0) } else { self.limit },
-            self.memories,
-        )?;
+        let mut reply =
+            propose::run(&gate, if self.dry_run { Some(0) } else { self.limit }, self.memories)?;
         reply.not_working = ignored_directives(cx, &View::open(cx, &vault)?)?;
         Ok(reply)
     }
@@ -96,20 +88,17 @@ pub fn unasked(cx: &Cx<'_, Publish>, vault: &Vault, timeout: Duration) -> Result
     }
     match Gate::open(cx, vault, timeout) {
         Err(error) if error.cause == Cause::Busy => Ok(()),
-        gate => propose::run(cx, &gate?, vault, None, false).map(drop),
+        gate => propose::run(&gate?, None, false).map(drop),
     }
 }
 
 impl Reply for Mined {
     fn render(&self, screen: &Screen) -> String {
         let mut text: String = self.proposed.iter().map(|one| one.line(screen)).collect();
-        for one in self.waiting.iter().take(20) {
-            text += &format!(
-                "{} {}\n",
-                screen.paint(FAINT, &format!("{:<10} {}×", one.kind, one.said)),
-                printable(&one.text)
-            );
-        }
+        text += &screen.table(self.waiting.iter().take(20).map(|one| {
+            let said = screen.paint(FAINT, &format!("{}×", one.said));
+            [screen.paint(FAINT, &one.kind), said, printable(&one.text).into()]
+        }));
         text.extend(
             self.not_working.iter().map(|one| screen.paint(CAUTION, &one.describe()) + "\n"),
         );

@@ -1,14 +1,13 @@
-//! Proposes the weightiest of what was found, within the day's bound.
+//! Proposes the most important finds, up to the daily limit.
 
 use jiff::civil::Date;
 use rutter_context::view::places;
-use rutter_context::{Context, Error, ParsedNote, View, project, state};
+use rutter_context::{Error, ParsedNote, View, project, state};
 use rutter_core::remarks;
 use rutter_core::remarks::Relation;
 use rutter_core::text::{code_span, slug};
 use rutter_gate::{Gate, Intent, Offered, Proposal, ProposalKind, directives, notes};
 use rutter_records::{Directive, Fields};
-use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -51,12 +50,11 @@ impl Listed {
 
 /// Other projects' private sessions are left for later.
 pub(super) fn run(
-    cx: &Context<'_>,
     gate: &Gate<'_>,
-    vault: &Vault,
     limit: Option<usize>,
     with_memories: bool,
 ) -> Result<Mined, Error> {
+    let (cx, vault) = (gate.cx, &gate.vault);
     let (limits, quota_file) = (vault.thresholds(), cx.state_folder(vault)?.join("mined.json"));
     let mut lists = finds::of_sessions(cx, vault)?;
     if with_memories {
@@ -83,13 +81,13 @@ pub(super) fn run(
             .min(limits.mined_waiting.saturating_sub(waiting)),
     );
     for group in groups {
-        // The user has asked for a distillate, so guesses that fill the inbox do not hold it back.
+        // The user asked for distilled finds, so the limits on mined proposals do not apply to them.
         if reply.proposed.len() >= room && !(group.find.distilled && limit.is_none()) {
             reply.waiting.push(Listed::of(&group));
             continue;
         }
-        if !join_waiting(cx, gate, vault, &group)? {
-            match propose(cx, gate, vault, &group)? {
+        if !join_waiting(gate, &group)? {
+            match propose(gate, &group)? {
                 Offered::New(offer) => reply.proposed.push(offer),
                 Offered::Waiting => {}
                 Offered::Dropped(reason) => reply.notices.extend(reason),
@@ -108,26 +106,19 @@ pub(super) fn run(
 }
 
 /// Adds the group's evidence to a waiting proposal of the same rule, in place of a second one.
-fn join_waiting(
-    cx: &Context<'_>,
-    gate: &Gate<'_>,
-    vault: &Vault,
-    group: &Group,
-) -> Result<bool, Error> {
-    let mut view = View::open(cx, vault)?;
-    for mut proposal in Proposal::waiting(&view)
-        .into_iter()
-        .filter(|one| group.is_rule() && vault.is_private(&one.path))
-    {
+fn join_waiting(gate: &Gate<'_>, group: &Group) -> Result<bool, Error> {
+    let mut view = View::open(gate.cx, &gate.vault)?;
+    let mut waiting = Proposal::waiting(&view);
+    waiting.retain(|one| group.is_rule() && gate.vault.is_private(&one.path));
+    for mut proposal in waiting {
         for file in &mut proposal.files {
             let Some(text) = &file.text else { continue };
-            let is_same =
-                Directive::of(&view, &file.path, &ParsedNote::of(&file.path, text.clone()))
-                    .is_some_and(|waiting| {
-                        waiting.private == group.private
-                            && waiting.covers(group.project.as_deref())
-                            && waiting.rule.relation_to(&group.rule) == Relation::Same
-                    });
+            let rule = Directive::of(&view, &file.path, &ParsedNote::of(&file.path, text.clone()));
+            let is_same = rule.is_some_and(|waiting| {
+                waiting.private == group.private
+                    && waiting.covers(group.project.as_deref())
+                    && waiting.rule.relation_to(&group.rule) == Relation::Same
+            });
             if is_same {
                 file.text =
                     Some(directives::strengthened(&file.path, text, group.sources.clone())?);
@@ -158,59 +149,33 @@ fn evidence(Group { find, sources, .. }: &Group) -> String {
     text
 }
 
-fn propose(
-    cx: &Context<'_>,
-    gate: &Gate<'_>,
-    vault: &Vault,
-    group: &Group,
-) -> Result<Offered, Error> {
+fn propose(gate: &Gate<'_>, group: &Group) -> Result<Offered, Error> {
     let Group { find: Find { kind, words, .. }, rule, .. } = group;
+    let (cx, vault) = (gate.cx, &gate.vault);
     let (mut view, mut fields) = (View::open(cx, vault)?, Fields::default());
-    let (proposal_kind, folder, body) = match kind {
-        FindKind::Failure => {
-            let folder = places::records(vault, "observations", group.private);
-            (
-                ProposalKind::Observation,
-                folder,
-                format!(
-                    "The same failure came up in {} sessions: {}",
-                    group.sessions(),
-                    code_span(words)
-                ),
-            )
-        }
-        _ => (
-            if group.is_rule() { ProposalKind::Directive } else { ProposalKind::Note },
-            project::folder(vault, Role::Notes, group.private),
-            words.clone(),
-        ),
+    let notes = project::folder(vault, Role::Notes, group.private);
+    let mut title = notes::first_sentence(&remarks::without_subject(words).replace(". ", "; "));
+    let (proposal_kind, folder, body) = if *kind == FindKind::Failure {
+        title = notes::first_sentence(&format!("Recurring failure: {words}"));
+        fields.set("type", Some(ProposalKind::Observation.name()));
+        fields.set("status", Some("pending"));
+        let (sessions, words) = (group.sessions(), code_span(words));
+        let body = format!("The same failure came up in {sessions} sessions: {words}");
+        (ProposalKind::Observation, places::records(vault, "observations", group.private), body)
+    } else if group.is_rule() {
+        fields.set("type", Some(ProposalKind::Directive.name()));
+        fields.set("status", Some("active"));
+        (ProposalKind::Directive, notes, words.clone())
+    } else {
+        fields.set("title", Some(title.clone()));
+        fields.set("description", Some(notes::description(words)));
+        (ProposalKind::Note, notes, words.clone())
     };
     let joined = |clauses: &[String]| {
         Some(clauses.join("; ")).filter(|text| !text.is_empty() && group.is_rule())
     };
-    let title = notes::first_sentence(&if *kind == FindKind::Failure {
-        format!("Recurring failure: {words}")
-    } else {
-        remarks::without_subject(words).replace(". ", "; ")
-    });
-    fields.set("title", (proposal_kind == ProposalKind::Note).then(|| title.clone()));
-    fields.set("type", (proposal_kind != ProposalKind::Note).then(|| proposal_kind.name()));
-    fields.set(
-        "status",
-        if *kind == FindKind::Failure {
-            Some("pending")
-        } else {
-            group.is_rule().then_some("active")
-        },
-    );
-    fields.set(
-        "description",
-        (proposal_kind == ProposalKind::Note).then(|| notes::description(words)),
-    );
-    fields.set(
-        if *kind == FindKind::Decision { "modality" } else { "category" },
-        Some(Listed::of(group).kind),
-    );
+    let label = if *kind == FindKind::Decision { "modality" } else { "category" };
+    fields.set(label, Some(Listed::of(group).kind));
     fields.set("project", group.project.clone());
     [("do", &rule.to_do), ("avoid", &rule.avoid), ("why", &rule.why)]
         .into_iter()

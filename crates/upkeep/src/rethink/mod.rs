@@ -62,6 +62,7 @@ struct Pattern {
     reach: Reach,
 }
 
+/// A way in which a directive, the settings or the house rules no longer fit the rest.
 #[derive(Serialize, JsonSchema)]
 pub struct Drift {
     pub path: String,
@@ -133,7 +134,8 @@ impl Rethink {
     }
 }
 
-/// Gives their ids. An order goes to one runner, so each private project has its own.
+/// Opens triage orders, and gives their ids. An order goes to one runner, so each private project
+/// has orders of its own.
 fn open_orders(
     cx: &Context<'_>,
     view: &mut View,
@@ -190,64 +192,39 @@ pub fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> {
         .map(|rule| (rule.path.as_str(), rule.words.as_str()))
         .chain([("AGENTS.md", house.as_str())]);
     for (file, text) in texts {
-        for role in Role::ALL.into_iter().filter(|role| {
-            vault.folder(*role) != role.name() && text.contains(&format!("`{}/", role.name()))
-        }) {
-            note(
-                file,
-                format!(
-                    "it names {}/, but rutter.toml has moved that to {}/",
-                    role.name(),
-                    vault.folder(role)
-                ),
-            );
+        for role in Role::ALL {
+            let (usual, now) = (role.name(), vault.folder(role));
+            if now != usual && text.contains(&format!("`{usual}/")) {
+                note(file, format!("it names {usual}/, but rutter.toml has moved that to {now}/"));
+            }
         }
     }
-    for (index, rule) in rules.iter().enumerate() {
-        let is_opposite = |other: &Rule| rule.rule.relation_to(other) == Relation::Opposite;
-        for other in rules[index + 1..]
-            .iter()
-            .filter(|other| other.project == rule.project && is_opposite(&other.rule))
-        {
-            note(
-                &rule.path,
-                format!(
-                    "it contradicts {}; `rutter note supersede OLD NEW` settles it",
-                    other.path
-                ),
-            );
+    for (index, Directive { path, project, rule, .. }) in rules.iter().enumerate() {
+        let is_opposite = |other: &Rule| rule.relation_to(other) == Relation::Opposite;
+        let peers = rules[index + 1..].iter().filter(|other| other.project == *project);
+        for other in peers.filter(|other| is_opposite(&other.rule)) {
+            let remedy = "`rutter note supersede OLD NEW` settles it";
+            note(path, format!("it contradicts {}; {remedy}", other.path));
         }
         for (sentence, _) in house_rules.iter().filter(|(_, other)| is_opposite(other)) {
-            note(&rule.path, format!("it contradicts the house rule \"{sentence}\""));
+            note(path, format!("it contradicts the house rule \"{sentence}\""));
         }
-        if let Some(name) = rule
-            .project
-            .as_ref()
-            .filter(|name| projects.pages().next().is_some() && projects.named(name).is_empty())
+        let has_pages = projects.pages().next().is_some();
+        if let Some(name) = project.as_ref().filter(|it| has_pages && projects.named(it).is_empty())
         {
-            note(
-                &rule.path,
-                format!("no project's page is called `{name}`, so it may reach no session"),
-            );
+            note(path, format!("no project's page is called `{name}`, so it may reach no session"));
         }
     }
     let accepts = vault.settings().is_some_and(|settings| !settings.policy.accept.is_empty());
     if accepts && !view.note_paths().any(kinds::is_charter) {
-        note(
-            rutter_vault::settings::FILE_NAME,
-            "[policy] lists kinds to accept, but there is no charter to allow that".into(),
-        );
+        let message = "[policy] lists kinds to accept, but there is no charter to allow that";
+        note(rutter_vault::settings::FILE_NAME, message.into());
     }
     if cx.home_vault().is_ok_and(|home| home.root() == vault.root()) {
-        mine::ignored_directives(cx, view)?.iter().for_each(|ignored| {
-            note(
-                &ignored.path,
-                format!(
-                    "{}; make it more exact, or enforce it with a hook",
-                    ignored.describe().replacen(&ignored.path, "it", 1)
-                ),
-            )
-        });
+        for ignored in mine::ignored_directives(cx, view)? {
+            let what = ignored.describe().replacen(&ignored.path, "it", 1);
+            note(&ignored.path, format!("{what}; make it more exact, or enforce it with a hook"));
+        }
     }
     Ok(found)
 }
@@ -258,26 +235,13 @@ impl Reply for Rethought {
             return decided.render(screen);
         }
         let item = |item: &Item| {
-            format!(
-                "{}  {}{}",
-                screen.paint(PLACE, path::stem(&item.path)),
-                if item.is_tension { "tension: " } else { "" },
-                printable(&truncate(&item.text, 140))
-            )
+            let name = screen.paint(PLACE, path::stem(&item.path));
+            let kind = if item.is_tension { "tension: " } else { "" };
+            format!("{name}  {kind}{}", printable(&truncate(&item.text, 140)))
         };
-        let pattern = |pattern: &Pattern| {
-            format!(
-                "Enough to change {}: {}",
-                pattern.reach.words(),
-                printable(
-                    &pattern
-                        .items
-                        .iter()
-                        .map(|file| path::stem(file))
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                )
-            )
+        let pattern = |Pattern { items, reach }: &Pattern| {
+            let names: Vec<&str> = items.iter().map(|file| path::stem(file)).collect();
+            format!("Enough to change {}: {}", reach.words(), printable(&names.join(" ")))
         };
         let drift = |drift: &Drift| {
             format!("{}: {}", screen.paint(PLACE, &drift.path), printable(&drift.message))

@@ -1,13 +1,14 @@
 //! What becomes of observations and tensions. The more evidence, the wider the change.
 
 use rutter_context::{Cause, Context, Error, ParsedNote, View, kinds, project};
+use rutter_core::finding::Code;
 use rutter_core::path;
 use rutter_core::secrets::redact;
 use rutter_core::text::{count, fold, one_line, truncate};
 use rutter_gate::{Intent, ProposalKind, notes};
 use rutter_records::{Directive, Fields, Order, directives, fields};
 use rutter_vault::settings::Role;
-use rutter_work::{Fault, Packet, Span, Submission, Submitted, submission};
+use rutter_work::{Packet, Span, Submission, Submitted, shaped};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -53,6 +54,7 @@ pub(crate) enum Reach {
     HouseRules,
 }
 
+/// An observation or a tension that waits for a decision.
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Item {
     pub path: String,
@@ -239,17 +241,13 @@ struct Decision {
 /// Those of the order's items that are still pending, each with its id.
 fn items_of(view: &View, order: &Order) -> Vec<(String, Item)> {
     let all = pending(view);
-    order
-        .notes
-        .iter()
-        .zip(1..)
-        .filter_map(|(file, number): (_, usize)| {
-            Some((format!("s{number}"), all.iter().find(|item| item.path == *file)?.clone()))
-        })
-        .collect()
+    let item = |(file, number): (&String, usize)| {
+        Some((format!("s{number}"), all.iter().find(|item| item.path == *file)?.clone()))
+    };
+    order.notes.iter().zip(1..).filter_map(item).collect()
 }
 
-pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Error> {
+pub fn packet(view: &View, order: &Order) -> Result<Packet, Error> {
     let span = |(id, item): (String, Item)| Span {
         id,
         reference: format!(
@@ -286,30 +284,32 @@ pub fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Packet, Er
 
 pub fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted, Error> {
     let Submission { cx, order, ref mut view, .. } = submission;
-    let (items, (triage, mut faults)) =
-        (items_of(view, order), submission::shaped::<Triage>(result));
+    let (items, (triage, mut faults)) = (items_of(view, order), shaped::<Triage>(result));
     let decisions = triage.unwrap_or_default().decisions;
-    for (id, _) in items.iter().filter(|(id, _)| {
-        decisions.iter().filter(|decision| decision.items.contains(id)).count() != 1
-    }) {
-        faults.push(Fault::new("span-uncovered", id, "it must be in exactly one decision"));
+    for (id, _) in &items {
+        let is_once = decisions.iter().filter(|decision| decision.items.contains(id)).count() == 1;
+        faults.require(is_once, Code::SPAN_UNCOVERED, id, "it must be in exactly one decision");
     }
     for (index, Decision { items: ids, outcome, text, target }) in decisions.iter().enumerate() {
-        let (at, named): (_, Vec<&Item>) = (
-            format!("decisions[{index}]"),
-            items.iter().filter(|(id, _)| ids.contains(id)).map(|(_, item)| item).collect(),
-        );
-        faults
-            .extend((named.len() != ids.len()).then(|| {
-                Fault::new("citation-invented", &at, "`items` must be ids of this order")
-            }));
-        faults.extend(
-            decide(cx, view, &named, *outcome, (text.as_deref(), target.as_deref()))
-                .err()
-                .map(|error| Fault::new("field-invalid", &at, error.message)),
-        );
+        let at = format!("decisions[{index}]");
+        let named: Vec<&Item> =
+            items.iter().filter(|(id, _)| ids.contains(id)).map(|(_, item)| item).collect();
+        let message = "`items` must be ids of this order";
+        faults.require(named.len() == ids.len(), Code::CITATION_INVENTED, &at, message);
+        if let Err(error) = decide(cx, view, &named, *outcome, (text.as_deref(), target.as_deref()))
+        {
+            let code = match error.cause {
+                Cause::EvidenceShort => Code::EVIDENCE_SHORT,
+                Cause::FrontmatterInvalid => Code::FRONTMATTER_INVALID,
+                Cause::PathRefused => Code::PATH_REFUSED,
+                Cause::Usage => Code::USAGE,
+                // No other result would fare better.
+                _ => return Err(error),
+            };
+            faults.add(code, &at, error.message);
+        }
     }
-    faults.extend(submission::gate_faults(cx, view, ProposalKind::Edit)?);
+    faults.inspect(cx, view, ProposalKind::Edit)?;
     let title = format!("Settle {}", count(items.len(), "observation"));
     submission.propose(faults, Intent::new(ProposalKind::Edit, title))
 }
