@@ -82,7 +82,7 @@ pub(crate) struct DesignAdvice {
     /// How many were measured.
     notes: usize,
     drift: Vec<Drift>,
-    /// What is broken first, then what hinders.
+    /// Advice drawn from findings comes first, then that drawn from observations.
     advice: Vec<Piece>,
     /// Whether `upgrade` has something to propose.
     upgrade: bool,
@@ -95,9 +95,9 @@ struct Piece {
     reason: String,
     /// Paths, or the ids of work orders.
     evidence: Vec<String>,
-    /// What `evolve set` takes to follow it.
+    /// The argument of `evolve set` that follows this advice.
     set: String,
-    /// The note of the library that gives the reasons and the limits.
+    /// The built-in note on method that gives the reasons and the limits.
     reading: String,
 }
 
@@ -122,21 +122,15 @@ impl Op for Evolve {
             } else {
                 numbers.iter().map(piece).collect::<Result<Vec<_>, _>>()?
             };
-            let title = chosen
-                .iter()
-                .map(|piece| format!("{}, since {}", piece.advice, piece.reason))
-                .collect::<Vec<_>>()
-                .join("; ");
+            let since = |piece: &&Piece| format!("{}, since {}", piece.advice, piece.reason);
+            let title = chosen.iter().map(since).collect::<Vec<_>>().join("; ");
             let is_cited = |file: &String| chosen.iter().any(|piece| piece.evidence.contains(file));
             let answered =
                 triage::pending(&view).into_iter().map(|item| item.path).filter(is_cited).collect();
-            reshape::propose(
-                cx,
-                Request { title, answered, ..Request::default() },
-                |_, _, answers| {
-                    Ok(chosen.iter().try_for_each(|piece| answers.assign(&piece.set))?)
-                },
-            )
+            let request = Request { title, answered, ..Request::default() };
+            reshape::propose(cx, request, |_, _, answers| {
+                Ok(chosen.iter().try_for_each(|piece| answers.assign(&piece.set))?)
+            })
         };
         Ok(DesignAdvice {
             proposed: self.propose.filter(|_| !advice.is_empty()).map(propose).transpose()?,
@@ -178,34 +172,25 @@ fn advise(
     findings.extend(check::unknown(view, check::advice(&checker))?);
     findings.retain(|finding| !view.vault.is_private(&finding.path));
     let with = |wanted: &dyn Fn(&Finding) -> bool| -> Vec<String> {
-        findings
-            .iter()
-            .filter(|one| wanted(one))
-            .map(|one| one.path.clone())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        let files = findings.iter().filter(|one| wanted(one)).map(|one| one.path.clone());
+        Vec::from_iter(files.collect::<BTreeSet<_>>())
     };
     let (enough, mut pieces) = (limits.recurrences.max(2), Vec::new());
-    let mut consider =
-        |dimension, way, evidence: Vec<String>, least: usize, reason: &dyn Fn(usize) -> String| {
-            pieces.extend(
-                (evidence.len() >= least)
-                    .then(|| step(design, dimension, way, reason(evidence.len()), evidence))
-                    .flatten(),
-            );
-        };
+    let mut consider = |dimension, way, least: usize, reason, evidence: Vec<String>| {
+        if evidence.len() >= least {
+            pieces.extend(step(design, dimension, way, reason, evidence));
+        }
+    };
     let lacking =
         with(&|one| one.is(Code::SCHEMA_VIOLATION) && one.message.ends_with("is required"));
-    consider(Schema, -1, lacking, enough, &|number| {
-        format!("{number} notes lack a field that their schema requires")
-    });
+    let reason = format!("{} notes lack a field that their schema requires", lacking.len());
+    consider(Schema, -1, enough, reason, lacking);
     let failed = queue::failed(cx, view)?;
-    consider(Processing, -1, failed, enough, &|number| format!("{number} work orders have failed"));
+    consider(Processing, -1, enough, format!("{} work orders have failed", failed.len()), failed);
     let crowded = with(&|one| one.is(Code::MAP_SIZE) && one.remedy.starts_with("split"));
-    consider(Navigation, 1, crowded, 1, &|number| {
-        format!("{} with more than {} members", count(number, "map"), limits.largest_map)
-    });
+    let maps = count(crowded.len(), "map");
+    let reason = format!("{maps} with more than {} members", limits.largest_map);
+    consider(Navigation, 1, 1, reason, crowded);
 
     let mut observations = triage::pending(view);
     observations.retain(|item| !view.vault.is_private(&item.path));
@@ -217,7 +202,7 @@ fn advise(
         let times: usize = about.iter().map(|item| item.weight).sum();
         let paths =
             about.iter().filter(|_| times >= enough).map(|item| item.path.clone()).collect();
-        consider(dimension, way, paths, 1, &|_| format!("{times} observations speak of {subject}"));
+        consider(dimension, way, 1, format!("{times} observations speak of {subject}"), paths);
     }
     pieces.extend(new_topics(&checker, usage, limits.smallest_map.max(enough)));
     pieces.extend(own_word(design, usage));
@@ -225,11 +210,8 @@ fn advise(
     let mut seen = BTreeSet::new();
     pieces.retain(|piece| {
         let mut answers = design.answers.clone();
-        let key = piece
-            .set
-            .split_once('=')
-            .filter(|(key, _)| !key.ends_with('+'))
-            .map_or(piece.set.as_str(), |(key, _)| key);
+        let key = piece.set.split_once('=').map(|(key, _)| key);
+        let key = key.filter(|key| !key.ends_with('+')).unwrap_or(&piece.set);
         answers.assign(&piece.set).is_ok()
             && rutter_derive::derive(&answers).is_ok()
             && seen.insert(key.to_owned())
@@ -243,11 +225,9 @@ fn new_topics(checker: &Checker<'_>, usage: &Usage<'_>, least: usize) -> Vec<Pie
     let (view, mapped) = (checker.view, check::mapped(checker, false));
     let mut by_tag: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (file, parsed) in usage.notes.iter().filter(|(file, _)| !mapped.contains(file)) {
-        parsed
-            .note
-            .tags
-            .iter()
-            .for_each(|tag| by_tag.entry(tag).or_default().push(file.to_string()));
+        for tag in &parsed.note.tags {
+            by_tag.entry(tag).or_default().push(file.to_string());
+        }
     }
     by_tag.retain(|tag, notes| {
         notes.len() >= least && view.note_paths().all(|file| slug(path::stem(file)) != slug(tag))
@@ -255,18 +235,13 @@ fn new_topics(checker: &Checker<'_>, usage: &Usage<'_>, least: usize) -> Vec<Pie
     let mut tags: Vec<_> = by_tag.into_iter().collect();
     tags.sort_by_key(|(_, notes)| std::cmp::Reverse(notes.len()));
     let piece = |(tag, evidence): (&str, Vec<String>)| {
-        let title: String = tag
-            .chars()
-            .take(1)
-            .flat_map(char::to_uppercase)
-            .chain(tag.replace(['-', '_', '/'], " ").chars().skip(1))
-            .collect();
+        let (first, rest) = (tag.chars().take(1), tag.replace(['-', '_', '/'], " "));
+        let title: String =
+            first.flat_map(char::to_uppercase).chain(rest.chars().skip(1)).collect();
+        let notes = evidence.len();
         Piece {
             advice: format!("Add a map for {title}"),
-            reason: format!(
-                "{} notes with the tag {tag} are on no map of a subject",
-                evidence.len()
-            ),
+            reason: format!("{notes} notes with the tag {tag} are on no map of a subject"),
             set: format!("topics+={title}"),
             reading: library::reference("maps-keep-a-vault-navigable"),
             evidence,
@@ -279,10 +254,8 @@ fn new_topics(checker: &Checker<'_>, usage: &Usage<'_>, least: usize) -> Vec<Pie
 fn own_word(design: &Design, usage: &Usage<'_>) -> Option<Piece> {
     let mut by_type: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (file, parsed) in &usage.notes {
-        by_type
-            .entry(parsed.note.frontmatter.text("type").unwrap_or_default())
-            .or_default()
-            .push(file.to_string());
+        let kind = parsed.note.frontmatter.text("type").unwrap_or_default();
+        by_type.entry(kind).or_default().push(file.to_string());
     }
     let (word, evidence) = by_type.into_iter().find(|(word, notes)| {
         !word.is_empty()
@@ -310,26 +283,17 @@ impl Reply for DesignAdvice {
                 dimension.name()
             );
         }
+        let (notes, command) = (count(self.notes, "note"), |text| screen.paint(PLACE, text));
         text += &match (self.drift.is_empty(), self.notes < FEWEST_NOTES) {
-            (true, true) => format!(
-                "  None can be told from {}; it takes {FEWEST_NOTES}.\n",
-                count(self.notes, "note")
-            ),
-            (true, false) => format!("  None: the {} fit the design.\n", count(self.notes, "note")),
-            _ => format!(
-                "  {} proposes the design that fits.\n",
-                screen.paint(PLACE, "rutter evolve reseed")
-            ),
+            (true, true) => format!("  None can be told from {notes}; it takes {FEWEST_NOTES}.\n"),
+            (true, false) => format!("  None: the {notes} fit the design.\n"),
+            _ => format!("  {} proposes the design that fits.\n", command("rutter evolve reseed")),
         };
         text += &format!("\n{}\n", screen.paint(STRONG, "Advice"));
         for (piece, number) in self.advice.iter().zip(1..) {
-            let more = piece
-                .evidence
-                .len()
-                .checked_sub(EVIDENCE_SHOWN + 1)
-                .map(|more| format!("and {} more", more + 1));
-            let evidence: Vec<String> =
-                piece.evidence.iter().take(EVIDENCE_SHOWN).cloned().chain(more).collect();
+            let mut evidence = piece.evidence.clone();
+            let more = evidence.split_off(evidence.len().min(EVIDENCE_SHOWN)).len();
+            evidence.extend((more > 0).then(|| format!("and {more} more")));
             text += &format!("  {number}. {}\n", printable(&piece.advice));
             for (label, line) in [
                 ("Why:", &piece.reason),
@@ -339,22 +303,19 @@ impl Reply for DesignAdvice {
                 text += &format!("     {} {}\n", screen.paint(FAINT, label), printable(line));
             }
         }
-        text += &match self.advice.is_empty() {
-            true => {
-                "  None: no finding or observation recurs often enough to change the design for.\n"
-                    .into()
-            }
-            false => format!(
-                "  {} proposes one piece, or without a number all.\n",
-                screen.paint(PLACE, "rutter evolve --propose N")
-            ),
-        };
-        text.extend(self.upgrade.then(|| {
-            format!(
+        if self.advice.is_empty() {
+            text +=
+                "  None: no finding or observation recurs often enough to change the design for.\n";
+        } else {
+            let propose = command("rutter evolve --propose N");
+            text += &format!("  {propose} proposes one piece, or without a number all.\n");
+        }
+        if self.upgrade {
+            text += &format!(
                 "\nThis rutter has newer generated files: {}\n",
-                screen.paint(PLACE, "rutter upgrade")
-            )
-        }));
+                command("rutter upgrade")
+            );
+        }
         text
     }
 

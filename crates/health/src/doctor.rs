@@ -9,14 +9,16 @@ use rutter_context::{
     BAD, CAUTION, Context, Cx, Error, Exit, FAINT, GOOD, Op, Projects, Read, Reply, STRONG, Screen,
     TIMEOUT, hook_log,
 };
-use rutter_core::text::{count, printable};
+use rutter_core::finding::{Code, Finding, Severity};
+use rutter_core::text::{count, one_line, printable};
 use rutter_corpus::{Coverage, Models, SearchSources, sources};
 use rutter_device::{connect, privacy, repository};
 use rutter_encoder::AnyEmbedder;
 use rutter_hosts::Host;
 use rutter_recall::brief;
-use rutter_records::{Last, last_sync};
+use rutter_records::{Last, inherited, last_sync};
 use rutter_sessions::{Archive, spool};
+use rutter_signals::{Facts, Signal, Surface};
 use rutter_vault::Vault;
 use rutter_vault::git::Git;
 use rutter_vault::settings::{Level, SearchMode};
@@ -26,7 +28,7 @@ use serde::{Deserialize, Serialize};
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Room for a short session's digest and record.
 const ROOM_NEEDED: usize = 256 << 10;
-/// The first with `merge-tree --write-tree`.
+/// The first version of git that has `merge-tree --write-tree`.
 const GIT_NEEDED: [u32; 2] = [2, 38];
 
 /// Check this device: hooks, capture, model, index and git
@@ -41,6 +43,7 @@ pub(crate) struct Diagnosis {
     checks: Vec<Check>,
 }
 
+/// The verdict of one probe, as the reply shows it.
 #[derive(Serialize, JsonSchema)]
 struct Check {
     name: &'static str,
@@ -59,33 +62,45 @@ enum State {
     Error,
 }
 
-fn ok(name: &'static str, message: impl ToString) -> Check {
-    let primitives: &[&str] = match name {
-        "hosts" | "claude" | "codex" | "gemini" | "cursor" => {
-            &["tree-injection", "session-rhythm", "session-capture"]
-        }
-        "brief" => &["tree-injection"],
-        "model" | "index" => &["semantic-search"],
-        "capture" => &["session-capture"],
-        _ => &[],
-    };
-    Check { name, state: State::Ok, message: message.to_string(), remedy: None, primitives }
+/// What a probe saw, or what it found wrong.
+enum Verdict {
+    Ok(String),
+    Problem(Finding),
 }
 
-fn warning(name: &'static str, message: impl ToString, remedy: impl ToString) -> Check {
-    Check { state: State::Warning, remedy: Some(remedy.to_string()), ..ok(name, message) }
+fn ok(message: impl ToString) -> Verdict {
+    Verdict::Ok(message.to_string())
 }
 
-fn broken(name: &'static str, message: impl ToString, remedy: impl ToString) -> Check {
-    Check { state: State::Error, ..warning(name, message, remedy) }
+fn warning(message: impl ToString, remedy: impl ToString) -> Verdict {
+    Verdict::Problem(Code::warning("device").at("", 0, message.to_string(), remedy.to_string()))
 }
 
-fn or_broken(name: &'static str, outcome: Result<Check, Error>) -> Check {
-    outcome.unwrap_or_else(|error| Check {
-        state: State::Error,
-        remedy: error.hint,
-        ..ok(name, error.message)
-    })
+fn broken(message: impl ToString, remedy: impl ToString) -> Verdict {
+    Verdict::Problem(Code::error("device").at("", 0, message.to_string(), remedy.to_string()))
+}
+
+impl Check {
+    fn of(name: &'static str, verdict: Result<Verdict, Error>) -> Self {
+        let (state, message, remedy) = match verdict {
+            Ok(Verdict::Ok(message)) => (State::Ok, message, None),
+            Ok(Verdict::Problem(Finding { severity, message, remedy, .. })) => {
+                let state = if severity == Severity::Error { State::Error } else { State::Warning };
+                (state, message, Some(remedy))
+            }
+            Err(error) => (State::Error, error.message, error.hint),
+        };
+        let primitives: &[&str] = match name {
+            "hosts" | "claude" | "codex" | "gemini" | "cursor" => {
+                &["tree-injection", "session-rhythm", "session-capture"]
+            }
+            "brief" => &["tree-injection"],
+            "model" | "index" => &["semantic-search"],
+            "capture" => &["session-capture"],
+            _ => &[],
+        };
+        Self { name, state, message, remedy, primitives }
+    }
 }
 
 impl Op for Doctor {
@@ -95,53 +110,55 @@ impl Op for Doctor {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Diagnosis, Error> {
         let vault = cx.home_vault();
-        let mut checks = vec![or_broken(
-            "vault",
-            vault.clone().map(|vault| ok("vault", vault.root().display())),
-        )];
-        checks.extend(cx.project_vault_folder().map(|folder| match cx.trusts(&folder) {
-            true => ok("project", format!("{} is trusted", folder.display())),
-            false => warning(
-                "project",
-                format!("{} is searched, but nothing is injected from it", folder.display()),
-                "read it, then run `rutter trust`",
-            ),
-        }));
-        let hosts: Vec<Check> = Host::ALL
-            .into_iter()
-            .filter_map(|host| {
-                hooks(cx, host).transpose().map(|check| or_broken(host.name(), check))
-            })
-            .collect();
-        if hosts.is_empty() {
-            checks.push(warning(
-                "hosts",
-                "no agent host is connected",
-                "run `rutter connect claude`, codex, gemini or cursor",
-            ));
-        }
-        checks.extend(hosts);
-        checks.extend([
-            or_broken("failures", failures(cx)),
-            or_broken("capture", capture(cx)),
-            or_broken("model", model(cx)),
+        let (project, failures) =
+            (cx.project_vault_folder(), hook_log::recent_failures(cx, RECENT));
+        let last_sync = vault.as_ref().ok().and_then(|vault| last_sync::last(cx, vault));
+        let hosts = Host::ALL.map(|host| Some((host.name(), hooks(cx, host).transpose()?)));
+        let facts = Facts {
+            has_untrusted_vault: project.as_ref().is_some_and(|folder| !cx.trusts(folder)),
+            lacks_host: hosts.iter().all(Option::is_none),
+            hook_failures: (failures.len(), "week"),
+            waiting_records: spool::waiting(cx),
+            has_sync_failed: last_sync.as_ref().is_some_and(|last| last.error.is_some()),
+            ..Facts::default()
+        };
+        let mut probes = vec![("vault", vault.clone().map(|vault| ok(vault.root().display())))];
+        let trust = if facts.has_untrusted_vault { "only searched" } else { "trusted" };
+        probes
+            .extend(project.map(|it| ("project", Ok(ok(format!("{} is {trust}", it.display()))))));
+        probes.extend(hosts.into_iter().flatten());
+        probes.extend([
+            ("failures", log(cx, failures.last())),
+            ("capture", capture(cx)),
+            ("model", model(cx)),
+            ("git", git(cx)),
         ]);
-        checks.push(or_broken("git", git(cx)));
         if let Ok(vault) = vault {
-            checks.extend([
-                or_broken("brief", briefing(cx, &vault)),
-                or_broken("index", index(cx, &vault)),
-                or_broken("sync", syncing(cx, &vault)),
-                or_broken("privacy", private(cx, &vault)),
+            probes.extend([
+                ("brief", briefing(cx, &vault)),
+                ("index", index(cx, &vault)),
+                ("sync", syncing(cx, &vault, last_sync)),
+                ("privacy", private(cx, &vault)),
             ]);
             let remedy = "take it out of those settings, once rutter's hooks work";
-            checks.extend(
-                rutter_records::inherited::hooks::remarks(cx, vault.root())
-                    .iter()
-                    .map(|remark| warning("old hook", remark, remedy)),
-            );
+            let old = inherited::hooks::remarks(cx, vault.root());
+            probes.extend(old.iter().map(|remark| ("old hook", Ok(warning(remark, remedy)))));
         }
-        Ok(Diagnosis { checks })
+        // A signal takes the place of the probe that it is named after, and quotes what that saw.
+        for Signal { mut finding, command, .. } in facts.signals(Surface::Doctor) {
+            finding.remedy = format!("{}: `{command}`", finding.remedy);
+            match probes.iter_mut().find(|(name, _)| *name == finding.code.name) {
+                Some((_, verdict)) => {
+                    if let Ok(Verdict::Ok(seen)) = verdict {
+                        finding.message += &format!("; {seen}");
+                        *verdict = Ok(Verdict::Problem(finding));
+                    }
+                }
+                None => probes.push((finding.code.name, Ok(Verdict::Problem(finding)))),
+            }
+        }
+        let checks = probes.into_iter().map(|(name, verdict)| Check::of(name, verdict));
+        Ok(Diagnosis { checks: checks.collect() })
     }
 }
 
@@ -155,64 +172,51 @@ fn ago(cx: &Context<'_>, time: Timestamp) -> String {
 }
 
 /// `None` for a host that is not on this device.
-fn hooks(cx: &Context<'_>, host: Host) -> Result<Option<Check>, Error> {
+fn hooks(cx: &Context<'_>, host: Host) -> Result<Option<Verdict>, Error> {
     let (name, installed) = (host.name(), connect::installed(cx, host)?);
     let fired = std::fs::read_to_string(hook_log::firing_file(cx.environment, host)?).ok();
     let fired =
         fired.and_then(|time| time.trim().parse::<Timestamp>().ok()).map(|time| ago(cx, time));
     let again = format!("run `rutter connect {name}`");
     Ok(Some(match (installed.program_missing, installed.hooks, fired) {
-        (Some(program), ..) => {
-            broken(name, format!("its hooks run {program}, which is gone"), again)
-        }
+        (Some(program), ..) => broken(format!("its hooks run {program}, which is gone"), again),
         (_, false, None) if !installed.present => return Ok(None),
         (_, false, _) if installed.some_hooks => {
-            warning(name, "some hooks are missing, or are as an earlier version wrote them", again)
+            warning("some hooks are missing, or are as an earlier version wrote them", again)
         }
-        (_, false, None) => warning(name, "hooks are not installed", again),
+        (_, false, None) => warning("hooks are not installed", again),
         (_, false, Some(when)) => {
-            warning(name, format!("hooks are not all installed here; one last fired {when}"), again)
+            warning(format!("hooks are not all installed here; one last fired {when}"), again)
         }
         (_, true, None) => warning(
-            name,
             "hooks are installed, but have never fired",
             format!(
                 "start a session; if the host asks you to approve the hooks or the folder, do so (`rutter connect {name}` says how)"
             ),
         ),
         (_, true, Some(when)) if !installed.mcp => {
-            warning(name, format!("hooks last fired {when}; the MCP server is not listed"), again)
+            warning(format!("hooks last fired {when}; the MCP server is not listed"), again)
         }
-        (_, true, Some(when)) => ok(
-            name,
-            format!("hooks are installed, and last fired {when}; the MCP server is listed"),
-        ),
+        (_, true, Some(when)) => {
+            ok(format!("hooks are installed, and last fired {when}; the MCP server is listed"))
+        }
     }))
 }
 
-fn failures(cx: &Context<'_>) -> Result<Check, Error> {
-    let failures = hook_log::recent_failures(cx, RECENT);
+fn log(cx: &Context<'_>, latest_failure: Option<&String>) -> Result<Verdict, Error> {
     let log = hook_log::log_file(cx.environment)?;
-    Ok(match failures.last() {
-        None => ok("failures", "no hook has failed in the last week"),
-        Some(last) => warning(
-            "failures",
-            format!(
-                "{} in the last week; the latest: {last}",
-                count(failures.len(), "hook failure")
-            ),
-            format!("all are in {}; delete it once they are mended", log.display()),
-        ),
+    Ok(match latest_failure {
+        None => ok("no hook has failed in the last week"),
+        Some(latest) => ok(format!("all are in {}; the latest: {latest}", log.display())),
     })
 }
 
-fn capture(cx: &Context<'_>) -> Result<Check, Error> {
+fn capture(cx: &Context<'_>) -> Result<Verdict, Error> {
     let archive = Archive::of(cx)?;
     let stored = format!("{} in {}", count(archive.count(), "digest"), archive.folder().display());
     let folders = [Some(archive.folder().to_owned()), cx.home_folder().ok()];
     if let Some(full) = folders.iter().flatten().find(|folder| is_full(folder)) {
         return Ok(broken(
-            "capture",
             format!(
                 "there is no space left for {}, so sessions are not being captured",
                 full.display()
@@ -221,23 +225,17 @@ fn capture(cx: &Context<'_>) -> Result<Check, Error> {
         ));
     }
     let level = cx.home_vault().ok().and_then(|vault| Some(vault.settings()?.capture.level));
-    Ok(match spool::waiting(cx) {
-        _ if level == Some(Level::Off) => warning(
-            "capture",
+    Ok(match level {
+        Some(Level::Off) => warning(
             format!("it is off, so no session is recorded; {stored}"),
             "set `level` under [capture] in rutter.toml; \"metadata\" opens no transcript",
         ),
-        0 => ok("capture", stored),
-        waiting => warning(
-            "capture",
-            format!("{stored}; {} not yet in the vault", count(waiting, "record")),
-            "run `rutter capture`",
-        ),
+        _ => ok(stored),
     })
 }
 
-/// A hook on a full disk cannot even log its failure. Only writing shows a quota too, so this writes
-/// a file that has no name.
+/// A hook on a full disk cannot even log its failure. Free space does not show a quota, so this
+/// tries to write a temporary file.
 fn is_full(folder: &Path) -> bool {
     let Some(nearest) = folder.ancestors().find(|above| above.is_dir()) else { return false };
     let written = tempfile::tempfile_in(nearest)
@@ -247,47 +245,27 @@ fn is_full(folder: &Path) -> bool {
     })
 }
 
-fn model(cx: &Context<'_>) -> Result<Check, Error> {
+fn model(cx: &Context<'_>) -> Result<Verdict, Error> {
     let name = Models::of(cx).embedder_name();
-    Ok(match Models::of(cx).available_embedder()? {
-        Some(model) if model.endpoint().is_some() => {
-            match finds_a_paraphrase(&AnyEmbedder::open(&model)?) {
-                Ok(true) => ok(
-                    "model",
-                    format!(
-                        "{name} finds a paraphrase; hooks use no endpoint, so prompts recall by keyword"
-                    ),
-                ),
-                Ok(false) => broken(
-                    "model",
-                    format!("{name} does not find a plain paraphrase"),
-                    "choose another model",
-                ),
-                Err(error) => broken(
-                    "model",
-                    error.message,
-                    "start the server, or correct [models] in config.toml",
-                ),
-            }
+    let Some(model) = Models::of(cx).available_embedder()? else {
+        if cx.home_vault().is_ok_and(|vault| vault.search_mode() == SearchMode::Keyword) {
+            return Ok(ok("none is needed, since the vault searches by keyword"));
         }
-        Some(model) if finds_a_paraphrase(&AnyEmbedder::open(&model)?)? => {
-            ok("model", format!("{name} finds a paraphrase"))
+        let loss = "prompts recall only notes that share most of their words";
+        let remedy = "run `rutter index`; hooks download nothing";
+        return Ok(warning(format!("{name} is not on this device, so {loss}"), remedy));
+    };
+    let (caveat, remedy) = match model.endpoint() {
+        Some(_) => {
+            ("; hooks use no endpoint, so prompts recall by keyword", "choose another model")
         }
-        Some(_) => broken(
-            "model",
-            format!("{name} does not find a plain paraphrase"),
-            "delete its folder and run `rutter index`, or choose another model",
-        ),
-        None if cx.home_vault().is_ok_and(|vault| vault.search_mode() == SearchMode::Keyword) => {
-            ok("model", "none is needed, since the vault searches by keyword")
-        }
-        None => warning(
-            "model",
-            format!(
-                "{name} is not on this device, so prompts recall only notes that share most of their words"
-            ),
-            "run `rutter index`; hooks download nothing",
-        ),
+        None => ("", "delete its folder and run `rutter index`, or choose another model"),
+    };
+    Ok(match finds_a_paraphrase(&AnyEmbedder::open(&model)?) {
+        Ok(true) => ok(format!("{name} finds a paraphrase{caveat}")),
+        Ok(false) => broken(format!("{name} does not find a plain paraphrase"), remedy),
+        Err(error) if model.endpoint().is_none() => return Err(error),
+        Err(error) => broken(error.message, "start the server, or correct [models] in config.toml"),
     })
 }
 
@@ -302,24 +280,22 @@ fn finds_a_paraphrase(embedder: &AnyEmbedder) -> Result<bool, Error> {
     Ok(cosine(&passages[0]) > cosine(&passages[1]))
 }
 
-fn briefing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
+fn briefing(cx: &Context<'_>, vault: &Vault) -> Result<Verdict, Error> {
     Ok(match brief::shows_layout(cx, vault)? {
-        Some(true) => ok("brief", "it tells a session what the vault holds"),
+        Some(true) => ok("it tells a session what the vault holds"),
         Some(false) => warning(
-            "brief",
             "its budget leaves no room to say what the vault holds",
             "raise `budget` under [brief] in rutter.toml; `rutter brief --explain` shows what fills it",
         ),
-        None => ok("brief", "the vault has no notes to tell of yet"),
+        None => ok("the vault has no notes to tell of yet"),
     })
 }
 
-fn index(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
+fn index(cx: &Context<'_>, vault: &Vault) -> Result<Verdict, Error> {
     let sources = SearchSources::of(cx, vault.clone())?;
     let index = &sources.folders[0].index;
     let Some(snapshot) = index.snapshot().filter(|_| index.is_sound()) else {
         return Ok(warning(
-            "index",
             "it is not built yet, or is damaged",
             "the next search builds it, as does `rutter index`",
         ));
@@ -336,34 +312,31 @@ fn index(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
         coverage.percent()
     );
     Ok(sources.faults.first().map_or_else(
-        || ok("index", &message),
-        |fault| {
-            warning("index", format!("{message}; {fault}"), "`rutter status` lists the collections")
-        },
+        || ok(&message),
+        |fault| warning(format!("{message}; {fault}"), "`rutter status` lists the collections"),
     ))
 }
 
-fn git(cx: &Context<'_>) -> Result<Check, Error> {
+fn git(cx: &Context<'_>) -> Result<Verdict, Error> {
     let version = Git::new(&cx.environment.folder, &["version"]).text(Instant::now() + TIMEOUT)?;
     let numbers: Vec<u32> =
         version.split([' ', '.']).filter_map(|word| word.parse().ok()).collect();
     Ok(if numbers[..] < GIT_NEEDED[..] {
-        warning("git", format!("{version} cannot merge for `sync`"), "install git 2.38 or later")
+        warning(format!("{version} cannot merge for `sync`"), "install git 2.38 or later")
     } else {
-        ok("git", version)
+        ok(version)
     })
 }
 
-fn syncing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
+fn syncing(cx: &Context<'_>, vault: &Vault, last: Option<Last>) -> Result<Verdict, Error> {
     let git = match repository::worktree(cx, vault, Instant::now() + TIMEOUT) {
         Ok(git) => git,
-        Err(error) => return Ok(warning("sync", error.message, error.hint.unwrap_or_default())),
+        Err(error) => return Ok(warning(error.message, error.hint.unwrap_or_default())),
     };
     let changes = git.changes()?.iter().filter(|file| repository::is_own(vault, file)).count();
     let changes = format!("{} to commit", count(changes, "change"));
     let Some(upstream) = git.upstream() else {
         return Ok(warning(
-            "sync",
             format!("the vault has no remote, so only this device has it; {changes}"),
             "run `git remote add origin URL` in it, then `rutter sync`",
         ));
@@ -373,47 +346,39 @@ fn syncing(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
         count(git.ahead_and_behind(&upstream)?.0, "commit"),
         upstream.remote
     );
-    Ok(match last_sync::last(cx, vault) {
-        Some(Last { time, error: Some(error) }) => broken(
-            "sync",
-            format!("it failed {}: {error}", ago(cx, time)),
-            "mend that, and run `rutter sync`",
-        ),
-        Some(last) => ok("sync", format!("last synced {}; {state}", ago(cx, last.time))),
-        None => ok("sync", format!("never synced from here; {state}")),
+    Ok(match last {
+        Some(Last { time, error: Some(error) }) => ok(format!("{}: {error}", ago(cx, time))),
+        Some(last) => ok(format!("last synced {}; {state}", ago(cx, last.time))),
+        None => ok(format!("never synced from here; {state}")),
     })
 }
 
-fn private(cx: &Context<'_>, vault: &Vault) -> Result<Check, Error> {
+fn private(cx: &Context<'_>, vault: &Vault) -> Result<Verdict, Error> {
     let projects = Projects::load(vault);
     let private = projects.pages().filter(|page| page.private).count();
     Ok(match privacy::problems(cx, vault, &projects)?.len() {
-        0 => ok("privacy", count(private, "private project")),
-        problems => broken("privacy", count(problems, "problem"), "run `rutter privacy`"),
+        0 => ok(count(private, "private project")),
+        problems => broken(count(problems, "problem"), "run `rutter privacy`"),
     })
 }
 
 impl Reply for Diagnosis {
     fn render(&self, screen: &Screen) -> String {
-        let row = |check: &Check| {
-            let (style, state) = match check.state {
-                State::Ok => (GOOD, "ok     "),
-                State::Warning => (CAUTION, "warning"),
-                State::Error => (BAD, "error  "),
+        let rows = |check: &Check| {
+            let state = match check.state {
+                State::Ok => screen.paint(GOOD, "ok"),
+                State::Warning => screen.paint(CAUTION, "warning"),
+                State::Error => screen.paint(BAD, "error"),
             };
             let remedy = check
                 .remedy
-                .iter()
-                .map(|remedy| format!("{:17}{}\n", "", screen.paint(FAINT, remedy)));
-            let name = screen.paint(STRONG, &format!("{:8}", check.name));
-            format!(
-                "{} {name} {}\n{}",
-                screen.paint(style, state),
-                printable(&check.message),
-                remedy.collect::<String>()
-            )
+                .as_ref()
+                .map(|remedy| ["".into(), "".into(), screen.paint(FAINT, remedy)]);
+            [[state, screen.paint(STRONG, check.name), one_line(&printable(&check.message))]]
+                .into_iter()
+                .chain(remedy)
         };
-        self.checks.iter().map(row).collect()
+        screen.table(self.checks.iter().flat_map(rows))
     }
 
     fn exit(&self) -> Exit {

@@ -1,4 +1,4 @@
-//! What of all that is recalled agents go on to use, and what only takes up room.
+//! Counts how much of the recalled text agents go on to use, and how much only takes up room.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -21,7 +21,7 @@ pub(crate) struct InjectedNote {
     chars: usize,
 }
 
-/// What one moment has brought of one kind of source.
+/// The recalls from one kind of source at one moment of a session.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Recalled {
     moment: Occasion,
@@ -68,7 +68,7 @@ pub(crate) fn render_moments(rows: &[Recalled], screen: &Screen) -> String {
     heading.into_iter().chain(rows.iter().map(line)).collect()
 }
 
-/// The most opened first, then the dearest.
+/// The most opened first, then those that took the most characters.
 pub(crate) fn by_note(recalled: &[Injection]) -> Vec<InjectedNote> {
     let mut notes = BTreeMap::new();
     for injection in recalled {

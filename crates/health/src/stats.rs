@@ -41,7 +41,7 @@ pub(crate) struct Stats {
 pub(crate) struct Numbers {
     counts: Map<String, Value>,
     days: u16,
-    /// For each, the count in each period; the last ends today.
+    /// For each trend, the count in each period. The last period ends today.
     trends: Map<String, Value>,
     thresholds: Thresholds,
     /// The notes that prompts have recalled in this device's digested sessions.
@@ -195,23 +195,16 @@ impl Reply for Numbers {
             let most = periods.iter().copied().max().unwrap_or(0).max(1);
             let bars: String =
                 periods.iter().map(|number| BARS[(number * 7).div_ceil(most) as usize]).collect();
-            format!(
-                "{:>7}  {:<20} {bars}  {}\n",
-                periods[PERIODS - 1],
-                name.replace('_', " "),
-                screen.paint(FAINT, &format!("{} before", periods[PERIODS - 2]))
-            )
+            let before = screen.paint(FAINT, &format!("{} before", periods[PERIODS - 2]));
+            [format!("{:>7}", periods[PERIODS - 1]), name.replace('_', " "), bars, before]
         };
-        let heading = format!(
-            "\n{}\n",
-            screen
-                .paint(STRONG, &format!("The last {} days, and {PERIODS} such periods", self.days))
-        );
-        counts
-            .chain([heading])
-            .chain(self.trends.iter().map(trend))
-            .chain([injected::render_moments(&self.moments, screen)])
-            .chain([injected::render(&self.injected, screen)])
-            .collect()
+        let heading = format!("The last {} days, and {PERIODS} such periods", self.days);
+        let parts = [
+            format!("\n{}\n", screen.paint(STRONG, &heading)),
+            screen.table(self.trends.iter().map(trend)),
+            injected::render_moments(&self.moments, screen),
+            injected::render(&self.injected, screen),
+        ];
+        counts.chain(parts).collect()
     }
 }

@@ -8,7 +8,7 @@ pub mod rethink;
 use rutter_context::Operation;
 
 pub use consolidate::{History, Home};
-pub use rethink::{Drift, Item};
+pub use rethink::Item;
 
 /// The commands of this crate.
 pub static OPERATIONS: &[Operation] = &[

@@ -71,7 +71,13 @@ fn field(parsed: &ParsedNote, name: &str) -> Option<String> {
 
 impl<'a> Kernel<'a> {
     fn require(&mut self, holds: bool, code: Code, file: &str, message: &str, remedy: &str) {
-        self.findings.extend((!holds).then(|| code.at(file, 1, message.into(), remedy.into())));
+        if !holds {
+            self.add(code, (file, 1), message, remedy);
+        }
+    }
+
+    fn add(&mut self, code: Code, (file, line): (&str, u32), message: &str, remedy: &str) {
+        self.findings.push(code.at(file, line, message.into(), remedy.into()));
     }
 
     /// Names the first few of `lapses`, if they are too large a share of `total`.
@@ -86,12 +92,9 @@ impl<'a> Kernel<'a> {
         if lapses.len() * 100 >= total * percent {
             let message =
                 format!("{what} ({} of {total}; under {percent}% is tolerated)", lapses.len());
-            self.findings.extend(
-                lapses
-                    .iter()
-                    .take(NAMED)
-                    .map(|(file, line)| code.at(file, *line, message.clone(), remedy.into())),
-            );
+            for place in lapses.into_iter().take(NAMED) {
+                self.add(code, place, &message, remedy);
+            }
         }
     }
 
@@ -128,7 +131,7 @@ impl<'a> Kernel<'a> {
             "start it with a block of YAML between `---` lines",
         );
         let is_undescribed = |file: &str, one: &ParsedNote| {
-            // One sentence has no more to say, and a note without a title is named after it.
+            // A description may repeat the title if that is the whole note, or only the file's name.
             let title = one.note.title(file);
             let is_one_sentence = one.note.headings.is_empty() && slug(one.body()) == slug(&title);
             let is_exempt = is_one_sentence || title == path::stem(file);
@@ -164,24 +167,22 @@ impl<'a> Kernel<'a> {
         self.notes
             .iter()
             .for_each(|(file, _)| names.entry(fold(path::stem(file))).or_default().push(file));
-        // Each folder may have its own entrance.
+        // Each folder may have its own index or readme.
         names.retain(|name, _| !["index", "readme"].contains(&name.as_str()));
-        let fault = |(name, files): (&String, &Vec<&str>)| {
-            let message = match &files[..] {
-                [first, _, ..] => {
-                    format!("{first} has the same name, so a link by name cannot tell them apart")
-                }
-                _ if name.contains(['#', '|', '[', ']', '^']) => "no link can hold its name".into(),
-                _ => return None,
-            };
-            Some(Code::KERNEL_UNIQUE_ADDRESSES.at(
-                files.last()?,
-                1,
-                message,
-                "rename it with `rutter note mv`".into(),
-            ))
+        let fault = |(name, files): (&String, &Vec<&'a str>)| match files[..] {
+            [first, .., last] => Some((
+                last,
+                format!("{first} has the same name, so a link by name cannot tell them apart"),
+            )),
+            [file] if name.contains(['#', '|', '[', ']', '^']) => {
+                Some((file, "no link can hold its name".into()))
+            }
+            _ => None,
         };
-        self.findings.extend(names.iter().filter_map(fault).take(NAMED));
+        for (file, message) in names.iter().filter_map(fault).take(NAMED) {
+            let remedy = "rename it with `rutter note mv`";
+            self.add(Code::KERNEL_UNIQUE_ADDRESSES, (file, 1), &message, remedy);
+        }
     }
 
     fn maps(&mut self) {
@@ -202,7 +203,7 @@ impl<'a> Kernel<'a> {
             format!("the vault has {}, and needs {FEWEST_MAPS}", count(maps.len(), "map"));
         self.require(maps.len() >= FEWEST_MAPS, code, settings::FILE_NAME, &message, &remedy);
 
-        // A map that names the one above it is found there among the backlinks.
+        // A link in either direction counts, since a map's backlinks show the maps that name it.
         let leads = |from: &str, to: &str| {
             view.note(from).is_some_and(|one| {
                 one.note.links.iter().any(|link| checker.links.target(from, link) == Some(to))
@@ -216,15 +217,10 @@ impl<'a> Kernel<'a> {
         while let Some(above) = reached.pop() {
             reached.extend(left.extract_if(.., |map| leads(above, map) || leads(map, above)));
         }
-        left.iter().take(NAMED).for_each(|map| {
-            self.require(
-                false,
-                code,
-                map,
-                "no chain of maps leads to it from the hub",
-                "list it on the hub, or on another map",
-            )
-        });
+        for map in left.iter().take(NAMED) {
+            let remedy = "list it on the hub, or on another map";
+            self.add(code, (map, 1), "no chain of maps leads to it from the hub", remedy);
+        }
 
         let on_maps = mapped(checker, true);
         let indexes =
@@ -256,16 +252,12 @@ impl<'a> Kernel<'a> {
                     && !block["required"].is_object()
                     && (block["enums"].is_null() || block["enums"].is_object())
             });
-            let message =
-                "its `_schema` cannot be read, or does not say to which notes it applies".into();
-            self.findings.extend((!is_sound).then(|| {
-                code.at(
-                    file,
-                    note.frontmatter.line_of(text, "_schema"),
-                    message,
-                    "give it an `entity_type` and a list `required`".into(),
-                )
-            }));
+            if !is_sound {
+                let message =
+                    "its `_schema` cannot be read, or does not say to which notes it applies";
+                let place = (file, note.frontmatter.line_of(text, "_schema"));
+                self.add(code, place, message, "give it an `entity_type` and a list `required`");
+            }
             any = true;
         }
         any |= view.vault.settings().is_some_and(|settings| !settings.schemas.is_empty())
@@ -284,12 +276,8 @@ impl<'a> Kernel<'a> {
             .map(|one| (one.path.as_str(), one.line))
             .collect();
         if let Some((file, line)) = broken.first_key_value() {
-            self.findings.push(code.at(
-                file,
-                *line,
-                format!("the schemas are broken by {}", count(broken.len(), "note")),
-                "mend them, or relax the template".into(),
-            ));
+            let message = format!("the schemas are broken by {}", count(broken.len(), "note"));
+            self.add(code, (file, *line), &message, "mend them, or relax the template");
         }
     }
 
@@ -374,34 +362,23 @@ impl<'a> Kernel<'a> {
         for (file, reason) in unreadable
             .chain(inherited::queue_fault(&view.vault).map(|(file, reason)| (file.into(), reason)))
         {
-            self.require(
-                false,
-                code,
-                &file,
-                &format!("the queue cannot be read: {reason}"),
-                "correct the file, or restore it from git",
-            );
+            let message = format!("the queue cannot be read: {reason}");
+            self.add(code, (&file, 1), &message, "correct the file, or restore it from git");
         }
     }
 
     fn states(&mut self, code: Code, folder: &str, known: &[&str]) {
-        for (file, one) in self
-            .view
-            .notes_where(|file| path::is_within(file, folder))
-            .filter(|(_, one)| !is_map(&one.note))
-        {
-            let unknown =
-                field(one, "status").filter(|status| !known.contains(&fold(status).as_str()));
-            let message = unknown.map(|status| format!("its status is `{status}`")).or(one
-                .note
-                .frontmatter
-                .error
-                .as_ref()
-                .map(|_| "its status cannot be read".into()));
-            let line = one.note.frontmatter.line_of(&one.text, "status");
-            self.findings.extend(message.map(|message| {
-                code.at(file, line, message, format!("give one of {}", known.join(", ")))
-            }));
+        let notes = self.view.notes_where(|file| path::is_within(file, folder));
+        for (file, ParsedNote { note, text }) in notes.filter(|(_, one)| !is_map(&one.note)) {
+            let message = match note.frontmatter.text("status") {
+                Some(status) if !known.contains(&&*fold(&status)) => {
+                    format!("its status is `{status}`")
+                }
+                _ if note.frontmatter.error.is_some() => "its status cannot be read".into(),
+                _ => continue,
+            };
+            let place = (file, note.frontmatter.line_of(text, "status"));
+            self.add(code, place, &message, &format!("give one of {}", known.join(", ")));
         }
     }
 
@@ -415,16 +392,8 @@ impl<'a> Kernel<'a> {
         let (mut lapses, tried) = (Vec::new(), described.len().min(PROBED));
         for (_, file, words) in described.iter().take(PROBED) {
             let is_shared = described.iter().any(|(_, other, same)| other != file && same == words);
-            let found = || {
-                search::notes(
-                    cx,
-                    &self.view.vault,
-                    &[],
-                    &words.replace('-', " "),
-                    Mode::Keyword,
-                    TOP,
-                )
-            };
+            let query = words.replace('-', " ");
+            let found = || search::notes(cx, &self.view.vault, &[], &query, Mode::Keyword, TOP);
             lapses.extend(
                 (words.is_empty() || is_shared || !found()?.0.iter().any(|hit| hit == file))
                     .then_some((*file, 1)),

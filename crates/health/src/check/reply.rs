@@ -99,21 +99,15 @@ impl Findings {
     }
 
     fn summary(&self) -> String {
-        let total = if self.findings.is_empty() {
-            "No findings".to_owned()
-        } else {
-            count(self.findings.len(), "finding")
+        let mut text = match self.findings.len() {
+            0 => "No findings".to_owned(),
+            number => count(number, "finding"),
         };
-        let place = if self.fell_back {
-            format!(" of the home vault {}", printable(&self.vault))
-        } else {
-            String::new()
-        };
-        let known = if self.known > 0 {
-            format!(", besides {} in the baseline", self.known)
-        } else {
-            String::new()
-        };
+        text += &format!(" in {}", count(self.notes, "note"));
+        text.extend(
+            self.fell_back.then(|| format!(" of the home vault {}", printable(&self.vault))),
+        );
+        text.extend((self.known > 0).then(|| format!(", besides {} in the baseline", self.known)));
         let Tally { fresh, moved, changed, missing, unavailable } = self.citations;
         let states = [
             (fresh, "fresh"),
@@ -127,12 +121,8 @@ impl Findings {
             .filter(|state| state.0 > 0)
             .map(|(number, state)| format!("{number} {state}"))
             .collect();
-        let citations = if states.is_empty() {
-            String::new()
-        } else {
-            format!(" Citations: {}.", states.join(", "))
-        };
-        format!("{total} in {}{place}{known}.{citations}\n", count(self.notes, "note"))
+        text.extend((!states.is_empty()).then(|| format!(". Citations: {}", states.join(", "))));
+        text + ".\n"
     }
 }
 

@@ -50,10 +50,11 @@ pub(crate) struct Brief {
     explain: bool,
 }
 
+/// Who is given the brief.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Recipient {
     Session,
-    /// Has a task of its own, so it gets the rules and the status, and not the user's agenda.
+    /// Has a task of its own, so it gets the rules and the status, and not the user's tasks.
     Subagent,
 }
 
@@ -163,7 +164,7 @@ pub struct Given {
     pub text: Marked,
     /// Each directive in it, with its line.
     pub directives: Vec<(String, String)>,
-    /// What it quotes of sessions and commits.
+    /// What the brief quotes of sessions and commits.
     pub quoted: Vec<Injection>,
 }
 
@@ -183,7 +184,7 @@ pub fn for_session(
         place.note(cx);
         resume::at_start(cx, &vault, &place, repo, session)
     };
-    // It waits for git, which the survey of the vault does not.
+    // Reading the past waits for git, so it runs beside the survey of the vault.
     let (inputs, past) = std::thread::scope(|scope| {
         let past = (audience == Recipient::Session).then(|| scope.spawn(past));
         let inputs = BriefInputs::new(cx, &vault, &projects, project.as_ref(), repo);

@@ -34,7 +34,7 @@ const TIGHT_BUDGET: usize = 1_200;
 pub(super) struct Source {
     pub vault: Vault,
     pub survey: Survey,
-    /// What its references start with.
+    /// The prefix of references to this vault's notes; empty for the home vault.
     pub root: String,
     is_home: bool,
 }
@@ -168,7 +168,7 @@ impl<'a> BriefInputs<'a> {
             .flat_map(|project| &project.pages)
             .map(|page| (&self.sources[0], *page));
         let team = self.sources.get(1).zip(self.repo).map(|(source, repo)| {
-            // A team's only page is this repository's, whatever remote a clone has.
+            // If a project's vault has one page, that is this repository's, whatever its remote.
             let only = || {
                 Some(self.team_projects.pages().collect::<Vec<_>>())
                     .filter(|pages| pages.len() == 1)

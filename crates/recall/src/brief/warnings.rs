@@ -1,136 +1,91 @@
 //! What needs a person's attention, as far as can be told without a full check.
 
 use jiff::SignedDuration;
-use rutter_context::{Project, hook_log};
-use rutter_core::text::count;
-use rutter_records::{RecordKind, last_sync, order};
+use rutter_context::hook_log;
+use rutter_core::frontmatter::Frontmatter;
+use rutter_records::{RecordFile, RecordKind, last_sync, order};
 use rutter_sessions::{record, spool};
+use rutter_signals::{Backlog, Facts, OpenTask, Signal, Surface};
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk, foreign};
 
-use super::sections::BriefInputs;
+use super::sections::{BriefInputs, Source};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
-/// Causes stay with `rutter doctor`: they may name another project.
+/// The signals of the home vault and the device, then those of the project's own vault.
 pub(super) fn lines(inputs: &BriefInputs<'_>) -> Vec<String> {
-    let (cx, home) = (inputs.cx, &inputs.sources[0]);
-    let mut lines = Vec::new();
-    for source in &inputs.sources {
-        if let Some(first) = source.survey.conflicts.first() {
-            let number = count(source.survey.conflicts.len(), "sync conflict");
-            lines.push(format!(
-                "{number} to merge by hand, such as {}{first}: `rutter check` lists them",
-                source.root
-            ));
-        }
-        let queued = source.survey.records.iter().filter(|record| record.is_queued()).count();
-        lines.extend((queued > 0).then(|| {
-            format!("{} in the inherited queue: `rutter task list`", count(queued, "item"))
-        }));
-        if source.survey.inbox > 0 {
-            lines.push(format!(
-                "{} in the inbox of {}",
-                count(source.survey.inbox, "item"),
-                source.vault.root().display()
-            ));
-        }
-    }
-    lines.extend(cheap_warnings(&home.vault, inputs.project));
-    if !home.vault.private_remotes().unreadable.is_empty() {
-        lines.push(
-            "a privacy pattern cannot be read, so all work is kept private: `rutter privacy` \
-             shows it"
-                .into(),
-        );
-    }
-    if last_sync::last(cx, &home.vault).is_some_and(|last| last.error.is_some()) {
-        lines.push("the last sync failed: `rutter doctor` says why".into());
-    }
-    let (waiting, failures) = (spool::waiting(cx), hook_log::recent_failures(cx, RECENT).len());
-    if waiting > 0 {
-        lines.push(format!(
-            "{} not yet recorded in the vault: `rutter capture` tries again",
-            count(waiting, "session")
-        ));
-    }
-    if failures > 0 {
-        lines.push(format!(
-            "{} in the last day: `rutter doctor` lists them",
-            count(failures, "hook failure")
-        ));
-    }
-    for (place, record) in
-        [RecordKind::Directive, RecordKind::Task].into_iter().flat_map(|kind| inputs.records(kind))
-    {
-        if record.note.frontmatter.error.is_some() {
-            lines.push(format!(
-                "the frontmatter of {place} is not valid: `rutter check` says where"
-            ));
-        }
-    }
-    lines.extend(
-        inputs.fault.iter().map(|fault| format!("this repository's vault is left out: {fault}")),
-    );
-    if inputs.repo.is_some() && cx.project_vault_folder().is_some_and(|folder| !cx.trusts(&folder))
-    {
-        lines.push(
-            "this repository has a vault of its own, which is left out until the user runs \
-             `rutter trust`"
-                .into(),
-        );
-    }
-    if let Some(page) = inputs
-        .repo
-        .filter(|_| inputs.project.is_none())
-        .and_then(|repo| inputs.projects.relative_of(repo))
-    {
-        lines.push(format!(
-            "{} has this repository's history under another remote; if it is the same project, \
-             add this remote to its `remotes`",
-            page.path
-        ));
-    }
-    lines.into_iter().map(|line| format!("- {line}")).collect()
+    let all = [of_home(inputs)].into_iter().chain(inputs.sources[1..].iter().map(of_survey));
+    let line = |Signal { finding, hint, .. }| match hint {
+        Some(hint) => format!("- {}: {hint}", finding.message),
+        None => format!("- {}", finding.message),
+    };
+    all.flat_map(|facts| facts.signals(Surface::Brief)).map(line).collect()
 }
 
-/// For the brief, which can afford to list a few folders and no more.
-pub(crate) fn cheap_warnings(vault: &Vault, project: Option<&Project<'_>>) -> Vec<String> {
-    let limits = vault.thresholds();
-    let behind = project.map_or(0, |project| record::tally_of_records(vault, project).new);
-    let orders =
-        vault.locate(&order::queue(vault, false)).map_or(0, |folder| disk::list(&folder).len());
-    let fields = |folder: &str| {
-        let files = vault
-            .locate(&format!("{}/{folder}", vault.folder(Role::Ops)))
-            .map(|folder| disk::list(&folder))
-            .unwrap_or_default();
-        files.into_iter().filter_map(|file| {
-            Some(rutter_core::frontmatter::Frontmatter::parse(
-                &rutter_index::read_note(&file).ok()?,
-            ))
+fn of_survey(Source { vault, survey, root, .. }: &Source) -> Facts {
+    let queued = |record: &RecordFile| {
+        let item = record.inherited.as_ref().filter(|_| record.is_queued())?;
+        Some(OpenTask {
+            queue: Some((item.file.to_string(), String::new())),
+            ..OpenTask::default()
         })
     };
-    let is_pending = |fields: &rutter_core::frontmatter::Frontmatter| {
-        fields.text("status").is_none_or(|status| status == "pending" || status == "open")
-    };
-    let observations = fields("observations").chain(fields("tensions")).filter(is_pending).count();
-    // Its own hook would have told of them, and is to be removed.
-    let observed_limit =
-        if foreign::is_ars_contexta(vault.root()) { 1 } else { limits.observations };
-    let signals = [
-        (
-            behind,
-            limits.unconsolidated_sessions,
-            "session",
-            "not yet on this project's page: `rutter consolidate`",
-        ),
-        (orders, limits.open_orders, "work order", "open: `rutter work`"),
-        (observations, observed_limit, "observation", "pending: `rutter rethink`"),
-    ];
-    signals
-        .into_iter()
-        .filter(|(number, limit, ..)| *number >= (*limit).max(1))
-        .map(|(number, _, noun, rest)| format!("{} {rest}", count(number, noun)))
-        .collect()
+    Facts {
+        limits: vault.thresholds(),
+        conflicts: survey.conflicts.iter().map(|file| format!("{root}{file}")).collect(),
+        tasks: survey.records.iter().filter_map(queued).collect(),
+        inbox_items: survey.inbox,
+        inbox_of: Some(vault.root().display().to_string()),
+        ..Facts::default()
+    }
+}
+
+/// A hook can afford to list a few folders and no more. Failures are only counted, because their
+/// causes may name another project.
+fn of_home(inputs: &BriefInputs<'_>) -> Facts {
+    let (cx, vault, repo) = (inputs.cx, &inputs.sources[0].vault, inputs.repo);
+    let mut facts = of_survey(&inputs.sources[0]);
+    // Ars Contexta's own hook reports every pending observation, and the brief replaces that hook.
+    if foreign::is_ars_contexta(vault.root()) {
+        facts.limits.observations = 1;
+    }
+    let backlog = inputs.project.map(|project| Backlog {
+        sessions: record::tally_of_records(vault, project).new,
+        has_page: true,
+        ..Backlog::default()
+    });
+    let records = [RecordKind::Directive, RecordKind::Task].map(|kind| inputs.records(kind));
+    let invalid =
+        records.into_iter().flatten().filter(|(_, record)| record.note.frontmatter.error.is_some());
+    let related = repo
+        .filter(|_| inputs.project.is_none())
+        .and_then(|repo| inputs.projects.relative_of(repo));
+    Facts {
+        backlogs: backlog.into_iter().collect(),
+        open_orders: files_in(vault, &order::queue(vault, false)).len(),
+        observations: pending(vault, "observations") + pending(vault, "tensions"),
+        has_unreadable_privacy_pattern: !vault.private_remotes().unreadable.is_empty(),
+        has_sync_failed: last_sync::last(cx, vault).is_some_and(|last| last.error.is_some()),
+        waiting_records: spool::waiting(cx),
+        hook_failures: (hook_log::recent_failures(cx, RECENT).len(), "day"),
+        invalid_records: invalid.map(|(place, _)| place).collect(),
+        project_vault_fault: inputs.fault.clone(),
+        has_untrusted_vault: repo.is_some()
+            && cx.project_vault_folder().is_some_and(|folder| !cx.trusts(&folder)),
+        related_page: related.map(|page| page.path.clone()),
+        ..facts
+    }
+}
+
+fn files_in(vault: &Vault, folder: &str) -> Vec<std::path::PathBuf> {
+    vault.locate(folder).map(|folder| disk::list(&folder)).unwrap_or_default()
+}
+
+/// How many notes in a folder of `ops/` wait for a decision.
+fn pending(vault: &Vault, folder: &str) -> usize {
+    let files = files_in(vault, &format!("{}/{folder}", vault.folder(Role::Ops)));
+    let texts = files.iter().filter_map(|file| rutter_index::read_note(file).ok());
+    let states = texts.map(|text| Frontmatter::parse(&text).text("status"));
+    states.filter(|state| matches!(state.as_deref(), None | Some("pending" | "open"))).count()
 }
