@@ -25,7 +25,7 @@ pub(crate) struct Open {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Opened {
-    /// Of the whole note.
+    /// The reference of the whole note.
     #[serde(rename = "ref")]
     reference: String,
     path: String,

@@ -112,12 +112,9 @@ fn table(rows: &[Value], keys: &[&str], fields: [(&str, &str); 4]) -> String {
 
 fn graphml(nodes: &[Value], edges: &[Value]) -> String {
     let escaped = |value: &Value| {
-        plain(value)
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;")
-            .replace('"', "&quot;")
-            .replace(['\u{fffe}', '\u{ffff}'], "")
+        let mut text = String::new();
+        let _ = pulldown_cmark_escape::escape_html(&mut text, &plain(value));
+        text.replace(['\u{fffe}', '\u{ffff}'], "")
     };
     let keys = |owner: &str, fields: [(&str, &str); 4]| {
         fields
