@@ -18,8 +18,8 @@ const KEPT: Duration = Duration::from_hours(90 * 24);
 
 /// Holds a vault's write lock. Every change to a vault goes through one of its methods.
 pub struct Gate<'a> {
-    pub(crate) cx: &'a Context<'a>,
-    pub(crate) vault: Vault,
+    pub cx: &'a Context<'a>,
+    pub vault: Vault,
     writer: VaultWriter,
 }
 
