@@ -1,10 +1,28 @@
-//! Fits sections of text into a number of characters, and says what did not fit.
+//! Keeps text within a number of characters, for the brief, recall, search and `code explore` alike.
 
 use crate::text::{count, truncate};
 
 const LINE_CHARS: usize = 600;
 /// Kept back for the line that says what was left out.
 const NOTICE_CHARS: usize = 200;
+
+/// The characters that may still be used.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget(pub usize);
+
+impl Budget {
+    /// Takes the length of `text` if it fits whole, and says whether it did.
+    pub fn takes(&mut self, text: &str) -> bool {
+        self.0.checked_sub(text.chars().count()).map(|left| self.0 = left).is_some()
+    }
+
+    /// The same for one of several passages. The line break after the last one is free.
+    pub fn takes_passage(&mut self, text: &str) -> bool {
+        let fits = self.takes(text);
+        self.0 = self.0.saturating_sub(usize::from(fits));
+        fits
+    }
+}
 
 /// Lines of text under a heading.
 #[derive(Debug, Clone)]

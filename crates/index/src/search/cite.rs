@@ -1,5 +1,6 @@
 //! Turns ranked spans into cited lines, read from the files as they are now.
 
+use rutter_core::budget::Budget;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -174,21 +175,19 @@ impl<'a> Ranking<'a> {
         budget: usize,
         shelf: &mut Shelf,
     ) -> Vec<Citation<'a>> {
-        let (mut citations, mut room) = (Vec::<Citation<'a>>::new(), budget);
+        let (mut citations, mut room) = (Vec::<Citation<'a>>::new(), Budget(budget));
         for candidate in candidates {
-            if room < MIN_USEFUL_CHARS && !citations.is_empty() {
+            if room.0 < MIN_USEFUL_CHARS && !citations.is_empty() {
                 break;
             }
             // The best hit is cut to fit; a later one that does not fit makes way for the next.
             let most =
-                if citations.is_empty() { room.min(MAX_QUOTED_CHARS) } else { MAX_QUOTED_CHARS };
+                if citations.is_empty() { room.0.min(MAX_QUOTED_CHARS) } else { MAX_QUOTED_CHARS };
             let Some(citation) = self.citation(candidate, shelf, false, most) else { continue };
             let repeats = |cited: &Citation<'_>| {
                 std::ptr::eq(cited.entry, citation.entry) && cited.text == citation.text
             };
-            let length = citation.text.chars().count();
-            if length <= room && !citations.iter().any(repeats) {
-                room = room.saturating_sub(length + 1);
+            if !citations.iter().any(repeats) && room.takes_passage(&citation.text) {
                 citations.push(citation);
             }
         }

@@ -1,6 +1,7 @@
 //! Chooses what a prompt brings: from notes, documents, past sessions and commits.
 
 use rutter_context::{AccessScope, Context, Error, Projects, background};
+use rutter_core::budget::Budget;
 use rutter_core::remarks;
 use rutter_core::secrets::redact;
 use rutter_core::text::{one_line, truncate};
@@ -167,7 +168,7 @@ pub(super) fn weigh(
 
     let texts: Vec<&str> = passages.iter().map(|one| one.text.as_str()).collect();
     let mut vectors = notes.embed(if wanted > 0 { &texts } else { &[] })?.into_iter();
-    let mut choice = Choice { chosen: Vec::new(), room, most };
+    let mut choice = Choice { chosen: Vec::new(), room: Budget(room), most };
     for passage in &passages {
         choice.take(of_note(cx, &history, passage, vectors.next()));
     }
@@ -182,17 +183,15 @@ pub(super) fn weigh(
 /// What is to be told so far, and how much more may be.
 struct Choice {
     chosen: Vec<Chosen>,
-    room: usize,
+    room: Budget,
     most: usize,
 }
 
 impl Choice {
     fn take(&mut self, one: Chosen) -> bool {
-        let length = one.item.text.chars().count();
         let is_new = self.chosen.iter().all(|other| !other.subject.repeats(&one.subject));
-        let is_taken = is_new && length <= self.room && self.chosen.len() < self.most;
+        let is_taken = is_new && self.chosen.len() < self.most && self.room.takes(&one.item.text);
         if is_taken {
-            self.room -= length;
             self.chosen.push(one);
         }
         is_taken
@@ -203,7 +202,7 @@ impl Choice {
         let wanted = verdicts.iter().filter(|one| one.recalled).count();
         let mut leading: Option<&Candidate> = None;
         for (one, verdict) in found.candidates.iter().zip(verdicts).filter(|(_, v)| v.recalled) {
-            let (subject, share) = (Subject::of(found, one), self.room * 3 / 4);
+            let (subject, share) = (Subject::of(found, one), self.room.0 * 3 / 4);
             // A later passage on the leader's subject may amend it, so both are quoted at some length.
             let goes_with = |lead: &Candidate| Subject::of(found, lead).is_shared_with(&subject);
             let item = match leading {

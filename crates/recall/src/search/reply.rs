@@ -1,6 +1,7 @@
 //! A search's reply, as JSON and as text.
 
 use rutter_context::{CAUTION, FAINT, MATCH, PLACE, Reply, STRONG, Screen};
+use rutter_core::budget::Budget;
 use rutter_core::date;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::row::Row;
@@ -110,12 +111,10 @@ impl Hits {
         }
         match limit {
             Limit::Notes(count) => self.hits.truncate(count),
-            Limit::Chars(mut room) => self.hits.retain(|hit| {
-                let length = hit.text.chars().count();
-                let fits = length <= room;
-                room = if fits { room.saturating_sub(length + 1) } else { room };
-                fits
-            }),
+            Limit::Chars(chars) => {
+                let mut room = Budget(chars);
+                self.hits.retain(|hit| room.takes_passage(&hit.text));
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 mod rank;
 
 use rutter_context::{Cx, Depth, Error, Op, Read, Reply, Screen, one_or_many};
+use rutter_core::budget::Budget;
 use rutter_core::text::{LineSpan, Lines, printable, truncate};
 use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory};
@@ -59,15 +60,6 @@ struct Source {
     source: String,
 }
 
-/// Takes characters from a budget.
-struct Room(usize);
-
-impl Room {
-    fn takes(&mut self, text: &str) -> bool {
-        self.0.checked_sub(text.chars().count()).map(|left| self.0 = left).is_some()
-    }
-}
-
 impl Op for Explore {
     const NAME: &'static str = "code explore";
     type Access = Read;
@@ -83,7 +75,7 @@ impl Op for Explore {
         }
         let code = Codebase::open(cx)?;
         let for_source = (budget as f32 * SOURCE_SHARE) as usize;
-        let (mut reply, mut room) = (Exploration::default(), Room(for_source));
+        let (mut reply, mut room) = (Exploration::default(), Budget(for_source));
         let (mut chosen, mut is_cut) = (Vec::new(), false);
         for id in rank::best(&code, &question, &query, MOST_SYMBOLS) {
             let (one, symbol) = (code.graph.get(id), code.symbol(id));
@@ -186,7 +178,7 @@ fn numbered(text: &str, span: LineSpan, query: &Query, most: usize) -> (String, 
     order.sort_by_cached_key(|&index| {
         telling.iter().map(|at| at.abs_diff(index)).min().unwrap_or(0) / 2
     });
-    let mut room = Room(most);
+    let mut room = Budget(most);
     // Each line may be followed by the mark of a gap.
     let mut kept: Vec<usize> = order
         .into_iter()
