@@ -176,6 +176,6 @@ impl Op for Reject {
         let (gate, view) = Gate::begin(cx, &vault)?;
         let entry = inbox::find(&view, &self.id)?;
         let headline = format!("Rejected {}:", inbox::id_of(&entry));
-        Ok(gate.reject(view, entry, self.reason.as_deref())?.headed(headline))
+        Ok(gate.reject(entry, self.reason.as_deref())?.headed(headline))
     }
 }

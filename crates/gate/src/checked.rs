@@ -38,13 +38,16 @@ pub enum Purpose {
 impl Purpose {
     fn allows(self, vault: &Vault, Edit { path, change }: &Edit) -> bool {
         let removes = matches!(change, Change::Delete { .. } | Change::Strike { .. });
-        let is_in = |role| vault.is_private(path) || vault.is_in(role, path);
+        let is_record = vault.is_in(Role::Ops, path) || vault.is_in(Role::Projects, path);
+        let hides_private = vault.is_private(path) && path::file_name(path) == ".gitignore";
         match self {
             Self::Setup => !removes && !matches!(change, Change::Replace { .. }),
-            Self::Session => is_in(Role::Ops) || is_in(Role::Projects),
+            Self::Session => is_record || hides_private,
             Self::Restore => vault.is_private(path),
-            Self::Privacy => removes || vault.is_private(path) || path == settings::FILE_NAME,
-            Self::Forget => removes,
+            Self::Privacy => {
+                removes && is_record || vault.is_private(path) || path == settings::FILE_NAME
+            }
+            Self::Forget => removes && is_record,
         }
     }
 }
@@ -69,8 +72,8 @@ impl Checked {
         Ok((Self { plan: plan(&view, actor, reason)?, view: Some(view) }, warnings))
     }
 
-    /// rutter's own records and raw sources, which hold no claim. A note may be deleted, or have
-    /// its links mended after a move, but not be written.
+    /// rutter's own records and raw sources, which hold no claim. A note may be deleted, but not
+    /// be written.
     pub fn bookkeeping(view: &View, actor: &str, reason: &str) -> Result<Self, Error> {
         let view = view.whole();
         let is_record = |file| {
@@ -80,16 +83,16 @@ impl Checked {
             (path::is_note(file) || path::is_rows(file))
                 && !matches!(change.new, Content::Gone)
                 && !generated::is_at(&view, file)
-                && (change.old.is_none() || view.moves().next().is_none())
         };
         match view.changes().filter(|(file, _)| !is_record(file)).find(is_claim) {
             Some((file, _)) => Err(unreviewed(file, reason)),
-            None => Self::reversal(&view, actor, reason),
+            None => Self::of_the_gate(&view, actor, reason),
         }
     }
 
-    /// The earlier bytes of a change that was checked when it was made.
-    pub fn reversal(view: &View, actor: &str, reason: &str) -> Result<Self, Error> {
+    /// A change that only the gate has made: an undo, whose bytes were checked when they were first
+    /// written, or a rejection.
+    pub fn of_the_gate(view: &View, actor: &str, reason: &str) -> Result<Self, Error> {
         let view = view.whole();
         Ok(Self { plan: plan(&view, actor, reason)?, view: Some(view) })
     }
@@ -185,7 +188,8 @@ pub(crate) mod tests {
             ("notes/a.md", Change::Place { bytes: Vec::new() }, "[Setup]"),
             ("notes/a.md", replace(), "[]"),
             ("rutter.toml", replace(), "[Privacy]"),
-            ("private/a.md", replace(), "[Session, Restore, Privacy]"),
+            ("private/a.md", replace(), "[Restore, Privacy]"),
+            ("notes/a.md", Change::Delete { expected: String::new() }, "[]"),
             ("ops/log/a.md", Change::Strike { marks: Vec::new() }, "[Session, Privacy, Forget]"),
         ] {
             let (edit, mut allowed) = (

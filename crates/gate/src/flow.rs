@@ -113,12 +113,8 @@ impl Gate<'_> {
     }
 
     /// Turns down an item of the inbox. A note that a person put there is kept.
-    pub fn reject(
-        &self,
-        mut view: View,
-        entry: Entry,
-        reason: Option<&str>,
-    ) -> Result<Outcome, Error> {
+    pub fn reject(&self, entry: Entry, reason: Option<&str>) -> Result<Outcome, Error> {
+        let mut view = View::open(self.cx, &self.vault)?;
         let (id, (file, parsed)) = (inbox::id_of(&entry), entry);
         match parsed {
             Ok(capture) if capture.kind == ProposalKind::Capture => {
@@ -133,7 +129,7 @@ impl Gate<'_> {
         }
         view.remove(&file)?;
         review::withdraw_reviews(&mut view, &id)?;
-        let checked = Checked::bookkeeping(&view, self.cx.actor(), "Reject")?.deciding(&id);
+        let checked = Checked::of_the_gate(&view, self.cx.actor(), "Reject")?.deciding(&id);
         Ok(Outcome { id: Some(id), ..self.write(checked)? })
     }
 

@@ -68,7 +68,7 @@ impl Op for Undo {
         if self.dry_run {
             return Ok(Outcome { dry_run: true, ..Outcome::of(&view) });
         }
-        let checked = Checked::reversal(&view, cx.actor(), &format!("Undo {id}"))?;
+        let checked = Checked::of_the_gate(&view, cx.actor(), &format!("Undo {id}"))?;
         Ok(gate.write(checked)?.headed(format!("Undid {id}:")))
     }
 }

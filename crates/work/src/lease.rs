@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use rutter_context::{Context, Cx, Error, Op, Publish, Reply, Screen, View, state};
 use rutter_core::text::count;
 use rutter_gate::Proposal;
-use rutter_records::Order;
+use rutter_records::{Order, order};
 use rutter_vault::disk::Lock;
 use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
@@ -101,9 +101,13 @@ impl Leases {
 
     /// Drops what is kept of orders that are closed. Call it under the vault's lock.
     pub fn sweep(&self, view: &View) -> Result<(), Error> {
-        let open = Order::all(view);
+        // By their files, since the view hides other projects' orders.
+        let is_open = |id: &str| {
+            let queues = [false, true].map(|private| order::queue(&view.vault, private));
+            queues.iter().any(|queue| view.exists(&format!("{queue}/{id}.json")))
+        };
         let is_spent = |file: &PathBuf| {
-            !open.iter().any(|order| file.file_stem().is_some_and(|stem| *stem == *order.id))
+            !is_open(&file.file_stem().unwrap_or_default().to_string_lossy())
                 && !Lock::is_held(file)
         };
         Ok(disk::list(&self.folder)

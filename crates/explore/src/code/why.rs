@@ -162,7 +162,8 @@ fn commits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Vec<Commit>
     let home = cx.home_vault().ok().filter(|_| !found.is_empty());
     let records = home.iter().flat_map(|home| {
         let recent = record::record_files(home).into_iter().rev().take(RECENT_SESSIONS);
-        recent.filter_map(move |path| Record::read(home, &path))
+        let readable = recent.filter(|path| cx.reader(home).may_read_file(path));
+        readable.filter_map(move |path| Record::read(home, &path))
     });
     let records: Vec<Record> = records.map(|(record, _)| record).collect();
     let commit = |[hash, time, subject]: [String; 3]| {

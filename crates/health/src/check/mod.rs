@@ -68,19 +68,15 @@ impl Op for Check {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Findings, Error> {
         if self.quick && self.full
-            || self.baseline && (self.changed.is_some() || !self.paths.is_empty())
+            || self.baseline
+                && (self.changed.is_some() || self.no_baseline || !self.paths.is_empty())
         {
             return Err(Error::usage(
                 "--quick excludes --full, and --baseline needs the whole vault",
             ));
         }
         let vault = cx.vault()?;
-        #[expect(
-            clippy::disallowed_methods,
-            reason = "a baseline holds only hashes, and must keep other projects' findings"
-        )]
-        let all = cx.for_all_projects();
-        let cx = if self.baseline { &all } else { cx };
+
         let places: Vec<String> =
             self.paths.iter().map(|given| place_in(cx, &vault, given)).collect::<Result<_, _>>()?;
         let wanted = |file: &str| {
@@ -92,6 +88,12 @@ impl Op for Check {
             (reply.repinned, reply.fixed) = fix(cx, &vault, &wanted)?;
         }
 
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "a baseline holds only hashes, and must keep other projects' findings"
+        )]
+        let all = cx.for_all_projects();
+        let cx = if self.baseline { &all } else { cx };
         let view = View::open(cx, &vault)?;
         view.preload();
         let checker = Checker::new(cx, &view, Depth::Thorough);

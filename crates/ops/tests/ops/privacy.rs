@@ -179,3 +179,23 @@ fn a_checkout_with_no_known_history_or_remote_may_be_a_private_project() {
         "{holders:?}"
     );
 }
+
+#[test]
+fn a_run_leaves_another_projects_private_orders_alone_even_if_its_runner_may_see_them() {
+    let mut device = with_client_work();
+    device.run("privacy add", json!({"pattern": "example.com/zzclient"}));
+    device.write("job/terms.md", "The zzmerger closes in spring.\n");
+    device.environment.folder = device.path("job");
+    device.run("learn files", json!({"paths": ["terms.md"]}));
+    let config = device.read(".config/rutter/config.toml");
+    let runner = "[runners.any]\ncommand = [\"false\"]\nprivate = [\"*\"]\n";
+    device.write(".config/rutter/config.toml", format!("{config}\n{runner}"));
+    let mut run_in = |folder: &str| {
+        device.environment.folder = device.path(folder);
+        let calls = device.run("work run", json!({"with": "any"}))["calls"].clone();
+        (calls, device.run("work", json!({}))["orders"][0]["attempts"].clone())
+    };
+    assert_eq!(run_in("job"), (json!(1), json!(1)));
+    assert_eq!(run_in("mine"), (json!(0), json!(null)));
+    assert_eq!(run_in("job"), (json!(1), json!(2)));
+}
