@@ -223,7 +223,8 @@ impl<'a> Context<'a> {
         })?)?)
     }
 
-    /// [`vault`](Self::vault), for a command that changes it: never just any current folder.
+    /// [`vault`](Self::vault), for a command that changes it, or lists what such commands have left
+    /// there: never just any current folder.
     pub fn writable_vault(&self) -> Result<Vault, Error> {
         if self.is_outside_any_vault() { self.home_vault() } else { self.vault() }
     }

@@ -67,7 +67,6 @@ const HOSTS: &[Host] = &[
 pub fn sweep(world: &World, ledger: &mut Ledger) {
     for name in contract("command hook host=") {
         let host = HOSTS.iter().find(|host| host.name == name).expect("the host is swept");
-        assert_lists_what_connect_registers(world, host);
         for event in host.events {
             for (label, fields) in cases(world, host, event) {
                 let request = format!("hook {name} {event} {label}");
@@ -92,14 +91,18 @@ pub fn sweep(world: &World, ledger: &mut Ledger) {
     }
 }
 
-fn assert_lists_what_connect_registers(world: &World, host: &Host) {
-    let files = world.json("api", &["connect", host.name])["files"].take();
-    let texts = files.as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap());
-    let settings = texts.filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok());
-    let hooks = settings.filter_map(|settings: Value| settings["hooks"].as_object().cloned());
-    let events: Vec<String> = hooks.flatten().map(|(event, _)| event).collect();
-    let listed = events.iter().all(|event| host.events.contains(&event.as_str()));
-    assert!(!events.is_empty() && listed, "{} has the events {events:?}", host.name);
+#[test]
+fn the_sweep_lists_every_event_that_connect_registers() {
+    let home = crate::home::Home::with_project();
+    for host in HOSTS {
+        let files = home.json(&["connect", host.name])["files"].take();
+        let texts = files.as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap());
+        let settings = texts.filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok());
+        let hooks = settings.filter_map(|settings: Value| settings["hooks"].as_object().cloned());
+        let events: Vec<String> = hooks.flatten().map(|(event, _)| event).collect();
+        let listed = events.iter().all(|event| host.events.contains(&event.as_str()));
+        assert!(!events.is_empty() && listed, "{} has the events {events:?}", host.name);
+    }
 }
 
 /// The fields that an event is sent with, each set under a label.
