@@ -67,7 +67,7 @@ struct Opened {
 
 /// The notes read so far; `None` for one that has changed since it was indexed.
 #[derive(Default)]
-struct Shelf(HashMap<usize, Option<Opened>>);
+struct OpenedNotes(HashMap<usize, Option<Opened>>);
 
 impl Opened {
     fn of(entry: &Entry) -> Option<Self> {
@@ -75,7 +75,7 @@ impl Opened {
     }
 }
 
-impl Shelf {
+impl OpenedNotes {
     /// Reads the notes of `candidates` on all cores.
     fn preload(&mut self, ranking: &Ranking<'_>, candidates: &[Candidate]) {
         let mut unread: foldhash::HashSet<usize> = candidates.iter().map(|one| one.note).collect();
@@ -99,16 +99,16 @@ impl<'a> Ranking<'a> {
         mut self,
         reranker: Option<&Reranker>,
     ) -> Result<Vec<Citation<'a>>, rutter_encoder::Error> {
-        let (limit, mut shelf) = (self.limit, Shelf::default());
+        let (limit, mut opened_notes) = (self.limit, OpenedNotes::default());
         if let Some(reranker) = reranker {
-            self.rerank(reranker, &mut shelf)?;
+            self.rerank(reranker, &mut opened_notes)?;
         }
         let mut candidates = match limit {
             Limit::Notes(_) => self.best_notes(limit.candidates()),
             Limit::Chars(_) => self.best_spans(limit.candidates()),
         };
         self.apply_supersession(&mut candidates);
-        Ok(self.citations(&candidates, limit, &mut shelf))
+        Ok(self.citations(&candidates, limit, &mut opened_notes))
     }
 
     /// For a query without words: the notes, newest first, each with its opening lines.
@@ -116,30 +116,30 @@ impl<'a> Ranking<'a> {
         let notes = &self.shortlist.notes;
         let mut order: Vec<usize> = (0..notes.len()).collect();
         order.sort_by_key(|&note| Reverse(notes[note].entry.date()));
-        let mut shelf = Shelf::default();
+        let mut opened_notes = OpenedNotes::default();
         let opening = |note: usize| {
             let first = Candidate { note, span: notes[note].spans.start, parts: Parts::default() };
-            let (Opened { text, outline }, _) = shelf.open(self, &first)?;
+            let (Opened { text, outline }, _) = opened_notes.open(self, &first)?;
             Some(Candidate { span: first.span + outline.opening(text), ..first })
         };
         let candidates: Vec<_> =
             order.into_iter().filter_map(opening).take(self.limit.candidates()).collect();
-        self.citations(&candidates, self.limit, &mut shelf)
+        self.citations(&candidates, self.limit, &mut opened_notes)
     }
 
     fn citations(
         &self,
         candidates: &[Candidate],
         limit: Limit,
-        shelf: &mut Shelf,
+        opened_notes: &mut OpenedNotes,
     ) -> Vec<Citation<'a>> {
         match limit {
             Limit::Notes(count) => {
-                shelf.preload(self, &candidates[..count.min(candidates.len())]);
-                let cite = |one| self.citation(one, shelf, true, MAX_QUOTED_CHARS);
+                opened_notes.preload(self, &candidates[..count.min(candidates.len())]);
+                let cite = |one| self.citation(one, opened_notes, true, MAX_QUOTED_CHARS);
                 candidates.iter().filter_map(cite).take(count).collect()
             }
-            Limit::Chars(budget) => self.fill(candidates, budget, shelf),
+            Limit::Chars(budget) => self.fill(candidates, budget, opened_notes),
         }
     }
 
@@ -147,15 +147,15 @@ impl<'a> Ranking<'a> {
     fn rerank(
         &mut self,
         reranker: &Reranker,
-        shelf: &mut Shelf,
+        opened_notes: &mut OpenedNotes,
     ) -> Result<(), rutter_encoder::Error> {
         let mut chosen =
             [self.best_spans(RERANKED_SPANS), self.best_notes(RERANKED_NOTES)].concat();
-        shelf.preload(self, &chosen);
+        opened_notes.preload(self, &chosen);
         chosen.sort_by_key(|candidate| candidate.span);
         chosen.dedup_by_key(|candidate| candidate.span);
         let read = |candidate: &Candidate| {
-            let (note, index) = shelf.open(self, candidate)?;
+            let (note, index) = opened_notes.open(self, candidate)?;
             Some((candidate.span, note.for_reranker(index)))
         };
         let (spans, texts): (Vec<usize>, Vec<String>) = chosen.iter().filter_map(read).unzip();
@@ -173,7 +173,7 @@ impl<'a> Ranking<'a> {
         &self,
         candidates: &[Candidate],
         budget: usize,
-        shelf: &mut Shelf,
+        opened_notes: &mut OpenedNotes,
     ) -> Vec<Citation<'a>> {
         let (mut citations, mut room) = (Vec::<Citation<'a>>::new(), Budget(budget));
         for candidate in candidates {
@@ -183,7 +183,9 @@ impl<'a> Ranking<'a> {
             // The best hit is cut to fit; a later one that does not fit makes way for the next.
             let most =
                 if citations.is_empty() { room.0.min(MAX_QUOTED_CHARS) } else { MAX_QUOTED_CHARS };
-            let Some(citation) = self.citation(candidate, shelf, false, most) else { continue };
+            let Some(citation) = self.citation(candidate, opened_notes, false, most) else {
+                continue;
+            };
             let repeats = |cited: &Citation<'_>| {
                 std::ptr::eq(cited.entry, citation.entry) && cited.text == citation.text
             };
@@ -197,11 +199,11 @@ impl<'a> Ranking<'a> {
     fn citation(
         &self,
         candidate: &Candidate,
-        shelf: &mut Shelf,
+        opened_notes: &mut OpenedNotes,
         extend: bool,
         most: usize,
     ) -> Option<Citation<'a>> {
-        let (Opened { text, outline }, index) = shelf.open(self, candidate)?;
+        let (Opened { text, outline }, index) = opened_notes.open(self, candidate)?;
         let span = &outline.spans[index];
         let (mut lines, all) = (span.lines, Lines::new(text));
         let extend = extend && span.kind == SpanKind::Body && outline.note.rows.is_empty();
