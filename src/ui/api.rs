@@ -36,7 +36,7 @@ pub const ROUTES: &[(&str, &[&str])] = &[
     ("task done", &["task"]),
     ("sessions", &["id", "project", "host", "since", "limit"]),
     ("forget", &["target", "dry_run"]),
-    ("graph export", &[]),
+    ("graph export", &["private"]),
     ("graph backlinks", &["note"]),
     ("page today", &[]),
     ("page health", &[]),

@@ -18,5 +18,6 @@ mod real_clients;
 mod real_moments;
 mod sweep;
 mod sync;
+mod three_clones;
 mod tidy;
 mod ui;

@@ -27,16 +27,16 @@ pub fn clones<const N: usize>() -> (Home, [Home; N]) {
 }
 
 impl Home {
-    fn sync(&self) -> Output {
+    pub fn sync(&self) -> Output {
         self.rutter(&["sync", "--json"]).output().unwrap()
     }
 
-    fn read(&self, path: &str) -> String {
+    pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap_or_default()
     }
 
     /// A session that commits `subject` in a repository with this remote.
-    fn session(&self, remote: &str, subject: &str) {
+    pub fn session(&self, remote: &str, subject: &str) {
         let folder = remote.rsplit('/').next().unwrap();
         if !self.path(folder).exists() {
             self.git("", &["init", folder]);
@@ -69,7 +69,7 @@ impl Home {
     }
 
     /// Every object of a repository, reachable or not.
-    fn objects(&self, folder: &str) -> String {
+    pub fn objects(&self, folder: &str) -> String {
         let mut git = self.command("git");
         git.current_dir(self.path(folder)).args(["cat-file", "--batch-all-objects", "--batch"]);
         String::from_utf8_lossy(&git.output().unwrap().stdout).into_owned()
@@ -287,5 +287,7 @@ fn what_cannot_or_must_not_be_committed_does_not_stop_a_sync() {
     home.write("vault/sources/cloned/README.md", "A repository of its own");
     let reply = home.json(&["sync"]);
     assert_eq!(reply["committed"], json!([]));
-    assert!(reply["notices"].to_string().contains("left alone 2 changed files"), "{reply}");
+    let named: Vec<_> =
+        reply["left_out"].as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    assert_eq!(named, ["notes/diary.md", "sources/cloned/"]);
 }

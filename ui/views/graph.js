@@ -7,7 +7,7 @@ import { addressOf, keepAddress } from "../routes.js";
 
 /** @type {import("../types.js").View} */
 export async function graph(root, parameters, signal) {
-  const [data] = await Promise.all([call("graph/export"), loadLibrary()]);
+  const [data] = await Promise.all([call("graph/export", { private: true }), loadLibrary()]);
   if (signal.aborted) return;
   explore(root, data, {
     start: parameters.get("node"),

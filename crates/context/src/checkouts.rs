@@ -1,5 +1,6 @@
 //! From a project's name in `repo:NAME/` to its checkout on this device, and back.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -11,9 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::environment::TIMEOUT;
+use crate::identity::Identity;
 use crate::policy::Policy;
-use crate::project::{Identity, Projects};
-use crate::state;
+use crate::project::Projects;
+use crate::{names, state};
 
 /// The checkout of a project that a citation names.
 pub struct Found {
@@ -59,9 +61,11 @@ pub fn find(cx: &Context<'_>, vault: &Vault, name: &str, depth: Depth) -> Option
     let projects = home_projects(cx);
     let namesakes = projects.named(name).len();
     let is_it = |repo: &Repo| {
-        let goes_by_remote = namesakes == 0 || vault.root().starts_with(&repo.root);
+        let is_teams = vault.root().starts_with(&repo.root);
+        let is_given = || fold(&names::of(cx, &projects, &Identity::of(repo))) == fold(name);
         projects.of_repo(repo).is_some_and(|project| project.is_called(name))
-            || goes_by_remote && fold(&own_name(repo)) == fold(name)
+            || is_teams && fold(&own_name(repo)) == fold(name)
+            || namesakes == 0 && is_given()
     };
     let found = |is_here| move |repo| Found { repo, is_here, is_doubtful: namesakes > 1 };
     let at = |file: PathBuf| {
@@ -95,9 +99,10 @@ fn remember(cx: &Context<'_>, name: &str, repo: &Repo) {
 /// each member has a page of their own.
 pub fn name_of(cx: &Context<'_>, vault: &Vault, repo: &Repo) -> String {
     let projects = home_projects(cx);
-    let project = projects.of_repo(repo).filter(|_| !vault.root().starts_with(&repo.root));
+    let is_teams = vault.root().starts_with(&repo.root);
+    let project = projects.of_repo(repo).filter(|_| !is_teams);
     let name = project.map_or_else(
-        || own_name(repo),
+        || if is_teams { own_name(repo) } else { names::give(cx, &projects, &Identity::of(repo)) },
         |project| {
             let page = project.main();
             let is_plain = path::is_portable(&page.title) && !page.title.contains(['/', ' ']);
@@ -106,6 +111,14 @@ pub fn name_of(cx: &Context<'_>, vault: &Vault, repo: &Repo) -> String {
     );
     remember(cx, &name, repo);
     name
+}
+
+/// The main checkouts in which sessions have run on this device, or that notes cite.
+pub fn known(cx: &Context<'_>) -> BTreeSet<PathBuf> {
+    let folders =
+        cx.environment.data_folder().map(|data| ["checkouts", "cited"].map(|name| data.join(name)));
+    let files = folders.iter().flatten().flat_map(|folder| disk::list(folder));
+    files.filter_map(|file| Some(state::load::<Known>(&file).ok()??.main_root)).collect()
 }
 
 pub fn is_private(cx: &Context<'_>, repo: &Repo) -> bool {

@@ -4,7 +4,8 @@ use rutter_core::text::fold;
 use rutter_vault::Vault;
 use rutter_vault::settings::Level;
 
-use crate::project::{Identity, Project, Projects};
+use crate::identity::Identity;
+use crate::project::{Project, Projects};
 
 /// How much of one project's sessions is captured, and whether they are private.
 #[derive(Debug, Clone, Copy)]

@@ -1,70 +1,25 @@
 //! Projects, and their pages in a vault. A project is known by its remote, else by its root
 //! commit; never by its folder, so worktrees are one project and two folders named `api` are two.
 
-use std::path::Path;
-use std::time::Instant;
+use std::path::PathBuf;
 
-use rutter_core::frontmatter::{Frontmatter, quote, quote_list};
+use rutter_core::frontmatter::{quote, quote_list};
 use rutter_core::note::Note;
 use rutter_core::plan::{Change, Plan};
-use rutter_core::text::{LineSpan, Lines, fold, one_line, without_comments};
-use rutter_core::{hash, path, remote};
+use rutter_core::text::{LineSpan, Lines, fold, without_comments};
+use rutter_core::{path, remote};
 use rutter_index::read_note;
 use rutter_vault::git::Repo;
 use rutter_vault::settings::Role;
-use rutter_vault::{Vault, disk, git};
-use serde::{Deserialize, Serialize};
+use rutter_vault::{Vault, disk};
 
-use crate::environment::TIMEOUT;
+use crate::identity::Identity;
 
 const ID_LENGTH: usize = 10;
 const SHORTEST_COMMIT: usize = 7;
-
-/// What git says about which project a checkout is.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Identity {
-    pub name: String,
-    /// Normalised, `origin` first. `None` if git did not answer in time.
-    pub remotes: Option<Vec<String>>,
-    pub root_commits: Vec<String>,
-}
-
-impl Identity {
-    pub fn of(repo: &Repo) -> Self {
-        // The remotes first, since finding root commits may take all the time there is.
-        let named = Self::of_lost(&repo.main_root, repo.remotes());
-        Self { root_commits: repo.root_commits(), ..named }
-    }
-
-    /// Of the checkout that holds `folder`. If git refuses to read it, its remotes are unknown.
-    pub fn around(folder: &Path) -> Option<Self> {
-        let root = git::checkout_around(folder)?;
-        let repo = Repo::discover(root, Instant::now() + TIMEOUT);
-        Some(repo.map_or_else(|| Self::of_lost(root, None), |repo| Self::of(&repo)))
-    }
-
-    /// From what was noted of a checkout that is no longer there.
-    pub fn of_lost(folder: &Path, remotes: Option<Vec<String>>) -> Self {
-        let name = Self::name_for(folder, remotes.as_deref().unwrap_or_default());
-        Self { name, remotes, root_commits: Vec::new() }
-    }
-
-    pub fn name_for(folder: &Path, remotes: &[String]) -> String {
-        let folder = folder.file_name().unwrap_or_default().to_string_lossy();
-        let name = remotes.first().map_or(folder.as_ref(), |remote| path::file_name(remote));
-        one_line(&name.replace(|c| "[]#<>`*".contains(c), " "))
-    }
-
-    /// Other remotes, such as a template's `upstream`, may be shared by unrelated projects.
-    fn remote(&self) -> Option<&String> {
-        self.remotes.as_ref()?.first()
-    }
-
-    /// A repository with neither a remote nor a commit cannot be recognised again.
-    pub fn is_recognisable(&self) -> bool {
-        self.remote().is_some() || !self.root_commits.is_empty()
-    }
-}
+const NO_PROJECT: &str = "no-project";
+/// How many of a project's latest session records are searched for a clone.
+const RECORDS_SEARCHED: usize = 200;
 
 /// The note that describes a project, and says by which remotes and commits it is known.
 #[derive(Debug)]
@@ -76,12 +31,19 @@ pub struct Page {
     pub note: Note,
     text: String,
     pub remotes: Vec<String>,
-    root_commits: Vec<String>,
+    pub root_commits: Vec<String>,
+    /// The folders of its session records.
+    records: [PathBuf; 2],
 }
 
 impl Page {
     fn read(vault: &Vault, path: String) -> Option<Self> {
         let text = read_note(&vault.locate(&path).ok()?).ok()?;
+        Self::parse(vault, path, text)
+    }
+
+    /// `None` if `text` is no project's page.
+    pub fn parse(vault: &Vault, path: String, text: String) -> Option<Self> {
         let note = Note::parse(&path, &text);
         let fields = &note.frontmatter;
         let remotes: Vec<String> =
@@ -91,8 +53,12 @@ impl Page {
             || !remotes.is_empty()
             || !root_commits.is_empty();
         let id = fields.text("id").unwrap_or_else(|| path::stem(&path).to_owned());
+        let records = [false, true].map(|private| {
+            vault.root().join(folder(vault, Role::Ops, private)).join(records_of(Some(&id)))
+        });
         is_page.then(|| Self {
             id,
+            records,
             title: note.title(&path),
             private: vault.is_private(&path),
             path,
@@ -126,12 +92,34 @@ impl Page {
     /// What a checkout of this project would say of itself.
     pub fn identity(&self) -> Identity {
         let (remotes, root_commits) = (Some(self.remotes.clone()), self.root_commits.clone());
-        Identity { name: self.title.clone(), remotes, root_commits }
+        Identity { name: self.title.clone(), remotes, root_commits, ..Identity::default() }
     }
 
     /// The vault folder in which the project's notes and charters lie.
     pub fn area(&self) -> Option<String> {
         path::inside(&self.note.frontmatter.text("area")?).filter(|area| !area.is_empty())
+    }
+
+    /// Oldest first.
+    fn record_files(&self) -> Vec<PathBuf> {
+        let mut files: Vec<PathBuf> =
+            self.records.iter().flat_map(|folder| disk::list(folder)).collect();
+        files.sort_by(|a, b| a.file_name().cmp(&b.file_name()));
+        files
+    }
+
+    /// Whether a session was recorded here from this very clone, whatever its remote was then.
+    fn was_cloned_as(&self, identity: &Identity) -> bool {
+        let is_of = |key: &String| {
+            let mut latest = self.record_files().into_iter().rev().take(RECORDS_SEARCHED);
+            latest.any(|file| read_note(&file).is_ok_and(|record| record.contains(key)))
+        };
+        self.has_root(&identity.root_commits) && identity.clone_key.as_ref().is_some_and(is_of)
+    }
+
+    /// Whether both are pages of one project.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.id == other.id || other.is_known_by(&self.remotes, &self.root_commits)
     }
 
     fn has_root(&self, roots: &[String]) -> bool {
@@ -179,22 +167,46 @@ impl Projects {
         }
         // The second version that a sync keeps of a page comes after the page itself.
         pages.sort_by_key(|page| path::conflict_original(&page.path).is_some());
-        Self(pages)
+        let mut projects = Self(pages);
+        projects.part_namesakes();
+        projects
+    }
+
+    /// A title stays with the project that had it first, since what was written before the other came
+    /// means that one. The other goes by its file's name.
+    fn part_namesakes(&mut self) {
+        let mut by_title = std::collections::HashMap::<String, Vec<usize>>::new();
+        for (index, page) in self.0.iter().enumerate() {
+            by_title.entry(fold(&page.title)).or_default().push(index);
+        }
+        for group in by_title.into_values() {
+            if group.iter().all(|&index| self.0[index].is_twin_of(&self.0[group[0]])) {
+                continue;
+            }
+            let since = |&index: &usize| {
+                Some((self.0[index].record_files().first()?.file_name()?.to_owned(), index))
+            };
+            let Some((_, first)) = group.iter().filter_map(since).min() else { continue };
+            for index in group {
+                if !self.0[index].is_twin_of(&self.0[first]) {
+                    self.0[index].title = path::stem(&self.0[index].path).into();
+                }
+            }
+        }
     }
 
     /// Finding root commits reads the whole history, so that is left until the remote has failed.
     pub fn of_repo(&self, repo: &Repo) -> Option<Project<'_>> {
         let remotes: Vec<String> = repo.remotes().into_iter().flatten().take(1).collect();
-        self.gather(|page| page.is_known_by(&remotes, &[])).or_else(|| {
-            let roots = if self.0.is_empty() { Vec::new() } else { repo.root_commits() };
-            self.gather(|page| page.is_known_by(&remotes, &roots))
-        })
+        self.gather(|page| page.is_known_by(&remotes, &[]))
+            .or_else(|| (!self.0.is_empty()).then(|| self.of_identity(&Identity::of(repo)))?)
     }
 
     pub fn of_identity(&self, identity: &Identity) -> Option<Project<'_>> {
-        let remotes = Vec::from_iter(identity.remote().cloned());
+        let remotes = identity.origins();
         self.gather(|page| page.is_known_by(&remotes, &[]))
             .or_else(|| self.gather(|page| page.is_known_by(&remotes, &identity.root_commits)))
+            .or_else(|| self.gather(|page| page.was_cloned_as(identity)))
     }
 
     /// The projects that `name` can mean, by id, file name, title or remote.
@@ -245,11 +257,8 @@ impl Projects {
     fn gather(&self, matches: impl Fn(&Page) -> bool) -> Option<Project<'_>> {
         let (mut pages, others): (Vec<&Page>, Vec<&Page>) =
             self.0.iter().partition(|page| matches(page));
-        let twins = others.into_iter().filter(|other| {
-            pages.iter().any(|page| {
-                page.id == other.id || other.is_known_by(&page.remotes, &page.root_commits)
-            })
-        });
+        let twins =
+            others.into_iter().filter(|other| pages.iter().any(|page| page.is_twin_of(other)));
         let twins: Vec<&Page> = twins.collect();
         pages.extend(twins);
         (!pages.is_empty()).then_some(Project { pages })
@@ -272,16 +281,21 @@ impl Project<'_> {
             || self.pages.iter().any(|page| page.remotes.contains(&remote::normalise(name)))
     }
 
-    /// Once a repository has a remote, its page names it, so that shallow clones find the page too.
+    /// Once a repository has a remote, or a new one, its page names it, so that other clones find the page too.
     pub fn learn_remote(&self, vault: &Vault, identity: &Identity, plan: &mut Plan) -> Option<()> {
-        let remote = identity.remote().filter(|remote| {
-            !remote::is_local(remote) && self.pages.iter().all(|page| page.remotes.is_empty())
-        })?;
+        let is_new = |remote: &String| {
+            !remote::is_local(remote)
+                && self.pages.iter().all(|page| !page.remotes.contains(remote))
+        };
+        let new: Vec<String> = identity.origins().into_iter().filter(is_new).collect();
+        if new.is_empty() {
+            return None;
+        }
         let bytes = disk::read(&vault.locate(&self.main().path).ok()?).ok()??;
-        let (old, remotes) = (std::str::from_utf8(&bytes).ok()?, quote_list([remote.as_str()]));
-        let (range, text) = Frontmatter::fill(old, "remotes", &remotes)?;
-        let expected = hash::sha256(&bytes);
-        plan.push(&self.main().path, Change::Splice { expected, range, text });
+        let old = std::str::from_utf8(&bytes).ok()?;
+        let remotes = [self.main().note.frontmatter.list("remotes"), new].concat();
+        let text = rutter_core::frontmatter::set(old, "remotes", Some(&remotes.into())).ok()?;
+        plan.rewrite(&self.main().path, old, &text);
         Some(())
     }
 }
@@ -301,18 +315,26 @@ pub fn folder(vault: &Vault, role: Role, private: bool) -> String {
     names.find(|name| name.eq_ignore_ascii_case(usual)).unwrap_or(usual).to_owned()
 }
 
+/// The folder of a project's session records, below the ops folder.
+pub fn records_of(project: Option<&str>) -> String {
+    let name = project.map(rutter_core::text::slug).filter(|name| !name.is_empty());
+    format!("sessions/{}", name.as_deref().unwrap_or(NO_PROJECT))
+}
+
 /// Adds a new project's page to `plan`, and gives the project's id.
 pub fn create(vault: &Vault, identity: &Identity, private: bool, plan: &mut Plan) -> String {
-    let id = disk::random_id(ID_LENGTH);
+    let (id, projects) = (disk::random_id(ID_LENGTH), Projects::load(vault));
+    let title =
+        identity.titles().find(|title| projects.named(title).is_empty()).unwrap_or_default();
     let text = format!(
         include_str!("project-page.md"),
         id = quote(&id),
-        remotes = quote_list(identity.remote().map(String::as_str)),
+        remotes = quote_list(identity.origins().iter().map(String::as_str)),
         root_commits = quote_list(identity.root_commits.iter().map(String::as_str)),
-        name = identity.name,
+        name = title,
     );
     // The random suffix keeps two offline clones from writing the same file.
-    let stem = path::portable_stem(&identity.name, rutter_core::text::slice(&id, 0..4));
+    let stem = path::portable_stem(&title, rutter_core::text::slice(&id, 0..4));
     plan.create(format!("{}/{stem}.md", folder(vault, Role::Projects, private)), text);
     id
 }

@@ -1,8 +1,10 @@
 //! The one place that decides what the caller may read. Views, the archive, the indexes and
 //! citations each hold a [`Reader`], and act as if what it denies were not there.
 
+use crate::identity::Identity;
+use crate::policy::Policy;
 use crate::project;
-use rutter_vault::disk;
+use rutter_vault::{disk, git};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -47,15 +49,27 @@ struct State {
     scope: OnceLock<AccessScope>,
     sources: OnceLock<HashMap<String, Vec<(String, String)>>>,
     files: Mutex<HashMap<String, bool>>,
+    /// By a folder outside the vault: whether it lies in a private repository, and may be read.
+    folders: Mutex<HashMap<PathBuf, (bool, bool)>>,
 }
 
 impl Reader {
     /// `vault` is opened from `root` if it is not given.
     pub(crate) fn new(root: Option<&Path>, vault: Option<&Vault>, position: Position) -> Self {
         let vault = vault.map_or_else(OnceLock::new, |vault| Some(vault.clone()).into());
-        let (projects, privacy, scope, sources, files) = Default::default();
+        let (projects, privacy, scope, sources, files, folders) = Default::default();
         let root = root.map(Into::into);
-        Self(Arc::new(State { root, position, vault, projects, privacy, scope, sources, files }))
+        Self(Arc::new(State {
+            root,
+            position,
+            vault,
+            projects,
+            privacy,
+            scope,
+            sources,
+            files,
+            folders,
+        }))
     }
 
     fn vault(&self) -> Option<&Vault> {
@@ -127,8 +141,54 @@ impl Reader {
 
     /// For a file that was reached by way of another folder, such as a collection's.
     pub fn may_read_at(&self, location: &Path) -> bool {
+        if matches!(&self.0.position, Position::Checkout(Some(own)) if self.0.root.as_ref().is_none_or(|root| !location.starts_with(root)) && location.starts_with(own) && git::checkout_around(location) == Some(own))
+        {
+            return true;
+        }
         let inside = self.0.root.as_ref().and_then(|root| location.strip_prefix(root).ok());
-        inside.is_none_or(|file| self.may_read_file(&file.to_string_lossy().replace('\\', "/")))
+        match inside {
+            Some(file) => self.may_read_file(&file.to_string_lossy().replace('\\', "/")),
+            None => {
+                self.is_unrestricted() || self.verdict_on(location.parent().unwrap_or(location)).1
+            }
+        }
+    }
+
+    /// Whether a file outside the vault lies in a private repository, whoever asks.
+    pub fn is_private_at(&self, location: &Path) -> bool {
+        self.verdict_on(location.parent().unwrap_or(location)).0
+    }
+
+    fn verdict_on(&self, folder: &Path) -> (bool, bool) {
+        let known = || self.0.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = known().get(folder).copied();
+        earlier.unwrap_or_else(|| {
+            let verdict = match git::checkout_around(folder) {
+                Some(root) if root == folder => self.verdict_on_checkout(root),
+                Some(root) => self.verdict_on(root),
+                None => (false, true),
+            };
+            known().insert(folder.into(), verdict);
+            verdict
+        })
+    }
+
+    fn verdict_on_checkout(&self, root: &Path) -> (bool, bool) {
+        let projects = self.projects();
+        let has_private_work = |vault: &&Vault| {
+            !vault.private_remotes().is_empty() || projects.pages().any(|page| page.private)
+        };
+        let Some(vault) = self.vault().filter(has_private_work) else { return (false, true) };
+        let identity = Identity::around(root).unwrap_or_default();
+        let is_private = Policy::of(vault, projects, Some(&identity)).private;
+        let page = projects.of_identity(&identity).map(|project| project.main().id.clone());
+        (
+            is_private,
+            !is_private
+                || page
+                    .or(identity.remote().cloned())
+                    .is_some_and(|name| self.may_read_work(true, Some(&name))),
+        )
     }
 
     /// For a file with this text. If it has none, nothing tells whose a private note is.

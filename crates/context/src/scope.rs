@@ -7,8 +7,11 @@ use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 use rutter_vault::settings::{PrivateRemotes, Role};
 
+use crate::context::Context;
+use crate::identity::Identity;
 use crate::kinds::{Fields, owners, values};
-use crate::project::{Identity, Project, Projects};
+use crate::names;
+use crate::project::{Project, Projects};
 
 /// The names by which a project is known, and which projects are private.
 #[derive(Default)]
@@ -34,14 +37,14 @@ impl AccessScope {
         let titles = pages.iter().map(|page| fold(&page.title));
         let (unique, shared): (Vec<String>, Vec<String>) =
             titles.partition(|title| projects.named(title).len() == 1);
-        let own_name = repo.map(|repo| fold(&Identity::name_for(&repo.main_root, &remotes)));
+
         let names = pages.iter().flat_map(|page| page.sure_names());
         Self {
             sure_names: names
                 .chain(unique)
                 .chain(remotes.first().map(|remote| fold(remote)))
                 .collect(),
-            loose_names: shared.into_iter().chain(own_name.filter(|_| project.is_none())).collect(),
+            loose_names: shared,
             areas: pages.iter().filter_map(|page| page.area()).collect(),
             private_ids: projects
                 .pages()
@@ -50,6 +53,19 @@ impl AccessScope {
                 .collect(),
             private_remotes: vault.map(Vault::private_remotes).unwrap_or_default(),
         }
+    }
+
+    /// The same, for a checkout whose project may have no page, but has been given a name.
+    pub fn with_name_of(
+        mut self,
+        cx: &Context<'_>,
+        projects: &Projects,
+        repo: Option<&Repo>,
+    ) -> Self {
+        let pageless = repo.filter(|repo| projects.of_repo(repo).is_none());
+        self.loose_names
+            .extend(pageless.map(|repo| fold(&names::of(cx, projects, &Identity::of(repo)))));
+        self
     }
 
     /// The scope of the project that a record calls `name`, which may have no page.

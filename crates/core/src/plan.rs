@@ -18,6 +18,9 @@ pub struct Plan {
     /// The id of the proposal that this accepts or rejects.
     pub proposal: Option<String>,
     pub edits: Vec<Edit>,
+    /// The receipt names no file, since a name may be part of what is being forgotten.
+    #[serde(skip)]
+    pub hides_paths: bool,
 }
 
 /// A change to one file.
@@ -42,8 +45,7 @@ pub enum Change {
     Place { bytes: Vec<u8> },
     /// Gives new bytes to a file whose SHA-256 is still `expected`.
     Replace { expected: String, bytes: Vec<u8> },
-    /// Takes out of a log each line that holds one of `marks`.
-    Strike { marks: Vec<String> },
+
     /// Removes a file whose SHA-256 is still `expected`.
     Delete { expected: String },
 }
@@ -63,7 +65,13 @@ pub enum Conflict {
 
 impl Plan {
     pub fn new(actor: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { actor: actor.into(), reason: reason.into(), proposal: None, edits: Vec::new() }
+        Self {
+            actor: actor.into(),
+            reason: reason.into(),
+            proposal: None,
+            edits: Vec::new(),
+            hides_paths: false,
+        }
     }
 
     pub fn push(&mut self, path: impl Into<String>, change: Change) {
@@ -114,15 +122,8 @@ impl Change {
                     old.get(..range.start).zip(old.get(range.end..)).ok_or(Conflict::Changed)?;
                 [before, text.as_bytes(), after].concat()
             }
-            (Self::Strike { .. } | Self::Delete { .. }, None) => return Ok(None),
-            (Self::Strike { marks }, Some(old)) => {
-                let is_kept = |line: &&[u8]| {
-                    let line = String::from_utf8_lossy(line);
-                    !marks.iter().any(|mark| line.contains(mark))
-                };
-                let lines = old.split_inclusive(|&byte| byte == b'\n');
-                lines.filter(is_kept).flatten().copied().collect()
-            }
+            (Self::Delete { .. }, None) => return Ok(None),
+
             (Self::Delete { expected }, _) => return still(expected).map(|_| None),
         }))
     }

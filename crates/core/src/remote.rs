@@ -45,3 +45,12 @@ fn without_suffix(remote: &str) -> &str {
 pub fn is_local(remote: &str) -> bool {
     remote.starts_with(['/', '.']) || remote.as_bytes().get(1) == Some(&b':')
 }
+
+/// The host of a URL that git reaches by SSH, as it is written.
+pub fn ssh_host(url: &str) -> Option<&str> {
+    let authority = match url.split_once("://") {
+        Some((scheme, rest)) => scheme.contains("ssh").then(|| rest.split('/').next())??,
+        None => url.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'))?.0,
+    };
+    authority.rsplit('@').next()?.split(':').next().filter(|host| !host.is_empty())
+}

@@ -107,7 +107,8 @@ impl Op for Import {
             let enriched = archive.enrich(cx, &id, Some(file), Duration::MAX)?;
             reply.enriched += usize::from(enriched);
             let (host, session) = (self.host, &header.session);
-            let transcript = Transcript { host, file, session, origin, branch: None };
+            let transcript =
+                Transcript { host, file, session, origin, places: &places, branch: None };
             let progress = |read| report(before + read as usize);
             let ingested = match archive.ingest(cx, transcript, Duration::MAX, &progress) {
                 Err(error) if error.cause == Cause::TranscriptUnreadable => {
@@ -118,6 +119,10 @@ impl Op for Import {
                 }
                 ingested => ingested?,
             };
+            if ingested.is_withheld {
+                reply.withheld += 1;
+                continue;
+            }
             reply.skipped_records += ingested.skipped;
             if ingested.entries > 0 || enriched {
                 grown.insert(header.session.clone());

@@ -5,11 +5,16 @@ mod backup;
 pub mod connect;
 mod forget;
 mod import;
+mod logs;
+mod naming;
 pub mod privacy;
+mod receipts;
 mod remains;
 pub mod repository;
 pub mod sync;
 mod trust;
+mod withdrawal;
+pub mod withhold;
 
 use rutter_context::Operation;
 

@@ -38,8 +38,8 @@ impl Remains {
         let commits = count(self.history.len(), "commit");
         (!self.history.is_empty()).then(|| {
             format!(
-                "Git's history still holds it, in {commits} ({named}), as does every clone that has \
-                 them. Only rewriting the history, as with git-filter-repo, removes it.\n"
+                "Git's history still holds it, in {commits} ({named}). `rutter sync` pushes none of that. \
+                 What was pushed already goes only if you rewrite the history, as with git-filter-repo.\n"
             )
         })
     }

@@ -6,8 +6,8 @@ use rutter_core::decode::{decode, encode_like};
 use rutter_core::plan::{Change, Edit, Plan};
 use rutter_core::{hash, path};
 use rutter_evidence::judge::excerpt;
+use rutter_vault::Vault;
 use rutter_vault::settings::Role;
-use rutter_vault::{Vault, settings};
 
 use crate::generated;
 use crate::guard::Inspection;
@@ -29,25 +29,17 @@ pub enum Purpose {
     Session,
     /// Files from a backup, all of them private.
     Restore,
-    /// A privacy pattern, and moving what it covers into `private/`.
-    Privacy,
-    /// Lines struck from a log.
-    Forget,
 }
 
 impl Purpose {
     fn allows(self, vault: &Vault, Edit { path, change }: &Edit) -> bool {
-        let removes = matches!(change, Change::Delete { .. } | Change::Strike { .. });
+        let removes = matches!(change, Change::Delete { .. });
         let is_record = vault.is_in(Role::Ops, path) || vault.is_in(Role::Projects, path);
         let hides_private = vault.is_private(path) && path::file_name(path) == ".gitignore";
         match self {
             Self::Setup => !removes && !matches!(change, Change::Replace { .. }),
             Self::Session => is_record || hides_private,
             Self::Restore => vault.is_private(path),
-            Self::Privacy => {
-                removes && is_record || vault.is_private(path) || path == settings::FILE_NAME
-            }
-            Self::Forget => removes && is_record,
         }
     }
 }
@@ -110,9 +102,9 @@ impl Checked {
         self
     }
 
-    /// The same, with nothing kept for `undo`.
+    /// The same, with nothing kept for `undo`, and no file named in the receipt.
     pub fn for_good(self) -> Self {
-        Self { view: None, ..self }
+        Self { view: None, plan: Plan { hides_paths: true, ..self.plan } }
     }
 
     pub fn parts(&self) -> (&Plan, Option<&View>) {
@@ -187,15 +179,13 @@ pub(crate) mod tests {
         for (path, change, expected) in [
             ("notes/a.md", Change::Place { bytes: Vec::new() }, "[Setup]"),
             ("notes/a.md", replace(), "[]"),
-            ("rutter.toml", replace(), "[Privacy]"),
-            ("private/a.md", replace(), "[Restore, Privacy]"),
+            ("rutter.toml", replace(), "[]"),
+            ("private/a.md", replace(), "[Restore]"),
             ("notes/a.md", Change::Delete { expected: String::new() }, "[]"),
-            ("ops/log/a.md", Change::Strike { marks: Vec::new() }, "[Session, Privacy, Forget]"),
+            ("ops/log/a.md", replace(), "[Session]"),
         ] {
-            let (edit, mut allowed) = (
-                Edit { path: path.into(), change },
-                vec![Setup, Session, Restore, Privacy, Forget],
-            );
+            let (edit, mut allowed) =
+                (Edit { path: path.into(), change }, vec![Setup, Session, Restore]);
             allowed.retain(|purpose| purpose.allows(&vault, &edit));
             assert_eq!(format!("{allowed:?}"), expected, "{edit:?}");
         }

@@ -138,11 +138,6 @@ impl Gate<'_> {
         self.write(Checked::bookkeeping(view, self.cx.actor(), reason)?)
     }
 
-    /// Deletes what `view` lacks, and keeps nothing from which `undo` could bring it back.
-    pub fn forget(&self, view: &View) -> Result<(), Error> {
-        self.write(Checked::bookkeeping(view, self.cx.actor(), "Forget")?.for_good()).map(drop)
-    }
-
     /// Writes a plan that does no more than its `purpose` allows. Gives the receipt's id.
     pub fn apply(&self, purpose: Purpose, plan: Plan) -> Result<Option<String>, Error> {
         Ok(self.write(Checked::for_purpose(&self.vault, purpose, plan)?)?.receipt)

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rutter_context::{Cause, Content, Context, Cx, Error, Publish, TIMEOUT, View, background};
 use rutter_core::{hash, path};
 use rutter_vault::settings::{AutoSync, Role};
-use rutter_vault::write::{Receipt, VaultWriter};
+use rutter_vault::write::VaultWriter;
 use rutter_vault::{Vault, disk};
 
 use crate::checked::Checked;
@@ -107,19 +107,12 @@ fn folder(cx: &Context<'_>, vault: &Vault) -> Result<PathBuf, Error> {
     Ok(cx.state_folder(vault)?.join("undo"))
 }
 
-pub(crate) fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<u8>> {
+pub fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<u8>> {
     let file = disk::locate(&dunce::canonicalize(folder(cx, vault).ok()?).ok()?, sha256).ok()?;
     disk::read(&file).ok()?.filter(|bytes| hash::sha256(bytes) == sha256)
 }
 
-/// Drops all that was kept of the changes that touched `files`, the proposals behind them included.
-pub fn purge(cx: &Context<'_>, vault: &Vault, files: &[String]) -> Result<(), Error> {
-    let folder = folder(cx, vault)?;
-    let receipts = Receipt::all(vault);
-    let touched = |receipt: &&Receipt| receipt.files.iter().any(|file| files.contains(&file.path));
-    let changed = receipts.iter().filter(touched).flat_map(|receipt| &receipt.files);
-    let hashes = changed.flat_map(|file| [&file.before, &file.after]).flatten();
-    let mut plain =
-        hashes.filter(|hash| hash.chars().all(|c| c.is_ascii_hexdigit()) && !hash.is_empty());
-    Ok(plain.try_for_each(|hash| disk::remove(&folder.join(hash)))?)
+/// The old texts that are kept for `undo`, each in a file that is named by its SHA-256.
+pub fn kept_files(cx: &Context<'_>, vault: &Vault) -> Result<Vec<PathBuf>, Error> {
+    Ok(disk::list(&folder(cx, vault)?))
 }

@@ -21,6 +21,7 @@ mod proposal;
 mod rejection;
 pub mod spool;
 mod undo;
+mod withdrawal;
 
 use rutter_context::Operation;
 

@@ -44,7 +44,7 @@ impl Moves {
     }
 
     /// JSON or TOML with each quoted path, or reference, brought up to date.
-    fn in_quotes(&self, text: &str) -> String {
+    pub fn in_quotes(&self, text: &str) -> String {
         let mend = |quoted: &str| {
             let (file, part) = quoted.split_at(quoted.find(['#', '&']).unwrap_or(quoted.len()));
             Some(self.of(quoted))
@@ -117,10 +117,14 @@ pub fn relocate(view: &mut View, from: &str, to: &str) -> Result<(), Error> {
     if from == to {
         return Err(exists_already(to));
     }
+    relocate_many(view, &Moves(vec![(from.into(), to.into())]))
+}
+
+pub fn relocate_many(view: &mut View, moves: &Moves) -> Result<(), Error> {
     #[expect(clippy::disallowed_methods, reason = "links are mended in every note")]
     view.edit_whole(|view| {
         let before = view.afresh()?;
-        relocate_all(&before, view, &Moves(vec![(from.into(), to.into())]), "")?;
+        relocate_all(&before, view, moves, "")?;
         renew_pins(&before, view)
     })
 }

@@ -1,6 +1,6 @@
 //! Which project something new belongs to, and whether it stays on this device.
 
-use rutter_context::{Cause, Context, Error, Identity, Project, Projects, checkouts};
+use rutter_context::{Cause, Context, Error, Identity, Project, Projects, checkouts, names};
 use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 use schemars::JsonSchema;
@@ -65,7 +65,7 @@ impl Placement {
                 let remote = identity.remotes.iter().flatten().next().cloned();
                 let remote = remote.filter(|_| in_private || self.private);
                 let by_page = projects.of_identity(&identity).as_ref().map(name);
-                (by_page.or(remote).or(Some(identity.name)), false)
+                (by_page.or(remote).or_else(|| Some(names::give(cx, &projects, &identity))), false)
             }
             _ => (None, false),
         };

@@ -333,7 +333,11 @@ fn syncing(cx: &Context<'_>, vault: &Vault, last: Option<Last>) -> Result<Verdic
         Ok(git) => git,
         Err(error) => return Ok(warning(error.message, error.hint.unwrap_or_default())),
     };
-    let changes = git.changes()?.iter().filter(|file| repository::is_own(vault, file)).count();
+    let changes =
+        git.status()?.changed.iter().filter(|file| repository::would_sync(vault, file)).count();
+    if let Err(error) = repository::refuse_if_ignored(vault, &git) {
+        return Ok(warning(error.message, error.hint.unwrap_or_default()));
+    }
     let changes = format!("{} to commit", count(changes, "change"));
     let Some(upstream) = git.upstream() else {
         return Ok(warning(
@@ -356,7 +360,7 @@ fn syncing(cx: &Context<'_>, vault: &Vault, last: Option<Last>) -> Result<Verdic
 fn private(cx: &Context<'_>, vault: &Vault) -> Result<Verdict, Error> {
     let projects = Projects::load(vault);
     let private = projects.pages().filter(|page| page.private).count();
-    Ok(match privacy::problems(cx, vault, &projects)?.len() {
+    Ok(match privacy::problems(cx, vault)?.len() {
         0 => ok(count(private, "private project")),
         problems => broken(count(problems, "problem"), "run `rutter privacy`"),
     })

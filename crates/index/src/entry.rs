@@ -191,13 +191,16 @@ impl Entry {
         let short = |(name, value): (String, String)| {
             (fold(&name), fold(slice(&value, 0..MAX_FIELD_BYTES)))
         };
+        let is_exact = fields.text("visibility").is_some_and(|value| fold(&value) == "private");
+        let near_mark =
+            (note.is_marked_private && !is_exact).then(|| ("visibility".into(), "private".into()));
         let replaced = fields.list("supersedes");
         let details = Details {
             title: outline.title.clone(),
             status: fields.text("status").map(|status| one_line(&status)),
             tags: note.tags.clone(),
             aliases: note.aliases(),
-            fields: fields.flatten().into_iter().map(short).collect(),
+            fields: fields.flatten().into_iter().map(short).chain(near_mark).collect(),
             citations: Citation::all_in(note, text),
             hash: xxh3_64(text.as_bytes()),
             spans,

@@ -7,7 +7,7 @@ use rutter_context::{
 };
 use rutter_core::text::count;
 use rutter_corpus::{IndexWait, Models, Pending, Place, SearchSources, history};
-use rutter_device::{DEADLINE, sync};
+use rutter_device::{DEADLINE, sync, withhold};
 use rutter_gate::spool;
 use rutter_sessions::{Archive, marks};
 use rutter_upkeep::mine;
@@ -74,6 +74,9 @@ fn store(cx: &Cx<'_, Publish>, timeout: Duration) -> Result<Captured, Error> {
     caught.faults.extend(history::index_sessions(cx, timeout).err().map(|error| error.message));
     let late = spool::drain(cx, &vault, timeout)?;
     caught.faults.extend(late.faults);
+    caught.faults.extend(
+        withhold::unasked(cx, &vault, timeout).err().map(|error| format!("privacy: {error}")),
+    );
     caught
         .faults
         .extend(mine::unasked(cx, &vault, timeout).err().map(|error| format!("mine: {error}")));

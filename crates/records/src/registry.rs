@@ -181,6 +181,10 @@ impl Source {
         Some(state::load::<Origin>(&self.origin_file(cx, vault).ok()?).ok()??.file)
     }
 
+    pub fn forget_origin(&self, cx: &Context<'_>, vault: &Vault) -> Result<(), Error> {
+        Ok(disk::remove(&self.origin_file(cx, vault)?)?)
+    }
+
     pub fn note_origin(&self, cx: &Context<'_>, vault: &Vault, file: PathBuf) -> Result<(), Error> {
         state::save(&self.origin_file(cx, vault)?, &Origin { file })
     }

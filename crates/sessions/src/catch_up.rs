@@ -73,7 +73,7 @@ impl Archive {
             return Ok(false);
         };
         let (host, session, branch) = (marker.host, &marker.session, marker.branch());
-        let transcript = Transcript { host, file, session, origin, branch };
+        let transcript = Transcript { host, file, session, origin, places: &places, branch };
         Ok(self.ingest(cx, transcript, timeout, &|_| {})?.entries > 0)
     }
 }

@@ -10,6 +10,7 @@ use rutter_core::text::{one_line, truncate};
 use rutter_core::{hash, secrets};
 use rutter_hosts::{Event, Host, Moment};
 use rutter_vault::disk::{self, Lock};
+use rutter_vault::git;
 use rutter_vault::git::{Commit, Mark, Repo};
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +39,13 @@ pub struct Marker {
     visits: Vec<Visit>,
     active: Timestamp,
     ended: bool,
+    /// The checkouts that git was too slow to tell of, each with the time since which the session has
+    /// been there, if that is known.
+    #[serde(default)]
+    unread: Vec<(PathBuf, Option<Timestamp>)>,
+    /// Its end has come, and git was too slow then. The next capture records it.
+    #[serde(default)]
+    is_overdue: bool,
 }
 
 /// A session's stay in one checkout.
@@ -69,8 +77,14 @@ impl Visit {
     /// The remotes decide what is private, so those noted on arrival stand in if git gives none now.
     fn identity(&self, repo: Option<&Repo>) -> Identity {
         let remotes = repo.and_then(Repo::remotes).or_else(|| self.remotes.clone());
-        let root_commits = repo.map(Repo::root_commits).unwrap_or_default();
-        Identity { root_commits, ..Identity::of_lost(&self.mark.main_root, remotes) }
+        let Identity { root_commits, aliases, clone_key, .. } =
+            repo.map(Identity::of).unwrap_or_default();
+        Identity {
+            root_commits,
+            aliases,
+            clone_key,
+            ..Identity::of_lost(&self.mark.main_root, remotes)
+        }
     }
 }
 
@@ -125,7 +139,8 @@ impl Marker {
             return Identity::around(&self.folder).into_iter().collect();
         }
         let deadline = Instant::now() + TIMEOUT;
-        self.visits.iter().map(|visit| visit.identity(visit.repo(deadline).as_ref())).collect()
+        let visited = self.visits.iter().map(|visit| visit.identity(visit.repo(deadline).as_ref()));
+        visited.chain(self.unread.iter().filter_map(|(root, _)| Identity::around(root))).collect()
     }
 
     pub fn branch(&self) -> Option<String> {
@@ -168,14 +183,13 @@ impl Marker {
     }
 
     /// Spools what has happened in one checkout since its mark, unless that is nothing new, and
-    /// moves the mark on. `earlier` are commits from before the mark.
+    /// moves the mark on. If git runs out of time, it does nothing and gives `false`.
     fn settle(
         &mut self,
         cx: &Context<'_>,
         index: usize,
-        earlier: Vec<Commit>,
         (ended, deadline): (Timestamp, Instant),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let others = Self::all(cx)?.into_iter().filter(|other| other.session != self.session);
         let visits = others.flat_map(|other| other.visits).map(|visit| visit.mark.branch);
         let own = self.visits.iter().map(|visit| visit.mark.branch.clone());
@@ -186,11 +200,15 @@ impl Marker {
         let own_repo = repo.iter().filter(|_| !visit.displaced);
         let since = own_repo.flat_map(|repo| repo.commits_since(&visit.mark, &taken));
         let tidy = |commit: Commit| Commit { subject: clean(&commit.subject), ..commit };
-        record.commits = earlier.into_iter().chain(since).map(tidy).collect();
+        record.commits = since.map(tidy).collect();
         // Quick questions come first: in a large repository, the others use up the deadline.
         let checkout = repo.as_ref().filter(|repo| repo.root == visit.mark.root);
-        visit.mark = checkout.map_or_else(|| visit.mark.renewed(), Repo::mark);
+        let mark = checkout.map_or_else(|| visit.mark.renewed(), Repo::mark);
         let identity = visit.identity(repo.as_ref());
+        if Instant::now() >= deadline {
+            return Ok(false);
+        }
+        visit.mark = mark;
         if let Some(checkout) = checkout {
             record.dirty_files = checkout.dirty_files();
             state::write_unflushed(&checkout_file(cx, &checkout.root)?, &visit.mark)?;
@@ -205,24 +223,57 @@ impl Marker {
             spool::add(cx, self.vault.clone(), record, Some(identity))?;
             visit.recorded = dirty;
         }
+        Ok(true)
+    }
+
+    /// Begins a visit to `repo` unless there is one. Unless it `is_exact`, the session has been there
+    /// for a while: `since` then, if that is known.
+    fn arrive(
+        &mut self,
+        cx: &Context<'_>,
+        repo: &Repo,
+        since: Option<Timestamp>,
+        is_exact: bool,
+    ) -> Result<(), Error> {
+        let is_here = |(root, _): &mut (PathBuf, _)| {
+            dunce::canonicalize(root).is_ok_and(|root| root == repo.root)
+        };
+        let earlier = self.unread.extract_if(.., is_here).next();
+        if self.visits.iter().any(|visit| visit.mark.root == repo.root) {
+            return Ok(());
+        }
+        let mut visit = Visit::new(repo);
+        match earlier.as_ref().map_or(since, |(_, since)| *since) {
+            _ if is_exact && earlier.is_none() => {}
+            Some(since) => visit.mark = visit.mark.backdated(since),
+            None => {
+                let last = state::load(&checkout_file(cx, &repo.root)?).unwrap_or(None);
+                visit.mark =
+                    last.unwrap_or_else(|| visit.mark.backdated(cx.now() - UNMARKED_SESSION));
+            }
+        }
+        self.visits.push(visit);
         Ok(())
     }
 
-    fn close(
-        &mut self,
-        cx: &Context<'_>,
-        mut latest: Vec<Commit>,
-        when: (Timestamp, Instant),
-    ) -> Result<(), Error> {
+    /// If git runs out of time, the session stays open, with what is still to be recorded.
+    fn close(&mut self, cx: &Context<'_>, when: (Timestamp, Instant)) -> Result<(), Error> {
+        for (root, since) in self.unread.clone() {
+            match Repo::discover(&root, when.1) {
+                Some(repo) => self.arrive(cx, &repo, since, false)?,
+                None if Instant::now() >= when.1 => return self.save(cx),
+                None => {}
+            }
+        }
         if self.visits.is_empty() && !self.ended {
             spool::add(cx, self.vault.clone(), self.record(cx, when.0), None)?;
         }
         for index in 0..self.visits.len() {
-            let is_last = index + 1 == self.visits.len();
-            let earlier = if is_last { std::mem::take(&mut latest) } else { Vec::new() };
-            self.settle(cx, index, earlier, when)?;
+            if !self.settle(cx, index, when)? {
+                return self.save(cx);
+            }
         }
-        self.ended = true;
+        (self.ended, self.is_overdue) = (true, false);
         self.save(cx)
     }
 }
@@ -250,35 +301,38 @@ pub fn observe(
         visits: Vec::new(),
         active: cx.now(),
         ended: false,
+        unread: Vec::new(),
+        is_overdue: false,
     });
     marker.transcript = event.transcript.clone().or(marker.transcript);
     marker.active = cx.now();
     for visit in &mut marker.visits {
         visit.displaced = false;
     }
-    let mut unmarked = Vec::new();
-    if let Some(repo) =
-        repo.filter(|repo| marker.visits.iter().all(|visit| visit.mark.root != repo.root))
-    {
-        let mut visit = Visit::new(repo);
-        match (event.moment, last_seen) {
-            (Moment::Start, _) => {}
-            // The agent came here since it was last seen.
-            (_, Some(since)) => visit.mark = visit.mark.backdated(since),
-            (Moment::End, None) => {
-                match state::load(&checkout_file(cx, &repo.root)?).unwrap_or(None) {
-                    Some(mark) => visit.mark = mark,
-                    None => unmarked = repo.commits_after(cx.now() - UNMARKED_SESSION),
-                }
-            }
-            (_, None) => {}
+    marker.is_overdue = is_end && !marker.ended;
+    // The clock of the reflog is the real one.
+    let since = match event.moment {
+        Moment::Start => Some(Timestamp::now()),
+        Moment::End => last_seen,
+        _ => last_seen.or(Some(Timestamp::now())),
+    };
+    match repo {
+        Some(repo) => {
+            let is_exact = event.moment == Moment::Start || last_seen.is_none() && !is_end;
+            marker.arrive(cx, repo, since, is_exact)?;
         }
-        marker.visits.push(visit);
+        None => {
+            let root =
+                git::checkout_around(&cx.environment.folder).filter(|_| Instant::now() >= deadline);
+            marker.unread.extend(root.map(|root| (root.into(), since)).filter(
+                |(root, _): &(PathBuf, _)| marker.unread.iter().all(|(known, _)| known != root),
+            ));
+        }
     }
     // First, so that the transcript is captured even if git takes all the time there is.
     marker.save(cx)?;
     match (event.moment, repo) {
-        (Moment::End, _) => marker.close(cx, unmarked, (cx.now(), deadline)),
+        (Moment::End, _) => marker.close(cx, (cx.now(), deadline)),
         (Moment::Start, Some(repo)) => displace_others(cx, &marker, repo, deadline),
         _ => Ok(()),
     }
@@ -302,8 +356,10 @@ fn displace_others(
             && let Some((mut other, _lock)) = other.claimed(cx)?
             && let Some(index) = here(&other)
         {
-            if other.visits[index].mark.is_behind() {
-                other.settle(cx, index, Vec::new(), (other.last_active(), deadline))?;
+            if other.visits[index].mark.is_behind()
+                && !other.settle(cx, index, (other.last_active(), deadline))?
+            {
+                continue;
             }
             other.visits[index].displaced = true;
             other.save(cx)?;
@@ -312,14 +368,14 @@ fn displace_others(
     Ok(())
 }
 
-/// Ends the sessions that have died without an end hook.
+/// Ends the sessions that have died without an end hook, or whose end hook ran out of time.
 pub fn close_abandoned(cx: &Context<'_>) -> Result<(), Error> {
     for marker in Marker::all(cx)?.into_iter().filter(|marker| !marker.ended) {
         let last = marker.last_active();
-        if cx.now().duration_since(last) > ABANDONED
+        if (marker.is_overdue || cx.now().duration_since(last) > ABANDONED)
             && let Some((mut marker, _lock)) = marker.claimed(cx)?
         {
-            marker.close(cx, Vec::new(), (last, Instant::now() + TIMEOUT))?;
+            marker.close(cx, (last, Instant::now() + TIMEOUT))?;
         }
     }
     Ok(())

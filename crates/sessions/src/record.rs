@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rutter_context::{Identity, Page, Policy, Project, Projects, project};
 use rutter_core::frontmatter::{Frontmatter, quote};
 use rutter_core::plan::{Change, Plan};
-use rutter_core::text::{code_span, count, slice, slug};
+use rutter_core::text::{code_span, count, slice};
 use rutter_core::{frontmatter, path};
 use rutter_index::read_note;
 use rutter_vault::git::Commit;
@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 /// The page's field for how many session records it has taken in.
 pub const RECORDS_TAKEN: &str = "consolidated";
 const FORMAT: u32 = 1;
-const NO_PROJECT: &str = "no-project";
+
 const FENCE: &str = "```";
 
 /// The branch, commits and uncommitted files with which a session ended.
@@ -67,8 +67,11 @@ impl Record {
         let ops = project::folder(vault, Role::Ops, private);
         // Names sort by time, so a brief reads only the newest files.
         let time = self.ended.strftime("%Y-%m-%d-%H%M%S%3f");
-        let note = format!("{}/{time}-{id}.md", folder_of(project_id));
-        plan.create(format!("{ops}/{note}"), self.note(project_id, name));
+        let note = format!("{}/{time}-{id}.md", project::records_of(project_id));
+        plan.create(
+            format!("{ops}/{note}"),
+            self.note(project_id, name, identity.and_then(|it| it.clone_key.as_deref())),
+        );
         let month = self.ended.strftime("%Y-%m");
         let summary = self.summary().join(" · ");
         let line = format!("- {} · {name} · {summary} · [record](../{note})", self.time());
@@ -100,7 +103,7 @@ impl Record {
     }
 
     /// Commit subjects stand in a code block, where nothing in them is a link or a tag.
-    fn note(&self, project: Option<&str>, name: &str) -> String {
+    fn note(&self, project: Option<&str>, name: &str, clone_key: Option<&str>) -> String {
         let fields = [
             ("type", Some("session".to_owned())),
             ("format", Some(FORMAT.to_string())),
@@ -108,6 +111,7 @@ impl Record {
             ("host", Some(self.host.clone())),
             ("session", Some(quote(&self.session))),
             ("machine", Some(quote(&self.machine))),
+            ("clone", clone_key.map(quote)),
             ("branch", self.branch.as_deref().map(quote)),
             ("date", Some(format!("{:.3}", self.ended))),
             ("dirty_files", self.dirty_files.map(|files| files.to_string())),
@@ -147,17 +151,6 @@ impl Record {
     }
 }
 
-/// Below the ops folder.
-pub fn folder_of(project: Option<&str>) -> String {
-    let name = project.map(slug).filter(|name| !name.is_empty());
-    format!("sessions/{}", name.as_deref().unwrap_or(NO_PROJECT))
-}
-
-/// What only the log's line for the record at `path` holds.
-pub fn log_mark(path: &str) -> String {
-    format!("/{})", path::file_name(path))
-}
-
 fn files_in(vault: &Vault, folder: &str) -> Vec<String> {
     let files = vault.locate(folder).map(|folder| disk::list(&folder)).unwrap_or_default();
     let names = files.iter().filter_map(|file| file.file_name()?.to_str());
@@ -185,7 +178,7 @@ fn names_of(vault: &Vault, project: &Project<'_>) -> Vec<(String, Arc<str>)> {
     let of_page = |page: &&Page| {
         [false, true].map(|private| {
             let ops = project::folder(vault, Role::Ops, private);
-            Arc::from(format!("{ops}/{}", folder_of(Some(&page.id))))
+            Arc::from(format!("{ops}/{}", project::records_of(Some(&page.id))))
         })
     };
     let folders: BTreeSet<Arc<str>> = project.pages.iter().flat_map(of_page).collect();

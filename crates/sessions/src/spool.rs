@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rutter_context::{Context, Error, Identity, state};
+use rutter_context::{Context, Error, Identity, Projects, names, state};
 use rutter_core::plan::Plan;
 use rutter_vault::{Vault, disk};
 use serde::{Deserialize, Serialize};
@@ -81,8 +81,12 @@ fn store(cx: &Context<'_>, vault: &Vault, write: &Write<'_>, file: &Path) -> Res
         return Ok(false);
     }
     let is_wanted = !Archive::of(cx)?.is_forgotten(&archive::id_of(&spooled.record.session));
-    let plan =
-        spooled.record.plan(&spooled.id, spooled.identity.as_ref(), vault).filter(|_| is_wanted);
+    let projects = Projects::load(vault);
+    let identity = spooled.identity.map(|identity| match projects.of_identity(&identity) {
+        Some(_) => identity,
+        None => Identity { name: names::of(cx, &projects, &identity), ..identity },
+    });
+    let plan = spooled.record.plan(&spooled.id, identity.as_ref(), vault).filter(|_| is_wanted);
     let is_written = plan.map(write).transpose()?.is_some();
     disk::remove(file)?;
     Ok(is_written)

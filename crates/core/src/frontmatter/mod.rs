@@ -99,26 +99,6 @@ impl Frontmatter {
         self.written.iter().for_each(|(name, value)| visit(name, value, &mut out));
         out
     }
-
-    /// The splice that gives the absent or empty field `name` the value `yaml`, and leaves every
-    /// other byte of `text` alone. `None` if that cannot be done safely.
-    pub fn fill(text: &str, name: &str, yaml: &str) -> Option<(Range<usize>, String)> {
-        let parsed = Self::parse(text);
-        if parsed.body_start == 0 || parsed.error.is_some() || !parsed.list(name).is_empty() {
-            return None;
-        }
-        let entry = format!("{name}: {yaml}");
-        let mut at = parsed.yaml.start;
-        for line in text.get(parsed.yaml)?.split_inclusive('\n') {
-            if key_of(line).is_some_and(|key| key.eq_ignore_ascii_case(name)) {
-                let value = line.split_once(':')?.1.trim();
-                return matches!(value, "" | "[]").then(|| (at..at + line.trim_end().len(), entry));
-            }
-            at += line.len();
-        }
-        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        Some((at..at, entry + line_end))
-    }
 }
 
 /// The fields of a whole YAML or JSON document.

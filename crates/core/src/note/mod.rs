@@ -3,6 +3,7 @@
 mod anchors;
 mod link;
 mod markdown;
+mod privacy_mark;
 mod prose;
 
 use std::borrow::Cow;
@@ -37,6 +38,8 @@ pub struct Note {
     pub block_ids: Vec<BlockId>,
     /// In a file of rows, those that can be read.
     pub rows: Vec<Row>,
+    /// It says `visibility: private`, or nearly so.
+    pub is_marked_private: bool,
     comments: Vec<Range<usize>>,
     /// Made at the first look-up, which indexing never does.
     anchors: OnceLock<anchors::Anchors>,
@@ -84,9 +87,11 @@ impl Note {
             let last_line = lines.line_at(text.trim_end().len().saturating_sub(1));
             note.blocks =
                 vec![Block { kind: BlockKind::Prose, lines: LineSpan::new(1, last_line) }];
+            note.is_marked_private = privacy_mark::is_marked(text, 0);
             return note;
         }
         note.frontmatter = Frontmatter::parse(text);
+        note.is_marked_private = privacy_mark::is_marked(text, note.frontmatter.body_start);
         note.links = link::in_frontmatter(text, &note.frontmatter);
         for listed in ["tags", "tag"].into_iter().flat_map(|name| note.frontmatter.list(name)) {
             let tags = listed.split([',', ' ']).map(|tag| fold(tag.trim_start_matches('#')));
@@ -152,7 +157,15 @@ impl Note {
 
     /// Each frontmatter value with its field's name, in the form in which they are compared.
     pub fn folded_fields(&self) -> Vec<(String, String)> {
-        self.frontmatter.flatten().iter().map(|(name, value)| (fold(name), fold(value))).collect()
+        let mut fields: Vec<_> = self
+            .frontmatter
+            .flatten()
+            .iter()
+            .map(|(name, value)| (fold(name), fold(value)))
+            .collect();
+        let mark = self.is_marked_private.then(|| ("visibility".into(), "private".into()));
+        fields.extend(mark.filter(|mark| !fields.contains(mark)));
+        fields
     }
 
     pub fn aliases(&self) -> Vec<String> {

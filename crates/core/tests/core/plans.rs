@@ -1,9 +1,9 @@
 //! Applying a plan's changes to a file's bytes.
 
 use proptest::prelude::*;
-use rutter_core::frontmatter::{Frontmatter, quote};
+use rutter_core::frontmatter::{self, Frontmatter};
 use rutter_core::hash::sha256;
-use rutter_core::plan::{Change, Conflict};
+use rutter_core::plan::{Change, Conflict, Plan};
 
 #[test]
 fn creating_never_replaces_other_text() {
@@ -26,23 +26,6 @@ fn removing_takes_only_what_was_meant() {
     let delete = Change::Delete { expected: sha256(b"old") };
     assert_eq!(delete.apply(Some(b"edited")), Err(Conflict::Changed));
     assert_eq!((delete.apply(Some(b"old")), delete.apply(None)), (Ok(None), Ok(None)));
-    let strike = Change::Strike { marks: vec!["/b.md".into()] };
-    assert_eq!(
-        strike.apply(Some(b"\xe9 /a.md\r\n- /b.md\r\nend")).unwrap().unwrap(),
-        b"\xe9 /a.md\r\nend"
-    );
-}
-
-#[test]
-fn a_field_is_filled_only_where_that_is_safe() {
-    for text in [
-        "no frontmatter",
-        "---\ntitle: a: b\n---\n",
-        "---\nremotes: [x]\n---\n",
-        "---\nremotes: [] # why\n---\n",
-    ] {
-        assert_eq!(Frontmatter::fill(text, "remotes", "[y]"), None, "{text}");
-    }
 }
 
 proptest! {
@@ -55,10 +38,12 @@ proptest! {
         let before = format!("{mark}---{end}# kept comment{end}id:   'x'{end}");
         let field = if field.is_empty() { field } else { field + &end };
         let old = format!("{before}{field}---{end}{body}");
-        let (range, text) = Frontmatter::fill(&old, "remotes", &quote(&value)).unwrap();
-        let splice = Change::Splice { expected: sha256(old.as_bytes()), range, text };
+        let mut plan = Plan::new("test", "one field");
+        plan.rewrite("a.md", &old, &frontmatter::set(&old, "remotes", Some(&value.clone().into())).unwrap());
+        let splice = &plan.edits[0].change;
         let new = String::from_utf8(splice.apply(Some(old.as_bytes())).unwrap().unwrap()).unwrap();
-        prop_assert_eq!(&new, &format!("{before}remotes: {}{end}---{end}{body}", quote(&value)));
+        let added = new.strip_prefix(&before).and_then(|rest| rest.strip_suffix(&format!("{end}---{end}{body}")));
+        prop_assert!(added.is_some_and(|line| line.starts_with("remotes: ") && !line.contains('\n')), "{}", new);
         prop_assert_eq!(Frontmatter::parse(&new).text("remotes"), Some(value));
         prop_assert_eq!(splice.apply(Some(b"edited meanwhile")), Err(Conflict::Changed));
     }

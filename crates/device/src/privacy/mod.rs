@@ -1,12 +1,14 @@
 //! `privacy`: what a sync would carry, what is held back, and the patterns that decide it.
 
 mod add;
+mod belongings;
+mod projects;
 mod quarantine;
 
 use std::time::Instant;
 
 use rutter_context::{
-    BAD, Context, Cx, Error, Exit, Op, Page, Projects, Read, Reply, STRONG, Screen, TIMEOUT,
+    BAD, Context, Cx, Error, Exit, Op, Page, Projects, Read, Reply, STRONG, Screen, TIMEOUT, View,
 };
 use rutter_core::text::{count, printable};
 use rutter_sessions::Archive;
@@ -16,10 +18,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::repository;
-use quarantine::{LEFT_OUTSIDE, exposed, left_outside};
+use crate::withdrawal::Withdrawal;
 
-pub(crate) use add::Add;
-pub(crate) use quarantine::quarantine;
+pub(crate) use add::{Add, adding};
+pub(crate) use projects::PrivateProjects;
+pub(crate) use quarantine::{Quarantine, move_files, place_in_private};
 
 const FILES_SHOWN: usize = 10;
 
@@ -64,7 +67,7 @@ impl Op for Privacy {
         let files = listing.notes.into_iter().map(|note| note.path).chain(listing.attachments);
         let (mut private, mut shared): (Vec<String>, Vec<String>) =
             files.partition(|file| vault.is_private(file));
-        shared.retain(|file| repository::is_own(&vault, file));
+        shared.retain(|file| repository::would_sync(&vault, file));
         shared.sort();
         private.sort();
         let all_private = private.len();
@@ -75,11 +78,11 @@ impl Op for Privacy {
             projects.pages().filter(readable).map(|page| page.title.clone()).collect()
         };
 
-        let mut problems = problems(cx, &vault, &projects)?;
+        let mut problems = problems(cx, &vault)?;
         let mut uncommitted = Vec::new();
         if let Ok(git) = repository::worktree(cx, &vault, Instant::now() + TIMEOUT) {
-            uncommitted = git.changes()?;
-            uncommitted.retain(|file| repository::is_own(&vault, file));
+            uncommitted = git.status()?.changed;
+            uncommitted.retain(|file| repository::would_sync(&vault, file));
             let folder = vault.folder(Role::Private);
             let tracked = git.tracked(folder)?;
             let tracked = tracked.iter().filter(|file| !file.ends_with("/.gitignore")).count();
@@ -109,12 +112,8 @@ impl Op for Privacy {
     }
 }
 
-/// What is exposed, as far as the vault's files tell.
-pub fn problems(
-    cx: &Context<'_>,
-    vault: &Vault,
-    projects: &Projects,
-) -> Result<Vec<String>, Error> {
+/// What is exposed, as far as the vault's files and this device's checkouts tell.
+pub fn problems(cx: &Context<'_>, vault: &Vault) -> Result<Vec<String>, Error> {
     let patterns = vault.private_remotes();
     let unreadable = patterns.unreadable.iter().map(|pattern| {
         format!(
@@ -122,14 +121,18 @@ pub fn problems(
              in rutter.toml"
         )
     });
-    let pages = exposed(projects, &patterns).into_iter().map(|Page { path, .. }| {
-        format!(
-            "{path} matches a pattern but lies outside private/; `rutter sync --local` moves it"
-        )
+    let (readable, withdrawn) =
+        (patterns.readable(), Withdrawal::joined(&Withdrawal::all(vault, None)?));
+    let private = PrivateProjects::of(
+        vault,
+        &readable,
+        &projects::covered_checkouts(cx, &readable),
+        &withdrawn,
+    );
+    let outside = belongings::declared(&View::open(cx, vault)?, &private).into_keys().map(|file| {
+        format!("{file} belongs to a private project but lies outside private/; `rutter sync --local` moves it")
     });
-    let left =
-        left_outside(cx, vault, projects)?.into_iter().map(|file| format!("{file} {LEFT_OUTSIDE}"));
-    Ok(unreadable.chain(pages).chain(left).collect())
+    Ok(unreadable.chain(outside).collect())
 }
 
 fn some_of(files: &[String]) -> String {

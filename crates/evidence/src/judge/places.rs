@@ -106,7 +106,7 @@ impl Place {
                 *self.is_private_code.get_or_init(|| checkouts::is_private(cx, repo))
             }
             PlaceKind::Archive => Archive::of(cx).is_ok_and(|all| all.is_private(path)),
-            PlaceKind::Folder => false,
+            PlaceKind::Folder => cx.home_reader().is_private_at(&self.folder.join(path)),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `graph export`: the whole graph, for other tools.
 
-use rutter_context::{Cx, Error, Op, Read, Reply, Screen};
+use rutter_context::{Audience, Cx, Error, Op, Read, Reply, Screen, View};
 use rutter_core::text::printable;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ pub(crate) struct Export {
     /// The form of the text [default: json]
     #[arg(long)]
     format: Option<Format>,
+    /// Include private notes, which an export leaves out since it is made to be passed on
+    #[arg(long)]
+    private: bool,
     #[command(flatten)]
     #[serde(flatten)]
     sources: Sources,
@@ -68,7 +71,9 @@ impl Op for Export {
     type Reply = Exported;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Exported, Error> {
-        let graph = NoteGraph::open(cx, &self.sources)?;
+        let view = View::open(cx, &cx.vault()?)?;
+        let view = if self.private { view } else { view.for_audience(Audience::SHARED) };
+        let graph = NoteGraph::of(cx, &self.sources, view)?;
         let partition = graph.partition(0);
         let placed = |node: u32| Placed {
             node: graph.node(node).clone(),

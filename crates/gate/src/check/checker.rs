@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use rutter_context::{Context, Depth, Graph, Links, ParsedNote, View, kinds};
+use rutter_context::{Context, Depth, Graph, Links, ParsedNote, View};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::text::{Lines, fold, slice};
 use rutter_core::{path, secrets};
@@ -99,9 +99,8 @@ impl<'a> Checker<'a> {
             let message = "this line holds a key, token or password".into();
             Code::SECRET.at(file, Lines::new(text).line_at(at), message, remedy)
         };
-        let is_misplaced =
-            note.field("visibility").is_some() && kinds::asks_for_privacy(&note.folded_fields());
-        let misplaced = is_misplaced.then(|| {
+
+        let misplaced = note.is_marked_private.then(|| {
             let folder = vault.folder(Role::Private);
             let message = format!("its visibility is private, but it lies outside {folder}/");
             let remedy =

@@ -1,6 +1,7 @@
 //! A proposal: whole new texts, and the hashes of those that they replace. How it is made from a
 //! view, found in the inbox, and laid over the vault again.
 
+mod following;
 mod format;
 mod migration;
 

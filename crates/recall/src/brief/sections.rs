@@ -93,7 +93,8 @@ impl<'a> BriefInputs<'a> {
         });
         let fault = team.map(|team| sources.extend(team)).err().map(|error| error.message);
         Ok(Self {
-            access: AccessScope::of_session(Some(home), projects, project, repo),
+            access: AccessScope::of_session(Some(home), projects, project, repo)
+                .with_name_of(cx, projects, repo),
             team_projects: sources
                 .get(1)
                 .map(|team| Projects::load(&team.vault))

@@ -255,7 +255,8 @@ fn look_back(
     let (vault, repo) = (Some(&sources.vault), repo.as_ref());
     let projects = Projects::load(&sources.vault);
     let project = repo.and_then(|repo| projects.of_repo(repo));
-    let access = AccessScope::of_session(vault, &projects, project.as_ref(), repo);
+    let access = AccessScope::of_session(vault, &projects, project.as_ref(), repo)
+        .with_name_of(cx, &projects, repo);
     let place = Place::of(cx, vault, &projects, repo);
     place.note(cx);
     let (history, archive) = (History::open(cx, &place)?, Archive::of(cx)?);

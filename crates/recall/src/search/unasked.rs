@@ -9,7 +9,11 @@ use rutter_core::{path, quotation};
 use rutter_corpus::{IndexWait, IndexedFolder, Models, Refreshed, SearchSources};
 use rutter_index::search::{Citation, Limit, Query, Ranking};
 use rutter_index::{Entry, without_markup};
+use rutter_vault::Vault;
 use rutter_vault::settings::{Role, SearchMode};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use super::evidence::HitEvidence;
 use super::meaning::{Effort, Meaning};
@@ -98,9 +102,25 @@ impl<'a> NoteSearch<'a> {
         is_known: impl Fn(&str) -> bool,
     ) -> Result<Vec<NotePassage>, Error> {
         let Self { sources, query, folders, meaning } = self;
+        // What another repository says of itself would mislead in this one. A vault in git is no such thing.
+        let by_folder = RefCell::new(HashMap::<PathBuf, bool>::new());
+        let own = cx.code_checkout().and_then(|root| dunce::canonicalize(root).ok());
+        let is_elsewhere = |file: &Path| {
+            let folder = file.parent().unwrap_or(file);
+            *by_folder.borrow_mut().entry(folder.into()).or_insert_with(|| {
+                cx.checkout_around(folder).is_some_and(|root| {
+                    Some(root) != own.as_deref() && Vault::around(folder).is_none()
+                })
+            })
+        };
         let corpus = Refreshed::corpus(folders, |number, entry| match &sources.folders[number] {
             indexed if indexed.is_documents() => {
                 !is_known(&entry.path) && !kinds::asks_for_privacy(&entry.traits)
+            }
+            indexed if indexed.vault.is_none() => {
+                sources.is_curated(number, &entry.path)
+                    && !kinds::asks_for_privacy(&entry.traits)
+                    && !is_elsewhere(&indexed.folder.join(&entry.path))
             }
             indexed => {
                 sources.is_curated(number, &entry.path)

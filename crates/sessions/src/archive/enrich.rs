@@ -15,6 +15,7 @@ use rutter_vault::{Vault, disk};
 use serde::{Deserialize, Serialize};
 
 use super::ingest::Transcript;
+
 use super::origin::Places;
 use super::summary::Summary;
 use super::{Archive, cut, origin, part_name};
@@ -71,9 +72,18 @@ impl Archive {
         let Some(old) = self.summary(id)?.filter(|_| self.has_digest(id)) else { return Ok(false) };
         let Some((files, attempt)) = untried_files(&old, also) else { return Ok(false) };
         let staged = self.whole(cx).staging();
+        let vault = cx.home_vault_if_any()?;
+        let places = Places::of(vault.as_ref());
         let made = files.iter().try_for_each(|file| {
             let origin = old.origin.clone();
-            let transcript = Transcript { host: old.host, file, session: id, origin, branch: None };
+            let transcript = Transcript {
+                host: old.host,
+                file,
+                session: id,
+                origin,
+                places: &places,
+                branch: None,
+            };
             staged.ingest_locked(cx, transcript, &|_| {}).map(drop)
         });
         let new = match made {

@@ -15,9 +15,10 @@ use rutter_hosts::{Host, transcript};
 use rutter_vault::disk;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::origin::Origin;
+use super::origin::{Origin, Places};
 use super::source::Source;
 use super::summary::Summary;
+use super::visits::Visits;
 use super::{Archive, body_of, compose, forks, id_of, lines, part_name};
 
 /// A digest goes on in a new file past this size, which bounds memory here and in the index.
@@ -30,6 +31,7 @@ pub struct Transcript<'a> {
     pub file: &'a Path,
     pub session: &'a str,
     pub origin: Origin,
+    pub places: &'a Places<'a>,
     /// Where the hooks last saw the checkout, for a host whose transcripts do not say.
     pub branch: Option<String>,
 }
@@ -41,6 +43,8 @@ pub struct Ingested {
     pub entries: usize,
     /// Records that could not be understood.
     pub skipped: u64,
+    /// It went on to a project whose capture level keeps no words, so nothing was added.
+    pub is_withheld: bool,
 }
 
 struct Writer<'a> {
@@ -80,7 +84,7 @@ impl Archive {
         transcript: Transcript<'_>,
         progress: &dyn Fn(u64),
     ) -> Result<Ingested, Error> {
-        let Transcript { host, file, session, origin, branch } = transcript;
+        let Transcript { host, file, session, origin, places, branch } = transcript;
         let id = id_of(session);
         if self.is_forgotten(&id) {
             return Ok(Ingested::default());
@@ -102,6 +106,8 @@ impl Archive {
             // Format 1 has no keys for results, so those of calls that it lists would be added at its end.
             let repeats_format_1 = cursor.offset == 0 && !before.is_current();
             let (skipped_before, mut failure) = (cursor.skipped, None);
+            let (mut visits, mut is_withheld) =
+                (Visits::from(writer.summary.origin.folder.as_deref()), false);
             let input = source.lines(cursor.offset, progress).map_err(unreadable)?;
             let input = BufReader::with_capacity(1 << 18, input);
             let outcome = transcript::read(host, input, &mut cursor, &mut |entry| {
@@ -109,10 +115,20 @@ impl Archive {
                 if repeats_format_1 && is_result(&entry) && is_old {
                     return Ok(());
                 }
+                for identity in
+                    visits.of(cx, &entry).iter().filter_map(|root| places.checkouts.identity(root))
+                {
+                    let origin = places.after_visit(&writer.summary.origin, identity);
+                    is_withheld = origin.is_none();
+                    writer.summary.origin = origin.ok_or(io::ErrorKind::PermissionDenied)?;
+                }
                 unopened.observe(&entry);
                 let added = writer.add(&entry);
                 added.map_err(|error| io::Error::other(failure.insert(error).message.clone()))
             });
+            if is_withheld {
+                return Ok(Ingested { is_withheld, ..Ingested::default() });
+            }
             failure.map_or(Ok(()), Err)?;
             outcome.map_err(unreadable)?;
             skipped = cursor.skipped - skipped_before;
@@ -123,7 +139,7 @@ impl Archive {
             writer.commit(entries > 0, &before.origin)?;
         }
         unopened.record(cx.now())?;
-        Ok(Ingested { entries, skipped })
+        Ok(Ingested { entries, skipped, is_withheld: false })
     }
 
     /// A hash of the id of each entry that the digest has taken in.
@@ -261,13 +277,8 @@ impl<'a> Writer<'a> {
             archive.note_prompts(&id, &self.prompts)?;
             disk::write(&archive.state_file(&id, "seen"), &self.keys)?;
         }
-        for number in (1..self.summary.parts).filter(|_| moved) {
-            let file = archive.folder.join(part_name(&id, number));
-            let old = disk::read_text(&file)?.unwrap_or_default();
-            let new = self.summary.frontmatter() + body_of(&old);
-            if new != old {
-                disk::write(&file, new.as_bytes())?;
-            }
+        if moved {
+            archive.renew_frontmatter(&self.summary)?;
         }
         state::save(&archive.state_file(&id, "json"), &self.summary)
     }

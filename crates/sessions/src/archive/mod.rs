@@ -7,15 +7,18 @@
 
 mod compose;
 mod enrich;
+mod forgetting;
 mod forks;
 mod ingest;
 mod lines;
 mod origin;
+mod reclassify;
 mod source;
 mod summary;
 mod todo;
 mod turns;
 mod usage;
+mod visits;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -27,6 +30,7 @@ use rutter_core::reference::Part;
 use rutter_core::text::{LineSpan, Lines, count, slice};
 use rutter_vault::disk::{self, Lock};
 
+pub use forgetting::barred_name;
 pub use ingest::Transcript;
 pub use origin::{Origin, Places, identify};
 pub use source::Source;
@@ -239,27 +243,6 @@ impl Archive {
         Ok(pieces)
     }
 
-    pub fn is_forgotten(&self, key: &str) -> bool {
-        self.tombstone(key).exists()
-    }
-
-    /// Keeps the session or text that `key` names from being taken in again.
-    pub fn bar(&self, key: &str) -> Result<(), Error> {
-        disk::create_private_folder(&self.folder.join(FORGOTTEN))?;
-        Ok(disk::write(&self.tombstone(key), b"")?)
-    }
-
-    /// Under the lock: removes a session, and keeps it and its copies from being taken in again.
-    pub fn forget(&self, id: &str) -> Result<(), Error> {
-        self.bar(id)?;
-        self.bar_copies(id)?;
-        // A run that was killed may have left any session's words in these.
-        self.finish_enriching()?;
-        disk::remove_temporaries(&self.folder);
-        disk::remove_temporaries(&self.folder.join(STATE));
-        Ok(self.files_of(id).iter().try_for_each(|file| disk::remove(file))?)
-    }
-
     fn parts(&self, id: &str) -> Vec<String> {
         let names = (1..).map(|number| part_name(id, number));
         names.take_while(|name| self.folder.join(name).exists()).collect()
@@ -267,10 +250,6 @@ impl Archive {
 
     fn state_file(&self, id: &str, extension: &str) -> PathBuf {
         self.folder.join(STATE).join(format!("{id}.{extension}"))
-    }
-
-    fn tombstone(&self, key: &str) -> PathBuf {
-        self.folder.join(FORGOTTEN).join(hash::short(key.as_bytes(), 32))
     }
 }
 

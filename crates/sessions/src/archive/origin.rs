@@ -1,5 +1,6 @@
 //! Where a session took place: its project, and whether that is private.
 
+use super::visits::Checkouts;
 use std::path::Path;
 use std::time::Instant;
 
@@ -23,17 +24,25 @@ pub struct Origin {
     pub folder: Option<String>,
     pub branch: Option<String>,
     pub private: bool,
+    /// The other repositories that it has been in, any of which may become private.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub visited: Vec<Identity>,
 }
 
 /// A vault's projects and settings, read once for many sessions.
 pub struct Places<'a> {
     vault: Option<&'a Vault>,
     projects: Projects,
+    pub(super) checkouts: Checkouts,
 }
 
 impl<'a> Places<'a> {
     pub fn of(vault: Option<&'a Vault>) -> Self {
-        Self { vault, projects: vault.map(Projects::load).unwrap_or_default() }
+        Self {
+            vault,
+            projects: vault.map(Projects::load).unwrap_or_default(),
+            checkouts: Checkouts::default(),
+        }
     }
 
     /// `None` if the session may not be digested. One that has been in several projects follows
@@ -62,7 +71,26 @@ impl<'a> Places<'a> {
             folder: folder.map(|folder| clean(&folder.to_string_lossy())),
             branch: branch.as_deref().map(clean),
             private: private.is_some(),
+            visited: visited.iter().skip(1).cloned().collect(),
         })
+    }
+
+    /// `origin` once its session has been in the repository `identity` too. `None` if the session may
+    /// then not be digested.
+    pub(super) fn after_visit(&self, origin: &Origin, identity: Identity) -> Option<Origin> {
+        let there = self.origin(std::slice::from_ref(&identity), None, None)?;
+        let mut origin = origin.clone();
+        if there.private && !origin.private {
+            origin = Origin {
+                folder: origin.folder,
+                branch: origin.branch,
+                visited: origin.visited,
+                ..there
+            };
+        } else if there.remotes != origin.remotes || there.project != origin.project {
+            origin.visit(identity);
+        }
+        Some(origin)
     }
 }
 
@@ -98,10 +126,19 @@ impl Origin {
     /// Takes in what is known now. What was private stays so, and stays with its project.
     pub(super) fn update(&mut self, now: Self) {
         let is_same_place = self.is_same_place(&now);
+        let visited = [std::mem::take(&mut self.visited), now.visited.clone()].concat();
         if now.private && !self.private || self.project_name.is_none() {
             *self = Self { private: self.private || now.private, ..now };
         } else if is_same_place {
             self.project = self.project.take().or(now.project);
+        }
+        self.visited.clear();
+        visited.into_iter().for_each(|identity| self.visit(identity));
+    }
+
+    fn visit(&mut self, identity: Identity) {
+        if !self.visited.contains(&identity) {
+            self.visited.push(identity);
         }
     }
 }

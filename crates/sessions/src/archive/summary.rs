@@ -112,7 +112,7 @@ impl Summary {
     }
 
     pub(super) fn frontmatter(&self) -> String {
-        let Origin { project, project_name, remotes, folder, branch, private } = &self.origin;
+        let Origin { project, project_name, remotes, folder, branch, private, .. } = &self.origin;
         let list = |items: &[String]| {
             (!items.is_empty()).then(|| quote_list(items.iter().map(String::as_str)))
         };

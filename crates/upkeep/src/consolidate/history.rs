@@ -62,7 +62,7 @@ fn identity_of(origin: &Origin) -> Option<Identity> {
         false => Identity {
             name: origin.project_name.clone()?,
             remotes: Some(origin.remotes.clone()),
-            root_commits: Vec::new(),
+            ..Identity::default()
         },
     };
     identity.is_recognisable().then_some(identity)

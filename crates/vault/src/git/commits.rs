@@ -1,14 +1,14 @@
 //! Which commits were made in a checkout since a moment. Reflogs are the source, because they
 //! follow the user across branches and leave out what was only pulled or cloned.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Repo;
-use crate::disk;
+use super::reflog::{Move, read, stamp};
 
 const SHORT_HASH: usize = 8;
 /// Reflog actions that make a commit out of the user's own work; pulls and rebases do not.
@@ -23,8 +23,11 @@ pub struct Mark {
     pub branch: Option<String>,
     head: Option<String>,
     reflog: PathBuf,
-    /// The reflog's length, which is exact where its times are only whole seconds.
+    /// The reflog's length, which is exact where its times are only whole seconds. For a reftable
+    /// it only tells of a change, and `reflog_entries` is the length.
     reflog_bytes: Option<u64>,
+    #[serde(default)]
+    reflog_entries: Option<usize>,
     time: Timestamp,
 }
 
@@ -35,24 +38,15 @@ pub struct Commit {
     pub subject: String,
 }
 
-/// A reflog's line: `old new author time zone<TAB>action: subject`.
-struct Move {
-    old: String,
-    new: String,
-    second: i64,
-    action: String,
-    subject: String,
-}
-
 impl Mark {
     /// Whether the checkout's head has moved since, told without running git.
     pub fn is_behind(&self) -> bool {
-        Some(length(&self.reflog)) != self.reflog_bytes
+        Some(stamp(&self.reflog)) != self.reflog_bytes
     }
 
     /// The mark as it would have been at `time`, as far as can be told afterwards.
     pub fn backdated(&self, time: Timestamp) -> Self {
-        Self { time, head: None, reflog_bytes: None, ..self.clone() }
+        Self { time, head: None, reflog_bytes: None, reflog_entries: None, ..self.clone() }
     }
 
     /// Moves the mark of a removed checkout to now, so that its commits are not counted again.
@@ -69,7 +63,8 @@ impl Repo {
             branch: self.branch(),
             head: self.head.clone(),
             reflog: self.reflog.clone(),
-            reflog_bytes: Some(length(&self.reflog)),
+            reflog_bytes: Some(stamp(&self.reflog)),
+            reflog_entries: self.has_reftable().then(|| self.head_moves().len()),
             // The real time, not the caller's clock, since git dates the reflog with it.
             time: Timestamp::now(),
         }
@@ -79,27 +74,25 @@ impl Repo {
     /// as in a worktree that an agent adds. The branches in `taken` are skipped.
     pub fn commits_since(&self, mark: &Mark, taken: &[String]) -> Vec<Commit> {
         let since = mark.time.as_second();
-        let branches = self.common.join("logs/refs/heads");
-        let mut moves = if mark.reflog != self.reflog {
-            let log = mark.branch.iter().flat_map(|branch| read(&branches.join(branch), 0));
-            log.filter(|entry| entry.second >= since).collect()
-        } else if !self.reflog.exists() {
+        let (own, branches) = (self.head_moves(), self.branch_moves());
+        let is_recent = |entry: &&Move| entry.second >= since;
+        let bytes =
+            mark.reflog_bytes.filter(|&bytes| !self.has_reftable() && bytes <= stamp(&self.reflog));
+        let mut moves: Vec<Move> = if mark.reflog != self.reflog {
+            let log = mark.branch.iter().filter_map(|branch| branches.get(branch)).flatten();
+            log.filter(is_recent).cloned().collect()
+        } else if own.is_empty() {
             return self.log_since(mark);
-        } else if let Some(bytes) = mark.reflog_bytes.filter(|&bytes| bytes <= length(&self.reflog))
-        {
+        } else if let Some(later) = mark.reflog_entries.and_then(|entries| own.get(entries..)) {
+            later.into()
+        } else if let Some(bytes) = bytes {
             read(&self.reflog, bytes as usize)
         } else {
-            return self.commits_after(mark.time);
+            own.iter().filter(is_recent).cloned().collect()
         };
-        let known = |log: &PathBuf| {
-            taken.iter().chain(&mark.branch).any(|branch| *log == branches.join(branch))
-        };
-        let own = read(&self.reflog, 0);
-        let mut logs = disk::files_below(&branches);
-        logs.sort();
-        for log in logs.into_iter().filter(|log| !known(log)) {
-            let entries = read(&log, 0);
-            if entries.first().is_some_and(|first| first.second >= since) {
+        for (name, entries) in branches {
+            let is_known = taken.iter().chain(&mark.branch).any(|branch| *branch == name);
+            if !is_known && entries.first().is_some_and(|first| first.second >= since) {
                 let made_elsewhere = |entry: &Move| {
                     !own.iter().any(|seen| seen.new == entry.new && seen.action == entry.action)
                 };
@@ -110,16 +103,14 @@ impl Repo {
         self.surviving(&moves)
     }
 
-    /// The commits made in this checkout after `time`, oldest first, for when there is no mark.
-    pub fn commits_after(&self, time: Timestamp) -> Vec<Commit> {
-        let mut moves = read(&self.reflog, 0);
-        moves.retain(|entry| entry.second >= time.as_second());
-        self.surviving(&moves)
-    }
-
     pub(super) fn first_commits_made_here(&self) -> Vec<String> {
         let mut roots: Vec<String> = Vec::new();
-        for entry in read(&self.common.join("logs/HEAD"), 0) {
+        let moves = if self.has_reftable() {
+            self.head_moves()
+        } else {
+            read(&self.common.join("logs/HEAD"), 0)
+        };
+        for entry in moves {
             let amends_root = entry.action == "commit (amend)" && roots.contains(&entry.old);
             if entry.action == "commit (initial)" || amends_root {
                 roots.push(entry.new);
@@ -155,12 +146,15 @@ impl Repo {
         commits
     }
 
-    /// For a repository that keeps no reflog in files.
+    /// For a repository that keeps no reflog. Only the committer tells what was not pulled.
     fn log_since(&self, mark: &Mark) -> Vec<Commit> {
         let range = mark.head.as_ref().map_or("HEAD".into(), |head| format!("{head}..HEAD"));
         let since = format!("--since=@{}", mark.time.as_second());
         let format = ["--first-parent", "--reverse", "--max-count=200", "--format=%H %s"];
-        let arguments = [&["log", "--no-show-signature"], &format[..], &[&since, &range]].concat();
+        let user =
+            format!("--committer={}", self.ask(&["config", "user.email"]).unwrap_or_default());
+        let which = ["--fixed-strings", &user, &since, &range];
+        let arguments = [&["log", "--no-show-signature"], &format[..], &which].concat();
         let commit = |(hash, subject): (&str, &str)| Commit {
             hash: hash.chars().take(SHORT_HASH).collect(),
             subject: subject.into(),
@@ -168,26 +162,4 @@ impl Repo {
         let output = self.ask(&arguments).unwrap_or_default();
         output.lines().filter_map(|line| line.split_once(' ')).map(commit).collect()
     }
-}
-
-fn length(file: &Path) -> u64 {
-    file.metadata().map_or(0, |file| file.len())
-}
-
-fn read(reflog: &Path, from: usize) -> Vec<Move> {
-    let parse = |line: &str| {
-        let (head, message) = line.split_once('\t')?;
-        let (action, subject) = message.split_once(": ").unwrap_or((message, ""));
-        let mut hashes = head.split(' ').filter(|hash| hash.is_ascii());
-        Some(Move {
-            old: hashes.next()?.into(),
-            new: hashes.next()?.into(),
-            second: head.rsplit(' ').nth(1)?.parse().ok()?,
-            action: action.into(),
-            subject: subject.into(),
-        })
-    };
-    let bytes = std::fs::read(reflog).unwrap_or_default();
-    let text = String::from_utf8_lossy(bytes.get(from..).unwrap_or_default());
-    text.lines().filter_map(parse).collect()
 }

@@ -17,6 +17,9 @@ pub struct Clash {
     pub path: String,
     /// Holds the other version.
     pub copy: Option<String>,
+    /// What the file held before either side changed it.
+    #[serde(skip)]
+    pub base: Option<Vec<u8>>,
 }
 
 /// How a merge with the upstream ended.
@@ -33,9 +36,11 @@ struct Blob {
 }
 
 impl Worktree {
+    /// After the upstream's history was rewritten, only this clone's own changes are laid over it. A
+    /// merge would bring the old commits back.
     pub fn merge(&self, upstream: &Upstream, message: &str) -> Result<Merged, Failure> {
         let theirs = upstream.reference();
-        if self.ahead_and_behind(upstream)?.0 == 0 {
+        if upstream.rewritten_from.is_none() && self.ahead_and_behind(upstream)?.0 == 0 {
             return self.advance_to(&theirs).map(|()| Merged::Done(Vec::new()));
         }
         let mut arguments = vec!["merge-tree", "--write-tree", "-z", "--no-messages"];
@@ -43,7 +48,12 @@ impl Worktree {
         if !self.is_shared() && self.file_at(&theirs, settings::FILE_NAME).is_some() {
             arguments.push("--allow-unrelated-histories");
         }
-        arguments.extend(["HEAD", &theirs]);
+        // Before 2.40, git cannot be told a merge's base, so it gets a commit that has that parent.
+        let stand_in = |base: &String| {
+            self.ask(&["commit-tree", &format!("{theirs}^{{tree}}"), "-p", base, "-m", message])
+        };
+        let stand_in = upstream.rewritten_from.as_ref().map(stand_in).transpose()?;
+        arguments.extend(["HEAD", stand_in.as_ref().unwrap_or(&theirs)]);
         let outcome = self.git(&arguments).run(self.deadline)?;
         let output = String::from_utf8_lossy(&outcome.stdout);
         let mut fields = output.split('\0').filter(|field| !field.is_empty());
@@ -55,13 +65,17 @@ impl Worktree {
         };
 
         let mut sides: BTreeMap<&str, [Option<Blob>; 2]> = BTreeMap::new();
+        let mut bases = BTreeMap::new();
         for (facts, file) in fields.filter_map(|field| field.split_once('\t')) {
             let [mode, id, stage] = facts.split(' ').collect::<Vec<_>>()[..] else { continue };
             let entry = sides.entry(file).or_default();
             let (side, commit) = match stage {
                 "2" => (0, "HEAD"),
                 "3" => (1, theirs.as_str()),
-                _ => continue,
+                _ => {
+                    bases.insert(file, id);
+                    continue;
+                }
             };
             // For a file renamed on both sides, the staged text has markers; the commit's has none.
             let id = self.resolve(&format!("{commit}:{file}")).unwrap_or_else(|| id.into());
@@ -70,6 +84,10 @@ impl Worktree {
         let (mut entries, mut clashes) = (String::new(), Vec::new());
         for (file, versions) in sides {
             let Some(path) = self.own(file) else { return Ok(Merged::Foreign(file.into())) };
+            let base = bases
+                .get(file)
+                .map(|id| self.git(&["cat-file", "blob", id]).bytes(self.deadline))
+                .transpose()?;
             let mut put = |path: &str, Blob { mode, id }: &Blob| {
                 entries += &format!("{mode} {id}\t{}\0", self.full(path));
             };
@@ -82,21 +100,29 @@ impl Worktree {
                     if !settled {
                         let copy = path::conflict_copy(&path, &other.id);
                         put(&copy, &other);
-                        clashes.push(Clash { path, copy: Some(copy) });
+                        clashes.push(Clash { path, copy: Some(copy), base });
                     }
                 }
                 [Some(same), Some(_)] => put(&path, &same),
                 [Some(edited), None] | [None, Some(edited)] => {
                     put(&path, &edited);
-                    clashes.push(Clash { path, copy: None });
+                    clashes.push(Clash { path, copy: None, base });
                 }
                 [None, None] => {}
             }
         }
-        let tree = if entries.is_empty() { tree.into() } else { self.amend(tree, entries)? };
-        let commit =
-            self.ask(&["commit-tree", &tree, "-p", "HEAD", "-p", &theirs, "-m", message])?;
-        self.advance_to(&commit).map(|()| Merged::Done(clashes))
+        let tree = if entries.is_empty() { tree.into() } else { self.amend(tree, entries.into())? };
+        if stand_in.is_none() {
+            self.advance_to(&self.commit_tree(&tree, &["HEAD", &theirs], message, &[])?)?;
+        } else {
+            let is_theirs = self.resolve(&format!("{theirs}^{{tree}}")).as_ref() == Some(&tree);
+            let commit =
+                if is_theirs { theirs } else { self.commit_tree(&tree, &[&theirs], message, &[])? };
+            self.ask(&["update-index", "-q", "--refresh"])?;
+            self.ask(&["read-tree", "-m", "-u", "HEAD", &commit])?;
+            self.ask(&["update-ref", "-m", "rutter: follow a rewritten history", "HEAD", &commit])?;
+        }
+        Ok(Merged::Done(clashes))
     }
 
     /// Our settings with their private patterns too, since one left in a copy would protect
@@ -108,19 +134,6 @@ impl Worktree {
         };
         let store = self.git(&["hash-object", "-w", "--stdin"]).input(bytes);
         Ok((Blob { mode: ours.mode.clone(), id: store.text(self.deadline)? }, settled))
-    }
-
-    fn amend(&self, tree: &str, entries: String) -> Result<String, Failure> {
-        let index = self.git_folder.join("rutter-merge-index");
-        let git = |arguments: &[&str]| self.git(arguments).env("GIT_INDEX_FILE", &index);
-        let amended = git(&["read-tree", tree]).bytes(self.deadline).and_then(|_| {
-            git(&["update-index", "-z", "--index-info"])
-                .input(entries.into_bytes())
-                .bytes(self.deadline)?;
-            git(&["write-tree"]).text(self.deadline)
-        });
-        let _ = crate::disk::remove(&index);
-        amended
     }
 
     /// Git refuses, and changes nothing, if that would overwrite an edit or an ignored file.

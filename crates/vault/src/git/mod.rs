@@ -5,7 +5,12 @@ mod commits;
 pub mod history;
 mod log;
 mod merge;
+mod objects;
+mod reflog;
+mod remotes;
 mod roots;
+mod unpushed;
+mod upstream;
 mod worktree;
 
 use std::path::{Path, PathBuf};
@@ -16,9 +21,12 @@ pub use command::{Failure, Git};
 pub use commits::{Commit, Mark};
 pub use log::Logged;
 pub use merge::{Clash, Merged};
+pub use objects::Version;
 pub use roots::cache_root_commits_in;
-use rutter_core::remote;
-pub use worktree::{Pushed, Upstream, Worktree};
+
+pub use unpushed::Unpushed;
+pub use upstream::{Pushed, Upstream};
+pub use worktree::{Status, Worktree};
 
 pub use crate::process::ExitDeadline;
 
@@ -39,7 +47,8 @@ pub struct Repo {
     common: PathBuf,
     reflog: PathBuf,
     shallow: bool,
-    remotes: OnceLock<Option<Vec<String>>>,
+    is_bare: bool,
+    remotes: OnceLock<Option<remotes::Remotes>>,
     deadline: Instant,
 }
 
@@ -73,39 +82,10 @@ impl Repo {
             common,
             reflog,
             shallow,
+            is_bare: false,
             remotes: OnceLock::new(),
             deadline,
         })
-    }
-
-    /// Normalised, with `origin` first. `None`, unlike an empty list, means that git did not say.
-    pub fn remotes(&self) -> Option<Vec<String>> {
-        self.remotes.get_or_init(|| self.ask_remotes()).clone()
-    }
-
-    fn ask_remotes(&self) -> Option<Vec<String>> {
-        let output = self.ask(&["remote", "--verbose"])?;
-        let mut named: Vec<(&str, &str)> =
-            output.lines().filter_map(|line| line.split_once('\t')).collect();
-        named.sort_by_key(|(name, _)| *name != "origin");
-        let mut remotes = Vec::new();
-        for (_, line) in named {
-            let url = line.split(" (fetch)").next().unwrap_or(line).trim_end_matches(" (push)");
-            // `../origin.git` is another repository from each folder.
-            let folder = dunce::canonicalize(self.main_root.join(url)).ok();
-            let remote = match folder {
-                Some(folder) => remote::normalise(&folder.to_string_lossy()),
-                None if url.starts_with('.') => {
-                    remote::normalise(&self.main_root.join(url).to_string_lossy())
-                }
-                None => remote::normalise(url),
-            };
-            let remote = rutter_core::secrets::redact_tokens(&remote);
-            if !remote.is_empty() && !remotes.contains(&remote) {
-                remotes.push(remote);
-            }
-        }
-        Some(remotes)
     }
 
     /// Whether the main checkout names this one as its worktree. A `.git` file alone proves nothing.
@@ -116,6 +96,21 @@ impl Repo {
                 .is_ok_and(|file| file == self.root.join(".git"))
         };
         crate::disk::list(&self.common.join("worktrees")).iter().any(points_here)
+    }
+
+    /// Whether the time is up, so that an empty answer may only mean that git was cut off.
+    pub fn is_late(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    /// Tells this clone from every other, whatever its remote or folder comes to be called.
+    pub fn clone_key(&self) -> String {
+        let made = self.common.metadata().and_then(|folder| folder.created());
+        let sign = made.map_or_else(
+            |_| format!("{:?}", self.common),
+            |time| format!("{:?}", time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default()),
+        );
+        rutter_core::hash::short(sign.as_bytes(), 12)
     }
 
     /// `None` on a detached head.
@@ -144,6 +139,8 @@ impl Repo {
     }
 
     fn ask(&self, arguments: &[&str]) -> Option<String> {
-        Git::new(&self.root, arguments).text(self.deadline).ok()
+        let git = Git::new(&self.root, arguments);
+        let git = if self.is_bare { git.env("GIT_DIR", &self.root) } else { git };
+        git.text(self.deadline).ok()
     }
 }

@@ -21,11 +21,15 @@ const GRACE: Duration = Duration::from_secs(10);
 /// Keeps a command line within every system's limit.
 const PATHS_PER_CALL: usize = 100;
 
-/// How a push that reached the remote ended.
-pub enum Pushed {
-    Done,
-    /// The branch was refused, as when another machine has pushed first.
-    Rejected(Failure),
+/// The vault's files that are not as the last commit has them.
+#[derive(Default)]
+pub struct Status {
+    /// Edited, new or deleted.
+    pub changed: Vec<String>,
+    /// The files and folders that git ignores. A folder ends in a slash.
+    pub ignored: Vec<String>,
+    /// Those whose names are not UTF-8, as near as they can be shown.
+    pub misnamed: Vec<String>,
 }
 
 /// The checkout that holds a vault. Paths given and returned are the vault's.
@@ -35,22 +39,9 @@ pub struct Worktree {
     /// The vault's folder from the root, with its last slash; empty if the vault is the root.
     pub(super) prefix: String,
     pub(super) deadline: Instant,
-    network_deadline: Instant,
+    pub(super) network_deadline: Instant,
     /// For commits, where git has no name for the user.
     fallback_author: Option<String>,
-}
-
-/// The branch of a remote that the current branch syncs with. It need not exist yet.
-#[derive(Debug, Clone)]
-pub struct Upstream {
-    pub remote: String,
-    pub branch: String,
-}
-
-impl Upstream {
-    pub fn reference(&self) -> String {
-        format!("refs/remotes/{}/{}", self.remote, self.branch)
-    }
 }
 
 impl Worktree {
@@ -93,28 +84,38 @@ impl Worktree {
         self.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
     }
 
-    /// The branch's upstream, else the branch of its name on `origin` or the only remote.
-    pub fn upstream(&self) -> Option<Upstream> {
-        let branch = self.branch()?;
-        let setting = |key| self.ask(&["config", &format!("branch.{branch}.{key}")]).ok();
-        let remotes = self.ask(&["remote"]).ok()?;
-        let listed = |wanted: &str| remotes.lines().any(|remote| remote == wanted);
-        if let Some((remote, merge)) = setting("remote").filter(|r| listed(r)).zip(setting("merge"))
-        {
-            let branch = merge.trim_start_matches("refs/heads/").into();
-            return Some(Upstream { remote, branch });
+    pub fn status(&self) -> Result<Status, Failure> {
+        let status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"];
+        let below = ["--ignored=matching", "--ignore-submodules=dirty", "--", &self.full(".")];
+        let output = self.git(&[&status[..], &below].concat()).bytes(self.deadline)?;
+        let mut status = Status::default();
+        for entry in output.split(|&byte| byte == 0) {
+            let Some((code, name)) = entry.split_at_checked(3) else { continue };
+            let list = match str::from_utf8(name) {
+                _ if code == b"!! " => &mut status.ignored,
+                Ok(_) => &mut status.changed,
+                Err(_) => &mut status.misnamed,
+            };
+            list.extend(self.own(&String::from_utf8_lossy(name)));
         }
-        let only = (remotes.lines().count() == 1).then_some(remotes.as_str());
-        let remote = if listed("origin") { "origin" } else { only? };
-        Some(Upstream { remote: remote.into(), branch })
+        Ok(status)
     }
 
-    /// The vault's files that differ from the last commit, or are new.
-    pub fn changes(&self) -> Result<Vec<String>, Failure> {
-        let status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"];
-        let below = ["--ignore-submodules=dirty", "--", &self.full(".")];
-        let output = self.ask(&[&status[..], &below].concat())?;
-        Ok(output.split('\0').filter_map(|entry| self.own(entry.get(3..)?)).collect())
+    /// Whether git ignores a file that it does not track.
+    pub fn ignores(&self, path: &str) -> bool {
+        let arguments = ["check-ignore", "--quiet", "--", &format!("./{}", self.full(path))];
+        Git::new(&self.root, &arguments).text(self.deadline).is_ok()
+    }
+
+    /// Whether any commit of this branch has had `path`.
+    pub fn has_had(&self, path: &str) -> bool {
+        self.ask(&["rev-list", "-1", "HEAD", "--", &self.full(path)])
+            .is_ok_and(|commit| !commit.is_empty())
+    }
+
+    /// Gives `path` the text of the last commit.
+    pub fn restore(&self, path: &str) -> Result<(), Failure> {
+        self.ask(&["checkout", "--quiet", "HEAD", "--", &self.full(path)]).map(drop)
     }
 
     /// The files below `folder` that git tracks.
@@ -171,41 +172,6 @@ impl Worktree {
         paths.iter().flat_map(|path| (self.full(path) + "\0").into_bytes()).collect()
     }
 
-    /// Fetches, and gives the upstream to use: a vault that has never been pushed joins the
-    /// remote's only branch if that holds a vault, whatever it is called.
-    pub fn fetch(&self, upstream: &Upstream) -> Result<Upstream, Failure> {
-        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--"];
-        self.git(&[&fetch[..], &[&upstream.remote]].concat()).text(self.network_deadline)?;
-        let folder = format!("refs/remotes/{}/", upstream.remote);
-        let listed = self.ask(&["for-each-ref", "--format=%(refname)", &folder])?;
-        let names = listed.lines().filter_map(|name| name.strip_prefix(&folder));
-        let branches: Vec<&str> = names.filter(|name| *name != "HEAD").collect();
-        let only = match branches[..] {
-            [branch] if !self.is_shared() => {
-                Some(Upstream { branch: branch.into(), ..upstream.clone() })
-            }
-            _ => None,
-        };
-        let holds_vault =
-            |only: &Upstream| self.file_at(&only.reference(), crate::settings::FILE_NAME).is_some();
-        Ok(only.filter(holds_vault).unwrap_or_else(|| upstream.clone()))
-    }
-
-    pub fn push(&self, upstream: &Upstream) -> Result<Pushed, Failure> {
-        let target = format!("HEAD:refs/heads/{}", upstream.branch);
-        let push = ["push", "--porcelain", "--set-upstream", "--", &upstream.remote, &target];
-        let outcome = self.git(&push).run(self.network_deadline)?;
-        if outcome.code == Some(0) {
-            return Ok(Pushed::Done);
-        }
-        // Each ref has a line of flag, refs and summary. The flag `!` marks one that was rejected.
-        let report = String::from_utf8_lossy(&outcome.stdout);
-        let rejected = report.lines().find_map(|line| line.strip_prefix("!\t"));
-        let said = format!("{}\n{}", rejected.unwrap_or_default(), outcome.stderr);
-        let failure = Failure::of("push".into(), &said);
-        if rejected.is_some() { Ok(Pushed::Rejected(failure)) } else { Err(failure) }
-    }
-
     pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
         let name = format!("{commit}:{}", self.full(path));
         self.git(&["cat-file", "blob", &name]).bytes(self.deadline).ok()
@@ -213,36 +179,6 @@ impl Worktree {
 
     pub fn resolve(&self, name: &str) -> Option<String> {
         self.ask(&["rev-parse", "--verify", "--quiet", name]).ok()
-    }
-
-    /// How many commits only this clone has, and how many only the upstream.
-    pub fn ahead_and_behind(&self, upstream: &Upstream) -> Result<(usize, usize), Failure> {
-        let (ours, theirs) = (self.resolve("HEAD"), self.resolve(&upstream.reference()));
-        let only = |has: &Option<String>, lacks: &Option<String>| {
-            let Some(has) = has else { return Ok(0) };
-            let mut arguments = vec!["rev-list", "--count", has, "--not"];
-            arguments.extend(lacks.as_deref());
-            self.ask(&arguments).map(|count| count.parse().unwrap_or(0))
-        };
-        Ok((only(&ours, &theirs)?, only(&theirs, &ours)?))
-    }
-
-    /// The files that the commits not yet on the remote change, from the repository's root.
-    pub fn unpushed_files(&self, upstream: &Upstream) -> Result<Vec<String>, Failure> {
-        self.unpushed(upstream, &[])
-    }
-
-    /// The same without deletions: the files whose text a push would send.
-    pub fn unpushed_contents(&self, upstream: &Upstream) -> Result<Vec<String>, Failure> {
-        self.unpushed(upstream, &["--diff-filter=d"])
-    }
-
-    fn unpushed(&self, upstream: &Upstream, filter: &[&str]) -> Result<Vec<String>, Failure> {
-        let pushed = format!("--remotes={}", upstream.remote);
-        let names = ["log", "--format=", "--name-only", "--no-renames", "-z"];
-        let log = [&names[..], filter, &["HEAD", "--not", &pushed]].concat();
-        let output = if self.resolve("HEAD").is_some() { self.ask(&log)? } else { String::new() };
-        Ok(output.split(['\0', '\n']).filter(|path| !path.is_empty()).map(Into::into).collect())
     }
 
     /// The vault's path for one from the repository's root, if it lies in the vault.

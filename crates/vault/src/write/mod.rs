@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use journal::{FileChange, Journal};
-pub use receipt::Receipt;
+pub use receipt::{FileHashes, Receipt};
 use rutter_core::plan::Plan;
 
 use crate::disk::{self, Lock};

@@ -38,7 +38,7 @@ impl Receipt {
             after: change.new.as_deref().map(sha256),
         };
         let (actor, reason) = (plan.actor.clone(), plan.reason.clone());
-        let files = changes.iter().map(hashes).collect();
+        let files = changes.iter().filter(|_| !plan.hides_paths).map(hashes).collect();
         Self {
             format: FORMAT,
             id: disk::random_id(10),
