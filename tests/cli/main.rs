@@ -1,8 +1,10 @@
 //! Tests of the binary as a shell and an agent host meet it.
 #![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
+mod checkouts;
 mod contract;
 mod docs;
+mod forgetting;
 mod frozen;
 mod help;
 mod home;
@@ -12,12 +14,15 @@ mod languages;
 mod mcp;
 mod model;
 mod pipeline;
+mod private_work;
 mod processes;
+mod projects;
 mod properties;
 mod real_clients;
 mod real_moments;
 mod sweep;
 mod sync;
+mod sync_checks;
 mod three_clones;
 mod tidy;
 mod ui;

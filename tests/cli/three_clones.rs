@@ -4,11 +4,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
 
-use serde_json::{Value, json};
 
-use crate::home::{Home, succeeded};
+use serde_json::Value;
+
+use crate::checkouts::says;
+use crate::home::Home;
 use crate::sync::clones;
 
 const STEPS: usize = 36;
@@ -46,17 +47,7 @@ fn markers_in(text: &str) -> Markers {
     starts.filter(|word| word.ends_with('x')).map(Into::into).collect()
 }
 
-/// The names and the text of all files below `folder`, but git's own.
-fn everything(folder: &Path) -> String {
-    let entries =
-        fs::read_dir(folder).into_iter().flatten().flatten().filter(|it| it.file_name() != ".git");
-    let read = |entry: fs::DirEntry| {
-        let text = fs::read(entry.path())
-            .map_or_else(|_| everything(&entry.path()), |it| String::from_utf8_lossy(&it).into());
-        format!("{:?}\n{text}\n", entry.file_name())
-    };
-    entries.map(read).collect()
-}
+
 
 impl World {
     fn marker(&mut self, project: Option<usize>) -> String {
@@ -67,10 +58,7 @@ impl World {
 
     fn run(&mut self, machine: usize, folder: &str, arguments: &[&str]) -> Value {
         self.story.push(format!("{machine} in {folder}: {}", arguments.join(" ")));
-        let home = &self.machines[machine];
-        let mut command = home.rutter(&["--json"]);
-        command.args(arguments).env("RUTTER_NO_BACKGROUND", "1").current_dir(home.path(folder));
-        let output = command.output().unwrap();
+        let output = self.machines[machine].try_in(folder, arguments);
         let errors = String::from_utf8_lossy(&output.stderr);
         let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
         let has_clashed = reply["conflicts"].as_array().is_some_and(|all| !all.is_empty());
@@ -98,24 +86,9 @@ impl World {
         let [subject, said] = [0; 2].map(|_| self.marker(Some(project)));
         let (id, folder) =
             (format!("session-{:03}", self.sessions.len()), self.checkout(machine, project));
-        let home = &self.machines[machine];
-        let transcript = format!("transcripts/{id}.jsonl");
-        let message = json!({"role": "user", "content": format!("From now on never use {said} in this project.")});
-        let line = json!({"type": "user", "uuid": id, "sessionId": id, "cwd": home.path(folder), "message": message});
-        home.write(&transcript, &format!("{line}\n"));
-        let hook = |name: &str| {
-            let event = json!({"hook_event_name": name, "session_id": id, "cwd": home.path(folder), "transcript_path": home.path(&transcript)});
-            home.write("event.json", &event.to_string());
-            let mut hook = home.rutter(&["hook", "--host", "claude"]);
-            hook.env("RUTTER_NO_BACKGROUND", "1")
-                .stdin(fs::File::open(home.path("event.json")).unwrap());
-            succeeded(hook.output().unwrap());
-        };
-        hook("SessionStart");
-        home.git(folder, &["commit", "--allow-empty", "-m", &format!("Ship {subject}")]);
-        hook("SessionEnd");
         self.story.push(format!("{machine} in {folder}: {id} commits {subject} and says {said}"));
-        self.run(machine, folder, &["capture"]);
+let rule = says(&format!("From now on never use {said} in this project."));
+self.machines[machine].talk(folder, &id, &[rule], Some(&format!("Ship {subject}")));
         self.sessions.push([id, subject, said]);
     }
 
@@ -253,9 +226,7 @@ impl World {
 
     fn settle(&mut self) {
         (0..9).for_each(|turn| self.sync(turn % 3));
-        let held = |home: &Home| {
-            markers_in(&["vault", ".local", ".cache"].map(|it| everything(&home.path(it))).concat())
-        };
+        let held = |home: &Home| markers_in(&home.stored());
         let (held, all): (Vec<Markers>, _) =
             (self.machines.iter().map(held).collect(), self.known[3].clone());
         let barred = self.barred(&all);

@@ -12,7 +12,7 @@ mod survey;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rutter_context::{Cause, Context, Error};
+use rutter_context::{Cause, Context, Error, Reader};
 use rutter_core::reference::Root;
 use rutter_core::{hash, path};
 use rutter_vault::settings::{Patterns, Role};
@@ -32,6 +32,8 @@ pub struct SearchSources {
     pub collections: Vec<Collection>,
     /// Why a collection or the companion vault cannot be searched now.
     pub faults: Vec<String>,
+    /// Knows which repositories are private.
+    home: Reader,
 }
 
 /// A named set of files. One outside the vault has its own index; one inside labels the vault's notes.
@@ -120,7 +122,7 @@ impl SearchSources {
             );
         }
         let mut sources =
-            Self { vault, folders: vec![own], collections: Vec::new(), faults: Vec::new() };
+            Self { vault, folders: vec![own], collections: Vec::new(), faults: Vec::new(), home: cx.home_reader() };
         for (name, (collection, may_leave)) in listed {
             if let Err(fault) = sources.add(cx, &name, collection, may_leave) {
                 sources.faults.push(format!("the collection `{name}` is left out: {fault}"));

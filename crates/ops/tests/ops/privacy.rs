@@ -131,14 +131,16 @@ fn a_session_in_a_repository_that_git_refuses_to_read_is_private() {
 }
 
 #[test]
-fn what_a_private_project_leaves_outside_private_is_named() {
+fn a_private_projects_files_move_and_a_later_one_outside_private_is_named() {
     let device = with_client_work();
     device.write("vault/tasks/sign.md", "---\nproject: zzjob\n---\nSign the zzmerger");
     device.write("vault/tasks/tidy.md", "---\nproject: mine\n---\nTidy up");
     let added = device.run("privacy add", json!({"pattern": "example.com/zzclient"}));
-    assert_eq!(added["left"], json!(["tasks/sign.md"]));
-    assert!(device.run("privacy", json!({}))["problems"].to_string().contains("tasks/sign.md"));
-    device.run("note mv", json!({"from": "tasks/sign.md", "to": "private/tasks/sign.md"}));
+    assert!(added["moved"].to_string().contains("tasks/sign.md"));
+assert!(device.path("vault/private/tasks/sign.md").exists() && device.path("vault/tasks/tidy.md").exists());
+device.write("vault/tasks/pay.md", "---\nproject: zzjob\n---\nPay for the zzmerger");
+assert!(device.run("privacy", json!({}))["problems"].to_string().contains("tasks/pay.md"));
+device.run("note mv", json!({"from": "tasks/pay.md", "to": "private/tasks/pay.md"}));
     assert_eq!(device.run("privacy", json!({}))["problems"], json!([]));
 }
 
