@@ -96,8 +96,7 @@ impl Home {
     /// A whole session, captured. A record that has no `uuid` is given one.
     pub fn talk(&self, folder: &str, id: &str, records: &[Value], commit: Option<&str>) {
         let line = |(number, record): (usize, &Value)| {
-            let mut line =
-                json!({"uuid": format!("{id}-{number}"), "sessionId": id, "cwd": self.path(folder)});
+            let mut line = json!({"uuid": format!("{id}-{number}"), "sessionId": id, "cwd": self.path(folder)});
             line.as_object_mut().unwrap().extend(record.as_object().unwrap().clone());
             format!("{line}\n")
         };

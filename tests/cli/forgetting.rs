@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::checkouts::{answers, says};
 use crate::home::Home;
-use crate::sync::clones;
+use crate::sync::{clones, sync_in_turn};
 
 fn with_project() -> (Home, Home) {
     let (server, [home]) = clones();
@@ -16,7 +16,9 @@ fn with_project() -> (Home, Home) {
 fn only_a_note_a_source_or_a_session_can_be_forgotten() {
     let (_, home) = with_project();
     home.write("vault/notes/chart.png", "pixels");
-    for file in ["rutter.toml", ".gitignore", ".git/config", "notes/chart.png", "notes", "notes/share"] {
+    for file in
+        ["rutter.toml", ".gitignore", ".git/config", "notes/chart.png", "notes", "notes/share"]
+    {
         assert!(!home.try_in("vault", &["forget", file]).status.success(), "{file}");
     }
     for file in ["rutter.toml", ".gitignore", ".git/config", "notes/chart.png", "notes/shared.md"] {
@@ -31,7 +33,10 @@ fn a_forgotten_note_leaves_no_word_in_receipts_undo_data_or_unpushed_commits() {
     home.run_in("", &["sync", "--local"]);
     home.run_in("site", &["accept", proposal["id"].as_str().unwrap()]);
     let hits = home.run_in("site", &["search", "--mode", "keyword", "numbat"]);
-    home.run_in("site", &["note", "mv", hits["hits"][0]["path"].as_str().unwrap(), "notes/numbat-debt.md"]);
+    home.run_in(
+        "site",
+        &["note", "mv", hits["hits"][0]["path"].as_str().unwrap(), "notes/numbat-debt.md"],
+    );
     home.write("vault/notes/other.md", "The bilby is kept.\n");
     home.run_in("", &["sync", "--local"]);
 
@@ -76,16 +81,21 @@ fn the_dry_run_names_each_proposal_and_one_with_other_evidence_stays() {
     home.talk("site", "doomed", &[rule, says("Write the letter."), letter], Some("Letter"));
     home.run_in("site", &["consolidate"]);
     let waiting = |home: &Home| -> Vec<Value> {
-        home.run_in("site", &["inbox"])["proposals"].as_array().unwrap().clone()
+        home.run_in("site", &["inbox"])["items"].as_array().unwrap().clone()
     };
-    let (before, dry_run) = (waiting(&home), home.run_in("site", &["forget", "doomed", "--dry-run"]));
+    let (before, dry_run) =
+        (waiting(&home), home.run_in("site", &["forget", "doomed", "--dry-run"]));
     let done = home.run_in("site", &["forget", "doomed"]);
     assert_eq!((&dry_run["removed"], &dry_run["edited"]), (&done["removed"], &done["edited"]));
     let after = waiting(&home);
-    let gone: Vec<_> = before.iter().filter(|one| after.iter().all(|it| it["id"] != one["id"])).collect();
+    let gone: Vec<_> =
+        before.iter().filter(|one| after.iter().all(|it| it["id"] != one["id"])).collect();
     assert!(!gone.is_empty());
     for proposal in gone {
-        assert!(dry_run["removed"].to_string().contains(proposal["id"].as_str().unwrap()), "{proposal}");
+        assert!(
+            dry_run["removed"].to_string().contains(proposal["id"].as_str().unwrap()),
+            "{proposal}"
+        );
     }
     assert!(json!(after).to_string().contains("generated files"), "{after:?}");
     home.run_in("site", &["accept", "--all"]);
@@ -99,14 +109,14 @@ fn another_clone_forgets_too_and_keeps_the_lines_that_it_added() {
     first.repository("site", "git@example.com:me/site.git");
     first.write("vault/notes/debt.md", "The numbat owes us twelve.\n");
     first.talk("site", "doomed", &[says("Go on.")], Some("Chase the quoll"));
-    [&first, &second].map(|home| home.run_in("", &["sync"]));
+    sync_in_turn(&[&first, &second]);
     second.write("vault/notes/debt.md", "The numbat owes us twelve.\n\nAsk the bilby first.\n");
     second.repository("shop", "git@example.com:me/shop.git");
     second.talk("shop", "later", &[says("Go on.")], Some("Open the shop"));
 
     first.run_in("", &["forget", "notes/debt.md"]);
     first.run_in("", &["forget", "doomed"]);
-    [&first, &second, &first].map(|home| home.run_in("", &["sync"]));
+    sync_in_turn(&[&first, &second, &first]);
     let shared = server.git("vault.git", &["archive", "main"]).to_lowercase();
     for held in [first.stored(), second.stored(), shared.clone()] {
         assert!(!held.contains("numbat") && !held.contains("quoll"));
@@ -118,14 +128,14 @@ fn another_clone_forgets_too_and_keeps_the_lines_that_it_added() {
 fn a_rewritten_history_is_followed_and_not_pushed_back() {
     let (server, [first, second]) = clones();
     first.write("vault/notes/debt.md", "The numbat owes us twelve.\n");
-    [&first, &second].map(|home| home.run_in("", &["sync"]));
+    sync_in_turn(&[&first, &second]);
     second.write("vault/notes/own.md", "Ask the bilby.\n");
     second.run_in("", &["sync", "--local"]);
 
     first.run_in("", &["forget", "notes/debt.md"]);
     first.git("vault", &["reset", "--hard", "HEAD^"]);
     first.git("vault", &["push", "--force"]);
-    [&first, &second].map(|home| home.run_in("", &["sync"]));
+    sync_in_turn(&[&first, &second]);
     let history = server.git("vault.git", &["log", "--patch", "--all"]);
     assert!(!history.contains("numbat") && history.contains("bilby"));
     assert!(!second.stored().contains("numbat"));

@@ -89,13 +89,19 @@ fn adding_a_pattern_moves_all_of_a_project_in_one_plan_that_can_be_undone() {
     home.run_in("numbat", &["learn", "files", "terms.md"]);
     home.run_in("numbat", &["task", "add", "Close the dunnart deal"]);
     home.run_in("numbat", &["note", "new", "Potoroo rates", "--text", "See [[shared]]."]);
-    home.run_in("numbat", &["note", "new", "Bettong fees", "--text", "[Rates](potoroo-rates.md), [ours](shared.md)."]);
+    home.run_in(
+        "numbat",
+        &["note", "new", "Bettong fees", "--text", "[Rates](potoroo-rates.md), [ours](shared.md)."],
+    );
     let rejected = home.run_in("numbat", &["remember", "Its name is Wallaroo."]);
     home.run_in("numbat", &["reject", rejected["id"].as_str().unwrap(), "--reason", "No wallaroo"]);
     let waiting = home.run_in("numbat", &["remember", "The planigale pays late."]);
     let files = |home: &Home| {
-        let mut lines: Vec<String> =
-            home.git("vault", &["ls-files", "--cached", "--others"]).lines().map(Into::into).collect();
+        let mut lines: Vec<String> = home
+            .git("vault", &["ls-files", "--cached", "--others"])
+            .lines()
+            .map(Into::into)
+            .collect();
         lines.retain(|file| !file.contains("receipts/") && !file.ends_with(".gitignore"));
         lines.sort();
         lines.into_iter().map(|it| (home.read(&format!("vault/{it}")), it)).collect::<Vec<_>>()
@@ -121,7 +127,7 @@ fn adding_a_pattern_moves_all_of_a_project_in_one_plan_that_can_be_undone() {
 
 #[test]
 fn a_pattern_that_could_match_nothing_is_refused() {
-    let (_, [home]) = clones();
+    let (_server, [home]) = clones();
     let before = home.read("vault/rutter.toml");
     for pattern in [
         "example.com/a,example.com/b",
@@ -129,7 +135,11 @@ fn a_pattern_that_could_match_nothing_is_refused() {
         "harbour/ledger",
         "https://example.com/harbour/ledger/tree/main",
     ] {
-        assert_eq!(home.try_in("", &["privacy", "add", pattern]).status.code(), Some(2), "{pattern}");
+        assert_eq!(
+            home.try_in("", &["privacy", "add", pattern]).status.code(),
+            Some(2),
+            "{pattern}"
+        );
     }
     assert_eq!(home.read("vault/rutter.toml"), before);
 }
@@ -139,7 +149,12 @@ fn nothing_derived_shows_private_work() {
     let (_, home) = guarded();
     home.repository("ledger", PRIVATE);
     home.write("ledger/docs/fees.md", "# Fees\n\nThe quoll pays twelve.\n");
-    home.talk("ledger", "private-one", &[says("The bilby is late."), answers("Noted.")], Some("Fees"));
+    home.talk(
+        "ledger",
+        "private-one",
+        &[says("The bilby is late."), answers("Noted.")],
+        Some("Fees"),
+    );
     home.run_in("ledger", &["note", "new", "Numbat contract", "--text", "Dunnart: [[shared]]."]);
     home.run_in("vault", &["collection", "add", "books", home.path("ledger").to_str().unwrap()]);
     let note = home.path("vault/private/notes/numbat-contract.md");

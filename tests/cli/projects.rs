@@ -2,7 +2,7 @@
 
 use crate::checkouts::{everything, says};
 use crate::home::{Home, succeeded};
-use crate::sync::clones;
+use crate::sync::{clones, sync_in_turn};
 
 fn with_vault() -> Home {
     let home = Home::new();
@@ -19,16 +19,27 @@ fn direct(home: &Home, folder: &str, rule: &str) {
 fn namesakes_share_no_directive_task_or_citation() {
     for has_sessions in [true, false] {
         let home = with_vault();
-        for (folder, owner, rule) in
-            [("x/api", "alpha", "Always feed the numbat."), ("y/api", "beta", "Never wake the bilby.")]
-        {
+        for (folder, owner, rule) in [
+            ("x/api", "alpha", "Always feed the numbat."),
+            ("y/api", "beta", "Never wake the bilby."),
+        ] {
             home.repository(folder, &format!("git@example.com:{owner}/api.git"));
             if has_sessions {
                 home.talk(folder, owner, &[says("Go on.")], None);
             }
             direct(&home, folder, rule);
             home.run_in(folder, &["task", "add", &format!("Call {owner}corp")]);
-            let cited = home.run_in(folder, &["remember", rule, "--title", owner, "--source", "README.md#line=1"]);
+            let cited = home.run_in(
+                folder,
+                &[
+                    "remember",
+                    "The readme has a heading.",
+                    "--title",
+                    owner,
+                    "--source",
+                    "README.md#line=1",
+                ],
+            );
             home.run_in(folder, &["accept", cited["id"].as_str().unwrap()]);
         }
         for (folder, own, other) in [
@@ -45,14 +56,14 @@ fn namesakes_share_no_directive_task_or_citation() {
 
 #[test]
 fn namesakes_that_two_clones_named_offline_are_told_apart() {
-    let (_, homes) = clones::<2>();
+    let (_server, homes) = clones::<2>();
     let rules = ["Always feed the numbat.", "Never wake the bilby."];
     for (home, (owner, rule)) in homes.iter().zip(["alpha", "beta"].into_iter().zip(rules)) {
         home.repository("api", &format!("git@example.com:{owner}/api.git"));
         home.talk("api", owner, &[says("Go on.")], None);
         direct(home, "api", rule);
     }
-    [0, 1, 0].map(|number| homes[number].run_in("", &["sync"]));
+    sync_in_turn(&[&homes[0], &homes[1], &homes[0]]);
     for (home, (own, other)) in homes.iter().zip([("numbat", "bilby"), ("bilby", "numbat")]) {
         let brief = home.printed_in("api", &["brief"]);
         assert!(brief.contains(own) && !brief.contains(other), "{brief}");
@@ -71,7 +82,9 @@ fn a_renamed_remote_keeps_its_memory_in_a_later_clone_too() {
     home.git("", &["clone", "site", "portal"]);
     home.git("portal", &["remote", "set-url", "origin", "git@example.com:us/portal.git"]);
     assert!(home.printed_in("portal", &["brief"]).contains("numbat"));
-    assert!(home.printed_in("portal", &["search", "--mode", "keyword", "bilby"]).contains("sleeps"));
+    assert!(
+        home.printed_in("portal", &["search", "--mode", "keyword", "bilby"]).contains("sleeps")
+    );
 }
 
 #[test]
@@ -79,12 +92,17 @@ fn a_collection_in_another_repository_is_searched_but_not_recalled_unasked() {
     let home = with_vault();
     let question = "how do I run the tests and check coverage in this repo?";
     home.repository("one", "git@example.com:me/one.git");
-    home.write("one/TESTING.md", "# Tests\n\nTo run the tests and check coverage in this repo, use just numbat.\n");
+    home.write(
+        "one/TESTING.md",
+        "# Tests\n\nTo run the tests and check coverage in this repo, use just numbat.\n",
+    );
     home.commit("one", "Docs");
     home.repository("two", "git@example.com:me/two.git");
     home.run_in("", &["collection", "add", "one", home.path("one").to_str().unwrap()]);
     assert!(home.printed_in("two", &["search", "--mode", "keyword", question]).contains("numbat"));
-    let recalled = |folder| succeeded(home.event(folder, folder, "UserPromptSubmit", question).output().unwrap());
+    let recalled = |folder| {
+        succeeded(home.event(folder, folder, "UserPromptSubmit", question).output().unwrap())
+    };
     assert!(recalled("one").contains("numbat") && !recalled("two").contains("numbat"));
 }
 
@@ -98,7 +116,8 @@ fn a_git_that_is_too_slow_for_the_hooks_costs_no_record() {
     home.write("slow/git", "#!/bin/sh\nsleep 3\nPATH=${PATH#*:} exec git \"$@\"\n");
     std::fs::set_permissions(home.path("slow/git"), PermissionsExt::from_mode(0o755)).unwrap();
     let path = format!("{}:{}", home.path("slow").display(), std::env::var("PATH").unwrap());
-    let slowly = |name| succeeded(home.event("site", "slow", name, "").env("PATH", &path).output().unwrap());
+    let slowly =
+        |name| succeeded(home.event("site", "slow", name, "").env("PATH", &path).output().unwrap());
     slowly("SessionStart");
     home.commit("site", "Feed the numbat");
     slowly("SessionEnd");

@@ -26,6 +26,10 @@ pub fn clones<const N: usize>() -> (Home, [Home; N]) {
     (server, machines)
 }
 
+pub fn sync_in_turn(machines: &[&Home]) {
+    machines.iter().for_each(|machine| drop(machine.run_in("", &["sync"])));
+}
+
 impl Home {
     pub fn sync(&self) -> Output {
         self.rutter(&["sync", "--json"]).output().unwrap()

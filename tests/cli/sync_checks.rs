@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::home::{Home, succeeded};
-use crate::sync::clones;
+use crate::sync::{clones, sync_in_turn};
 
 fn left_out(reply: &Value) -> Vec<&str> {
     reply["left_out"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()).collect()
@@ -19,15 +19,19 @@ fn each_file_that_stays_is_named_and_the_rest_is_pushed() {
     let held = [
         ("notes/ignored.md", "numbat\n".to_owned()),
         ("notes/key.md", format!("numbat {}\n", made_up_key())),
+        ("notes/link.md", "See [[numbat-deal]].\n".into()),
         ("notes/mark.txt", "---\nvisibility: private\n---\nnumbat\n".into()),
         ("notes/slip.md", "\n---\nVisiblity:private\n\nnumbat\n".into()),
         ("notes/span.md", "The <private>numbat</private> pays.\n".into()),
         ("run.sh", "numbat\n".into()),
     ];
     held.iter().for_each(|(file, text)| home.write(&format!("vault/{file}"), text));
+    home.write("vault/private/notes/numbat-deal.md", "Twelve.\n");
     home.write(".config/git/ignore", "ignored.md\n");
     let sent = ["talk.md", "clip.webm", "memo.flac", "photo.AVIF", "board.canvas"];
-    sent.iter().for_each(|file| home.write(&format!("vault/{file}"), "Write `<private>` and `</private>`.\n"));
+    sent.iter().for_each(|file| {
+        home.write(&format!("vault/{file}"), "Write `<private>` and `</private>`.\n")
+    });
 
     let reply = home.run_in("", &["sync"]);
     let mut named = left_out(&reply);
@@ -43,7 +47,7 @@ fn each_file_that_stays_is_named_and_the_rest_is_pushed() {
 fn a_name_that_is_not_utf_8_is_named() {
     use std::os::unix::ffi::OsStrExt;
 
-    let (_, [home]) = clones();
+    let (_server, [home]) = clones();
     let name = std::ffi::OsStr::from_bytes(b"caf\xe9.md");
     std::fs::write(home.path("vault/notes").join(name), "text").unwrap();
     assert_eq!(left_out(&home.run_in("", &["sync"])), ["notes/caf\u{fffd}.md"]);
@@ -91,7 +95,13 @@ fn a_side_branch_is_pushed_under_its_own_name() {
 #[test]
 fn commits_and_merges_are_signed_if_the_user_signs() {
     let (server, [first, second]) = clones();
-    succeeded(first.command("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f", "key"]).output().unwrap());
+    succeeded(
+        first
+            .command("ssh-keygen")
+            .args(["-q", "-t", "ed25519", "-N", "", "-f", "key"])
+            .output()
+            .unwrap(),
+    );
     let key = first.path("key.pub");
     first.write(".gitconfig", &format!(
         "[user]\nname = test\nemail = test@example.com\nsigningkey = {key:?}\n[gpg]\nformat = ssh\n\
@@ -99,10 +109,13 @@ fn commits_and_merges_are_signed_if_the_user_signs() {
     ));
     second.write("vault/notes/second.md", "second");
     first.write("vault/notes/first.md", "first");
-    [&second, &first].map(|home| home.run_in("", &["sync"]));
+    sync_in_turn(&[&second, &first]);
     assert_eq!(server.git("vault.git", &["rev-list", "--merges", "--count", "main"]).trim(), "1");
     for commit in ["main", "main^1"] {
-        assert!(server.git("vault.git", &["cat-file", "-p", commit]).contains("gpgsig"), "{commit}");
+        assert!(
+            server.git("vault.git", &["cat-file", "-p", commit]).contains("gpgsig"),
+            "{commit}"
+        );
     }
 }
 
@@ -126,4 +139,15 @@ fn a_vault_that_its_repository_ignores_is_refused_with_the_cause() {
     home.run_in("", &["init", "dots/vault", "--yes"]);
     assert!(home.printed_in("", &["sync"]).contains("ignores it"));
     assert!(home.printed_in("", &["doctor"]).contains("ignores it"));
+}
+
+#[test]
+fn a_link_that_the_remote_has_seen_does_not_hold_its_note_back() {
+    let (server, [home]) = clones();
+    home.write("vault/notes/old.md", "See [the plan](shared.md).\n");
+    home.run_in("", &["sync"]);
+    home.run_in("vault", &["note", "mv", "notes/shared.md", "private/notes/"]);
+    home.write("vault/notes/old.md", &(home.read("vault/notes/old.md") + "\nAsk the bilby.\n"));
+    assert_eq!(left_out(&home.run_in("", &["sync"])), [""; 0]);
+    assert!(server.received().contains("bilby"));
 }

@@ -5,7 +5,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-
 use serde_json::Value;
 
 use crate::checkouts::says;
@@ -47,8 +46,6 @@ fn markers_in(text: &str) -> Markers {
     starts.filter(|word| word.ends_with('x')).map(Into::into).collect()
 }
 
-
-
 impl World {
     fn marker(&mut self, project: Option<usize>) -> String {
         let marker = format!("zq{:03}x", self.owners.len());
@@ -87,8 +84,8 @@ impl World {
         let (id, folder) =
             (format!("session-{:03}", self.sessions.len()), self.checkout(machine, project));
         self.story.push(format!("{machine} in {folder}: {id} commits {subject} and says {said}"));
-let rule = says(&format!("From now on never use {said} in this project."));
-self.machines[machine].talk(folder, &id, &[rule], Some(&format!("Ship {subject}")));
+        let rule = says(&format!("From now on never use {said} in this project."));
+        self.machines[machine].talk(folder, &id, &[rule], Some(&format!("Ship {subject}")));
         self.sessions.push([id, subject, said]);
     }
 
@@ -244,12 +241,20 @@ self.machines[machine].talk(folder, &id, &[rule], Some(&format!("Ship {subject}"
                 }
                 () => holders == 3 && shared.contains(marker),
             };
-            let facts = format!(
-                "{holders} hold {marker}; shared: {}; barred: {}",
-                shared.contains(marker),
-                barred.contains(marker)
-            );
-            self.require(is_right, &facts);
+            if !is_right {
+                let mut search = self.server.command("git");
+                let shared = search
+                    .args(["-C", "vault.git", "grep", marker, "main"])
+                    .output()
+                    .unwrap()
+                    .stdout;
+                let (shared, is_barred) =
+                    (String::from_utf8_lossy(&shared), barred.contains(marker));
+                self.require(
+                    false,
+                    &format!("{holders} hold {marker}; barred: {is_barred}; shared: {shared}"),
+                );
+            }
         }
     }
 }

@@ -116,3 +116,8 @@ pub fn kept(cx: &Context<'_>, vault: &Vault, sha256: &str) -> Option<Vec<u8>> {
 pub fn kept_files(cx: &Context<'_>, vault: &Vault) -> Result<Vec<PathBuf>, Error> {
     Ok(disk::list(&folder(cx, vault)?))
 }
+
+/// What a receipt has in place of the path of a file that was forgotten.
+pub fn nameless(vault: &Vault) -> String {
+    rutter_context::view::places::records(vault, "forgotten", false)
+}

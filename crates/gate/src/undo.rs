@@ -75,6 +75,10 @@ impl Op for Undo {
 
 fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), Error> {
     let vault = view.vault.clone();
+    let nameless = ledger::nameless(&vault);
+    if receipt.files.is_empty() || receipt.files.iter().any(|file| file.path == nameless) {
+        return Err(forgotten());
+    }
     let (mut edited, mut excerpts, mut is_undone) = (Vec::new(), Vec::new(), true);
     // The rule that hides private/ from git must outlive any one private note.
     let is_shield = |file: &str| {
@@ -122,11 +126,13 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
     excerpts.into_iter().try_for_each(|file| view.remove(file))
 }
 
+fn forgotten() -> Error {
+    Cause::Forgotten.error("one of its files was forgotten, which cannot be undone")
+}
+
 fn old_bytes(cx: &Context<'_>, vault: &Vault, path: &str, sha256: &str) -> Result<Vec<u8>, Error> {
     if Archive::of(cx)?.is_forgotten(sha256) {
-        return Err(
-            Cause::Forgotten.error("one of its files was forgotten, which cannot be undone")
-        );
+        return Err(forgotten());
     }
     let history = History { folder: vault.root(), deadline: Instant::now() + TIMEOUT };
     let in_git = || history.versions(path).find(|bytes| hash::sha256(bytes) == sha256);

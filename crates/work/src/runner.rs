@@ -266,6 +266,8 @@ pub fn run(
     worker.input = Some(prompt.into());
     worker.command.args(&words[1..]).current_dir(folder);
     worker.command.env_clear().envs(&environment.variables).env("RUTTER_WORKER", "1");
+    // Claude Code would attach any file that the prompt names after an `@`, whatever tools it has.
+    worker.command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
     for name in NESTING {
         worker.command.env_remove(name);
     }

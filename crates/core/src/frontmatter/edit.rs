@@ -44,7 +44,9 @@ pub fn set(text: &str, name: &str, value: Option<&Value>) -> Result<String, NotE
     }
     let (key, range) = found.unwrap_or((name, before.yaml.end..before.yaml.end));
     let mut edited = text.to_owned();
-    edited.replace_range(range, &value.map(|value| entry(key, value)).unwrap_or_default());
+    let line_end = if slice(text, 0..before.body_start).contains("\r\n") { "\r\n" } else { "\n" };
+    let lines = value.map(|value| entry(key, value).replace('\n', line_end));
+    edited.replace_range(range, &lines.unwrap_or_default());
 
     let after = Frontmatter::parse(&edited);
     let others = |fields: &Frontmatter| {

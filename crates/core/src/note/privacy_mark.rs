@@ -28,7 +28,8 @@ fn head(body: &str) -> impl Iterator<Item = &str> {
         headings += usize::from(line.starts_with('#'));
         let is_prose = line.contains(char::is_alphabetic)
             && !line.contains([':', '=', '：'])
-            && !line.starts_with([' ', '\t', '-', '#']);
+            && !line.starts_with([' ', '\t', '-', '#'])
+            && field(line).1.is_none();
         !is_prose && headings < 2 && !line.starts_with("```")
     })
 }

@@ -32,7 +32,8 @@ impl Caches<'_> {
             !(indexed.is_archive()
                 || indexed.is_documents()
                 || indexed.vault.as_ref().is_some_and(|vault| vault.is_private(&entry.path))
-                || kinds::asks_for_privacy(&entry.fields) ||  sources.home.is_private_at(&indexed.folder.join(&entry.path)))
+                || kinds::asks_for_privacy(&entry.fields)
+                || sources.home.is_private_at(&indexed.folder.join(&entry.path)))
         })
     }
 }

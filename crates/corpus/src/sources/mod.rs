@@ -121,8 +121,13 @@ impl SearchSources {
                 known.collections.clone().into_iter().map(|(name, one)| (name, (one, true))),
             );
         }
-        let mut sources =
-            Self { vault, folders: vec![own], collections: Vec::new(), faults: Vec::new(), home: cx.home_reader() };
+        let mut sources = Self {
+            vault,
+            folders: vec![own],
+            collections: Vec::new(),
+            faults: Vec::new(),
+            home: cx.home_reader(),
+        };
         for (name, (collection, may_leave)) in listed {
             if let Err(fault) = sources.add(cx, &name, collection, may_leave) {
                 sources.faults.push(format!("the collection `{name}` is left out: {fault}"));

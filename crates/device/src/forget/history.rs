@@ -3,9 +3,9 @@
 
 use std::time::Instant;
 
-use rutter_context::view::places;
 use rutter_context::{Content, Error, TIMEOUT};
 use rutter_core::{hash, path};
+use rutter_gate::ledger;
 use rutter_vault::git::history::History;
 use rutter_vault::settings::Role;
 use rutter_vault::write::Receipt;
@@ -18,7 +18,7 @@ impl Traces {
     /// Takes the names out of the receipts, and notes a hash of each text that the files have had.
     pub(super) fn clear_history(&mut self) -> Result<(), Error> {
         let vault = self.view.vault.clone();
-        let (present, nameless) = (self.names.clone(), places::records(&vault, "forgotten", false));
+        let (present, nameless) = (self.names.clone(), ledger::nameless(&vault));
         let edited: Vec<String> =
             self.files().1.into_iter().filter(|it| !vault.is_in(Role::Ops, it)).collect();
         // Latest first, since a later receipt tells what a file was called before, or was proposed in.

@@ -19,7 +19,7 @@ pub(crate) use self::following::follow;
 use self::target::Target;
 use crate::remains::Remains;
 
-/// Remove a session, a note or a source for good, with every copy that rutter has made of it
+/// Remove a session, a note or a source for good, with all of rutter's copies
 ///
 /// This cannot be undone. Your other machines forget it when they sync. What was pushed already,
 /// and the host's own transcript, are not touched; the reply says what they hold.

@@ -39,7 +39,7 @@ pub(crate) struct Added {
     /// What went into rutter.toml; absent if a pattern there covers it already.
     stored: Option<String>,
     moved: Vec<Moved>,
-    /// The shared notes that link to what has moved, and so still show its name.
+    /// The shared notes that link to what has moved. None is pushed with a name that is new to the remote.
     left: Vec<String>,
     #[serde(flatten)]
     remains: Remains,
@@ -170,11 +170,9 @@ impl Reply for Added {
         for Moved { name, files } in &self.moved {
             text += &format!("Moved {name} to private/ ({}).\n", count(files.len(), "file"));
         }
-        text.extend(
-            self.left
-                .iter()
-                .map(|file| format!("{file} still syncs, and names a moved note in a link.\n")),
-        );
+        text.extend(self.left.iter().map(|file| {
+            format!("{file} is shared, and links to a moved note; remove the link.\n")
+        }));
         text.extend(self.remains.warning());
         text.extend(self.receipt.iter().map(|id| format!("`rutter undo {id}` takes it back.\n")));
         printable(&text).into_owned()

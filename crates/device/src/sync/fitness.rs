@@ -9,6 +9,7 @@ use rutter_vault::git::{Status, Unpushed, Worktree};
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk};
 
+use super::mentions::Mentions;
 use crate::privacy::PrivateProjects;
 use crate::repository::{self, MARKED};
 use crate::withdrawal::{Key, Withdrawal, hash_of_text};
@@ -19,11 +20,17 @@ pub(super) struct Fitness {
     vault: Vault,
     private: PrivateProjects,
     pub withdrawn: Withdrawal,
+    mentions: Mentions,
 }
 
 impl Fitness {
-    pub fn new(vault: &Vault, private: PrivateProjects, withdrawn: Withdrawal) -> Self {
-        Self { vault: vault.clone(), private, withdrawn }
+    pub fn new(
+        vault: &Vault,
+        private: PrivateProjects,
+        withdrawn: Withdrawal,
+        mentions: Mentions,
+    ) -> Self {
+        Self { vault: vault.clone(), private, withdrawn, mentions }
     }
 
     fn objection(&self, file: &str, bytes: &[u8]) -> Option<&'static str> {
@@ -46,7 +53,11 @@ impl Fitness {
         {
             Some("it names a private or forgotten session")
         } else {
-            repository::objection(vault, file, &text)
+            repository::objection(vault, file, &text).or_else(|| {
+                self.mentions
+                    .has_new(file, &text)
+                    .then_some("it links to a private note, whose name would show")
+            })
         }
     }
 

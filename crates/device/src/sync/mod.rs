@@ -1,6 +1,7 @@
 //! `sync`: commits the vault's own files, merges what other machines have pushed, and pushes.
 
 mod fitness;
+mod mentions;
 mod reply;
 mod run;
 mod set_aside;

@@ -11,6 +11,7 @@ use rutter_vault::git::{Merged, Pushed, Upstream, Worktree};
 use rutter_vault::settings::{self, Privacy};
 
 use super::fitness::Fitness;
+use super::mentions::Mentions;
 use super::reply::Synced;
 use super::set_aside;
 use crate::withdrawal::Withdrawal;
@@ -150,7 +151,8 @@ impl Run<'_> {
         let all = || Withdrawal::all(&gate.vault, commit.map(|commit| (&self.git, commit)));
         let done = withhold::apply(gate, &privacy.compile(), &all()?, &mut self.reply.conflicts)?;
         self.reply.notices.extend(done.notices);
-        Ok(Fitness::new(&gate.vault, done.private, Withdrawal::joined(&all()?)))
+        let mentions = Mentions::new(View::open(self.cx, &gate.vault)?, self.git.clone());
+        Ok(Fitness::new(&gate.vault, done.private, Withdrawal::joined(&all()?), mentions))
     }
 
     fn commit(&mut self, gate: &Gate<'_>, fitness: &Fitness) -> Result<(), Error> {

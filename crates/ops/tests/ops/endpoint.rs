@@ -119,10 +119,10 @@ fn private_text_is_neither_sent_nor_missed_unless_it_is_allowed() {
     device.write("vault/notes/diary.md", "---\nvisibility: private\n---\nDentist on Monday.");
     device.converse("one", "api", "Call it project marzipan.");
     device.repo("job", Some("git@example.com:harbour/job.git"));
-device.write("job/fees.md", "Retainers are due.");
-device.run("privacy add", json!({"pattern": "example.com/harbour"}));
-device.run("collection add", json!({"name": "job", "folder": device.path("job")}));
-let private = ["Salaries", "Dentist", "marzipan", "Retainers"];
+    device.write("job/fees.md", "Retainers are due.");
+    device.run("privacy add", json!({"pattern": "example.com/harbour"}));
+    device.run("collection add", json!({"name": "job", "folder": device.path("job")}));
+    let private = ["Salaries", "Dentist", "marzipan", "Retainers"];
 
     configure(&device, &server.url, "send_private = false");
     let coverage = device.run("index", json!({}))["embeddings"].clone();

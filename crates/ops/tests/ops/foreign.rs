@@ -163,6 +163,8 @@ fn a_full_check_advises_on_upkeep_and_a_baseline_hides_what_is_known() {
         !device.run("sync", json!({"local": true}))["committed"].to_string().contains("lonely")
     );
 
+    device.git("vault", &["add", "notes/aside.md"]);
+    device.git("vault", &["commit", "-m", "By hand, since sync leaves a key out"]);
     assert!(device.findings(json!({"baseline": true})).is_empty());
     device.replace("vault/notes/listed.md", "[a]", "\n\n[a]");
     std::fs::remove_file(device.path("vault/notes/echo.md")).unwrap();

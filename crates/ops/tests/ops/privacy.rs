@@ -137,10 +137,13 @@ fn a_private_projects_files_move_and_a_later_one_outside_private_is_named() {
     device.write("vault/tasks/tidy.md", "---\nproject: mine\n---\nTidy up");
     let added = device.run("privacy add", json!({"pattern": "example.com/zzclient"}));
     assert!(added["moved"].to_string().contains("tasks/sign.md"));
-assert!(device.path("vault/private/tasks/sign.md").exists() && device.path("vault/tasks/tidy.md").exists());
-device.write("vault/tasks/pay.md", "---\nproject: zzjob\n---\nPay for the zzmerger");
-assert!(device.run("privacy", json!({}))["problems"].to_string().contains("tasks/pay.md"));
-device.run("note mv", json!({"from": "tasks/pay.md", "to": "private/tasks/pay.md"}));
+    assert!(
+        device.path("vault/private/tasks/sign.md").exists()
+            && device.path("vault/tasks/tidy.md").exists()
+    );
+    device.write("vault/tasks/pay.md", "---\nproject: zzjob\n---\nPay for the zzmerger");
+    assert!(device.run("privacy", json!({}))["problems"].to_string().contains("tasks/pay.md"));
+    device.run("note mv", json!({"from": "tasks/pay.md", "to": "private/tasks/pay.md"}));
     assert_eq!(device.run("privacy", json!({}))["problems"], json!([]));
 }
 

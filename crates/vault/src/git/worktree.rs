@@ -33,6 +33,7 @@ pub struct Status {
 }
 
 /// The checkout that holds a vault. Paths given and returned are the vault's.
+#[derive(Clone)]
 pub struct Worktree {
     pub(super) root: PathBuf,
     pub(super) git_folder: PathBuf,
