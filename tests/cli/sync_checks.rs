@@ -144,10 +144,28 @@ fn a_vault_that_its_repository_ignores_is_refused_with_the_cause() {
 #[test]
 fn a_link_that_the_remote_has_seen_does_not_hold_its_note_back() {
     let (server, [home]) = clones();
-    home.write("vault/notes/old.md", "See [the plan](shared.md).\n");
+    home.write("vault/notes/old.md", "See [[shared]].\n");
     home.run_in("", &["sync"]);
-    home.run_in("vault", &["note", "mv", "notes/shared.md", "private/notes/"]);
+    home.write("vault/private/notes/shared.md", &home.read("vault/notes/shared.md"));
+    std::fs::remove_file(home.path("vault/notes/shared.md")).unwrap();
     home.write("vault/notes/old.md", &(home.read("vault/notes/old.md") + "\nAsk the bilby.\n"));
     assert_eq!(left_out(&home.run_in("", &["sync"])), [""; 0]);
     assert!(server.received().contains("bilby"));
+}
+
+#[test]
+fn an_edit_is_never_merged_into_another_note_that_looks_alike() {
+    let (_server, [first, second]) = clones();
+    let task = |title| {
+        format!("---\ntype: task\ntitle: {title}\nstatus: open\ncreated: 2026-03-01\n---\n")
+    };
+    first.write("vault/tasks/old.md", &task("old"));
+    sync_in_turn(&[&first, &second]);
+    std::fs::remove_file(first.path("vault/tasks/old.md")).unwrap();
+    first.write("vault/tasks/new.md", &task("new"));
+    second.write("vault/tasks/old.md", &(task("old") + "\nAsk the bilby.\n"));
+    first.run_in("", &["sync"]);
+    assert_eq!(second.sync().status.code(), Some(1));
+    assert_eq!(second.read("vault/tasks/new.md"), task("new"));
+    assert!(second.read("vault/tasks/old.md").contains("bilby"));
 }

@@ -43,7 +43,7 @@ impl Worktree {
         if upstream.rewritten_from.is_none() && self.ahead_and_behind(upstream)?.0 == 0 {
             return self.advance_to(&theirs).map(|()| Merged::Done(Vec::new()));
         }
-        let mut arguments = vec!["merge-tree", "--write-tree", "-z", "--no-messages"];
+        let mut arguments = vec!["--write-tree", "-z", "--no-messages"];
         // Two machines may each have run `init` before they shared a remote.
         if !self.is_shared() && self.file_at(&theirs, settings::FILE_NAME).is_some() {
             arguments.push("--allow-unrelated-histories");
@@ -54,7 +54,14 @@ impl Worktree {
         };
         let stand_in = upstream.rewritten_from.as_ref().map(stand_in).transpose()?;
         arguments.extend(["HEAD", stand_in.as_ref().unwrap_or(&theirs)]);
-        let outcome = self.git(&arguments).run(self.deadline)?;
+        // Short notes are much alike, so git would take a deleted one and a new one for a rename, and
+        // merge an edit of the first into the second. Before 2.43 it cannot be told how alike they must be.
+        let merge = |how: &[&str]| self.git(&[how, &arguments].concat()).run(self.deadline);
+        let mut outcome =
+            merge(&["-c", "merge.directoryRenames=false", "merge-tree", "-Xfind-renames=100%"])?;
+        if outcome.code == Some(129) {
+            outcome = merge(&["-c", "merge.renames=false", "merge-tree"])?;
+        }
         let output = String::from_utf8_lossy(&outcome.stdout);
         let mut fields = output.split('\0').filter(|field| !field.is_empty());
         let Some(tree) = fields.next().filter(|_| matches!(outcome.code, Some(0 | 1))) else {
