@@ -72,6 +72,19 @@ impl Checked {
         Ok((Self { plan: plan(&view, actor, reason)?, view: Some(view) }, warnings))
     }
 
+    /// The same for one of several changes that were inspected together. The generated pages are
+    /// left to the last of them.
+    pub fn inspected(
+        cx: &Context<'_>,
+        view: &View,
+        inspection: Inspection,
+        (actor, reason): (&str, &str),
+    ) -> Result<(Self, Vec<String>), Error> {
+        let (warnings, mut view) = (inspection.passed()?, view.whole());
+        excerpt::keep(&cx.for_all_projects(), &mut view)?;
+        Ok((Self { plan: plan(&view, actor, reason)?, view: Some(view) }, warnings))
+    }
+
     /// rutter's own records and raw sources, which hold no claim. A note may be deleted, but not
     /// be written.
     pub fn bookkeeping(view: &View, actor: &str, reason: &str) -> Result<Self, Error> {

@@ -130,6 +130,25 @@ impl View {
         Self::read(self.vault_on_disk(), self.reader.clone(), self.audience.clone(), self.is_whole)
     }
 
+    /// The same with no list of files, which costs nothing to make. Only a file's path finds it.
+    pub fn unlisted(&self) -> Self {
+        let (skipped, notes, attachments, changes, origins) = Default::default();
+        let (vault, reader) = (self.vault_on_disk().clone(), self.reader.clone());
+        let (audience, is_whole, vault_on_disk) = (self.audience.clone(), self.is_whole, None);
+        Self {
+            vault,
+            vault_on_disk,
+            reader,
+            audience,
+            is_whole,
+            skipped,
+            notes,
+            attachments,
+            changes,
+            origins,
+        }
+    }
+
     /// This view without what `audience` may not be told of. Derived text is made from such a view.
     pub fn for_audience(self, audience: Audience) -> Self {
         self.preload();
