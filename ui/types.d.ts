@@ -12,6 +12,7 @@ export interface Cited {
   html: string | null;
   old: string | null;
   new: string | null;
+  pin: string | null;
 }
 export interface FileChange {
   path: string;

@@ -62,10 +62,12 @@ export async function note(root, parameters, signal) {
 /** @param {import("../types.js").Cited[]} stale @param {string | null} note */
 function staleEvidence(stale, note) {
   const confirm = async () => {
-    changed("The note now cites the new text.", [await call("note/confirm", { note })]);
-    redraw();
+    const seen = stale.map((cited) => cited.pin);
+    // A refusal means that the evidence has changed again, so the page shows it anew either way.
+    const reply = await call("note/confirm", { note, seen }).finally(redraw);
+    changed("The note now cites the new text.", [reply]);
   };
-  const canConfirm = note && stale.every((cited) => cited.new);
+  const canConfirm = note && stale.every((cited) => cited.pin);
   const head = h(
     "header",
     {},

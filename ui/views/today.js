@@ -105,7 +105,9 @@ function tasks(projects) {
   const apply = (said, change) => change.then((reply) => changed(said, [reply]), report).then(refresh);
   /** @param {import("../types.js").Task} task */
   const row = ({ id, path, title, priority, due, is_due, project }) => {
-    const onchange = () => apply(`Done: ${title}`, call("task/done", { task: id }));
+    // A line of an inherited list may move, but keeps its id.
+    const task = path.includes("#") ? id : path;
+    const onchange = () => apply(`Done: ${title}`, call("task/done", { task }));
     const details = facts(
       due && (is_due ? badge(`due ${due}`, "warning") : `due ${due}`),
       priority && `priority ${priority}`,

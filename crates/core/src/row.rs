@@ -80,9 +80,14 @@ impl Row {
         }
     }
 
+    /// In the form in which it is compared.
+    pub fn status(&self) -> Option<String> {
+        self.text("status").map(|status| crate::text::fold(status.trim()))
+    }
+
     /// Whether it is kept only as history.
     pub fn is_retired(&self) -> bool {
-        self.text("status").is_some_and(|status| RETIRED.contains(&status))
+        self.status().is_some_and(|status| RETIRED.contains(&&*status))
     }
 
     /// What the row says, without its bookkeeping.

@@ -1,10 +1,17 @@
 //! `inbox` and `reject`: what waits for a person, and turning an item down.
 
 use rutter_context::{
-    BAD, CAUTION, Cx, Error, FAINT, Op, PLACE, Publish, Read, Reply, STRONG, Screen, View,
+    BAD, CAUTION, Context, Cx, Depth, Error, FAINT, Op, PLACE, ParsedNote, Publish, Read, Reply,
+    STRONG, Screen, View,
 };
+use rutter_core::citation::Citation;
+use rutter_core::finding::Drift;
+use rutter_core::reference::Reference;
 use rutter_core::text::{count, one_line, printable, truncate};
-use rutter_gate::{Entry, FileChange, Gate, Inspection, Outcome, Proposal, ProposalKind, inbox};
+use rutter_evidence::{Evidence, for_display};
+use rutter_gate::{
+    Entry, FileChange, Gate, Inspection, Outcome, Proposal, ProposalKind, diff, inbox,
+};
 use rutter_records::ReviewState;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +53,9 @@ struct Item {
     /// Only when one item is shown.
     #[serde(skip_serializing_if = "Option::is_none")]
     files: Option<Vec<FileChange>>,
+    /// The evidence that it would pin in place of other text. Only when one item is shown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    evidence: Vec<Drift>,
     warnings: Vec<String>,
 }
 
@@ -71,12 +81,41 @@ impl Op for Inbox {
                         Err(error) => item.problem = Some(error.message),
                     }
                 }
+                item.evidence = repinned(cx, &view);
                 item.files = Some(Outcome::of(&view).files);
                 vec![item]
             }
         };
         Ok(Items { vault: view.vault.root().display().to_string(), items })
     }
+}
+
+/// For each citation that the changes in `view` pin anew, the text that was pinned and the text that
+/// would be. A new pin that does not hold is left to the checks.
+fn repinned(cx: &Context<'_>, view: &View) -> Vec<Drift> {
+    let (evidence, mut drifts) = (Evidence::of(cx, view, Depth::Thorough), Vec::new());
+    let references = |note: &ParsedNote| -> Vec<Reference> {
+        note.citations().iter().filter_map(Citation::reference).collect()
+    };
+    for (file, change) in view.changes() {
+        let (Some(old), Some(new)) = (change.old_text(), view.note(file)) else { continue };
+        let (old, new) = (references(&ParsedNote::of(file, old)), references(new));
+        let lacks = |all: &[Reference], one: &Reference| all.iter().all(|it| it.pin != one.pin);
+        let mut dropped: Vec<&Reference> = old.iter().filter(|one| lacks(&new, one)).collect();
+        for now in new.iter().filter(|one| lacks(&old, one)) {
+            let is_quotable = view.vault.is_private(file) || !evidence.is_private(now);
+            let at =
+                dropped.iter().position(|was| (&was.root, &was.path) == (&now.root, &now.path));
+            let Some(was) = at.filter(|_| is_quotable).map(|at| dropped.remove(at)) else {
+                continue;
+            };
+            let Some(text) = evidence.old_text(now) else { continue };
+            let (old, new) = for_display(evidence.old_text(was).as_deref(), Some(&text));
+            let (reference, now) = (was.to_string(), Some(now.to_string()));
+            drifts.push(Drift { reference, row: None, now, old, new });
+        }
+    }
+    drifts
 }
 
 impl Item {
@@ -96,6 +135,7 @@ impl Item {
             review: proposal.and_then(|one| inbox::review_of(view, one)),
             problem: entry.1.as_ref().err().map(|error| error.message.clone()),
             files: None,
+            evidence: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -122,6 +162,10 @@ impl Item {
                 text += &screen.line(FAINT, &format!("{}, hash {}", self.path, self.hash));
                 text += "\n";
                 text += &FileChange::render_all(files, true, screen);
+                for Drift { now, old, new, .. } in &self.evidence {
+                    text += &screen.line(STRONG, &format!("pin {}", now.as_deref().unwrap_or("")));
+                    text += &diff::beside(old.as_deref(), new.as_deref(), screen);
+                }
             }
             None if one_line(&self.text).trim_end_matches('.') == self.title
                 || self.text.is_empty() => {}

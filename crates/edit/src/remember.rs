@@ -85,7 +85,7 @@ impl Op for Remember {
         let is_same = |(_, parsed): &(&str, &ParsedNote)| {
             one_line(parsed.body()) == one_line(&text)
                 && parsed.note.frontmatter.text("project") == home.project
-                && !parsed.note.is_superseded()
+                && rutter_records::directives::is_active(&parsed.note)
         };
         let is_candidate = |file: &str| {
             kind != ProposalKind::Task

@@ -10,6 +10,7 @@ pub mod show;
 use rutter_context::Operation;
 
 pub use attached::{Attached, Memory, Target, is_called};
+pub use judge::shown::{Shown, for_display};
 pub use judge::{Evidence, EvidenceState, Verdict};
 pub use show::Excerpt;
 

@@ -2,13 +2,13 @@
 
 use rutter_context::{Error, View};
 use rutter_core::note::Note;
-use rutter_core::remarks::Relation;
+use rutter_core::remarks::Oppositions;
 use rutter_records::{Directive, Fields, fields};
 
 use crate::notes;
 
-/// Fits the new directive at `file` among the others. A duplicate strengthens the one that is there
-/// and is dropped; a contradiction in the same scope supersedes it. Says which it was.
+/// Fits the new directive at `file` among the others. A repeat strengthens the one that is there
+/// and is dropped; a reversal in the same scope supersedes it. Says which it was.
 pub fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, Error> {
     let Some(new) = view.note(file).and_then(|parsed| Directive::of(view, file, parsed)) else {
         return Ok(None);
@@ -17,20 +17,20 @@ pub fn reconcile(view: &mut View, file: &str) -> Result<Option<String>, Error> {
     others.retain(|old| old.path != file);
     let (others, elsewhere): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|old| old.covers(new.project.as_deref()));
-    let related = |relation| others.iter().find(|old| old.rule.relation_to(&new.rule) == relation);
-    if let Some(old) = related(Relation::Opposite) {
-        if old.project != new.project || old.private != new.private {
+    if let Some(old) = others.iter().find(|old| new.reverses(old)) {
+        if old.project != new.project || old.private != new.private || old.paths != new.paths {
             return Ok(Some(format!("it makes an exception to {}", old.path)));
         }
         notes::supersede(view, &old.path, file)?;
         return Ok(Some(format!("it contradicts {}, and would supersede it", old.path)));
     }
-    let in_another = || {
-        elsewhere.iter().find(|old| {
-            !old.private && !new.private && old.rule.relation_to(&new.rule) == Relation::Same
-        })
+    let in_another =
+        || elsewhere.iter().find(|old| !old.private && !new.private && new.repeats(old));
+    let Some(old) = others.iter().find(|old| new.repeats(old)).or_else(in_another) else {
+        let rules: Vec<_> = others.iter().map(Directive::rule).collect();
+        let doubts = Oppositions::among(&rules).to(&new.rule());
+        return Ok(doubts.first().map(|&at| format!("it may contradict {}", others[at].path)));
     };
-    let Some(old) = related(Relation::Same).or_else(in_another) else { return Ok(None) };
     let (mut fields, is_widened) = (Fields::default(), !old.covers(new.project.as_deref()));
     if is_widened {
         fields.unset("project");

@@ -102,7 +102,7 @@ impl Filing {
         let about = words.fold(parsed.note.title(file), |about, word| about + " " + word);
         let filing = Self::of(view, &[], &about)?;
         // Without a description it might break the schema of that type, and be refused.
-        if known.text("type").as_deref() == stand_in && description.is_some() {
+        if known.word("type").as_deref() == stand_in && description.is_some() {
             let kind = filing.kind.clone();
             fields.set("type", kind.filter(|kind| kind != "note" || stand_in.is_none()));
         }

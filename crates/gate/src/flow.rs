@@ -1,6 +1,8 @@
 //! The ways through the gate. A change waits for a person, unless a person made it or the vault's
 //! policy accepts it.
 
+use std::collections::HashMap;
+
 use rutter_context::{Cause, Content, Error, Exit, PLACE, Screen, View};
 use rutter_core::path;
 use rutter_core::plan::Plan;
@@ -14,7 +16,7 @@ use crate::ledger::Gate;
 use crate::outcome::Outcome;
 use crate::policy::Verdict;
 use crate::proposal::{Intent, Proposal, ProposalKind};
-use crate::{filing, generated, inbox, mending, policy, rejection};
+use crate::{filing, generated, inbox, limits, mending, policy, rejection};
 
 impl Gate<'_> {
     /// A direct edit. A person's is made at once; an agent's becomes a proposal.
@@ -86,6 +88,7 @@ impl Gate<'_> {
             Ok(Outcome { id: Some(id), .. }) => Ok(Offered::New(Offer { id, title })),
             Ok(_) => Ok(Offered::Dropped(None)),
             Err(error) if error.cause == Cause::RejectedBefore => Ok(Offered::Dropped(None)),
+            Err(error) if error.cause == Cause::Autonomy => Ok(Offered::Barred),
             Err(error) if error.exit() == Exit::Objection => {
                 Ok(Offered::Dropped(Some(format!("{title}: {error}"))))
             }
@@ -100,22 +103,47 @@ impl Gate<'_> {
         proposal: &Proposal,
         actor: &str,
     ) -> Result<Outcome, Error> {
-        proposal.stage(&mut view)?;
-        order::close_batch(&mut view, proposal.order.as_deref())?;
-        view.remove(&proposal.path)?;
-        review::withdraw_reviews(&mut view, &proposal.id)?;
-
-        let reason = format!("Accept the {} from {}", proposal.kind.name(), proposal.actor);
+        let work = order::by_subject(&view);
+        let reason = Self::settle(&mut view, proposal, &work)?;
         let (checked, notices) =
             Checked::knowledge(self.cx, &view, proposal.kind, (actor, &reason))?;
         let outcome = self.write(checked.deciding(&proposal.id))?;
         Ok(Outcome { id: Some(proposal.id.clone()), notices, ..outcome })
     }
 
-    /// Turns down an item of the inbox. A note that a person put there is kept.
+    /// Makes in `view` all the changes of accepting `proposal`, and gives the receipt's reason.
+    pub(crate) fn settle(
+        view: &mut View,
+        proposal: &Proposal,
+        work: &HashMap<String, Vec<String>>,
+    ) -> Result<String, Error> {
+        proposal.stage(view)?;
+        let subjects = proposal.order.iter().chain([&proposal.id]);
+        let spent = subjects.filter_map(|id| work.get(id)).flatten();
+        spent.chain([&proposal.path]).try_for_each(|file| view.remove(file))?;
+        Ok(format!("Accept the {} from {}", proposal.kind.name(), proposal.actor))
+    }
+
+    /// Whether a change with this gist has been rejected. For rutter's own suggestions, which are
+    /// then not worked out again.
+    pub fn has_rejected(&self, gist: &str) -> bool {
+        rejection::is_known(&self.vault, gist)
+    }
+
+    /// Turns down an item of the inbox. A note that a person put there is kept. An agent may only
+    /// take back what an agent proposed.
     pub fn reject(&self, entry: Entry, reason: Option<&str>) -> Result<Outcome, Error> {
         let mut view = View::open(self.cx, &self.vault)?;
         let (id, (file, parsed)) = (inbox::id_of(&entry), entry);
+        let project = parsed.as_ref().ok().and_then(|proposal| proposal.project.clone());
+        let targets = parsed.iter().flat_map(|proposal| &proposal.files).map(|it| &it.path);
+        for target in targets.chain([&file]) {
+            self.limits.admit_file(self.cx, &self.vault, target, project.clone())?;
+        }
+        let actor = self.cx.actor();
+        if self.cx.environment.is_agent() && !parsed.as_ref().is_ok_and(|it| it.actor == actor) {
+            return Err(limits::only_a_person("reject what no agent proposed"));
+        }
         match parsed {
             Ok(capture) if capture.kind == ProposalKind::Capture => {
                 let (folder, name) = (rejection::folder(&view, &capture), path::file_name(&file));
@@ -129,7 +157,7 @@ impl Gate<'_> {
         }
         view.remove(&file)?;
         review::withdraw_reviews(&mut view, &id)?;
-        let checked = Checked::of_the_gate(&view, self.cx.actor(), "Reject")?.deciding(&id);
+        let checked = Checked::of_the_gate(&view, actor, "Reject")?.deciding(&id);
         Ok(Outcome { id: Some(id), ..self.write(checked)? })
     }
 
@@ -145,7 +173,12 @@ impl Gate<'_> {
 
     /// Writes a plan that does no more than its `purpose` allows. Gives the receipt's id.
     pub fn apply(&self, purpose: Purpose, plan: Plan) -> Result<Option<String>, Error> {
-        Ok(self.write(Checked::for_purpose(&self.vault, purpose, plan)?)?.receipt)
+        let checked = Checked::for_purpose(&self.vault, purpose, plan)?;
+        let outcome = match purpose {
+            Purpose::Session => self.write_for_anyone(checked),
+            _ => self.write(checked),
+        };
+        Ok(outcome?.receipt)
     }
 }
 
@@ -153,6 +186,8 @@ impl Gate<'_> {
 pub enum Offered {
     New(Offer),
     Waiting,
+    /// A charter allows this caller only to read.
+    Barred,
     /// With the reason, if the user should hear of it.
     Dropped(Option<String>),
 }

@@ -2,6 +2,7 @@
 //! change replaces on this device, for `undo`.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rutter_context::{Cause, Content, Context, Cx, Error, Publish, TIMEOUT, View, background};
@@ -11,6 +12,7 @@ use rutter_vault::write::{Receipt, VaultWriter};
 use rutter_vault::{Vault, disk};
 
 use crate::checked::Checked;
+use crate::limits::Limits;
 use crate::outcome::Outcome;
 
 /// After this, `undo` depends on git.
@@ -21,6 +23,9 @@ pub struct Gate<'a> {
     pub cx: &'a Context<'a>,
     pub vault: Vault,
     writer: VaultWriter,
+    pub(crate) limits: Limits,
+    /// Whether the bytes that are too old for `undo` have been dropped.
+    has_expired: AtomicBool,
 }
 
 #[expect(clippy::disallowed_methods, reason = "the gate owns the vault's writer")]
@@ -31,7 +36,8 @@ impl<'a> Gate<'a> {
             return Err(Cause::Worker.error("a worker of `work run` cannot write to a vault"));
         }
         let writer = VaultWriter::open(vault, &cx.state_folder(vault)?, timeout)?;
-        Ok(Self { cx, vault: vault.clone(), writer })
+        let (limits, has_expired) = Default::default();
+        Ok(Self { cx, vault: vault.clone(), writer, limits, has_expired })
     }
 
     /// The gate, and a view of the vault taken under its lock.
@@ -41,10 +47,30 @@ impl<'a> Gate<'a> {
 
     pub(crate) fn write(&self, checked: Checked) -> Result<Outcome, Error> {
         let (plan, view) = checked.parts();
+        self.limits.admit(self.cx, &self.vault, plan, view)?;
+        self.write_for_anyone(checked)
+    }
+
+    /// Without the limits on agents, for what rutter records of a session whoever ran it.
+    pub(crate) fn write_for_anyone(&self, checked: Checked) -> Result<Outcome, Error> {
+        let (plan, view) = checked.parts();
+        if view.is_some() && !self.has_expired.swap(true, Ordering::Relaxed) {
+            expire(self.cx, &self.vault)?;
+        }
         let apply = || Ok(self.writer.apply(plan, self.cx.now())?.map(|receipt| receipt.id));
         let receipt = view.map_or_else(apply, |view| with_undo(self.cx, view, apply))?;
         Ok(Outcome { receipt, ..view.map(Outcome::of).unwrap_or_default() })
     }
+}
+
+fn expire(cx: &Context<'_>, vault: &Vault) -> Result<(), Error> {
+    let is_old = |file: &PathBuf| {
+        file.metadata()
+            .and_then(|file| file.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT))
+    };
+    let mut old = disk::list(&folder(cx, vault)?).into_iter().filter(is_old);
+    Ok(old.try_for_each(|file| disk::remove(&file))?)
 }
 
 /// Keeps the old bytes, applies the change, and carries over the modes of files that moved.
@@ -54,12 +80,6 @@ fn with_undo(
     apply: impl FnOnce() -> Result<Option<String>, Error>,
 ) -> Result<Option<String>, Error> {
     let folder = folder(cx, &view.vault)?;
-    let is_old = |file: &PathBuf| {
-        file.metadata()
-            .and_then(|file| file.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT))
-    };
-    disk::list(&folder).into_iter().filter(is_old).try_for_each(|file| disk::remove(&file))?;
     disk::create_private_folder(&folder)?;
     for old in view.changes().filter_map(|(_, change)| change.old.as_deref()) {
         disk::write(&folder.join(hash::sha256(old)), old)?;

@@ -1,6 +1,7 @@
 //! Checks each change to a vault, keeps it as a proposal if a person must decide, and writes it.
 //! It never knows how a change came about: from a command, a model or a mined session.
 
+mod accepting;
 pub mod check;
 mod checked;
 pub mod diff;
@@ -12,6 +13,7 @@ mod guard;
 pub mod inbox;
 mod leaks;
 pub mod ledger;
+mod limits;
 pub mod mending;
 pub mod notes;
 pub mod outcome;
@@ -33,6 +35,7 @@ pub use flow::{Offer, Offered};
 pub use guard::Inspection;
 pub use inbox::{Entry, pages_of};
 pub use ledger::Gate;
+pub use limits::require_writer;
 pub use mending::Moves;
 pub use notes::MODALITIES;
 pub use outcome::{FileChange, Outcome};

@@ -1,14 +1,14 @@
 //! What may be accepted unasked: the kinds that `[policy] accept` lists, as far as the charters
 //! allow. A proposal is judged by the files that it changes, not by what it calls itself.
 
-use rutter_context::{Cause, Context, Error, Projects, View, kinds};
-use rutter_core::note::Note;
+use rutter_context::{Context, Error, Projects, View, kinds};
+use rutter_core::frontmatter::Frontmatter;
 use rutter_core::path;
 use rutter_core::text::fold;
-use rutter_records::{Autonomy, Charter};
-use rutter_vault::settings::Role;
-use rutter_vault::{Vault, settings};
+use rutter_records::Autonomy;
+use rutter_vault::settings::{self, Role};
 
+use crate::limits::{Limits, level, read_only};
 use crate::proposal::{Proposal, ProposalKind};
 
 /// What the policy decides about a proposal.
@@ -18,20 +18,32 @@ pub(crate) enum Verdict {
     Wait(Option<String>),
 }
 
-fn read_only() -> Error {
-    Cause::Autonomy
-        .error("a charter sets autonomy A0 here, so an agent may only read the vault")
-        .hint("tell the user what you would have kept")
-}
-
 /// For changes that need no approval, such as a new source, which an agent at A0 still may not make.
 pub fn refuse_if_read_only(cx: &Context<'_>, view: &View) -> Result<(), Error> {
-    let vault = &view.vault;
-    let is_closed = |file: &str| level(vault, file, &[], vault.is_private(file)) == Autonomy::A0;
-    if cx.environment.is_agent() && view.changes().any(|(file, _)| is_closed(file)) {
-        return Err(read_only());
-    }
-    Ok(())
+    let limits = Limits::default();
+    view.changes().try_for_each(|(file, _)| limits.admit_file(cx, &view.vault, file, None))
+}
+
+/// The old and the new value of a field of the changed `file`.
+fn values(view: &View, file: &str, name: &str) -> [Option<String>; 2] {
+    let old = view.change_of(file).and_then(|change| change.old_text());
+    [old, view.text(file)].map(|text| Frontmatter::parse(&text?).word(name))
+}
+
+/// The first thing that `view` changes and that always needs a person.
+pub(crate) fn reserved_change(view: &View) -> Option<String> {
+    view.changes().find_map(|(file, _)| {
+        let is_rules = kinds::is_charter(file) || kinds::is_house_rules(path::file_name(file));
+        if is_rules || file == settings::FILE_NAME {
+            return Some(file.to_owned());
+        }
+        // These decide which charters apply, and what is captured.
+        let fields = ["area", "capture", "remotes"].map(|name| values(view, file, name));
+        fields
+            .iter()
+            .any(|[old, new]| old != new)
+            .then(|| format!("the settings of the project {file}"))
+    })
 }
 
 /// Refuses an agent's proposal where a charter allows only reading.
@@ -46,8 +58,9 @@ pub(crate) fn consult(
     }
     let settings = view.vault.settings().filter(|_| cx.relies_on(&view.vault));
     let listed = settings.map(|settings| &settings.policy.accept);
-    let is_listed =
-        |kind: &str| listed.is_some_and(|listed| listed.iter().any(|name| name == kind));
+    let is_listed = |kind: &str| {
+        listed.is_some_and(|listed| listed.iter().any(|name| fold(name.trim()) == kind))
+    };
     if !is_listed(&proposal.kind.name()) || proposal.kind == ProposalKind::Evolution {
         return Ok(Verdict::Wait(None));
     }
@@ -55,24 +68,12 @@ pub(crate) fn consult(
         |reason: String| Ok(Verdict::Wait(Some(format!("it waits for a person, since {reason}"))));
     let mut needed =
         if proposal.kind == ProposalKind::Upkeep { Autonomy::A2 } else { Autonomy::A3 };
-    for (file, change) in view.changes() {
-        if kinds::is_charter(file)
-            || kinds::is_house_rules(path::file_name(file))
-            || file == settings::FILE_NAME
-        {
-            return wait(format!("it changes {file}"));
-        }
-        let notes = [change.old_text(), view.text(file)]
-            .map(|text| Note::parse(file, &text.unwrap_or_default()));
-        let values = |name: &str| {
-            notes.each_ref().map(|note| note.frontmatter.text(name).map(|value| fold(&value)))
-        };
-        // These decide which charters apply, and what is captured.
-        if ["area", "capture", "remotes"].into_iter().map(values).any(|[old, new]| old != new) {
-            return wait(format!("it changes the settings of the project {file}"));
-        }
+    if let Some(what) = reserved_change(view) {
+        return wait(format!("it changes {what}"));
+    }
+    for (file, _) in view.changes() {
         let is_rule = view.vault.is_in(Role::Identity, file)
-            || values("type").contains(&Some("directive".into()));
+            || values(view, file, "type").contains(&Some("directive".into()));
         if is_rule && proposal.kind != ProposalKind::Upkeep {
             if !is_listed("directive") {
                 return wait(format!("{file} is a standing rule"));
@@ -96,15 +97,6 @@ fn autonomy(view: &View, proposal: &Proposal) -> Autonomy {
     let level = |file: &str| level(vault, file, &areas, is_private);
     let content = proposal.files.iter().filter(|file| !file.path.ends_with(".json"));
     content.map(|file| level(&file.path)).min().unwrap_or_else(|| level(""))
-}
-
-/// The lowest level of the charters above `file` and above `areas`.
-fn level(vault: &Vault, file: &str, areas: &[String], is_private: bool) -> Autonomy {
-    let below = file.strip_prefix(&format!("{}/", vault.folder(Role::Private))).unwrap_or(file);
-    let folders = areas.iter().map(String::as_str).chain([path::parent(below)]);
-    let chain: Vec<Charter> =
-        folders.flat_map(|folder| Charter::chain(vault, folder, is_private)).collect();
-    Autonomy::of(&chain)
 }
 
 #[cfg(test)]

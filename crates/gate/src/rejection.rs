@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use rutter_context::view::places;
 use rutter_context::{Cause, Error, ParsedNote, View};
 use rutter_core::secrets::{self, Redacted};
+use rutter_records::Damaged;
+use rutter_vault::Vault;
 use serde::{Deserialize, Serialize};
 
-use crate::proposal::{FileEdit, Proposal};
+use crate::proposal::{FileEdit, Proposal, hash_of};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Rejection {
@@ -17,8 +19,20 @@ struct Rejection {
     evidence: BTreeSet<String>,
 }
 
+const REJECTED: &str = "rejected";
+
+pub fn damaged(view: &View) -> Vec<Damaged> {
+    Damaged::among::<Rejection>(view, REJECTED, "rejection")
+}
+
+pub fn is_known(vault: &Vault, gist: &str) -> bool {
+    let file =
+        |private| format!("{}/{}.json", places::records(vault, REJECTED, private), hash_of(gist));
+    [false, true].map(file).iter().any(|file| vault.locate(file).is_ok_and(|at| at.exists()))
+}
+
 pub fn folder(view: &View, proposal: &Proposal) -> String {
-    places::records(&view.vault, "rejected", view.vault.is_private(&proposal.path))
+    places::records(&view.vault, REJECTED, view.vault.is_private(&proposal.path))
 }
 
 fn file(view: &View, proposal: &Proposal) -> String {

@@ -6,6 +6,7 @@ use std::time::Instant;
 use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View, operation};
 use rutter_core::{hash, path};
 use rutter_evidence::judge::excerpt;
+use rutter_records::Damaged;
 use rutter_sessions::Archive;
 use rutter_vault::git::history::History;
 use rutter_vault::settings::Role;
@@ -17,7 +18,7 @@ use serde::Deserialize;
 use crate::checked::Checked;
 use crate::ledger::Gate;
 use crate::outcome::Outcome;
-use crate::{generated, ledger};
+use crate::{generated, ledger, limits, policy};
 
 /// Take back an accepted or rejected proposal, or any change that left a receipt
 ///
@@ -42,13 +43,13 @@ impl Op for Undo {
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let receipts = Receipt::all(&vault);
         let ids = receipts.iter().flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]));
+        let damaged = Damaged::receipts(&view);
+        let ids = ids.map(String::as_str).chain(damaged.iter().map(|one| path::stem(&one.file)));
         let hint = "`rutter why NOTE` lists the changes to a note";
-        let id = operation::pick(
-            &self.id,
-            ids.map(String::as_str),
-            "receipt or decided proposal",
-            hint,
-        )?;
+        let id = operation::pick(&self.id, ids, "receipt or decided proposal", hint)?;
+        if let Some(damaged) = damaged.iter().find(|one| path::stem(&one.file) == id) {
+            return Err(Cause::FileInvalid.error(damaged.named()).hint("restore it from git"));
+        }
         let is_it = |one: &&Receipt| one.id == id || one.proposal.as_deref() == Some(id);
         let receipt = receipts.iter().rfind(is_it);
         let receipt = receipt.ok_or_else(|| Cause::NotFound.error(id))?;
@@ -67,6 +68,9 @@ impl Op for Undo {
         generated::renew(&mut view)?;
         if self.dry_run {
             return Ok(Outcome { dry_run: true, ..Outcome::of(&view) });
+        }
+        if let Some(what) = policy::reserved_change(&view).filter(|_| cx.environment.is_agent()) {
+            return Err(limits::only_a_person(&format!("undo a change to {what}")));
         }
         let checked = Checked::of_the_gate(&view, cx.actor(), &format!("Undo {id}"))?;
         Ok(gate.write(checked)?.headed(format!("Undid {id}:")))

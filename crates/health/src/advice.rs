@@ -229,9 +229,8 @@ fn new_topics(checker: &Checker<'_>, usage: &Usage<'_>, least: usize) -> Vec<Pie
             by_tag.entry(tag).or_default().push(file.to_string());
         }
     }
-    by_tag.retain(|tag, notes| {
-        notes.len() >= least && view.note_paths().all(|file| slug(path::stem(file)) != slug(tag))
-    });
+    let names: BTreeSet<String> = view.note_paths().map(|file| slug(path::stem(file))).collect();
+    by_tag.retain(|tag, notes| notes.len() >= least && !names.contains(&slug(tag)));
     let mut tags: Vec<_> = by_tag.into_iter().collect();
     tags.sort_by_key(|(_, notes)| std::cmp::Reverse(notes.len()));
     let piece = |(tag, evidence): (&str, Vec<String>)| {
@@ -254,7 +253,7 @@ fn new_topics(checker: &Checker<'_>, usage: &Usage<'_>, least: usize) -> Vec<Pie
 fn own_word(design: &Design, usage: &Usage<'_>) -> Option<Piece> {
     let mut by_type: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (file, parsed) in &usage.notes {
-        let kind = parsed.note.frontmatter.text("type").unwrap_or_default();
+        let kind = parsed.note.frontmatter.word("type").unwrap_or_default();
         by_type.entry(kind).or_default().push(file.to_string());
     }
     let (word, evidence) = by_type.into_iter().find(|(word, notes)| {

@@ -4,6 +4,7 @@ use rutter_context::{
     Context, Cx, Error, FAINT, Op, PLACE, Projects, Read, Reply, STRONG, Screen, View,
 };
 use rutter_core::date;
+use rutter_core::finding::Code;
 use rutter_core::text::{one_line, printable, truncate, without_comments};
 use rutter_design::reshape;
 use rutter_gate::{Proposal, check};
@@ -99,8 +100,13 @@ fn facts(cx: &Context<'_>, view: &View) -> Result<Facts, Error> {
     };
     let manifest = Manifest::if_sound(view);
     let strays = manifest.iter().flat_map(|manifest| reshape::strays(vault, manifest));
+    let findings = check::faults(cx, view)?;
+    let is_record = |file| vault.is_in(Role::Ops, file) || vault.is_in(Role::Inbox, file);
+    let damaged =
+        findings.iter().filter(|one| one.is(Code::FILE_UNREADABLE) && is_record(&one.path));
     Ok(Facts {
-        findings: check::faults(cx, view)?,
+        damaged: damaged.map(|one| (one.path.clone(), one.message.clone())).collect(),
+        findings,
         allows_dangling_links: vault.settings().is_none()
             || vault.root().join(".obsidian").is_dir(),
         drift: rethink::drift(cx, view)?.into_iter().map(|one| (one.path, one.message)).collect(),

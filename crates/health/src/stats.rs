@@ -169,7 +169,7 @@ fn events(
     let completed = |(_, task): (&str, &ParsedNote)| {
         let fields = &task.note.frontmatter;
         date::parse(&fields.text("completed")?)
-            .filter(|_| fields.text("status").as_deref() == Some("done"))
+            .filter(|_| fields.word("status").as_deref() == Some("done"))
     };
     let tasks = view.notes_where(|file| view.vault.is_in(Role::Tasks, file));
     let opened = recalled.iter().filter(|one| one.opened);

@@ -92,8 +92,8 @@ pub(crate) fn page_text(
         Some(all).filter(|all| *all != old(name))
     };
     // In a note that a person wrote, fields that have a value are left as they are.
-    let is_ours =
-        known.is_none() || old("type").iter().any(|kind| kind == "page" || kind == "capability");
+    let is_ours = known.is_none()
+        || old("type").iter().any(|kind| ["page", "capability"].contains(&&*fold(kind)));
     let mut fields = Fields::default();
     let mut state = |name: &str, value: Option<String>| {
         fields
@@ -109,7 +109,7 @@ pub(crate) fn page_text(
         page.conflicts.iter().any(|new| one_line(&new.text) == *conflict)
             || !withdrawn.iter().any(|claim| claim.contains(conflict))
     });
-    let standing = old("epistemic_status").pop().filter(|status| status != "disputed");
+    let standing = old("epistemic_status").pop().filter(|status| fold(status) != "disputed");
     let status = if conflicts.is_empty() {
         page.epistemic_status.clone().or(standing).unwrap_or("sourced_claim".into())
     } else {

@@ -1,5 +1,7 @@
 //! `accept`: a person's approval of a proposal.
 
+use std::collections::BTreeMap;
+
 use rutter_context::{
     BAD, Cause, Cx, Error, Exit, Op, Publish, Reply, Screen, TIMEOUT, Unit, View, one_or_many,
 };
@@ -7,7 +9,7 @@ use rutter_core::path;
 use rutter_core::text::printable;
 use rutter_gate::{Gate, Outcome, Proposal, inbox};
 use rutter_learn::Batch;
-use rutter_records::ReviewState;
+use rutter_records::{BATCHES, ReviewState};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -54,58 +56,79 @@ impl Op for Accept {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Accepted, Error> {
         let vault = cx.writable_vault()?;
         let gate = Gate::open(cx, &vault, TIMEOUT)?;
-        let one = |id: &str| {
-            let view = View::open(cx, &vault)?;
-            let proposal = inbox::find(&view, id)?.1?;
-            if self.seen.as_ref().is_some_and(|seen| *seen != proposal.hash()) {
-                return Err(Cause::Conflict
-                    .error(format!("{} has been edited since it was shown", proposal.id))
-                    .hint("look at it again"));
-            } else if !self.despite_review
-                && inbox::review_of(&view, &proposal) == Some(ReviewState::Rework)
-            {
-                return Err(Cause::ReviewRework
-                    .error(format!("a review of {} asks for rework", proposal.id))
-                    .hint(format!(
-                        "`rutter inbox {}` shows why; --despite-review accepts it anyway",
-                        proposal.id
-                    )));
-            }
-            gate.accept(view, &proposal, cx.actor()).map_err(|error| {
-                let again = || Batch::propose_again(&gate, &View::open(cx, &vault).ok()?, proposal.order.as_deref())?.ok()?.id;
-                match (error.cause == Cause::Conflict).then(again).flatten() {
-                    Some(id) => error.hint(format!(
-                        "no note was changed; its batch has been replayed on your edits, and waits as {id}"
-                    )),
-                    None => error,
-                }
-            })
-        };
-        let ids = match &self.id[..] {
+        let view = View::open(cx, &vault)?;
+        let items = inbox::Items::of(&view);
+        let given: Vec<String> = match &self.id[..] {
             [] if self.all => {
-                let entries = Proposal::all(&View::open(cx, &vault)?);
-                entries
-                    .iter()
-                    .filter(|(file, _)| path::is_proposal(file))
-                    .map(inbox::id_of)
-                    .collect()
+                let proposals = items.entries.iter().filter(|(file, _)| path::is_proposal(file));
+                proposals.map(inbox::id_of).collect()
             }
             [] => return Err(Error::usage("name a proposal, or give --all")),
-            [id] => return one(id).map(Accepted::One),
             ids => ids.to_vec(),
         };
+        let (mut results, mut admitted) = (BTreeMap::new(), Vec::new());
+        for (at, id) in given.iter().enumerate() {
+            match items.proposal(id).and_then(|one| self.admit(&view, one).map(|()| one)) {
+                Ok(proposal) => admitted.push((at, proposal)),
+                Err(error) => drop(results.insert(at, Err(error))),
+            }
+        }
+        let ids: Vec<&str> = admitted.iter().map(|(_, proposal)| proposal.id.as_str()).collect();
+        gate.accept_each(&ids, &mut |index, result| {
+            results.insert(admitted[index].0, result);
+            if given.len() > 1 {
+                cx.environment.report("Accepting", Unit::Items, results.len(), given.len());
+            }
+        })?;
+        let batches: Vec<String> = view.record_files(BATCHES).collect();
+        for (at, proposal) in admitted {
+            let batch = proposal.order.as_deref();
+            if let Some(Err(error)) = results.get_mut(&at)
+                && error.cause == Cause::Conflict
+                && batches.iter().any(|file| Some(path::stem(file)) == batch)
+                && let Some(Ok(Outcome { id: Some(id), .. })) =
+                    Batch::propose_again(&gate, &View::open(cx, &vault)?, batch)
+            {
+                let replayed = "its batch has been replayed on your edits";
+                error.hint = Some(format!("no note was changed; {replayed}, and waits as {id}"));
+            }
+        }
         let (mut items, mut refused) = (Vec::new(), Vec::new());
-        for (done, id) in ids.iter().enumerate() {
-            match one(id) {
+        for (id, result) in given.into_iter().zip(results.into_values()) {
+            match result {
+                result if self.id.len() == 1 => return result.map(Accepted::One),
                 Ok(outcome) => items.push(outcome),
                 Err(Error { mut message, hint, .. }) => {
                     message.extend(hint.map(|hint| format!("\n  {hint}")));
-                    refused.push(Refusal { id: id.clone(), message });
+                    refused.push(Refusal { id, message });
                 }
             }
-            cx.environment.report("Accepting", Unit::Items, done + 1, ids.len());
         }
         Ok(Accepted::Many { items, refused })
+    }
+}
+
+impl Accept {
+    /// Refuses a proposal that is not as it was seen, or that a review holds back.
+    fn admit(&self, view: &View, proposal: &Proposal) -> Result<(), Error> {
+        let id = &proposal.id;
+        if self.seen.as_ref().is_some_and(|seen| *seen != proposal.hash()) {
+            Err(Cause::Conflict
+                .error(format!("{id} has been edited since it was shown"))
+                .hint("look at it again"))
+        } else if self.despite_review {
+            Ok(())
+        } else if let Some(damaged) = inbox::damaged_review(view, proposal) {
+            Err(Cause::ReviewRework
+                .error(damaged.named())
+                .hint("restore it from git; --despite-review accepts the proposal anyway"))
+        } else if inbox::review_of(view, proposal) == Some(ReviewState::Rework) {
+            Err(Cause::ReviewRework
+                .error(format!("a review of {id} asks for rework"))
+                .hint(format!("`rutter inbox {id}` shows why; --despite-review accepts it anyway")))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -2,17 +2,14 @@
 
 use rutter_context::{Context, Depth, ParsedNote, View};
 use rutter_core::citation::Citation;
+use rutter_core::path;
 use rutter_core::reference::{Reference, Root};
-use rutter_core::text::truncate;
-use rutter_core::{path, secrets};
-use rutter_evidence::{Evidence, Verdict};
+use rutter_evidence::{Evidence, Verdict, for_display};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::html;
 use crate::html::Target;
-
-const SHOWN_CHARS: usize = 4_000;
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Cited {
@@ -29,6 +26,11 @@ pub(crate) struct Cited {
     html: Option<String>,
     /// What stands in its place, if it has changed.
     new: Option<String>,
+    /// The pin of `new`, for `note confirm --seen`.
+    pin: Option<String>,
+    /// The citation as it is written, and that of `new`.
+    #[serde(skip)]
+    pub change: Option<(String, String)>,
 }
 
 pub(crate) struct CitationRenderer<'a> {
@@ -57,6 +59,8 @@ impl<'a> CitationRenderer<'a> {
                 old: None,
                 html: None,
                 new: None,
+                pin: None,
+                change: None,
             };
         };
         let verdict = self.evidence.judge(&reference);
@@ -66,11 +70,10 @@ impl<'a> CitationRenderer<'a> {
             _ => self.evidence.old_text(&reference),
         };
         let new = (verdict == Verdict::Changed).then(|| self.new_text(&reference, old.as_deref()));
-        let shown = |text: Option<String>| {
-            let text = text.filter(|_| self.may_quote(file, now))?;
-            Some(truncate(&secrets::redact(&text), SHOWN_CHARS).into_owned())
-        };
-        let old = shown(old);
+        let is_quotable = self.may_quote(file, now);
+        let (successor, new) = new.flatten().filter(|_| is_quotable).unzip();
+        let (old, new) = for_display(old.as_deref().filter(|_| is_quotable), new.as_deref());
+        let successor = successor.flatten();
         let turn = old.as_ref().filter(|_| reference.root == Root::Session);
         Cited {
             html: turn.map(|turn| html::render(turn, 0, &|_| Target::Missing)),
@@ -78,18 +81,25 @@ impl<'a> CitationRenderer<'a> {
             state: verdict.word(),
             row,
             old,
-            new: shown(new.flatten()),
+            new,
+            change: successor.as_ref().map(|now| (written, now.to_string())),
+            pin: successor.and_then(|now| now.pin),
         }
     }
 
     /// A made-up pin must not be a way to read a repository's files, so code is quoted only if the
     /// text that was pinned is known.
-    fn new_text(&self, reference: &Reference, old: Option<&str>) -> Option<String> {
+    fn new_text(
+        &self,
+        reference: &Reference,
+        old: Option<&str>,
+    ) -> Option<(Option<Reference>, String)> {
         let is_code = matches!(reference.root, Root::Repo(_));
-        let successor = || self.evidence.successor(reference, old).map(|(_, text)| text);
+        let successor =
+            || self.evidence.successor(reference, old).map(|(now, text)| (Some(now), text));
         match is_code {
             true => old.and_then(|_| successor()),
-            false => successor().or_else(|| self.evidence.text(reference)),
+            false => successor().or_else(|| Some((None, self.evidence.text(reference)?))),
         }
     }
 

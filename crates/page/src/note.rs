@@ -4,7 +4,7 @@ use rutter_context::{Cause, Cx, Error, Op, ParsedNote, Read, View};
 use rutter_core::note::Link;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::Lines;
-use rutter_evidence::show;
+use rutter_evidence::{Shown, show};
 use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -71,6 +71,8 @@ impl Op for Open {
             }
         });
         let mut citations = CitationRenderer::new(cx, &view).citations(&path, &parsed);
+        let changes = citations.iter().filter_map(|cited| cited.change.as_ref());
+        Shown::record(cx, &view.vault, changes.map(|(old, new)| (&*path, &**old, &**new)));
         for cited in &mut citations {
             if Reference::of_file(&cited.reference).root == Root::ThisVault {
                 cited.reference.insert_str(0, &root.to_string());

@@ -27,6 +27,8 @@ pub struct Charter {
     pub path: String,
     pub note: Note,
     pub text: String,
+    /// Whether it is text, with valid frontmatter.
+    is_sound: bool,
 }
 
 impl Autonomy {
@@ -77,13 +79,17 @@ impl Charter {
         let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
         let name = names.find(|name| kinds::is_charter(name))?;
         let path = path::join(folder, name)?;
-        let text = read_note(&vault.locate(&path).ok()?).ok()?;
-        Some(Self { note: Note::parse(&path, &text), path, text })
+        let text = vault.locate(&path).ok().and_then(|at| read_note(&at).ok());
+        let (is_text, text) = (text.is_some(), text.unwrap_or_default());
+        let note = Note::parse(&path, &text);
+        Some(Self { is_sound: is_text && note.frontmatter.error.is_none(), note, path, text })
     }
 
     /// A level that cannot be read is the lowest.
     pub fn autonomy(&self) -> Option<Autonomy> {
-        let written = self.note.frontmatter.text("autonomy")?;
+        let Some(written) = self.note.frontmatter.text("autonomy") else {
+            return (!self.is_sound).then_some(Autonomy::A0);
+        };
         let digits =
             written.trim_start_matches(['A', 'a']).split(|c: char| !c.is_ascii_digit()).next();
         Some(match digits {

@@ -3,17 +3,23 @@
 use rutter_context::{ParsedNote, View};
 use rutter_core::note::{BlockKind, Note};
 use rutter_core::path;
-use rutter_core::remarks::Rule;
-use rutter_core::text::{Lines, fold, one_line};
+use rutter_core::remarks::{Rule, Statement};
+use rutter_core::text::{Lines, fold, one_line, without_comments};
 use rutter_vault::settings::Role;
 
 const RETIRED: [&str; 6] = ["dropped", "retired", "archived", "draft", "proposed", "inactive"];
+/// How the lines start in which mining says where a rule was said.
+const EVIDENCE: [&str; 3] = ["Said in `", "In reply to: `", "Also said in `"];
 
 /// A standing rule that is in force.
 pub struct Directive {
     pub path: String,
     pub words: String,
-    pub rule: Rule,
+    /// What its first paragraph says, and what all of it says.
+    pub opening: Statement,
+    pub whole: Statement,
+    /// The globs of the files for which it holds; none for all.
+    pub paths: Vec<String>,
     pub project: Option<String>,
     pub private: bool,
     pub created: Option<jiff::civil::Date>,
@@ -33,16 +39,29 @@ pub fn opening(ParsedNote { note, text }: &ParsedNote) -> Option<String> {
     Some(one_line(Lines::new(text).text(block.lines)))
 }
 
+/// A directive's title and body, without the quotations that mining has put below it.
+fn whole_text(parsed: &ParsedNote, opening: &str) -> String {
+    let body = without_comments(parsed.body());
+    let own = body.lines().filter(|line| !EVIDENCE.iter().any(|start| line.starts_with(start)));
+    let body = own.collect::<Vec<_>>().join("\n");
+    let title = parsed.note.frontmatter.text("title");
+    match title.filter(|title| !fold(&body).contains(&fold(title))) {
+        _ if body.trim().is_empty() => opening.into(),
+        Some(title) => format!("{title}. {body}"),
+        None => body,
+    }
+}
+
 impl Directive {
     pub fn of(view: &View, file: &str, parsed: &ParsedNote) -> Option<Self> {
         let note = &parsed.note;
-        (note.frontmatter.text("type").is_some_and(|kind| fold(&kind) == "directive")
-            && is_active(note))
-        .then_some(())?;
+        (note.frontmatter.word("type")? == "directive" && is_active(note)).then_some(())?;
         let words = opening(parsed).unwrap_or_else(|| note.title(file));
         Some(Self {
             path: file.into(),
-            rule: Rule::read(&words),
+            opening: Statement::read(&words),
+            whole: Statement::read(&whole_text(parsed, &words)),
+            paths: note.frontmatter.list("paths"),
             words,
             project: note.frontmatter.text("project"),
             private: view.vault.is_private(file),
@@ -60,6 +79,21 @@ impl Directive {
         view.notes_where(is_in_force)
             .filter_map(|(file, parsed)| Self::of(view, file, parsed))
             .collect()
+    }
+
+    pub fn rule(&self) -> Rule {
+        Rule::read(&self.words)
+    }
+
+    /// Whether nothing would be lost if `old` were kept in its place.
+    pub fn repeats(&self, old: &Self) -> bool {
+        self.paths == old.paths
+            && [&old.whole, &old.opening].iter().any(|it| self.whole.repeats(it))
+    }
+
+    /// Whether it denies just what `old` says.
+    pub fn reverses(&self, old: &Self) -> bool {
+        self.opening.reverses(&old.opening)
     }
 
     /// Whether it holds wherever a rule of `project` would.

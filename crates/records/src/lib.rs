@@ -11,6 +11,7 @@ pub mod manifest;
 pub mod order;
 pub mod registry;
 pub mod review;
+pub mod stored;
 mod survey;
 pub mod tasks;
 
@@ -25,5 +26,6 @@ pub use registry::{Availability, Question, Registry, Settled, Source, SourceResu
 pub use review::{
     CRITERIA, Record, Remark, ReviewState, criteria_hash, hash_of, record_file, withdraw_reviews,
 };
+pub use stored::Damaged;
 pub use survey::{RecordFile, RecordKind, Survey, body_lines};
 pub use tasks::Task;

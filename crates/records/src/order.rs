@@ -1,8 +1,10 @@
 //! A work order as it is stored: pins, and no text. What an agent sees is put together when it asks.
 
+use std::collections::HashMap;
+
 use rutter_context::view::places;
-use rutter_context::{Audience, Cause, Context, Error, View, operation};
-use rutter_core::hash;
+use rutter_context::{Audience, Cause, Context, Error, View};
+use rutter_core::{hash, path};
 use rutter_vault::Vault;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -12,7 +14,7 @@ use crate::registry::{Registry, Source};
 
 pub const BATCHES: &str = "batches";
 pub const ID_LENGTH: usize = 8;
-const QUEUE: &str = "queue";
+pub(crate) const QUEUE: &str = "queue";
 
 /// The job that a work order asks for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -130,14 +132,6 @@ impl Order {
         orders
     }
 
-    pub fn find(view: &View, given: &str) -> Result<Self, Error> {
-        let mut orders = Self::all(view);
-        let ids = orders.iter().map(|order| order.id.as_str());
-        let id = operation::pick(given, ids, "open work order", "`rutter work` lists them")?;
-        let index = orders.iter().position(|order| order.id == id).unwrap_or_default();
-        Ok(orders.swap_remove(index))
-    }
-
     pub fn source(&self, view: &View) -> Result<Source, Error> {
         let source = Registry::of(view).with_id(&self.source).cloned();
         source.ok_or_else(|| {
@@ -150,11 +144,27 @@ impl Order {
 
 /// Ends a batch, with any orders that it still has.
 pub fn close_batch(view: &mut View, id: Option<&str>) -> Result<(), Error> {
-    let batch = view.record_files(BATCHES).filter(|file| Some(rutter_core::path::stem(file)) == id);
+    let batch = view.record_files(BATCHES).filter(|file| Some(path::stem(file)) == id);
     let orders =
         Order::all(view).into_iter().filter(|order| id.is_some() && order.batch.as_deref() == id);
     let files: Vec<String> = orders.map(|order| order.file(&view.vault)).chain(batch).collect();
     files.iter().try_for_each(|file| view.remove(file))
+}
+
+/// For the id of each batch, and of each proposal under review, the files that end with it.
+pub fn by_subject(view: &View) -> HashMap<String, Vec<String>> {
+    let mut files: HashMap<String, Vec<String>> = HashMap::new();
+    for file in view.record_files(BATCHES) {
+        files.entry(path::stem(&file).into()).or_default().push(file);
+    }
+    for order in Order::all(view) {
+        let file = order.file(&view.vault);
+        let reviewed = (order.kind == OrderKind::Review).then_some(order.source);
+        if let Some(subject) = order.batch.or(reviewed) {
+            files.entry(subject).or_default().push(file);
+        }
+    }
+    files
 }
 
 pub fn own_prompt(view: &View, kind: &str) -> String {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::extract::Format;
 
-const SOURCES: &str = "sources";
+pub(crate) const SOURCES: &str = "sources";
 
 /// Whether a source can still be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -110,12 +110,6 @@ impl Registry {
         Self::sorted(files.filter_map(|file| view.load(&file).ok()?).collect())
     }
 
-    /// The records that [`of`](Self::of) leaves out because they cannot be read, each with the reason.
-    pub fn damaged(view: &View) -> impl Iterator<Item = (String, String)> {
-        let records = view.record_files(SOURCES).filter(|file| file.ends_with(".json"));
-        records.filter_map(|file| Some((file.clone(), view.load::<Source>(&file).err()?.message)))
-    }
-
     pub fn on_disk(vault: &Vault) -> Self {
         let folders =
             [false, true].into_iter().flat_map(|private| vault.locate(&folder(vault, private)));
@@ -124,10 +118,7 @@ impl Registry {
     }
 
     fn sorted(mut sources: Vec<Source>) -> Self {
-        // An id becomes part of paths.
-        sources.retain(|source| {
-            !source.id.is_empty() && source.id.chars().all(|c| c.is_ascii_alphanumeric())
-        });
+        sources.retain(Source::has_sound_id);
         sources.sort_by(|a, b| a.path.cmp(&b.path));
         Self { sources }
     }
@@ -142,6 +133,11 @@ impl Registry {
 }
 
 impl Source {
+    /// An id becomes part of paths.
+    pub(crate) fn has_sound_id(&self) -> bool {
+        !self.id.is_empty() && self.id.chars().all(|c| c.is_ascii_alphanumeric())
+    }
+
     pub fn is_retired(&self) -> bool {
         self.status == Availability::Retired
     }

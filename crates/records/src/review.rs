@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::order::{self, Order, OrderKind};
 
-const REVIEWS: &str = "reviews";
+pub(crate) const REVIEWS: &str = "reviews";
 pub const CRITERIA: &str = include_str!("review.md");
 
 /// How a page stands after its latest review.

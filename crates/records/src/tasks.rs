@@ -1,5 +1,7 @@
 //! Open tasks, in the order in which the brief and `task list` give them. A reminder is a task with a date.
 
+use std::collections::HashMap;
+
 use jiff::civil::Date;
 use rutter_context::{Context, Error};
 use rutter_core::text::{fold, truncate};
@@ -24,9 +26,11 @@ const CLOSED: [&str; 10] = [
 /// Where a task without a priority stands among those numbered from 0, the most urgent.
 const ORDINARY: u32 = 2;
 
-/// An open task or reminder.
+/// A task or a reminder.
 pub struct Task {
+    /// Its file's name, or its path if another task has that name.
     pub id: String,
+    pub is_open: bool,
     pub place: String,
     pub title: String,
     pub priority: Option<String>,
@@ -37,17 +41,22 @@ pub struct Task {
 
 impl Task {
     pub fn open(record: &RecordFile, place: String) -> Option<Self> {
+        Some(Self::of(record, place)).filter(|task| task.is_open)
+    }
+
+    fn of(record: &RecordFile, place: String) -> Self {
         let field = |name| record.field(name).map(|value| fold(&value));
         let is_completed = field("completed").is_some_and(|when| when != "false" && when != "no");
         let is_closed = field("status").map_or(is_completed, |status| CLOSED.contains(&&*status));
-        (!is_closed && !record.note.is_superseded()).then(|| Self {
+        Self {
+            is_open: !is_closed && !record.note.is_superseded(),
             id: record.inherited.as_ref().map_or(path::stem(&place), |item| &item.id).into(),
             place,
             title: truncate(&record.gist(), TITLE_CHARS).into_owned(),
             priority: record.field("priority"),
             position: record.field("position").and_then(|number| number.parse().ok()),
             due: record.field("due").and_then(|due| date::parse(&due)),
-        })
+        }
     }
 
     pub fn is_due(&self, today: Date, notice_days: i32) -> bool {
@@ -98,15 +107,26 @@ pub fn open_tasks(
     let reader = cx.reader(vault);
     let checkout = cx.checkout_around(&cx.environment.folder);
     let is_in_project = !everywhere && checkout.is_some_and(|root| !vault.root().starts_with(root));
-    let is_shown = |record: &RecordFile| {
-        record.kind == RecordKind::Task
-            && (!is_in_project
-                || reader.scope().concerns(vault, &record.path, &record.note.folded_fields()))
-    };
-    let records = Survey::of(cx, vault)?.records.into_iter().filter(is_shown);
+    let mut tasks = all(cx, vault)?;
+    tasks.retain(|(task, record)| {
+        let is_own = || reader.scope().concerns(vault, &record.path, &record.note.folded_fields());
+        task.is_open && (!is_in_project || is_own())
+    });
+    Ok(tasks)
+}
+
+/// Every task that the caller may see, open or not, in order.
+pub fn all(cx: &Context<'_>, vault: &Vault) -> Result<Vec<(Task, RecordFile)>, Error> {
+    let records = Survey::of(cx, vault)?.records.into_iter();
     let mut tasks: Vec<_> = records
-        .filter_map(|record| Some((Task::open(&record, record.path.clone())?, record)))
+        .filter(|record| record.kind == RecordKind::Task)
+        .map(|record| (Task::of(&record, record.path.clone()), record))
         .collect();
-    tasks.sort_by_key(|(task, _)| task.order());
+    let mut namesakes: HashMap<String, usize> = HashMap::new();
+    tasks.iter().for_each(|(task, _)| *namesakes.entry(task.id.clone()).or_default() += 1);
+    for (task, _) in tasks.iter_mut().filter(|(task, _)| namesakes[&task.id] > 1) {
+        task.id.clone_from(&task.place);
+    }
+    tasks.sort_by_cached_key(|(task, _)| task.order());
     Ok(tasks)
 }

@@ -28,6 +28,8 @@ pub struct Facts {
     pub conflicts: Vec<String>,
     /// References to the directives and tasks whose frontmatter cannot be read.
     pub invalid_records: Vec<String>,
+    /// Each of rutter's own records that cannot be read, and why.
+    pub damaged: Vec<(String, String)>,
     /// Each file whose rules no longer fit the vault, and why.
     pub drift: Vec<(String, String)>,
     /// The open tasks, most important first.

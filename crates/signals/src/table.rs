@@ -42,6 +42,11 @@ pub(crate) static TABLE: &[Row] = &[
         let why = format!("the evidence behind {} has changed or gone", count(stale, "citation"));
         when(stale > 0, [&why, &format!("Look at {file}"), "check"])
     }),
+    row("damaged", &[Next], |facts| {
+        each(&facts.damaged, |(file, why)| {
+            words([why, &format!("Restore or remove {file}"), "check"])
+        })
+    }),
     row("drift", &[Next], |facts| {
         each(&facts.drift, |(file, why)| words([why, &format!("Rethink {file}"), "rethink"]))
     }),

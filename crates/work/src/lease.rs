@@ -1,13 +1,14 @@
 //! Who holds an order, and how its attempts went. Leases are kept on the device, as git offers no
 //! lock across machines. A second answer from another machine is simply refused.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use rutter_context::{Context, Cx, Error, Op, Publish, Reply, Screen, View, state};
 use rutter_core::text::count;
-use rutter_gate::Proposal;
+use rutter_gate::{Proposal, require_writer};
 use rutter_records::{Order, order};
 use rutter_vault::disk::Lock;
 use rutter_vault::{Vault, disk};
@@ -40,7 +41,8 @@ pub struct Standing {
 pub struct Leases {
     pub folder: PathBuf,
     now: Timestamp,
-    answered: Vec<(String, String)>,
+    /// The waiting proposal of each order that has one.
+    answered: HashMap<String, String>,
 }
 
 impl Leases {
@@ -61,10 +63,7 @@ impl Leases {
     }
 
     pub fn proposal(&self, order: &Order) -> Option<&String> {
-        self.answered
-            .iter()
-            .find(|(answered, _)| *answered == order.id)
-            .map(|(_, proposal)| proposal)
+        self.answered.get(&order.id)
     }
 
     fn lock_file(&self, order: &Order) -> PathBuf {
@@ -138,6 +137,7 @@ impl Op for Retry {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Reopened, Error> {
         let view = View::open(cx, &cx.writable_vault()?)?;
+        require_writer(cx, &view.vault)?;
         let leases = Leases::of(cx, &view)?;
         let mut orders =
             self.ids.iter().map(|id| Order::find(&view, id)).collect::<Result<Vec<_>, _>>()?;

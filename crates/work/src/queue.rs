@@ -1,8 +1,8 @@
 //! `work`: lists the work orders that wait for an answer.
 
-use rutter_context::{Context, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, View};
+use rutter_context::{Context, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, Skipped, View};
 use rutter_core::text::{count, printable};
-use rutter_records::{Order, OrderKind};
+use rutter_records::{Damaged, Order, OrderKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,8 @@ pub(crate) struct Work {}
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Queue {
     orders: Vec<Queued>,
+    /// The orders and batches that cannot be read.
+    damaged: Vec<Skipped>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,7 +77,11 @@ impl Op for Work {
                 title: order.title,
             }
         };
-        Ok(Queue { orders: Order::all(&view).into_iter().map(queued).collect() })
+        let damaged = Damaged::orders(&view).into_iter().chain(Damaged::batches(&view));
+        Ok(Queue {
+            orders: Order::all(&view).into_iter().map(queued).collect(),
+            damaged: damaged.map(|one| Skipped { reason: one.message(), path: one.file }).collect(),
+        })
     }
 }
 
@@ -112,6 +118,7 @@ impl Reply for Queue {
             }
             None => "No work order needs an answer.\n".into(),
         };
-        self.orders.iter().map(line).chain([foot]).collect()
+        let damaged = self.damaged.iter().map(|one| one.line(screen, "Damaged:"));
+        self.orders.iter().map(line).chain(damaged).chain([foot]).collect()
     }
 }

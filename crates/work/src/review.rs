@@ -1,10 +1,10 @@
 //! `work review`: the order that asks for a second opinion on a proposal or a note.
 
-use rutter_context::{Cause, Cx, Error, Op, Publish, Reply, Screen, View, operation};
+use rutter_context::{Cause, Cx, Error, Op, Publish, Reply, Screen, View};
 use rutter_core::finding::Code;
 use rutter_core::text::count;
 use rutter_core::{hash, secrets};
-use rutter_gate::{Gate, Outcome, Proposal, notes, pages_of};
+use rutter_gate::{Gate, Outcome, Proposal, inbox, notes, pages_of};
 use rutter_records::{
     CRITERIA, ID_LENGTH, Order, OrderKind, Record, Remark, ReviewState, criteria_hash, hash_of,
     record_file, withdraw_reviews,
@@ -71,10 +71,8 @@ impl Op for Review {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Opened, Error> {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
-        let waiting = Proposal::waiting(&view);
-        let ids = waiting.iter().map(|one| one.id.as_str());
-        let id = operation::pick(&self.target, ids, "proposal", "").ok();
-        let proposal = waiting.iter().find(|one| Some(one.id.as_str()) == id);
+        let items = inbox::Items::of(&view);
+        let proposal = items.proposal(&self.target).ok();
         let (source, title, project) = match proposal {
             Some(Proposal { id, title, project, .. }) => {
                 (id.clone(), format!("the proposal {id}: {title}"), project.clone())

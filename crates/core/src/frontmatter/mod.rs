@@ -82,6 +82,11 @@ impl Frontmatter {
         self.list(name).into_iter().next()
     }
 
+    /// A field that holds one of some fixed words, such as `type`, in the form in which it is compared.
+    pub fn word(&self, name: &str) -> Option<String> {
+        self.text(name).map(|value| crate::text::fold(&value))
+    }
+
     /// Every value with its field's name; nested fields are named `outer.inner`.
     pub fn flatten(&self) -> Vec<(String, String)> {
         fn visit(name: &str, value: &Value, out: &mut Vec<(String, String)>) {

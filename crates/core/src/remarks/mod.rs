@@ -15,7 +15,9 @@ mod cues;
 mod remark;
 mod report;
 mod rule;
+mod statement;
 mod typed;
+mod word_sets;
 mod wording;
 
 use std::collections::BTreeSet;
@@ -24,8 +26,10 @@ use serde::{Deserialize, Serialize};
 
 pub use remark::{Exchange, Remark, worth_keeping};
 pub use report::{Report, does, gives_up, is_one_step, left_open};
-pub use rule::{Relation, Rule};
+pub use rule::{Oppositions, Rule};
+pub use statement::{Statement, Statements, are_variants};
 pub use typed::typed;
+pub use word_sets::{Sharing, WordSets};
 pub use wording::without_subject;
 
 use crate::text::{one_line, slug};
@@ -60,7 +64,7 @@ pub fn topic(text: &str) -> BTreeSet<String> {
             .iter()
             .find_map(|end| word.strip_suffix(end).filter(|rest| rest.len() > 2));
         let mut stem: Vec<char> = cut.unwrap_or(word).chars().collect();
-        stem.dedup();
+        stem.dedup_by(|a, b| a == b && !a.is_ascii_digit());
         stem.into_iter().collect()
     };
     slug(text)
@@ -72,12 +76,12 @@ pub fn topic(text: &str) -> BTreeSet<String> {
 
 /// The share of the smaller set that the other holds.
 pub fn overlap(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f32 {
-    a.intersection(b).count() as f32 / a.len().min(b.len()).max(1) as f32
+    Sharing::of(a, b).overlap()
 }
 
 /// The share of all their words that two sets have in common.
 pub fn likeness(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f32 {
-    a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
+    Sharing::of(a, b).likeness()
 }
 
 /// A name from the code keeps its case.

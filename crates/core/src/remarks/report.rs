@@ -1,5 +1,7 @@
 //! What a closing message says is still to do and was found out, and whether a commit has done it.
 
+use std::collections::BTreeSet;
+
 use super::{capitalised, overlap, sentences, topic};
 use crate::text::one_line;
 
@@ -182,7 +184,11 @@ pub fn does(deed: &str, step: &str) -> bool {
         && (&done - &asked).len() <= 1;
     let is_only_about_it = !(&(&done & &topic("wip test doc document plan")) - &asked).is_empty();
     let shared = (&done - &verb(step)).intersection(&asked).count();
+    let has_own_number = |a: &BTreeSet<String>, b: &BTreeSet<String>| {
+        a.difference(b).any(|word| word.contains(|c: char| c.is_ascii_digit()))
+    };
     (is_one_verb || is_verb_implied)
+        && !(has_own_number(&done, &asked) && has_own_number(&asked, &done))
         && !is_only_about_it
         && shared > 0
         && (shared + 1) as f32 > asked.len().min(done.len() + 1) as f32 * DONE

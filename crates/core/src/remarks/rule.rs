@@ -1,9 +1,10 @@
 //! A rule taken apart: what to do, what to avoid, and why.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::wording::without_subject;
-use super::{likeness, overlap, sentences, topic};
+use super::{Sharing, WordSets, sentences, topic};
 
 const NEGATIONS: [&str; 13] = [
     "no",
@@ -44,12 +45,12 @@ pub struct Rule {
     pub why: Vec<String>,
 }
 
-/// How two rules bear on each other.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Relation {
-    Same,
-    Opposite,
-    Unrelated,
+/// Rules, numbered from 0, among which to find those that a rule seems to
+/// contradict. It goes by shared words, so it is ground for asking a person, and for no more.
+#[derive(Default)]
+pub struct Oppositions {
+    wanted: WordSets,
+    shunned: WordSets,
 }
 
 impl Rule {
@@ -83,7 +84,8 @@ impl Rule {
 
     fn add(&mut self, clause: &str) {
         let padded = format!(" {} ", clause.to_ascii_lowercase());
-        if topic(clause).is_subset(&topic(OPENINGS)) {
+        static OPENING: LazyLock<BTreeSet<String>> = LazyLock::new(|| topic(OPENINGS));
+        if topic(clause).is_subset(&OPENING) {
             return;
         }
         let is_refusal = padded
@@ -113,33 +115,38 @@ impl Rule {
         }
     }
 
-    /// The words of which two rules must share one to be related.
-    pub fn subject(&self) -> BTreeSet<String> {
-        topic(&[self.to_do.join(" "), self.avoid.join(" ")].join(" "))
+    /// The words of what it asks for, and of what it forbids.
+    fn sides(&self) -> (BTreeSet<String>, BTreeSet<String>) {
+        let (wanted, shunned) = (topic(&self.to_do.join(" ")), topic(&self.avoid.join(" ")));
+        // "Indent with tabs, don't indent with spaces" is neither for nor against indenting.
+        (&wanted - &shunned, &shunned - &wanted)
+    }
+}
+
+impl Oppositions {
+    pub fn among<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Self {
+        let mut all = Self::default();
+        for (wanted, shunned) in rules.into_iter().map(Rule::sides) {
+            all.wanted.add(&wanted);
+            all.shunned.add(&shunned);
+        }
+        all
     }
 
-    pub fn relation_to(&self, other: &Self) -> Relation {
-        let sides = |rule: &Self| {
-            let (wanted, shunned) = (topic(&rule.to_do.join(" ")), topic(&rule.avoid.join(" ")));
-            // "Indent with tabs, don't indent with spaces" is neither for nor against indenting.
-            (&wanted - &shunned, &shunned - &wanted)
-        };
-        let ((ours, we_avoid), (theirs, they_avoid)) = (sides(self), sides(other));
+    /// The numbers, in rising order, of the rules that forbid what `rule` asks for, or the reverse.
+    pub fn to(&mut self, rule: &Rule) -> Vec<usize> {
         // A word in common is a subject in common only if the rules are about little else.
-        let agree = |a, b| {
-            likeness(a, b) >= SAME
-                || overlap(a, b) > SAME
-                    && likeness(a, b) >= LITTLE_ELSE
-                    && (a.intersection(b).count() > 1 || a.len().max(b.len()) <= 2)
+        let agree = |both: Sharing| {
+            both.likeness() >= SAME
+                || both.overlap() > SAME
+                    && both.likeness() >= LITTLE_ELSE
+                    && (both.shared > 1 || both.sizes.iter().all(|size| *size <= 2))
         };
-        if agree(&ours, &they_avoid) || agree(&we_avoid, &theirs) {
-            Relation::Opposite
-        } else if agree(&ours, &theirs)
-            || agree(&we_avoid, &they_avoid) && (ours.is_empty() || theirs.is_empty())
-        {
-            Relation::Same
-        } else {
-            Relation::Unrelated
-        }
+        let (wanted, shunned) = rule.sides();
+        let mut found = self.shunned.find(&wanted, agree);
+        found.extend(self.wanted.find(&shunned, agree));
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 }

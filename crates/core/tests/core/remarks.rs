@@ -1,7 +1,7 @@
 //! Reading remarks and rules without a model.
 
 use rutter_core::remarks::{
-    Exchange, Kind, Relation, Report, Rule, does, gives_up, left_open, typed, worth_keeping,
+    Exchange, Kind, Oppositions, Report, Rule, does, gives_up, left_open, typed, worth_keeping,
 };
 
 #[test]
@@ -138,26 +138,16 @@ fn rules_are_taken_apart_and_compared() {
         [rule.to_do, rule.avoid, rule.why],
         [["use pnpm"], ["npm"], ["npm rewrites the lockfile"]]
     );
-    for (a, b, relation) in [
-        ("Always use tabs.", "I told you, we use tabs here", Relation::Same),
-        ("Use pnpm, not npm.", "Don't use npm.", Relation::Same),
-        ("We use pnpm here, npm breaks the lockfile", "Never use npm.", Relation::Unrelated),
-        (
-            "No emojis in commit messages please",
-            "Never use emojis in commit messages",
-            Relation::Same,
-        ),
-        ("Always use tabs.", "Use spaces instead of tabs.", Relation::Opposite),
-        ("Always squash commits.", "Never squash commits.", Relation::Opposite),
-        ("Never edit a migration.", "Always edit the changelog.", Relation::Unrelated),
-        (
-            "Always run the tests.",
-            "Run the gauge tests on the staging gateway with fresh moorings",
-            Relation::Unrelated,
-        ),
-        ("Always run the linter.", "Always run the tests.", Relation::Unrelated),
+    for (a, b, are_opposed) in [
+        ("Use pnpm, not npm.", "Don't use npm.", false),
+        ("We use pnpm here, npm breaks the lockfile", "Never use npm.", false),
+        ("Always use tabs.", "Use spaces instead of tabs.", true),
+        ("Always squash commits.", "Never squash commits when merging.", true),
+        ("Never edit a migration.", "Always edit the changelog.", false),
+        ("Never run the tests.", "Run the gauge tests on the staging gateway with moorings", false),
     ] {
-        assert_eq!(Rule::read(a).relation_to(&Rule::read(b)), relation, "{a} / {b}");
+        let found = Oppositions::among([&Rule::read(a)]).to(&Rule::read(b));
+        assert_eq!(found == [0], are_opposed, "{a} / {b}");
     }
 }
 
@@ -179,6 +169,7 @@ fn a_closing_message_gives_its_steps_and_causes() {
         ("perf: index stations.name", "Add an index on stations.name", true),
         ("Log retry limit errors", "Add a retry limit", false),
         ("wip: add paging", "Add paging", false),
+        ("Raise the gauge retry limit to 10", "Raise the gauge retry limit to 100", false),
     ] {
         assert_eq!(does(deed, step), is_done, "{deed}");
     }

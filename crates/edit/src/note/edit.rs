@@ -1,12 +1,11 @@
-//! `note set`, `note supersede` and `note confirm`: small changes that keep every other byte.
+//! `note set` and `note supersede`: small changes that keep every other byte.
 
-use rutter_context::{Cause, Context, Cx, Depth, Error, Op, Publish, View};
+use rutter_context::{Cause, Context, Cx, Error, Op, Publish, View};
 use rutter_core::citation;
 use rutter_core::note::Note;
 use rutter_core::text::{LineSpan, Lines};
-use rutter_evidence::{Evidence, Verdict};
 use rutter_gate::notes::find;
-use rutter_gate::{Gate, Intent, Outcome, ProposalKind, check, notes};
+use rutter_gate::{Gate, Intent, Outcome, ProposalKind, notes};
 use rutter_records::{Fields, fields};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,7 +15,7 @@ use serde_json::Value;
 const LISTS: [&str; 6] = ["tags", "aliases", "sources", "paths", "remotes", "cssclasses"];
 
 /// Runs `change` on the note that `given` names, under the lock. It gives the change's title.
-fn on_note(
+pub(super) fn on_note(
     cx: &Cx<'_, Publish>,
     given: &str,
     dry_run: bool,
@@ -203,55 +202,6 @@ impl Op for Supersede {
             let new = find(cx, view, &self.new)?;
             notes::supersede(view, old, &new)?;
             Ok(format!("Supersede {old} by {new}"))
-        })
-    }
-}
-
-/// Say that a note still holds, and pin its changed evidence as it is now
-///
-/// Read what `check` shows first. --dry-run shows which lines would be pinned.
-#[derive(Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Confirm {
-    /// A note, or a file of rows
-    note: String,
-    /// Only show what would change
-    #[arg(long)]
-    dry_run: bool,
-}
-
-impl Op for Confirm {
-    const NAME: &'static str = "note confirm";
-    type Access = Publish;
-    type Reply = Outcome;
-
-    fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        on_note(cx, &self.note, self.dry_run, |view, file| {
-            check::repin(cx, view, &[file.into()])?;
-            let evidence = Evidence::of(cx, view, Depth::Thorough);
-            let mut text = fields::text_of(view, file)?;
-            for citation in view.note(file).map(|parsed| parsed.citations()).unwrap_or_default() {
-                let Some(reference) = citation.reference() else { continue };
-                let verdict = evidence.judge(&reference);
-                let successor =
-                    || evidence.successor(&reference, evidence.old_text(&reference).as_deref());
-                match (verdict == Verdict::Changed).then(successor).flatten() {
-                    Some((now, new)) if !new.trim().is_empty() => {
-                        text = citation::rewrite(&text, &citation.written, &now.to_string())
-                    }
-                    _ if verdict.state().is_stale() => {
-                        let message =
-                            format!("nothing stands in the place of {}", citation.written);
-                        let command = format!("rutter note set {file} sources-=REF sources+=REF");
-                        let hint = format!("`{command}` cites something else");
-                        return Err(Cause::CitationMissing.error(message).hint(hint));
-                    }
-                    _ => {}
-                }
-            }
-            drop(evidence);
-            view.put(file, text)?;
-            Ok(format!("Confirm {file} against its changed evidence"))
         })
     }
 }

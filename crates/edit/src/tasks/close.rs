@@ -10,7 +10,7 @@ use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::find;
+use super::naming::AllTasks;
 
 /// Finish a task, with its outcome; its lessons are offered to the inbox
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -34,11 +34,14 @@ fn close(
     status: &str,
     sections: &[(&str, String)],
 ) -> Result<(String, Option<String>), Error> {
-    let RecordFile { path: file, inherited, .. } = find(cx, &view.vault, given)?;
+    let vault = view.vault.clone();
+    let all = AllTasks::of(cx, &vault)?;
+    let RecordFile { path, inherited, .. } = all.find(given)?;
+    let file = path.clone();
     let mut fields = Fields::default();
     let mut sections = sections.iter().filter(|(_, words)| !words.trim().is_empty());
     if let Some(item) = inherited {
-        inherited::close(view, &item)?;
+        inherited::close(view, item)?;
         let notice = format!(
             "it is a line of {}, which is only ticked; `rutter remember` keeps what you said of it",
             item.file
@@ -82,7 +85,7 @@ impl Op for Done {
             match offer_lesson(cx, &gate, &vault, &file, project.clone(), &lesson)? {
                 Offered::New(offer) => offered.push(offer.id),
                 Offered::Dropped(reason) => reply.notices.extend(reason),
-                Offered::Waiting => {}
+                Offered::Waiting | Offered::Barred => {}
             }
         }
         reply.notices.extend((!offered.is_empty()).then(|| {

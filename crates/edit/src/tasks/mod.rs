@@ -2,41 +2,20 @@
 
 mod close;
 mod list;
+mod naming;
 
-use rutter_context::{Cause, Context, Cx, Error, Op, Publish, one_or_many, period, project};
-use rutter_core::text::{fold, one_line};
+use rutter_context::{Cx, Error, Op, Publish, one_or_many, period, project};
+use rutter_core::text::one_line;
 use rutter_gate::{Gate, Intent, Outcome, Placement, ProposalKind, notes};
-use rutter_records::{Fields, RecordFile, Task, fields, tasks};
-use rutter_vault::Vault;
+use rutter_records::{Fields, RecordFile, fields};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use naming::AllTasks;
+
 pub(crate) use close::{Abandon, Done};
 pub(crate) use list::List;
-
-/// The open task whose file name is `given`, or the only one whose name or title holds it.
-fn find(cx: &Context<'_>, vault: &Vault, given: &str) -> Result<RecordFile, Error> {
-    let mut tasks = tasks::open_tasks(cx, vault, true)?;
-    let matching = |fits: &dyn Fn(&Task) -> bool| {
-        (0..tasks.len()).filter(|&at| fits(&tasks[at].0)).collect::<Vec<_>>()
-    };
-    let exact = matching(&|task| task.place == given || task.id == given);
-    let near = matching(&|task| {
-        !given.trim().is_empty()
-            && [&task.id, &task.title].iter().any(|name| fold(name).contains(&fold(given)))
-    });
-    match if exact.is_empty() { &near[..] } else { &exact[..] } {
-        [at] => Ok(tasks.swap_remove(*at).1),
-        [] => Err(Cause::NotFound
-            .error(format!("there is no open task `{given}`"))
-            .hint("it may be closed already; `rutter task list --all` lists the open ones")),
-        several => {
-            let ids: Vec<&str> = several.iter().map(|&at| tasks[at].0.id.as_str()).collect();
-            Err(Error::usage(format!("`{given}` could be {}", ids.join(" or "))))
-        }
-    }
-}
 
 /// Add a task, or with --due a reminder
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -107,18 +86,19 @@ impl Op for Reorder {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
-        let file_of = |given: &String| match find(cx, &vault, given)? {
+        let all = AllTasks::of(cx, &vault)?;
+        let file_of = |given: &String| match all.find(given)? {
             RecordFile { inherited: Some(item), .. } => {
                 Err(Error::usage(format!("`{given}` is a line of {}", item.file))
                     .hint("move it there"))
             }
-            task => Ok(task.path),
+            task => Ok(&task.path),
         };
         let mut files = self.tasks.iter().map(file_of).collect::<Result<Vec<_>, _>>()?;
-        let placed = tasks::open_tasks(cx, &vault, true)?.into_iter().filter(|(task, record)| {
-            record.field("position").is_some() && !files.contains(&task.place)
+        let placed = all.tasks.iter().filter(|(task, record)| {
+            task.is_open && record.field("position").is_some() && !files.contains(&&task.place)
         });
-        files.extend(placed.map(|(task, _)| task.place).collect::<Vec<_>>());
+        files.extend(placed.map(|(task, _)| &task.place).collect::<Vec<_>>());
         for (file, position) in files.iter().zip(1..) {
             let mut fields = Fields::default();
             fields.set("position", Some::<u32>(position));

@@ -1,6 +1,8 @@
 //! Excerpts: the text of each citation, kept when it is accepted so that any clone can show what
 //! has changed. A file is named by its pin, so two clones never disagree about one.
 
+use std::cell::LazyCell;
+
 use rutter_context::view::places;
 use rutter_context::{Context, Depth, Error, View, state};
 use rutter_core::citation::Citation;
@@ -44,6 +46,8 @@ pub(crate) fn kept(vault: &Vault, pin: &str) -> Option<Excerpt> {
 pub fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
     let evidence = Evidence::of(cx, view, Depth::Glance);
     let (mut excerpts, mut exposed) = (Vec::new(), Vec::new());
+    // `view` may list no files.
+    let on_disk = LazyCell::new(|| view.afresh());
     for (note, _) in view.changes() {
         let citations = view.note(note).map(|note| note.citations()).unwrap_or_default();
         for reference in
@@ -54,8 +58,16 @@ pub fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
             let place = file(&view.vault, pin, view.is_private(note));
             let open = file(&view.vault, pin, false);
             let is_cited_openly = || {
-                view.notes()
-                    .any(|(other, parsed)| parsed.text.contains(pin) && !view.is_private(other))
+                let cites = |holder: &View, other: &str| {
+                    holder
+                        .note(other)
+                        .is_some_and(|it| it.text.contains(pin) && !holder.is_private(other))
+                };
+                let is_unchanged = |other: &&str| view.change_of(other).is_none();
+                view.changes().any(|(other, _)| cites(view, other))
+                    || on_disk
+                        .iter()
+                        .any(|all| all.note_paths().filter(is_unchanged).any(|it| cites(all, it)))
             };
             if view.exists(&open) && (is_private || place != open && !is_cited_openly()) {
                 exposed.push(open);
@@ -65,7 +77,7 @@ pub fn keep(cx: &Context<'_>, view: &mut View) -> Result<(), Error> {
             }
         }
     }
-    drop(evidence);
+    drop((evidence, on_disk));
     exposed.iter().try_for_each(|file| view.remove(file))?;
     excerpts.iter().try_for_each(|(place, excerpt)| view.store(place, excerpt))
 }

@@ -5,6 +5,7 @@ pub mod excerpt;
 mod moves;
 mod originals;
 mod places;
+pub mod shown;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -89,8 +90,10 @@ pub struct Evidence<'a> {
     depth: Depth,
     places: Cache<Root, Place>,
     texts: Cache<(Root, String), Cited>,
-    listings: Cache<Root, Vec<String>>,
+    searches: moves::Searches,
     originals: Cache<String, Cited>,
+    /// The pinned text of each citation that git was asked for.
+    in_git: Cache<String, String>,
     registry: OnceLock<Registry>,
 }
 
@@ -127,8 +130,9 @@ impl<'a> Evidence<'a> {
             depth,
             places: Cache::default(),
             texts: Cache::default(),
-            listings: Cache::default(),
+            searches: Default::default(),
             originals: Cache::default(),
+            in_git: Cache::default(),
             registry: OnceLock::new(),
         }
     }
@@ -303,6 +307,7 @@ impl<'a> Evidence<'a> {
             versions.find_map(|bytes| within(&self::cited(&reference.path, decode(&bytes).ok()?)))
         };
         let in_copy = || within(&*self.file(&reference.root, &reference.path)?);
+        let in_git = || Some(cached(&self.in_git, reference.to_string(), in_git)?.to_string());
         excerpt::kept(self.vault, pin).map(|kept| kept.text).or_else(in_copy).or_else(in_git)
     }
 

@@ -3,16 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use rayon::prelude::*;
 use rutter_context::{Context, Depth, Graph, Links, ParsedNote, View, kinds};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::text::{Lines, fold, slice};
 use rutter_core::{path, secrets};
 use rutter_evidence::Evidence;
-use rutter_records::Registry;
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, settings};
 
 use super::citations::Tally;
+use super::records;
 use super::schema::Schemas;
 
 /// Finds the faults of a view's files, and caches what several files need.
@@ -38,6 +39,11 @@ impl<'a> Checker<'a> {
             tally: Mutex::default(),
             declared: Mutex::default(),
         }
+    }
+
+    pub fn faults_of_all(&self, files: &[&str]) -> Vec<Finding> {
+        self.evidence.expect(files.iter().filter_map(|file| self.view.note(file)));
+        files.par_iter().flat_map_iter(|file| self.faults(file)).collect()
     }
 
     pub fn faults(&self, file: &str) -> Vec<Finding> {
@@ -70,12 +76,8 @@ impl<'a> Checker<'a> {
             Some(Code::SYNC_CONFLICT.at(file, 1, message, remedy.into()))
         };
         let skipped = self.view.skipped().map(|left| unreadable(&left.path, &left.reason));
-        let damaged = Registry::damaged(self.view).map(|(file, reason)| {
-            let remedy = "restore it from git; until then its source is not watched".into();
-            Code::FILE_UNREADABLE.at(&file, 1, reason, remedy)
-        });
         skipped
-            .chain(damaged)
+            .chain(records::damaged(self.view))
             .chain(self.view.paths().filter_map(conflict))
             .chain(miscased_roles(&self.view.vault))
             .collect()

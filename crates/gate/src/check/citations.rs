@@ -6,16 +6,13 @@ use rutter_context::{Context, Depth, Error, View};
 use rutter_core::citation::Citation;
 use rutter_core::finding::{Code, Drift, Finding};
 use rutter_core::reference::{Reference, Root};
-use rutter_core::text::truncate;
-use rutter_core::{citation, path, secrets};
-use rutter_evidence::{Evidence, Verdict};
+use rutter_core::{citation, path};
+use rutter_evidence::{Evidence, Verdict, for_display};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::checker::Checker;
-
-const SHOWN_CHARS: usize = 4_000;
 
 /// How many citations are in each state.
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
@@ -51,7 +48,6 @@ impl Checker<'_> {
         }
         let is_source = reference.root == Root::ThisVault
             && self.view.vault.is_in(Role::Sources, &reference.path);
-        let shown = |text: String| truncate(&secrets::redact(&text), SHOWN_CHARS).into_owned();
         let mut drift = Drift {
             reference: citation.written.clone(),
             row: citation.row.clone(),
@@ -68,11 +64,8 @@ impl Checker<'_> {
                 at(Code::CITATION_MOVED, message, "`rutter check --fix` re-pins it")
             }
             Verdict::Changed => {
-                let old = self.evidence.old_text(&reference);
-                let (now, new) = self.evidence.successor(&reference, old.as_deref()).unzip();
-                let new = new.or_else(|| self.evidence.text(&reference));
-                (drift.now, drift.old, drift.new) =
-                    (now.map(|now| now.to_string()), old.map(shown), new.map(shown));
+                let change = self.evidence.drift(&reference, &citation.written);
+                drift = Drift { row: drift.row, ..change };
                 let first = match is_source || citation.row.is_some() {
                     true => "`rutter learn changes` opens the work",
                     false => "correct or supersede the note",
@@ -82,7 +75,7 @@ impl Checker<'_> {
                 at(Code::CITATION_CHANGED, message, &format!("{first}; {or_else}"))
             }
             Verdict::Missing => {
-                drift.old = self.evidence.old_text(&reference).map(shown);
+                drift.old = for_display(self.evidence.old_text(&reference).as_deref(), None).0;
                 let remedy = match is_source {
                     true => {
                         "restore the file; if it is gone on purpose, `rutter sources retire` says so"
@@ -119,6 +112,7 @@ impl Checker<'_> {
 /// unmerged branch is left for the merge.
 pub fn repin(cx: &Context<'_>, view: &mut View, notes: &[String]) -> Result<usize, Error> {
     let evidence = Evidence::of(cx, view, Depth::Thorough);
+    evidence.expect(notes.iter().filter_map(|file| view.note(file)));
     let (mut total, mut edits) = (0, Vec::new());
     for (file, parsed) in notes.iter().filter_map(|file| Some((file, view.note(file)?))) {
         let mut text = None;

@@ -135,6 +135,8 @@ struct Health<'a> {
     linked: HashSet<&'a str>,
     /// For each map, the notes that it links to or that link to it.
     maps: HashMap<&'a str, HashSet<&'a str>>,
+    /// The members of all the maps.
+    mapped: HashSet<&'a str>,
     has_own_maps: bool,
     expects_descriptions: bool,
     manifest: Option<Manifest>,
@@ -158,6 +160,7 @@ impl<'a> Health<'a> {
             limits: vault.thresholds(),
             manifest: Manifest::if_sound(checker.view),
             linked: lasting.flat_map(|page| page.targets.iter().copied()).collect(),
+            mapped: maps.values().flatten().copied().collect(),
             maps,
             has_own_maps: pages.iter().any(|page| page.is_map() && page.is_handwritten()),
             expects_descriptions: vault.settings().is_some()
@@ -179,8 +182,7 @@ impl<'a> Health<'a> {
             let remedy = "link it from a map or a related note".into();
             Some(Code::NOTE_ORPHAN.at(page.file, 1, "no note links to it".into(), remedy))
         } else {
-            let is_unlisted =
-                self.has_own_maps && !self.maps.values().any(|members| members.contains(page.file));
+            let is_unlisted = self.has_own_maps && !self.mapped.contains(page.file);
             let (message, remedy) = ("it is on no map".into(), "link it from one".into());
             is_unlisted.then(|| Code::MAP_UNLISTED.at(page.file, 1, message, remedy))
         }

@@ -5,10 +5,10 @@ mod checker;
 mod citations;
 mod health;
 pub mod links;
+mod records;
 mod rows;
 mod schema;
 
-use rayon::prelude::*;
 use rutter_context::{Context, Depth, Error, View};
 use rutter_core::finding::Finding;
 use rutter_vault::Vault;
@@ -30,8 +30,7 @@ pub fn faults(cx: &Context<'_>, view: &View) -> Result<Vec<Finding>, Error> {
     view.preload();
     let checker = Checker::new(cx, view, Depth::Thorough);
     let files: Vec<&str> = view.note_paths().collect();
-    let mut findings: Vec<Finding> =
-        files.par_iter().flat_map_iter(|file| checker.faults(file)).collect();
+    let mut findings = checker.faults_of_all(&files);
     findings.extend(checker.faults_of_folder());
     unknown(view, findings)
 }

@@ -128,11 +128,15 @@ impl<'a> Schemas<'a> {
     /// The schema's file, and the type as that schema spells it. A type is a name, or the path of
     /// a note whose `schema` field names the file.
     fn schema_for(&self, file: &str, kind: &str) -> Result<Option<(String, String)>, String> {
-        let configured = self.view.vault.settings().and_then(|settings| settings.schemas.get(kind));
-        if configured.is_some() || !path::is_markdown(kind) || kind.contains(['[', '{']) {
+        let configured = self.view.vault.settings().and_then(|settings| {
+            let in_any_case = || settings.schemas.iter().find(|(name, _)| fold(name) == fold(kind));
+            settings.schemas.get_key_value(kind).or_else(in_any_case)
+        });
+        if let Some((name, place)) = configured {
+            return Ok(Some((place.clone(), name.clone())));
+        } else if !path::is_markdown(kind) || kind.contains(['[', '{']) {
             let only = self.by_name.get(&fold(kind)).filter(|files| files.len() == 1);
-            let by_name = only.map(|files| files[0].to_owned());
-            return Ok(configured.cloned().or(by_name).map(|place| (place, kind.into())));
+            return Ok(only.map(|files| (files[0].to_owned(), kind.into())));
         }
         let (place, above) =
             self.follow(file, kind).ok_or_else(|| format!("its type {kind} does not exist"))?;
@@ -324,7 +328,8 @@ impl Template {
             let allowed = strings(allowed);
             let is_own_type = |value: &String| field == "type" && self.kind == Some(fold(value));
             let wrong = fields.list(field).into_iter().filter(|value| {
-                !allowed.is_empty() && !allowed.contains(value) && !is_own_type(value)
+                let is_allowed = allowed.iter().any(|one| fold(one) == fold(value));
+                !allowed.is_empty() && !is_allowed && !is_own_type(value)
             });
             findings.extend(wrong.map(|value| {
                 at(field, format!("`{field}` is `{value}`, not one of {}", allowed.join(", ")))

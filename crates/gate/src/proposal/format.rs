@@ -4,7 +4,6 @@ use rutter_context::Error;
 use rutter_core::frontmatter::{Frontmatter, quote};
 use rutter_core::path;
 use rutter_core::text::{one_line, slice, truncate};
-use serde::Deserialize;
 
 use super::migration::Migration;
 use super::{FileEdit, HASH_LENGTH, Proposal, ProposalKind, hash_of};
@@ -24,7 +23,7 @@ impl Proposal {
         }
         let format = fields.text("format").and_then(|number| number.parse().ok());
         rutter_vault::Error::check_format(path.as_ref(), format.unwrap_or(FORMAT), FORMAT)?;
-        let kind = fields.get("kind").and_then(|kind| ProposalKind::deserialize(kind).ok());
+        let kind = fields.word("kind").and_then(|kind| serde_json::from_value(kind.into()).ok());
         let (migration, files) =
             sections(slice(text, fields.body_start..text.len())).map_err(invalid)?;
         Ok(Self {

@@ -196,7 +196,10 @@ impl Proposal {
         files.sort();
         files.dedup();
         let read = |file: String| {
-            let text = view.text(&file)?;
+            let Some(text) = view.text(&file) else {
+                let error = Cause::FileUnreadable.error(format!("{file} cannot be read as text"));
+                return view.exists(&file).then_some((file, Err(error)));
+            };
             let parsed = if path::is_proposal(&file) {
                 Self::parse(&file, &text)
             } else {
@@ -209,7 +212,8 @@ impl Proposal {
         let is_own =
             |one: &Self| view.reader().may_read_work(is_private(one), one.project.as_deref());
         let may_read = |(file, parsed): &(String, Result<Self, Error>)| {
-            shown.text(file).is_some()
+            !shown.hides(file)
+                || shown.text(file).is_some()
                 || path::is_proposal(file) && parsed.as_ref().is_ok_and(is_own)
         };
         let mut all: Vec<_> = files.into_iter().filter_map(read).filter(may_read).collect();

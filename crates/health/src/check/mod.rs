@@ -6,11 +6,11 @@ mod reply;
 use std::collections::HashSet;
 use std::time::Instant;
 
-use rayon::prelude::*;
 use rutter_context::{Cause, Cx, Depth, Error, Op, Publish, TIMEOUT, View};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::path;
 use rutter_core::reference::{Reference, Root};
+use rutter_evidence::Shown;
 use rutter_gate::check::{baseline, links};
 use rutter_gate::{
     Checker, Gate, Intent, Outcome, ProposalKind, advice, generated, is_ignored, place_in, repin,
@@ -98,8 +98,7 @@ impl Op for Check {
         view.preload();
         let checker = Checker::new(cx, &view, Depth::Thorough);
         let chosen: Vec<&str> = view.note_paths().filter(|file| wanted(file)).collect();
-        let mut findings: Vec<Finding> =
-            chosen.par_iter().flat_map_iter(|file| checker.faults(file)).collect();
+        let mut findings = checker.faults_of_all(&chosen);
         findings.extend(checker.faults_of_folder());
         if self.kernel {
             findings.extend(kernel::findings(cx, &checker, &findings)?);
@@ -123,6 +122,14 @@ impl Op for Check {
             let changed = changed_files(&vault, commit)?;
             findings.retain(|finding| follows_from(finding, &changed));
             reply.notes = chosen.iter().filter(|file| changed.contains(**file)).count();
+        }
+        if self.format.unwrap_or_default() == Format::Text {
+            let shown =
+                findings.iter().filter(|one| one.is(Code::CITATION_CHANGED)).filter_map(|one| {
+                    let drift = one.evidence.as_ref()?;
+                    Some((one.path.as_str(), drift.reference.as_str(), drift.now.as_deref()?))
+                });
+            Shown::record(cx, &vault, shown);
         }
         reply.findings = findings;
         Ok(reply)

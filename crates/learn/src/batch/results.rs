@@ -123,7 +123,7 @@ impl Phase<'_> {
         let vault = &self.staged.vault;
         let is_plain = |parsed: &ParsedNote| {
             !kinds::is_generated(&parsed.note)
-                && parsed.note.frontmatter.text("type").is_none_or(|kind| kind != "directive")
+                && parsed.note.frontmatter.word("type").is_none_or(|kind| kind != "directive")
         };
         vault.is_in(Role::Notes, file)
             && path::is_markdown(file)

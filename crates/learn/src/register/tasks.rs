@@ -124,7 +124,7 @@ fn completed(intake: &Intake<'_>) -> Vec<Candidate> {
             field("type").map_or(view.vault.is_in(Role::Tasks, file), |kind| fold(&kind) == "task");
         let status = field("status").map(|status| fold(&status));
         let is_done = status
-            .map_or(field("completed").is_some_and(|when| when != "false"), |status| {
+            .map_or(field("completed").is_some_and(|when| fold(&when) != "false"), |status| {
                 DONE.contains(&status.as_str())
             });
         (is_task && is_done && !path::is_template(file)).then_some(())?;

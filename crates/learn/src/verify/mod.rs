@@ -30,7 +30,7 @@ pub(crate) struct Inputs<'a> {
 impl Inputs<'_> {
     pub fn visibility<'p>(&self, view: &View, page: &'p Page) -> &'p str {
         let known =
-            view.note(&page.path).and_then(|parsed| parsed.note.frontmatter.text("visibility"));
+            view.note(&page.path).and_then(|parsed| parsed.note.frontmatter.word("visibility"));
         let known = VISIBILITIES.into_iter().find(|one| known.as_deref() == Some(one));
         match page.visibility.as_deref() {
             Some(given) => given,

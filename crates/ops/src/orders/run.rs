@@ -128,6 +128,7 @@ impl Op for Run {
             Environment { folder: vault.root().into(), progress: None, ..cx.environment.clone() };
         as_agent.variables.insert("RUTTER_AGENT".into(), "1".into());
         let as_agent = &Cx::new(&as_agent)?;
+        [cx, as_agent].into_iter().try_for_each(|cx| rutter_gate::require_writer(cx, &vault))?;
         let workers = Workers {
             cx: as_agent,
             environment: cx.environment,

@@ -1,5 +1,7 @@
 //! `work show`: all that is needed to answer an order, and nothing else need be read.
 
+use std::collections::HashSet;
+
 use rutter_context::{Cause, Context, Cx, Error, Op, Read, View};
 use rutter_gate::Proposal;
 use rutter_learn::{batch, lesson, relate};
@@ -26,13 +28,12 @@ impl Op for Show {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Packet, Error> {
         let view = View::open(cx, &cx.writable_vault()?)?;
-        let waiting: Vec<Proposal> = Proposal::waiting(&view);
+        let answered: HashSet<String> =
+            Proposal::waiting(&view).into_iter().filter_map(|one| one.order).collect();
         let order = match &self.id {
             Some(id) => Order::find(&view, id)?,
             None => {
-                let is_open = |order: &Order| {
-                    !waiting.iter().any(|one| one.order.as_ref() == Some(&order.id))
-                };
+                let is_open = |order: &Order| !answered.contains(&order.id);
                 let none = || {
                     Cause::NotFound
                         .error("no work order needs an answer")

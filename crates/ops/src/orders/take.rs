@@ -1,9 +1,10 @@
 //! `work take` and `work drop`: leasing an order, and giving one up.
 
 use rutter_context::{Cause, Cx, Error, Op, Publish, View, state};
-use rutter_gate::{Gate, Outcome};
+use rutter_core::path;
+use rutter_gate::{Gate, Outcome, require_writer};
 use rutter_learn::Batch;
-use rutter_records::{Order, order};
+use rutter_records::{Damaged, Order, order};
 use rutter_work::{LEASE, Leases, OrderState, Packet, Standing};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -24,6 +25,7 @@ impl Op for Take {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Packet, Error> {
         let vault = cx.writable_vault()?;
+        require_writer(cx, &vault)?;
         let (_gate, view) = Gate::begin(cx, &vault)?;
         let leases = Leases::of(cx, &view)?;
         let order =
@@ -60,6 +62,12 @@ impl Op for Abandon {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
+        let mut damaged = Damaged::orders(&view).into_iter();
+        if let Some(damaged) = damaged.find(|one| path::stem(&one.file) == self.id) {
+            view.remove(&damaged.file)?;
+            let outcome = gate.record(&view, "Drop a work order")?;
+            return Ok(outcome.headed(format!("Dropped {}:", self.id)));
+        }
         let order = Order::find(&view, &self.id)?;
         if self.batch {
             order::close_batch(&mut view, order.batch.as_deref())?;

@@ -2,6 +2,7 @@
 //! real git and the real models.
 #![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
+mod accepting;
 mod adopt;
 mod archive;
 mod ask;
@@ -9,7 +10,9 @@ mod backup;
 mod brief;
 mod check;
 mod code;
+mod confirming;
 mod connect;
+mod damaged;
 mod derived;
 mod device;
 mod digests;
@@ -25,15 +28,18 @@ mod imported;
 mod index;
 mod init;
 mod learn;
+mod limits;
 mod meaning;
 mod memory;
 mod mining;
 mod moments;
+mod naming;
 mod notes;
 mod page;
 mod privacy;
 mod project_search;
 mod recall;
+mod repeats;
 mod scale;
 mod scoring;
 mod search;

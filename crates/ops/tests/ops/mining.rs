@@ -10,7 +10,7 @@ impl Device {
         self.run("inbox", json!({}))["items"].as_array().unwrap().clone()
     }
 
-    fn correct(&self, session: &str, folder: &str, words: &str) -> String {
+    pub fn correct(&self, session: &str, folder: &str, words: &str) -> String {
         let brief = self.hook("SessionStart", session, folder);
         self.transcribe(
             session,
@@ -23,7 +23,7 @@ impl Device {
     }
 }
 
-fn with_projects() -> Device {
+pub fn with_projects() -> Device {
     let device = Device::with_home_vault();
     ["tides", "buoys"]
         .into_iter()

@@ -86,6 +86,6 @@ fn files_in(vault: &Vault, folder: &str) -> Vec<std::path::PathBuf> {
 fn pending(vault: &Vault, folder: &str) -> usize {
     let files = files_in(vault, &format!("{}/{folder}", vault.folder(Role::Ops)));
     let texts = files.iter().filter_map(|file| rutter_index::read_note(file).ok());
-    let states = texts.map(|text| Frontmatter::parse(&text).text("status"));
+    let states = texts.map(|text| Frontmatter::parse(&text).word("status"));
     states.filter(|state| matches!(state.as_deref(), None | Some("pending" | "open"))).count()
 }

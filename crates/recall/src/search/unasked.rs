@@ -126,8 +126,9 @@ impl<'a> NoteSearch<'a> {
             (bears_on(query, one) || stands_for_another(one, &passed))
                 && one.parts.total() >= best * NEAR_THE_BEST
                 && !one.entry.is_superseded()
-                && evidence::row_of(one)
-                    .is_none_or(|row| matches!(row.text("status"), Some("accepted" | "active")))
+                && evidence::row_of(one).is_none_or(|row| {
+                    matches!(row.status().as_deref(), Some("accepted" | "active"))
+                })
         });
         let evidence = HitEvidence::new(cx, sources, Depth::Glance);
         let quoted = |one| quote(cx, sources, one, query, evidence.of(one).1);

@@ -5,4 +5,4 @@ pub mod hooks;
 mod work;
 
 pub(crate) use work::{Item, items};
-pub use work::{close, is_list, queue_fault};
+pub use work::{close, has_closed, is_list, queue_fault};

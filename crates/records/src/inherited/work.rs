@@ -1,9 +1,11 @@
 //! Inherited work, as tasks. A model wrote these files, so the reading is tolerant, and closing an
 //! item changes only its own mark.
 
+use std::collections::HashSet;
+
 use rutter_context::{Cause, Error, View};
 use rutter_core::frontmatter::read_yaml;
-use rutter_core::text::{fold, one_line};
+use rutter_core::text::{fold, one_line, slug};
 use rutter_core::{date, hash, path};
 use rutter_vault::foreign::QUEUES;
 use rutter_vault::{Vault, disk};
@@ -42,14 +44,26 @@ pub(crate) fn items(vault: &Vault) -> Vec<Item> {
         let text = read(vault, file).unwrap_or_default();
         if QUEUES.contains(&file) { queued(vault, file, &text) } else { listed(file, &text) }
     };
-    let mut items: Vec<Item> = Vec::new();
-    for item in [TASKS, REMINDERS].into_iter().chain(QUEUES).flat_map(of) {
-        // A vault that changed the form of its queue may have both files.
-        if items.iter().all(|known| known.id != item.id) {
-            items.push(item);
-        }
-    }
-    items
+    let items = [TASKS, REMINDERS].into_iter().chain(QUEUES).flat_map(of);
+    // A vault that changed the form of its queue may have both files.
+    let mut known = HashSet::new();
+    items.filter(|item| known.insert(item.id.clone())).collect()
+}
+
+/// Whether `name` is the title of a ticked line, or the id of an entry of the queue. For a name
+/// that no open item has.
+pub fn has_closed(vault: &Vault, name: &str) -> bool {
+    let is_ticked = |line: &str| {
+        let words = after_bullet(line).and_then(|start| line.get(start..)).map(fold);
+        words.as_deref().and_then(|words| words.strip_prefix("[x]")).is_some_and(|words| {
+            let dated = words.split_once(':').filter(|(day, _)| date::find(day).is_some());
+            slug(dated.map_or(words, |(_, title)| title)) == slug(name)
+        })
+    };
+    let is_queued = |task: Value| task["id"].to_string().trim_matches('"') == name;
+    let texts = |files: &[&str]| files.iter().filter_map(|it| read(vault, it)).collect::<Vec<_>>();
+    texts(&[TASKS, REMINDERS]).iter().flat_map(|text| text.lines()).any(is_ticked)
+        || texts(&QUEUES).iter().flat_map(|text| tasks_of(text)).flatten().any(is_queued)
 }
 
 /// Where a list item's words start, if `line` is one at the top level.

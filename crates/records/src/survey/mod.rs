@@ -11,7 +11,7 @@ use rutter_context::{Context, Error, kinds};
 use rutter_core::citation::PIN_MARK;
 use rutter_core::decode::decode;
 use rutter_core::note::{BlockKind, Note};
-use rutter_core::text::{Lines, fold, one_line, slice, without_comments};
+use rutter_core::text::{Lines, one_line, slice, without_comments};
 use rutter_core::{frontmatter, path};
 use rutter_index::read_note;
 use rutter_vault::settings::Role;
@@ -114,10 +114,10 @@ impl RecordFile {
         }
         let text = read_note(&file.location).ok()?;
         let note = Note::parse(&file.path, &text);
-        let typed = note.frontmatter.text("type").map(|kind| fold(&kind));
+        let typed = note.frontmatter.word("type");
         let kind = match (typed.as_deref().and_then(kind_named), role) {
             _ if is_methodology => {
-                let category = note.frontmatter.text("category");
+                let category = note.frontmatter.word("category");
                 let is_rationale = category.is_some_and(|name| name.contains("rationale"));
                 (typed.as_deref() == Some("methodology") && !is_rationale)
                     .then_some(RecordKind::Directive)?

@@ -44,8 +44,9 @@ fn add(lines: &mut Vec<String>, new: String) {
     let is_known = |old: &String| {
         let known = remarks::topic(bare(old));
         let are_long = words.len().min(known.len()) >= LONG_WORDS;
-        remarks::likeness(&known, &words) >= SAME
-            || are_long && remarks::overlap(&known, &words) > SAME
+        let are_alike = remarks::likeness(&known, &words) >= SAME
+            || are_long && remarks::overlap(&known, &words) > SAME;
+        are_alike && !remarks::are_variants(bare(old), bare(&new))
     };
     if !lines.iter().any(is_known) {
         lines.push(new);

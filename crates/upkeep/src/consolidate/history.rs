@@ -17,6 +17,8 @@ use rutter_vault::settings::Level;
 
 /// A page's field for imported sessions, as `<machine> <number>`, since each machine has its own.
 const IMPORTS_TAKEN: &str = "consolidated_imports";
+/// The least of a commit's hash that names it.
+const ROOT_CHARS: usize = 7;
 
 /// The project to which sessions belong, with or without a page.
 pub enum Home<'a> {
@@ -83,7 +85,7 @@ impl<'a> History<'a> {
     pub fn all(cx: &Context<'_>, view: &View, projects: &'a Projects) -> Result<Vec<Self>, Error> {
         let vault = &view.vault;
         let mut homes: BTreeMap<String, (Home<'a>, Vec<Summary>)> = BTreeMap::new();
-        for project in projects.pages().filter_map(|page| project_of(projects, page)) {
+        for project in each_once(projects) {
             homes.entry(project.main().id.clone()).or_insert((Home::Paged(project), Vec::new()));
         }
         let archive = Archive::of(cx)?;
@@ -168,9 +170,21 @@ fn number_in(entries: &[String]) -> usize {
     entries.iter().filter_map(|entry| entry.rsplit_once(' ')?.1.parse::<usize>().ok()).sum()
 }
 
-/// The project whose main page this is.
-fn project_of<'a>(projects: &'a Projects, page: &Page) -> Option<Project<'a>> {
-    projects.named(&page.id).into_iter().find(|project| project.main().path == page.path)
+/// Every project. Finding a page's twins reads all the pages, so it is done only for a page that
+/// shares an id, a remote or the start of a root commit with another.
+fn each_once(projects: &Projects) -> Vec<Project<'_>> {
+    let marks = |page: &Page| {
+        let roots = page.note.frontmatter.list("root_commits").into_iter();
+        let roots = roots.map(|commit| commit.chars().take(ROOT_CHARS).collect());
+        roots.chain(page.remotes.clone()).chain([page.id.clone()]).collect::<Vec<String>>()
+    };
+    let mut holders: HashMap<String, usize> = HashMap::new();
+    projects.pages().flat_map(marks).for_each(|mark| *holders.entry(mark).or_default() += 1);
+    let project = |page| match marks(page).iter().all(|mark| holders[mark] == 1) {
+        true => Some(Project { pages: vec![page] }),
+        false => projects.named(&page.id).into_iter().find(|one| one.main().path == page.path),
+    };
+    projects.pages().filter_map(project).collect()
 }
 
 /// `None` if the session had no project, or its project's sessions are no longer to be digested.

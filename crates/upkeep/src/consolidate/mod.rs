@@ -10,7 +10,7 @@ mod tidy;
 
 use rutter_context::{Cx, Error, Op, Publish, Reply, Screen};
 use rutter_core::text::count;
-use rutter_gate::{Gate, Offer, Offered};
+use rutter_gate::{Gate, Offer, Offered, require_writer};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,12 @@ impl Consolidated {
         match offered {
             Offered::New(offer) => self.proposed.push(offer),
             Offered::Waiting => self.waiting += 1,
+            Offered::Barred => {
+                self.notices
+                    .push("a charter sets autonomy A0 for a change, so it is left out".into());
+                self.notices.dedup();
+                return false;
+            }
             Offered::Dropped(reason) => {
                 self.notices.extend(reason);
                 return false;
@@ -66,6 +72,7 @@ impl Op for Consolidate {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Consolidated, Error> {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
+        require_writer(cx, &vault)?;
         let mut reply = Consolidated::default();
         let mut orders = pages::refresh(&gate, &view, self.orders, &mut reply)?;
         if !self.pages {

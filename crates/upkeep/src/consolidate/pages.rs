@@ -1,5 +1,7 @@
 //! Project pages: a marked region under Status, Next steps and Lessons, below the user's own prose.
 
+use std::collections::HashMap;
+
 use rutter_context::{Cause, Context, Error, Projects, View, project};
 use rutter_core::finding::Code;
 use rutter_core::note::Note;
@@ -99,7 +101,18 @@ fn order_name(key: &str) -> Option<String> {
     Some(format!("page-{key}"))
 }
 
-fn intent(history: &History<'_>, waiting: &[Proposal]) -> Intent {
+/// The waiting proposals, by the order that they answer.
+type Waiting = HashMap<Option<String>, Vec<Proposal>>;
+
+fn by_order(view: &View) -> Waiting {
+    let mut waiting = Waiting::new();
+    for proposal in Proposal::waiting(view).into_iter().filter(|one| one.order.is_some()) {
+        waiting.entry(proposal.order.clone()).or_default().push(proposal);
+    }
+    waiting
+}
+
+fn intent(history: &History<'_>, waiting: &Waiting) -> Intent {
     let (home, sessions) = (&history.home, count(history.behind(), "session"));
     let title = match home {
         Home::Paged(_) => format!("Bring {} up to date with {sessions}", home.title()),
@@ -107,7 +120,7 @@ fn intent(history: &History<'_>, waiting: &[Proposal]) -> Intent {
     };
     // A captured session may have made the page since a first one was proposed.
     let former = home.former_key().and_then(|key| order_name(&key));
-    let overtaken = waiting.iter().filter(|one| former.is_some() && one.order == former);
+    let overtaken = waiting.get(&former).into_iter().flatten();
     Intent {
         gist: Some(format!("{}:{}", home.key(), history.total())),
         project: Some(home.owner()),
@@ -120,8 +133,8 @@ fn intent(history: &History<'_>, waiting: &[Proposal]) -> Intent {
 }
 
 /// Whether a proposal that waits has taken in all of these sessions.
-fn is_proposed(history: &History<'_>, waiting: &[Proposal]) -> bool {
-    let proposals = waiting.iter().filter(|one| one.order == order_name(&history.home.key()));
+fn is_proposed(history: &History<'_>, waiting: &Waiting) -> bool {
+    let proposals = waiting.get(&order_name(&history.home.key())).into_iter().flatten();
     proposals
         .flat_map(|one| &one.files)
         .filter_map(|file| file.text.as_ref())
@@ -135,7 +148,7 @@ pub(super) fn refresh(
     with_model: bool,
     reply: &mut Consolidated,
 ) -> Result<Vec<Order>, Error> {
-    let (projects, waiting) = (Projects::load(&view.vault), Proposal::waiting(view));
+    let (projects, waiting) = (Projects::load(&view.vault), by_order(view));
     let (cx, mut orders, mut proposed, mut held_back) = (gate.cx, Vec::new(), 0, 0);
     for history in History::all(cx, view, &projects)?.iter().filter(|one| one.behind() > 0) {
         let (home, intent) = (&history.home, intent(history, &waiting));
@@ -149,6 +162,8 @@ pub(super) fn refresh(
             });
         } else if is_proposed(history, &waiting) {
             reply.note(Offered::Waiting);
+        } else if intent.gist.as_deref().is_some_and(|gist| gate.has_rejected(gist)) {
+            continue;
         } else if proposed == PAGES_AT_A_TIME {
             held_back += 1;
         } else {
@@ -278,6 +293,6 @@ pub fn submit(mut submission: Submission<'_>, result: Value) -> Result<Submitted
     let (file, text) = page_of(view, &history.home)?;
     view.put(&file, written(&file, &text, &Account { status, steps, lessons }, &history)?)?;
     faults.inspect(cx, view, ProposalKind::Project)?;
-    let intent = Intent { gist: None, ..intent(&history, &Proposal::waiting(view)) };
+    let intent = Intent { gist: None, ..intent(&history, &by_order(view)) };
     submission.propose(faults, intent)
 }

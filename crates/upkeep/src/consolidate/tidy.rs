@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rutter_context::view::places;
 use rutter_context::{Context, Error, Links, ParsedNote, View, kinds, project};
-use rutter_core::remarks::Relation;
-use rutter_core::text::{count, one_line, slug, without_comments};
+use rutter_core::remarks::Statements;
+use rutter_core::text::{count, fold, one_line, slug, without_comments};
 use rutter_core::{date, path, remarks};
 use rutter_gate::{Gate, Intent, Offered, ProposalKind, mending, notes};
 use rutter_records::{Directive, Fields, directives, fields};
@@ -73,7 +73,11 @@ impl Change<'_> {
     }
 
     fn offer(&self, gate: &Gate<'_>) -> Result<Offered, Error> {
-        let (title, mut view) = (self.title(), View::open(gate.cx, &gate.vault)?);
+        let title = self.title();
+        if gate.has_rejected(&title) {
+            return Ok(Offered::Dropped(None));
+        }
+        let mut view = View::open(gate.cx, &gate.vault)?;
         if let Err(error) = self.make(&mut view) {
             return Ok(Offered::Dropped(Some(format!("{title}: {error}"))));
         }
@@ -98,10 +102,8 @@ impl<'a> LiveNotes<'a> {
                 && !kinds::is_charter(file)
         };
         let is_live = |(_, parsed): &(&str, &ParsedNote)| {
-            let kind = parsed.note.frontmatter.text("type");
-            let is_record = matches!(kind.as_deref(), Some("directive" | "task" | "project"));
             directives::is_active(&parsed.note)
-                && !is_record
+                && !kinds::is_record(&parsed.note)
                 && !kinds::is_generated(&parsed.note)
                 && !kinds::is_map(&parsed.note)
         };
@@ -145,7 +147,8 @@ impl<'a> LiveNotes<'a> {
         similar
     }
 
-    /// Words alone cannot tell a duplicate from its denial or from other figures.
+    /// Shared words cannot tell a duplicate from a changed claim, so one note must hold every
+    /// sentence of the other, in order.
     pub fn are_duplicates(likeness: f32, a: &Entry<'_>, b: &Entry<'_>) -> bool {
         let marks = |note: &Entry<'_>| -> BTreeSet<String> {
             let words = slug(&note.parsed.body().replace("n't", " not"));
@@ -154,7 +157,17 @@ impl<'a> LiveNotes<'a> {
             };
             words.split('-').filter(is_mark).map(Into::into).collect()
         };
-        likeness >= DUPLICATE && marks(a) == marks(b)
+        let is_within = |part: &Entry<'_>, whole: &Entry<'_>| {
+            let mut all = sentences(whole.parsed.body()).into_iter();
+            sentences(part.parsed.body()).into_iter().all(|one| all.any(|other| other == one))
+        };
+        let title = |note: &Entry<'_>| {
+            Some(note.parsed.note.title(note.file)).filter(|title| title != path::stem(note.file))
+        };
+        likeness >= DUPLICATE
+            && marks(a) == marks(b)
+            && (is_within(a, b) || is_within(b, a))
+            && !title(a).zip(title(b)).is_some_and(|(a, b)| remarks::are_variants(&a, &b))
     }
 
     /// The open notes of each tag that has enough of them, unless one note links to most.
@@ -169,15 +182,17 @@ impl<'a> LiveNotes<'a> {
         let hubs = self.view.notes().filter(|(file, parsed)| {
             !kinds::is_generated(&parsed.note) && self.view.vault.is_curated(file)
         });
-        let hubs: Vec<HashSet<&str>> = hubs
-            .map(|(file, parsed)| {
-                parsed.note.links.iter().filter_map(|link| links.target(file, link)).collect()
-            })
-            .collect();
+        let mut hubs_of: HashMap<&str, HashSet<&str>> = HashMap::new();
+        for (hub, parsed) in hubs {
+            for target in parsed.note.links.iter().filter_map(|link| links.target(hub, link)) {
+                hubs_of.entry(target).or_default().insert(hub);
+            }
+        }
         let has_hub = |members: &[&Entry<'_>]| {
-            hubs.iter().any(|hub| {
-                2 * members.iter().filter(|note| hub.contains(note.file)).count() > members.len()
-            })
+            let mut listed: HashMap<&str, usize> = HashMap::new();
+            let hubs = members.iter().filter_map(|note| hubs_of.get(note.file)).flatten();
+            hubs.for_each(|hub| *listed.entry(hub).or_default() += 1);
+            listed.into_values().any(|number| 2 * number > members.len())
         };
         // A page that is named after the tag is its map, even if a query or a tool lists the members.
         let names: HashSet<String> =
@@ -264,32 +279,38 @@ impl<'a> LiveNotes<'a> {
     }
 }
 
-/// Of two rules in one scope that say the same, the older stays; of two that contradict, the newer.
+/// Of two rules in one scope that say the same, the fuller or older stays; of two that contradict,
+/// the newer.
 fn rulings<'a>(vault: &Vault, rules: &'a [Directive]) -> Vec<Change<'a>> {
     // Within one day, the receipts tell which came later.
     let receipts = if rules.len() > 1 { Receipt::all(vault) } else { Vec::new() };
-    let age = |rule: &Directive| {
-        let wrote_it = |receipt: &Receipt| receipt.files.iter().any(|file| file.path == rule.path);
-        (rule.created, receipts.iter().position(wrote_it))
-    };
+    let mut first_written: HashMap<&str, usize> = HashMap::new();
+    for (at, receipt) in receipts.iter().enumerate().rev() {
+        first_written.extend(receipt.files.iter().map(|file| (file.path.as_str(), at)));
+    }
+    let age = |rule: &Directive| (rule.created, first_written.get(rule.path.as_str()).copied());
     let mut rules: Vec<&Directive> = rules.iter().collect();
     rules.sort_by_cached_key(|rule| age(rule));
-    let mut changes = Vec::new();
-    for (index, &old) in rules.iter().enumerate() {
-        for &new in rules[index + 1..]
-            .iter()
-            .filter(|new| old.project == new.project && old.private == new.private)
-        {
-            match old.rule.relation_to(&new.rule) {
-                Relation::Opposite if age(old) < age(new) => {
-                    changes.push(Change::Supersede { old: &old.path, new: &new.path })
-                }
-                Relation::Same => changes.push(Change::Merge { kept: &old.path, other: &new.path }),
-                _ => {}
-            }
+    let (mut scopes, mut changes) = (HashMap::<_, Statements>::new(), Vec::new());
+    for (index, &new) in rules.iter().enumerate() {
+        let known = scopes.entry((&new.project, new.private, &new.paths)).or_default();
+        for at in known.near(&new.opening) {
+            let old = rules[at];
+            let change = if new.reverses(old) && age(old) < age(new) {
+                Change::Supersede { old: &old.path, new: &new.path }
+            } else if new.repeats(old) {
+                Change::Merge { kept: &old.path, other: &new.path }
+            } else if old.repeats(new) {
+                Change::Merge { kept: &new.path, other: &old.path }
+            } else {
+                continue;
+            };
+            changes.push((at, change));
         }
+        known.add(index, &new.opening);
     }
-    changes
+    changes.sort_by_key(|(older, _)| *older);
+    changes.into_iter().map(|(_, change)| change).collect()
 }
 
 /// `kept` gains what only `other` says, and its sources, tags and names. `other` stays, superseded.
@@ -302,15 +323,26 @@ pub(super) fn merge(view: &mut View, kept: &str, other: &str) -> Result<(), Erro
         let new: Vec<String> = more.into_iter().filter(|item| !known.contains(item)).collect();
         fields.set(name, (!new.is_empty()).then(|| [known, new].concat()));
     }
-    let (words, body) = (remarks::topic(ours.body()), without_comments(theirs.body()));
+    let known: HashSet<String> = sentences(ours.body()).into_iter().collect();
+    let body = without_comments(theirs.body());
     let mut text = fields.apply(kept, &ours.text)?;
     for paragraph in body.split("\n\n").map(own_words) {
-        if !remarks::topic(&paragraph).is_subset(&words) {
+        if !sentences(&paragraph).iter().all(|sentence| known.contains(sentence)) {
             text = format!("{}\n\n{paragraph}\n", text.trim_end());
         }
     }
     view.put(kept, text)?;
     notes::supersede(view, other, kept)
+}
+
+/// The sentences of a note's body, as they are compared.
+fn sentences(body: &str) -> Vec<String> {
+    let of_paragraph = |paragraph: String| {
+        let line = one_line(&paragraph);
+        let all = line.split(". ").map(|sentence| fold(sentence.trim_end_matches('.')));
+        all.filter(|sentence| !sentence.is_empty()).collect::<Vec<_>>()
+    };
+    without_comments(body).split("\n\n").map(own_words).flat_map(of_paragraph).collect()
 }
 
 /// A paragraph without the headings above it and without footnotes, whose numbers mean something

@@ -1,10 +1,11 @@
 //! What each session holds that may be worth keeping. It is stored beside the digest, which is read
 //! again only when it has grown.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use rutter_context::{Context, Error, Projects, Unit, View, state};
-use rutter_core::remarks::{Relation, Rule};
+use rutter_core::remarks::{Statement, Statements};
 use rutter_core::text::count;
 use rutter_records::Directive;
 use rutter_sessions::{Archive, InjectionKind, Summary};
@@ -109,17 +110,19 @@ pub(crate) fn ignored_directives(cx: &Context<'_>, view: &View) -> Result<Vec<Ig
     let (archive, directives) = (Archive::of(cx)?, Directive::all(view));
     let mut turns: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let sessions = if directives.is_empty() { Vec::new() } else { of_sessions(cx, &view.vault)? };
+    let mut known = Statements::default();
+    directives.iter().enumerate().for_each(|(at, directive)| known.add(at, &directive.opening));
     for FindList { session, stored, .. } in &sessions {
+        let given = OnceCell::new();
         let rules = stored
             .finds
             .iter()
             .filter(|find| matches!(find.kind, FindKind::Correction | FindKind::Preference));
         for (find, session) in rules.zip(session.iter().cycle()) {
-            let (rule, given) = (Rule::read(&find.words), archive.usage(session).injections());
-            for directive in directives
-                .iter()
-                .filter(|directive| directive.rule.relation_to(&rule) == Relation::Same)
-            {
+            let said = Statement::read(&find.words);
+            let near = known.near(&said).into_iter().map(|at| &directives[at]);
+            for directive in near.filter(|directive| said.repeats(&directive.opening)) {
+                let given = given.get_or_init(|| archive.usage(session).injections());
                 let updated = view.note(&directive.path).and_then(|parsed| {
                     rutter_core::date::parse(&parsed.note.frontmatter.text("updated")?)
                 });

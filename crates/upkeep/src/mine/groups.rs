@@ -1,25 +1,20 @@
 //! Gathers the finds that say the same, and puts the weightiest first.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use rutter_core::remarks;
-use rutter_core::remarks::{Relation, Rule};
+use rutter_core::remarks::{Statement, Statements};
 
 use super::failures;
 use super::find::{Find, FindKind};
 use super::finds::FindList;
 
-const SAME_DECISION: f32 = 0.6;
 const MOST_SOURCES: usize = 10;
-/// A find is compared with this many of the latest groups for each of its words, which keeps the
-/// time linear. Two that say the same share a rare word too.
-const COMPARED: usize = 16;
 
 pub(super) struct Group {
-    /// The latest wording, or a model's.
+    /// The fullest wording; of equal ones the latest, or a model's.
     pub find: Find,
-    pub rule: Rule,
+    pub statement: Statement,
     pub project: Option<String>,
     pub private: bool,
     /// Each as its list and its place there.
@@ -29,26 +24,21 @@ pub(super) struct Group {
     pub sources: Vec<String>,
     /// In how many turns it was said.
     pub times: usize,
-    /// What each member must agree with, so that a chain of near matches cannot lead elsewhere.
-    first: Rule,
-    keys: BTreeSet<String>,
 }
 
 impl Group {
     fn of(list: &FindList, find: &Find, place: (usize, usize)) -> Self {
-        let rule = Rule::read(&find.words);
-        let keys = match find.kind {
-            FindKind::Failure => [failures::signature(&find.words)].into(),
-            FindKind::Correction | FindKind::Preference => rule.subject(),
-            FindKind::Decision | FindKind::Lesson => remarks::topic(&find.words),
+        let words = match find.kind {
+            FindKind::Failure => &failures::signature(&find.words),
+            _ => &find.words,
         };
+        // Without a project, a shared note would reach every project.
+        let private = list.private || list.project.is_none();
         Self {
             find: find.clone(),
-            first: rule.clone(),
-            rule,
-            keys,
-            project: list.project.clone().filter(|_| !find.global || list.private),
-            private: list.private,
+            statement: Statement::read(words),
+            project: list.project.clone().filter(|_| !find.global || private),
+            private,
             members: vec![place],
             reversed: Vec::new(),
             sources: find.citation.iter().cloned().collect(),
@@ -68,22 +58,17 @@ impl Group {
     fn takes(&self, other: &Self) -> bool {
         let is_one_scope = self.private == other.private
             && (self.project == other.project || self.is_rule() && !self.private);
-        let agrees = |rule: &Rule| rule.relation_to(&other.rule) == Relation::Same;
+        let (ours, theirs) = (&self.statement, &other.statement);
         is_one_scope
-            && match self.is_rule() {
-                true => other.is_rule() && agrees(&self.first) && agrees(&self.rule),
-                false => {
-                    self.find.kind == other.find.kind
-                        && remarks::likeness(&self.keys, &other.keys) >= SAME_DECISION
-                }
-            }
+            && (self.find.kind == other.find.kind || self.is_rule() && other.is_rule())
+            && (theirs.repeats(ours) || ours.repeats(theirs))
     }
 
     fn is_reversed_by(&self, new: &Self) -> bool {
         self.is_rule()
             && new.is_rule()
             && (&self.project, self.private) == (&new.project, new.private)
-            && self.rule.relation_to(&new.rule) == Relation::Opposite
+            && new.statement.reverses(&self.statement)
     }
 
     fn add(&mut self, new: Self) {
@@ -94,28 +79,32 @@ impl Group {
         }
         self.members.extend(new.members);
         self.reversed.extend(new.reversed);
-        if new.find.distilled || !self.find.distilled {
-            (self.find, self.rule) = (new.find, new.rule);
+        let is_distilled = self.find.distilled || new.find.distilled;
+        let is_fuller = !new.statement.repeats(&self.statement);
+        let is_as_full = self.statement.repeats(&new.statement);
+        if is_fuller || is_as_full && (new.find.distilled || !self.find.distilled) {
+            (self.find, self.statement) = (new.find, new.statement);
         }
+        self.find.distilled = is_distilled;
     }
 }
 
 /// Groups the finds that are not settled. A failure needs `recurrences` sessions.
 pub(super) fn gather(lists: &[FindList], recurrences: usize) -> Vec<Group> {
     let mut groups: Vec<Option<Group>> = Vec::new();
-    let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut known: HashMap<_, Statements> = HashMap::new();
     for (at, list) in lists.iter().enumerate() {
         for (index, find) in list.stored.finds.iter().enumerate().filter(|(_, find)| !find.settled)
         {
-            let mut new = Group::of(list, find, (at, index));
-            // A rule that has no project would apply to every project.
-            let is_said = find.citation.as_ref().is_some_and(|one| one.starts_with("session:"));
-            if is_said && new.is_rule() && list.project.is_none() && !find.global {
+            // What the user did not ask to have read needs a project to belong to.
+            if list.project.is_none() && list.session.is_some() && !find.distilled {
                 continue;
             }
-            let sharing = new.keys.iter().filter_map(|key| by_key.get(key));
-            let near: BTreeSet<usize> =
-                sharing.flat_map(|places| places.iter().rev().take(COMPARED)).copied().collect();
+            let mut new = Group::of(list, find, (at, index));
+            let is_open_rule = new.is_rule() && !new.private;
+            let scope = (new.private, new.project.clone().filter(|_| !is_open_rule));
+            let known = known.entry(scope).or_default();
+            let near = known.near(&new.statement);
             // A rule that was reversed before anyone saw it is settled together with its reversal.
             for &place in &near {
                 if let Some(old) = groups[place].take_if(|old| old.is_reversed_by(&new)) {
@@ -125,12 +114,15 @@ pub(super) fn gather(lists: &[FindList], recurrences: usize) -> Vec<Group> {
             let taker = near
                 .into_iter()
                 .find(|&place| groups[place].as_ref().is_some_and(|group| group.takes(&new)));
-            if let Some(group) = taker.and_then(|place| groups[place].as_mut()) {
+            if let Some(place) = taker
+                && let Some(group) = &mut groups[place]
+            {
+                if !new.statement.repeats(&group.statement) {
+                    known.add(place, &new.statement);
+                }
                 group.add(new);
             } else {
-                for key in &new.keys {
-                    by_key.entry(key.clone()).or_default().push(groups.len());
-                }
+                known.add(groups.len(), &new.statement);
                 groups.push(Some(new));
             }
         }

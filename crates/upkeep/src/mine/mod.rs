@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use rutter_context::{CAUTION, Cause, Cx, Error, FAINT, Op, Publish, Reply, Screen, TIMEOUT, View};
 use rutter_core::text::{count, printable};
-use rutter_gate::{Gate, Offer};
+use rutter_gate::{Gate, Offer, require_writer};
 use rutter_sessions::Archive;
 use rutter_vault::Vault;
 use rutter_work::queue;
@@ -69,6 +69,9 @@ impl Op for Mine {
             return Err(Error::usage("--dry-run excludes --distil"));
         }
         let vault = cx.home_vault()?;
+        if !self.dry_run {
+            require_writer(cx, &vault)?;
+        }
         Archive::of(cx)?.catch_up_briefly(cx);
         let gate = Gate::open(cx, &vault, TIMEOUT)?;
         if !self.distil.is_empty() {
@@ -83,7 +86,8 @@ impl Op for Mine {
 
 /// After a capture. A busy vault is mined after the next one.
 pub fn unasked(cx: &Cx<'_, Publish>, vault: &Vault, timeout: Duration) -> Result<(), Error> {
-    if vault.settings().is_none() || vault.thresholds().mined_per_day == 0 {
+    let is_on = vault.settings().is_some() && vault.thresholds().mined_per_day > 0;
+    if !is_on || require_writer(cx, vault).is_err() {
         return Ok(());
     }
     match Gate::open(cx, vault, timeout) {

@@ -1,10 +1,12 @@
 //! Proposes the most important finds, up to the daily limit.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 use rutter_context::view::places;
 use rutter_context::{Error, ParsedNote, View, project, state};
 use rutter_core::remarks;
-use rutter_core::remarks::Relation;
+use rutter_core::remarks::Rule;
 use rutter_core::text::{code_span, slug};
 use rutter_gate::{Gate, Intent, Offered, Proposal, ProposalKind, directives, notes};
 use rutter_records::{Directive, Fields};
@@ -90,13 +92,20 @@ pub(super) fn run(
             match propose(gate, &group)? {
                 Offered::New(offer) => reply.proposed.push(offer),
                 Offered::Waiting => {}
+                // It stays unsettled, for a person's `mine` to propose.
+                Offered::Barred => {
+                    reply.waiting.push(Listed::of(&group));
+                    continue;
+                }
                 Offered::Dropped(reason) => reply.notices.extend(reason),
             }
         }
+        let mut changed = BTreeSet::new();
         for &(list, index) in group.members.iter().chain(&group.reversed) {
             lists[list].stored.finds[index].settled = true;
-            lists[list].save()?;
+            changed.insert(list);
         }
+        changed.into_iter().try_for_each(|list| lists[list].save())?;
         state::write_unflushed(
             &quota_file,
             &Quota { day: Some(cx.today()), used: quota.used + reply.proposed.len() },
@@ -117,7 +126,8 @@ fn join_waiting(gate: &Gate<'_>, group: &Group) -> Result<bool, Error> {
             let is_same = rule.is_some_and(|waiting| {
                 waiting.private == group.private
                     && waiting.covers(group.project.as_deref())
-                    && waiting.rule.relation_to(&group.rule) == Relation::Same
+                    && waiting.paths.is_empty()
+                    && group.statement.repeats(&waiting.opening)
             });
             if is_same {
                 file.text =
@@ -150,7 +160,8 @@ fn evidence(Group { find, sources, .. }: &Group) -> String {
 }
 
 fn propose(gate: &Gate<'_>, group: &Group) -> Result<Offered, Error> {
-    let Group { find: Find { kind, words, .. }, rule, .. } = group;
+    let Group { find: Find { kind, words, .. }, statement, .. } = group;
+    let rule = Rule::read(words);
     let (cx, vault) = (gate.cx, &gate.vault);
     let (mut view, mut fields) = (View::open(cx, vault)?, Fields::default());
     let notes = project::folder(vault, Role::Notes, group.private);
@@ -198,17 +209,17 @@ fn propose(gate: &Gate<'_>, group: &Group) -> Result<Offered, Error> {
         });
         group.is_rule()
             && vault.is_private(&waiting.path)
-            && rules.any(|old| {
-                old.project == group.project && old.rule.relation_to(rule) == Relation::Opposite
-            })
+            && rules.any(|old| old.project == group.project && statement.reverses(&old.opening))
     };
+    // "C++" is not "C#".
+    let claim = slug(words) + &words.replace(|c| !"+#<>=".contains(c), "");
     let intent = Intent {
         records: Proposal::waiting(&view)
             .into_iter()
             .filter(is_reversed)
             .map(|waiting| (waiting.path, None))
             .collect(),
-        gist: Some(format!("{}:{}", group.project.as_deref().unwrap_or_default(), slug(words))),
+        gist: Some(format!("{}:{claim}", group.project.as_deref().unwrap_or_default())),
         project: group.project.clone(),
         on_device: true,
         is_rutters: true,

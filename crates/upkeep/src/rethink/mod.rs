@@ -2,10 +2,12 @@
 
 pub mod triage;
 
+use std::collections::HashMap;
+
 use rutter_context::{
     Cause, Context, Cx, Error, Op, PLACE, Projects, Publish, Reply, STRONG, Screen, View, kinds,
 };
-use rutter_core::remarks::{Relation, Rule};
+use rutter_core::remarks::{Oppositions, Rule, WordSets};
 use rutter_core::text::{count, printable, truncate};
 use rutter_core::{path, remarks};
 use rutter_gate::{Gate, Intent, ProposalKind, outcome};
@@ -21,6 +23,8 @@ pub use triage::Item;
 
 const ONE_THEME: f32 = 0.5;
 const ITEMS_PER_ORDER: usize = 10;
+/// Of the directives that contradict one, this many are named.
+const CONTRADICTIONS_NAMED: usize = 5;
 
 /// List the patterns and drift in observations and tensions, or decide on some
 ///
@@ -114,8 +118,17 @@ impl Rethink {
         outcome: Outcome,
     ) -> Result<Intent, Error> {
         let find = |given: &String| {
-            let found =
-                items.iter().find(|item| item.path == *given || path::stem(&item.path) == given);
+            // A settled item's name must not lead to its namesake in another folder.
+            let mut namesakes = view
+                .note_paths()
+                .filter(|file| triage::is_item(view, file) && path::stem(file) == given);
+            let file = match (namesakes.next(), namesakes.next()) {
+                (Some(a), Some(b)) => {
+                    return Err(Error::usage(format!("`{given}` could be {a} or {b}")));
+                }
+                (named, _) => named.unwrap_or(given),
+            };
+            let found = items.iter().find(|item| item.path == file);
             found.ok_or_else(|| {
                 Cause::NotFound
                     .error(format!("no observation or tension `{given}` is pending"))
@@ -163,14 +176,15 @@ fn open_orders(
 /// Items that have most of their words in common with another, the largest group first.
 fn themes(items: &[Item]) -> Vec<Vec<&Item>> {
     let mut themes: Vec<Vec<&Item>> = Vec::new();
+    let (mut known, mut theme_of) = (WordSets::default(), Vec::new());
     for item in items {
         let words = remarks::topic(&item.text);
-        let is_kin =
-            |other: &&Item| remarks::overlap(&words, &remarks::topic(&other.text)) >= ONE_THEME;
-        match themes.iter_mut().find(|theme| theme.iter().any(is_kin)) {
-            Some(theme) => theme.push(item),
-            None => themes.push(vec![item]),
-        }
+        let kin = known.find(&words, |both| both.overlap() >= ONE_THEME);
+        let theme = kin.into_iter().map(|other| theme_of[other]).min().unwrap_or(themes.len());
+        themes.resize_with(themes.len().max(theme + 1), Vec::new);
+        themes[theme].push(item);
+        theme_of.push(theme);
+        known.add(&words);
     }
     themes.sort_by_key(|theme| std::cmp::Reverse(theme.len()));
     themes
@@ -183,10 +197,7 @@ pub fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> {
     let mut note = |path: &str, message: String| found.push(Drift { path: path.into(), message });
     let (rules, house) = (Directive::all(view), view.text("AGENTS.md").unwrap_or_default());
 
-    let house_rules: Vec<(String, Rule)> = remarks::sentences(&house.replace("\n  ", " "))
-        .into_iter()
-        .map(|sentence| (sentence.clone(), Rule::read(&sentence)))
-        .collect();
+    let house_rules = remarks::sentences(&house.replace("\n  ", " "));
     let texts = rules
         .iter()
         .map(|rule| (rule.path.as_str(), rule.words.as_str()))
@@ -199,19 +210,27 @@ pub fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> {
             }
         }
     }
-    for (index, Directive { path, project, rule, .. }) in rules.iter().enumerate() {
-        let is_opposite = |other: &Rule| rule.relation_to(other) == Relation::Opposite;
-        let peers = rules[index + 1..].iter().filter(|other| other.project == *project);
-        for other in peers.filter(|other| is_opposite(&other.rule)) {
+    let of_house: Vec<Rule> = house_rules.iter().map(|sentence| Rule::read(sentence)).collect();
+    let mut of_house = Oppositions::among(&of_house);
+    let read: Vec<Rule> = rules.iter().map(Directive::rule).collect();
+    let mut members: HashMap<_, Vec<usize>> = HashMap::new();
+    rules.iter().enumerate().for_each(|(at, it)| members.entry(&it.project).or_default().push(at));
+    let (mut scopes, has_pages) = (HashMap::new(), projects.pages().next().is_some());
+    for (index, (Directive { path, project, .. }, rule)) in rules.iter().zip(&read).enumerate() {
+        let peers = &members[project];
+        let (of_peers, unknown) = scopes.entry(project).or_insert_with(|| {
+            let unknown = project.as_ref().filter(|it| has_pages && projects.named(it).is_empty());
+            (Oppositions::among(peers.iter().map(|&at| &read[at])), unknown)
+        });
+        let later = of_peers.to(rule).into_iter().map(|at| peers[at]).filter(|at| *at > index);
+        for other in later.take(CONTRADICTIONS_NAMED) {
             let remedy = "`rutter note supersede OLD NEW` settles it";
-            note(path, format!("it contradicts {}; {remedy}", other.path));
+            note(path, format!("it contradicts {}; {remedy}", rules[other].path));
         }
-        for (sentence, _) in house_rules.iter().filter(|(_, other)| is_opposite(other)) {
-            note(path, format!("it contradicts the house rule \"{sentence}\""));
+        for at in of_house.to(rule) {
+            note(path, format!("it contradicts the house rule \"{}\"", house_rules[at]));
         }
-        let has_pages = projects.pages().next().is_some();
-        if let Some(name) = project.as_ref().filter(|it| has_pages && projects.named(it).is_empty())
-        {
+        if let Some(name) = unknown {
             note(path, format!("no project's page is called `{name}`, so it may reach no session"));
         }
     }

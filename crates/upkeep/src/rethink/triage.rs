@@ -86,13 +86,16 @@ impl Reach {
     }
 }
 
+/// Whether `file` lies among the observations or the tensions.
+pub(super) fn is_item(view: &View, file: &str) -> bool {
+    view.vault.is_in(Role::Ops, file)
+        && ["observations", "tensions"].contains(&path::file_name(path::parent(file)))
+}
+
 pub fn pending(view: &View) -> Vec<Item> {
     let (vault, reader) = (&view.vault, view.reader());
     let folder = |file: &str| path::file_name(path::parent(file)).to_owned();
-    let notes = view.notes_where(|file| {
-        vault.is_in(Role::Ops, file)
-            && ["observations", "tensions"].contains(&folder(file).as_str())
-    });
+    let notes = view.notes_where(|file| is_item(view, file));
     let item = |(file, parsed): (&str, &ParsedNote)| {
         let field = |name| parsed.note.frontmatter.text(name);
         let is_pending = field("status")
