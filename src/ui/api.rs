@@ -30,7 +30,7 @@ pub const ROUTES: &[(&str, &[&str])] = &[
     ("accept", &["id", "seen", "despite_review"]),
     ("reject", &["id", "reason"]),
     ("undo", &["id"]),
-    ("note confirm", &["note"]),
+    ("note confirm", &["note", "seen"]),
     ("task list", &["all"]),
     ("task add", &["title", "due", "priority"]),
     ("task done", &["task"]),

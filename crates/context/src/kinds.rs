@@ -25,7 +25,7 @@ pub fn is_map(note: &Note) -> bool {
 }
 
 pub fn is_generated(note: &Note) -> bool {
-    note.frontmatter.text("generated_by").is_some_and(|writer| writer == "rutter")
+    note.frontmatter.word("generated_by").is_some_and(|writer| writer == "rutter")
 }
 
 /// Whether a page of this name is kept for rutter to write.

@@ -271,7 +271,7 @@ impl Mending<'_, '_> {
                 several => fields.set_list(name, several),
             }
         }
-        let is_project = note.frontmatter.text("type").as_deref() == Some("project");
+        let is_project = note.frontmatter.word("type").as_deref() == Some("project");
         if let Some(area) = note.frontmatter.text("area").filter(|_| is_project) {
             let old = area.trim_end_matches('/');
             fields.set("area", Some(self.moves.of_folder_or_file(old)).filter(|new| new != old));

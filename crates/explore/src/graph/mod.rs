@@ -86,7 +86,7 @@ struct NoteGraph {
 /// Whether rutter wrote the page. It is left out of the graph, since it links to everything.
 fn is_own_output(parsed: &ParsedNote) -> bool {
     kinds::is_generated(&parsed.note)
-        || parsed.note.frontmatter.text("type").is_some_and(|kind| kind == TYPE)
+        || parsed.note.frontmatter.word("type").is_some_and(|kind| kind == TYPE)
 }
 
 impl NoteGraph {
