@@ -82,6 +82,13 @@ impl Environment {
         AGENT_VARIABLES.iter().any(|name| self.switch(name))
     }
 
+    /// The same for work that the user's settings ask for, although an agent's hook started it.
+    pub fn without_agent(&self) -> Self {
+        let mut own = self.clone();
+        own.variables.retain(|name, _| !AGENT_VARIABLES.iter().any(|one| name == one));
+        own
+    }
+
     /// Whether this runs below `work run`, where hooks do nothing and nothing is written.
     pub fn is_worker(&self) -> bool {
         self.switch("RUTTER_WORKER")

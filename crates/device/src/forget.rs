@@ -80,6 +80,7 @@ impl Op for Forget {
         if self.dry_run {
             return Ok(reply);
         }
+        vault.iter().try_for_each(|vault| rutter_gate::require_writer(cx, vault))?;
         #[expect(clippy::disallowed_methods, reason = "any project may hold a copy")]
         let cx = &cx.for_all_projects();
         let archive = Archive::of(cx)?;

@@ -74,6 +74,7 @@ pub fn run(
     exchange: bool,
     time: Duration,
 ) -> Result<Synced, Error> {
+    rutter_gate::require_writer(cx, vault)?;
     let (deadline, folder) = (Instant::now() + time, cx.state_folder(vault)?);
     let _only_sync =
         Lock::acquire(&folder.join("sync.lock"), time)?.ok_or(rutter_vault::Error::Busy)?;

@@ -116,7 +116,12 @@ fn index_history(cx: &Context<'_>) -> Result<(), Error> {
 fn sync_unasked(cx: &Cx<'_, Publish>, vault: &Vault) -> Result<(), Error> {
     match vault.settings().map(|settings| settings.sync.auto).unwrap_or_default() {
         AutoSync::Off => Ok(()),
-        auto => sync::run(cx, vault, auto == AutoSync::Sync, DEADLINE).map(drop),
+        auto => {
+            let environment = cx.environment.without_agent();
+            #[expect(clippy::disallowed_methods, reason = "no caller sees the result")]
+            let cx = Cx::new(&environment)?.for_all_projects();
+            sync::run(&cx, vault, auto == AutoSync::Sync, DEADLINE).map(drop)
+        }
     }
 }
 

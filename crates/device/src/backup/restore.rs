@@ -61,6 +61,7 @@ impl Op for Restore {
         })?;
         let manifest = manifest.ok_or_else(|| not_a_backup(&file, &"it has no manifest"))?;
         let vault = has_private.then(|| cx.home_vault()).transpose()?;
+        vault.iter().try_for_each(|vault| rutter_gate::require_writer(cx, vault))?;
         #[expect(clippy::disallowed_methods, reason = "no fuller digest may be overwritten")]
         let archive = Archive::of(&cx.for_all_projects())?;
         let (_lock, gate) = (
