@@ -11,6 +11,8 @@ use crate::text::{fold, nfc, slug};
 pub const NEAR_ENOUGH: f64 = 0.6;
 /// How many names are compared letter by letter, for each that is asked for.
 const SHORTLIST: usize = 4;
+/// How many names are compared by their outlines, since a vault may have as many broken links as notes.
+const COMPARED: usize = 300;
 
 /// What a link's target turns out to be.
 #[derive(Debug, PartialEq, Eq)]
@@ -31,8 +33,47 @@ pub struct Resolver<'a> {
     by_name: HashMap<String, Vec<(String, &'a str)>>,
     by_alias: HashMap<String, Vec<&'a str>>,
     folders: HashSet<String>,
-    /// With each folded file name. Made when a near match is first sought.
-    outlines: OnceLock<Vec<(Outline, String)>>,
+    /// Made when a near match is first sought.
+    outlines: OnceLock<Outlines>,
+}
+
+struct Outlines {
+    /// With each folded file name.
+    all: Vec<(Outline, String)>,
+    /// For each run of three letters, the names that have it. Empty if the names are few.
+    holders: HashMap<[u8; 3], Vec<usize>>,
+}
+
+fn triples(slug: &str) -> Vec<[u8; 3]> {
+    format!("-{slug}-").as_bytes().windows(3).map(|run| [run[0], run[1], run[2]]).collect()
+}
+
+impl Outlines {
+    fn of<'a>(names: impl Iterator<Item = &'a String>) -> Self {
+        let mut all: Vec<_> = names.map(|name| (Outline::of(name), name.clone())).collect();
+        all.sort_by(|a, b| a.1.cmp(&b.1));
+        let mut holders: HashMap<[u8; 3], Vec<usize>> = HashMap::new();
+        for (at, (outline, _)) in all.iter().enumerate().filter(|_| all.len() > COMPARED) {
+            triples(&outline.slug)
+                .into_iter()
+                .for_each(|it| holders.entry(it).or_default().push(at));
+        }
+        Self { all, holders }
+    }
+
+    /// The places of all the names if they are few, else of those with the rarest runs of `slug`.
+    fn worth_comparing(&self, slug: &str) -> Vec<usize> {
+        if self.holders.is_empty() {
+            return (0..self.all.len()).collect();
+        }
+        let mut lists: Vec<_> =
+            triples(slug).iter().filter_map(|it| self.holders.get(it)).collect();
+        lists.sort_by_key(|list| list.len());
+        let mut places: Vec<usize> = lists.into_iter().flatten().take(COMPARED).copied().collect();
+        places.sort_unstable();
+        places.dedup();
+        places
+    }
 }
 
 /// A name's pairs of letters, as bits: a quick guide to which names are worth an edit distance.
@@ -118,15 +159,10 @@ impl<'a> Resolver<'a> {
     /// Up to `limit` files whose names resemble `target`, the likeliest first.
     pub fn near(&self, target: &str, limit: usize) -> Vec<&'a str> {
         let wanted = Outline::of(target);
-        let outlines = self.outlines.get_or_init(|| {
-            let mut names: Vec<&String> = self.by_name.keys().collect();
-            names.sort();
-            names.into_iter().map(|name| (Outline::of(name), name.clone())).collect()
-        });
-        let closeness = |(index, (outline, _)): (usize, &(Outline, String))| {
-            (Reverse(wanted.overlap(outline)), index)
-        };
-        let mut shortlist: Vec<_> = outlines.iter().enumerate().map(closeness).collect();
+        let known = self.outlines.get_or_init(|| Outlines::of(self.by_name.keys()));
+        let (outlines, places) = (&known.all, known.worth_comparing(&wanted.slug));
+        let closeness = |index: usize| (Reverse(wanted.overlap(&outlines[index].0)), index);
+        let mut shortlist: Vec<_> = places.into_iter().map(closeness).collect();
         let length = limit * SHORTLIST;
         if shortlist.len() > length {
             shortlist.select_nth_unstable(length);

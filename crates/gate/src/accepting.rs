@@ -83,7 +83,7 @@ impl Run<'_> {
     /// Those of `open` that can be checked together. The first is always chosen or refused.
     fn choose<'p>(&mut self, view: &View, open: Vec<Member<'p>>) -> Vec<Member<'p>> {
         let (mut members, mut open) = (Vec::new(), open.into_iter());
-        let (mut written, mut cited, mut has_private) = (HashSet::new(), HashSet::new(), false);
+        let (mut written, mut needed, mut has_private) = (HashSet::new(), HashSet::new(), false);
         for (at, proposal) in open.by_ref() {
             if is_far_reaching(proposal) || self.apart.contains(&at) {
                 match members.is_empty() {
@@ -92,24 +92,33 @@ impl Run<'_> {
                 }
                 break;
             }
-            let files: Vec<String> = proposal.files.iter().map(|file| fold(&file.path)).collect();
-            let cites = cited_by(proposal);
-            let mut privacies = proposal.files.iter().map(|file| view.vault.is_private(&file.path));
+            let mut trial = view.unlisted();
+            let staged = proposal.stage(&mut trial);
+            let changed: HashSet<&str> = trial.changes().map(|(file, _)| file).collect();
+            let files = proposal.files.iter().map(|file| file.path.as_str());
+            // A file that has its new text already only has to stay so, as a cited one has.
+            let (writes, keeps): (Vec<&str>, Vec<&str>) = files
+                .clone()
+                .partition(|file| staged.is_err() || changed.contains(file) || trial.hides(file));
+            let writes: Vec<String> = writes.into_iter().map(fold).collect();
+            let needs: Vec<String> =
+                keeps.into_iter().map(fold).chain(cited_by(proposal)).collect();
+            let mut privacies = files.map(|file| view.vault.is_private(file));
             // A private note must be in the vault before a copy of its words can be noticed.
             let must_wait = has_private && privacies.clone().any(|is_private| !is_private)
-                || files.iter().any(|file| written.contains(file) || cited.contains(file))
-                || cites.iter().any(|file| written.contains(file));
+                || writes.iter().any(|file| written.contains(file) || needed.contains(file))
+                || needs.iter().any(|file| written.contains(file));
             if must_wait {
                 self.open.push(at);
-            } else if let Err(error) = proposal.stage(&mut view.unlisted()) {
+            } else if let Err(error) = staged {
                 (self.decided)(at, Err(error));
                 continue;
             } else {
                 members.push((at, proposal));
                 has_private |= privacies.any(|is_private| is_private);
             }
-            written.extend(files);
-            cited.extend(cites);
+            written.extend(writes);
+            needed.extend(needs);
         }
         self.open.extend(open.map(|(at, _)| at));
         members

@@ -1,12 +1,11 @@
 //! The ways through the gate. A change waits for a person, unless a person made it or the vault's
 //! policy accepts it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use rutter_context::{Cause, Content, Error, Exit, PLACE, Screen, View};
+use rutter_context::{Content, Error, View};
 use rutter_core::path;
 use rutter_core::plan::Plan;
-use rutter_core::text::printable;
 use rutter_records::{order, review};
 
 use crate::checked::{Checked, Purpose};
@@ -17,6 +16,25 @@ use crate::outcome::Outcome;
 use crate::policy::Verdict;
 use crate::proposal::{Intent, Proposal, ProposalKind};
 use crate::{filing, generated, inbox, limits, mending, policy, rejection};
+
+/// The proposals in the inbox, with which a new one is compared.
+pub(crate) struct Waiting {
+    by_gist: BTreeMap<String, Vec<Proposal>>,
+}
+
+impl Waiting {
+    pub fn of(view: &View) -> Self {
+        let mut by_gist: BTreeMap<String, Vec<Proposal>> = BTreeMap::new();
+        for proposal in Proposal::waiting(view) {
+            by_gist.entry(proposal.gist.clone()).or_default().push(proposal);
+        }
+        Self { by_gist }
+    }
+
+    fn answering(&self, order: &str) -> impl Iterator<Item = &Proposal> {
+        self.by_gist.values().flatten().filter(move |one| one.order.as_deref() == Some(order))
+    }
+}
 
 impl Gate<'_> {
     /// A direct edit. A person's is made at once; an agent's becomes a proposal.
@@ -39,61 +57,55 @@ impl Gate<'_> {
         if intent.dry_run || view.changes().next().is_none() && intent.records.is_empty() {
             return Ok(Outcome { dry_run: intent.dry_run, notices, ..Outcome::of(&view) });
         }
-        let mut inbox = view.afresh()?;
+        let outcome = self.put_in_inbox(&view, intent, &Waiting::of(&view.afresh()?))?;
+        notices.extend(outcome.notices);
+        Ok(Outcome { notices, ..outcome })
+    }
+
+    /// For changes that have passed the checks.
+    pub(crate) fn put_in_inbox(
+        &self,
+        view: &View,
+        intent: Intent,
+        waiting: &Waiting,
+    ) -> Result<Outcome, Error> {
+        let (mut inbox, mut notices) = (view.unlisted(), Vec::new());
         for (file, text) in &intent.records {
             inbox.change(file, text.clone().map_or(Content::Gone, Content::Text))?;
         }
         if view.changes().next().is_none() {
             return self.record(&inbox, "Close a work order");
         }
-        let (on_device, proposal) = (intent.on_device, Proposal::of(self.cx, &view, intent)?);
-        let verdict = policy::consult(self.cx, &view, &proposal)?;
-        let verdict = if on_device { Verdict::Wait(None) } else { verdict };
+        let (on_device, proposal) = (intent.on_device, Proposal::of(self.cx, view, intent)?);
+        for file in &proposal.files {
+            self.limits.admit_file(self.cx, &self.vault, &file.path, proposal.project.clone())?;
+        }
         // A person who asks again for a change that they turned down has changed their mind.
         if proposal.kind != ProposalKind::Evolution || self.cx.environment.is_agent() {
             rejection::refuse_if_repeated(&inbox, &proposal)?;
         }
-        let waiting: Vec<Proposal> = Proposal::waiting(&inbox);
-        let is_twin =
-            |other: &&Proposal| other.gist == proposal.gist && other.hash() == proposal.hash();
-        if let Some(twin) = waiting.iter().find(is_twin) {
+        let twins = waiting.by_gist.get(&proposal.gist).into_iter().flatten();
+        let mut twins = twins.filter(|other| inbox.exists(&other.path));
+        if let Some(twin) = twins.find(|other| other.hash() == proposal.hash()) {
             notices.push("the same proposal was waiting already".into());
             self.record(&inbox, "Close a work order")?;
-            return Ok(Outcome { notices, is_repeat: true, ..Outcome::waiting(&view, twin) });
+            return Ok(Outcome { notices, is_repeat: true, ..Outcome::waiting(view, twin) });
         }
-        for outdated in
-            waiting.iter().filter(|other| other.order.is_some() && other.order == proposal.order)
-        {
+        for outdated in proposal.order.iter().flat_map(|order| waiting.answering(order)) {
             notices.push(format!("this replaces the proposal {}", outdated.id));
             inbox.remove(&outdated.path)?;
         }
         proposal.save(&mut inbox)?;
         self.record(&inbox, &format!("Propose {}", proposal.id))?;
-        let outcome = match verdict {
+        let verdict = (!on_device).then(|| policy::consult(self.cx, view, &proposal));
+        let outcome = match verdict.unwrap_or(Verdict::Wait(None)) {
             Verdict::Accept => self.accept(view.afresh()?, &proposal, "policy")?,
             Verdict::Wait(reason) => {
                 notices.extend(reason);
-                Outcome::waiting(&view, &proposal)
+                Outcome::waiting(view, &proposal)
             }
         };
         Ok(Outcome { notices, ..outcome })
-    }
-
-    /// Proposes what rutter thought of itself. It is no error if the same waits already, was rejected,
-    /// or does not pass the checks.
-    pub fn offer(&self, view: View, intent: Intent) -> Result<Offered, Error> {
-        let title = intent.title.clone();
-        match self.propose(view, intent) {
-            Ok(Outcome { is_repeat: true, .. }) => Ok(Offered::Waiting),
-            Ok(Outcome { id: Some(id), .. }) => Ok(Offered::New(Offer { id, title })),
-            Ok(_) => Ok(Offered::Dropped(None)),
-            Err(error) if error.cause == Cause::RejectedBefore => Ok(Offered::Dropped(None)),
-            Err(error) if error.cause == Cause::Autonomy => Ok(Offered::Barred),
-            Err(error) if error.exit() == Exit::Objection => {
-                Ok(Offered::Dropped(Some(format!("{title}: {error}"))))
-            }
-            Err(error) => Err(error),
-        }
     }
 
     /// Applies `proposal` to the vault as it is now, after checking it again.
@@ -122,12 +134,6 @@ impl Gate<'_> {
         let spent = subjects.filter_map(|id| work.get(id)).flatten();
         spent.chain([&proposal.path]).try_for_each(|file| view.remove(file))?;
         Ok(format!("Accept the {} from {}", proposal.kind.name(), proposal.actor))
-    }
-
-    /// Whether a change with this gist has been rejected. For rutter's own suggestions, which are
-    /// then not worked out again.
-    pub fn has_rejected(&self, gist: &str) -> bool {
-        rejection::is_known(&self.vault, gist)
     }
 
     /// Turns down an item of the inbox. A note that a person put there is kept. An agent may only
@@ -179,28 +185,5 @@ impl Gate<'_> {
             _ => self.write(checked),
         };
         Ok(outcome?.receipt)
-    }
-}
-
-/// What became of a change that rutter thought of itself.
-pub enum Offered {
-    New(Offer),
-    Waiting,
-    /// A charter allows this caller only to read.
-    Barred,
-    /// With the reason, if the user should hear of it.
-    Dropped(Option<String>),
-}
-
-/// A proposal that rutter has just made.
-#[derive(serde::Serialize, schemars::JsonSchema)]
-pub struct Offer {
-    pub id: String,
-    pub title: String,
-}
-
-impl Offer {
-    pub fn line(&self, screen: &Screen) -> String {
-        format!("{}  {}\n", screen.paint(PLACE, &self.id), printable(&self.title))
     }
 }

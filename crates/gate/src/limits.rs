@@ -21,7 +21,7 @@ pub(crate) struct Limits {
     closed: Mutex<HashMap<(String, Option<String>, bool), bool>>,
 }
 
-pub(crate) fn read_only() -> Error {
+fn read_only() -> Error {
     Cause::Autonomy
         .error("a charter sets autonomy A0 here, so an agent may only read the vault")
         .hint("tell the user what you would have done")

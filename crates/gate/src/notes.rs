@@ -1,5 +1,7 @@
 //! What the commands that make or supersede notes share.
 
+use std::collections::HashMap;
+
 use rutter_context::view::places;
 use rutter_context::{Cause, Context, Error, Links, View, kinds};
 use rutter_core::note::prose;
@@ -150,15 +152,37 @@ pub fn first_sentence(text: &str) -> String {
     truncate(sentence.trim_end_matches('.'), TITLE_CHARS).into_owned()
 }
 
+/// The paths that waiting proposals would write, each with what they say.
+pub struct Claims(HashMap<String, Vec<String>>);
+
+impl Claims {
+    pub fn of(view: &View) -> Self {
+        let mut claims: HashMap<String, Vec<String>> = HashMap::new();
+        for proposal in Proposal::waiting(view) {
+            let summary = proposal.summary(view);
+            proposal
+                .files
+                .into_iter()
+                .for_each(|it| claims.entry(it.path).or_default().push(summary.clone()));
+        }
+        Self(claims)
+    }
+
+    /// Takes a name that no note has, and that is not claimed for another text.
+    pub fn take(&mut self, view: &View, folder: &str, title: &str, text: &str) -> String {
+        let file = places::first_free(folder, &path::stem_for(title), "md", |place| {
+            self.0.get(place).into_iter().flatten().all(|other| other == text)
+                && !view.exists(place)
+                && !kinds::is_charter(place)
+        });
+        self.0.entry(file.clone()).or_default().push(text.into());
+        file
+    }
+}
+
 /// A name that no note has, and that no waiting proposal has taken for another text.
 pub fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
-    let others = Proposal::waiting(view).into_iter().filter(|other| other.summary(view) != text);
-    let taken: Vec<String> = others.flat_map(|other| other.files).map(|file| file.path).collect();
-    places::first_free(folder, &path::stem_for(title), "md", |place| {
-        !view.exists(place)
-            && !taken.iter().any(|other| other == place)
-            && !kinds::is_charter(place)
-    })
+    Claims::of(view).take(view, folder, title, text)
 }
 
 pub fn supersede(view: &mut View, old: &str, new: &str) -> Result<(), Error> {

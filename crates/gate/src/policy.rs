@@ -8,7 +8,7 @@ use rutter_core::text::fold;
 use rutter_records::Autonomy;
 use rutter_vault::settings::{self, Role};
 
-use crate::limits::{Limits, level, read_only};
+use crate::limits::{Limits, level};
 use crate::proposal::{Proposal, ProposalKind};
 
 /// What the policy decides about a proposal.
@@ -46,26 +46,17 @@ pub(crate) fn reserved_change(view: &View) -> Option<String> {
     })
 }
 
-/// Refuses an agent's proposal where a charter allows only reading.
-pub(crate) fn consult(
-    cx: &Context<'_>,
-    view: &View,
-    proposal: &Proposal,
-) -> Result<Verdict, Error> {
-    let allowed = autonomy(view, proposal);
-    if allowed == Autonomy::A0 && cx.environment.is_agent() {
-        return Err(read_only());
-    }
+pub(crate) fn consult(cx: &Context<'_>, view: &View, proposal: &Proposal) -> Verdict {
     let settings = view.vault.settings().filter(|_| cx.relies_on(&view.vault));
     let listed = settings.map(|settings| &settings.policy.accept);
     let is_listed = |kind: &str| {
         listed.is_some_and(|listed| listed.iter().any(|name| fold(name.trim()) == kind))
     };
     if !is_listed(&proposal.kind.name()) || proposal.kind == ProposalKind::Evolution {
-        return Ok(Verdict::Wait(None));
+        return Verdict::Wait(None);
     }
     let wait =
-        |reason: String| Ok(Verdict::Wait(Some(format!("it waits for a person, since {reason}"))));
+        |reason: String| Verdict::Wait(Some(format!("it waits for a person, since {reason}")));
     let mut needed =
         if proposal.kind == ProposalKind::Upkeep { Autonomy::A2 } else { Autonomy::A3 };
     if let Some(what) = reserved_change(view) {
@@ -81,10 +72,11 @@ pub(crate) fn consult(
             needed = Autonomy::A4;
         }
     }
+    let allowed = autonomy(view, proposal);
     if allowed < needed {
         return wait(format!("it needs autonomy {needed} and the charters allow {allowed}"));
     }
-    Ok(Verdict::Accept)
+    Verdict::Accept
 }
 
 /// The lowest level of the charters above any changed file, and above the project's area.
@@ -115,7 +107,7 @@ mod tests {
             (ProposalKind::Note, "AGENTS.md", "autonomy: A4", false),
         ] {
             let verdict = with_new(file, charter, |cx, view| {
-                consult(cx, view, &Proposal::of(cx, view, Intent::new(kind, "A")).unwrap()).unwrap()
+                consult(cx, view, &Proposal::of(cx, view, Intent::new(kind, "A")).unwrap())
             });
             assert_eq!(
                 matches!(verdict, Verdict::Accept),

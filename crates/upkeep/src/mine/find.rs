@@ -19,6 +19,12 @@ pub(crate) enum FindKind {
     Failure,
 }
 
+impl FindKind {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 impl From<remarks::Kind> for FindKind {
     fn from(kind: remarks::Kind) -> Self {
         match kind {

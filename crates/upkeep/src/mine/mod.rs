@@ -2,6 +2,7 @@
 //! feeds the inbox, a few items a day.
 
 pub mod distil;
+mod drafts;
 mod failures;
 mod find;
 mod finds;
@@ -9,6 +10,7 @@ mod groups;
 mod memories;
 mod propose;
 mod reading;
+mod waiting;
 
 use std::time::Duration;
 

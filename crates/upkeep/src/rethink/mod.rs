@@ -2,13 +2,13 @@
 
 pub mod triage;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rutter_context::{
     Cause, Context, Cx, Error, Op, PLACE, Projects, Publish, Reply, STRONG, Screen, View, kinds,
 };
 use rutter_core::remarks::{Oppositions, Rule, WordSets};
-use rutter_core::text::{count, printable, truncate};
+use rutter_core::text::{count, fold, printable, truncate};
 use rutter_core::{path, remarks};
 use rutter_gate::{Gate, Intent, ProposalKind, outcome};
 use rutter_records::{Directive, Order, OrderKind};
@@ -215,11 +215,14 @@ pub fn drift(cx: &Context<'_>, view: &View) -> Result<Vec<Drift>, Error> {
     let read: Vec<Rule> = rules.iter().map(Directive::rule).collect();
     let mut members: HashMap<_, Vec<usize>> = HashMap::new();
     rules.iter().enumerate().for_each(|(at, it)| members.entry(&it.project).or_default().push(at));
-    let (mut scopes, has_pages) = (HashMap::new(), projects.pages().next().is_some());
+    let names =
+        projects.pages().flat_map(|it| it.sure_names().into_iter().chain([fold(&it.title)]));
+    let (mut scopes, names) = (HashMap::new(), names.collect::<HashSet<String>>());
     for (index, (Directive { path, project, .. }, rule)) in rules.iter().zip(&read).enumerate() {
         let peers = &members[project];
         let (of_peers, unknown) = scopes.entry(project).or_insert_with(|| {
-            let unknown = project.as_ref().filter(|it| has_pages && projects.named(it).is_empty());
+            let is_known = |it: &str| names.contains(&fold(it)) || !projects.named(it).is_empty();
+            let unknown = project.as_ref().filter(|it| !names.is_empty() && !is_known(it));
             (Oppositions::among(peers.iter().map(|&at| &read[at])), unknown)
         });
         let later = of_peers.to(rule).into_iter().map(|at| peers[at]).filter(|at| *at > index);
