@@ -1,7 +1,6 @@
 //! Keeps the indexes level with what can be searched: folders of notes, sessions and commits.
 //! It never decides what to tell an agent, and never writes a vault.
 
-mod collection;
 pub mod history;
 mod index;
 pub mod sources;
@@ -17,9 +16,5 @@ pub use sources::{
 };
 
 /// The commands of this crate.
-pub static OPERATIONS: &[Operation] = &[
-    Operation::of::<collection::Add>(),
-    Operation::of::<collection::Remove>(),
-    Operation::of::<status::Status>(),
-    Operation::of::<index::Index>(),
-];
+pub static OPERATIONS: &[Operation] =
+    &[Operation::of::<status::Status>(), Operation::of::<index::Index>()];

@@ -61,6 +61,7 @@ impl Op for Import {
     type Reply = Imported;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Imported, Error> {
+        rutter_gate::require_device_writer(cx)?;
         let files = self.files(cx)?;
         let (archive, vault) = (Archive::of(cx)?, cx.home_vault_if_any()?);
         let places = Places::of(vault.as_ref());

@@ -2,6 +2,7 @@
 //! It never ranks anything, and never calls a language model.
 
 mod backup;
+mod collection;
 pub mod connect;
 mod forget;
 mod import;
@@ -27,4 +28,6 @@ pub static OPERATIONS: &[Operation] = &[
     Operation::of::<backup::Save>(),
     Operation::of::<backup::Restore>(),
     Operation::of::<forget::Forget>(),
+    Operation::of::<collection::Add>(),
+    Operation::of::<collection::Remove>(),
 ];

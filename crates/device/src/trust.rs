@@ -39,6 +39,7 @@ impl Op for Trust {
     type Reply = Trusted;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Trusted, Error> {
+        rutter_gate::require_device_writer(cx)?;
         let given = self.folder.map(|folder| cx.environment.absolute(folder));
         let start =
             given.or_else(|| cx.environment.vault.as_ref().and(cx.environment.named_vault()));

@@ -86,6 +86,9 @@ impl Op for Remember {
             one_line(parsed.body()) == one_line(&text)
                 && parsed.note.frontmatter.text("project") == home.project
                 && rutter_records::directives::is_active(&parsed.note)
+                // A note with a rule's words is not given to sessions, as the rule would be.
+                && (kind != ProposalKind::Directive
+                    || parsed.note.frontmatter.word("type") == Some(kind.name()))
         };
         let is_candidate = |file: &str| {
             kind != ProposalKind::Task

@@ -35,7 +35,7 @@ pub use filing::Filing;
 pub use guard::Inspection;
 pub use inbox::{Entry, pages_of};
 pub use ledger::Gate;
-pub use limits::require_writer;
+pub use limits::{require_device_writer, require_writer};
 pub use mending::Moves;
 pub use notes::MODALITIES;
 pub use offering::{Offer, Offered};

@@ -23,7 +23,7 @@ pub(crate) struct Limits {
 
 fn read_only() -> Error {
     Cause::Autonomy
-        .error("a charter sets autonomy A0 here, so an agent may only read the vault")
+        .error("a charter sets autonomy A0 here, so an agent may only read")
         .hint("tell the user what you would have done")
 }
 
@@ -34,6 +34,12 @@ pub(crate) fn only_a_person(what: &str) -> Error {
 /// Refuses an agent at A0. For a command that has effects before it writes, or outside the gate.
 pub fn require_writer(cx: &Context<'_>, vault: &Vault) -> Result<(), Error> {
     Limits::default().admit_file(cx, vault, "", None)
+}
+
+/// The same for a change to this device's settings or archive, which the home vault's charters govern.
+pub fn require_device_writer(cx: &Context<'_>) -> Result<(), Error> {
+    // A vault that is gone has no charter, and must not stand in the way of `disconnect`.
+    cx.home_vault().map_or(Ok(()), |vault| require_writer(cx, &vault))
 }
 
 /// The lowest level of the charters above `file` and above `areas`.

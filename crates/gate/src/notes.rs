@@ -11,7 +11,7 @@ use rutter_core::remarks::{likeness, topic};
 use rutter_core::resolve::Resolution;
 use rutter_core::text::{fold, one_line, slice, truncate};
 use rutter_evidence::{cite, show};
-use rutter_records::{Fields, fields, stored};
+use rutter_records::{Fields, fields};
 use rutter_vault::Vault;
 
 use crate::mending;
@@ -53,39 +53,13 @@ pub fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<String, Error>
         return Err(Error::usage(format!("`{given}` is not a whole note of this vault"))
             .hint("give its path or its name; --vault names another vault"));
     };
-    let written =
-        reference.loosened().filter(|_| reference.part != Part::Whole).unwrap_or(reference);
-    match means_another(cx, &view.vault, &written.path, &found) {
-        true => Err(Cause::NotFound
-            .error(format!("there is no note at `{}`", written.path))
-            .hint(format!("if you mean {found}, give that path"))),
-        false => Ok(found),
-    }
-}
-
-/// Whether `written` is the path or name of something else than `found`, to which a link would lead.
-fn means_another(cx: &Context<'_>, vault: &Vault, written: &str, found: &str) -> bool {
-    let is_at = |file: &str, place: &str| {
-        let bare = file.rsplit_once('.').map_or(file, |(bare, _)| bare);
-        [file, bare].map(fold).contains(&fold(place))
-    };
-    let from_root = path::join("", written).unwrap_or_default();
-    let from_here = dunce::canonicalize(cx.environment.absolute(written)).ok();
-    if is_at(found, &from_root)
-        || from_here.is_some_and(|it| it.starts_with(vault.root()) && it.is_file())
-    {
-        return false;
-    }
-    let has_folder = written.contains('/');
-    let is_path = has_folder
-        && (path::is_note(written) || vault.root().join(path::parent(&from_root)).is_dir());
-    // A note that has moved still answers to its name, but not to its old path.
-    let is_its_name =
-        !has_folder && !path::is_note(written) && is_at(path::file_name(found), written);
-    let is_alias = !has_folder && !is_at(path::file_name(found), written);
-    let was_it =
-        |file: &str| is_at(if is_alias { path::file_name(file) } else { file }, &from_root);
-    is_path || !is_its_name && !stored::gone(vault, was_it).is_empty()
+    // Links may give the end of a path. What is to be changed needs all of it, as its folder may be gone.
+    let written = path::join("", &reference.path).unwrap_or_default();
+    let is_partial = written.contains('/')
+        && path::is_note(&written)
+        && fold(&found).ends_with(&fold(&format!("/{written}")))
+        && !cx.environment.absolute(&reference.path).is_file();
+    if is_partial { Err(show::not_there(&written, &found)) } else { Ok(found) }
 }
 
 /// Each source as a citation. A URL stays as it is, since nothing here can watch it.

@@ -27,11 +27,14 @@ pub struct Statement {
     reasons: Vec<String>,
     /// It is "this, not that", so that either half may stand for the whole.
     is_choice: bool,
+    /// Who is to act, if it says so: "we push the tags" is not "you push the tags".
+    doers: Vec<String>,
 }
 
 #[derive(Default)]
 struct Clause {
     words: Vec<String>,
+    doer: Option<String>,
     /// It is "use this" or "do not use this".
     is_of_use: bool,
     /// It is a bare "not that".
@@ -51,16 +54,26 @@ fn after<'a>(words: &'a [String], phrases: &str) -> Option<&'a [String]> {
     })
 }
 
-/// A word without its punctuation and the capital that starts a sentence. `-F` is not `-f`.
+/// A word without its punctuation, unless it is nothing else, as in "run git add ..".
 fn word(written: &str) -> String {
     let bare = written.trim_end_matches(['.', ',', ';', ':', '!', '?']);
-    let word = bare.trim_matches(['`', '"', '“', '”']).replace('’', "'");
-    let is_plain = !bare.starts_with('`') && !word.chars().skip(1).any(char::is_uppercase);
-    if is_plain { word.to_lowercase() } else { word }
+    let word = bare.trim_matches(['`', '"', '“', '”']);
+    if word.is_empty() { written.into() } else { word.replace('’', "'") }
+}
+
+/// Shouting and the start of a sentence say nothing. Other capitals may: `Main` is not `main`.
+fn drop_idle_capitals(sentence: &mut [String]) {
+    let is_shouted = sentence.len() > 1 && !sentence.concat().contains(char::is_lowercase);
+    for (at, word) in sentence.iter_mut().enumerate() {
+        let is_opening = at == 0 && !word.chars().skip(1).any(char::is_uppercase);
+        if is_opening || is_shouted && word.starts_with(char::is_alphabetic) {
+            *word = word.to_lowercase();
+        }
+    }
 }
 
 fn words(text: &str) -> Vec<String> {
-    text.split_whitespace().map(word).filter(|word| !word.is_empty()).collect()
+    text.split_whitespace().map(word).collect()
 }
 
 impl Clause {
@@ -68,6 +81,7 @@ impl Clause {
         let mut clause = Self { is_alternative: after(rest, "not").is_some(), ..Self::default() };
         let is_refusal = |next: &&[String]| next.is_empty() || after(next, AFTER_REFUSAL).is_some();
         while let Some(next) = after(rest, OPENERS).or(after(rest, "no").filter(is_refusal)) {
+            clause.doer = after(rest, "we|you").map(|_| rest[0].to_lowercase()).or(clause.doer);
             rest = next;
         }
         let stopped = after(rest, "stop").filter(|next| after(next, "using").is_some());
@@ -105,8 +119,9 @@ impl Clause {
 impl Statement {
     pub fn read(text: &str) -> Self {
         let (mut clauses, mut reasons, mut sentences) = (Vec::new(), Vec::new(), 0);
-        let written: Vec<&str> = text.split_whitespace().collect();
-        for sentence in written.split_inclusive(|word| word.ends_with(['.', '!', '?'])) {
+        let mut written: Vec<String> = text.split_whitespace().map(Into::into).collect();
+        for sentence in written.split_inclusive_mut(|word| word.ends_with(['.', '!', '?'])) {
+            drop_idle_capitals(sentence);
             let because = sentence.iter().position(|one| one.eq_ignore_ascii_case("because"));
             let (said, reason) = sentence.split_at(because.unwrap_or(sentence.len()));
             reasons.extend(because.map(|_| words(&reason.join(" ")).join(" ")));
@@ -131,8 +146,9 @@ impl Statement {
         if is_choice {
             clauses.sort_by_key(Clause::is_negative);
         }
+        let doers = clauses.iter().filter_map(|clause| clause.doer.clone()).collect();
         let clauses = clauses.iter().map(|clause| clause.words.join(" ")).collect();
-        Self { clauses, reasons, is_choice }
+        Self { clauses, reasons, is_choice, doers }
     }
 
     /// Whether this says what `old` says, and nothing more.
@@ -142,6 +158,7 @@ impl Statement {
         !self.clauses.is_empty()
             && (self.clauses == old.clauses || is_half)
             && (self.reasons.is_empty() || self.reasons == old.reasons)
+            && (self.doers.is_empty() || old.doers.is_empty() || self.doers == old.doers)
     }
 
     /// Whether this denies `old`, so that nothing of `old` is left to hold.
@@ -196,7 +213,7 @@ impl Statements {
 /// Whether two texts that share most of their words may yet differ in what they claim: by a number,
 /// a negation, the order of their words, or one word in the place of another.
 pub fn are_variants(a: &str, b: &str) -> bool {
-    let [mut a, mut b] = [a, b].map(words);
+    let [mut a, mut b] = [a, b].map(|text| words(&text.to_lowercase()));
     let marks = |words: &[String]| -> Vec<String> {
         let mark = |word: &String| match word.contains(|c: char| c.is_ascii_digit()) {
             true => Some(word.clone()),
@@ -235,6 +252,7 @@ mod tests {
             ("Use pnpm, not npm, because it is quick.", "Don't use npm."),
             ("Use tabs rather than spaces.", "Stop using spaces, use tabs."),
             ("No emojis in commit messages please", "NEVER use emojis in commit messages!"),
+            ("Sign the release tags.", "SIGN THE RELEASE TAGS!!"),
             ("Always sign the release tags.", "No, you must sign release tags from now on."),
         ] {
             assert_eq!(judged(old, new), (true, false), "{old} / {new}");
@@ -254,6 +272,10 @@ mod tests {
             ("Write drivers in C++.", "Write drivers in C#."),
             ("Use http.", "Use https."),
             ("Pass -f to the loader.", "Pass -F to the loader."),
+            ("Name the branch main.", "Name the branch Main."),
+            ("Stage with git add .", "Stage with git add .."),
+            ("End each field with ;", "End each field with ,"),
+            ("We push the tags.", "You push the tags."),
             ("Choose plan A.", "Choose plan."),
             ("Use tabs.", "Use tabs, not in YAML."),
             ("Never use tabs.", "In YAML, never use tabs."),

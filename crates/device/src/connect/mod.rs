@@ -63,6 +63,7 @@ impl Op for Connect {
     type Reply = Connection;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Connection, Error> {
+        rutter_gate::require_device_writer(cx)?;
         let Self { host, project } = self;
         let program = program(cx, project)?;
         let files = files(cx, host, project)?;
@@ -101,6 +102,7 @@ impl Op for Disconnect {
     type Reply = Connection;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Connection, Error> {
+        rutter_gate::require_device_writer(cx)?;
         let Self { host, project } = self;
         // It serves only to recognise a backup, so a vault that is gone is no obstacle.
         let program = program(cx, project).ok();

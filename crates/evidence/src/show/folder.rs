@@ -7,16 +7,17 @@ use rutter_context::{Cause, Context, Depth, Error, Found, checkouts};
 use rutter_core::note::Note;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::resolve::{Resolution, Resolver};
-use rutter_core::text::{LineSpan, Lines};
+use rutter_core::text::{LineSpan, Lines, fold};
 use rutter_core::{hash, path};
 use rutter_corpus::SearchSources;
 use rutter_corpus::sources::methodology;
 use rutter_index::read_note;
+use rutter_records::stored;
 use rutter_vault::settings::Patterns;
 use rutter_vault::walk::Listing;
 use rutter_vault::{Vault, disk, walk};
 
-use super::{Excerpt, not_found, span_of};
+use super::{Excerpt, not_found, not_there, span_of};
 use crate::judge::excerpt;
 
 const NEAR_MATCHES: usize = 5;
@@ -25,12 +26,15 @@ const NEAR_MATCHES: usize = 5;
 pub(super) struct Folder {
     location: PathBuf,
     listing: Listing,
+    /// If it is a vault, whose receipts tell which files it once had.
+    vault: Option<Vault>,
 }
 
 impl Folder {
     pub fn open(cx: &Context<'_>, root: &Root) -> Result<Self, Error> {
         let plain = |location: PathBuf| {
-            Ok(Self { listing: cx.home_reader().sift(&location, walk::walk(&location)?), location })
+            let listing = cx.home_reader().sift(&location, walk::walk(&location)?);
+            Ok(Self { listing, location, vault: None })
         };
         match root {
             Root::ThisVault | Root::Vault(_) | Root::Session => {
@@ -60,6 +64,7 @@ impl Folder {
         Ok(Self {
             listing: cx.reader(vault).sift(vault.root(), vault.walk()?),
             location: vault.root().into(),
+            vault: Some(vault.clone()),
         })
     }
 
@@ -88,10 +93,13 @@ impl Folder {
                     Some(below.to_string_lossy().replace('\\', "/"))
                 });
                 // A path from the root comes first, since that is what search prints.
-                let targets =
-                    [Some(format!("/{}", reading.path)), from_here, Some(reading.path.clone())];
-                for target in targets.into_iter().flatten() {
+                let exact = [Some(format!("/{}", reading.path)), from_here].into_iter().flatten();
+                let targets = exact.map(|path| (path, true)).chain([(reading.path.clone(), false)]);
+                for (target, is_exact) in targets {
                     match resolver.resolve("", &target) {
+                        Resolution::File(file) if !is_exact && self.is_gone(&target, file) => {
+                            return Err(not_there(&target, file));
+                        }
                         Resolution::File(file) => {
                             return Ok(Some(Reference { path: file.into(), ..reading.clone() }));
                         }
@@ -108,6 +116,26 @@ impl Folder {
             }
         }
         Err(self.absent(&readings[readings.len() - 1].path, &resolver))
+    }
+
+    /// Whether `written`, which as a link leads to `found`, is the path or name of another file that
+    /// is not there. A note that has moved still answers to its name, but not to its old path.
+    fn is_gone(&self, written: &str, found: &str) -> bool {
+        let place = path::join("", written).unwrap_or_default();
+        let is_at = |file: &str| {
+            let bare = file.rsplit_once('.').map_or(file, |(bare, _)| bare);
+            [file, bare].map(fold).contains(&fold(&place))
+        };
+        let was_there = |is_it: &dyn Fn(&str) -> bool| {
+            self.vault.as_ref().is_some_and(|vault| !stored::gone(vault, is_it).is_empty())
+        };
+        if place.contains('/') {
+            self.location.join(path::parent(&place)).is_dir() || was_there(&is_at)
+        } else if is_at(path::file_name(found)) {
+            path::is_note(&place) && was_there(&is_at)
+        } else {
+            was_there(&|file| is_at(path::file_name(file)))
+        }
     }
 
     /// This reads every note, so it waits until no path or name has matched.

@@ -162,6 +162,12 @@ pub fn find(cx: &Context<'_>, vault: &Vault, reference: &Reference) -> Result<Re
         .ok_or_else(|| not_found(format!("there is no file `{}`", reference.path)))
 }
 
+/// The refusal to take `found` for the file that was at `written`.
+pub fn not_there(written: &str, found: &str) -> Error {
+    not_found(format!("there is no file at `{written}`"))
+        .hint(format!("if you mean {found}, give that path"))
+}
+
 pub fn parse(given: &str) -> Result<Reference, Error> {
     let unlinked = if given.trim_start_matches('!').starts_with("[[") && given.ends_with("]]") {
         let Link { target, anchor, .. } = Link::wiki(given);

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use crate::device::Device;
 use crate::mining::with_projects;
 
-/// The operations that cannot open the gate.
+/// The operations that change nothing but caches.
 const READING: &str = "search show cite ask brief recall sessions inbox next stats doctor help why \
-                       status index import connect disconnect trust privacy sources work";
+                       status index privacy sources work";
 
 /// A vault with something of everything to change, and a request for each operation that writes.
 fn world() -> (Device, Vec<(&'static str, Value)>) {
@@ -80,6 +80,12 @@ fn world() -> (Device, Vec<(&'static str, Value)>) {
         ("init", json!({"yes": true})),
         ("sync", json!({"local": true})),
         ("capture", json!({})),
+        ("import", json!({"host": "claude"})),
+        ("connect", json!({"host": "claude"})),
+        ("disconnect", json!({"host": "claude"})),
+        ("trust", json!({"revoke": true})),
+        ("collection add", json!({"name": "tides", "folder": "../tides"})),
+        ("collection remove", json!({"name": "tides"})),
         ("forget", json!({"target": "one"})),
         ("forget", json!({"target": "notes/retry.md"})),
         ("privacy add", json!({"pattern": "example.com/harbour"})),
@@ -114,7 +120,7 @@ fn a_read_only_agent_changes_nothing_by_any_operation() {
     let reads = |name: &str| {
         let group = name.split(' ').next().unwrap();
         READING.split_whitespace().any(|one| one == name)
-            || ["graph", "code", "collection", "eval"].contains(&group)
+            || ["graph", "code", "eval"].contains(&group)
             || ["task list", "work show", "sources test"].contains(&name)
     };
     let names = rutter_ops::operations().map(|operation| operation.name);

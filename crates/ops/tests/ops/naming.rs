@@ -73,6 +73,17 @@ fn the_path_of_a_note_that_is_gone_names_no_other() {
     assert!(set("pier").is_err() && set("quay").is_ok());
     device.write("vault/old/notes/pier.md", "Another.\n");
     assert!(["notes/pier.md", "notes/pier", "[[notes/pier]]"].iter().all(|it| set(it).is_err()));
+    for (name, request) in [
+        ("show", json!({"refs": ["notes/pier.md"]})),
+        ("cite", json!({"reference": "notes/pier.md#line=1"})),
+        ("remember", json!({"text": "It is long.", "sources": ["notes/pier"]})),
+        ("graph backlinks", json!({"note": "notes/pier.md"})),
+    ] {
+        assert_eq!(device.refusal(name, request), "not-found", "{name}");
+    }
+    device.write("vault/old/docks/lock.md", "Shut.\n");
+    assert_eq!(device.run("show", json!({"refs": ["docks/lock.md"]}))["path"], "old/docks/lock.md");
+    assert!(set("docks/lock.md").is_err());
     assert_eq!(device.read("vault/old/notes/pier.md"), "Another.\n");
     assert!(["old/notes/pier.md", "old/notes/pier", "pier"].iter().all(|it| set(it).is_ok()));
 }

@@ -41,6 +41,7 @@ fn a_rule_with_other_paths_or_a_further_paragraph_is_no_repeat() {
     device.write("vault/notes/a.md", "---\ntype: directive\npaths: [src]\n---\nUse tabs.\n");
     device.write("vault/notes/b.md", "---\ntype: directive\npaths: [docs]\n---\nUse tabs.\n");
     assert_eq!(device.run("consolidate", json!({}))["proposed"], json!([]));
+    device.keep(json!({"text": "Always use tabs."}));
     for text in ["Always use tabs.", "We use tabs.\n\nA tab is four columns wide."] {
         device.keep(json!({"text": text, "kind": "directive"}));
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use rutter_context::{Cx, Error, Op, Read, Reply, Screen};
 use rutter_core::text::{one_line, printable, slug};
+use rutter_gate::require_device_writer;
 use rutter_vault::device::ConfigEditor;
 use rutter_vault::settings::{Collection, Patterns};
 use schemars::JsonSchema;
@@ -53,6 +54,7 @@ impl Op for Add {
     type Reply = Changed;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Changed, Error> {
+        require_device_writer(cx)?;
         let Self { name, folder, include, ignore, description } = self;
         if name.is_empty() || slug(&name) != name {
             return Err(Error::usage(format!("`{name}` cannot name a collection"))
@@ -81,6 +83,7 @@ impl Op for Remove {
     type Reply = Changed;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Changed, Error> {
+        require_device_writer(cx)?;
         let mut editor = ConfigEditor::open(&cx.environment.config_file()?)?;
         let vault = editor.register(cx.vault()?.root())?;
         if !editor.remove_collection(&vault, &self.name) {
