@@ -17,9 +17,12 @@ pub(crate) struct Limits {
     projects: OnceLock<Projects>,
     /// Whether the caller's own charters allow only reading.
     is_reader: OnceLock<bool>,
-    /// The same by folder, project and privacy.
-    closed: Mutex<HashMap<(String, Option<String>, bool), bool>>,
+    /// The same for each place.
+    closed: Mutex<HashMap<Place, bool>>,
 }
+
+/// A folder, a project, and whether it is private.
+type Place = (String, Option<String>, bool);
 
 fn read_only() -> Error {
     Cause::Autonomy
@@ -106,7 +109,7 @@ impl Limits {
             })
         };
         let key = (path::parent(file).to_owned(), project, vault.is_private(file));
-        let is_closed = |(_, project, is_private): &(String, Option<String>, bool)| {
+        let is_closed = |(_, project, is_private): &Place| {
             let named = project.iter().flat_map(|name| projects.named(name));
             let areas: Vec<String> =
                 named.flat_map(|project| project.pages).filter_map(|page| page.area()).collect();
