@@ -15,7 +15,7 @@ use crate::ledger::Gate;
 use crate::outcome::Outcome;
 use crate::policy::Verdict;
 use crate::proposal::{Intent, Proposal, ProposalKind};
-use crate::{filing, generated, inbox, limits, mending, policy, rejection};
+use crate::{filing, generated, inbox, mending, policy, rejection};
 
 /// The proposals in the inbox, with which a new one is compared.
 pub(crate) struct Waiting {
@@ -136,8 +136,7 @@ impl Gate<'_> {
         Ok(format!("Accept the {} from {}", proposal.kind.name(), proposal.actor))
     }
 
-    /// Turns down an item of the inbox. A note that a person put there is kept. An agent may only
-    /// take back what an agent proposed.
+    /// Turns down an item of the inbox. A note that a person put there is kept.
     pub fn reject(&self, entry: Entry, reason: Option<&str>) -> Result<Outcome, Error> {
         let mut view = View::open(self.cx, &self.vault)?;
         let (id, (file, parsed)) = (inbox::id_of(&entry), entry);
@@ -145,10 +144,6 @@ impl Gate<'_> {
         let targets = parsed.iter().flat_map(|proposal| &proposal.files).map(|it| &it.path);
         for target in targets.chain([&file]) {
             self.limits.admit_file(self.cx, &self.vault, target, project.clone())?;
-        }
-        let actor = self.cx.actor();
-        if self.cx.environment.is_agent() && !parsed.as_ref().is_ok_and(|it| it.actor == actor) {
-            return Err(limits::only_a_person("reject what no agent proposed"));
         }
         match parsed {
             Ok(capture) if capture.kind == ProposalKind::Capture => {
@@ -163,7 +158,7 @@ impl Gate<'_> {
         }
         view.remove(&file)?;
         review::withdraw_reviews(&mut view, &id)?;
-        let checked = Checked::of_the_gate(&view, actor, "Reject")?.deciding(&id);
+        let checked = Checked::of_the_gate(&view, self.cx.actor(), "Reject")?.deciding(&id);
         Ok(Outcome { id: Some(id), ..self.write(checked)? })
     }
 

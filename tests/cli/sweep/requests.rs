@@ -51,7 +51,7 @@ no    remember 'The modem locks.' --supersedes gauge-retries
 any   remember '{topic}.' --project zqrepo
 ok    accept <{own-proposal}|--all>
 no    accept <{proposal}|{proposal-prefix}>
-user  reject {own-proposal} --reason 'It is not so'
+ok    reject {own-proposal} --reason 'It is not so'
 no    reject {proposal}
 ok    undo {own-receipt} <|--dry-run>
 no    undo {receipt} <|--dry-run>

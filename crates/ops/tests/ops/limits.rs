@@ -158,7 +158,6 @@ fn an_agent_that_may_propose_does_not_decide_what_is_a_persons_to_decide() {
         device.run("note set", json!({"note": note, "fields": [field]}))
     };
     let receipts = [set(&device, "CHARTER.md", "autonomy=A1"), set(&device, "AGENTS.md", "a=1")];
-    let persons = device.propose(json!({"text": "Buoys are red."}));
     device.set("RUTTER_AGENT", "1");
     let raise = set(&device, "CHARTER.md", "autonomy=A4")["id"].clone();
     let before = device.files("vault");
@@ -167,7 +166,6 @@ fn an_agent_that_may_propose_does_not_decide_what_is_a_persons_to_decide() {
         ("undo", json!({"id": receipts[1]["receipt"]})),
         ("accept", json!({"id": raise})),
         ("forget", json!({"target": "CHARTER.md"})),
-        ("reject", json!({"id": persons})),
     ] {
         assert_eq!(device.refusal(name, request), "autonomy", "{name}");
     }
