@@ -1,6 +1,7 @@
 //! Checks each change to a vault, keeps it as a proposal if a person must decide, and writes it.
 //! It never knows how a change came about: from a command, a model or a mined session.
 
+mod accepting;
 pub mod check;
 mod checked;
 pub mod diff;
@@ -12,8 +13,10 @@ mod guard;
 pub mod inbox;
 mod leaks;
 pub mod ledger;
+mod limits;
 pub mod mending;
 pub mod notes;
+mod offering;
 pub mod outcome;
 mod placement;
 pub mod policy;
@@ -30,12 +33,13 @@ pub use check::{
 };
 pub use checked::Purpose;
 pub use filing::Filing;
-pub use flow::{Offer, Offered};
 pub use guard::Inspection;
 pub use inbox::{Entry, pages_of};
 pub use ledger::Gate;
+pub use limits::{require_device_writer, require_writer};
 pub use mending::Moves;
 pub use notes::MODALITIES;
+pub use offering::{Offer, Offered};
 pub use outcome::{FileChange, Outcome};
 pub use placement::Placement;
 pub use proposal::{Intent, Migration, Proposal, ProposalKind};

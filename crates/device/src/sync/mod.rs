@@ -54,7 +54,8 @@ pub fn run(
     exchange: bool,
     time: Duration,
 ) -> Result<Synced, Error> {
-    let (deadline, folder) = (Instant::now() + time, cx.state_folder(vault)?);
+    rutter_gate::require_writer(cx, vault)?;
+let (deadline, folder) = (Instant::now() + time, cx.state_folder(vault)?);
     let _only_sync =
         Lock::acquire(&folder.join("sync.lock"), time)?.ok_or(rutter_vault::Error::Busy)?;
     let git = worktree(cx, vault, deadline)?;
