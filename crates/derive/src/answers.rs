@@ -248,6 +248,19 @@ impl Answers {
         serde_json::from_value(fields.into()).map_err(|error| invalid(error.to_string()))
     }
 
+    /// What a reply says if a secret in the answers is left out of the vault.
+    pub fn redaction(&self) -> Option<String> {
+        secrets::notice(self.clone().texts())
+    }
+
+    /// The answers that are in the user's own words.
+    fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { purpose, about, goals, signals, topics, categories, .. } = self;
+        let quotes = signals.iter_mut().flat_map(|heard| &mut heard.quote);
+        let listed = goals.iter_mut().chain(topics.iter_mut().chain(categories).flatten());
+        purpose.iter_mut().chain(about).chain(quotes).chain(listed)
+    }
+
     /// In the form in which they are stored: checked, on one line each, and without secrets.
     pub(crate) fn tidied(&self) -> Result<Self, Error> {
         let mut answers = self.clone();
@@ -260,10 +273,7 @@ impl Answers {
                 "start with fewer; `rutter evolve` adds more later",
             ));
         }
-        let Self { purpose, about, goals, signals, topics, categories, .. } = &mut answers;
-        let quotes = signals.iter_mut().flat_map(|heard| &mut heard.quote);
-        let listed = goals.iter_mut().chain(topics.iter_mut().chain(categories).flatten());
-        for text in purpose.iter_mut().chain(about).chain(quotes).chain(listed) {
+        for text in answers.texts() {
             *text = one_line(&secrets::redact(text));
             if text.chars().count() > LONGEST_TEXT {
                 return Err(Error::invalid(

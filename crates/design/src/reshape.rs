@@ -126,7 +126,7 @@ pub fn propose(
         old: &old,
         originals: &originals,
         restore: request.restore,
-        notices: Vec::new(),
+        notices: Vec::from_iter(answers.redaction()),
     };
     let migration = work.migration(&design, &files)?;
     migration.apply(&mut view, "")?;

@@ -126,7 +126,7 @@ impl Op for Remember {
             notices.retain(|notice| !notice.contains(&old));
             notes::supersede(&mut view, &old, &file)?;
         }
-        notices.extend((secrets::has_any(&given)).then(|| "a secret was redacted".into()));
+        notices.extend(secrets::notice([&given].into_iter().chain(&self.title)));
         notices.extend(home.remark());
         if kind == ProposalKind::Directive && self.supersedes.is_none() {
             notices.extend(directives::reconcile(&mut view, &file)?);

@@ -130,7 +130,8 @@ impl Gate<'_> {
         view.remove(&file)?;
         review::withdraw_reviews(&mut view, &id)?;
         let checked = Checked::of_the_gate(&view, self.cx.actor(), "Reject")?.deciding(&id);
-        Ok(Outcome { id: Some(id), ..self.write(checked)? })
+        let notices = Vec::from_iter(rutter_core::secrets::notice(reason));
+        Ok(Outcome { id: Some(id), notices, ..self.write(checked)? })
     }
 
     /// Writes rutter's own bookkeeping, which holds no claim and needs no approval.

@@ -52,10 +52,10 @@ impl Op for Add {
             Cause::FileUnreadable.error(format!("cannot read {}: {reason}", self.file.display()))
         };
         let bytes = checkouts::read_named(cx, &given).map_err(unreadable)?;
-        let text = secrets::redact(
-            &extract::text(Format::of_name(&name).unwrap_or(Format::Text), &bytes)
-                .map_err(unreadable)?,
-        );
+        let raw = extract::text(Format::of_name(&name).unwrap_or(Format::Text), &bytes)
+            .map_err(unreadable)?;
+        let typed = [&raw, &self.url].into_iter().chain(&self.query).chain(&self.tool);
+        let (text, notice) = (secrets::redact(&raw), secrets::notice(typed));
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let mut home = self.placement.settle(cx, &vault)?;
         let private_folder = vault.root().join(vault.folder(Role::Private));
@@ -81,6 +81,8 @@ impl Op for Add {
         let gap = if frontmatter::Frontmatter::parse(&text).body_start > 0 { "\n\n" } else { "\n" };
         view.put(&file, format!("{}{gap}{text}", fields.apply(&file, "")?))?;
         policy::refuse_if_read_only(cx, &view)?;
-        gate.record(&view, "Add a source")
+        let mut outcome = gate.record(&view, "Add a source")?;
+        outcome.notices.extend(notice);
+        Ok(outcome)
     }
 }

@@ -8,6 +8,7 @@ mod notes;
 mod plans;
 mod references;
 mod remarks;
+mod secrets;
 
 /// Seeded, so that a failure repeats.
 fn seeded() -> proptest::test_runner::Config {

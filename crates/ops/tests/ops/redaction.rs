@@ -1,0 +1,29 @@
+//! A command that redacts what the user typed says so, and otherwise keeps every word.
+
+use serde_json::json;
+
+use crate::device::Device;
+
+#[test]
+fn a_reply_says_when_typed_words_were_redacted() {
+    let device = Device::derived(&[]);
+    let says_so = |operation: &str, request| {
+        device.attempt(operation, request).unwrap().notices.iter().any(|it| it.contains("redacted"))
+    };
+    let plain = "The token is base64url, and PASSWORD_MIN_LENGTH=12.";
+    assert!(!says_so("remember", json!({"text": plain})));
+    assert!(device.notes_in("vault/inbox").iter().any(|(_, text)| text.contains(plain)));
+
+    let secret = "the password is Quokka71";
+    assert!(says_so("remember", json!({"text": secret})));
+    assert!(says_so("remember", json!({"text": "Staging has one account.", "title": secret})));
+    assert!(says_so("evolve set", json!({"set": format!("about={secret}")})));
+    let id = device.run("remember", json!({"text": "Staging is open."}))["id"].clone();
+    assert!(says_so("reject", json!({"ids": [id], "reason": secret})));
+    assert!(
+        device
+            .files("vault")
+            .values()
+            .all(|bytes| !String::from_utf8_lossy(bytes).contains("Quokka71"))
+    );
+}

@@ -1,0 +1,1 @@
+"""What `score_secrets.py` tries."""
