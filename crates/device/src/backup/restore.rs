@@ -1,8 +1,7 @@
 //! `backup restore`: adds what a backup holds to what is here, and loses nothing of either.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
@@ -17,7 +16,8 @@ use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ARCHIVE, MANIFEST, Manifest, PRIVATE};
+use super::keys::Keys;
+use super::{ARCHIVE, MANIFEST, Manifest, PRIVATE, not_a_backup};
 
 /// A plan is held in memory, so a large backup becomes several.
 const PLAN_BYTES: usize = 32 << 20;
@@ -26,12 +26,21 @@ const PLAN_BYTES: usize = 32 << 20;
 ///
 /// Nothing here is overwritten: where a private file differs, the backup's version is put beside
 /// it. What you have had rutter forget on this device stays forgotten.
+///
+/// On a new machine, give --identity the key that `backup save` told you to keep.
 #[derive(clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Restore {
     /// A file from `rutter backup save`
     #[arg(value_name = "FILE")]
     file: PathBuf,
+    /// A file of age keys to try in place of this device's; repeatable
+    #[arg(long = "identity", value_name = "FILE")]
+    #[serde(default)]
+    identities: Vec<PathBuf>,
+    /// A file with the backup's passphrase on its first line
+    #[arg(long, value_name = "FILE")]
+    passphrase_file: Option<PathBuf>,
 }
 
 /// What was brought back from a backup.
@@ -50,9 +59,10 @@ impl Op for Restore {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Restored, Error> {
         let file = cx.environment.absolute(self.file);
+        let keys = Keys::of(cx, &self.identities, self.passphrase_file.as_deref())?;
         // The whole file is read first, so that a damaged one changes nothing.
         let (mut manifest, mut has_private) = (None, false);
-        each_file(&file, &mut |name, bytes| {
+        each_file(&file, &keys, &mut |name, bytes| {
             has_private |= path::is_within(name, PRIVATE);
             if name == MANIFEST {
                 manifest = Some(state::parse::<Manifest>(&file, &bytes)?);
@@ -83,7 +93,7 @@ impl Op for Restore {
             plan
         };
         let (mut plan, mut planned, mut summaries) = (new_plan(), 0, Vec::new());
-        each_file(&file, &mut |name, bytes| {
+        each_file(&file, &keys, &mut |name, bytes| {
             match (name.split_once('/'), vault.as_ref().zip(gate.as_ref())) {
                 (Some((ARCHIVE, below)), _) => {
                     let (target, id) = (archive.folder().join(below), archive::id_in(below));
@@ -127,31 +137,28 @@ impl Op for Restore {
     }
 }
 
-fn not_a_backup(file: &Path, reason: &dyn std::fmt::Display) -> Error {
-    Cause::FileInvalid
-        .error(format!("{} is not a whole backup: {reason}", file.display()))
-        .hint("nothing was restored")
-}
-
 fn each_file(
     file: &Path,
+    keys: &Keys,
     each: &mut impl FnMut(&str, Vec<u8>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let damaged = |error: io::Error| not_a_backup(file, &error);
-    let input = File::open(file).map_err(rutter_vault::Error::io("read", file))?;
-    let mut tar = tar::Archive::new(GzDecoder::new(BufReader::new(input)));
+    let mut tar = tar::Archive::new(GzDecoder::new(keys.open(file)?));
     for entry in tar.entries().map_err(damaged)? {
         let (mut entry, mut bytes) = (entry.map_err(damaged)?, Vec::new());
         let written = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
         let name = path::inside(&written)
             .ok_or_else(|| not_a_backup(file, &format!("`{written}` leads outside it")))?;
         entry.read_to_end(&mut bytes).map_err(damaged)?;
-        if entry.header().entry_type().is_file() {
+        let is_temporary = disk::is_temporary(path::file_name(&name).as_ref());
+        if entry.header().entry_type().is_file() && !is_temporary {
             each(&name, bytes)?;
         }
     }
-    // The checksum follows the last entry.
-    io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop).map_err(damaged)
+    // The checksum follows the last entry, and age's mark of the end follows that.
+    let mut unzipped = tar.into_inner();
+    io::copy(&mut unzipped, &mut io::sink()).map_err(damaged)?;
+    io::copy(&mut unzipped.into_inner(), &mut io::sink()).map(drop).map_err(damaged)
 }
 
 impl Reply for Restored {
