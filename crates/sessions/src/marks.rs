@@ -110,7 +110,10 @@ impl Marker {
     }
 
     fn save(&self, cx: &Context<'_>) -> Result<(), Error> {
-        state::write_unflushed(&file(cx, "open", self.session.as_bytes())?, self)
+        let file = file(cx, "open", self.session.as_bytes())?;
+        // A power cut must not lose the session. The prompts in between do not wait for the disk.
+        let save = if self.ended || !file.exists() { state::save } else { state::write_unflushed };
+        save(&file, self)
     }
 
     pub fn remove(&self, cx: &Context<'_>) -> Result<(), Error> {

@@ -287,3 +287,28 @@ pub fn changed(metadata: &Metadata) -> SystemTime {
 pub fn changed(metadata: &Metadata) -> SystemTime {
     metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH)
 }
+
+/// Whether `is_same` holds for the size and time of change of each of `files`, which all lie in
+/// `folder`. Naming them from the open folder spares the system most of its work.
+pub fn all_unchanged<T>(
+    folder: &Path,
+    files: &[T],
+    name_of: impl Fn(&T) -> &str,
+    is_same: impl Fn(&T, u64, SystemTime) -> bool,
+) -> bool {
+    #[cfg(unix)]
+    let Ok(folder) = fs::File::open(folder) else { return false };
+    #[cfg(unix)]
+    let look = |name: &str| {
+        let file = rustix::fs::statat(&folder, name, rustix::fs::AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        let since_epoch =
+            std::time::Duration::new(file.st_ctime.max(0) as u64, file.st_ctime_nsec as u32);
+        Some((file.st_size as u64, SystemTime::UNIX_EPOCH + since_epoch))
+    };
+    #[cfg(not(unix))]
+    let look =
+        |name: &str| folder.join(name).symlink_metadata().ok().map(|it| (it.len(), changed(&it)));
+    files
+        .iter()
+        .all(|file| look(name_of(file)).is_some_and(|(size, time)| is_same(file, size, time)))
+}

@@ -92,9 +92,11 @@ impl Op for Init {
         };
         let mut plan = Plan::new("init", "Lay out a new vault");
         if is_new {
+            let redaction = answers.redaction();
             let (design, files) = adopt::derive_for(&folder, answers)?;
             reply.kept = lay_out(&folder, &design, &files, &mut plan);
             reply.notices = adopt::consequences(&folder, &design, &reply.kept);
+            reply.notices.extend(redaction);
             (reply.adopted, reply.design) = (design.answers.adopted, Some(design));
         } else if answers != Answers::default() {
             let derived = self.dry_run.then(|| rutter_derive::derive(&answers)).transpose()?;
@@ -110,7 +112,7 @@ impl Op for Init {
         if self.dry_run {
             return Ok(InitReply::Made(Box::new(reply)));
         }
-        std::fs::create_dir_all(&folder).map_err(rutter_vault::Error::io("create", &folder))?;
+        rutter_vault::disk::create_folder(&folder)?;
         let vault = Vault::open(&folder)?;
         reply.vault = vault.root().display().to_string();
         reply.receipt = Gate::open(cx, &vault, TIMEOUT)?.apply(Purpose::Setup, plan)?;

@@ -35,7 +35,9 @@ impl Archive {
             *additions.entry(self.prompts_file(mark)).or_default() +=
                 &format!("{mark:016x} {}\n", hash_of(id));
         }
-        Ok(additions.iter().try_for_each(|(file, lines)| disk::append(file, lines.as_bytes()))?)
+        Ok(additions
+            .iter()
+            .try_for_each(|(file, lines)| disk::append_flushed(file, lines.as_bytes()))?)
     }
 
     /// The marks of all prompts. It reads every list, so it is for an archive of one session.

@@ -40,12 +40,20 @@ impl Journal {
         disk::write(file, &postcard::to_stdvec(self).map_err(|error| Error::invalid(file, error))?)
     }
 
-    /// A killed writer leaves a temporary file, which the next sync would commit.
-    pub fn sweep(&self, vault: &Vault) {
+    /// A killed writer leaves temporary files, which the next sync would commit.
+    pub fn sweep(&self, vault: &Vault) -> Result<(), Error> {
         let locations = self.changes.iter().flat_map(|change| vault.locate(&change.path));
         let folders: BTreeSet<PathBuf> =
             locations.filter_map(|location| Some(location.parent()?.into())).collect();
         folders.iter().for_each(|folder| disk::remove_temporaries(folder));
+        self.settle(vault)
+    }
+
+    fn settle(&self, vault: &Vault) -> Result<(), Error> {
+        self.changes.iter().try_for_each(|change| match vault.locate(&change.path) {
+            Ok(location) => disk::settle(&location, [change.old.as_deref(), change.new.as_deref()]),
+            Err(_) => Ok(()),
+        })
     }
 
     /// Writes whatever is not written yet, or on any fault puts the old bytes back; then removes
@@ -63,20 +71,18 @@ impl Journal {
         if let Some(receipt) = self.changes.last()
             && vault.locate(&receipt.path)?.exists()
         {
-            return Ok(());
+            return disk::flush_name(&vault.locate(&receipt.path)?);
         }
         for change in &self.changes {
-            // Editors ignore our lock, so look again just before each write.
             let location = vault.locate(&change.path)?;
-            match disk::read(&location)? {
-                current if current == change.old => put(&location, &change.new)?,
-                current if current == change.new => {}
-                _ => {
-                    return Err(Error::Conflict {
-                        path: change.path.clone(),
-                        conflict: Conflict::Changed,
-                    });
-                }
+            let is_written = match disk::read(&location)? {
+                current if current == change.old => put(&location, &change.old, &change.new)?,
+                current if current == change.new => disk::flush_name(&location).map(|()| true)?,
+                _ => false,
+            };
+            if !is_written {
+                let path = change.path.clone();
+                return Err(Error::Conflict { path, conflict: Conflict::Changed });
             }
         }
         Ok(())
@@ -84,10 +90,13 @@ impl Journal {
 
     /// Restores only the files that still hold exactly what the plan wrote.
     fn withdraw(&self, vault: &Vault) -> Result<(), Error> {
+        self.settle(vault)?;
         for change in self.changes.iter().rev() {
             let Ok(location) = vault.locate(&change.path) else { continue };
             match disk::read(&location) {
-                Ok(current) if current == change.new => put(&location, &change.old)?,
+                Ok(current) if current == change.new => {
+                    drop(put(&location, &change.new, &change.old)?)
+                }
                 // It may hold the new bytes, so the journal has to stay.
                 Err(error) if location.is_file() => return Err(error),
                 _ => {}
@@ -97,9 +106,11 @@ impl Journal {
     }
 }
 
-pub(super) fn put(location: &Path, bytes: &Option<Vec<u8>>) -> Result<(), Error> {
-    match bytes {
-        Some(bytes) => disk::write(location, bytes),
-        None => disk::remove(location),
-    }
+/// Gives false, and changes nothing, if an editor has saved the file: editors ignore our lock.
+pub(super) fn put(
+    location: &Path,
+    old: &Option<Vec<u8>>,
+    new: &Option<Vec<u8>>,
+) -> Result<bool, Error> {
+    disk::swap(location, old.as_deref(), new.as_deref())
 }

@@ -28,7 +28,7 @@ impl VaultWriter {
         let lock = Lock::acquire(&state.join("write.lock"), timeout)?.ok_or(Error::Busy)?;
         let writer = Self { vault: vault.clone(), journal: state.join("journal"), _lock: lock };
         if let Some(journal) = Journal::load(&writer.journal)? {
-            journal.sweep(vault);
+            journal.sweep(vault)?;
             match journal.carry_out(vault, &writer.journal) {
                 // The interrupted plan was withdrawn, which is no reason to refuse the next one.
                 Ok(()) | Err(Error::Conflict { .. }) => {}
@@ -104,7 +104,7 @@ mod tests {
         let (journal, _) = writer.prepare(&plan, Timestamp::UNIX_EPOCH).unwrap().unwrap();
         journal.save(&writer.journal).unwrap();
         for change in &journal.changes[..written] {
-            journal::put(&root.join(&change.path), &change.new).unwrap();
+            journal::put(&root.join(&change.path), &change.old, &change.new).unwrap();
         }
         drop(writer);
         (scratch, vault, state)

@@ -1,13 +1,17 @@
-//! File operations that survive a crash or a second process.
+//! File operations that survive a crash, a power cut or a second process.
 #![expect(clippy::disallowed_methods, reason = "this module owns file writes")]
 
-use std::fs::{self, File, TryLockError};
+mod flush;
+mod swap;
+
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rutter_core::decode::decode;
 use rutter_core::hash;
+pub(crate) use swap::{settle, swap};
 
 use crate::Error;
 
@@ -44,27 +48,64 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
 /// Replaces a file, or makes it and its folders. A reader sees the old bytes or the new, never a
 /// mixture. Permissions are kept, and a symbolic link is written through.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let folder = target.parent().unwrap_or(Path::new("."));
-    let attempt = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        // `tempfile` would make the file private; a note gets the user's usual permissions.
-        let create = |path: &Path| File::create_new(path);
-        let mut temporary = tempfile::Builder::new()
-            .prefix(TEMPORARY_PREFIX)
-            .rand_bytes(TEMPORARY_SUFFIX_LENGTH)
-            .make_in(folder, create)?;
-        if let Ok(existing) = fs::metadata(&target) {
-            temporary.as_file().set_permissions(existing.permissions())?;
-        }
-        temporary.write_all(bytes)?;
-        temporary.as_file().sync_all()?;
-        temporary.persist(&target)?;
-        // Makes the rename durable. Not every system can flush a folder.
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
+    let target = through_links(path);
+    let attempt = || {
+        staged(&target, None, |file| file.write_all(bytes))?.persist(&target)?;
+        flush::name(&target)
     };
     attempt().map_err(Error::io("write", path))
+}
+
+/// Makes a file that only its owner may read, whole or not at all. Gives false if there is one.
+pub fn create_private(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<bool, Error> {
+    let attempt = || {
+        let mut temporary = staged(path, Some(0o600), fill)?;
+        let is_new = swap::rename_unless_taken(&temporary, path)?;
+        temporary.disable_cleanup(is_new);
+        flush::name(path).map(|()| is_new)
+    };
+    attempt().map_err(Error::io("write", path))
+}
+
+fn through_links(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+}
+
+/// A flushed temporary file beside `target`. Without a `mode` it has the permissions of `target`,
+/// or else the user's usual ones.
+fn staged(
+    target: &Path,
+    #[cfg_attr(not(unix), expect(unused_variables))] mode: Option<u32>,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<tempfile::TempPath> {
+    let folder = flush::folder_of(target);
+    flush::create_folder(folder, &DirBuilder::new())?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode.unwrap_or(0o666));
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .rand_bytes(TEMPORARY_SUFFIX_LENGTH)
+        .make_in(folder, |path| options.write(true).create_new(true).open(path))?;
+    if let Ok(existing) = fs::metadata(target) {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    fill(temporary.as_file_mut())?;
+    temporary.as_file().sync_all()?;
+    Ok(temporary.into_temp_path())
+}
+
+/// Whether this is the name of a file that is being written, or that a killed writer left.
+pub fn is_temporary(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+}
+
+/// Flushes the name of a file that a killed writer may have put in place.
+pub(crate) fn flush_name(path: &Path) -> Result<(), Error> {
+    flush::name(&through_links(path)).map_err(Error::io("write", path))
 }
 
 /// Removes what a [`write`] in `folder` left when its process was killed.
@@ -82,26 +123,37 @@ pub fn remove_temporaries(folder: &Path) {
 /// wait for the disk.
 pub fn write_unflushed(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     create_private_folder(path.parent().unwrap_or(path))?;
-    let unfinished = path.with_file_name(format!(".{}", random_id(8)));
+    let unfinished = path.with_file_name(format!("{TEMPORARY_PREFIX}{}", random_id(8)));
     let outcome = fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path));
     outcome.inspect_err(|_| drop(fs::remove_file(&unfinished))).map_err(Error::io("write", path))
 }
 
-/// Adds to the end of a log in a private folder. One write is not interleaved with another
-/// process's, so it needs no lock.
+/// Adds to the end of a log in a private folder, without waiting for the disk. One write is not
+/// interleaved with another process's, so it needs no lock.
 pub fn append(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    create_private_folder(path.parent().unwrap_or(path))?;
-    let file = File::options().create(true).append(true).open(path);
-    file.and_then(|mut file| file.write_all(bytes)).map_err(Error::io("write", path))
+    appended(path, bytes).map(drop)
 }
 
-/// Removes a file, if it is there.
+/// [`append`], for lines that must survive a power cut.
+pub fn append_flushed(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let is_new = !path.exists();
+    let flushed = appended(path, bytes)?.sync_data();
+    flushed
+        .and_then(|()| if is_new { flush::name(path) } else { Ok(()) })
+        .map_err(Error::io("write", path))
+}
+
+fn appended(path: &Path, bytes: &[u8]) -> Result<File, Error> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    let file = File::options().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(bytes).map(|()| file)).map_err(Error::io("write", path))
+}
+
+/// Removes a file, if it is there. No power cut brings it back.
 pub fn remove(path: &Path) -> Result<(), Error> {
     match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => {
-            Err(Error::io("remove", path)(error))
-        }
-        _ => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome.and_then(|()| flush::name(path)).map_err(Error::io("remove", path)),
     }
 }
 
@@ -123,12 +175,17 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().flat_map(below).collect()
 }
 
+/// Makes a folder, and any above it.
+pub fn create_folder(folder: &Path) -> Result<(), Error> {
+    flush::create_folder(folder, &DirBuilder::new()).map_err(Error::io("create", folder))
+}
+
 /// Makes a folder, and any above it, that only its owner can enter.
 pub fn create_private_folder(folder: &Path) -> Result<(), Error> {
-    let mut builder = fs::DirBuilder::new();
+    let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(Error::io("create", folder))
+    flush::create_folder(folder, &builder).map_err(Error::io("create", folder))
 }
 
 /// Where `path` lies below the canonical folder `root`, provided that it stays there. Git's folder
@@ -180,15 +237,21 @@ pub fn remove_if_empty(folder: &Path) -> bool {
     fs::remove_dir(folder).is_ok()
 }
 
-pub fn set_mode(file: &Path, mode: fs::Permissions) -> Result<(), Error> {
-    fs::set_permissions(file, mode).map_err(Error::io("set the mode of", file))
+pub fn set_mode(file: &Path, mode: Permissions) -> Result<(), Error> {
+    fs::set_permissions(file, mode).map_err(Error::io("set the mode of", file))?;
+    // Not every system flushes a file that is open for reading.
+    let _ = File::open(file).and_then(|file| file.sync_all());
+    Ok(())
 }
 
 pub fn rename(from: &Path, to: &Path) -> Result<(), Error> {
-    fs::rename(from, to).map_err(Error::io("move", from))
+    let flushed = || flush::name(to).and_then(|()| flush::name(from));
+    fs::rename(from, to).and_then(|()| flushed()).map_err(Error::io("move", from))
 }
 
 /// Removes a folder with all that it holds.
 pub fn remove_folder(folder: &Path) -> Result<(), Error> {
-    fs::remove_dir_all(folder).map_err(Error::io("remove", folder))
+    fs::remove_dir_all(folder)
+        .and_then(|()| flush::name(folder))
+        .map_err(Error::io("remove", folder))
 }
