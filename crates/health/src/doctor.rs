@@ -96,7 +96,7 @@ impl Check {
             }
             "brief" => &["tree-injection"],
             "model" | "index" => &["semantic-search"],
-            "capture" => &["session-capture"],
+            "capture" | "disk" => &["session-capture"],
             _ => &[],
         };
         Self { name, state, message, remedy, primitives }
@@ -129,6 +129,7 @@ impl Op for Doctor {
         probes.extend(hosts.into_iter().flatten());
         probes.extend([
             ("failures", log(cx, failures.last())),
+            ("disk", room(cx)),
             ("capture", capture(cx)),
             ("model", model(cx)),
             ("git", git(cx)),
@@ -214,16 +215,6 @@ fn log(cx: &Context<'_>, latest_failure: Option<&String>) -> Result<Verdict, Err
 fn capture(cx: &Context<'_>) -> Result<Verdict, Error> {
     let archive = Archive::of(cx)?;
     let stored = format!("{} in {}", count(archive.count(), "digest"), archive.folder().display());
-    let folders = [Some(archive.folder().to_owned()), cx.home_folder().ok()];
-    if let Some(full) = folders.iter().flatten().find(|folder| is_full(folder)) {
-        return Ok(broken(
-            format!(
-                "there is no space left for {}, so sessions are not being captured",
-                full.display()
-            ),
-            "free some, then run `rutter import --host HOST` for the sessions that were missed",
-        ));
-    }
     let level = cx.home_vault().ok().and_then(|vault| Some(vault.settings()?.capture.level));
     Ok(match level {
         Some(Level::Off) => warning(
@@ -232,6 +223,27 @@ fn capture(cx: &Context<'_>) -> Result<Verdict, Error> {
         ),
         _ => ok(stored),
     })
+}
+
+/// These folders may each lie on a disk of their own.
+fn room(cx: &Context<'_>) -> Result<Verdict, Error> {
+    let not_captured = "sessions are not being captured";
+    let folders = [
+        (cx.environment.data_folder().ok(), not_captured),
+        (cx.home_folder().ok(), "the vault cannot be changed"),
+        (cx.project_vault_folder(), "the project's vault cannot be changed"),
+        (cx.environment.cache_folder().ok(), "the index cannot be saved"),
+    ];
+    let full: Vec<String> = (folders.iter())
+        .filter_map(|(folder, loss)| Some((folder.as_ref().filter(|it| is_full(it))?, loss)))
+        .map(|(folder, loss)| format!("no space is left for {}, so {loss}", folder.display()))
+        .collect();
+    if full.is_empty() {
+        return Ok(ok("there is room for sessions, notes and the index"));
+    }
+    let missed = ", then run `rutter import --host HOST` for the sessions that were missed";
+    let then = if full[0].ends_with(not_captured) { missed } else { "" };
+    Ok(broken(format!("the disk is full: {}", full.join("; ")), format!("free some space{then}")))
 }
 
 /// A hook on a full disk cannot even log its failure. Free space does not show a quota, so this

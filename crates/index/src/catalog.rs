@@ -82,8 +82,7 @@ pub(crate) fn load(folder: &Path, name: &str) -> Option<Vec<Entry>> {
     (name == name_of(bytes)).then(decode)?
 }
 
-/// Writes a catalog and gives its name. It is not flushed: one lost in a crash fails its checksum.
-pub(crate) fn save(folder: &Path, entries: &[Entry]) -> Result<String, Error> {
+fn encode(entries: &[Entry]) -> Result<Vec<u8>, Error> {
     let (mut traits, mut numbers): (Vec<&Fields>, HashMap<&Fields, u32>) = Default::default();
     let mut rows: Vec<Row<'_>> = Vec::with_capacity(entries.len());
     for entry in entries {
@@ -96,9 +95,22 @@ pub(crate) fn save(folder: &Path, entries: &[Entry]) -> Result<String, Error> {
     let mut bytes = postcard::to_stdvec(&(traits, rows)).map_err(|_| Error::Damaged)?;
     bytes.reserve_exact(entries.iter().map(|entry| entry.bytes().len()).sum());
     entries.iter().for_each(|entry| bytes.extend_from_slice(entry.bytes()));
+    Ok(bytes)
+}
+
+/// The name that a catalog of `entries` would have.
+pub(crate) fn name_for(entries: &[Entry]) -> Result<String, Error> {
+    Ok(name_of(&encode(entries)?))
+}
+
+/// Writes a catalog and gives its name. It is not flushed: one lost in a crash fails its checksum.
+pub(crate) fn save(folder: &Path, entries: &[Entry]) -> Result<String, Error> {
+    let bytes = encode(entries)?;
     let (name, unfinished) = (name_of(&bytes), folder.join("catalog-unfinished"));
     fs::write(&unfinished, bytes)
         .and_then(|()| fs::rename(&unfinished, folder.join(&name)))
+        // On a full disk, it would keep what little room there was.
+        .inspect_err(|_| drop(fs::remove_file(&unfinished)))
         .map_err(Error::io(folder))?;
     Ok(name)
 }

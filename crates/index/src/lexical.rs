@@ -16,6 +16,7 @@ use tantivy::schema::{
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 use tantivy::{DocSet, IndexMeta, IndexWriter, SegmentReader, TERMINATED, TantivyDocument, Term};
 
+use crate::checked::{CheckedFolder, Damage};
 use crate::terms::{Analyzer, SAME_POSITION};
 use crate::{Entry, Error};
 
@@ -141,12 +142,14 @@ pub(crate) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
 pub struct Commit {
     pub index: tantivy::Index,
     pub meta: IndexMeta,
+    pub damage: Damage,
 }
 
 impl Commit {
     pub fn open(folder: &Path) -> Option<Self> {
-        let index = tantivy::Index::open_in_dir(folder).ok()?;
-        Some(Self { meta: index.load_metas().ok()?, index })
+        let folder = CheckedFolder::open(folder).ok()?;
+        let (damage, index) = (folder.damage(), tantivy::Index::open(folder).ok()?);
+        Some(Self { meta: index.load_metas().ok()?, index, damage })
     }
 
     pub fn payload(&self) -> Option<&str> {
@@ -159,21 +162,29 @@ impl Commit {
 
     /// `None` unless the live documents are exactly the readable notes of `entries`.
     pub fn segments(&self, entries: &[Entry]) -> Option<Vec<Segment>> {
-        let readable = entries.iter().zip(0..).filter(|(entry, _)| !entry.summary.is_unreadable);
-        let mut unseen: HashMap<u64, u32> =
-            readable.map(|(entry, index)| (Entry::id_of(&entry.path), index)).collect();
-        let open = |meta: &tantivy::index::SegmentMeta| {
-            let reader = SegmentReader::open(&self.index.segment(meta.clone())).ok()?;
-            let ids = reader.fast_fields().u64("id").ok()?;
-            let mut entry_of = vec![None; reader.max_doc() as usize];
-            for document in reader.doc_ids_alive() {
-                entry_of[document as usize] = Some(unseen.remove(&ids.first(document)?)?);
-            }
-            Some(Segment { reader, entry_of })
-        };
-        let segments = guarded(|| self.meta.segments.iter().map(open).collect())?;
-        unseen.is_empty().then_some(segments)
+        segments(&self.index, &self.meta, entries.iter().zip(0..))
     }
+}
+
+fn segments<'a>(
+    index: &tantivy::Index,
+    meta: &IndexMeta,
+    numbered: impl Iterator<Item = (&'a Entry, u32)>,
+) -> Option<Vec<Segment>> {
+    let readable = numbered.filter(|(entry, _)| !entry.summary.is_unreadable);
+    let mut unseen: HashMap<u64, u32> =
+        readable.map(|(entry, index)| (Entry::id_of(&entry.path), index)).collect();
+    let open = |meta: &tantivy::index::SegmentMeta| {
+        let reader = SegmentReader::open(&index.segment(meta.clone())).ok()?;
+        let ids = reader.fast_fields().u64("id").ok()?;
+        let mut entry_of = vec![None; reader.max_doc() as usize];
+        for document in reader.doc_ids_alive() {
+            entry_of[document as usize] = Some(unseen.remove(&ids.first(document)?)?);
+        }
+        Some(Segment { reader, entry_of })
+    };
+    let segments = guarded(|| meta.segments.iter().map(open).collect())?;
+    unseen.is_empty().then_some(segments)
 }
 
 /// A tantivy segment, with the catalog entry of each document.
@@ -184,6 +195,12 @@ pub struct Segment {
 }
 
 impl Segment {
+    /// The same segment under another catalog. `renumber` gives nothing for an entry that is gone.
+    pub fn renumbered(&self, renumber: impl Fn(u32) -> Option<u32>) -> Self {
+        let entry_of = self.entry_of.iter().map(|entry| entry.and_then(&renumber)).collect();
+        Self { reader: self.reader.clone(), entry_of }
+    }
+
     /// Calls `found` with each entry that holds `term`, and how often. It reads no positions.
     pub fn count(
         &self,
@@ -258,9 +275,14 @@ impl Writer {
     /// Opens or creates the index in `folder`, with threads enough for `bytes` of notes.
     pub fn open(folder: &Path, bytes: u64) -> Result<Self, Error> {
         std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
-        let directory =
-            tantivy::directory::MmapDirectory::open(folder).map_err(tantivy::TantivyError::from)?;
-        let index = tantivy::Index::open_or_create(directory, schema())?;
+        Self::of(tantivy::Index::open_or_create(CheckedFolder::open(folder)?, schema())?, bytes)
+    }
+
+    pub fn in_memory(bytes: u64) -> Result<Self, Error> {
+        Self::of(tantivy::Index::create_in_ram(schema()), bytes)
+    }
+
+    fn of(index: tantivy::Index, bytes: u64) -> Result<Self, Error> {
         index.tokenizers().register(TOKENIZER, Analysed::default());
         let threads =
             (bytes as usize >> 22).min(rayon::current_num_threads() / 2).clamp(1, MAX_THREADS);
@@ -291,6 +313,17 @@ impl Writer {
         let mut commit = self.0.prepare_commit()?;
         commit.set_payload(payload);
         Ok(commit.commit().map(drop)?)
+    }
+
+    /// Commits, and gives what was written. It must be exactly the entries that are `numbered`.
+    pub fn into_segments<'a>(
+        mut self,
+        numbered: impl Iterator<Item = (&'a Entry, u32)>,
+    ) -> Result<Vec<Segment>, Error> {
+        let index = self.0.index().clone();
+        self.commit("")?;
+        self.finish()?;
+        segments(&index, &index.load_metas()?, numbered).ok_or(Error::Damaged)
     }
 
     pub fn finish(self) -> Result<(), Error> {

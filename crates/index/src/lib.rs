@@ -3,6 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "this crate owns its folders in the cache")]
 
 mod catalog;
+mod checked;
 mod dialogue;
 mod entry;
 pub mod graph;

@@ -15,6 +15,9 @@ use xxhash_rust::xxh3::xxh3_64;
 const LONGEST_TAIL: usize = 1_024;
 const SKETCHES_PER_TASK: usize = 1 << 16;
 
+/// In place of the key of a record that fails its checksum. No passage has it.
+pub(crate) const DAMAGED: u64 = 0;
+
 pub(crate) struct Sketches {
     words: usize,
     file: Option<Mmap>,
@@ -137,7 +140,7 @@ fn scan_plainly(keys: &[u64], bits: &[u64], wanted: &[u64], most: usize) -> Bina
         for (a, b) in sketch.iter().zip(wanted) {
             distance += (a ^ b).count_ones();
         }
-        if distance <= worst {
+        if distance <= worst && key != DAMAGED {
             best.push((distance, key));
             if best.len() > most {
                 worst = best.pop().map_or(worst, |(distance, _)| distance);

@@ -93,6 +93,36 @@ impl Snapshot {
     }
 }
 
+impl Snapshot {
+    /// What [`Index::update`] would give, for when the index cannot be written. The notes that have
+    /// changed are indexed in memory.
+    pub fn updated_in_memory(&self, files: &[File]) -> Result<(Self, usize), Error> {
+        let Difference { suspects, removed } = self.difference(files);
+        let writer = Writer::in_memory(suspects.iter().map(|(file, _)| file.size).sum())?;
+        let read = suspects.par_iter().map(|&(file, entry)| reread(file, entry, &writer));
+        let read: Vec<(Entry, bool)> = read.collect::<Result<_, _>>()?;
+        let mut all: BTreeMap<&str, (&Entry, bool)> =
+            self.entries.iter().map(|entry| (entry.path.as_str(), (entry, false))).collect();
+        for path in &removed {
+            all.remove(path);
+        }
+        all.extend(read.iter().map(|(entry, is_new)| (entry.path.as_str(), (entry, *is_new))));
+        let (mut entries, is_new): (Vec<Entry>, Vec<bool>) =
+            all.into_values().map(|(entry, is_new)| (entry.clone(), is_new)).unzip();
+        catalog::link_successors(&mut entries);
+        let renumber = |old: u32| {
+            let path = &self.entries[old as usize].path;
+            let number = entries.binary_search_by(|entry| entry.path.cmp(path)).ok()?;
+            (!is_new[number]).then_some(number as u32)
+        };
+        let new = entries.iter().zip(0..).filter(|&(_, number)| is_new[number as usize]);
+        let mut segments = writer.into_segments(new)?;
+        segments.extend(self.segments.iter().map(|segment| segment.renumbered(renumber)));
+        let changed = removed.len() + is_new.iter().filter(|&&is_new| is_new).count();
+        Ok((Self { name: catalog::name_for(&entries)?, entries, segments }, changed))
+    }
+}
+
 impl Index {
     /// Makes the index match `files`, and gives it with the number of notes added, edited or
     /// removed. An index that cannot be read or written to is rebuilt.

@@ -1,7 +1,8 @@
 //! The vector cache: an append-only file for each model, keyed by passage text.
 //!
-//! After a header of two `u32` (magic, dimensions), each record is a `u64` key, an `f32` scale and
-//! one signed byte per dimension. Losing any of it costs only time.
+//! After a header of two `u32` (magic, dimensions), each record is a `u64` key, a `u32` checksum and
+//! one signed byte per dimension. A record is tested whenever it is read, and a damaged one counts as
+//! missing. Losing any of it costs only time.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -11,11 +12,12 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 use memmap2::Mmap;
 use rutter_encoder::dot_i8;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::sketches::{Sketches, sketch};
+use crate::sketches::{DAMAGED, Sketches, sketch};
 use crate::{Error, Snapshot};
 
-const MAGIC: [u8; 4] = *b"rtv1";
+const MAGIC: [u8; 4] = *b"rtv2";
 const HEADER: usize = 8;
 const RECORD_HEADER: usize = 12;
 /// The file is rewritten once this many records, and a quarter of all, belong to no passage.
@@ -74,7 +76,10 @@ impl Vectors {
     }
 
     fn sketches(&self) -> &Sketches {
-        let record = |number| (self.key_at(number), parts(self.record_at(number)).1);
+        let record = |number| {
+            let record = self.record_at(number);
+            (if is_sound(record) { key_of(record) } else { DAMAGED }, values_of(record))
+        };
         self.sketches.1.get_or_init(|| {
             Sketches::open(&self.sketches.0, self.dimensions, self.stored(), record)
         })
@@ -86,12 +91,13 @@ impl Vectors {
     }
 
     pub fn contains(&self, key: u64) -> bool {
-        self.record(key).is_some()
+        self.numbers().contains_key(&key)
     }
 
     fn coverage_mark(&self, snapshot: &Snapshot) -> String {
-        let last = self.stored().checked_sub(1).map(|last| self.key_at(last));
-        format!("{} {} {last:?}", snapshot.name(), self.stored())
+        let last = self.stored().checked_sub(1).map(|last| key_of(self.record_at(last)));
+        let damaged = self.sketches().keys().filter(|&key| key == DAMAGED).count();
+        format!("{} {} {last:?} {damaged}", snapshot.name(), self.stored())
     }
 
     /// Whether every passage has a vector. A yes is cached until the notes or vectors change.
@@ -116,24 +122,42 @@ impl Vectors {
         }
     }
 
-    /// The cosine of `query` with each of `keys` that has a vector.
-    pub(crate) fn cosines(&self, keys: &HashSet<u64>, query: &Quantised) -> HashMap<u64, f32> {
+    /// The cosine of `query` with each of `keys` that has a vector. After an error, the cache must
+    /// be opened again, and then lacks the damaged vector.
+    pub(crate) fn cosines(
+        &self,
+        keys: &HashSet<u64>,
+        query: &Quantised,
+    ) -> Result<HashMap<u64, f32>, Error> {
         let fits = self.dimensions == query.values.len();
         let wanted =
             self.sketches().keys().enumerate().filter(|(_, key)| fits && keys.contains(key));
-        let cosine = |(number, key): (usize, u64)| {
-            let (scale, values) = parts(self.record_at(number));
-            let cosine = dot_i8(values, &query.values) as f32 * scale * query.scale;
-            (cosine.abs() < 1.01 && self.key_at(number) == key).then_some((key, cosine))
-        };
-        wanted.filter_map(cosine).collect()
+        let mut cosines = HashMap::default();
+        for (number, key) in wanted {
+            if let Some(values) = self.tested(number, key)?.map(values_of) {
+                let dot = dot_i8(values, &query.values) as f32;
+                cosines.insert(key, dot * unit_scale(values) * query.scale);
+            }
+        }
+        Ok(cosines)
+    }
+
+    /// The record, unless it was damaged after it was sketched. Then the sketches go, since making
+    /// them again tests every record. If they cannot go, there is no use in trying again.
+    fn tested(&self, number: usize, key: u64) -> Result<Option<&[u8]>, Error> {
+        let record = self.record_at(number);
+        if is_sound(record) && key_of(record) == key {
+            return Ok(Some(record));
+        }
+        fs::remove_file(&self.sketches.0).map_or(Ok(None), |()| Err(Error::Damaged))
     }
 
     /// The mean of the vectors that there are for `keys`.
     pub fn mean(&self, keys: impl Iterator<Item = u64>) -> Option<Quantised> {
         let mut sum = vec![0.0; self.dimensions];
-        let records = keys.filter_map(|key| self.record(key)).map(parts);
-        let added = records.map(|(scale, values)| {
+        let records = keys.filter_map(|key| self.record(key)).map(values_of);
+        let added = records.map(|values| {
+            let scale = unit_scale(values);
             sum.iter_mut().zip(values).for_each(|(sum, &value)| *sum += scale * f32::from(value))
         });
         (added.count() > 0).then(|| Quantised::new(&sum))
@@ -144,8 +168,8 @@ impl Vectors {
         let Some((_, first)) = vectors.first() else { return Ok(()) };
         let mut records = Vec::new();
         for (key, vector) in vectors {
-            let Quantised { scale, values } = Quantised::new(vector);
-            records.extend(key.to_le_bytes().into_iter().chain(scale.to_le_bytes()));
+            let values = Quantised::new(vector).values;
+            records.extend(key.to_le_bytes().into_iter().chain(checksum(*key, &values)));
             records.extend_from_slice(bytemuck::cast_slice(&values));
         }
         self.append_records(first.len(), &records).map_err(Error::io(&self.file))
@@ -186,10 +210,11 @@ impl Vectors {
     }
 
     pub(crate) fn keep_only(&self, live: &HashSet<u64>, slack: usize) -> Result<(), Error> {
+        let wanted = live.iter().filter(|&&key| self.contains(key)).count();
         let mut kept: Vec<&[u8]> = live.iter().filter_map(|&key| self.record(key)).collect();
-        let wanted = kept.len();
-        kept.retain(|record| parts(record).0 == unit_scale(parts(record).1));
-        if kept.len() == wanted && self.stored() - wanted <= slack {
+        // A file that cannot be read may still hold vectors of text that is gone.
+        let is_readable = self.map.is_none() || self.dimensions > 0;
+        if is_readable && kept.len() == wanted && self.stored() - wanted <= slack {
             return Ok(());
         }
         // In their old order, neighbouring passages stay neighbours for the scan.
@@ -209,11 +234,7 @@ impl Vectors {
     }
 
     fn record(&self, key: u64) -> Option<&[u8]> {
-        Some(self.record_at(*self.numbers().get(&key)?))
-    }
-
-    fn key_at(&self, number: usize) -> u64 {
-        u64::from_le_bytes(field(self.record_at(number)))
+        self.tested(*self.numbers().get(&key)?, key).ok()?
     }
 
     fn record_at(&self, number: usize) -> &[u8] {
@@ -230,8 +251,20 @@ fn dimensions_in(header: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*header.strip_prefix(&MAGIC)?.first_chunk()?) as usize)
 }
 
-fn parts(record: &[u8]) -> (f32, &[i8]) {
-    (f32::from_le_bytes(field(&record[8..])), bytemuck::cast_slice(&record[RECORD_HEADER..]))
+fn key_of(record: &[u8]) -> u64 {
+    u64::from_le_bytes(field(record))
+}
+
+fn values_of(record: &[u8]) -> &[i8] {
+    bytemuck::cast_slice(&record[RECORD_HEADER..])
+}
+
+fn checksum(key: u64, values: &[i8]) -> [u8; 4] {
+    (xxh3_64_with_seed(bytemuck::cast_slice(values), key) as u32).to_le_bytes()
+}
+
+fn is_sound(record: &[u8]) -> bool {
+    checksum(key_of(record), values_of(record)) == field(&record[8..])
 }
 
 fn field<const N: usize>(bytes: &[u8]) -> [u8; N] {

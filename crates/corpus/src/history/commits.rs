@@ -56,11 +56,12 @@ pub fn index_commits(
     }
     let Some(_lock) = lock(store.folder(), timeout)? else { return Ok(false) };
     let most = if pending == Pending::All { MOST_COMMITS } else { COMMITS_AT_ONCE };
+    // This comes first, since it empties an index that is damaged.
+    let mut writer = store.writer()?;
     let (removed, mut added) =
         difference(repo, &tips, &store.reader().unwrap_or_default()).map_err(git)?;
     let is_complete = added.len() <= most;
     added.truncate(most);
-    let mut writer = store.writer()?;
     removed.into_iter().for_each(|source| writer.remove(source));
     let mut done = 0;
     for batch in added.chunks(COMMITS_PER_BATCH) {

@@ -15,7 +15,7 @@ mod turns;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rutter_context::{Context, Error};
+use rutter_context::{Context, Error, background};
 use rutter_index::history::{Reader, Store};
 use rutter_vault::disk::Lock;
 use serde::de::DeserializeOwned;
@@ -56,10 +56,23 @@ impl History {
         repository: Option<&std::path::Path>,
     ) -> Result<Self, Error> {
         let folder = folder(cx)?;
-        let commits = repository.and_then(|root| commits::store(&folder, root).reader());
+        let read = |store: Store| {
+            let reader = store.reader();
+            if reader.is_none() && store.is_lost() {
+                // Only a capture builds it again unasked. Failing that, the session's end does.
+                let _ = background::request_capture(cx);
+            }
+            reader
+        };
+        let commits = repository.and_then(|root| read(commits::store(&folder, root)));
         let tips = commits.as_ref().map(|reader| reader.mark().to_owned()).unwrap_or_default();
-        let sessions = session_keys.iter().filter_map(|key| sessions::store(&folder, key).reader());
+        let sessions = session_keys.iter().filter_map(|key| read(sessions::store(&folder, key)));
         Ok(Self { reader: Reader::join(sessions.chain(commits)), tips })
+    }
+
+    /// Fails if damage has cut an answer short. Indexing then builds the damaged part again.
+    pub fn vouch(&self) -> Result<(), Error> {
+        if self.reader.has_met_damage() { Err(rutter_index::Error::Damaged.into()) } else { Ok(()) }
     }
 
     /// Whether a branch stood at `commit` when the commits were indexed.

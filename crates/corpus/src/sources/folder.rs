@@ -40,8 +40,8 @@ pub struct Refreshed {
     /// Changes not taken in, because another process is indexing or there was no time.
     pub behind: usize,
     skipped: Vec<walk::LeftOut>,
-    /// In a very large folder: how long ago the older notes were checked, if that is being done again.
-    unchecked_for: Option<Duration>,
+    /// Why the changes were taken in only in memory.
+    unsaved: Option<String>,
 }
 
 impl Refreshed {
@@ -55,7 +55,7 @@ impl Refreshed {
             changed: 0,
             behind: 0,
             skipped: Vec::new(),
-            unchecked_for: None,
+            unsaved: None,
         }
     }
 
@@ -98,12 +98,11 @@ impl Refreshed {
         all.filter(|(path, _)| self.folder.is_some() || self.reader.may_read_file(path))
     }
 
-    pub fn remark(&self) -> Option<String> {
-        let age = jiff::SignedDuration::from_secs(
-            self.unchecked_for?.as_secs().min(i32::MAX as u64) as i64,
-        );
+    /// What a reply says if the index could not be written.
+    pub fn shortfall(&self) -> Option<String> {
+        let why = self.unsaved.as_ref()?;
         Some(format!(
-            "this folder is so large that its older notes are checked in the background; an edit to one in the last {age:#} shows in a moment"
+            "the index cannot be saved, so each search reads the changed notes again: {why}"
         ))
     }
 }
@@ -115,7 +114,7 @@ pub enum IndexWait {
     Patient(Duration),
     /// For no lock and no large update.
     Hurried,
-    /// As long as it takes, with a look at every file however many there are.
+    /// As long as it takes, with a walk of every folder. The index must be written.
     Exhaustive,
 }
 
@@ -162,36 +161,55 @@ impl IndexedFolder {
         let (listing, snapshot) = rayon::join(list, || self.index.snapshot());
         let Listing { notes, skipped, deciders, .. } = listing?;
         let files = files(notes);
-        let level = |snapshot, changed, behind| {
-            Ok(Refreshed { changed, behind, skipped, ..Refreshed::of(cx, self, snapshot) })
-        };
         let snapshot = match snapshot {
             Some(snapshot) if snapshot.is_current(&files) => {
                 Survey::record(self.index.folder(), &self.folder, &snapshot, deciders, started);
-                return level(snapshot, 0, 0);
+                return Ok(Refreshed { skipped, ..Refreshed::of(cx, self, snapshot) });
             }
             other => other.unwrap_or_default(),
         };
+        let in_memory = |error: Error| {
+            let (snapshot, changed) = snapshot.updated_in_memory(&files)?;
+            let unsaved = Some(error.message);
+            Ok::<_, Error>(Refreshed { changed, unsaved, ..Refreshed::of(cx, self, snapshot) })
+        };
+        let refreshed = match self.update(cx, wait, (&snapshot, &files), list) {
+            Ok(Some((snapshot, changed))) => {
+                Refreshed { changed, ..Refreshed::of(cx, self, snapshot) }
+            }
+            Ok(None) => {
+                Refreshed { behind: snapshot.behind(&files), ..Refreshed::of(cx, self, snapshot) }
+            }
+            Err(error) if matches!(wait, IndexWait::Exhaustive) => return Err(error),
+            // The disk may be full, or the cache read-only, as in an agent's sandbox.
+            Err(error) => in_memory(error)?,
+        };
+        Ok(Refreshed { skipped, ..refreshed })
+    }
+
+    /// The new snapshot and the number of changes, unless `wait` leaves no time for them.
+    fn update(
+        &self,
+        cx: &Context<'_>,
+        wait: IndexWait,
+        (snapshot, files): (&Snapshot, &[File]),
+        list: &dyn Fn() -> Result<Listing, Error>,
+    ) -> Result<Option<(Snapshot, usize)>, Error> {
         let waiting_since = SystemTime::now();
         let lock = match wait {
             IndexWait::Patient(timeout) => self.lock(timeout)?,
             IndexWait::Exhaustive => self.lock(Duration::MAX)?,
-            IndexWait::Hurried if snapshot.bytes_to_read(&files) > HURRIED_BYTES => None,
+            IndexWait::Hurried if snapshot.bytes_to_read(files) > HURRIED_BYTES => None,
             IndexWait::Hurried => self.lock(Duration::ZERO)?,
         };
-        let Some(_lock) = lock else {
-            let behind = snapshot.behind(&files);
-            return level(snapshot, 0, behind);
-        };
+        let Some(_lock) = lock else { return Ok(None) };
         // Another process may have indexed a later state of the folder while the lock was awaited.
-        let is_overtaken = self.index.has_changed_since(&snapshot)
+        let is_overtaken = self.index.has_changed_since(snapshot)
             || waiting_since.elapsed().is_ok_and(|waited| waited > BRIEF_WAIT);
-        let files = if is_overtaken { self::files(list()?.notes) } else { files };
+        let later = is_overtaken.then(list).transpose()?.map(|listing| self::files(listing.notes));
         let task = if self.is_archive() { "Indexing sessions" } else { "Indexing notes" };
-        let (snapshot, changed) = self
-            .index
-            .update(&files, &|done, total| cx.environment.report(task, Unit::Items, done, total))?;
-        level(snapshot, changed, 0)
+        let report = |done, total| cx.environment.report(task, Unit::Items, done, total);
+        Ok(Some(self.index.update(later.as_deref().unwrap_or(files), &report)?))
     }
 
     /// The index as it was last written, if that will do for a hook. A hook has no time to walk a
@@ -217,18 +235,10 @@ impl IndexedFolder {
         let (has_same_files, snapshot) =
             rayon::join(|| survey.has_same_files(), || self.index.snapshot());
         let snapshot = snapshot.filter(|snapshot| has_same_files && survey.is_of(snapshot))?;
-        // Digests are only ever replaced by renaming, which the folder's own time shows.
-        let is_edited_in_place = !self.is_archive();
         let hurried = self.vault.as_ref().filter(|_| matches!(wait, IndexWait::Hurried));
         let unwatched = hurried.map(Vault::record_folders).unwrap_or_default();
-        if is_edited_in_place && !survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path)) {
-            return None;
-        }
-        let unchecked_for = survey.overdue(&snapshot).filter(|_| is_edited_in_place);
-        let root = self.vault.as_ref().map(Vault::root);
-        let sweep = || cx.environment.detach(root, &["index", "--keyword", "--background=all"]);
-        (unchecked_for.is_none() || sweep())
-            .then(|| Refreshed { unchecked_for, ..Refreshed::of(cx, self, snapshot) })
+        let is_unedited = survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path));
+        is_unedited.then(|| Refreshed::of(cx, self, snapshot))
     }
 
     /// Leaves no trace of removed files: the keyword index only marks them as deleted, and the

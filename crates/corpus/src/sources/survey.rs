@@ -2,19 +2,18 @@
 //! was added, removed or saved by renaming; only an edit in place needs the file's.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
+use rutter_core::{hash, path};
 use rutter_index::{Entry, Snapshot, is_settled};
 use rutter_vault::{disk, walk};
 use serde::{Deserialize, Serialize};
 
 /// A smaller folder is simply walked.
 const LARGE_NOTES: usize = 4_000;
-/// Of more notes than this, a search looks only at those that changed last.
-const WATCHED_NOTES: usize = 20_000;
-/// The others are then checked in the background, at most this often.
-pub(super) const SWEEP_INTERVAL: Duration = Duration::from_secs(20);
+const NOTES_PER_TASK: usize = 1_024;
+const SUM_LENGTH: usize = 16;
 const FILE_NAME: &str = "survey";
 
 /// What a walk saw when it found a snapshot to be current.
@@ -22,7 +21,6 @@ const FILE_NAME: &str = "survey";
 pub(super) struct Survey {
     snapshot: String,
     folder: PathBuf,
-    time: SystemTime,
     deciders: Vec<(PathBuf, Option<SystemTime>)>,
 }
 
@@ -41,17 +39,22 @@ impl Survey {
         let deciders: Vec<_> =
             deciders.into_iter().map(|path| (path.clone(), changed(&path))).collect();
         if deciders.iter().filter_map(|(_, changed)| *changed).all(|at| is_settled(at, time)) {
-            let survey =
-                Self { snapshot: snapshot.name().into(), folder: folder.into(), time, deciders };
-            let _ = postcard::to_stdvec(&survey)
-                .map(|bytes| disk::write_unflushed(&index.join(FILE_NAME), &bytes));
+            let survey = Self { snapshot: snapshot.name().into(), folder: folder.into(), deciders };
+            let _ = postcard::to_stdvec(&survey).map(|bytes| {
+                disk::write_unflushed(
+                    &index.join(FILE_NAME),
+                    &[sum_of(&bytes).as_bytes(), &bytes].concat(),
+                )
+            });
         }
     }
 
     pub fn load(index: &Path, folder: &Path) -> Option<Self> {
-        postcard::from_bytes::<Self>(&std::fs::read(index.join(FILE_NAME)).ok()?)
-            .ok()
-            .filter(|survey| survey.folder == folder)
+        let stored = std::fs::read(index.join(FILE_NAME)).ok()?;
+        let (sum, bytes) = stored.split_at_checked(SUM_LENGTH)?;
+        let survey =
+            (sum == sum_of(bytes).as_bytes()).then(|| postcard::from_bytes::<Self>(bytes))?;
+        survey.ok().filter(|survey| survey.folder == folder)
     }
 
     pub fn has_same_files(&self) -> bool {
@@ -63,27 +66,28 @@ impl Survey {
     }
 
     pub fn finds_no_edit(&self, snapshot: &Snapshot, matters: impl Fn(&str) -> bool) -> bool {
-        let mut watched: Vec<&Entry> = snapshot.notes().filter(|one| matters(&one.path)).collect();
-        if watched.len() > WATCHED_NOTES {
-            watched.select_nth_unstable_by_key(WATCHED_NOTES, |entry| {
-                std::cmp::Reverse(entry.changed())
-            });
-            watched.truncate(WATCHED_NOTES);
-        }
-        let is_same = |entry: &&Entry| {
-            let location = self.folder.join(&entry.path);
-            location
-                .symlink_metadata()
-                .is_ok_and(|file| entry.is_stamped_as(&location, file.len(), walk::changed(&file)))
+        let watched: Vec<&Entry> = snapshot.notes().filter(|one| matters(&one.path)).collect();
+        let is_same = |entry: &&Entry, size, changed| {
+            entry.is_stamped_as(&self.folder.join(&entry.path), size, changed)
         };
-        watched.par_iter().with_min_len(512).all(is_same)
+        watched.par_chunks(NOTES_PER_TASK).all(|notes| {
+            notes.chunk_by(|a, b| path::parent(&a.path) == path::parent(&b.path)).all(
+                |neighbours| {
+                    let folder = self.folder.join(path::parent(&neighbours[0].path));
+                    walk::all_unchanged(
+                        &folder,
+                        neighbours,
+                        |entry| path::file_name(&entry.path),
+                        is_same,
+                    )
+                },
+            )
+        })
     }
+}
 
-    /// How long some of the notes have gone without a look, if that is too long.
-    pub fn overdue(&self, snapshot: &Snapshot) -> Option<Duration> {
-        let age = self.time.elapsed().unwrap_or(Duration::MAX);
-        (age > SWEEP_INTERVAL && snapshot.notes().nth(WATCHED_NOTES).is_some()).then_some(age)
-    }
+fn sum_of(bytes: &[u8]) -> String {
+    hash::short(bytes, SUM_LENGTH)
 }
 
 fn changed(path: &Path) -> Option<SystemTime> {

@@ -94,6 +94,11 @@ impl Store {
         Commit::open(&self.records_folder()).is_some_and(|commit| commit.is_sound())
     }
 
+    /// Whether it was begun, and has no commit that can be read.
+    pub fn is_lost(&self) -> bool {
+        self.records_folder().exists() && self.reader().is_none()
+    }
+
     /// Removes every record, and all trace of them.
     pub fn discard(&self) -> Result<(), Error> {
         crate::remove_folder(&self.records_folder())

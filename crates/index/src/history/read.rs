@@ -1,4 +1,5 @@
-//! Finds a history's records, by a key or by a query's words. A damaged history finds nothing.
+//! Finds a history's records, by a key or by a query's words. A damaged history finds nothing, and
+//! is built again by its next writer.
 
 use std::cmp::Reverse;
 
@@ -11,6 +12,7 @@ use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, TantivyDocument, Term};
 
 use super::words::{Level, Weights};
 use super::{DATA, HAS_WORDS, KEYS, PART_WORDS, Store, WHOLE_WORDS, whole_key};
+use crate::checked::Damage;
 use crate::lexical::{Commit, guarded};
 use crate::lowest;
 use crate::search::Query;
@@ -31,6 +33,7 @@ struct Segment {
     reader: SegmentReader,
     store: StoreReader,
     source: Column<u64>,
+    damage: Damage,
 }
 
 /// A record that holds some of a query's words.
@@ -45,12 +48,12 @@ impl Store {
     /// The last commit, or `None` if there is none that can be read.
     pub fn reader(&self) -> Option<Reader> {
         let open = || {
-            let Commit { index, meta } = Commit::open(&self.records_folder())?;
+            let Commit { index, meta, damage } = Commit::open(&self.records_folder())?;
             let segment = |meta: &tantivy::index::SegmentMeta| {
                 let reader = SegmentReader::open(&index.segment(meta.clone())).ok()?;
                 let (store, source) =
                     (reader.get_store_reader(0).ok()?, reader.fast_fields().u64("source").ok()?);
-                Some(Segment { reader, store, source })
+                Some(Segment { reader, store, source, damage: damage.clone() })
             };
             let segments = meta.segments.iter().map(segment).collect::<Option<_>>()?;
             Some(Reader { segments, mark: meta.payload? })
@@ -97,6 +100,11 @@ impl Reader {
     /// Several histories as one.
     pub fn join(readers: impl Iterator<Item = Self>) -> Self {
         Self { segments: readers.flat_map(|reader| reader.segments).collect(), mark: String::new() }
+    }
+
+    /// Whether any answer so far was cut short by damage.
+    pub fn has_met_damage(&self) -> bool {
+        self.segments.iter().any(|segment| segment.damage.is_found())
     }
 
     /// What the writer noted at its last commit.

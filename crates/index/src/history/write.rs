@@ -1,15 +1,15 @@
 //! Adds sources to a history, and removes them.
 
 use rayon::prelude::*;
-use tantivy::directory::MmapDirectory;
 use tantivy::indexer::LogMergePolicy;
-use tantivy::{IndexSettings, IndexWriter, TantivyDocument, TantivyError, Term};
+use tantivy::{IndexSettings, IndexWriter, TantivyDocument, Term};
 
 use super::{
     DATA, HAS_WORDS, KEYS, PART_WORDS, SOURCE, STAMP, Source, Store, TIME, WHOLE_WORDS, number_of,
     schema, whole_key, words,
 };
 use crate::Error;
+use crate::checked::CheckedFolder;
 use crate::lexical::{Analysed, LEAST_BYTES, TOKENIZER};
 
 /// Reading a record reads its whole block.
@@ -32,7 +32,7 @@ impl Store {
         let index = tantivy::Index::builder()
             .schema(schema())
             .settings(settings)
-            .open_or_create(MmapDirectory::open(&folder).map_err(TantivyError::from)?)?;
+            .open_or_create(CheckedFolder::open(&folder)?)?;
         index.tokenizers().register(TOKENIZER, Analysed::default());
         let writer: IndexWriter = index.writer_with_num_threads(1, 4 * LEAST_BYTES)?;
         let mut policy = LogMergePolicy::default();

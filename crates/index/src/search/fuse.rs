@@ -140,6 +140,7 @@ impl<'a> Ranking<'a> {
             || WordScores::of(&shortlist, &overview, query),
             || meaning.map(|meaning| shortlist.cosines(meaning)),
         );
+        let cosines = cosines.transpose()?;
         Ok(Self {
             turn_cosines: cosines.as_ref().map_or(Vec::new(), |all| shortlist.turn_cosines(all)),
             shortlist,

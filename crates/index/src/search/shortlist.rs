@@ -132,20 +132,20 @@ impl<'a> Shortlist<'a> {
     }
 
     /// By passage: its cosine with the question, where it has a vector.
-    pub fn cosines(&self, meaning: Meaning<'_>) -> Vec<Option<f32>> {
+    pub fn cosines(&self, meaning: Meaning<'_>) -> Result<Vec<Option<f32>>, crate::Error> {
         let question = Quantised::new(meaning.question);
         let of_source = |(source, vectors): (usize, &Vectors)| {
             let notes = self.notes.iter().filter(|note| note.source == source);
             let keys: HashSet<u64> = notes.flat_map(|note| note.entry.keys()).collect();
-            if keys.is_empty() { HashMap::default() } else { vectors.cosines(&keys, &question) }
+            if keys.is_empty() { Ok(HashMap::default()) } else { vectors.cosines(&keys, &question) }
         };
         let known: Vec<HashMap<u64, f32>> =
-            meaning.vectors.iter().enumerate().map(of_source).collect();
+            meaning.vectors.iter().enumerate().map(of_source).collect::<Result<_, _>>()?;
         let of_note = |note: &Member<'a>| {
             let known = &known[note.source];
             note.entry.all_keys().map(move |key| known.get(&key).copied())
         };
-        self.notes.iter().flat_map(of_note).collect()
+        Ok(self.notes.iter().flat_map(of_note).collect())
     }
 }
 

@@ -42,6 +42,14 @@ fn a_large_folder_is_not_walked_and_still_shows_every_change() {
 }
 
 #[test]
+fn an_edit_in_place_to_the_oldest_of_very_many_notes_is_found() {
+    let device = with_many(20_500, |number| format!("Station n{number}.\n"));
+    settle(&device, "curated");
+    device.write("vault/0/0.md", "Harbour n0.\n");
+    assert_eq!(device.find("harbour"), ["0/0.md"]);
+}
+
+#[test]
 fn a_large_archive_shows_a_session_that_is_resumed() {
     let device = Device::with(&[]);
     device.transcribe("one", "", &[user("Name the kestrel.")]);
@@ -53,6 +61,9 @@ fn a_large_archive_shows_a_session_that_is_resumed() {
     device.transcribe("one", "", &[user("Feed the osprey.")]);
     device.import();
     assert_eq!(device.find_said("osprey"), ["session:one#turn=2"]);
+    settle(&device, "sessions");
+    device.replace(".local/share/rutter/archive/one.md", "osprey", "heron");
+    assert_eq!(device.find_said("heron"), ["session:one#turn=2"]);
 }
 
 #[test]

@@ -218,7 +218,7 @@ impl Search {
             ));
         }
 
-        reply.notices.extend(folders.iter().find_map(Refreshed::remark));
+        folders.iter().find_map(Refreshed::shortfall).iter().for_each(|why| reply.degrade(why));
         let corpus =
             Refreshed::corpus(&folders, |folder_id, entry| filter.admits(folder_id, entry));
         let has_commits = commits.as_ref().is_some_and(|commits| commits.has_any());
@@ -291,6 +291,7 @@ impl Search {
         documents.for_each(|hit| {
             hit.place_in(root.get_or_insert_with(|| sources.documents_root(cx)), history);
         });
+        history.map(rutter_corpus::History::vouch).transpose()?;
         reply.merge(commit_hits, limit);
         reply.query = query;
         Ok(reply)
