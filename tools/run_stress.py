@@ -8,10 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from stress import caches, crowd, faults, hostile, limits
+from stress import caches, crowd, editor, faults, hostile, limits, power
 from stress.machine import Trial
 
-PARTS = {"faults": faults.run, "caches": caches.run, "crowd": crowd.run, "limits": limits.run, "hostile": hostile.run}
+PARTS = {"faults": faults.run, "power": power.run, "editor": editor.run, "caches": caches.run, "crowd": crowd.run,
+         "limits": limits.run, "hostile": hostile.run}
 
 
 def main() -> int:

@@ -115,7 +115,8 @@ def small_disk(place: Path) -> Iterator[tuple[Path, list[str]]]:
         yield Path(f"/proc/{holder.pid}/root{place}"), enter
 
 
-def run(trial: Trial) -> None:
+def changes(trial: Trial) -> Iterator[Change]:
+    """Between them, they make, replace and remove files, and make a folder."""
     machine = Machine(trial)
     machine.json("init", "vault", "--yes")
     machine.write("vault/notes/tides.md", "# Tides\n\nThere are two a day.\n")
@@ -125,7 +126,12 @@ def run(trial: Trial) -> None:
                             "--supersedes", "retries")["id"]
     for command in [("accept", proposal), ("undo", proposal), ("note", "mv", "tides", "notes/sea/waters.md")]:
         change = Change(trial, machine, *command)
-        change.inject()
-        change.fill_disk()
+        yield change
         copy(change.saved, machine.home)
         machine.json(*command)
+
+
+def run(trial: Trial) -> None:
+    for change in changes(trial):
+        change.inject()
+        change.fill_disk()
