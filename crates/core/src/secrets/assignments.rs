@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use super::cursor::{Cursor, holds, is_among, is_name_byte};
-use super::names::Kind;
+use super::names::{self, Kind};
 use super::value::{Link, Value, describes};
 
 const OPERATORS: [&str; 15] =
     ["%3D", "===", "!==", "==", "!=", ":=", "=>", "?=", "||=", "??=", "<-", "=", ":-", ":", "："];
 const SCHEMES: &str = "apikey api-key basic bearer bot key ssws token";
 const VERBS: &str = "= are as be becomes is now remains still to was";
+const QUALIFIERS: [&str; 10] =
+    ["for ", "of ", "on ", "in ", "to ", "has ", "(", "I ", "we ", "you "];
 /// In "the password for the staging database is", the words between name and verb.
 const MOST_WORDS_BETWEEN: usize = 6;
 
@@ -25,8 +27,16 @@ impl<'a> Name<'a> {
     pub fn secret(&self) -> Option<Range<usize>> {
         let closed = self.end.skip(|byte| b"\\\"'`]*_".contains(&byte));
         let closed = closed.past("&quot;").unwrap_or(closed);
-        let forms =
-            [Self::assigned, Self::paired, Self::marked_up, Self::passed, Self::said, Self::beside];
+        let forms = [
+            Self::assigned,
+            Self::paired,
+            Self::marked_up,
+            Self::inserted,
+            Self::passed,
+            Self::said,
+            Self::beside,
+            Self::below,
+        ];
         let following = forms.iter().find_map(|form| form(self, closed));
         following.or_else(|| self.said_before()).map(|value| value.place())
     }
@@ -43,7 +53,13 @@ impl<'a> Name<'a> {
             let scheme = from.skip(|byte| !byte.is_ascii_alphabetic()).name().1;
             return Value::bare(scheme.spaces()).filter(|value| value.is_secret(Kind::Token, link));
         }
-        value.is_secret(self.kind, link).then_some(value)
+        // A person may make up a token too.
+        let may_be_chosen = self.kind == Kind::Token
+            && value.text.len() >= 12
+            && !value.text.contains(&b' ')
+            && names::is_of_credential(self.text());
+        (value.is_secret(self.kind, link) || may_be_chosen && value.is_secret(Kind::Password, link))
+            .then_some(value)
     }
 
     /// `name = value`, with any operator, and perhaps a type before it.
@@ -52,6 +68,9 @@ impl<'a> Name<'a> {
         let after = operator.past_any(&OPERATORS).filter(|_| operator.past("::").is_none())?;
         let after = after.past_any(&["** ", "__ ", "* ", "</b>", "</strong>"]).unwrap_or(after);
         let from = after.spaces();
+        // In YAML, a tag or an anchor may come first.
+        let marked = from.past_any(&["!!", "&"]).and_then(|mark| mark.name().1.past(" "));
+        let from = marked.filter(|it| it.peek().is_ascii_alphanumeric()).unwrap_or(from);
         let block = from.skip(|byte| b"|>-+([".contains(&byte)).spaces();
         if let Some(next) = block.line_end() {
             let next = next.spaces();
@@ -110,6 +129,9 @@ impl<'a> Name<'a> {
     /// The name is itself a value, and a field called `value` follows.
     fn paired(&self, closed: Cursor<'a>) -> Option<Value<'a>> {
         let between = closed.skip(|byte| b" \t\r\n,{\\\"'".contains(&byte));
+        if let Some(option) = between.past("--value ") {
+            return self.take(option, Link::Assigned);
+        }
         let field = between.past_any(&["value", "default", "ParameterValue"])?;
         let operator = field.skip(|byte| b"\\\"' ".contains(&byte));
         let is_yaml = closed.up_to(between).contains(&b'\n') && operator.peek() == b':';
@@ -139,6 +161,31 @@ impl<'a> Name<'a> {
         value.is_secret(self.kind, link).then_some(value)
     }
 
+    /// A column in SQL: `INSERT INTO users (name, password) VALUES ('me', '…')`.
+    fn inserted(&self, closed: Cursor<'a>) -> Option<Value<'a>> {
+        let is_blank = |byte: u8| byte.is_ascii_whitespace();
+        let columns = closed.skip(|byte| is_name_byte(byte) || b", \"`".contains(&byte));
+        let row = columns.past(")")?.skip(is_blank).past("values")?.skip(is_blank).past("(")?;
+        let earlier = self.start.before().iter().rev().take_while(|&&byte| byte != b'(');
+        let from = argument(row, earlier.filter(|&&byte| byte == b',').count())?;
+        self.take(from, Link::Assigned).filter(Value::is_quoted)
+    }
+
+    /// The name is a heading, and the next line holds only the value.
+    fn below(&self, closed: Cursor<'a>) -> Option<Value<'a>> {
+        let from = closed.spaces().line_end()?.skip(|byte| b" \t\r\n>".contains(&byte));
+        let line = self.start.to(self.start.at - self.start.before().len()).up_to(self.end);
+        let first = line.iter().find(|byte| !b" #>*_".contains(byte))?;
+        let is_heading = first.is_ascii_uppercase()
+            && line.iter().any(u8::is_ascii_lowercase)
+            && super::shape::runs(line).count() <= 3;
+        let is_alone = |value: &Value<'_>| {
+            let is_field = value.text.iter().any(|byte| b"=:".contains(byte));
+            !is_field && value.after().skip(|byte| byte == b'`').ends_line()
+        };
+        is_heading.then(|| self.take(from, Link::Beside).filter(is_alone))?
+    }
+
     /// An argument or a fallback: `setPassword("…")`, `set("API_KEY", "…")`, `env.TOKEN || "…"`.
     fn passed(&self, closed: Cursor<'a>) -> Option<Value<'a>> {
         let fallback =
@@ -149,14 +196,20 @@ impl<'a> Name<'a> {
 
     /// "The password for staging is …", and a row of a table.
     fn said(&self, closed: Cursor<'a>) -> Option<Value<'a>> {
-        let mut here = closed.spaces();
-        if let Some(cell) =
-            self.end.past("'s ").or_else(|| here.past_any(&["| ", "- ", "-> ", "→", "— ", "– "]))
+        let going = self.end.past_any(&["'s going ", " is going "]);
+        let mut here = going.or(closed.past(", if ")).unwrap_or(closed).spaces();
+        let is_led_on = here.at > closed.spaces().at;
+        if names::is_about(here.name().0) {
+            return None;
+        } else if let Some(cell) = self
+            .end
+            .past("'s ")
+            .filter(|_| !is_led_on)
+            .or_else(|| here.past_any(&["| ", "- ", "-> ", "→", "— ", "– "]))
         {
             return self.take(cell.spaces(), Link::Beside);
         }
-        let is_qualified =
-            here.past_any(&["for ", "of ", "on ", "in ", "to ", "has ", "("]).is_some();
+        let is_qualified = is_led_on || here.past_any(&QUALIFIERS).is_some();
         for _ in 0..=if is_qualified { MOST_WORDS_BETWEEN } else { 1 } {
             let end = here.skip(|byte| byte.is_ascii_graphic());
             let word = here.up_to(end);
@@ -196,10 +249,13 @@ impl<'a> Name<'a> {
         }
         let (name, line, value) = (self.text(), self.start.before(), Value::at(from)?);
         let is_option = name.starts_with(b"-") && closed.at == self.end.at;
-        let is_last = value.after().ends_line() || value.after().spaces().peek() == b'-';
+        let after = value.after().skip(|byte| value.is_quoted() && b"\"'".contains(&byte));
+        let is_last = after.ends_line() || after.spaces().peek() == b'-';
         let is_sql = from.peek() == b'\'' && (name == b"PASSWORD" || holds(line, "with "));
         let is_netrc = name == b"password" && holds(line, "machine ") && holds(line, " login ");
-        let is_directive = line == b"ENV " || is_among(name, "requirepass masterauth");
+        let is_directive = line == b"ENV "
+            || line == b"#define " && value.is_quoted()
+            || is_among(name, "requirepass masterauth");
         let is_argument = is_option && (value.is_quoted() || value.text.len() >= 8);
         let link = if is_sql || is_netrc || is_last && (is_directive || is_argument) {
             Link::Literal
@@ -214,11 +270,13 @@ impl<'a> Name<'a> {
 
 /// The second of a pair: `login("me", "…")`, `credentials: me / …`, `credentials are me:…`.
 pub(super) fn after_user(end: Cursor<'_>) -> Option<Range<usize>> {
+    let end = end.past(" for ").map_or(end, |place| place.name().1);
     let first = end.past_any(&["(", "=(", " = (", ": ", " are ", " is ", " with "])?.spaces();
     let user = Value::at(first)?;
     let value = match user.after().skip(|byte| b"\"'`".contains(&byte)) {
         after if first.previous() == b'(' => {
-            Value::at(after.past(",")?.spaces()).filter(Value::is_quoted)?
+            let second = after.past(",")?.spaces();
+            Value::at(second.past("Some(").unwrap_or(second)).filter(Value::is_quoted)?
         }
         after => match after.past(" / ") {
             Some(second) => Value::at(second)?,
@@ -226,6 +284,22 @@ pub(super) fn after_user(end: Cursor<'_>) -> Option<Range<usize>> {
         },
     };
     value.is_secret(Kind::Password, Link::Beside).then(|| value.place())
+}
+
+/// The password in `getConnection(url, "me", "…")`.
+pub(super) fn third_argument(end: Cursor<'_>) -> Option<Range<usize>> {
+    let value = Value::at(argument(end.past("(")?, 2)?).filter(Value::is_quoted)?;
+    value.is_secret(Kind::Password, Link::Assigned).then(|| value.place())
+}
+
+/// Where the argument starts that has `earlier` simple ones before it.
+fn argument(first: Cursor<'_>, earlier: usize) -> Option<Cursor<'_>> {
+    (0..earlier).try_fold(first.spaces(), |here, _| {
+        let string = Value::at(here).filter(Value::is_quoted);
+        let here = string.map_or(here, |string| string.after());
+        let next = here.skip(|byte| !b",;\n".contains(&byte)).past(",")?;
+        Some(next.skip(|byte| byte.is_ascii_whitespace()))
+    })
 }
 
 /// Where the `=` stands in `name: Type = …`, Go's `name string = …` and C's `name[] = …`.

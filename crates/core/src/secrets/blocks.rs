@@ -73,8 +73,14 @@ pub(super) fn in_url(colon: Cursor<'_>) -> Option<Formed> {
         is_number || url[0] == b'[' || stands_for_one(port) || is_among(port, "port")
     };
     // People leave a `/` or `#` in a password unescaped, so what looks like a port may be its start.
-    let later_at =
-        port.filter(|port| !is_port(port)).and(url[host..].iter().position(|&byte| byte == b'@'));
+    let next_at = url[host..].iter().position(|&byte| byte == b'@');
+    // With an `@` in it too, what looks like a host is only a word.
+    let is_cut = last_at.zip(next_at).is_some_and(|(last, next)| {
+        url[..last].contains(&b':')
+            && url[last + 1..host].iter().all(u8::is_ascii_alphanumeric)
+            && url[host + next - 1] != b'/'
+    });
+    let later_at = next_at.filter(|_| is_cut || port.is_some_and(|port| !is_port(port)));
     let end = later_at.map(|at| host + at).or(last_at)?;
     let mut parts = url[..end].splitn(2, |&byte| byte == b':');
     let (user, password) = (parts.next()?, parts.next().unwrap_or_default());

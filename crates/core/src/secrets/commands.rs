@@ -20,9 +20,10 @@ enum Takes {
 const LONGEST_COMMAND: usize = 400;
 
 /// Programs or subcommands, curl first; their options; and what those take.
-const OPTIONS: [(&str, &[&str], Takes); 11] = [
+const OPTIONS: [(&str, &[&str], Takes); 12] = [
     ("curl", &["--user", "--proxy-user", "-u", "-U"], Takes::Account(b':')),
     ("http https xh", &["--auth", "-a"], Takes::Account(b':')),
+    ("lftp", &["-u"], Takes::Account(b',')),
     ("smbclient rpcclient", &["--user", "-U"], Takes::Account(b'%')),
     (
         "mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump 7z 7za rar unrar",
@@ -30,7 +31,7 @@ const OPTIONS: [(&str, &[&str], Takes); 11] = [
         Takes::Attached,
     ),
     (
-        "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell twine rabbitmqadmin",
+        "login sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell twine rabbitmqadmin useradd usermod",
         &["-p"],
         Takes::Word,
     ),
@@ -135,6 +136,18 @@ pub(super) fn after_word(word: &[u8], end: Cursor<'_>) -> Option<Range<usize>> {
             Value::at(from).filter(|_| word == b"IDENTIFIED" || from.peek() == b'\'')?
         }
         b"sqlplus" => Value::at(from.past("-s ").unwrap_or(from))?.after_first(b'/')?,
+        b"jdbc" => Value::at(end.past(":oracle:thin:")?)?.after_first(b'/')?,
+        b"rabbitmqctl" => {
+            Value::at(from.past_any(&["add_user ", "change_password "])?.name().1.spaces())?
+        }
+        b"sudo" => {
+            let input = from.past("-S ")?.skip(|byte| !b"<\n".contains(&byte)).past("<<<")?;
+            Value::at(input.spaces())?
+        }
+        b"xfreerdp" => {
+            let option = line().windows(4).position(|it| it == b" /p:")?;
+            Value::at(from.step(option + 4))?
+        }
         b"net" => {
             let value = Value::at(from.past("user ")?.name().1.spaces())?;
             return value.is_secret(Kind::Password, Link::Beside).then(|| value.place());

@@ -1,9 +1,9 @@
 //! Removes secrets from text before it is stored.
 //!
 //! A secret is known by its own form (`providers`, `blocks`), or by what introduces it (`names`,
-//! `assignments`, `commands`, `tables`) together with how it looks (`value`, `shape`). None of this is a regular
-//! expression, since compiling a few dozen takes longer than a hook may. Every look ahead that finds
-//! nothing is bounded, so time is linear.
+//! `assignments`, `commands`, `tables`) together with how it looks (`value`, `shape`). None of this
+//! is a regular expression, nor a scanner's crate made of them, since compiling a few dozen takes
+//! longer than a hook may. Every look ahead that finds nothing is bounded, so time is linear.
 
 mod assignments;
 mod blocks;

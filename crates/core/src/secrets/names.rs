@@ -19,6 +19,21 @@ pub(super) enum Kind {
 const PASSWORDS: [&str; 6] = ["password", "passwd", "passphrase", "passcode", "passwort", "secret"];
 const GLUED_PASSWORDS: &str =
     "bindpw dbpass keypass masterauth requirepass rootpw sshpass storepass";
+/// "Password" in other languages.
+const TRANSLATED: &str = "kennwort passe senha wachtwoord";
+/// The same, where it is not all ASCII: how it starts in ASCII, and the rest.
+const TRANSLATED_WIDE: [(&str, &str); 10] = [
+    ("contrase", "ña"),
+    ("has", "ło"),
+    ("l", "ösenord"),
+    ("", "пароль"),
+    ("", "Пароль"),
+    ("", "密码"),
+    ("", "密碼"),
+    ("", "密钥"),
+    ("", "パスワード"),
+    ("", "비밀번호"),
+];
 const TOKENS: [&str; 8] =
     ["token", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "credential"];
 const WHOLE_TOKENS: &str = "auth authorization bearer credentials creds jwt psk";
@@ -29,9 +44,9 @@ const SECRET_KEYS: &str = "access account admin api app application auth client 
     encryption hmac jwt licence license master preshared private secret service shared signing \
     subscription";
 /// Before `key` or `token`, these name something that anyone may see.
-const OPEN: &str = "cache cancellation continuation dedupe design foreign gpg host idempotency \
-    issue lock lookup map next object page pagination partition primary project pub public \
-    publishable row s3 site sort storage translation unique";
+const OPEN: &str = "bos cache cancellation continuation dedupe design end eos foreign gpg host \
+    idempotency issue lock lookup map next object pad page pagination partition primary project pub \
+    public publishable row s3 site sort start stop storage translation unique unk";
 /// After a name, these only say which of several it is.
 const VARIANTS: &str = "b base confirm confirmation current data dev hex live local new old plain \
     prod production raw stage staging str string test text v val value";
@@ -65,7 +80,10 @@ fn has_stem(name: &[u8]) -> bool {
 
 /// What `name` announces. `before` is the word before it, as in "API key".
 pub(super) fn kind_of(name: &[u8], before: &[u8]) -> Option<Kind> {
-    if !has_stem(name) {
+    if (5..=10).contains(&name.len()) && is_among(name, TRANSLATED) {
+        // Alone, `passe` is a verb.
+        return (!is_among(name, "passe") || is_among(before, "de")).then_some(Kind::Password);
+    } else if !has_stem(name) {
         return None;
     }
     let mut words: Vec<&[u8]> = pieces(name).filter(|word| !word[0].is_ascii_digit()).collect();
@@ -83,9 +101,8 @@ pub(super) fn kind_of(name: &[u8], before: &[u8]) -> Option<Kind> {
         return Some(if kind == Kind::Pass && is_variable { Kind::Password } else { kind });
     }
     // Vault's `secret_id` is a credential, unlike other ids.
-    let is_about =
-        is_among(words[last], ABOUT) && !is_among(&words.concat(), "secretid vaultsecretid");
-    (!is_about && (0..last).any(|index| at(index) >= Some(Kind::Token))).then_some(Kind::Key)
+    let is_other = is_about(words[last]) && !is_among(&words.concat(), "secretid vaultsecretid");
+    (!is_other && (0..last).any(|index| at(index) >= Some(Kind::Token))).then_some(Kind::Key)
 }
 
 fn of_word(word: &[u8], before: &[u8]) -> Option<Kind> {
@@ -108,6 +125,34 @@ fn of_word(word: &[u8], before: &[u8]) -> Option<Kind> {
     }
 }
 
+/// The end of a word for "password" whose first letter beyond ASCII is at `here`.
+pub(super) fn past_translated(here: Cursor<'_>) -> Option<Cursor<'_>> {
+    TRANSLATED_WIDE.iter().find_map(|(start, rest)| {
+        here.past(rest).filter(|_| {
+            here.at.checked_sub(start.len()).is_some_and(|at| here.to(at).past(start).is_some())
+        })
+    })
+}
+
+/// Whether a token's name can only be a credential's, as `API_TOKEN` can and `token` cannot.
+pub(super) fn is_of_credential(name: &[u8]) -> bool {
+    let is_variable = !name.iter().any(u8::is_ascii_lowercase);
+    let words: Vec<&[u8]> = pieces(name).collect();
+    let is_telling = |word: &&[u8]| is_among(word, "access api auth bearer bot refresh secret");
+    match words.split_last() {
+        Some((last, [])) => is_among(last, "apikey"),
+        Some((last, before)) => {
+            is_among(last, "key token") && (is_variable || before.iter().any(is_telling))
+        }
+        None => false,
+    }
+}
+
+/// Whether a word after a name makes the two speak of something other than the secret.
+pub(super) fn is_about(word: &[u8]) -> bool {
+    is_among(word, ABOUT)
+}
+
 /// Whether a cookie of this name keeps someone logged in.
 pub(super) fn is_session(name: &[u8]) -> bool {
     ["sess", "sid", "login", "remember"].iter().any(|part| super::cursor::holds(name, part))
@@ -120,4 +165,10 @@ pub(super) fn is_of_account(name: &[u8]) -> bool {
     ends.iter()
         .any(|end| name.len() >= end.len() && last.to(name.len() - end.len()).past(end).is_some())
         || name.starts_with(b"jwt.")
+        || name == b"WiFi.begin"
+}
+
+/// Whether `name` is a call that takes a database, a user and a password.
+pub(super) fn is_of_connection(name: &[u8]) -> bool {
+    name.ends_with(b".getConnection") || matches!(name, b"PDO" | b"mysqli" | b"mysqli_connect")
 }

@@ -76,6 +76,11 @@ impl<'a> Announced<'a> {
                 let secret = self.word(here, end);
                 here = here.to(secret.as_ref().map_or(end.at, |secret| secret.end.max(end.at)));
                 found.extend(secret.inspect(|_| self.reach = 0));
+            } else if let Some(end) = (byte >= 0xc0).then(|| names::past_translated(here)).flatten()
+            {
+                let secret = Name { start: here, end, kind: Kind::Password }.secret();
+                here = here.to(secret.as_ref().map_or(end.at, |secret| secret.end.max(end.at)));
+                found.extend(secret);
             } else {
                 self.separator(here);
                 here = here.step(escape_length(here));
@@ -127,6 +132,9 @@ impl<'a> Announced<'a> {
             if let Some(secret) = assignments::after_user(end) {
                 return Some(secret);
             }
+        }
+        if names::is_of_connection(word) {
+            return assignments::third_argument(end);
         }
         let of_cookie = (self.is_in_cookie && end.past_any(&["=", "\":", "':"]).is_some())
             .then(|| if names::is_session(word) { Kind::Token } else { Kind::Key });

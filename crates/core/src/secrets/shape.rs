@@ -6,7 +6,7 @@ use super::cursor::is_among;
 const NUMBERED: &str = "aes argon ascii base bcrypt blake cc chacha crc curve ec ecdsa ed es f fido \
     float hmac hs http i int ipv iso k l md oauth p pbkdf pkcs poly ps rfc rs rsa s salsa secp sha \
     tls u uint ulid utf uuid v wpa x xchacha";
-const UNITS: &str = "b bit bits byte bytes char chars character characters d day days digit digits \
+const UNITS: &str = "b bit bits byte bytes char chars character characters d day days digit digits dim dimensional \
     fa h hex hour hours k kb m min mins minute minutes ms s sec second seconds";
 const SHORT_WORDS: &str = "as at by db do id if in is it me my no of ok on or to ui up";
 

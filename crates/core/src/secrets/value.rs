@@ -106,6 +106,9 @@ impl<'a> Value<'a> {
             let is_given = link == Link::Literal || is_string && link == Link::Said;
             return kind == Kind::Password && is_given && is_phrase(text);
         }
+        if kind == Kind::Password && (is_string || link >= Link::Said) && is_joined_phrase(text) {
+            return true;
+        }
         let is_number = text.iter().all(u8::is_ascii_digit);
         let is_chosen = length >= 6 && is_mixed(text) && !is_name(text);
         match (kind, link) {
@@ -260,4 +263,11 @@ fn is_phrase(text: &[u8]) -> bool {
         && !text.iter().any(|byte| b"(){}=+<>:".contains(byte))
         && (text[0].is_ascii_lowercase() && shape::runs(text).count() >= 3 || is_mixed(text))
         && !shape::runs(text).any(is_of_a_message)
+}
+
+/// Whether it is four or more words with hyphens between them, as a password manager makes.
+fn is_joined_phrase(text: &[u8]) -> bool {
+    let words = || text.split(|&byte| byte == b'-');
+    let is_plain = |word: &[u8]| word.len() >= 4 && word.iter().all(u8::is_ascii_lowercase);
+    words().count() >= 4 && words().all(|word| is_plain(word) && !describes(word))
 }

@@ -95,7 +95,7 @@ impl Journal {
             let Ok(location) = vault.locate(&change.path) else { continue };
             match disk::read(&location) {
                 Ok(current) if current == change.new => {
-                    drop(put(&location, &change.new, &change.old)?)
+                    put(&location, &change.new, &change.old)?;
                 }
                 // It may hold the new bytes, so the journal has to stay.
                 Err(error) if location.is_file() => return Err(error),
