@@ -10,6 +10,7 @@ use pulldown_cmark::{Event, Options, Parser};
 use rutter_core::citation::PIN_MARK;
 use rutter_core::frontmatter::key_of;
 use rutter_core::note::{BlockKind, Note};
+use rutter_core::secrets::opens_private_span;
 use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
 
 use crate::dialogue::{self, Role};
@@ -297,6 +298,7 @@ pub fn without_markup(markdown: &str) -> String {
     for event in Parser::new_ext(markdown, Options::ENABLE_WIKILINKS) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) => words.push_str(&text),
+            Event::InlineHtml(tag) if opens_private_span(&tag).is_some() => words.push_str(&tag),
             Event::SoftBreak | Event::HardBreak => words.push(' '),
             _ => {}
         }

@@ -2,6 +2,7 @@
 
 use rutter_core::decode::decode;
 use rutter_core::path;
+use rutter_core::secrets::PRIVATE_TAGS;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +46,13 @@ pub fn text(format: Format, bytes: &[u8]) -> Result<String, String> {
         Format::Html => {
             let converter = htmd::HtmlToMarkdown::builder()
                 .skip_tags(vec!["script", "style", "head", "nav", "noscript", "template", "svg"]);
-            converter.build().convert(&decoded()?).map_err(|error| error.to_string())? + "\n"
+            // The converter would drop these tags, and keep what they hide.
+            let as_text = |html: String, tag: &str| {
+                let escaped = tag.replace('<', "&lt;");
+                html.replace(tag, &escaped).replace(&tag.to_ascii_uppercase(), &escaped)
+            };
+            let html = PRIVATE_TAGS.into_iter().fold(decoded()?, as_text);
+            converter.build().convert(&html).map_err(|error| error.to_string())? + "\n"
         }
         Format::Pdf => of_pdf(bytes)?,
         _ => decoded()?,

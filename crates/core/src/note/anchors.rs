@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{BlockId, Heading, Note};
+use crate::secrets::PRIVATE_TAGS;
 use crate::text::{LineSpan, fold, slug};
 
 /// Places in a note's `headings` and `block_ids`, in order.
@@ -28,9 +29,10 @@ impl Note {
     /// For each heading, a name that [`section`](Self::section) takes.
     pub fn section_slugs(&self) -> Vec<String> {
         let name = |(index, heading): (usize, &Heading)| {
-            let namesakes = &self.anchors().by_letters[&letters(&heading.text)];
-            match (slug(&heading.text), namesakes.partition_point(|&other| other < index)) {
-                (slug, _) if slug.is_empty() => heading.text.clone(),
+            let text = name_of(heading);
+            let namesakes = &self.anchors().by_letters[&letters(&text)];
+            match (slug(&text), namesakes.partition_point(|&other| other < index)) {
+                (slug, _) if slug.is_empty() => text,
                 (slug, 0) => slug,
                 (slug, earlier) => format!("{slug}-{earlier}"),
             }
@@ -63,9 +65,9 @@ impl Note {
     fn anchors(&self) -> &Anchors {
         self.anchors.get_or_init(|| {
             let mut anchors = Anchors::default();
-            for (index, Heading { text, .. }) in self.headings.iter().enumerate() {
-                anchors.by_text.entry(fold(text)).or_default().push(index);
-                anchors.by_letters.entry(letters(text)).or_default().push(index);
+            for (index, text) in self.headings.iter().map(name_of).enumerate() {
+                anchors.by_text.entry(fold(&text)).or_default().push(index);
+                anchors.by_letters.entry(letters(&text)).or_default().push(index);
             }
             for (index, block) in self.block_ids.iter().enumerate() {
                 anchors.blocks.entry(block.id.to_ascii_lowercase()).or_insert(index);
@@ -73,6 +75,11 @@ impl Note {
             anchors
         })
     }
+}
+
+/// Links name a heading without its tags.
+fn name_of(heading: &Heading) -> String {
+    heading.text.replace(PRIVATE_TAGS[0], "").replace(PRIVATE_TAGS[1], "")
 }
 
 /// Tools slug headings differently, but all keep the letters and digits.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
 use super::{Block, BlockId, BlockKind, Heading, Link, Note};
+use crate::secrets::{PRIVATE_TAGS, opens_private_span};
 use crate::text::{LineSpan, Lines, SYNTAX, comment, fold, one_line, slice};
 
 pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
@@ -22,6 +23,7 @@ pub(super) fn scan(text: &str, lines: &Lines<'_>, note: &mut Note) {
         lines,
         note,
         inside: BlockKind::Prose,
+        is_private: false,
         depth: 0,
         outer: Vec::new(),
         items: Vec::new(),
@@ -39,6 +41,8 @@ struct Scan<'a> {
     lines: &'a Lines<'a>,
     note: &'a mut Note,
     inside: BlockKind,
+    /// Inside a `<private>` span.
+    is_private: bool,
     depth: usize,
     /// The top-level elements: a whole list, quotation or table is one.
     outer: Vec<LineSpan>,
@@ -61,6 +65,9 @@ impl Scan<'_> {
             Event::End(tag) => {
                 self.depth -= 1;
                 if matches!(tag, TagEnd::Heading(_) | TagEnd::CodeBlock) {
+                    if self.is_private {
+                        self.extend_heading(PRIVATE_TAGS[1]);
+                    }
                     if self.inside == BlockKind::Heading
                         && self.is_commented(range)
                         && let Some(heading) = self.note.headings.last_mut()
@@ -78,6 +85,12 @@ impl Scan<'_> {
             }
             Event::Code(words) | Event::InlineMath(words) if !self.is_commented(range.clone()) => {
                 self.extend_heading(&words);
+            }
+            Event::Html(html) | Event::InlineHtml(html) => {
+                if let Some(opens) = opens_private_span(&html).filter(|&it| it != self.is_private) {
+                    self.is_private = opens;
+                    self.extend_heading(PRIVATE_TAGS[usize::from(!opens)]);
+                }
             }
             Event::SoftBreak => self.extend_heading(" "),
             _ => {}
@@ -97,7 +110,7 @@ impl Scan<'_> {
                 let section = LineSpan::new(line, 0);
                 self.note.headings.push(Heading {
                     level: level as u8,
-                    text: String::new(),
+                    text: if self.is_private { PRIVATE_TAGS[0].into() } else { String::new() },
                     section,
                 });
                 self.open_block(BlockKind::Heading, &range);

@@ -46,6 +46,7 @@ pub struct Note {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Heading {
     pub level: u8,
+    /// Without markup, except for `<private>` tags.
     pub text: String,
     /// From the heading to the last text before the next heading of its level or higher.
     pub section: LineSpan,

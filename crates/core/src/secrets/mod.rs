@@ -24,6 +24,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{slice, truncate};
 
+/// What stands between these is a secret because its author says so. Whatever takes markup out of a
+/// text that is yet to be redacted must leave them in.
+pub const PRIVATE_TAGS: [&str; 2] = ["<private>", "</private>"];
 const MARK: &str = "[redacted]";
 /// Removing one secret can bring the next within reach of a name.
 const MOST_ROUNDS: usize = 4;
@@ -90,6 +93,13 @@ fn without(text: &str, mut secrets: Vec<Range<usize>>) -> String {
 /// Whether [`redact`] would change `text`.
 pub fn has_any(text: &str) -> bool {
     !scan::secrets(text.as_bytes()).is_empty()
+}
+
+/// Whether the last of the [`PRIVATE_TAGS`] in `html` opens a span, if it holds any.
+pub fn opens_private_span(html: &str) -> Option<bool> {
+    let html = html.to_ascii_lowercase();
+    let [opened, closed] = PRIVATE_TAGS.map(|tag| html.rfind(tag));
+    (opened != closed).then_some(opened > closed)
 }
 
 /// What a reply says if [`redact`] changes any of the `texts` that the user gave.

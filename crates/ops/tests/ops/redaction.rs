@@ -27,3 +27,15 @@ fn a_reply_says_when_typed_words_were_redacted() {
             .all(|bytes| !String::from_utf8_lossy(bytes).contains("Quokka71"))
     );
 }
+
+#[test]
+fn a_private_span_stays_one_when_markup_is_taken_out() {
+    let device = Device::with_home_vault();
+    device.write("vault/notes/a.md", "# Gateway retries for <private>Zebracorn</private>\n");
+    device.write("vault/notes/b.md", "<private>\n\n# Zebracorn gateway retries\n\n</private>\n");
+    device.write("doc.html", "<p>The gateway retries for <private>Zebracorn</private>.</p>");
+    device.run("learn files", json!({"paths": [device.path("doc.html")]}));
+    let packet = device.run("work show", json!({}));
+    assert_eq!(packet["related"].as_array().unwrap().len(), 2, "{packet}");
+    assert!(!packet.to_string().contains("Zebracorn"), "{packet}");
+}

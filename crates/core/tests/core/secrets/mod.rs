@@ -89,6 +89,16 @@ fn a_remote_keeps_its_name_and_loses_a_token() {
     );
 }
 
+#[test]
+fn a_heading_keeps_its_private_tags_and_is_linked_without_them() {
+    let note =
+        rutter_core::note::Note::parse("a.md", "# For <private>*Acme*</private>\n\n## Open\n");
+    assert_eq!(*redact(&note.title("a.md")), "For [redacted]");
+    assert_eq!(note.section_slugs(), ["for-acme", "open"]);
+    assert_eq!(note.section("For Acme"), note.headings.first());
+    assert_eq!(note.headings[1].text, "Open");
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 
