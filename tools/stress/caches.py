@@ -14,7 +14,7 @@ FLIPS = 6
 QUICK_STRIDE = 23
 SETTLING_SECONDS = 2.5
 SEARCH, CALLERS = ("search", "how often do gauges measure tides"), ("code", "callers", "backoff")
-RECALL = ("recall", "how often do we sample the gauges that measure tides?")
+RECALL = ("recall", "why do we sample the gauges each minute?")
 NOTES = {"tides": "There are two tides a day.", "gauges": "Gauges measure the [[tides]] each minute.",
          "retries": "We retry three times, since the gateway drops bursts from gauges."}
 

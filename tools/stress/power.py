@@ -57,7 +57,7 @@ def archive(trial: Trial, machine: Machine) -> None:
             kept = machine.attempt("show", "session:s0").stdout
             trial.expect(all(said in kept for said in SAID[:turns - 1 + has_answered]), f"import with {name}: {kept!r} is left")
             again, shown = machine.attempt(*command), machine.attempt("show", "session:s0").stdout
-            trial.expect(again.returncode == 0 and all(shown.count(said) == 1 for said in SAID[:turns]),
+            trial.expect(again.returncode == 0 and all(shown.count(f"**User:** {said}") == 1 for said in SAID[:turns]),
                          f"import with {name}: repeating it gives {again.stderr}{shown!r}")
 
 
@@ -66,7 +66,7 @@ def spool(trial: Trial, machine: Machine) -> None:
     transcript = machine.transcript("s1", "Count the gannets.")
 
     def records() -> int:
-        return sum(file.read_text().count('"s1"') for file in machine.vault.glob("ops/sessions/**/*.json*"))
+        return sum(file.read_text().count('session: "s1"') for file in machine.vault.glob("ops/sessions/**/*.md"))
 
     for event in ("SessionStart", "SessionEnd", None):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(machine.home), "transcript_path": transcript}

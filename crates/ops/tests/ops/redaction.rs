@@ -19,7 +19,7 @@ fn a_reply_says_when_typed_words_were_redacted() {
     assert!(says_so("remember", json!({"text": "Staging has one account.", "title": secret})));
     assert!(says_so("evolve set", json!({"set": format!("about={secret}")})));
     let id = device.run("remember", json!({"text": "Staging is open."}))["id"].clone();
-    assert!(says_so("reject", json!({"ids": [id], "reason": secret})));
+    assert!(says_so("reject", json!({"id": id, "reason": secret})));
     assert!(
         device
             .files("vault")
@@ -38,4 +38,21 @@ fn a_private_span_stays_one_when_markup_is_taken_out() {
     let packet = device.run("work show", json!({}));
     assert_eq!(packet["related"].as_array().unwrap().len(), 2, "{packet}");
     assert!(!packet.to_string().contains("Zebracorn"), "{packet}");
+}
+
+#[test]
+fn a_passage_inside_a_long_private_span_is_not_recalled() {
+    let device = Device::with_home_vault();
+    let recalled = |before: &str, after: &str| {
+        let passage = "## Retries\n\nThe billing gateway retries three times for Zebracorn.";
+        device.write(
+            "vault/notes/a.md",
+            format!("# Gateway\n\n{before}\n\n{passage}\n\n## More\n\n{after}\n"),
+        );
+        device
+            .run("recall", json!({"prompt": "how often does the billing gateway retry?"}))
+            .to_string()
+    };
+    assert!(recalled("<private>One</private>", "Two").contains("Zebracorn"));
+    assert!(!recalled("<private>", "</private>").contains("Zebracorn"));
 }

@@ -4,6 +4,7 @@
 use jiff::civil::Date;
 use rutter_context::{AccessScope, Context, Depth, Error, MAP_TYPES, background, kinds};
 use rutter_core::reference::{Part, Reference, Root};
+use rutter_core::secrets::redact;
 use rutter_core::text::{Lines, printable};
 use rutter_core::{path, quotation};
 use rutter_corpus::{IndexWait, IndexedFolder, Models, Refreshed, SearchSources};
@@ -190,8 +191,16 @@ fn quote(
         Some(lines) => Lines::new(&whole).text(lines),
         None => row.as_ref().and_then(|row| row.statement()).unwrap_or(text),
     };
-    let tidy =
-        |line: &str| if line.contains("](") { without_markup(line) } else { line.to_owned() };
+    // A private key or a <private> span may begin above the passage.
+    let redacted = Some(redact(&whole)).filter(|redacted| **redacted != whole);
+    let tidy = |line: &str| {
+        let line = redact(line);
+        match &redacted {
+            Some(redacted) if !redacted.contains(line.as_str()) => "[redacted]".to_owned(),
+            _ if line.contains("](") => without_markup(&line),
+            _ => line.to_string(),
+        }
+    };
     let words: Vec<String> =
         text.lines().filter(|line| !line.trim().is_empty()).map(tidy).collect();
     let words = printable(&words.join("\n")).into_owned();
