@@ -58,7 +58,7 @@ impl Op for Add {
         #[expect(clippy::disallowed_methods, reason = "any project may link to what moves")]
         let (cx, vault) = (&cx.for_all_projects(), cx.home_vault()?);
         rutter_gate::require_writer(cx, &vault)?;
-let gate = Gate::open(cx, &vault, TIMEOUT)?;
+        let gate = Gate::open(cx, &vault, TIMEOUT)?;
         let (name, known) = (Privacy::prefix_of(&pattern), vault.private_remotes().readable());
         let stored = Some(stored).filter(|_| path::is_glob(&name) || !known.covers(&[name]));
         let settings = adding(&vault, stored.as_slice())?;

@@ -55,7 +55,7 @@ pub fn run(
     time: Duration,
 ) -> Result<Synced, Error> {
     rutter_gate::require_writer(cx, vault)?;
-let (deadline, folder) = (Instant::now() + time, cx.state_folder(vault)?);
+    let (deadline, folder) = (Instant::now() + time, cx.state_folder(vault)?);
     let _only_sync =
         Lock::acquire(&folder.join("sync.lock"), time)?.ok_or(rutter_vault::Error::Busy)?;
     let git = worktree(cx, vault, deadline)?;
