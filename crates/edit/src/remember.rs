@@ -85,7 +85,10 @@ impl Op for Remember {
         let is_same = |(_, parsed): &(&str, &ParsedNote)| {
             one_line(parsed.body()) == one_line(&text)
                 && parsed.note.frontmatter.text("project") == home.project
-                && !parsed.note.is_superseded()
+                && rutter_records::directives::is_active(&parsed.note)
+                // A note with a rule's words is not given to sessions, as the rule would be.
+                && (kind != ProposalKind::Directive
+                    || parsed.note.frontmatter.word("type") == Some(kind.name()))
         };
         let is_candidate = |file: &str| {
             kind != ProposalKind::Task
@@ -126,7 +129,7 @@ impl Op for Remember {
             notices.retain(|notice| !notice.contains(&old));
             notes::supersede(&mut view, &old, &file)?;
         }
-        notices.extend((secrets::has_any(&given)).then(|| "a secret was redacted".into()));
+        notices.extend(secrets::notice([&given].into_iter().chain(&self.title)));
         notices.extend(home.remark());
         if kind == ProposalKind::Directive && self.supersedes.is_none() {
             notices.extend(directives::reconcile(&mut view, &file)?);

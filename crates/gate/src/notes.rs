@@ -1,5 +1,7 @@
 //! What the commands that make or supersede notes share.
 
+use std::collections::HashMap;
+
 use rutter_context::view::places;
 use rutter_context::{Cause, Context, Error, Links, View, kinds};
 use rutter_core::note::prose;
@@ -39,16 +41,25 @@ pub const MODALITIES: [&str; 13] = [
 const ALIKE: f32 = 0.6;
 const MOST_ALIKE: usize = 3;
 
-/// The path of the file that `given` names in the vault.
+/// The path of the file that `given` names in the vault. A path, or the name of a note that is gone,
+/// never leads to another note.
 pub fn find(cx: &Context<'_>, view: &View, given: &str) -> Result<String, Error> {
     let reference = show::parse(given.trim())?;
     let found = (reference.root == Root::ThisVault)
         .then(|| show::find(cx, &view.vault, &reference))
         .transpose()?;
-    found.filter(|found| found.part == Part::Whole).map(|found| found.path).ok_or_else(|| {
-        Error::usage(format!("`{given}` is not a whole note of this vault"))
-            .hint("give its path or its name; --vault names another vault")
-    })
+    let Some(found) = found.filter(|found| found.part == Part::Whole).map(|found| found.path)
+    else {
+        return Err(Error::usage(format!("`{given}` is not a whole note of this vault"))
+            .hint("give its path or its name; --vault names another vault"));
+    };
+    // Links may give the end of a path. What is to be changed needs all of it, as its folder may be gone.
+    let written = path::join("", &reference.path).unwrap_or_default();
+    let is_partial = written.contains('/')
+        && path::is_note(&written)
+        && fold(&found).ends_with(&fold(&format!("/{written}")))
+        && !cx.environment.absolute(&reference.path).is_file();
+    if is_partial { Err(show::not_there(&written, &found)) } else { Ok(found) }
 }
 
 /// Each source as a citation. A URL stays as it is, since nothing here can watch it.
@@ -115,15 +126,37 @@ pub fn first_sentence(text: &str) -> String {
     truncate(sentence.trim_end_matches('.'), TITLE_CHARS).into_owned()
 }
 
+/// The paths that waiting proposals would write, each with what they say.
+pub struct Claims(HashMap<String, Vec<String>>);
+
+impl Claims {
+    pub fn of(view: &View) -> Self {
+        let mut claims: HashMap<String, Vec<String>> = HashMap::new();
+        for proposal in Proposal::waiting(view) {
+            let summary = proposal.summary(view);
+            proposal
+                .files
+                .into_iter()
+                .for_each(|it| claims.entry(it.path).or_default().push(summary.clone()));
+        }
+        Self(claims)
+    }
+
+    /// Takes a name that no note has, and that is not claimed for another text.
+    pub fn take(&mut self, view: &View, folder: &str, title: &str, text: &str) -> String {
+        let file = places::first_free(folder, &path::stem_for(title), "md", |place| {
+            self.0.get(place).into_iter().flatten().all(|other| other == text)
+                && !view.exists(place)
+                && !kinds::is_charter(place)
+        });
+        self.0.entry(file.clone()).or_default().push(text.into());
+        file
+    }
+}
+
 /// A name that no note has, and that no waiting proposal has taken for another text.
 pub fn free_path(view: &View, folder: &str, title: &str, text: &str) -> String {
-    let others = Proposal::waiting(view).into_iter().filter(|other| other.summary(view) != text);
-    let taken: Vec<String> = others.flat_map(|other| other.files).map(|file| file.path).collect();
-    places::first_free(folder, &path::stem_for(title), "md", |place| {
-        !view.exists(place)
-            && !taken.iter().any(|other| other == place)
-            && !kinds::is_charter(place)
-    })
+    Claims::of(view).take(view, folder, title, text)
 }
 
 pub fn supersede(view: &mut View, old: &str, new: &str) -> Result<(), Error> {

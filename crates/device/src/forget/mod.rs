@@ -62,6 +62,7 @@ impl Op for Forget {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Forgotten, Error> {
         let Target { vault, subject, transcripts } = Target::named(cx, self.target.trim())?;
+        vault.iter().try_for_each(|vault| rutter_gate::require_writer(cx, vault))?;
         let (archive, reader) = (Archive::of(cx)?, vault.as_ref().map(|vault| cx.reader(vault)));
         #[expect(clippy::disallowed_methods, reason = "any project may hold a copy")]
         let cx = &cx.for_all_projects();
