@@ -10,7 +10,7 @@ use rutter_ops::{Environment, Error, Exit, GROUPS, Operation};
 
 use crate::arguments::{protect_exclusions, route_help, subcommand_position};
 use crate::progress::Bars;
-use crate::{help, hook, interview, manual, mcp, output, review, tour, ui};
+use crate::{help, hook, interview, manual, mcp, output, review, setup, tour, ui};
 
 const GLOBAL: &str = "Global options";
 const AFTER_HELP: &str = "\
@@ -109,7 +109,8 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         Some(_) if words == ["init"] && interview::is_wanted(innermost) => {
             interview::run(&environment, innermost)
         }
-        Some(operation) => {
+        Some(_) if words == ["setup"] && setup::is_asked(innermost) => setup::run(&environment, innermost),
+Some(operation) => {
             let answer = output::guarded(|| {
                 (operation.run_arguments)(&environment, innermost, &output::screen())
             });
@@ -118,7 +119,7 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         }
         None if words == ["completions"] => manual::completions(command(), innermost),
         None if words == ["man"] => manual::man(command()),
-        None if words == ["mcp"] => mcp::run(&environment),
+        None if words == ["mcp"] => mcp::run(&environment, innermost),
         None if words == ["ui"] => ui::run(&environment, innermost),
         None => tour::run(&environment, innermost),
     };

@@ -10,21 +10,21 @@ const NAME: Style = Style::new().bold();
 type Group = (&'static str, &'static [&'static str]);
 
 const DAILY: [Group; 4] = [
-    ("Set up", &["init", "connect"]),
-    ("Find", &["search", "show", "ui"]),
+    ("Set up", &["setup"]),
+    ("Find", &["search", "show", "handover", "ui"]),
     ("Keep", &["remember", "inbox", "accept"]),
     ("Maintain", &["next", "check", "sync"]),
 ];
 
 /// Every command, in the order of the manual.
 pub const ALL: [Group; 8] = [
-    ("Set up", &["init", "connect", "disconnect", "import", "trust", "doctor", "tour", "help"]),
-    ("Find", &["search", "show", "ui", "code", "graph", "brief", "recall", "sessions"]),
+    ("Set up", &["setup", "init", "connect", "disconnect", "import", "trust", "doctor", "tour", "help"]),
+    ("Find", &["search", "show", "ui", "code", "graph", "brief", "recall", "sessions", "handover"]),
     ("Keep", &["remember", "inbox", "accept", "reject", "undo", "note", "task", "cite"]),
     ("Maintain", &["next", "check", "consolidate", "rethink", "stats", "status", "eval"]),
     ("Learn from documents and sessions", &["learn", "sources", "work", "mine"]),
     ("Design the vault", &["evolve", "upgrade", "why", "ask", "collection"]),
-    ("Share and protect", &["sync", "privacy", "backup", "forget"]),
+    ("Share and protect", &["sync", "archive", "privacy", "backup", "forget"]),
     ("For hosts and scripts", &["index", "mcp", "hook", "capture", "completions", "man"]),
 ];
 

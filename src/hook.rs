@@ -53,7 +53,11 @@ fn respond(environment: &Environment, arguments: &[OsString]) -> Result<(), Stri
     let name = option(arguments, "--host").ok_or("--host is missing")?;
     let host = Host::from_str(&name.to_string_lossy(), true)?;
     let payload = within(INPUT_TIME, "waiting for the event", read_event)?;
-    let Some(event) = Event::read(host, &payload) else { return Ok(()) };
+    let Some(mut event) = Event::read(host, &payload) else { return Ok(()) };
+if let Some(objection) = event.objection() {
+    return output::print(&format!("{objection}\n")).map_err(|error| error.message);
+}
+environment.folders().iter().for_each(|folders| event.locate(folders));
     let environment = environment.clone();
     let time = time_allowed(event.moment);
     let exit_deadline = ExitDeadline::set(Instant::now() + time);

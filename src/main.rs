@@ -11,6 +11,7 @@ mod mcp;
 mod output;
 mod progress;
 mod review;
+mod setup;
 #[cfg(test)]
 mod snapshots;
 mod tour;

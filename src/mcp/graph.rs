@@ -1,7 +1,7 @@
 //! One tool for all questions to the graph of notes and of code, since each tool costs tokens in
 //! every request.
 
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::model::{JsonObject, Tool};
 use rutter_ops::{Answer, Environment, Error, Screen};
 use serde_json::json;
 
@@ -40,7 +40,7 @@ pub fn describe() -> Tool {
         "required": ["ask"],
     });
     Tool::new(NAME, DESCRIPTION, schema.as_object().cloned().unwrap_or_default())
-        .with_annotations(ToolAnnotations::new().read_only(true))
+        .with_annotations(super::tools::hints(true))
 }
 
 pub fn call(environment: &Environment, arguments: &JsonObject) -> Result<Answer, Error> {

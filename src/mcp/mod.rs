@@ -2,16 +2,18 @@
 //! may print while it runs.
 
 mod graph;
+mod parts;
 mod tools;
+mod watch;
 
-use clap::Command;
+use clap::{ArgMatches, Command, arg, value_parser};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverRequestMethod,
-    DiscoverResult, Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,  Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
     ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rutter_hosts::Host;
 use rutter_ops::{Answer, Cause, Environment, Error, Exit, printable};
 
 use crate::output;
@@ -27,14 +29,15 @@ rutter is the user's memory: their notes, and a digest of each past agent sessio
 pub fn command() -> Command {
     Command::new("mcp")
         .about("Serve tools to an agent host, over MCP on standard input and output")
-        .after_help("`rutter connect` has the host run this.")
+        .after_help("`rutter connect` has the host run this.").arg(arg!(--watch <HOST> "Import this host's sessions as they change, since it has no hooks").value_parser(value_parser!(Host)))
 }
 
 /// Serves until the host closes the input. No vault is opened before the first call.
-pub fn run(environment: &Environment) -> Result<Exit, Error> {
+pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {
     let mut environment = Environment { progress: None, ..environment.clone() };
     environment.variables.insert("RUTTER_AGENT".into(), "1".into());
-    let failure = |error: &dyn std::fmt::Display| Cause::Mcp.error(error);
+    let watcher = arguments.get_one("watch").map(|host| watch::Watcher::start(environment.clone(), *host));
+let failure = |error: &dyn std::fmt::Display| Cause::Mcp.error(error);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|error| failure(&error))?;
     let outcome = runtime.block_on(async {
@@ -46,6 +49,7 @@ pub fn run(environment: &Environment) -> Result<Exit, Error> {
     });
     // Dropping the runtime would wait for running calls, although the host has gone.
     runtime.shutdown_background();
+watcher.into_iter().for_each(watch::Watcher::finish);
     outcome.map(|()| Exit::Done)
 }
 
@@ -64,10 +68,7 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
-    /// Refused, so that every host falls back to `initialize` and one handshake serves all.
-    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
-        Err(ErrorData::method_not_found::<DiscoverRequestMethod>())
-    }
+    
 
     async fn list_tools(
         &self,
@@ -87,15 +88,16 @@ impl ServerHandler for Server {
             let message = format!("there is no tool called {}", request.name);
             return Err(ErrorData::invalid_params(message, None));
         }
-        let (environment, arguments) =
+        let (environment, mut arguments) =
             (self.environment.clone(), request.arguments.unwrap_or_default());
-        let call = move || match tool {
+        let part = parts::wanted(arguments.remove(parts::FIELD));
+let call = move || match tool {
             Some(tool) => tool.call(&environment, arguments),
             None => graph::call(&environment, &arguments),
         };
         let outcome = tokio::task::spawn_blocking(|| output::guarded(call)).await;
         let answer = outcome.unwrap_or_else(|error| Err(Cause::Internal.error(error)));
-        Ok(result(answer).into())
+        Ok(result(answer.and_then(|answer| Ok(Answer { text: parts::cut(&answer.text, part)?, ..answer }))).into())
     }
 }
 

@@ -42,6 +42,12 @@ const OFFERS: &[Offer] = &[
         read_only: true,
     },
     Offer {
+operation: "handover",
+description: "What you need to go on with another agent's session: its goal, decisions, files, commands and what is open.",
+fields: &["id"],
+read_only: true,
+},
+Offer {
         operation: "check",
         description: "Find broken links, invalid frontmatter and citations whose evidence has \
                       changed. Call it after editing a note.",
@@ -85,13 +91,17 @@ impl Tool {
     pub fn describe(self) -> rmcp::model::Tool {
         let mut schema = JsonObject::new();
         schema.insert("type".into(), "object".into());
-        schema.insert("properties".into(), self.properties().into());
+        let mut properties = self.properties();
+if ["show", "sessions", "work"].contains(&&*self.name()) {
+    properties.insert(super::parts::FIELD.into(), json!({"type": "integer", "description": "Of a long reply"}));
+}
+schema.insert("properties".into(), properties.into());
         let required = self.required();
         if !required.is_empty() {
             schema.insert("required".into(), required.into());
         }
         rmcp::model::Tool::new(self.name(), self.offer.description, schema)
-            .with_annotations(ToolAnnotations::new().read_only(self.offer.read_only))
+            .with_annotations(hints(self.offer.read_only))
     }
 
     pub fn call(
@@ -100,18 +110,15 @@ impl Tool {
         mut arguments: JsonObject,
     ) -> Result<Answer, Error> {
         let properties = self.properties();
-        // Models write null for a field that they mean to leave out, and one value for a list.
-        arguments.retain(|_, value| !value.is_null());
-        for (name, value) in &mut arguments {
+        
+        for (name, value) in arguments.iter_mut().filter(|(_, value)| !value.is_null()) {
             let property = properties.get(name).ok_or_else(|| {
                 let known: Vec<_> = properties.keys().collect();
                 Error::usage(format!("there is no field `{name}`"))
                     .hint(format!("the fields are {known:?}"))
             })?;
-            if property["type"] == "array" && !value.is_array() {
-                *value = json!([value.take()]);
-            }
-        }
+            *value = as_meant(value.take(), property["type"].as_str().unwrap_or_default()); }
+arguments.retain(|_, value| !value.is_null());
         if let Some(name) = self.required().iter().find(|name| !arguments.contains_key(*name)) {
             return Err(Error::usage(format!("the field `{name}` is required")));
         }
@@ -151,6 +158,34 @@ impl Tool {
             .get_arguments()
             .filter(|argument| argument.is_required_set() && !self.is_work());
         required.map(|argument| argument.get_id().to_string()).collect()
+    }
+}
+
+/// A tool that writes only makes a proposal on this device. Unless it says so, `codex exec` cancels it.
+pub fn hints(read_only: bool) -> ToolAnnotations {
+    let hints = ToolAnnotations::new().read_only(read_only).open_world(false);
+    if read_only { hints } else { hints.destructive(false) }
+}
+
+/// Clients and models send a list, a number or a switch as text, one value for a list, and an empty
+/// value for a field that they mean to leave out. That becomes null.
+fn as_meant(given: Value, kind: &str) -> Value {
+    let is_empty = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+    let parsed = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    match (kind, parsed.unwrap_or_else(|| given.clone())) {
+        _ if is_empty(&given) || given == json!([]) => Value::Null,
+        ("array", parsed) => {
+            let items = if let Value::Array(items) = parsed { items } else { vec![given] };
+            let items: Vec<Value> = items.into_iter().map(|it| as_meant(it, "string")).filter(|it| !it.is_null()).collect();
+            if items.is_empty() { Value::Null } else { items.into() }
+        }
+        ("string", _) if given.is_number() => given.to_string().into(),
+        ("string", Value::Array(one)) if given.is_array() && one.len() == 1 => one[0].clone(),
+        ("string", _) => given,
+        ("integer", Value::Number(number)) if number.as_f64().is_some_and(|it| it.fract() == 0.0) => {
+            json!(number.as_f64().unwrap_or_default() as i64)
+        }
+        (_, parsed) => parsed,
     }
 }
 

@@ -2,20 +2,25 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rutter_hosts::{Folders, Host};
 
 use crate::error::{Cause, Error};
 
 /// How long a command waits for another rutter process.
 pub const TIMEOUT: Duration = Duration::from_secs(20);
+
+
 /// Set by `rutter mcp`, and by hosts in their agents' shells.
-const AGENT_VARIABLES: [&str; 5] =
-    ["RUTTER_AGENT", "CLAUDECODE", "GEMINI_CLI", "CODEX_THREAD_ID", "CURSOR_AGENT"];
+fn agent_variables() -> impl Iterator<Item = &'static str> {
+    Host::ALL.into_iter().flat_map(Host::agent_variables).copied().chain(["RUTTER_AGENT"])
+}
 
 /// What a report of progress counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,19 +78,22 @@ impl Environment {
     }
 
     pub fn switch(&self, name: &str) -> bool {
-        self.variable(name)
-            .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+        let is_off = |value: &OsStr| ["0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off));
+self.variable(name).is_some_and(|value| !is_off(value))
     }
 
     /// Whether an agent, and not a person, runs this command.
     pub fn is_agent(&self) -> bool {
-        AGENT_VARIABLES.iter().any(|name| self.switch(name))
+        // Claude Code's extensions for editors set `CLAUDECODE` in the user's own terminals too.
+let is_editors_terminal = self.variable("CLAUDE_CODE_ENTRYPOINT").is_none()
+    && (self.variable("CLAUDE_CODE_SSE_PORT").is_some() || std::io::stdin().is_terminal());
+agent_variables().any(|name| self.switch(name) && !(name == "CLAUDECODE" && is_editors_terminal))
     }
 
     /// The same for work that the user's settings ask for, although an agent's hook started it.
     pub fn without_agent(&self) -> Self {
         let mut own = self.clone();
-        own.variables.retain(|name, _| !AGENT_VARIABLES.iter().any(|one| name == one));
+        own.variables.retain(|name, _| !agent_variables().any(|one| name == one));
         own
     }
 
@@ -116,7 +124,12 @@ impl Environment {
         })
     }
 
-    pub fn config_file(&self) -> Result<PathBuf, Error> {
+    /// Where hosts keep their files.
+pub fn folders(&self) -> Result<Folders<'_>, Error> {
+    Ok(Folders { home: self.home()?, variable: Box::new(|name| self.path_variable(name)) })
+}
+
+pub fn config_file(&self) -> Result<PathBuf, Error> {
         Ok(self.state_folder("XDG_CONFIG_HOME", ".config")?.join("config.toml"))
     }
 
@@ -165,7 +178,8 @@ impl Environment {
         if let Some(vault) = vault {
             command.arg("--vault").arg(vault);
         }
-        command.args(arguments).env_clear().envs(&self.variables);
+        // Work that nobody waits for takes one core.
+command.args(arguments).env_clear().envs(&self.variables).env("RAYON_NUM_THREADS", "1");
         if self.folder.is_dir() {
             command.current_dir(&self.folder);
         }

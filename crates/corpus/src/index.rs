@@ -1,10 +1,12 @@
 //! `index`: does now, and waits for, what searches would otherwise do as they go.
 
+use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
-use rutter_context::{Cause, Context, Cx, Error, Op, Read, Reply, Screen, Skipped, Unit};
+use rutter_context::{Context, Cx, Error, Op, Read, Reply, Screen, Skipped, Unit};
 use rutter_core::text::count;
 use rutter_encoder::Model;
+use rutter_index::Entry;
 use rutter_vault::disk::Lock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,9 @@ use crate::{history, sources};
 
 /// A later search starts another background process if work remains.
 const BACKGROUND_TIME: Duration = Duration::from_secs(30 * 60);
+
+/// This many of the current project's sessions are embedded before the notes.
+const SESSIONS_FIRST: usize = 20;
 
 /// Bring the index up to date, and wait for the embeddings
 ///
@@ -154,7 +159,7 @@ fn fill_now(
     let _lock = Lock::acquire(&sources.embedding_lock(), Duration::MAX)?;
     let report =
         |done: usize, total| cx.environment.report("Embedding passages", Unit::Items, done, total);
-    let coverage = fill(sources, folders, model, |done, total| {
+    let coverage = fill(cx, sources, folders, model, |done, total| {
         report(done, total);
         true
     })?;
@@ -162,7 +167,7 @@ fn fill_now(
     Ok(coverage)
 }
 
-/// Uses half the cores, downloads nothing, and gives way to a `rutter index` in the foreground.
+/// Downloads nothing, and gives way to a `rutter index` in the foreground.
 fn fill_in_background(
     cx: &Context<'_>,
     sources: &SearchSources,
@@ -172,35 +177,44 @@ fn fill_in_background(
     let (Some(_lock), Some(model)) = (lock, Models::of(cx).available_embedder()?) else {
         return Ok(None);
     };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(rayon::current_num_threads().div_ceil(2))
-        .build();
+    
     let started = Instant::now();
     let carry_on = |_, _| {
         started.elapsed() < BACKGROUND_TIME
             && sources.vault.root().exists()
             && !Lock::is_held(&sources.embedding_lock())
     };
-    pool.map_err(|error| Cause::Io.error(error))?
-        .install(|| fill(sources, folders, model, carry_on))
-        .map(Some)
+    fill(cx, sources, folders, model, carry_on).map(Some)
 }
 
-fn fill(
-    sources: &SearchSources,
+fn fill(cx: &Context<'_>, sources: &SearchSources,
     folders: &[Refreshed],
     model: Model,
     carry_on: impl Fn(usize, usize) -> bool,
 ) -> Result<Coverage, Error> {
     let mut embedding = Embedding::open(sources, model)?;
     embedding.settle(folders, true)?;
-    let notes = sources.by_priority(folders);
+    let notes = in_order(cx, sources, folders)?;
     let before = Coverage::of(notes.iter().copied(), &embedding.caches);
     embedding.store(embedding.missing(notes.iter().copied()), |done| {
         carry_on(before.embedded + done, before.passages)
     })?;
     embedding.settle(folders, true)?;
     Ok(Coverage::of(notes.into_iter(), &embedding.caches))
+}
+
+/// The current project's newest sessions, then the notes, then the other sessions from the newest back.
+fn in_order<'a>(cx: &Context<'_>, sources: &SearchSources, folders: &'a [Refreshed]) -> Result<Vec<(usize, &'a Entry)>, Error> {
+    let (mut sessions, notes): (Vec<_>, Vec<_>) =
+        sources.by_priority(folders).into_iter().partition(|(folder, _)| sources.folders[*folder].is_archive());
+    if sessions.is_empty() {
+        return Ok(notes);
+    }
+    let (place, _) = Place::of_caller(cx)?;
+    let date = |entry: &'a Entry| entry.fields.iter().find(|(name, _)| name == "date").map(|(_, date)| date);
+    sessions.sort_by_cached_key(|(_, entry)| Reverse((place.holds_digest(entry), date(entry))));
+    let first = sessions.iter().take(SESSIONS_FIRST).take_while(|(_, entry)| place.holds_digest(entry)).count();
+    Ok([&sessions[..first], &notes, &sessions[first..]].concat())
 }
 
 impl Reply for Indexed {

@@ -1,6 +1,6 @@
 //! `import`: digests a host's past transcripts.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::Read as _;
 use std::path::{Path, PathBuf};
@@ -11,8 +11,9 @@ use rutter_context::{
 };
 use rutter_core::text::count;
 use rutter_corpus::history;
+use rutter_hosts::headless::FOLDER_PREFIX;
+use rutter_hosts::transcript::{self, Header};
 use rutter_hosts::Host;
-use rutter_hosts::transcript::Header;
 use rutter_sessions::{Archive, Places, Source, Transcript, archive};
 use rutter_vault::disk;
 use schemars::JsonSchema;
@@ -47,7 +48,9 @@ pub(crate) struct Imported {
     unchanged: usize,
     /// Lines of transcripts that could not be understood.
     skipped_records: u64,
-    /// Transcripts of subagents, whose prompts are not the user's words.
+/// Some of their types. A host that has changed its format shows here.
+unknown_records: BTreeSet<String>,
+    /// Transcripts of subagents and of rutter's workers, whose prompts are not the user's words.
     subagents: usize,
     /// Sessions left out by their capture level or by `forget`.
     withheld: usize,
@@ -65,30 +68,22 @@ impl Op for Import {
         let files = self.files(cx)?;
         let (archive, vault) = (Archive::of(cx)?, cx.home_vault_if_any()?);
         let places = Places::of(vault.as_ref());
-        let size = |file: &PathBuf| file.metadata().map_or(0, |file| file.len()) as usize;
-        let (total, mut done) = (files.iter().map(size).sum(), 0);
+        let (mut reply, mut identities) = (Imported::default(), HashMap::new());
+let mut headed = self.headed(cx, &files, &mut reply.skipped);
+let (total, mut done) = (headed.iter().map(|(_, _, size)| size).sum(), 0);
         let report =
             |done: usize| cx.environment.report("Importing", Unit::Bytes, done.min(total), total);
-        let (mut reply, mut identities) = (Imported::default(), HashMap::new());
         let (mut grown, mut known, mut faults) = (HashSet::new(), HashSet::new(), Vec::new());
-        let mut headed = Vec::new();
-        for file in &files {
-            match self.header(file) {
-                Ok(header) => headed.push((file, header)),
-                Err(reason) => {
-                    reply.skipped.push(Skipped { path: file.display().to_string(), reason })
-                }
-            }
-        }
+        
         // The turns that a fork has copied go to the session that comes first, so that is the parent.
-        headed.sort_by_cached_key(|(file, header)| {
-            let made = file.metadata().and_then(|file| file.created().or(file.modified())).ok();
-            (header.fork, header.started, made)
+        headed.sort_by_cached_key(|(file, header, _)| { let made = file.metadata().and_then(|file| file.created().or(file.modified())).ok();
+            (header.is_second_best, header.fork, header.started, made)
         });
-        for (file, header) in headed {
-            let before = done;
-            done += size(file);
-            if header.subagent {
+        for (file, header, size) in &headed {
+let before = done;
+done += size;
+let folder = header.folder.as_deref().and_then(Path::file_name).unwrap_or_default();
+if header.subagent || folder.to_string_lossy().starts_with(FOLDER_PREFIX) {
                 reply.subagents += 1;
                 continue;
             }
@@ -101,10 +96,15 @@ impl Op for Import {
                 reply.withheld += 1;
                 continue;
             };
-            if let Err(fault) = archive.summary(&id) {
-                faults.push(fault);
-                continue;
-            }
+            match archive.summary(&id) {
+Err(fault) => { faults.push(fault); continue; }
+// Two stores give the same turns under different ids.
+Ok(Some(summary)) if header.is_second_best && !summary.sources.contains_key(&*file.to_string_lossy()) => {
+    known.insert(&header.session);
+    continue;
+}
+Ok(_) => {}
+}
             let enriched = archive.enrich(cx, &id, Some(file), Duration::MAX)?;
             reply.enriched += usize::from(enriched);
             let (host, session) = (self.host, &header.session);
@@ -125,11 +125,11 @@ impl Op for Import {
                 continue;
             }
             reply.skipped_records += ingested.skipped;
+reply.unknown_records.extend(ingested.unknown);
             if ingested.entries > 0 || enriched {
-                grown.insert(header.session.clone());
+                grown.insert(&header.session);
             }
-            known.insert(header.session);
-        }
+            known.insert(&header.session); }
         report(total);
         (reply.sessions, reply.unchanged) = (grown.len(), known.len() - grown.len());
         history::index_sessions(cx, TIMEOUT)?;
@@ -149,15 +149,9 @@ impl Import {
         let mut roots: Vec<PathBuf> =
             self.paths.iter().map(|path| environment.absolute(path)).collect();
         if roots.is_empty() {
-            let mut history = self
-                .host
-                .transcript_folders(&environment.home()?, |name| environment.path_variable(name));
-            let unknown = || {
-                Error::usage(format!("where {} keeps transcripts is not known", self.host.title()))
-                    .hint("name the files")
-            };
-            let main = history.first().cloned().ok_or_else(unknown)?;
-            history.retain(|folder| folder.is_dir());
+            let mut history = self.host.history(&environment.folders()?);
+let main = history.first().cloned().unwrap_or_default();
+history.retain(|place| place.exists());
             roots = if history.is_empty() { vec![main] } else { history };
         }
         let mut files = Vec::new();
@@ -172,9 +166,29 @@ impl Import {
         Ok(files)
     }
 
-    fn header(&self, file: &Path) -> Result<Header, String> {
+    /// Each transcript in `files`, with its header and its share of their bytes.
+fn headed(&self, cx: &Context<'_>, files: &[PathBuf], skipped: &mut Vec<Skipped>) -> Vec<(PathBuf, Header, usize)> {
+    let mut headed = Vec::new();
+    for (number, file) in files.iter().enumerate() {
+        let mut skip = |path: &Path, reason| skipped.push(Skipped { path: path.display().to_string(), reason });
+        let all = transcript::all_in(self.host, file).map_err(|error| skip(file, error.to_string())).unwrap_or_default();
+        let size = file.metadata().map_or(0, |file| file.len()) as usize / all.len().max(1);
+        for one in all {
+            match Source::header(self.host, &one) {
+                Ok(Some(header)) => headed.push((one, header, size)),
+                // A database also holds the sessions in which nothing was said.
+                Ok(None) if one != *file => {}
+                Ok(None) => skip(&one, self.why_not(&one)),
+                Err(error) => skip(&one, error.to_string()),
+            }
+        }
+        cx.environment.report("Finding sessions", Unit::Items, number + 1, files.len());
+    }
+    headed
+}
+
+fn why_not(&self, file: &Path) -> String {
         let read = |host| Source::header(host, file);
-        read(self.host).map_err(|error| error.to_string())?.ok_or_else(|| {
             match Host::ALL.into_iter().find(|&host| matches!(read(host), Ok(Some(_)))) {
                 Some(host) => {
                     format!("it is a transcript of {}; use --host {}", host.title(), host.name())
@@ -182,10 +196,15 @@ impl Import {
                 None if is_utf16(file) => {
                     "it is in UTF-16, which no host writes; save it as UTF-8".into()
                 }
-                None => format!("it holds no session of {}", self.host.title()),
-            }
-        })
+                None => format!("it holds no session of {}", self.host.title()), }
     }
+}
+
+/// How many transcripts `host` has on this machine.
+pub fn transcripts(cx: &Context<'_>, host: Host) -> Result<usize, Error> {
+    let mut files = Vec::new();
+    host.history(&cx.environment.folders()?).into_iter().for_each(|place| collect(host, place, true, &mut files));
+    Ok(files.iter().map(|file| transcript::all_in(host, file).map_or(1, |all| all.len())).sum())
 }
 
 /// PowerShell's `>` saves a copy in UTF-16.
@@ -198,7 +217,7 @@ fn is_utf16(file: &Path) -> bool {
 fn collect(host: Host, path: PathBuf, named: bool, files: &mut Vec<PathBuf>) {
     if path.is_dir() && (named || !path.is_symlink()) {
         disk::list(&path).into_iter().for_each(|entry| collect(host, entry, false, files));
-    } else if path.is_file() && (named || Source::is_named_as_one(host, &path)) {
+    } else if path.is_file() && (named || transcript::is_named_as_one(host, &path)) {
         files.push(path);
     }
 }
@@ -209,7 +228,7 @@ impl Reply for Imported {
             (self.enriched, "of them enriched"),
             (self.unchanged, "already in the archive"),
             (self.withheld, "left out by capture level or `forget`"),
-            (self.subagents, "of subagents passed over"),
+            (self.subagents, "of subagents or workers passed over"),
         ];
         let asides = asides.iter().filter(|(number, _)| *number > 0);
         let listed = self.skipped.iter().take(FILES_LISTED);
@@ -222,7 +241,9 @@ impl Reply for Imported {
         text.extend(asides.map(|(number, what)| format!("; {number} {what}")));
         if self.skipped_records > 0 {
             text += &format!("; {} not understood", count(self.skipped_records as usize, "record"));
-        }
+let kinds: Vec<&str> = self.unknown_records.iter().map(String::as_str).collect();
+text.extend((!kinds.is_empty()).then(|| format!(" ({})", kinds.join(", "))));
+}
         text + ".\n"
     }
 

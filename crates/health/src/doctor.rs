@@ -127,6 +127,7 @@ impl Op for Doctor {
         probes
             .extend(project.map(|it| ("project", Ok(ok(format!("{} is {trust}", it.display()))))));
         probes.extend(hosts.into_iter().flatten());
+probes.extend(Host::ALL.into_iter().filter_map(|host| Some(("format", format_of(cx, host).transpose()?))));
         probes.extend([
             ("failures", log(cx, failures.last())),
             ("disk", room(cx)),
@@ -182,6 +183,8 @@ fn hooks(cx: &Context<'_>, host: Host) -> Result<Option<Verdict>, Error> {
     Ok(Some(match (installed.program_missing, installed.hooks, fired) {
         (Some(program), ..) => broken(format!("its hooks run {program}, which is gone"), again),
         (_, false, None) if !installed.present => return Ok(None),
+(_, true, _) if !host.has_hooks() => ok("the MCP server is listed; it has no hooks"),
+(_, false, _) if !host.has_hooks() => warning("the MCP server is not listed", again),
         (_, false, _) if installed.some_hooks => {
             warning("some hooks are missing, or are as an earlier version wrote them", again)
         }
@@ -404,4 +407,15 @@ impl Reply for Diagnosis {
             Exit::Done
         }
     }
+}
+
+/// `None` unless the host's recent transcripts hold records that were not understood.
+fn format_of(cx: &Context<'_>, host: Host) -> Result<Option<Verdict>, Error> {
+    let sessions = rutter_sessions::archive::drift::recent(cx, host)?;
+    let records = count(sessions.iter().map(|one| one.records as usize).sum(), "record");
+    let kinds: std::collections::BTreeSet<&str> = sessions.iter().flat_map(|one| &one.kinds).map(String::as_str).collect();
+    let kinds = if kinds.is_empty() { String::new() } else { format!(" ({})", Vec::from_iter(kinds).join(", ")) };
+    let (title, number) = (host.title(), count(sessions.len(), "recent session"));
+    let remedy = "it may have changed its format, so see whether a newer rutter is out";
+    Ok((!sessions.is_empty()).then(|| warning(format!("{title} wrote {records} that rutter does not understand{kinds}, in {number}"), remedy)))
 }

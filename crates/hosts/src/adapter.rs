@@ -1,153 +1,146 @@
-//! The table of what differs between hosts.
+//! All that differs between hosts. Each folder under `agents` fills in one [`Adapter`].
 
-use crate::Moment::{self, AfterTool, BeforeTool, Compact, End, Prompt, Start, Subagent};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rutter_core::text::one_line;
+use serde_json::{Value, json};
+
+use crate::folders::Folders;
+use crate::headless::Headless;
+use crate::moment::Hook;
+use crate::records::Header;
+use crate::records::log::{Dialect, Whole};
+use crate::records::stream::Stream;
+use crate::results::Ending;
+use crate::settings::FileFormat;
+use crate::sqlite::Database;
 
 pub(crate) struct Adapter {
-    pub name: &'static str,
-    pub title: &'static str,
-    /// The folder of its settings, below the user's home or a project.
-    pub folder: &'static str,
-    /// The environment variable that moves the user's folder.
-    pub folder_variable: &'static str,
-    /// Where it keeps transcripts, below the user's folder.
-    pub transcripts: &'static [&'static str],
+    /// The folder of its settings in a project.
+    pub project_folder: &'static str,
+    pub user_folder: fn(&Folders<'_>) -> PathBuf,
     /// The files that it loads into every session.
     pub instruction_files: &'static [&'static str],
+    /// What it sets in its agent's shell.
+    pub agent_variables: &'static [&'static str],
+    pub dialect: &'static Dialect,
+    /// The files that `connect` writes, besides the skills.
+    pub settings: fn(&Scope<'_>) -> Vec<(PathBuf, FileFormat)>,
+    /// What is left for the user to do after `connect`, and after `connect --project`.
+    pub next_steps: [&'static [&'static str]; 2],
+    pub events: Events,
+    pub history: History,
+    pub headless: Option<Headless>,
+    /// Below the user's folder: the one that holds a folder for each project, with the host's own
+    /// memory in `memory/`.
+    pub memories: Option<&'static str>,
+}
+
+/// Whose settings are meant.
+pub(crate) struct Scope<'a> {
+    /// The host's folder, of the user or in the project.
+    pub folder: &'a Path,
+    /// Absent for a project.
+    pub user: Option<&'a Folders<'a>>,
+}
+
+/// How a host talks to a hook.
+pub(crate) struct Events {
     pub hooks: &'static [Hook],
-    /// The tools that write files.
-    pub write_tools: &'static [&'static str],
-    /// The tool with which the model reads a file before it changes it.
-    pub read_tool: &'static str,
-    /// The tools that run a command line, as hooks name them.
-    pub shell_tools: &'static [&'static str],
+    /// `None` if another host has sent the payload.
+    pub name: fn(&Value) -> Option<&str>,
+    /// How the call that the payload reports has ended.
+    pub ending: fn(&Value) -> Ending,
+    /// What puts the context before the model, and the notice before the person.
+    pub reply: fn(&Told<'_>) -> Value,
+    /// Where a session's transcript is, if the events do not say.
+    pub transcript: Option<fn(&Folders<'_>, &str) -> PathBuf>,
+    /// Its settings have no ask-first rules, so the hook before a tool must say when to ask.
+    pub asks_by_hook: bool,
+    /// After compaction it reports a new start.
+    pub starts_again: bool,
 }
 
-/// Claude Code reports a command that fails with this event, in place of `PostToolUse`.
-pub(crate) const FAILURE: &str = "PostToolUseFailure";
+/// What a hook has to say.
+pub(crate) struct Told<'a> {
+    pub hook: &'static Hook,
+    pub payload: &'a Value,
+    pub context: &'a str,
+    pub notice: Option<&'a str>,
+}
 
-impl Adapter {
-    /// The tools for which `hook` is to fire, if it is about tools.
-    pub fn matcher(&self, hook: &Hook) -> Option<String> {
-        let mut tools = match hook.moment {
-            AfterTool if hook.event == FAILURE => self.shell_tools.to_vec(),
-            AfterTool => [self.write_tools, &[self.read_tool], self.shell_tools].concat(),
-            BeforeTool => [self.write_tools, self.shell_tools].concat(),
-            _ => return None,
-        };
-        tools.dedup();
-        Some(tools.join("|"))
+impl Events {
+    /// Claude Code's way, which most hosts have taken up.
+    pub const USUAL: Self = Self {
+        hooks: &[],
+        name: |payload| payload["hook_event_name"].as_str(),
+        ending: |_| Ending::Void,
+        reply: usual_reply,
+        transcript: None,
+        asks_by_hook: false,
+        starts_again: true,
+    };
+}
+
+/// Codex drops an answer that has any other key.
+pub(crate) fn usual_reply(told: &Told<'_>) -> Value {
+    let output = json!({"hookEventName": told.hook.event, "additionalContext": told.context});
+    let mut reply = json!({"hookSpecificOutput": output});
+    if let Some(notice) = told.notice {
+        reply["systemMessage"] = one_line(notice).into();
     }
-
-    /// What `connect` wrote after a tool while it asked only for files.
-    pub fn files_matcher(&self) -> String {
-        [self.write_tools, &[self.read_tool]].concat().join("|")
-    }
+    reply
 }
 
-/// An event that rutter understands.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Hook {
-    pub event: &'static str,
-    pub moment: Moment,
-    /// Whether the host puts the hook's answer before the model.
-    pub injects: bool,
-    /// Whether `connect` asks for the event.
-    pub registered: bool,
+/// What a command printed, from a tool's response.
+pub(crate) fn streams(of: &Value) -> String {
+    let streams = ["stdout", "output", "stderr"].iter().filter_map(|key| of[key].as_str());
+    of.as_str().map_or_else(|| streams.collect::<Vec<_>>().join("\n"), String::from)
 }
 
-const fn injecting(event: &'static str, moment: Moment) -> Hook {
-    Hook { event, moment, injects: true, registered: true }
+/// Where and how a host keeps its sessions.
+pub(crate) struct History {
+    /// Files, and folders that hold transcripts at any depth. The main one comes first.
+    pub places: fn(&Folders<'_>) -> Vec<PathBuf>,
+    /// Whether a file in those folders, by its name in lower case, is a transcript.
+    pub is_transcript: fn(&str) -> bool,
+    /// How a file with this name is read.
+    pub store: fn(&str) -> Store,
+    /// Adds what only the file's place tells.
+    pub complete: fn(&Path, &mut Header),
+    pub forks: Forks,
 }
 
-const fn listening(event: &'static str, moment: Moment) -> Hook {
-    Hook { event, moment, injects: false, registered: true }
+impl History {
+    pub const USUAL: Self = Self {
+        places: |_| Vec::new(),
+        is_transcript: |name| name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"),
+        store: |_| Store::Document(|_| Ok(Whole::default())),
+        complete: |_, _| {},
+        forks: Forks::KeepTimes,
+    };
 }
 
-const fn unregistered(event: &'static str, moment: Moment) -> Hook {
-    Hook { event, moment, injects: false, registered: false }
+pub(crate) enum Store {
+    /// A growing file of JSON lines.
+    Lines(Stream),
+    /// A file that is written whole.
+    Document(fn(&Path) -> io::Result<Whole>),
+    /// SQLite, with many sessions. One of them is named as a file below the database's path.
+    Database {
+        sessions: fn(&Database) -> rusqlite::Result<Vec<String>>,
+        session: fn(&Database, &str) -> rusqlite::Result<Whole>,
+    },
 }
 
-pub(crate) const CLAUDE: Adapter = Adapter {
-    name: "claude",
-    title: "Claude Code",
-    folder: ".claude",
-    folder_variable: "CLAUDE_CONFIG_DIR",
-    transcripts: &["projects"],
-    instruction_files: &["CLAUDE.md", "CLAUDE.local.md"],
-    hooks: &[
-        injecting("SessionStart", Start),
-        injecting("SubagentStart", Subagent),
-        injecting("UserPromptSubmit", Prompt),
-        injecting("PreToolUse", BeforeTool),
-        injecting("PostToolUse", AfterTool),
-        injecting(FAILURE, AfterTool),
-        listening("PreCompact", Compact),
-        listening("SessionEnd", End),
-    ],
-    write_tools: &["Write", "Edit", "MultiEdit", "NotebookEdit"],
-    read_tool: "Read",
-    shell_tools: &["Bash", "PowerShell"],
-};
-
-pub(crate) const CODEX: Adapter = Adapter {
-    name: "codex",
-    title: "Codex",
-    folder: ".codex",
-    folder_variable: "CODEX_HOME",
-    transcripts: &["sessions", "archived_sessions"],
-    instruction_files: &["AGENTS.md", "AGENTS.override.md"],
-    hooks: &[
-        injecting("SessionStart", Start),
-        injecting("SubagentStart", Subagent),
-        injecting("UserPromptSubmit", Prompt),
-        injecting("PreToolUse", BeforeTool),
-        injecting("PostToolUse", AfterTool),
-        listening("PreCompact", Compact),
-        listening("SessionEnd", End),
-    ],
-    write_tools: &["apply_patch"],
-    read_tool: "Bash",
-    shell_tools: &["Bash"],
-};
-
-pub(crate) const GEMINI: Adapter = Adapter {
-    name: "gemini",
-    title: "Gemini CLI",
-    folder: ".gemini",
-    folder_variable: "GEMINI_CLI_HOME",
-    transcripts: &["tmp"],
-    instruction_files: &["GEMINI.md"],
-    hooks: &[
-        injecting("SessionStart", Start),
-        injecting("BeforeAgent", Prompt),
-        // `BeforeTool` is left out: the client drops its context.
-        injecting("AfterTool", AfterTool),
-        // It fires before every model call, and compression takes nothing out of the transcript.
-        unregistered("PreCompress", Compact),
-        listening("SessionEnd", End),
-    ],
-    write_tools: &["write_file", "replace"],
-    read_tool: "read_file",
-    shell_tools: &["run_shell_command"],
-};
-
-pub(crate) const CURSOR: Adapter = Adapter {
-    name: "cursor",
-    title: "Cursor",
-    folder: ".cursor",
-    folder_variable: "CURSOR_CONFIG_DIR",
-    transcripts: &[],
-    instruction_files: &["AGENTS.md", ".cursorrules"],
-    hooks: &[
-        injecting("sessionStart", Start),
-        injecting("beforeSubmitPrompt", Prompt),
-        // Its reply must decide on permission, and one that does not may block the call.
-        unregistered("preToolUse", BeforeTool),
-        injecting("postToolUse", AfterTool),
-        listening("preCompact", Compact),
-        listening("sessionEnd", End),
-    ],
-    write_tools: &["Write"],
-    read_tool: "Read",
-    shell_tools: &["Shell"],
-};
+/// How the turns that a fork has copied are known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Forks {
+    /// By their ids and times.
+    KeepTimes,
+    /// By their ids alone.
+    ChangeTimes,
+    /// Not at all, since its records have no ids.
+    Unknown,
+}

@@ -3,39 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use rutter_core::failure;
-use rutter_core::text::one_line;
+
 use serde_json::{Value, json};
 
-use crate::adapter::{FAILURE, Hook};
+use crate::adapter::Told;
+use crate::agents::Host;
+use crate::folders::Folders;
+use crate::moment::{Hook, Moment, Source};
 use crate::results::Ending;
-use crate::transcript::text_of;
-use crate::{Host, tools, words};
-
-/// The points in a session that rutter acts on, whatever a host calls them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
-    Start,
-    /// A subagent starts. It has not seen what was injected into its parent.
-    Subagent,
-    Prompt,
-    /// A tool is about to run a command or write files.
-    BeforeTool,
-    /// A tool has run a command, whether or not that failed, or has written or read files.
-    AfterTool,
-    /// The host is about to summarise the conversation.
-    Compact,
-    End,
-}
-
-/// Why a session starts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Source {
-    #[default]
-    Startup,
-    Resume,
-    Clear,
-    Compact,
-}
+use crate::{settings, tools, words};
 
 /// What a host tells a hook, in the same terms for every host.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,37 +39,42 @@ pub struct Event {
     /// After a command: what its exit status said, where the host gives that.
     pub failed: Option<bool>,
     hook: &'static Hook,
+    /// At [`Moment::Prompt`], whose reply may have to repeat some of it.
+    payload: Value,
 }
 
 impl Event {
     /// `None` for an event that rutter has no use for. Hosts add fields often, so unknown ones
     /// are passed over.
     pub fn read(host: Host, payload: &Value) -> Option<Self> {
-        // Cursor also runs the hooks in Claude Code's settings, and would be handled twice.
-        let from_cursor = ["cursor_version", "conversation_id"].map(|key| payload.get(key));
-        if host == Host::Claude && from_cursor.iter().any(Option::is_some) {
-            return None;
-        }
+        let (events, dialect) = (&host.adapter().events, host.adapter().dialect);
         let text = |at: &str| payload.pointer(at)?.as_str().filter(|text| !text.is_empty());
-        let name = text("/hook_event_name")?;
-        let hook = host.adapter().hooks.iter().find(|hook| hook.event == name)?;
-        let folder = text("/cwd").or_else(|| text("/workspace_roots/0")).map(PathBuf::from);
+        let name = (events.name)(payload)?;
+        let hook = events.hooks.iter().find(|hook| hook.event == name)?;
+        // Qwen Code reports each tool's result as a prompt without words.
+if hook.moment == Moment::Prompt && payload["prompt"] == "" && payload.get("prompt_id").is_some() {
+    return None;
+}
+let folder = text("/cwd").or_else(|| text("/workspace_roots/0")).map(PathBuf::from);
         let (mut edited, mut read) = (Vec::new(), Vec::new());
         let (mut command, mut output, mut failed) = (None, None, None);
         if matches!(hook.moment, Moment::BeforeTool | Moment::AfterTool) {
             let (tool, input) = (text("/tool_name")?, &payload["tool_input"]);
             let base = folder.as_deref().unwrap_or(Path::new(""));
             let whole = |path: String| base.join(path).components().collect::<PathBuf>();
-            command = tools::shell_line(tool, input);
-            let ending = (hook.moment == Moment::AfterTool).then(|| ending(host, name, payload));
+            command = tools::shell_line(&dialect.tools, tool, input);
+            let ending = (hook.moment == Moment::AfterTool).then(|| {
+let is_interrupted = payload["is_interrupt"] == true || payload["tool_response"]["interrupted"] == true;
+if is_interrupted { Ending::Void } else { (events.ending)(payload) }
+});
             let went_wrong =
                 |ending: &Ending| !matches!(ending, Ending::Ran { failed: None | Some(false), .. });
             if !ending.as_ref().is_some_and(went_wrong) {
-                edited.extend(tools::written(host, tool, input).into_iter().map(whole));
+                edited.extend(tools::written(&dialect.tools, tool, input).into_iter().map(whole));
             }
             if let Some(Ending::Ran { output: printed, failed: status }) = ending {
                 if status != Some(true) {
-                    read.extend(tools::read(host, tool, input).into_iter().map(whole));
+                    read.extend(tools::read(&dialect.tools, tool, input).into_iter().map(whole));
                 }
                 if command.is_some() {
                     (output, failed) = (Some(failure::both_ends(&printed)), status);
@@ -103,7 +84,7 @@ impl Event {
                 return None;
             }
         }
-        let session = text("/conversation_id").or_else(|| text("/session_id"));
+        let session = ["/conversation_id", "/session_id", "/sessionId"].into_iter().find_map(text);
         Some(Self {
             host,
             moment: hook.moment,
@@ -120,14 +101,12 @@ impl Event {
             // A subagent's prompt comes from its parent agent, not from a human.
             prompt: text("/prompt")
                 .filter(|_| hook.moment == Moment::Prompt && text("/agent_id").is_none())
-                .and_then(|prompt| words::typed(host, prompt)),
+                .and_then(|prompt| words::typed(&dialect.wrapping, prompt)),
             edited,
             read,
             command,
             output,
-            failed,
-            hook,
-        })
+            failed, hook, payload: if hook.moment == Moment::Prompt { payload.clone() } else { Value::Null }, })
     }
 
     /// Whether the host takes context at this event.
@@ -135,51 +114,27 @@ impl Event {
         self.hook.injects
     }
 
-    /// What the hook prints to put `context` before the model, and `notice` before the person where
-    /// the host can show one. Codex drops an answer that has any other key. No reply decides
-    /// whether a tool may run.
-    pub fn reply(&self, context: &str, notice: Option<&str>) -> Option<Value> {
-        self.can_inject().then(|| match (self.host, self.moment) {
-            (Host::Cursor, Moment::Prompt) => {
-                json!({"continue": true, "additional_context": context})
-            }
-            (Host::Cursor, _) => json!({"additional_context": context}),
-            _ => {
-                let output =
-                    json!({"hookEventName": self.hook.event, "additionalContext": context});
-                let mut reply = json!({"hookSpecificOutput": output});
-                if let Some(notice) = notice {
-                    reply["systemMessage"] = one_line(notice).into();
-                }
-                reply
-            }
-        })
+    /// Finds the transcript, for a host whose events do not name it.
+    pub fn locate(&mut self, folders: &Folders<'_>) {
+        let is_plain = !self.session.contains(['/', '\\', '.']);
+        if let Some(locate) = self.host.adapter().events.transcript.filter(|_| is_plain) {
+            self.transcript.get_or_insert_with(|| locate(folders, &self.session));
+        }
     }
-}
 
-/// How the call that `payload` reports has ended.
-fn ending(host: Host, event: &str, payload: &Value) -> Ending {
-    let response = &payload["tool_response"];
-    let streams = |of: &Value| {
-        let streams = ["stdout", "output", "stderr"].iter().filter_map(|key| of[key].as_str());
-        of.as_str().map_or_else(|| streams.collect::<Vec<_>>().join("\n"), String::from)
-    };
-    match host {
-        _ if payload["is_interrupt"] == true || response["interrupted"] == true => Ending::Void,
-        Host::Claude if event == FAILURE => Ending::of_error(&text_of(&payload["error"])),
-        Host::Claude if response["backgroundTaskId"].is_string() => Ending::ran("", None),
-        Host::Claude => Ending::ran(&streams(response), Some(false)),
-        Host::Codex => Ending::of_codex(&streams(response)),
-        Host::Gemini if !response["error"].is_null() => Ending::Void,
-        Host::Gemini if payload["tool_name"] == "run_shell_command" => {
-            Ending::of_gemini_shell(&text_of(&response["llmContent"]))
-        }
-        Host::Gemini => Ending::worked(),
-        Host::Cursor => {
-            let given = &payload["tool_output"];
-            let parsed = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
-            let given = parsed.as_ref().filter(|parsed| parsed.is_object()).unwrap_or(given);
-            Ending::ran(&streams(given), given["exitCode"].as_i64().map(|code| code != 0))
-        }
+    /// What the hook prints to put `context` before the model, and `notice` before the person where
+    /// the host can show one.
+    pub fn reply(&self, context: &str, notice: Option<&str>) -> Option<Value> {
+        let told = Told { hook: self.hook, payload: &self.payload, context, notice };
+        self.can_inject().then(|| (self.host.adapter().events.reply)(&told))
+    }
+
+    /// What the hook prints if the command is the user's to run, and the host has no rules for that.
+    /// No other reply decides whether a tool may run.
+    pub fn objection(&self) -> Option<Value> {
+        let applies = self.moment == Moment::BeforeTool && self.host.adapter().events.asks_by_hook;
+        let mut decision = json!({"permissionDecision": "ask", "permissionDecisionReason": settings::REASON});
+        decision["hookSpecificOutput"] = decision.clone();
+        (applies && settings::is_the_users(self.command.as_deref()?)).then_some(decision)
     }
 }

@@ -1,7 +1,7 @@
 //! How a call to one of a host's tools ended, from what the host told the model. Hooks and
 //! transcripts carry the same texts.
 
-use serde_json::Value;
+
 
 use crate::words;
 
@@ -74,57 +74,11 @@ impl Ending {
         }
     }
 
-    /// Codex gives a status only in some versions, and only in the text that the model reads.
-    pub(crate) fn of_codex(text: &str) -> Self {
-        if let Ok(whole) = serde_json::from_str::<Value>(text)
-            && let Some(code) = whole.pointer("/metadata/exit_code").and_then(Value::as_i64)
-        {
-            return Self::ran(whole["output"].as_str().unwrap_or_default(), Some(code != 0));
-        }
-        let with_status = text.split_once("\nOutput:").and_then(|(head, body)| {
-            let code = head.lines().find_map(|line| {
-                line.strip_prefix("Exit code: ")
-                    .or_else(|| line.strip_prefix("Process exited with code "))
-            })?;
-            Some(Self::ran(body, Some(code != "0")))
-        });
-        with_status.unwrap_or_else(|| {
-            if text.len() < 200 && text.trim_end().ends_with("rejected by user") {
-                Self::Refused(None)
-            } else if is_host_error(text) || text.starts_with("apply_patch verification failed") {
-                Self::Void
-            } else {
-                Self::ran(text, None)
-            }
-        })
-    }
+    
 
-    /// Gemini's shell tool succeeds whatever the command's status, which it names only if it is not 0.
-    pub(crate) fn of_gemini_shell(text: &str) -> Self {
-        const TRAILERS: [&str; 5] = [
-            "Exit Code: ",
-            "Signal: ",
-            "Background PIDs: ",
-            "Process Group PGID: ",
-            "Error: (none)",
-        ];
-        let text = words::without_injections(text);
-        let mut rest = words::inside(&text, "untrusted_context").unwrap_or(&text).trim();
-        if is_host_error(rest) {
-            return Self::Void;
-        }
-        let mut failed = false;
-        while let Some((before, last)) = rest.rsplit_once('\n')
-            && TRAILERS.iter().any(|trailer| last.starts_with(trailer))
-        {
-            failed |=
-                last.strip_prefix(TRAILERS[0]).is_some_and(|code| !["0", "(none)"].contains(&code));
-            rest = before;
-        }
-        Self::ran(rest.strip_prefix("Output: ").unwrap_or(rest), Some(failed))
-    }
+    
 }
 
-fn is_host_error(text: &str) -> bool {
+pub(crate) fn is_host_error(text: &str) -> bool {
     HOST_ERRORS.iter().any(|opening| text.starts_with(opening))
 }

@@ -4,14 +4,25 @@ use rutter_core::text::truncate;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Host;
+
 use crate::content::{Content, Task};
 
 const INPUT_CHARS: usize = 2_000;
-const SHELLS: [&str; 7] =
-    ["Bash", "PowerShell", "Shell", "run_shell_command", "shell", "shell_command", "exec_command"];
+
 const PRINTERS: [&str; 6] = ["cat", "sed", "nl", "head", "tail", "bat"];
-const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "absolute_path", "path"];
+#[rustfmt::skip]
+const PATH_KEYS: [&str; 8] = [
+    "file_path", "notebook_path", "absolute_path", "path", "filePath", "target_file", "targetFile", "relativeWorkspacePath",
+];
+
+/// What a host calls its tools.
+pub(crate) struct Tools {
+    pub write: &'static [&'static str],
+    /// Those with which the model reads a file before it changes it.
+    pub read: &'static [&'static str],
+    /// Those that run a command line.
+    pub shell: &'static [&'static str],
+}
 
 /// The sort of tool that was called, which decides how its result is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,48 +40,47 @@ pub(crate) enum CallKind {
     Other,
 }
 
-pub(crate) fn kind(tool: &str, input: &Value) -> CallKind {
+/// Hosts have taken the other tools' names from each other, and spell them in several ways.
+fn plain(tool: &str) -> String {
+    tool.to_ascii_lowercase().replace('_', "")
+}
+
+pub(crate) fn kind(tools: &Tools, tool: &str, input: &Value) -> CallKind {
     let in_background = input["run_in_background"] == true || input["is_background"] == true;
-    match tool {
-        _ if SHELLS.contains(&tool) && in_background => CallKind::BackgroundShell,
-        _ if SHELLS.contains(&tool) => CallKind::Shell,
-        "AskUserQuestion" | "ask_user" | "request_user_input" => CallKind::Question,
-        "ExitPlanMode" | "exit_plan_mode" => CallKind::Plan,
-        "Task" | "Agent" | "invoke_agent" | "delegate_to_agent" | "codebase_investigator" => {
-            CallKind::Delegation
-        }
-        "TaskOutput" | "AgentOutputTool" => CallKind::TaskOutput,
-        "TaskCreate" => CallKind::NewTask,
+    match &*plain(tool) {
+        _ if tools.shell.contains(&tool) && in_background => CallKind::BackgroundShell,
+        _ if tools.shell.contains(&tool) => CallKind::Shell,
+        "askuserquestion" | "askuser" | "requestuserinput" | "question" => CallKind::Question,
+        "exitplanmode" => CallKind::Plan,
+        "task" | "agent" | "subagent" | "invokeagent" | "delegatetoagent" | "codebaseinvestigator" => CallKind::Delegation,
+        "taskoutput" | "agentoutputtool" => CallKind::TaskOutput,
+        "taskcreate" => CallKind::NewTask,
         _ => CallKind::Other,
     }
 }
 
 /// The line that a call gives to a shell.
-pub(crate) fn shell_line(tool: &str, input: &Value) -> Option<String> {
-    matches!(kind(tool, input), CallKind::Shell | CallKind::BackgroundShell)
+pub(crate) fn shell_line(tools: &Tools, tool: &str, input: &Value) -> Option<String> {
+    matches!(kind(tools, tool, input), CallKind::Shell | CallKind::BackgroundShell)
         .then(|| command(&input["command"]).or_else(|| command(&input["cmd"])))?
 }
 
 /// The files that a call writes, as the model named them.
-pub(crate) fn written(host: Host, tool: &str, input: &Value) -> Vec<String> {
-    if !host.adapter().write_tools.contains(&tool) {
+pub(crate) fn written(tools: &Tools, tool: &str, input: &Value) -> Vec<String> {
+    if !tools.write.contains(&tool) {
         return Vec::new();
     }
-    match host {
-        Host::Codex => {
-            patched(input.as_str().or_else(|| first(input, &["command", "input"])).unwrap_or(""))
-        }
-        _ => first(input, &PATH_KEYS).map(String::from).into_iter().collect(),
-    }
+    let patch = || input.as_str().or_else(|| first(input, &["command", "input", "patchText", "patch"]));
+    first(input, &PATH_KEYS).map_or_else(|| patched(patch().unwrap_or("")), |path| vec![path.into()])
 }
 
 /// The files that a call may read. Codex reads through its shell, so there these are the arguments
 /// of the programs that print files.
-pub(crate) fn read(host: Host, tool: &str, input: &Value) -> Vec<String> {
-    if tool != host.adapter().read_tool {
+pub(crate) fn read(tools: &Tools, tool: &str, input: &Value) -> Vec<String> {
+    if !tools.read.contains(&tool) {
         return Vec::new();
     }
-    let Some(line) = command(&input["command"]) else {
+    let Some(line) = shell_line(tools, tool, input) else {
         return first(input, &PATH_KEYS).map(String::from).into_iter().collect();
     };
     let commands = line.split(['|', ';', '&', '\n']).filter_map(shlex::split);
@@ -83,22 +93,21 @@ pub(crate) fn read(host: Host, tool: &str, input: &Value) -> Vec<String> {
 }
 
 /// A call as a transcript's entries.
-pub(crate) fn describe(host: Host, tool: &str, input: &Value) -> Vec<Content> {
-    let written = written(host, tool, input);
+pub(crate) fn describe(tools: &Tools, tool: &str, input: &Value) -> Vec<Content> {
+    let written = written(tools, tool, input);
     if !written.is_empty() {
         return written.into_iter().map(Content::Edited).collect();
     }
-    let known = match tool {
-        "Read" | "read_file" => first(input, &PATH_KEYS).map(|path| Content::Read(path.into())),
-        "ExitPlanMode" => first(input, &["plan"]).map(|plan| Content::Plan(plan.into())),
-        "TodoWrite" | "write_todos" => to_do_list(&input["todos"]),
-        "update_plan" => to_do_list(&input["plan"]),
-        "TaskUpdate" => first(input, &["taskId"]).map(|id| {
+    let known = match &*plain(tool) { _ if tools.read.contains(&tool) && !tools.shell.contains(&tool) => first(input, &PATH_KEYS).map(|path| Content::Read(path.into())),
+        "exitplanmode" => first(input, &["plan"]).map(|plan| Content::Plan(plan.into())),
+        "todowrite" | "writetodos" => to_do_list(&input["todos"]),
+        "updateplan" => to_do_list(&input["plan"]),
+        "taskupdate" => first(input, &["taskId"]).map(|id| {
             let text = first(input, &["subject"]).map(String::from);
             let open = first(input, &["status"]).map(is_open);
             Content::Task(Task { id: id.into(), text, open })
         }),
-        _ => shell_line(tool, input).map(Content::Command),
+        _ => shell_line(tools, tool, input).map(Content::Command),
     };
     vec![known.unwrap_or_else(|| other(tool, input))]
 }
@@ -132,7 +141,7 @@ fn first<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
     keys.iter().find_map(|key| input.get(key)?.as_str().filter(|text| !text.is_empty()))
 }
 
-/// The files that exist after a Codex patch, and differ.
+/// The files that exist after a patch, and differ.
 fn patched(patch: &str) -> Vec<String> {
     let mut files = Vec::new();
     for (action, path) in

@@ -1,9 +1,9 @@
 //! Tells a human's words from what a host, or rutter itself, puts in the user's turn.
 
-use crate::Host;
 
-/// Tags around injected text: rutter's own, the one Gemini wraps it in, and Claude Code's.
-const INJECTED: &[&str] = &["rutter-memory", "hook_context", "system-reminder"];
+
+/// Tags around injected text: rutter's own, and those that hosts wrap it in.
+const INJECTED: &[&str] = &["rutter-memory", "hook_context", "system-reminder", "qwen:user-prompt-submit-context"];
 
 const PLUMBING: &[&str] = &[
     "bash-input",
@@ -12,6 +12,7 @@ const PLUMBING: &[&str] = &[
     "command-message",
     "command-name",
     "environment_context",
+"environment_details",
     "ide_diagnostics",
     "ide_opened_file",
     "ide_selection",
@@ -37,11 +38,18 @@ const NOTICES: &[&str] = &[
     "Operation stopped by hook:",
     "This session is being continued from a previous conversation",
 ];
-/// Gemini puts the files named with `@` after this line.
-const REFERENCED_FILES: &str = "--- Content from referenced files ---";
-/// Codex's editor extension puts open files and selections before one of these lines.
-const REQUEST_HEADING: &str = "## My request for Codex:";
-const SHORT_REQUEST_HEADING: &str = "\n## My request:";
+
+/// How to take off what one host puts around a prompt.
+pub(crate) struct Wrapping {
+    /// Before the tags that all hosts use are taken out.
+    pub outer: fn(&str) -> &str,
+    /// After that.
+    pub inner: fn(&str) -> &str,
+}
+
+impl Wrapping {
+    pub const NONE: Self = Self { outer: |sent| sent, inner: |words| words };
+}
 
 /// What stands in the user's place in a conversation.
 pub(crate) enum Turn {
@@ -51,19 +59,10 @@ pub(crate) enum Turn {
 }
 
 /// `None` for what begins no turn.
-pub(crate) fn turn(host: Host, sent: &str) -> Option<Turn> {
-    let unwrapped = match host {
-        Host::Codex => sent.split_once(REQUEST_HEADING).map_or(sent, |(_, request)| request),
-        Host::Gemini => sent.split_once(REFERENCED_FILES).map_or(sent, |(typed, _)| typed),
-        Host::Claude | Host::Cursor => sent,
-    };
-    let words = without_plumbing(unwrapped)?;
-    let first = words.lines().next().unwrap_or_default();
-    // A person may write the short heading too, but not below one like `# Context from my IDE setup:`.
-    let is_wrapped = host == Host::Codex && first.starts_with("# ") && first.ends_with(':');
-    let request = words.split_once(SHORT_REQUEST_HEADING).filter(|_| is_wrapped);
-    let words = request.map_or(&*words, |(_, request)| request.trim());
-    Some(if words.is_empty() || is_notice(words) {
+pub(crate) fn turn(wrapping: &Wrapping, sent: &str) -> Option<Turn> {
+let words = without_plumbing((wrapping.outer)(sent))?;
+let words = (wrapping.inner)(&words).trim();
+Some(if words.is_empty() || is_notice(words) {
         Turn::Notice
     } else {
         Turn::Human(words.into())
@@ -98,8 +97,8 @@ fn without_plumbing(turn: &str) -> Option<String> {
 }
 
 /// The human's part of a prompt as a hook gets it: a slash command counts for its arguments alone.
-pub(crate) fn typed(host: Host, prompt: &str) -> Option<String> {
-    let Turn::Human(words) = turn(host, prompt)? else { return None };
+pub(crate) fn typed(wrapping: &Wrapping, prompt: &str) -> Option<String> {
+    let Turn::Human(words) = turn(wrapping, prompt)? else { return None };
     let (first, rest) = words.split_once(char::is_whitespace).unwrap_or((&words, ""));
     let is_name = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
@@ -144,4 +143,15 @@ fn without(text: &str, tags: &[&str]) -> String {
         rest = after;
     }
     (kept + rest).trim().to_owned()
+}
+
+/// The text of a message's content: a string, or parts of which some have `text`.
+pub(crate) fn text_of(content: &serde_json::Value) -> String {
+    match content.as_array() {
+        Some(parts) => {
+            let texts = parts.iter().filter_map(|part| part.as_str().or(part["text"].as_str()));
+            texts.collect::<Vec<_>>().join("\n")
+        }
+        None => content.as_str().or(content["text"].as_str()).unwrap_or_default().to_owned(),
+    }
 }

@@ -7,7 +7,7 @@ use rutter_context::{
 };
 use rutter_core::text::count;
 use rutter_corpus::{IndexWait, Models, Pending, Place, SearchSources, history};
-use rutter_device::{DEADLINE, sync, withhold};
+use rutter_device::{DEADLINE, archive, sync, withhold};
 use rutter_gate::spool;
 use rutter_sessions::{Archive, marks};
 use rutter_upkeep::mine;
@@ -95,7 +95,8 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     let Some(_turn) = Queue::of(cx, "upkeep")?.join()? else { return Ok(captured) };
     let vault = cx.home_vault()?;
     captured.faults.extend(sync_unasked(cx, &vault).err().map(|error| format!("sync: {error}")));
-    captured.faults.extend(index_history(cx).err().map(|error| format!("history: {error}")));
+    captured.faults.extend(share_unasked(cx).err().map(|error| format!("archive: {error}")));
+captured.faults.extend(index_history(cx).err().map(|error| format!("history: {error}")));
     let sources = SearchSources::for_hooks(cx)?.with_documents(cx)?.with_archive(cx)?;
     sources.discard(false, TIMEOUT)?;
     let folders = sources.refresh(cx, IndexWait::Patient(TIMEOUT))?;
@@ -126,6 +127,11 @@ fn sync_unasked(cx: &Cx<'_, Publish>, vault: &Vault) -> Result<(), Error> {
             sync::run(&cx, vault, auto == AutoSync::Sync, DEADLINE).map(drop)
         }
     }
+}
+
+/// Linking the archive was the user's choice, although an agent's hook may have started this.
+fn share_unasked(cx: &Context<'_>) -> Result<(), Error> {
+    archive::exchange(&Cx::new(&cx.environment.without_agent())?, false, None).map(drop)
 }
 
 impl Reply for Captured {

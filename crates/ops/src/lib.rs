@@ -4,6 +4,7 @@
 mod accept;
 mod capture;
 mod orders;
+mod setup;
 
 pub use rutter_context::{
     Answer, Cause, Environment, Error, Exit, Operation, Progress, Screen, Unit,
@@ -18,7 +19,7 @@ static OPERATIONS: &[Operation] = &[
     Operation::of::<orders::Run>(),
     Operation::of::<orders::Take>(),
     Operation::of::<orders::Abandon>(),
-    Operation::of::<capture::Capture>(),
+    Operation::of::<capture::Capture>(), Operation::of::<setup::Setup>(),
 ];
 
 /// Every operation but those that only the web page uses. Each surface is derived from this list.
@@ -50,7 +51,8 @@ pub fn operation(name: &str) -> Option<&'static Operation> {
 
 /// The first words of operations with two-word names, and what each is for.
 pub const GROUPS: &[(&str, &str)] = &[
-    ("backup", "Save and restore what git does not hold: private/ and the archive"),
+    ("archive", "Share what was said in sessions between your machines, encrypted"),
+("backup", "Save and restore what git does not hold: private/ and the archive"),
     ("code", "Ask what code calls, what a change breaks, and why the code is as it is"),
     ("eval", "Measure how well search finds, and whether memory helps"),
     ("graph", "See how notes connect: backlinks, paths, communities, missing links"),

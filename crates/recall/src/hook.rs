@@ -29,7 +29,7 @@ pub fn time_allowed(moment: Moment) -> Duration {
     Duration::from_millis(match moment {
         Moment::Start | Moment::Subagent => 2_000,
         Moment::Prompt | Moment::BeforeTool | Moment::AfterTool => 1_500,
-        Moment::Compact | Moment::End => 900,
+        Moment::Compact | Moment::Idle | Moment::End => 900,
     })
 }
 
@@ -76,11 +76,8 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<Told>, 
         Moment::BeforeTool | Moment::AfterTool if !event.can_inject() => Ok(None),
         Moment::BeforeTool => before_tool(&cx, event, &listener, &event.edited),
         Moment::AfterTool => after_tool(&cx, event, &listener),
-        Moment::Compact | Moment::End => {
-            observe();
-            // Cursor does not start a session again after compacting it. Gemini sends this event
-            // before every call of the model.
-            if event.moment == Moment::Compact && event.host == Host::Cursor {
+        Moment::Compact | Moment::Idle | Moment::End => { observe();
+if event.moment == Moment::Compact && !event.host.starts_again() {
                 or_log(usage.note_compaction(cx.now()));
             }
             or_log(background::request_capture(&cx));

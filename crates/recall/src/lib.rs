@@ -3,11 +3,13 @@
 
 pub mod brief;
 mod edited;
+mod handover;
 pub mod hook;
 pub mod moments;
 mod opened;
 mod resume;
 pub mod search;
+mod work;
 
 use rutter_context::Operation;
 
@@ -20,5 +22,5 @@ pub static OPERATIONS: &[Operation] = &[
     Operation::of::<search::Search>(),
     Operation::of::<brief::Brief>(),
     Operation::of::<moments::Recall>(),
-    Operation::of::<search::Ask>(),
+    Operation::of::<search::Ask>(), Operation::of::<handover::Handover>(),
 ];

@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use rutter_context::{Context, Error};
 use rutter_core::text::{code_span, one_line, truncate};
-use rutter_core::{caution, command, path, remarks};
-use rutter_corpus::{Entry, History, Key, Place, Said, Source, Standing, Voice};
-use rutter_sessions::{
-    Archive, Injection, Marker, Occasion, Outcome, Shown, Speaker, Step, Turn, archive,
-};
+use rutter_core::path;
+use rutter_corpus::{Entry, History, Key, Place, Standing, Voice};
+use rutter_sessions::{Archive, Injection, Marker, Occasion, Shown, archive};
 use rutter_vault::Vault;
 use rutter_vault::git::Repo;
+
+use crate::work::{LINE_CHARS, Work, statements};
 
 const EARLIER_SESSIONS: usize = 2;
 const FILES_LISTED: usize = 8;
@@ -20,9 +20,8 @@ const DIRTY_FILES_READ: usize = 40;
 const STATUS_TIME: Duration = Duration::from_millis(400);
 const COMMANDS_LISTED: usize = 6;
 const STATEMENTS_LISTED: usize = 6;
-const LINE_CHARS: usize = 280;
-/// A longer prompt is a plan or a pasted text.
-const TYPED_CHARS: usize = 1_500;
+
+
 
 /// The session that is being briefed.
 pub struct Session<'a> {
@@ -187,30 +186,10 @@ fn own_work(cx: &Context<'_>, archive: &Archive, place: &Place, session: &str) -
     let _ = archive.take_in_session(cx, session, Duration::ZERO);
     let id = archive::id_of(session);
     let turns = if place.has_sessions() { archive.turns(&id) } else { Vec::new() };
-    let steps = || turns.iter().flat_map(|turn| &turn.steps).rev();
-    let (mut files, mut commands, mut tried) = (Vec::new(), Vec::new(), Vec::new());
-    for step in steps() {
-        match step {
-            Step::Edited(file) if !files.contains(file) => files.push(file.clone()),
-            // Of each job, the last run says whether it works. Git needs no reminder.
-            Step::Ran { command, outcome } => {
-                let Some(call) = command::main_call(command) else { continue };
-                if call.words[0] != "git" && !tried.contains(&call.head().to_vec()) {
-                    let works = !matches!(outcome, Outcome::Failed(_));
-                    commands.extend(works.then(|| format!("- Worked: {}", code_span(command))));
-                    tried.extend(works.then(|| call.head().to_vec()));
-                }
-            }
-            _ => {}
-        }
-    }
-    let open =
-        turns.last().into_iter().flat_map(|turn| &turn.steps).filter_map(|step| match step {
-            Step::Open(item) => Some(format!("- Still to do: {}", one_line(item))),
-            _ => None,
-        });
-    let done = changed(&files).map(|files| format!("- {files}"));
-    let done = done.into_iter().chain(commands.into_iter().take(COMMANDS_LISTED)).chain(open);
+    let Work { files, commands, open } = Work::of(&turns);
+let commands = commands.iter().take(COMMANDS_LISTED).map(|line| format!("- Worked: {}", code_span(line)));
+let open = open.iter().map(|item| format!("- Still to do: {item}"));
+let done = changed(&files).map(|files| format!("- {files}")).into_iter().chain(commands).chain(open);
     let statements = turns.iter().rev().flat_map(|turn| statements(&id, turn));
     let statement = |entry: Entry| quoting(cx, "- ", &entry, Occasion::AfterCompaction);
     vec![
@@ -227,33 +206,3 @@ fn own_work(cx: &Context<'_>, archive: &Archive, place: &Place, session: &str) -
     ]
 }
 
-/// The latest first.
-fn statements(session: &str, turn: &Turn) -> Vec<Entry> {
-    let decides = |sentence: &String| {
-        let lower = sentence.to_lowercase();
-        let chooses = ["let's ", "lets ", " instead", "go with ", "stick with ", "no, ", "keep "];
-        caution::is_constraint(sentence)
-            || !lower.ends_with('?') && chooses.iter().any(|cue| lower.contains(cue))
-    };
-    let words = |step: &Step| match step {
-        Step::Said { speaker: Speaker::UserAnswer | Speaker::UserRefusal, text } => {
-            Some(text.clone())
-        }
-        Step::Said { speaker: Speaker::User, text } if text.len() <= TYPED_CHARS => {
-            let deciding: Vec<String> =
-                remarks::sentences(text).into_iter().filter(decides).collect();
-            (!deciding.is_empty()).then(|| deciding.join(" "))
-        }
-        _ => None,
-    };
-    let entry = |text: String| Entry {
-        source: Source::Turn { session: session.into(), number: turn.number },
-        time: turn.time.unwrap_or_default().as_second(),
-        said: vec![Said {
-            voice: Voice::User,
-            text: truncate(&one_line(&text), LINE_CHARS).into_owned(),
-        }],
-        files: Vec::new(),
-    };
-    turn.steps.iter().rev().filter_map(words).map(entry).collect()
-}

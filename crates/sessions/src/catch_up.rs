@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use rutter_context::{Context, Error};
+use rutter_hosts::transcript::file_of;
 
 use crate::archive::{Archive, Places, Transcript, id_of};
 use crate::marks::Marker;
@@ -55,7 +56,7 @@ impl Archive {
     }
 
     fn take_in(&self, cx: &Context<'_>, marker: &Marker, timeout: Duration) -> Result<bool, Error> {
-        let Some(file) = marker.transcript.as_ref().filter(|file| file.is_file()) else {
+        let Some(file) = marker.transcript.as_ref().filter(|file| file_of(file).is_file()) else {
             return Ok(false);
         };
         let id = id_of(&marker.session);

@@ -155,7 +155,12 @@ impl Marker {
         self.visits.iter().any(|visit| visit.mark.main_root == root)
     }
 
-    /// Whether it ended so lately that its capture may not have run yet.
+    /// When it last started or had a prompt, unless it has ended.
+pub fn open_since(&self) -> Option<Timestamp> {
+    (!self.ended).then_some(self.active)
+}
+
+/// Whether it ended so lately that its capture may not have run yet.
     pub fn has_just_ended(&self, now: Timestamp) -> bool {
         self.ended && now.duration_since(self.active) < SignedDuration::from_mins(1)
     }

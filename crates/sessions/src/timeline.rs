@@ -24,7 +24,7 @@ const TITLE_CHARS: usize = 80;
 
 /// List past sessions, newest first, or show one
 ///
-/// What was said is there for the sessions of this device; other machines' have their commits.
+/// Other machines' sessions have their commits, and after `rutter archive link` what was said too.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sessions {
@@ -145,7 +145,7 @@ fn gather(
     let reader = cx.home_reader();
     let title_of = |id: &Option<String>| Some(projects.with_id(id.as_ref()?)?.title.clone());
     let mut sessions: HashMap<String, Session> = HashMap::new();
-    for Summary { id, origin, host, title, started, ended, turns, .. } in summaries {
+    for Summary { id, origin, host, title, started, ended, turns, machine, .. } in summaries {
         let names = origin.project.iter().chain(&origin.project_name).chain(&origin.remotes);
         let session = Session {
             names: names.map(|name| fold(name)).collect(),
@@ -153,7 +153,7 @@ fn gather(
             reference: Some(format!("session:{id}")),
             project: title_of(&origin.project).or(origin.project_name),
             host: host.name().into(),
-            machine: cx.machine(),
+            machine: machine.unwrap_or_else(|| cx.machine()),
             branch: origin.branch,
             started: Some(started),
             id: id.clone(),

@@ -9,7 +9,7 @@ use rutter_core::prompt::Marked;
 use rutter_core::secrets;
 use rutter_core::text::{fold, one_line, truncate};
 use rutter_hosts::Host;
-use rutter_hosts::headless::NO_TOOLS;
+use rutter_hosts::headless::{FOLDER_PREFIX, NO_TOOLS};
 use rutter_records::Order;
 use rutter_vault::process::{Isolation, Process};
 use rutter_vault::{device, disk, process};
@@ -19,9 +19,7 @@ use serde_json::{Value, json};
 use ureq::tls::{RootCerts, TlsConfig};
 
 const ANSWER_BYTES: u64 = 4 << 20;
-/// A client refuses to start, or takes over the terminal, if it thinks that it runs inside another.
-const NESTING: [&str; 4] =
-    ["CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "GEMINI_CLI", "CODEX_THREAD_ID"];
+
 
 /// A way to call a model: a program or an endpoint.
 pub struct Runner {
@@ -99,7 +97,7 @@ impl Runner {
         let way = match (host, endpoint, command.is_empty()) {
             (Some(name), None, true) => {
                 let host = Host::from_str(&name, true).ok();
-                let words = host.and_then(|host| host.headless_command(model.as_deref()));
+                let words = host.and_then(Host::headless).map(|client| client.command(model.as_deref()));
                 Way::Program(
                     words.ok_or_else(|| {
                         Error::usage(format!("there is no runner `{name}`")).hint(
@@ -153,7 +151,7 @@ impl Runner {
         if edits && !matches!(runner.way, Way::Program(_, None)) {
             let words = match runner.way {
                 Way::Program(_, Some(host)) => {
-                    host.editing_command(model.as_deref()).zip(Some(host))
+                    host.headless().and_then(|client| client.editing_command(model.as_deref())).zip(Some(host))
                 }
                 _ => None,
             };
@@ -203,13 +201,13 @@ impl Runner {
             Way::Program(words, host) => {
                 // An empty folder has no project's settings or files for the agent to pick up.
                 let folder =
-                    tempfile::tempdir().map_err(|error| RunnerError::Fatal(error.to_string()))?;
+                    tempfile::TempDir::with_prefix(FOLDER_PREFIX).map_err(|error| RunnerError::Fatal(error.to_string()))?;
                 disk::write_unflushed(&folder.path().join(NO_TOOLS.0), NO_TOOLS.1.as_bytes())
                     .map_err(|error| RunnerError::Fatal(error.to_string()))?;
                 let folder =
                     if self.works_in_folder() { &environment.folder } else { folder.path() };
                 let printed = run(environment, words, folder, prompt, time, *host)?;
-                host.map_or(Ok(printed.clone()), |host| host.headless_answer(&printed))
+                host.and_then(Host::headless).map_or(Ok(printed.clone()), |client| client.answer(&printed))
                     .map_err(|reason| RunnerError::Failed(brief(&reason)))
             }
         }
@@ -268,7 +266,8 @@ pub fn run(
     worker.command.env_clear().envs(&environment.variables).env("RUTTER_WORKER", "1");
     // Claude Code would attach any file that the prompt names after an `@`, whatever tools it has.
     worker.command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
-    for name in NESTING {
+    // A client refuses to start, or takes over the terminal, if it thinks that it runs inside another.
+for name in Host::ALL.into_iter().flat_map(Host::agent_variables).chain(&["CLAUDE_CODE_ENTRYPOINT"]) {
         worker.command.env_remove(name);
     }
     let output = worker.run(Instant::now() + time).map_err(|error| match error {
@@ -284,7 +283,7 @@ pub fn run(
     if output.status.success() {
         return Ok(stdout);
     }
-    let reported = host.and_then(|host| host.headless_answer(&stdout).err());
+    let reported = host.and_then(Host::headless).and_then(|client| client.answer(&stdout).err());
     let reason = brief(&reported.filter(|_| stderr.trim().is_empty()).unwrap_or(stderr));
     Err(RunnerError::Failed(format!("{} ended with {}: {reason}", words[0], output.status)))
 }

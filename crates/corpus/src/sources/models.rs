@@ -109,7 +109,10 @@ impl<'a> Models<'a> {
         if let Some(endpoint) = self.environment.variable("HF_ENDPOINT") {
             store = store.with_endpoint(endpoint.to_string_lossy());
         }
-        let task = format!("Downloading {name}");
+        if let Some(token) = self.environment.variable("HF_TOKEN") {
+    store = store.with_token(token.to_string_lossy().trim());
+}
+let task = format!("Downloading {name}");
         store
             .fetch(name, &|done, total| {
                 self.environment.report(&task, Unit::Bytes, done as usize, total as usize)

@@ -5,14 +5,15 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-use age::secrecy::{ExposeSecret, SecretString};
+use age::secrecy::SecretString;
 use age::{
-    DecryptError, Decryptor, Encryptor, IdentityFile, NoCallbacks, Recipient, pq, scrypt, x25519,
+    DecryptError, Decryptor, Encryptor,  Recipient, pq, scrypt, x25519,
 };
 use rutter_context::{Cause, Context, Error};
-use rutter_vault::disk;
+
 
 use super::not_a_backup;
+use crate::keys::{identities_in, make_unless_there, recipients_in};
 
 /// In the data folder, because people publish their configuration folders.
 const KEY_FILE: &str = "backup-key.txt";
@@ -32,28 +33,9 @@ pub(super) struct Encryption {
 impl Encryption {
     /// Makes the device's key if there is none.
     pub fn to_device(cx: &Context<'_>) -> Result<Self, Error> {
-        let folder = cx.environment.data_folder()?;
-        let file = folder.join(KEY_FILE);
-        if !file.exists() {
-            #[expect(deprecated, reason = "age before 1.3 cannot read a post-quantum key")]
-            let key = x25519::Identity::generate();
-            disk::create_private_folder(&folder)?;
-            // If another process was quicker, its key is the one that is read below.
-            disk::create_private(&file, |output| {
-                writeln!(
-                    output,
-                    "# Opens rutter's backups: rutter backup restore BACKUP --identity THIS_FILE"
-                )?;
-                writeln!(output, "# public key: {}", key.to_public())?;
-                writeln!(output, "{}", key.to_string().expose_secret())
-            })?;
-        }
-        let recipients =
-            keys_in(&file)?.to_recipients().map_err(|error| not_a_key(&file, &error))?;
-        if recipients.is_empty() {
-            return Err(not_a_key(&file, &"it is empty"));
-        }
-        Ok(Self { recipients, key_file: Some(file) })
+        let file = cx.environment.data_folder()?.join(KEY_FILE);
+        make_unless_there(&file, "Opens rutter's backups: rutter backup restore BACKUP --identity THIS_FILE")?;
+Ok(Self { recipients: recipients_in(&file)?, key_file: Some(file) })
     }
 
     #[expect(deprecated, reason = "most keys that people have are X25519 keys")]
@@ -164,21 +146,6 @@ impl Keys {
         };
         Ok(Box::new(outcome.map_err(|error| not_a_backup(backup, &error))?))
     }
-}
-
-fn keys_in(file: &Path) -> Result<IdentityFile<NoCallbacks>, Error> {
-    let bytes = std::fs::read(file).map_err(rutter_vault::Error::io("read", file))?;
-    IdentityFile::from_buffer(&bytes[..]).map_err(|error| not_a_key(file, &error))
-}
-
-fn identities_in(file: &Path) -> Result<Vec<Box<dyn age::Identity + Send + Sync>>, Error> {
-    keys_in(file)?.into_identities().map_err(|error| not_a_key(file, &error))
-}
-
-fn not_a_key(file: &Path, reason: &dyn std::fmt::Display) -> Error {
-    Cause::FileInvalid
-        .error(format!("{} is not a file of age keys: {reason}", file.display()))
-        .hint("it needs a line that starts with AGE-SECRET-KEY-")
 }
 
 fn passphrase_in(cx: &Context<'_>, file: &Path) -> Result<SecretString, Error> {

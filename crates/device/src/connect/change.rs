@@ -56,13 +56,14 @@ impl<'a> Change<'a> {
         Ok(Self { file, foreign, old, new })
     }
 
-    fn write(&self, cx: &Context<'_>, private: bool) -> Result<Outcome, Error> {
-        let path = &self.file.path;
-        let changed = self.new != self.old;
-        let removed = changed && self.new.is_none();
-        let mut outcome =
-            Outcome { path: path.display().to_string(), changed, removed, backup: None };
-        if !changed {
+    pub fn outcome(&self) -> Outcome {
+let (path, changed) = (self.file.path.display().to_string(), self.new != self.old);
+Outcome { path, changed, removed: changed && self.new.is_none(), backup: None }
+}
+
+fn write(&self, cx: &Context<'_>, private: bool) -> Result<Outcome, Error> {
+let (path, mut outcome) = (&self.file.path, self.outcome());
+if !outcome.changed {
             return Ok(outcome);
         }
         // A running host rewrites some of these files often.

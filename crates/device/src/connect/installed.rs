@@ -10,7 +10,7 @@ use super::{PROGRAM, change, files, on_path};
 /// Which of rutter's parts a host's settings have.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Installed {
-    /// The host's folder exists.
+    /// It has been run by this user, or its program is on `PATH`.
     pub present: bool,
     /// All of rutter's hooks are in the user's or this project's settings, or the plugin is enabled.
     pub hooks: bool,
@@ -39,12 +39,12 @@ pub fn installed(cx: &Context<'_>, host: Host) -> Result<Installed, Error> {
         }
     };
     let missing = programs.chain(plugin.then_some(PROGRAM)).find(|program| !exists(program));
-    let folder = host.user_folder(&environment.home()?, |name| environment.path_variable(name));
+    let has_server = found.iter().any(|found| found.server);
     Ok(Installed {
-        present: folder.is_dir(),
-        hooks: plugin || found.iter().any(|found| found.all_hooks),
+        present: host.is_present(&environment.folders()?) || on_path(environment, host.name()).next().is_some(),
+        hooks: plugin || found.iter().any(|found| found.all_hooks) || has_server && !host.has_hooks(),
         some_hooks: found.iter().any(|found| !found.hook_programs.is_empty()),
-        mcp: plugin || found.iter().any(|found| found.server),
+        mcp: plugin || has_server,
         program_missing: missing.map(String::from),
     })
 }
@@ -79,7 +79,7 @@ mod tests {
 
     #[test]
     fn hooks_are_found_and_so_is_the_loss_of_their_program() {
-        for host in Host::ALL {
+        for host in Host::ALL.into_iter().filter(|host| host.has_hooks()) {
             let home = tempfile::tempdir().unwrap();
             let program = home.path().join("rutter");
             let environment = Environment {

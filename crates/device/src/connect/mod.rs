@@ -33,6 +33,10 @@ pub(crate) struct Connect {
     #[arg(long)]
     #[serde(default)]
     project: bool,
+/// Only list the files that would change
+#[arg(long)]
+#[serde(default)]
+dry_run: bool,
 }
 
 /// Remove what `connect` added to an agent host's settings, and nothing else
@@ -52,6 +56,7 @@ pub(crate) struct Disconnect {
 pub(crate) struct Connection {
     host: Host,
     connected: bool,
+dry_run: bool,
     files: Vec<Outcome>,
     /// What the user still has to do, or should know.
     next_steps: Vec<String>,
@@ -64,8 +69,9 @@ impl Op for Connect {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Connection, Error> {
         rutter_gate::require_device_writer(cx)?;
-        let Self { host, project } = self;
-        let program = program(cx, project)?;
+        let Self { host, project, dry_run } = self;
+rutter_gate::require_device_writer(cx)?;
+let program = program(cx, project)?;
         let files = files(cx, host, project)?;
         let changes = files.iter().map(|file| Change::connecting(file, &program));
         let changes = changes.collect::<Result<Vec<_>, _>>()?;
@@ -85,14 +91,14 @@ impl Op for Connect {
                     .into(),
             );
         }
-        next_steps.extend(approvals(host, project).iter().map(|step| step.to_string()));
+        next_steps.extend(host.next_steps(project).iter().map(|step| step.to_string()));
         next_steps.extend(left_alone(&changes));
         if let Some(place) = installed::elsewhere(cx, host, project) {
             next_steps
                 .push(format!("Hooks will run twice, because {place}; remove one of the two."));
         }
-        let files = change::apply(cx, &changes, !project)?;
-        Ok(Connection { host, connected: true, files, next_steps })
+        let files = if dry_run { changes.iter().map(Change::outcome).collect() } else { change::apply(cx, &changes, !project)? };
+Ok(Connection { host, dry_run, connected: true, files, next_steps })
     }
 }
 
@@ -116,14 +122,14 @@ impl Op for Disconnect {
                 .map(|place| format!("Hooks will still run, because {place}.")),
         );
         let files = change::apply(cx, &changes, !project)?;
-        Ok(Connection { host, connected: false, files, next_steps })
+        Ok(Connection { host, connected: false, dry_run: false, files, next_steps })
     }
 }
 
 fn files(cx: &Context<'_>, host: Host, project: bool) -> Result<Vec<SettingsFile>, Error> {
     let environment = cx.environment;
     if !project {
-        return Ok(host.user_files(&environment.home()?, |name| environment.path_variable(name)));
+        return Ok(host.user_files(&environment.folders()?));
     }
     let here = &environment.folder;
     let repo = Repo::discover(here, Instant::now() + GIT_TIME);
@@ -141,14 +147,14 @@ fn files(cx: &Context<'_>, host: Host, project: bool) -> Result<Vec<SettingsFile
 fn program(cx: &Context<'_>, project: bool) -> Result<Program, Error> {
     // A project's settings are shared, so they hold no path of this machine.
     if project {
-        return Ok(Program { path: PROGRAM.into(), vault: None });
+        return Ok(Program { path: PROGRAM.into(), ..Program::default() });
     }
     let home = cx.config.home_path().and_then(|home| dunce::canonicalize(home).ok());
     let named = cx.environment.named_vault().map(|_| cx.home_vault()).transpose()?;
     let vault = named.filter(|vault| Some(vault.root()) != home.as_deref());
     Ok(Program {
         path: full_path(cx.environment),
-        vault: vault.map(|vault| vault.root().display().to_string()),
+        vault: vault.map(|vault| vault.root().display().to_string()), key_variable: cx.config.models.key_variable.clone(),
     })
 }
 
@@ -168,32 +174,7 @@ fn on_path(environment: &Environment, name: &str) -> impl Iterator<Item = PathBu
     files.filter(|file| file.is_file())
 }
 
-fn approvals(host: Host, project: bool) -> &'static [&'static str] {
-    const GEMINI_TRUST: &str =
-        "Trust each folder when Gemini CLI asks: in any other it runs no hooks and no MCP server.";
-    match (host, project) {
-        (Host::Claude, false) => &[],
-        (Host::Claude, true) => {
-            &["Trust this folder and approve the rutter MCP server when Claude Code asks."]
-        }
-        (Host::Codex, false) => &["Start `codex` and approve rutter's hooks when it asks: until \
-                                   then it skips them without a word."],
-        (Host::Codex, true) => &["Start `codex` here, trust the folder and approve rutter's \
-                                  hooks: until then it skips them without a word."],
-        (Host::Gemini, false) => &[GEMINI_TRUST],
-        (Host::Gemini, true) => &[
-            GEMINI_TRUST,
-            "Gemini CLI reads no rules from a project, so only `rutter connect gemini` makes it \
-             ask before `rutter accept`.",
-        ],
-        (Host::Cursor, _) => &[
-            "This follows Cursor's documentation and is untried with Cursor itself; `rutter \
-             doctor` shows whether its hooks fire.",
-            "Cursor has no ask-first rules: keep `rutter` off its list of commands that run \
-             unasked.",
-        ],
-    }
-}
+
 
 fn left_alone(changes: &[Change<'_>]) -> impl Iterator<Item = String> {
     changes.iter().filter(|change| change.foreign).map(|Change { file, .. }| {
@@ -211,15 +192,16 @@ fn left_alone(changes: &[Change<'_>]) -> impl Iterator<Item = String> {
 impl Reply for Connection {
     fn render(&self, _: &Screen) -> String {
         let state = match (self.connected, self.files.iter().any(|file| file.changed)) {
-            (true, true) => "is connected, from its next session on",
+            (true, true) if self.dry_run => "would be connected",
+(true, true) => "is connected, from its next session on",
             (true, false) => "was already connected",
             (false, true) => "is disconnected",
             (false, false) => "was not connected",
         };
         let mut text = format!("{} {state}.\n", self.host.title());
         for file in self.files.iter().filter(|file| file.changed) {
-            text +=
-                &format!("  {} {}\n", if file.removed { "removed" } else { "wrote" }, file.path);
+            let verb = if self.dry_run { "would write" } else if file.removed { "removed" } else { "wrote" };
+text += &format!("  {verb} {}\n", file.path);
             text.extend(file.backup.iter().map(|backup| format!("    the old one is {backup}\n")));
         }
         text.extend(self.next_steps.iter().map(|step| format!("{step}\n")));

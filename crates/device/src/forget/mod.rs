@@ -7,6 +7,8 @@ mod quotations;
 mod target;
 mod traces;
 
+use std::collections::BTreeSet;
+
 use rutter_context::{Cx, Error, Op, Publish, Reply, Screen, TIMEOUT};
 use rutter_core::text::printable;
 use rutter_gate::Gate;
@@ -16,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use self::erasure::Erasure;
 pub(crate) use self::following::follow;
-use self::target::Target;
+use self::target::{Subject, Target};
 use crate::remains::Remains;
 
 /// Remove a session, a note or a source for good, with all of rutter's copies
@@ -108,6 +110,13 @@ impl Op for Forget {
         }
         Ok(reply)
     }
+}
+
+/// Forgets the sessions that another machine has. `cx` must see every project.
+pub(crate) fn sessions(cx: &Cx<'_, Publish>, sessions: BTreeSet<String>) -> Result<(), Error> {
+    let vault = cx.home_vault_if_any()?;
+    let gate = vault.as_ref().map(|vault| Gate::open(cx, vault, TIMEOUT)).transpose()?;
+    Erasure::plan(cx, vault.as_ref(), Subject { sessions, ..Subject::default() })?.carry_out(cx, gate.as_ref())
 }
 
 impl Reply for Forgotten {

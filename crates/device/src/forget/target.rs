@@ -84,7 +84,7 @@ impl Target {
             .into_iter()
             .flat_map(|one| one.sources.into_keys());
         let transcripts: BTreeSet<String> =
-            read.chain(open).filter(|it| std::path::Path::new(it).exists()).collect();
+            read.chain(open).filter(|it| rutter_hosts::transcript::file_of(it.as_ref()).exists()).collect();
         let subject = Subject { sessions: [id].into(), ..Subject::default() };
         Ok(Self { vault, subject, transcripts: transcripts.into_iter().collect() })
     }

@@ -44,7 +44,13 @@ impl Op for Sync {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Synced, Error> {
         let time = self.timeout.map_or(DEADLINE, |seconds| Duration::from_secs(seconds.into()));
-        run(cx, &cx.writable_vault()?, !self.local, time)
+        let vault = cx.writable_vault()?;
+let mut reply = run(cx, &vault, !self.local, time)?;
+if !self.local && cx.is_home(&vault) {
+    let failed = |error: Error| Error { message: format!("the vault is synced, but not the archive: {error}"), ..error };
+    reply.archive = crate::archive::exchange(cx, true, self.timeout.map(|_| time)).map_err(failed)?;
+}
+Ok(reply)
     }
 }
 

@@ -6,6 +6,8 @@ use rutter_vault::git::Clash;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::archive::Exchanged;
+
 const FILES_LISTED: usize = 30;
 
 /// What a sync committed, pulled and pushed.
@@ -23,7 +25,9 @@ pub struct Synced {
     pub(super) conflicts: Vec<Clash>,
     /// The changed files that were not committed, each with the reason.
     pub(super) left_out: Vec<Skipped>,
-    pub(super) notices: Vec<String>,
+    /// The sessions that went each way, if the archive is linked.
+pub(super) archive: Option<Exchanged>,
+pub(super) notices: Vec<String>,
 }
 
 impl Reply for Synced {
@@ -70,11 +74,12 @@ impl Reply for Synced {
                 self.left_out.len() - FILES_LISTED
             );
         }
-        left_out + &conflicts + &printable(&format!("{}: {summary}.\n", self.vault))
+        let archive = self.archive.as_ref().map(|it| it.render(screen)).unwrap_or_default();
+left_out + &conflicts + &printable(&format!("{}: {summary}.\n", self.vault)) + &archive
     }
 
     fn notices(&self) -> Vec<String> {
-        self.notices.clone()
+        self.notices.iter().cloned().chain(self.archive.iter().flat_map(Reply::notices)).collect()
     }
 
     fn exit(&self) -> Exit {

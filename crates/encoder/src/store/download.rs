@@ -1,7 +1,7 @@
 //! Downloads a model's files into a staging folder, and checks them.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -31,11 +31,10 @@ struct Wanted {
 /// Fills `staging` with a model that is known to open.
 pub fn into(
     staging: &Path,
-    endpoint: &str,
-    model: &str,
+    endpoint: &str, token: Option<&str>, model: &str,
     progress: &dyn Fn(u64, u64),
 ) -> Result<(), Error> {
-    let hub = Hub::new(STALL_TIMEOUT);
+    let hub = Hub::new(STALL_TIMEOUT, token);
     let repository = format!("{}/{model}/resolve", endpoint.trim_end_matches('/'));
     let files = list(&hub, &repository, model)?;
     let total = files.iter().map(|file| file.bytes).fold(0, u64::saturating_add);
@@ -88,17 +87,30 @@ fn save(
     let failed = Error::io(&path);
     let refused = |reason| Error::Refused { url: file.url.clone(), reason };
     fs::create_dir_all(path.parent().unwrap_or(staging)).map_err(&failed)?;
-    let mut writer = BufWriter::with_capacity(WRITE_BYTES, File::create(&path).map_err(&failed)?);
-    let (mut hasher, mut received) = (Sha256::new(), 0);
-    hub.get(&file.url, &mut |piece| {
-        received += piece.len() as u64;
-        if file.sha256.is_some() && received > file.bytes {
-            return Err(refused(format!("it is longer than the expected {} bytes", file.bytes)));
-        }
-        hasher.update(piece);
-        advance(piece.len() as u64);
-        writer.write_all(piece).map_err(&failed)
-    })?;
+    let output = File::options().create(true).truncate(false).read(true).write(true).open(&path).map_err(&failed)?;
+// A file that is as long as it should be may have been aligned since it came.
+if output.metadata().map_err(&failed)?.len() >= file.bytes {
+    output.set_len(0).map_err(&failed)?;
+}
+let (mut hasher, mut received) = (Sha256::new(), 0);
+let mut earlier = BufReader::with_capacity(WRITE_BYTES, &output);
+while let piece @ [_, ..] = earlier.fill_buf().map_err(&failed)? {
+    let length = piece.len();
+    hasher.update(piece);
+    earlier.consume(length);
+    received += length as u64;
+}
+advance(received);
+let mut writer = BufWriter::with_capacity(WRITE_BYTES, &output);
+hub.get(&file.url, received, &mut |piece| {
+    received += piece.len() as u64;
+    if file.sha256.is_some() && received > file.bytes {
+        return Err(refused(format!("it is longer than the expected {} bytes", file.bytes)));
+    }
+    hasher.update(piece);
+    advance(piece.len() as u64);
+    writer.write_all(piece).map_err(&failed)
+})?;
     let found: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
     if let Some(expected) = file.sha256.filter(|expected| *expected != found) {
         return Err(refused(format!("its SHA-256 is {found}, not {expected}")));

@@ -15,16 +15,15 @@ const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const DERIVED: &str = ".packed";
 
 /// The folder that holds hub models, each in `<owner>/<name>/`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Store {
     folder: PathBuf,
-    endpoint: String,
-}
+    endpoint: String, token: Option<String>, }
 
 impl Store {
     /// A store in `folder`, which is created by the first download.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), endpoint: DEFAULT_ENDPOINT.to_owned() }
+        Self { folder: folder.into(), endpoint: DEFAULT_ENDPOINT.to_owned(), token: None }
     }
 
     /// Downloads from a mirror instead of `https://huggingface.co`.
@@ -32,7 +31,12 @@ impl Store {
         Self { endpoint: url.into(), ..self }
     }
 
-    /// Finds a model by its hub name (`owner/name`) or by the absolute path of its folder.
+    /// Sends the hub this access token.
+pub fn with_token(self, token: impl Into<String>) -> Self {
+    Self { token: Some(token.into()), ..self }
+}
+
+/// Finds a model by its hub name (`owner/name`) or by the absolute path of its folder.
     ///
     /// Never uses the network. `None` means a hub model that has not been downloaded.
     pub fn find(&self, name: &str) -> Result<Option<Model>, Error> {
@@ -62,13 +66,17 @@ impl Store {
         }
 
         let (staging, folder) = (parent.join(format!(".{model}.partial")), parent.join(model));
-        // Under the lock, anything here was left by a process that died. Should it fail to go,
-        // writing over it fails with a better message.
-        let _ = fs::remove_dir_all(&staging);
-        let outcome = download::into(&staging, &self.endpoint, name, progress)
-            .and_then(|()| publish(&staging, &folder));
-        let _ = fs::remove_dir_all(&staging);
-        outcome?;
+        // Only a pinned model's hashes tell whether what an earlier download left is sound. Should the
+// folder fail to go, writing over it fails with a better message.
+let is_pinned = pins::of(name).is_some();
+if !is_pinned {
+    let _ = fs::remove_dir_all(&staging);
+}
+let outcome = download::into(&staging, &self.endpoint, self.token.as_deref(), name, progress).and_then(|()| publish(&staging, &folder));
+if !is_pinned || !outcome.as_ref().is_err_and(Error::is_network) {
+    let _ = fs::remove_dir_all(&staging);
+}
+outcome?;
         self.model(name, folder, Origin::Hub)
     }
 

@@ -102,3 +102,11 @@ fn an_unsupported_model_is_refused_before_its_weights() {
     assert!(matches!(failure(&server, NAME), Error::Unsupported { model, .. } if model == NAME));
     assert_eq!(server.downloads_of(WEIGHTS), 0);
 }
+
+#[test]
+fn a_busy_hub_is_asked_again_with_the_token_and_a_broken_transfer_is_taken_up() {
+    let (server, folder) = (Server::start(Files::tiny(), Fault::Flaky), TempDir::new().unwrap());
+    let model = server.store(folder.path()).with_token("made-up").fetch(NAME, &|_, _| {}).unwrap();
+    Embedder::open(&model).unwrap();
+    assert_eq!(server.downloads_of(WEIGHTS), 4);
+}

@@ -16,7 +16,8 @@ pub enum Fault {
     None,
     HangUp,
     Status(u16),
-}
+/// It is busy at first, and then breaks off each transfer after a third of the file.
+Flaky, }
 
 pub struct Server {
     url: String,
@@ -59,20 +60,26 @@ fn answer(
     // The path is /owner/model/resolve/revision/file.
     let name = rest.split(' ').next().unwrap().splitn(6, '/').last().unwrap();
     let fault = if name == WEIGHTS { fault } else { Fault::None };
-    let (status, body) = match (fault, files.0.get(name)) {
+    let header = |name: &str| request.iter().find_map(|line| Some(line.to_lowercase().strip_prefix(name)?.to_owned()));
+let start = header("range: bytes=").map(|range| range.trim_end_matches('-').parse::<usize>().unwrap());
+let is_first = method == "GET" && !log.lock().unwrap().iter().any(|earlier| earlier == name);
+let (status, body) = match (fault, files.0.get(name)) {
         (Fault::Status(status), _) => (status, &[][..]),
-        (_, Some(body)) => (200, &body[..]),
+        (Fault::Flaky, _) if is_first || header("authorization: ").as_deref() != Some("bearer made-up") => (429, &[][..]),
+(Fault::Flaky, Some(body)) if start.is_some() => (206, &body[start.unwrap()..]),
+(_, Some(body)) => (200, &body[..]),
         (_, None) => (404, &[][..]),
     };
     let length = body.len();
-    write!(stream, "HTTP/1.1 {status} -\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n")?;
+    write!(stream, "HTTP/1.1 {status} -\r\nContent-Length: {length}\r\nRetry-After: 0\r\nConnection: close\r\n\r\n")?;
     if method == "GET" {
         log.lock().unwrap().push(name.to_owned());
-        stream.write_all(if matches!(fault, Fault::HangUp) {
-            &body[..length / 2]
-        } else {
-            body
-        })?;
+        let sent = match fault {
+Fault::HangUp => length / 2,
+Fault::Flaky => length.min(files.0[name].len() / 3 + 1),
+_ => length,
+};
+stream.write_all(&body[..sent])?;
     }
     Ok(())
 }

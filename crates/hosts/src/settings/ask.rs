@@ -7,57 +7,50 @@ use super::SettingsError;
 use super::json_file::{JsonFile, input};
 
 /// `ui` prints a token with which its caller could accept.
-const COMMANDS: [&str; 5] = ["accept", "trust", "forget", "undo", "ui"];
-const REASON: &str = "This changes what rutter remembers or trusts, which is the user's decision.";
+pub(crate) const COMMANDS: [&str; 5] = ["accept", "trust", "forget", "undo", "ui"];
+pub(crate) const REASON: &str = "This changes what rutter remembers or trusts, which is the user's decision.";
 
 /// The second form is for `--json` or `--vault DIR` before the command.
-fn claude_rules() -> impl Iterator<Item = String> {
-    COMMANDS.into_iter().flat_map(|command| {
-        [format!("Bash(*rutter {command}*)"), format!("Bash(*rutter --* {command}*)")]
+fn rules(tools: &[&str]) -> impl Iterator<Item = String> {
+    tools.iter().flat_map(|tool| {
+        COMMANDS.into_iter().flat_map(move |command| {
+            [format!("{tool}(*rutter {command}*)"), format!("{tool}(*rutter --* {command}*)")]
+        })
     })
 }
 
-pub(super) fn add(file: &JsonFile) -> Result<(), SettingsError> {
-    let rules = file.make_array(&["permissions"], "ask")?;
-    let present: Vec<_> = rules.elements().iter().filter_map(|it| it.to_serde_value()).collect();
-    for rule in claude_rules().map(|rule| json!(rule)).filter(|rule| !present.contains(rule)) {
-        if present.is_empty() {
-            rules.ensure_multiline();
+/// Whether a command line runs one of these commands.
+pub(crate) fn is_the_users(line: &str) -> bool {
+    line.split(['|', ';', '&', '\n', '(', ')', '`']).any(|part| {
+        let words = shlex::split(part).unwrap_or_else(|| part.split_whitespace().map(Into::into).collect());
+        let mut words = words.iter().skip_while(|word| !super::is_rutter(word)).skip(1);
+        let mut command = words.next();
+        while let Some(flag) = command.filter(|word| word.starts_with("--")) {
+            command = words.nth(usize::from(flag == "--vault"));
         }
-        rules.append(input(&rule));
+        command.is_some_and(|command| COMMANDS.contains(&command.as_str()))
+    })
+}
+
+pub(super) fn add(file: &JsonFile, tools: &[&str]) -> Result<(), SettingsError> { let listed = file.make_array(&["permissions"], "ask")?;
+    let present: Vec<_> = listed.elements().iter().filter_map(|it| it.to_serde_value()).collect();
+    for rule in rules(tools).map(|rule| json!(rule)).filter(|rule| !present.contains(rule)) {
+        if present.is_empty() {
+            listed.ensure_multiline();
+        }
+        listed.append(input(&rule));
     }
     Ok(())
 }
 
-pub(super) fn remove(file: &JsonFile) {
-    let rules = file.object(&["permissions"]).and_then(|all| all.array_value("ask"));
-    for rule in rules.map(|rules| rules.elements()).unwrap_or_default() {
-        if rule.to_serde_value().is_some_and(|rule| claude_rules().any(|ours| rule == ours)) {
+pub(super) fn remove(file: &JsonFile, tools: &[&str]) { let listed = file.object(&["permissions"]).and_then(|all| all.array_value("ask"));
+    for rule in listed.map(|listed| listed.elements()).unwrap_or_default() {
+        if rule.to_serde_value().is_some_and(|rule| rules(tools).any(|ours| rule == ours)) {
             rule.remove();
             file.prune(&["permissions", "ask"]);
         }
     }
 }
 
-/// Codex's patterns have no wildcard, so they cannot reach past `--vault DIR`.
-pub(super) fn codex_rules() -> String {
-    let rule = |before: &str| {
-        format!(
-            "prefix_rule(\n    pattern = [{before}, {COMMANDS:?}],\n    decision = \"prompt\",\n    justification = \"{REASON}\",\n)\n"
-        )
-    };
-    [r#""rutter""#, r#""rutter", "--json""#].map(rule).join("\n")
-}
 
-/// Two rules, because Gemini refuses a pattern with an optional group. Their priority is above its
-/// settings' allowed tools (300) and below their excluded ones (400).
-pub(super) fn gemini_policy() -> String {
-    let rule = |options: &str| {
-        format!(
-            "[[rule]]\ntoolName = \"run_shell_command\"\ncommandRegex = '\\S*rutter {options}({})\\b'\n\
-             decision = \"ask_user\"\npriority = 350\n",
-            COMMANDS.join("|")
-        )
-    };
-    format!("# {REASON}\n\n{}", ["", "--.* "].map(rule).join("\n"))
-}
+

@@ -4,15 +4,17 @@ mod ask;
 mod hooks;
 mod json_file;
 mod own_file;
+mod plugin_file;
 mod server;
 mod toml_file;
 
 use std::path::{Path, PathBuf};
 
 use json_file::JsonFile;
-use own_file::OwnFile;
-
-use crate::Host;
+pub(crate) use ask::{COMMANDS, REASON, is_the_users};
+pub(crate) use hooks::Hooks;
+pub(crate) use own_file::OwnFile;
+pub(crate) use server::Server;
 
 const SKILLS: &[(&str, &str)] = &[
     ("rutter-recall", include_str!("../../plugin/skills/rutter-recall/SKILL.md")),
@@ -32,36 +34,43 @@ pub enum SettingsError {
 }
 
 /// How a host is to call rutter.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Program {
     pub path: String,
     /// A vault to use in place of the home vault.
     pub vault: Option<String>,
+/// The environment variable that holds the key of the embedding endpoint.
+pub key_variable: Option<String>,
 }
 
 /// A file that `connect` writes or adds to.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct SettingsFile {
     pub path: PathBuf,
     /// The host's settings folder, which holds most of these files.
     pub folder: PathBuf,
-    host: Host,
+    /// As in `--host`.
+    host: &'static str,
     kind: FileFormat,
 }
 
-#[derive(Debug, Clone)]
-enum FileFormat {
+#[derive(Clone)]
+pub(crate) enum FileFormat {
     Json(&'static [Part]),
+    /// JSON in which the host allows comments.
+    CommentedJson(&'static [Part]),
     /// Codex's `config.toml`, for the MCP server.
     Toml,
     Own(OwnFile),
+    /// The source of a plugin, which stands in for hooks.
+    Plugin(&'static str),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Part {
-    Hooks,
-    Server,
-    AskRules,
+pub(crate) enum Part {
+    Hooks(Hooks),
+    Server(Server),
+    /// For the tools with these names.
+    AskRules(&'static [&'static str]),
 }
 
 /// Which parts of rutter's setup a settings file contains.
@@ -78,72 +87,35 @@ pub struct Found {
     pub foreign: bool,
 }
 
-impl Host {
-    /// The files that connect every session of this user.
-    pub fn user_files(
-        self,
-        home: &Path,
-        variable: impl Fn(&str) -> Option<PathBuf>,
-    ) -> Vec<SettingsFile> {
-        let folder = self.user_folder(home, &variable);
-        let beside = variable(self.adapter().folder_variable).unwrap_or_else(|| home.into());
-        self.files(&folder, beside.join(".claude.json"), true)
-    }
-
-    /// The files that connect everyone's sessions in a project.
-    pub fn project_files(self, root: &Path) -> Vec<SettingsFile> {
-        self.files(&self.project_folder(root), root.join(".mcp.json"), false)
-    }
-
-    fn files(self, folder: &Path, claude_servers: PathBuf, of_user: bool) -> Vec<SettingsFile> {
-        let json = |name: &str, parts| (folder.join(name), FileFormat::Json(parts));
-        let own = |name: &str, file| (folder.join(name), FileFormat::Own(file));
-        let mut files = match self {
-            Self::Claude => vec![
-                json("settings.json", &[Part::Hooks, Part::AskRules]),
-                (claude_servers, FileFormat::Json(&[Part::Server])),
-            ],
-            Self::Codex => vec![
-                json("hooks.json", &[Part::Hooks]),
-                (folder.join("config.toml"), FileFormat::Toml),
-                own("rules/rutter.rules", OwnFile::script(&ask::codex_rules())),
-            ],
-            Self::Gemini => vec![json("settings.json", &[Part::Hooks, Part::Server])],
-            Self::Cursor => {
-                vec![json("hooks.json", &[Part::Hooks]), json("mcp.json", &[Part::Server])]
-            }
-        };
-        // Gemini reads no policies from a project.
-        if self == Self::Gemini && of_user {
-            files.push(own("policies/rutter.toml", OwnFile::script(&ask::gemini_policy())));
-        }
-        for (name, text) in SKILLS {
-            files.push(own(&format!("skills/{name}/SKILL.md"), OwnFile::markdown(text)));
-        }
-        let file = |(path, kind)| SettingsFile { path, folder: folder.into(), host: self, kind };
-        files.into_iter().map(file).collect()
-    }
+/// rutter's skills, in a host's settings folder.
+pub(crate) fn skills(folder: &Path) -> impl Iterator<Item = (PathBuf, FileFormat)> {
+    SKILLS.iter().map(move |(name, text)| {
+        (folder.join("skills").join(name).join("SKILL.md"), FileFormat::Own(OwnFile::markdown(text)))
+    })
 }
 
 /// In each method, a file that does not exist is an empty `text`.
 impl SettingsFile {
-    /// Whether the user's own settings share the file with rutter's.
+    pub(crate) fn new(path: PathBuf, folder: &Path, host: &'static str, kind: FileFormat) -> Self {
+    Self { path, folder: folder.into(), host, kind }
+}
+
+/// Whether the user's own settings share the file with rutter's.
     pub fn is_shared(&self) -> bool {
-        !matches!(self.kind, FileFormat::Own(_))
+        !matches!(self.kind, FileFormat::Own(_) | FileFormat::Plugin(_))
     }
 
     /// `text` with rutter's part in it. Already so, it is unchanged.
     pub fn connect(&self, text: &str, program: &Program) -> Result<String, SettingsError> {
         match &self.kind {
             FileFormat::Own(file) => Ok(file.connect(text)),
-            FileFormat::Toml => toml_file::connect(text, program),
-            FileFormat::Json(parts) => {
+            FileFormat::Plugin(source) => Ok(plugin_file::of(source, self.host, program).connect(text)),
+FileFormat::Toml => toml_file::connect(text, program),
+FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
                 let file = self.parse(text)?;
                 for part in *parts {
                     match part {
-                        Part::Hooks => hooks::add(&file, self.host, program)?,
-                        Part::Server => server::add(&file, program)?,
-                        Part::AskRules => ask::add(&file)?,
+                        Part::Hooks(hooks) => hooks.add(&file, self.host, program)?, Part::Server(server) => server.add(&file, self.host, program)?, Part::AskRules(tools) => ask::add(&file, tools)?,
                     }
                 }
                 Ok(file.text())
@@ -154,21 +126,18 @@ impl SettingsFile {
     /// `text` without rutter's part; empty if there was nothing else.
     pub fn disconnect(&self, text: &str) -> Result<String, SettingsError> {
         match &self.kind {
-            FileFormat::Own(file) => Ok(file.disconnect(text)),
-            FileFormat::Toml => toml_file::disconnect(text),
-            FileFormat::Json(parts) => {
+            FileFormat::Own(_) | FileFormat::Plugin(_) => Ok(OwnFile::disconnect(text)), FileFormat::Toml => toml_file::disconnect(text), FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
                 let file = self.parse(text)?;
                 let before = file.text();
                 for part in *parts {
                     match part {
-                        Part::Hooks => hooks::remove(&file),
-                        Part::Server => server::remove(&file),
-                        Part::AskRules => ask::remove(&file),
+                        Part::Hooks(_) => hooks::remove(&file), Part::Server(server) => server.remove(&file), Part::AskRules(tools) => ask::remove(&file, tools),
                     }
                 }
                 let after = file.text();
                 let bare: String = after.split_whitespace().collect();
-                let only_version = self.host == Host::Cursor && bare == r#"{"version":1}"#;
+                let is_versioned = |part: &Part| matches!(part, Part::Hooks(hooks) if hooks.is_versioned);
+let only_version = parts.iter().any(is_versioned) && bare == r#"{"version":1}"#;
                 Ok(match after {
                     after if after == before => text.to_owned(),
                     _ if bare == "{}" || only_version => String::new(),
@@ -180,31 +149,30 @@ impl SettingsFile {
 
     pub fn inspect(&self, text: &str) -> Result<Found, SettingsError> {
         match &self.kind {
-            FileFormat::Own(file) => {
-                Ok(Found { foreign: file.is_foreign(text), ..Found::default() })
-            }
+            FileFormat::Own(_) => Ok(Found { foreign: OwnFile::is_foreign(text), ..Found::default() }),
+FileFormat::Plugin(source) => Ok(plugin_file::inspect(source, self.host, text)),
             FileFormat::Toml => toml_file::inspect(text),
-            FileFormat::Json(parts) => {
-                let file = self.parse(text)?;
-                let mut found = Found::default();
-                if parts.contains(&Part::Hooks) {
-                    hooks::inspect(&file, self.host, &mut found);
-                    let plugins = file.value(&["enabledPlugins"]).unwrap_or_default();
-                    let plugins = plugins.as_object().into_iter().flatten();
-                    // Plugins are known as `name@marketplace`.
-                    let ours = plugins.filter(|(name, _)| name.starts_with("rutter@"));
-                    found.plugin = ours.map(|(_, enabled)| *enabled == true).max();
-                }
-                if parts.contains(&Part::Server) {
-                    server::inspect(&file, &mut found);
-                }
-                Ok(found)
+FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
+let (file, mut found) = (self.parse(text)?, Found::default());
+for part in *parts {
+    match part {
+        Part::Hooks(hooks) => hooks.inspect(&file, &mut found),
+        Part::Server(server) => server.inspect(&file, &mut found),
+        Part::AskRules(_) => {}
+    }
+}
+let plugins = file.value(&["enabledPlugins"]).unwrap_or_default();
+let plugins = plugins.as_object().into_iter().flatten();
+// Plugins are known as `name@marketplace`.
+let ours = plugins.filter(|(name, _)| name.starts_with("rutter@"));
+found.plugin = ours.map(|(_, enabled)| *enabled == true).max();
+Ok(found)
             }
         }
     }
 
     fn parse(&self, text: &str) -> Result<JsonFile, SettingsError> {
-        JsonFile::parse(text, self.host == Host::Gemini)
+        JsonFile::parse(text, matches!(self.kind, FileFormat::CommentedJson(_)))
     }
 }
 

@@ -6,7 +6,7 @@ use rutter_core::hash::pin;
 const STAMP: &str = "Written by `rutter connect`, which leaves an edited copy alone. Pin: ";
 
 #[derive(Debug, Clone)]
-pub(super) struct OwnFile(String);
+pub(crate) struct OwnFile(String);
 
 impl OwnFile {
     pub fn markdown(body: &str) -> Self {
@@ -18,17 +18,20 @@ impl OwnFile {
         Self(format!("{}\n\n# {STAMP}{}\n", body.trim_end(), pin(body.trim_end())))
     }
 
-    pub fn connect(&self, text: &str) -> String {
+    pub fn javascript(body: &str) -> Self {
+    Self(format!("{}\n\n// {STAMP}{}\n", body.trim_end(), pin(body.trim_end())))
+}
+
+pub fn connect(&self, text: &str) -> String {
         // Git may have changed the line ends of a project's copy.
-        let stays = self.is_foreign(text) || text.lines().eq(self.0.lines());
+        let stays = Self::is_foreign(text) || text.lines().eq(self.0.lines());
         if stays { text.to_owned() } else { self.0.clone() }
     }
 
-    pub fn disconnect(&self, text: &str) -> String {
-        if self.is_foreign(text) { text.to_owned() } else { String::new() }
+    pub fn disconnect(text: &str) -> String { if Self::is_foreign(text) { text.to_owned() } else { String::new() }
     }
 
-    pub fn is_foreign(&self, text: &str) -> bool {
+    pub fn is_foreign(text: &str) -> bool {
         let (body, last) = text.trim_end().rsplit_once('\n').unwrap_or_default();
         !text.is_empty() && !last.contains(&format!("{STAMP}{}", pin(body.trim_end())))
     }

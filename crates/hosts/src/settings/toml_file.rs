@@ -6,14 +6,14 @@ use super::server::{NAME, arguments};
 use super::{Found, Program, SettingsError, is_rutter};
 
 const SERVERS: &str = "mcp_servers";
-/// Codex starts a server with almost no environment, which would give it other folders than the hooks.
-const PASSED_ON: [&str; 6] = [
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_CACHE_HOME",
-    "RUTTER_VAULT",
-    "RUTTER_MODELS",
-    "RUTTER_OFFLINE",
+/// Codex starts a server with almost no environment, which would give it other folders than the hooks,
+/// and let it download where that is forbidden.
+#[rustfmt::skip]
+const PASSED_ON: [&str; 20] = [
+    "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME",
+    "RUTTER_VAULT", "RUTTER_MODELS", "RUTTER_OFFLINE", "RUTTER_EMBEDDER", "RUTTER_RERANKER", "RUTTER_NO_BACKGROUND",
+    "HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_TOKEN",
+    "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "NO_PROXY", "no_proxy",
 ];
 
 pub(super) fn connect(text: &str, program: &Program) -> Result<String, SettingsError> {
@@ -36,9 +36,13 @@ pub(super) fn connect(text: &str, program: &Program) -> Result<String, SettingsE
         if !old.filter_map(|argument| argument.as_str()).eq(arguments(program)) {
             entry["args"] = value(Array::from_iter(arguments(program)));
         }
-        if entry.get("env_vars").is_none() {
-            entry["env_vars"] = value(Array::from_iter(PASSED_ON));
-        }
+        let listed = entry["env_vars"].or_insert(value(Array::new())).as_array_mut();
+let listed = listed.ok_or_else(|| SettingsError::Shape("env_vars".into()))?;
+for name in PASSED_ON.into_iter().chain(program.key_variable.as_deref()) {
+    if listed.iter().all(|known| known.as_str() != Some(name)) {
+        listed.push(name);
+    }
+}
         Ok(())
     })
 }

@@ -22,8 +22,8 @@ fn all(cx: &Context<'_>, root: &Path) -> Vec<OldHook> {
         return Vec::new();
     }
     let own = Host::Claude.project_folder(root);
-    let variable = |name: &str| cx.environment.path_variable(name);
-    let of_user = cx.environment.home().map(|home| Host::Claude.user_folder(&home, variable));
+    
+    let of_user = cx.environment.folders().map(|folders| Host::Claude.user_folder(&folders));
     let of_project = ["settings.json", "settings.local.json"].map(|name| own.join(name));
     let files = of_user.iter().map(|folder| folder.join("settings.json")).chain(of_project);
     let (mut hooks, mut plugin) = (Vec::new(), None);

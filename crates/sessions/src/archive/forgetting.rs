@@ -34,7 +34,13 @@ impl Archive {
         self.folder.join(FORGOTTEN).join(barred_name(key)).exists()
     }
 
-    /// Keeps what has this [`barred_name`] from being taken in again.
+    /// Every [`barred_name`] that is barred.
+pub fn barred(&self) -> Vec<String> {
+    let name = |file: PathBuf| Some(file.file_name()?.to_str()?.to_owned()).filter(|name| !name.contains('.'));
+    disk::list(&self.folder.join(FORGOTTEN)).into_iter().filter_map(name).collect()
+}
+
+/// Keeps what has this [`barred_name`] from being taken in again.
     pub fn bar(&self, name: &str) -> Result<(), Error> {
         disk::create_private_folder(&self.folder.join(FORGOTTEN))?;
         Ok(disk::write(&self.folder.join(FORGOTTEN).join(name), b"")?)

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use foldhash::HashSet;
 use rutter_context::Error;
-use rutter_hosts::Host;
+use rutter_hosts::{Forks, Host};
 use rutter_hosts::transcript::{Content, Entry};
 use rutter_vault::disk;
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,10 +21,14 @@ use super::{Archive, FORGOTTEN};
 
 const PROMPTS: &str = ".prompts";
 
-/// What a prompt and its copies share. Codex gives a copy the time of the fork.
+/// What a prompt and its copies share.
 pub(super) fn mark_of(host: Host, entry: &Entry) -> Option<u64> {
     let Content::User(text) = &entry.content else { return None };
-    let time = entry.time.filter(|_| host != Host::Codex).map(|time| time.as_millisecond());
+    let time = match host.forks() {
+Forks::KeepTimes => entry.time.map(|time| time.as_millisecond()),
+Forks::ChangeTimes => None,
+Forks::Unknown => return None,
+};
     Some(xxh3_64(format!("{}\n{}\n{text}", entry.id, time.unwrap_or(0)).as_bytes()))
 }
 

@@ -1,7 +1,8 @@
 //! Streams a transcript into its session's digest. Each entry is stored once, however often and
 //! from however many copies it is read, and a run that dies is taken back by the next.
 
-use std::io::{self, BufReader};
+use std::collections::BTreeSet;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use rutter_context::{Cause, Context, Error, state};
 use rutter_core::hash;
 use rutter_core::text::{one_line, slice, truncate};
 use rutter_hosts::transcript::{Content, Entry};
-use rutter_hosts::{Host, transcript};
+use rutter_hosts::Host;
 use rutter_vault::disk;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -19,7 +20,7 @@ use super::origin::{Origin, Places};
 use super::source::Source;
 use super::summary::Summary;
 use super::visits::Visits;
-use super::{Archive, body_of, compose, forks, id_of, lines, part_name};
+use super::{Archive, body_of, compose, drift, forks, id_of, lines, part_name};
 
 /// A digest goes on in a new file past this size, which bounds memory here and in the index.
 const PART_BYTES: usize = 2 << 20;
@@ -43,6 +44,8 @@ pub struct Ingested {
     pub entries: usize,
     /// Records that could not be understood.
     pub skipped: u64,
+/// Some of their types.
+pub unknown: BTreeSet<String>,
     /// It went on to a project whose capture level keeps no words, so nothing was added.
     pub is_withheld: bool,
 }
@@ -101,16 +104,14 @@ impl Archive {
         }
 
         let name = file.to_string_lossy().into_owned();
-        let (mut unopened, mut skipped) = (self.usage(&id).unopened(), 0);
-        if let Some(mut cursor) = source.resume(before.sources.get(&name)).map_err(unreadable)? {
+        let (mut unopened, mut ingested) = (self.usage(&id).unopened(), Ingested::default());
+if let Some(cursor) = source.resume(before.sources.get(&name)).map_err(unreadable)? {
             // Format 1 has no keys for results, so those of calls that it lists would be added at its end.
             let repeats_format_1 = cursor.offset == 0 && !before.is_current();
             let (skipped_before, mut failure) = (cursor.skipped, None);
             let (mut visits, mut is_withheld) =
                 (Visits::from(writer.summary.origin.folder.as_deref()), false);
-            let input = source.lines(cursor.offset, progress).map_err(unreadable)?;
-            let input = BufReader::with_capacity(1 << 18, input);
-            let outcome = transcript::read(host, input, &mut cursor, &mut |entry| {
+            let outcome = source.read(cursor, progress, &mut |entry| {
                 let is_old = entry.time.is_none_or(|time| time <= before.ended);
                 if repeats_format_1 && is_result(&entry) && is_old {
                     return Ok(());
@@ -130,16 +131,21 @@ impl Archive {
                 return Ok(Ingested { is_withheld, ..Ingested::default() });
             }
             failure.map_or(Ok(()), Err)?;
-            outcome.map_err(unreadable)?;
-            skipped = cursor.skipped - skipped_before;
-            writer.summary.sources.insert(name, source.position(cursor).map_err(unreadable)?);
+            let position = outcome.map_err(unreadable)?;
+ingested.skipped = position.cursor.skipped - skipped_before;
+if ingested.skipped > 0 {
+    ingested.unknown.clone_from(&position.cursor.unknown);
+    drift::note(cx, host, &id, writer.summary.ended, &position.cursor)?;
+}
+writer.summary.sources.insert(name, position);
         }
         let entries = writer.summary.entries - before.entries;
-        if writer.summary.entries > 0 {
+        writer.summary.machine.take_if(|_| entries > 0);
+if writer.summary.entries > 0 {
             writer.commit(entries > 0, &before.origin)?;
         }
         unopened.record(cx.now())?;
-        Ok(Ingested { entries, skipped, is_withheld: false })
+        Ok(Ingested { entries, ..ingested })
     }
 
     /// A hash of the id of each entry that the digest has taken in.

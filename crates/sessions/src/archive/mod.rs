@@ -1,17 +1,19 @@
 //! The device's archive: a Markdown digest of each session, and what was injected into it. It is
-//! searched and backed up, and never syncs.
+//! searched and backed up, and is no part of the vault's sync.
 //!
 //! `<id>.md` is a digest, and `<id>.2.md` its second part. `.state/` holds what capture needs to
 //! carry on, `.usage/` the injections, `.prompts/` the hashes by which forks are known, and
 //! `.forgotten/` an empty file for each hash that `forget` has barred.
 
 mod compose;
+pub mod drift;
 mod enrich;
 mod forgetting;
 mod forks;
 mod ingest;
 mod lines;
 mod origin;
+mod parcel;
 mod reclassify;
 mod source;
 mod summary;
@@ -33,6 +35,7 @@ use rutter_vault::disk::{self, Lock};
 pub use forgetting::barred_name;
 pub use ingest::Transcript;
 pub use origin::{Origin, Places, identify};
+pub use parcel::Parcel;
 pub use source::Source;
 pub use summary::Summary;
 pub use turns::{Outcome, Speaker, Step, Turn, speaker_at};

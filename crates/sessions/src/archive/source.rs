@@ -1,33 +1,36 @@
-//! Opens a transcript as lines of JSON, however its host has stored it.
+//! Opens a transcript, however its host has stored it, and keeps the place to which it has been read.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use rutter_core::hash;
-use rutter_hosts::transcript::{Cursor, Header};
+use rutter_hosts::transcript::{Cursor, Entry, Header};
 use rutter_hosts::{Host, transcript};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde::{Deserialize, Serialize};
 
 /// This many bytes before a position show whether the file is still the one that was read.
 const FINGERPRINT_BYTES: u64 = 256;
-/// A chat that is one JSON document has to be held whole.
-const LARGEST_DOCUMENT: u64 = 256 << 20;
 
-/// How far a file has been read.
+/// How far a transcript has been read.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Position {
-    cursor: Cursor,
+    pub(super) cursor: Cursor,
     #[serde(rename = "witness")]
     fingerprint: String,
-    /// Of a file that is not plain lines, in which the cursor's offset means nothing.
+    /// Of a compressed file, in which the cursor's offset means nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     length: Option<u64>,
+    /// Of a transcript that can only be read whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
 }
 
-/// An open transcript file, which may be compressed.
-pub struct Source {
+/// An open transcript.
+pub struct Source<'a> {
+    host: Host,
+    path: &'a Path,
     file: File,
     form: Form,
 }
@@ -37,13 +40,16 @@ enum Form {
     Lines,
     /// Codex compresses a rollout with zstd when it is a week old.
     Compressed,
-    /// Older versions of Gemini CLI kept a chat as one document.
-    Document,
+    /// One JSON document, or a session in a database.
+    Whole,
 }
 
 impl Position {
     pub(super) fn is_at_end_of(&self, file: &Path) -> bool {
-        file.metadata().is_ok_and(|file| file.len() == self.bytes())
+        match &self.version {
+            Some(version) => *version == transcript::version(file),
+            None => file.metadata().is_ok_and(|file| file.len() == self.bytes()),
+        }
     }
 
     fn bytes(&self) -> u64 {
@@ -51,36 +57,23 @@ impl Position {
     }
 }
 
-impl Source {
-    /// Whether a file in a folder of `host`'s history is named as a transcript.
-    pub fn is_named_as_one(host: Host, path: &Path) -> bool {
-        let name = name_of(path);
-        name.ends_with(".jsonl")
-            || name.ends_with(".jsonl.zst")
-            || host == Host::Gemini && name.starts_with("session-") && name.ends_with(".json")
-    }
-
-    pub fn open(host: Host, path: &Path) -> io::Result<Self> {
-        let form = match name_of(path) {
-            name if name.ends_with(".zst") => Form::Compressed,
-            name if name.ends_with(".json") && host == Host::Gemini => Form::Document,
+impl<'a> Source<'a> {
+    pub(super) fn open(host: Host, path: &'a Path) -> io::Result<Self> {
+        let form = match path.extension() {
+            _ if !transcript::is_lines(host, path) => Form::Whole,
+            Some(ending) if ending.eq_ignore_ascii_case("zst") => Form::Compressed,
             _ => Form::Lines,
         };
-        Ok(Self { file: File::open(path)?, form })
+        Ok(Self { host, path, file: File::open(transcript::file_of(path))?, form })
     }
 
-    pub fn header(host: Host, path: &Path) -> io::Result<Option<Header>> {
+    /// `None` if it holds no session of `host`, or one in which nothing has been said.
+    pub fn header(host: Host, path: &'a Path) -> io::Result<Option<Header>> {
         let mut source = Self::open(host, path)?;
-        let mut header = transcript::header(host, BufReader::new(source.lines(0, &|_| {})?))?;
-        // Gemini's older chats do not name their folder, but a file beside `chats` may.
-        if let Some(header) =
-            header.as_mut().filter(|it| host == Host::Gemini && it.folder.is_none())
-        {
-            let named = path.ancestors().nth(2).map(|project| project.join(".project_root"));
-            header.folder =
-                named.and_then(|file| Some(std::fs::read_to_string(file).ok()?.trim().into()));
+        if source.form == Form::Whole {
+            return transcript::whole(host, path).map(|it| it.header.filter(|_| !it.entries.is_empty() || it.cursor.skipped > 0));
         }
-        Ok(header)
+        transcript::header(host, path, BufReader::new(source.lines(0, &|_| {})?))
     }
 
     pub(super) fn modified(&self) -> Option<jiff::Timestamp> {
@@ -94,42 +87,41 @@ impl Source {
         let is_same = self.fingerprint(position.bytes())? == position.fingerprint;
         Ok(match self.form {
             Form::Lines if is_same => Some(position.cursor.clone()),
-            _ if is_same && position.bytes() == self.file.metadata()?.len() => None,
+            Form::Compressed if is_same && position.is_at_end_of(self.path) => None,
+            Form::Whole if position.version.is_some() && position.is_at_end_of(self.path) => None,
             _ => Some(Cursor::default()),
         })
     }
 
-    /// `progress` hears how many bytes of the file are read.
-    pub(super) fn lines<'a>(
-        &'a mut self,
-        offset: u64,
-        progress: &'a dyn Fn(u64),
-    ) -> io::Result<Box<dyn Read + 'a>> {
+    /// Gives `each` the entries after `cursor`. `progress` hears how many bytes of the file are read.
+    pub(super) fn read(
+        &mut self,
+        mut cursor: Cursor,
+        progress: &dyn Fn(u64),
+        each: &mut dyn FnMut(Entry) -> io::Result<()>,
+    ) -> io::Result<Position> {
+        if self.form == Form::Whole {
+            // First, so that what is written during the reading is read next time.
+            let version = Some(transcript::version(self.path));
+            let whole = transcript::whole(self.host, self.path)?;
+            whole.entries.into_iter().try_for_each(each)?;
+            return Ok(Position { cursor: whole.cursor, version, ..Position::default() });
+        }
+        let host = self.host;
+        let input = BufReader::with_capacity(1 << 18, self.lines(cursor.offset, progress)?);
+        transcript::read(host, input, &mut cursor, each)?;
+        let length = (self.form != Form::Lines).then(|| self.file.stream_position()).transpose()?;
+        let fingerprint = self.fingerprint(length.unwrap_or(cursor.offset))?;
+        Ok(Position { fingerprint, cursor, length, version: None })
+    }
+
+    fn lines<'b>(&'b mut self, offset: u64, progress: &'b dyn Fn(u64)) -> io::Result<Box<dyn Read + 'b>> {
         self.file.seek(SeekFrom::Start(offset))?;
         let input = Counted { input: &mut self.file, done: offset, progress };
         Ok(match self.form {
-            Form::Lines => Box::new(input),
-            Form::Compressed => {
-                Box::new(Frames { input: BufReader::new(input), decoder: FrameDecoder::new() })
-            }
-            Form::Document => {
-                let mut document = Vec::new();
-                if input.take(LARGEST_DOCUMENT).read_to_end(&mut document)? as u64
-                    == LARGEST_DOCUMENT
-                {
-                    return Err(io::Error::other("it is one JSON document of more than 256 MB"));
-                }
-                Box::new(io::Cursor::new(
-                    transcript::log_of_older_chat(&document).unwrap_or(document),
-                ))
-            }
+            Form::Compressed => Box::new(Frames { input: BufReader::new(input), decoder: FrameDecoder::new() }),
+            _ => Box::new(input),
         })
-    }
-
-    pub(super) fn position(&mut self, cursor: Cursor) -> io::Result<Position> {
-        let length = (self.form != Form::Lines).then(|| self.file.stream_position()).transpose()?;
-        let fingerprint = self.fingerprint(length.unwrap_or(cursor.offset))?;
-        Ok(Position { fingerprint, cursor, length })
     }
 
     fn fingerprint(&mut self, offset: u64) -> io::Result<String> {
@@ -138,10 +130,6 @@ impl Source {
         (&mut self.file).take(offset - start).read_to_end(&mut bytes)?;
         Ok(hash::short(&bytes, 12))
     }
-}
-
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Reads all the zstd frames of a file. The reader in `ruzstd` stops after the first.

@@ -51,6 +51,9 @@ pub struct Summary {
     /// A hash of the transcripts that turned out to hold less than the digest.
     #[serde(default)]
     pub(super) not_enriched_by: Option<String>,
+/// The machine that it came from, if it did not run on this one.
+#[serde(default, skip_serializing_if = "Option::is_none")]
+pub machine: Option<String>,
 }
 
 fn first_format() -> u32 {
@@ -77,7 +80,7 @@ impl Summary {
             shares_with: Vec::new(),
             copying: Vec::new(),
             former_pins: Vec::new(),
-            not_enriched_by: None,
+            not_enriched_by: None, machine: None,
         }
     }
 

@@ -66,7 +66,9 @@ impl FindList {
 pub(super) fn of_sessions(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Error> {
     let (archive, projects) = (Archive::of(cx)?, Projects::load(vault));
     let mut summaries = archive.summaries();
-    summaries.sort_by_key(|summary| summary.ended);
+    // The machine on which a session ran has proposed what it holds.
+summaries.retain(|summary| summary.machine.is_none());
+summaries.sort_by_key(|summary| summary.ended);
     let mut lists = Vec::new();
     for summary in &summaries {
         let mut list = FindList::of(&archive, &projects, summary);

@@ -23,19 +23,23 @@ pub(super) fn finds(cx: &Context<'_>, vault: &Vault) -> Result<Vec<FindList>, Er
     )]
     let archive = Archive::of(&cx.for_all_projects())?;
     let projects = Projects::load(vault);
-    let home = cx.environment.home()?;
+    let user = cx.environment.folders()?;
     let (summaries, mut lists) = (archive.summaries(), Vec::new());
-    let folders = [Host::Claude, Host::Gemini].into_iter().filter_map(|host| {
-        host.memories_folder(&host.user_folder(&home, |name| cx.environment.path_variable(name)))
-    });
-    for folder in folders.flat_map(|folder| disk::list(&folder)) {
-        let items: Vec<String> =
-            disk::list(&folder.join("memory")).iter().flat_map(|file| items_in(file)).collect();
-        // Claude Code names the folder after the project's path, and Gemini CLI writes that in a file.
+    let projects_folders = Host::ALL.into_iter().filter_map(|host| host.memories_folder(&user));
+let folders = projects_folders.flat_map(|folder| disk::list(&folder)).map(|it| (it.join("memory"), it));
+// The user may have given Claude Code one folder for the memory of all projects.
+let settings = read_note(&Host::Claude.user_folder(&user).join("settings.json")).unwrap_or_default();
+let settings: serde_json::Value = serde_json::from_str(&settings).unwrap_or_default();
+let moved = settings["autoMemoryDirectory"].as_str().map(|folder| cx.environment.absolute(folder));
+for (memory, folder) in folders.chain(moved.map(|folder| (folder.clone(), folder))) {
+let items: Vec<String> = disk::list(&memory).iter().flat_map(|file| items_in(file)).collect();
+        // Claude Code names the folder after the repository's root, and Gemini CLI writes that in a file.
         let named = read_note(&folder.join(".project_root"))
             .unwrap_or_else(|_| folder.file_name().unwrap_or_default().to_string_lossy().into());
         let session = summaries.iter().find(|summary| {
-            summary.origin.folder.as_ref().is_some_and(|place| slug(place) == slug(&named))
+            let place = summary.origin.folder.as_ref().map(std::path::Path::new);
+let root = place.and_then(|place| cx.checkout_around(place));
+place.into_iter().chain(root).any(|place| slug(&place.to_string_lossy()) == slug(&named))
         });
         let known = session.map(|summary| FindList::of(&archive, &projects, summary));
         let file = cx

@@ -1,5 +1,6 @@
 //! Asks the system's git about a repository, without prompting and within a deadline.
 
+mod branches;
 mod command;
 mod commits;
 pub mod history;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Instant;
 
+pub use branches::{Branches, Files};
 pub use command::{Failure, Git};
 pub use commits::{Commit, Mark};
 pub use log::Logged;

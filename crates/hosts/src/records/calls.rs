@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Content, Task, text_of};
 use crate::results::Ending;
-use crate::tools::{self, CallKind};
+use crate::tools::{self, CallKind, Tools};
 use crate::words;
 
 /// Calls that never got a result are dropped past this number.
@@ -14,15 +14,15 @@ const MOST_WAITING: usize = 100;
 
 /// The calls that wait for a result, by id.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Waiting(Vec<(String, CallKind)>);
+pub(crate) struct Waiting(Vec<(String, CallKind)>);
 
 impl Waiting {
-    pub fn add(&mut self, id: &str, tool: &str, input: &Value) {
+    pub fn add(&mut self, tools: &Tools, id: &str, tool: &str, input: &Value) {
         self.take(id);
         if self.0.len() == MOST_WAITING {
             self.0.remove(0);
         }
-        self.0.push((id.into(), tools::kind(tool, input)));
+        self.0.push((id.into(), tools::kind(tools, tool, input)));
     }
 
     pub fn take(&mut self, id: &str) -> Option<CallKind> {
@@ -33,7 +33,7 @@ impl Waiting {
 
 /// The entries for the end of a call. `text` is what the model was told, and `details` the host's
 /// own record of it.
-pub(super) fn ended(kind: CallKind, ending: Ending, text: &str, details: &Value) -> Vec<Content> {
+pub(crate) fn ended(kind: CallKind, ending: Ending, text: &str, details: &Value) -> Vec<Content> {
     let ending = match (kind, ending) {
         (CallKind::Shell, ending) => ending,
         (CallKind::BackgroundShell, Ending::Ran { failed: Some(false), .. }) => {
@@ -60,17 +60,17 @@ pub(super) fn ended(kind: CallKind, ending: Ending, text: &str, details: &Value)
 }
 
 /// The conclusion in the notice that a subagent has finished in the background.
-pub(super) fn notified(notice: &str) -> Option<Content> {
+pub(crate) fn notified(notice: &str) -> Option<Content> {
     let (_, notice) = notice.split_once("<task-notification>")?;
     report(notice.split_once("<result>")?.1.rsplit_once("</result>")?.0)
 }
 
-pub(super) fn report(text: &str) -> Option<Content> {
+pub(crate) fn report(text: &str) -> Option<Content> {
     Some(words::without_injections(text)).filter(|text| !text.is_empty()).map(Content::Report)
 }
 
 /// Codex and Gemini give answers as JSON, by each question's id or position.
-pub(super) fn keyed_answers(questions: &Value, reply: &str) -> Vec<Content> {
+pub(crate) fn keyed_answers(questions: &Value, reply: &str) -> Vec<Content> {
     let reply = words::without_injections(reply);
     let reply = words::inside(&reply, "untrusted_context").unwrap_or(&reply);
     let reply: Value = serde_json::from_str(reply).unwrap_or_default();

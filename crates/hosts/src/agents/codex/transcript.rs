@@ -4,12 +4,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::calls::{self, Waiting};
-use super::{
+use crate::records::calls::{self, Waiting};
+use super::DIALECT;
+use crate::records::stream::Format;
+use crate::records::{
     Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, entries, of_call,
     of_result, parse, text_of, time, user,
 };
-use crate::Host;
+use crate::results::is_host_error;
 use crate::tools::{self, CallKind};
 
 const BOOKKEEPING: &[&str] =
@@ -57,7 +59,7 @@ struct Whole {
 }
 
 /// Gives whether the header is complete, which it is after the first record.
-pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
+fn read_header(record: &[u8], header: &mut Option<Header>) -> bool {
     if parse::<Envelope>(record).is_ok_and(|envelope| envelope.kind == "session_meta")
         && let Ok(Whole { payload }) = parse(record)
     {
@@ -70,6 +72,7 @@ pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
             started: time(text("/timestamp")),
             subagent: is_subagent(&payload),
             fork: text("/forked_from_id").is_some(),
+is_second_best: false,
         });
     }
     true
@@ -79,8 +82,12 @@ fn is_subagent(meta: &Value) -> bool {
     meta["thread_source"] == "subagent" || meta["source"].get("subagent").is_some()
 }
 
-impl State {
-    pub fn read(&mut self, record: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
+impl Format for State {
+    fn header(record: &[u8], header: &mut Option<Header>) -> bool {
+        read_header(record, header)
+    }
+
+    fn read(&mut self, record: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
         let envelope: Envelope = parse(record)?;
         let inner = envelope.payload.and_then(|payload| payload.kind).unwrap_or_default();
         let payload = || parse::<Whole>(record).map(|whole| whole.payload);
@@ -126,7 +133,9 @@ impl State {
         found.extend(entries(id.as_deref(), record, envelope.timestamp.as_deref(), parts));
         Ok(())
     }
+}
 
+impl State {
     fn called(&mut self, call: &Value) -> Vec<Part> {
         let arguments = call["arguments"].as_str().and_then(|text| serde_json::from_str(text).ok());
         let input = arguments.as_ref().unwrap_or(&call["input"]);
@@ -137,8 +146,8 @@ impl State {
         } else if self.dialect == Some(Dialect::Items) && name != "update_plan" {
             return Vec::new();
         }
-        self.waiting.add(id, name, input);
-        of_call(Some(id), tools::describe(Host::Codex, name, input)).collect()
+        self.waiting.add(&DIALECT.tools, id, name, input);
+        of_call(Some(id), tools::describe(&DIALECT.tools, name, input)).collect()
     }
 
     fn returned(&mut self, result: &Value) -> Vec<Part> {
@@ -146,7 +155,7 @@ impl State {
         let unseen = (self.dialect == Some(Dialect::Events)).then_some(CallKind::Shell);
         let Some(kind) = self.waiting.take(id).or(unseen) else { return Vec::new() };
         let text = text_of(&result["output"]);
-        let mut contents = calls::ended(kind, Ending::of_codex(&text), "", &Value::Null);
+        let mut contents = calls::ended(kind, ending(&text), "", &Value::Null);
         if kind == CallKind::Question {
             contents.extend(calls::keyed_answers(&std::mem::take(&mut self.questions), &text));
         }
@@ -155,7 +164,7 @@ impl State {
 }
 
 fn prompt(content: &Value) -> Option<Content> {
-    user(Host::Codex, &text_of(content))
+    user(&DIALECT.wrapping, &text_of(content))
 }
 
 /// A subagent's last message to its parent.
@@ -206,3 +215,28 @@ fn completed(item: &Value) -> Vec<Part> {
     contents.push(Content::Ended(ending));
     of_call(Some(text("id")), contents).collect()
 }
+
+/// Codex gives a status only in some versions, and only in the text that the model reads.
+    pub(super) fn ending(text: &str) -> Ending {
+        if let Ok(whole) = serde_json::from_str::<Value>(text)
+            && let Some(code) = whole.pointer("/metadata/exit_code").and_then(Value::as_i64)
+        {
+            return Ending::ran(whole["output"].as_str().unwrap_or_default(), Some(code != 0));
+        }
+        let with_status = text.split_once("\nOutput:").and_then(|(head, body)| {
+            let code = head.lines().find_map(|line| {
+                line.strip_prefix("Exit code: ")
+                    .or_else(|| line.strip_prefix("Process exited with code "))
+            })?;
+            Some(Ending::ran(body, Some(code != "0")))
+        });
+        with_status.unwrap_or_else(|| {
+            if text.len() < 200 && text.trim_end().ends_with("rejected by user") {
+                Ending::Refused(None)
+            } else if is_host_error(text) || text.starts_with("apply_patch verification failed") {
+                Ending::Void
+            } else {
+                Ending::ran(text, None)
+            }
+        })
+    }

@@ -5,13 +5,15 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::calls::{self, Waiting};
-use super::{
+use crate::records::calls::{self, Waiting};
+use super::DIALECT;
+use crate::records::stream::Format;
+use crate::records::{
     Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, entries, of_call,
     of_result, parse, text_of, time, user,
 };
 use crate::tools::{self, CallKind};
-use crate::{Host, words};
+use crate::words;
 
 const BOOKKEEPING: &[&str] = &[
     "agent-color",
@@ -97,7 +99,7 @@ struct Message {
 }
 
 /// Gives whether the header is complete.
-pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
+fn read_header(record: &[u8], header: &mut Option<Header>) -> bool {
     let Ok(record) = parse::<Envelope>(record) else { return false };
     let in_conversation = ["user", "assistant", "attachment", "system"].contains(&&*record.kind);
     let Some(session) = record.session_id.filter(|_| in_conversation) else { return false };
@@ -110,6 +112,7 @@ pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
         started: time(record.timestamp.as_deref()),
         subagent,
         fork: record.forked_from.is_some(),
+is_second_best: false,
     });
     true
 }
@@ -118,8 +121,12 @@ fn branch(name: Option<String>) -> Option<String> {
     name.filter(|name| !name.is_empty() && name != "HEAD")
 }
 
-impl State {
-    pub fn read(&mut self, record: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
+impl Format for State {
+    fn header(record: &[u8], header: &mut Option<Header>) -> bool {
+        read_header(record, header)
+    }
+
+    fn read(&mut self, record: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
         let envelope: Envelope = parse(record)?;
         let parts = match envelope.kind.as_str() {
             "user" => self.user_turn(&envelope, record)?,
@@ -138,7 +145,9 @@ impl State {
         found.extend(new.into_iter().map(|entry| Entry { branch: branch.clone(), ..entry }));
         Ok(())
     }
+}
 
+impl State {
     /// Errors come first and other results last, which keeps the ids that archives hold.
     fn user_turn(&mut self, envelope: &Envelope, record: &[u8]) -> Result<Vec<Part>, Unreadable> {
         let content = &parse::<Turn>(record)?.message.content;
@@ -193,8 +202,8 @@ impl State {
             agent(&text_of(&message.content)).map(Part::from).into_iter().collect();
         for call in blocks(&message.content).filter(|block| block["type"] == "tool_use") {
             let [id, tool] = ["id", "name"].map(|key| call[key].as_str().unwrap_or_default());
-            self.waiting.add(id, tool, &call["input"]);
-            parts.extend(of_call(Some(id), tools::describe(Host::Claude, tool, &call["input"])));
+            self.waiting.add(&DIALECT.tools, id, tool, &call["input"]);
+            parts.extend(of_call(Some(id), tools::describe(&DIALECT.tools, tool, &call["input"])));
         }
         parts
     }
@@ -213,7 +222,7 @@ fn queued(envelope: &Envelope) -> Vec<Part> {
 }
 
 fn prompt_or_report(text: &str, may_be_typed: bool) -> Vec<Part> {
-    let turn = may_be_typed.then(|| user(Host::Claude, text)).flatten();
+    let turn = may_be_typed.then(|| user(&DIALECT.wrapping, text)).flatten();
     let report = if matches!(turn, Some(Content::User(_))) { None } else { calls::notified(text) };
     turn.into_iter().chain(report).map(Part::from).collect()
 }

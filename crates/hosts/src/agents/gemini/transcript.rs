@@ -6,11 +6,16 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{
+use super::DIALECT;
+use crate::records::stream::Format;
+use crate::records::{
     Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, calls, entries, of_call,
     of_result, parse, text_of, time, user,
 };
-use crate::Host;
+use crate::records::log::{Whole, document_bytes};
+use crate::records::stream::Stream;
+use crate::results::is_host_error;
+use crate::words;
 use crate::tools::{self, CallKind};
 
 /// The client speaks to the model in the user's name with these.
@@ -80,19 +85,27 @@ struct Call {
     result: Value,
 }
 
-/// Older versions kept a chat as one JSON document. Gives the same chat as a log, or `None` if
-/// `document` is not one.
-pub fn log_of_older_chat(document: &[u8]) -> Option<Vec<u8>> {
-    let mut chat: Value =
-        parse(document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document)).ok()?;
-    let Value::Array(messages) = chat.as_object_mut()?.remove("messages")? else { return None };
-    let records = [chat].into_iter().chain(messages);
-    Some(records.flat_map(|record| format!("{record}\n").into_bytes()).collect())
+/// Older versions kept a chat as one JSON document, which is read as the log that it would be now.
+pub(super) fn older_chat(path: &std::path::Path) -> std::io::Result<Whole> {
+    let document = document_bytes(path)?;
+    let as_log = |mut chat: Value| {
+        let Value::Array(messages) = chat.as_object_mut()?.remove("messages")? else { return None };
+        let records = [chat].into_iter().chain(messages);
+        Some(records.flat_map(|record| format!("{record}\n").into_bytes()).collect())
+    };
+    let log: Vec<u8> = parse(&document).ok().and_then(as_log).unwrap_or(document);
+    let stream = Stream::of::<State>();
+    let mut whole = Whole { header: (stream.header)(&mut &log[..])?, ..Whole::default() };
+    (stream.read)("gemini", &mut &log[..], &mut whole.cursor, &mut |entry| {
+        whole.entries.push(entry);
+        Ok(())
+    })?;
+    Ok(whole)
 }
 
 /// Gives whether the header is complete. The folder is named only in the first message, where the
 /// client describes the workspace to the model.
-pub(super) fn header(record: &[u8], header: &mut Option<Header>) -> bool {
+fn read_header(record: &[u8], header: &mut Option<Header>) -> bool {
     let Ok(record) = parse::<Record>(record) else { return true };
     if let Some(header) = header {
         header.folder = workspace(&text_of(&record.content)).map(Into::into);
@@ -117,12 +130,16 @@ fn workspace(context: &str) -> Option<&str> {
     list.lines().nth(1)?.trim().strip_prefix("- ")
 }
 
-impl State {
-    pub fn is_undecided(&self) -> bool {
+impl Format for State {
+    fn header(record: &[u8], header: &mut Option<Header>) -> bool {
+        read_header(record, header)
+    }
+
+    fn is_undecided(&self) -> bool {
         self.held.is_some()
     }
 
-    pub fn read(&mut self, bytes: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
+    fn read(&mut self, bytes: &[u8], found: &mut Vec<Entry>) -> Result<(), Unreadable> {
         let record: Record = parse(bytes)?;
         let in_parts = record.content.is_array() && record.display_content.is_none();
         if let Some(held) = self.held.take() {
@@ -183,16 +200,16 @@ fn prompt(sent: &str, shown: Option<&Value>) -> Option<Content> {
         Some(_) => NUDGES.iter().any(|nudge| sent.starts_with(nudge) && !typed.starts_with(nudge)),
         None => sent.starts_with(NUDGES[0]) || sent == NUDGES[1],
     };
-    user(Host::Gemini, Some(typed).filter(|_| !is_nudge)?)
+    user(&DIALECT.wrapping, Some(typed).filter(|_| !is_nudge)?)
 }
 
 /// A call is recorded when it is made, and again with its result.
 fn called(call: &Call, id: Option<&str>) -> Vec<Part> {
     let mut parts: Vec<Part> =
-        of_call(id, tools::describe(Host::Gemini, &call.name, &call.args)).collect();
+        of_call(id, tools::describe(&DIALECT.tools, &call.name, &call.args)).collect();
     let response = &call.result[0]["functionResponse"]["response"];
     let output = response["output"].as_str().unwrap_or_default();
-    let kind = tools::kind(&call.name, &call.args);
+    let kind = tools::kind(&DIALECT.tools, &call.name, &call.args);
     let ending = match call.status.as_deref() {
         Some("error") => Ending::Void,
         Some("cancelled") if text_of(&response["error"]).contains("User denied") => {
@@ -206,7 +223,7 @@ fn called(call: &Call, id: Option<&str>) -> Vec<Part> {
                 feedback.and_then(|it| it.split("\n\nThe plan is stored").next()).map(String::from),
             )
         }
-        _ if call.name == "run_shell_command" => Ending::of_gemini_shell(output),
+        _ if call.name == "run_shell_command" => shell_ending(output),
         _ => Ending::worked(),
     };
     let contents = match kind {
@@ -219,3 +236,28 @@ fn called(call: &Call, id: Option<&str>) -> Vec<Part> {
     parts.extend(of_result(id, contents));
     parts
 }
+
+/// Gemini's shell tool succeeds whatever the command's status, which it names only if it is not 0.
+    pub(super) fn shell_ending(text: &str) -> Ending {
+        const TRAILERS: [&str; 5] = [
+            "Exit Code: ",
+            "Signal: ",
+            "Background PIDs: ",
+            "Process Group PGID: ",
+            "Error: (none)",
+        ];
+        let text = words::without_injections(text);
+        let mut rest = words::inside(&text, "untrusted_context").unwrap_or(&text).trim();
+        if is_host_error(rest) {
+            return Ending::Void;
+        }
+        let mut failed = false;
+        while let Some((before, last)) = rest.rsplit_once('\n')
+            && TRAILERS.iter().any(|trailer| last.starts_with(trailer))
+        {
+            failed |=
+                last.strip_prefix(TRAILERS[0]).is_some_and(|code| !["0", "(none)"].contains(&code));
+            rest = before;
+        }
+        Ending::ran(rest.strip_prefix("Output: ").unwrap_or(rest), Some(failed))
+    }
