@@ -67,7 +67,11 @@ fn no_fork_keeps_or_brings_back_a_forgotten_turn() {
     home.talk("site", "early-fork", &[shared.clone(), says("Feed the bilby.")], None);
     home.run_in("site", &["search", "--scope", "sessions", "--mode", "keyword", "diagnosis"]);
     home.run_in("site", &["forget", "parent"]);
-    home.talk("site", "late-fork", &[shared, says("Feed the quoll.")], None);
+    home.talk("site", "parental", &[says("Go on.")], None);
+for command in [["show", "session:parent"], ["sessions", "parent"], ["forget", "parent"]] {
+    assert!(home.printed_in("site", &command).contains("is forgotten"), "{command:?}");
+}
+home.talk("site", "late-fork", &[shared, says("Feed the quoll.")], None);
     let stored = home.stored();
     assert!(!stored.contains("numbat") && stored.contains("bilby") && stored.contains("quoll"));
 }

@@ -169,3 +169,22 @@ fn an_edit_is_never_merged_into_another_note_that_looks_alike() {
     assert_eq!(second.read("vault/tasks/new.md"), task("new"));
     assert!(second.read("vault/tasks/old.md").contains("bilby"));
 }
+
+#[test]
+fn a_note_that_goes_into_private_before_it_is_pushed_leaves_no_name_behind() {
+    let (server, [home]) = clones();
+    for (name, is_by_hand) in [("numbat", false), ("bilby", true)] {
+        let proposal = home.run_in("", &["remember", &format!("Mind the {name}."), "--title", name]);
+        home.run_in("", &["sync", "--local"]);
+        home.run_in("", &["accept", proposal["id"].as_str().unwrap()]);
+        home.run_in("vault", &["note", "mv", name, &format!("notes/{name}-2.md")]);
+        let [from, to] = ["", "private/"].map(|folder| format!("{folder}notes/{name}-2.md"));
+        if is_by_hand {
+            std::fs::rename(home.path("vault").join(from), home.path("vault").join(to)).unwrap();
+        } else {
+            home.run_in("vault", &["note", "mv", &from, &to]);
+        }
+        home.run_in("", &["sync"]);
+        assert!(!server.received().contains(name), "{name}");
+    }
+}

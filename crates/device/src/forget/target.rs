@@ -61,13 +61,8 @@ impl Target {
                 records(vault).into_iter().filter(|(_, file)| cx.reader(vault).may_read_file(file));
             ids.extend(readable.map(|(id, _)| id));
         }
-        let id = match archive::pick(given, ids.iter().map(String::as_str)) {
-            // The start of another session's id must not stand in for one that is gone.
-            _ if archive.is_forgotten(given) && !ids.iter().any(|id| id == given) => {
-                return Err(
-                    Cause::NotFound.error(format!("the session {given} is forgotten already"))
-                );
-            }
+        if !ids.iter().any(|id| id == given) { archive.refuse_forgotten(given)?; }
+let id = match archive::pick(given, ids.iter().map(String::as_str)) {
             Err(error) if error.cause == Cause::NotFound => {
                 return Err(Cause::NotFound
                     .error(format!("`{given}` is neither a session nor the exact path of a note"))

@@ -10,10 +10,11 @@ use rutter_vault::settings::Role;
 use rutter_vault::{Vault, disk};
 
 use super::mentions::Mentions;
+use super::moved::Moved;
 use crate::privacy::PrivateProjects;
 use crate::repository::{self, MARKED};
 use crate::withdrawal::{Key, Withdrawal, hash_of_text};
-use crate::{logs, receipts};
+use crate::logs;
 
 /// All that is known to be private or forgotten.
 pub(super) struct Fitness {
@@ -115,38 +116,7 @@ impl Fitness {
         Ok((fit, left_out))
     }
 
-    /// Those of `files` that are gone because they were moved into `private/`, by rutter or by hand.
-    pub fn moved_to_private(
-        &self,
-        cx: &Context<'_>,
-        mut files: Vec<String>,
-    ) -> Result<Vec<String>, Error> {
-        let (vault, folder) =
-            (&self.vault, self.vault.root().join(self.vault.folder(Role::Private)));
-        files.retain(|file| vault.root().join(file).symlink_metadata().is_err());
-        if files.is_empty() || !folder.exists() {
-            return Ok(Vec::new());
-        }
-        let names: HashSet<_> = disk::files_below(&folder)
-            .iter()
-            .filter_map(|it| Some(it.file_name()?.to_owned()))
-            .collect();
-        let mut moved = HashSet::new();
-        for (_, receipt) in receipts::all(&View::open(cx, vault)?) {
-            let is_arrival = |one: &rutter_vault::write::FileHashes| {
-                one.before.is_none() && vault.is_private(&one.path) && path::is_note(&one.path)
-            };
-            if receipt.files.iter().any(is_arrival) {
-                moved.extend(
-                    receipt.files.into_iter().filter(|one| one.after.is_none()).map(|one| one.path),
-                );
-            }
-        }
-        files.retain(|file| {
-            moved.contains(file) || names.contains(std::ffi::OsStr::new(path::file_name(file)))
-        });
-        Ok(files)
-    }
+    
 
     /// The paths, from the repository's root, of which the commits hold a version that must stay here.
     pub fn unfit_in(
@@ -171,8 +141,9 @@ impl Fitness {
                  and `git rm -r --cached {folder}`"
             )));
         }
-        let mut private: HashSet<String> =
-            self.moved_to_private(cx, files.iter().cloned().collect())?.into_iter().collect();
+        let view = View::open(cx, vault)?;
+let moved = if files.iter().all(|file| view.exists(file)) { Moved::default() } else { Moved::of(&view) };
+let mut private: HashSet<String> = files.iter().filter(|file| moved.holds(&view, file)).cloned().collect();
         for file in files {
             private.extend((self.objection_on_disk(&file)? == Some(MARKED)).then_some(file));
         }

@@ -2,6 +2,7 @@
 
 mod fitness;
 mod mentions;
+mod moved;
 mod reply;
 mod run;
 mod set_aside;

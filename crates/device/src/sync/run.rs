@@ -156,7 +156,7 @@ impl Run<'_> {
     }
 
     fn commit(&mut self, gate: &Gate<'_>, fitness: &Fitness) -> Result<(), Error> {
-        set_aside::announce_moves(gate, &self.git, fitness)?;
+        set_aside::follow_moves(gate, &self.git, fitness)?;
         let (fit, left_out) = fitness.sort(self.git.status()?)?;
         self.reply.left_out = left_out;
         let staged = self.git.stage(&fit)?;

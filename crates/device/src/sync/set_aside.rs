@@ -1,5 +1,7 @@
 //! Keeps in `private/` what a sync can neither share nor leave where it is, so that nothing is lost.
 
+use std::collections::HashSet;
+
 use rutter_context::{Content, Error, View};
 use rutter_core::text::count;
 use rutter_gate::Gate;
@@ -8,37 +10,27 @@ use rutter_vault::git::{Upstream, Worktree};
 use rutter_vault::settings::{self, Role};
 
 use super::fitness::Fitness;
+use super::moved::Moved;
 use crate::privacy;
 use crate::repository::{self, MARKED};
 use crate::withdrawal::{self, Key, Withdrawal, hash_of_text};
 
-/// Tells the other clones of the shared files that were moved into `private/`, so that an edit made
-/// there does not bring one back.
-pub(super) fn announce_moves(
-    gate: &Gate<'_>,
-    git: &Worktree,
-    fitness: &Fitness,
-) -> Result<(), Error> {
+/// Acts on the shared files that were moved into `private/`. The receipts that name them follow, unless
+/// they were pushed. The other clones are told, so that an edit made there does not bring one back.
+pub(super) fn follow_moves(gate: &Gate<'_>, git: &Worktree, fitness: &Fitness) -> Result<(), Error> {
     let (vault, mut deleted) = (&gate.vault, git.status()?.changed);
-    deleted.retain(|file| {
-        !vault.is_private(file)
-            && !vault.is_in(Role::Ops, file)
-            && !vault.root().join(file).exists()
-    });
-    let mut moved = fitness.moved_to_private(gate.cx, deleted)?;
-    let Some(upstream) = (!moved.is_empty()).then(|| git.upstream()).flatten() else {
-        return Ok(());
-    };
-    let shared: Vec<_> = git
-        .files_at(&upstream.reference(), ".")?
-        .iter()
-        .filter_map(|it| git.own(&it.path))
-        .collect();
-    moved.retain(|file| shared.contains(file));
-    let private = moved.iter().map(|file| Key::Path(file).hash()).collect();
     let mut view = View::open(gate.cx, vault)?;
+    let moved = Moved::of(&view);
+    deleted.retain(|file| !vault.is_private(file) && !vault.is_in(Role::Ops, file) && moved.holds(&view, file));
+    if deleted.is_empty() && moved.receipts.is_empty() {
+        return Ok(());
+    }
+    let pushed = git.upstream().map(|upstream| git.files_at(&upstream.reference(), ".")).transpose()?;
+    let pushed: HashSet<String> = pushed.iter().flatten().filter_map(|it| git.own(&it.path)).collect();
+    privacy::move_files(&mut view, moved.receipts.iter().filter(|file| !pushed.contains(*file)))?;
+    let private = deleted.iter().filter(|file| pushed.contains(*file)).map(|file| Key::Path(file).hash()).collect();
     Withdrawal { private, ..Withdrawal::default() }.without(&fitness.withdrawn).save(&mut view)?;
-    gate.withdraw(&view, "Tell other clones what has become private").map(drop)
+    gate.withdraw(&view, "Follow what has become private").map(drop)
 }
 
 /// Moves aside each file that cannot be committed and that the merge would change, since git would

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use rutter_context::{Error, state};
+use rutter_context::{Cause, Error, state};
 use rutter_core::hash;
 use rutter_vault::disk;
 
@@ -34,7 +34,16 @@ impl Archive {
         self.folder.join(FORGOTTEN).join(barred_name(key)).exists()
     }
 
-    /// Keeps what has this [`barred_name`] from being taken in again.
+    /// The start of another session's id must not stand in for one that is gone.
+pub fn refuse_forgotten(&self, given: &str) -> Result<(), Error> {
+    let id = super::bare(given);
+    if self.is_forgotten(id) && !self.has_digest(id) {
+        return Err(Cause::NotFound.error(format!("the session {id} is forgotten")));
+    }
+    Ok(())
+}
+
+/// Keeps what has this [`barred_name`] from being taken in again.
     pub fn bar(&self, name: &str) -> Result<(), Error> {
         disk::create_private_folder(&self.folder.join(FORGOTTEN))?;
         Ok(disk::write(&self.folder.join(FORGOTTEN).join(name), b"")?)
