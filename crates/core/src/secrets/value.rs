@@ -257,12 +257,12 @@ pub(super) fn describes(text: &[u8]) -> bool {
 
 /// Whether words with spaces between them are a passphrase, and no label or message.
 fn is_phrase(text: &[u8]) -> bool {
-    let is_of_a_message =
-        |word| is_among(word, FUNCTION_WORDS) || names::kind_of(word, b"").is_some();
+    let is_message = text.split(|&byte| byte == b' ').any(|word| is_among(word, FUNCTION_WORDS))
+        || shape::runs(text).any(|word| names::kind_of(word, b"").is_some());
     text.is_ascii()
         && !text.iter().any(|byte| b"(){}=+<>:".contains(byte))
         && (text[0].is_ascii_lowercase() && shape::runs(text).count() >= 3 || is_mixed(text))
-        && !shape::runs(text).any(is_of_a_message)
+        && !is_message
 }
 
 /// Whether it is four or more words with hyphens between them, as a password manager makes.
