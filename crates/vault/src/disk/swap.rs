@@ -96,18 +96,29 @@ fn replace(target: &Path, old: &[u8], new: &[u8]) -> io::Result<bool> {
         }
         Err(error) => return Err(error),
     }
-    let (mut placed, mut taken) = (new.to_vec(), read_when_closed(&aside)?);
+    let taken = read_when_closed(&aside)?;
     let is_expected = taken == old;
-    // Each exchange may in turn take away a later save. The latest stays.
-    while !is_expected {
-        exchange(&aside, target)?;
-        let displaced = read_when_closed(&aside)?;
+    if !is_expected {
+        exchange_back(&aside, target, new.to_vec(), taken)?;
+    }
+    fs::remove_file(&aside).map(|()| is_expected)
+}
+
+/// Each exchange may in turn take away a later save. The latest stays.
+fn exchange_back(
+    aside: &Path,
+    target: &Path,
+    mut placed: Vec<u8>,
+    mut taken: Vec<u8>,
+) -> io::Result<()> {
+    loop {
+        exchange(aside, target)?;
+        let displaced = read_when_closed(aside)?;
         if displaced == placed {
-            break;
+            return Ok(());
         }
         placed = std::mem::replace(&mut taken, displaced);
     }
-    fs::remove_file(&aside).map(|()| is_expected)
 }
 
 /// If the file has been saved yet again, both versions are kept.
