@@ -68,7 +68,7 @@ impl CheckedFolder {
         let file = CheckedFile { content, sums, tested, damage: self.damage() };
         let outcome = match length {
             0 => Err(self.damage.report()),
-            ..=SMALL => file.test(0..length),
+            1..=SMALL => file.test(0..length),
             _ => Ok(()),
         };
         outcome.map(|()| file).map_err(|error| OpenReadError::wrap_io_error(error, path.into()))
