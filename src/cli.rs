@@ -109,8 +109,10 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
         Some(_) if words == ["init"] && interview::is_wanted(innermost) => {
             interview::run(&environment, innermost)
         }
-        Some(_) if words == ["setup"] && setup::is_asked(innermost) => setup::run(&environment, innermost),
-Some(operation) => {
+        Some(_) if words == ["setup"] && setup::is_asked(innermost) => {
+            setup::run(&environment, innermost)
+        }
+        Some(operation) => {
             let answer = output::guarded(|| {
                 (operation.run_arguments)(&environment, innermost, &output::screen())
             });

@@ -18,7 +18,10 @@ const DAILY: [Group; 4] = [
 
 /// Every command, in the order of the manual.
 pub const ALL: [Group; 8] = [
-    ("Set up", &["setup", "init", "connect", "disconnect", "import", "trust", "doctor", "tour", "help"]),
+    (
+        "Set up",
+        &["setup", "init", "connect", "disconnect", "import", "trust", "doctor", "tour", "help"],
+    ),
     ("Find", &["search", "show", "ui", "code", "graph", "brief", "recall", "sessions", "handover"]),
     ("Keep", &["remember", "inbox", "accept", "reject", "undo", "note", "task", "cite"]),
     ("Maintain", &["next", "check", "consolidate", "rethink", "stats", "status", "eval"]),

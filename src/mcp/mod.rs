@@ -8,8 +8,8 @@ mod watch;
 
 use clap::{ArgMatches, Command, arg, value_parser};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,  Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
-    ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -36,8 +36,9 @@ pub fn command() -> Command {
 pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {
     let mut environment = Environment { progress: None, ..environment.clone() };
     environment.variables.insert("RUTTER_AGENT".into(), "1".into());
-    let watcher = arguments.get_one("watch").map(|host| watch::Watcher::start(environment.clone(), *host));
-let failure = |error: &dyn std::fmt::Display| Cause::Mcp.error(error);
+    let watcher =
+        arguments.get_one("watch").map(|host| watch::Watcher::start(environment.clone(), *host));
+    let failure = |error: &dyn std::fmt::Display| Cause::Mcp.error(error);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|error| failure(&error))?;
     let outcome = runtime.block_on(async {
@@ -49,7 +50,7 @@ let failure = |error: &dyn std::fmt::Display| Cause::Mcp.error(error);
     });
     // Dropping the runtime would wait for running calls, although the host has gone.
     runtime.shutdown_background();
-watcher.into_iter().for_each(watch::Watcher::finish);
+    watcher.into_iter().for_each(watch::Watcher::finish);
     outcome.map(|()| Exit::Done)
 }
 
@@ -67,8 +68,6 @@ impl ServerHandler for Server {
             .with_server_info(Implementation::new("rutter", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
-
-    
 
     async fn list_tools(
         &self,
@@ -91,13 +90,17 @@ impl ServerHandler for Server {
         let (environment, mut arguments) =
             (self.environment.clone(), request.arguments.unwrap_or_default());
         let part = parts::wanted(arguments.remove(parts::FIELD));
-let call = move || match tool {
+        let call = move || match tool {
             Some(tool) => tool.call(&environment, arguments),
             None => graph::call(&environment, &arguments),
         };
         let outcome = tokio::task::spawn_blocking(|| output::guarded(call)).await;
         let answer = outcome.unwrap_or_else(|error| Err(Cause::Internal.error(error)));
-        Ok(result(answer.and_then(|answer| Ok(Answer { text: parts::cut(&answer.text, part)?, ..answer }))).into())
+        Ok(result(
+            answer
+                .and_then(|answer| Ok(Answer { text: parts::cut(&answer.text, part)?, ..answer })),
+        )
+        .into())
     }
 }
 

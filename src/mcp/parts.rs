@@ -16,16 +16,20 @@ pub fn cut(text: &str, number: usize) -> Result<String, Error> {
     let (mut parts, mut rest) = (Vec::new(), text);
     while rest.len() > PART_BYTES {
         let most = rest.floor_char_boundary(PART_BYTES);
-        let line_end = rest.get(..most).and_then(|start| start.rfind('\n')).filter(|at| *at > most / 2);
+        let line_end =
+            rest.get(..most).and_then(|start| start.rfind('\n')).filter(|at| *at > most / 2);
         let (part, more) = rest.split_at(line_end.map_or(most, |at| at + 1));
         parts.push(part);
         rest = more;
     }
     parts.push(rest);
     let (all, next) = (parts.len(), number + 1);
-    let part = parts.get(number - 1).ok_or_else(|| Error::usage(format!("the last part is {all}")))?;
+    let part =
+        parts.get(number - 1).ok_or_else(|| Error::usage(format!("the last part is {all}")))?;
     Ok(match number < all {
-        true => format!("{part}\nnote: this is part {number} of {all}; call again with \"{FIELD}\": {next} for more\n"),
+        true => format!(
+            "{part}\nnote: this is part {number} of {all}; call again with \"{FIELD}\": {next} for more\n"
+        ),
         false => (*part).into(),
     })
 }

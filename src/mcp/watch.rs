@@ -24,16 +24,21 @@ impl Watcher {
             loop {
                 let (now, mut files) = (SystemTime::now(), Vec::new());
                 let places = environment.folders().map(|folders| host.history(&folders));
-                places.unwrap_or_default().iter().for_each(|place| changed(host, place, since, &mut files));
+                places
+                    .unwrap_or_default()
+                    .iter()
+                    .for_each(|place| changed(host, place, since, &mut files));
                 for some in files.chunks(FILES_AT_ONCE) {
                     let names = some.iter().filter_map(|file| file.to_str());
-                    let words: Vec<&str> = ["import", "--host", host.name()].into_iter().chain(names).collect();
+                    let words: Vec<&str> =
+                        ["import", "--host", host.name()].into_iter().chain(names).collect();
                     environment.detach(environment.named_vault().as_deref(), &words);
                 }
                 if !is_running {
                     break;
                 }
-                (since, is_running) = (now, stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout));
+                (since, is_running) =
+                    (now, stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout));
             }
         };
         Self(stop, std::thread::spawn(watch))
@@ -49,8 +54,14 @@ impl Watcher {
 fn changed(host: Host, folder: &Path, since: SystemTime, files: &mut Vec<PathBuf>) {
     for task in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         // A task's folder also holds snapshots of the whole project, so nothing deeper is looked at.
-        let inside = std::fs::read_dir(task.path()).into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_new = |file: &PathBuf| file.metadata().and_then(|it| it.modified()).is_ok_and(|time| time >= since);
+        let inside = std::fs::read_dir(task.path())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let is_new = |file: &PathBuf| {
+            file.metadata().and_then(|it| it.modified()).is_ok_and(|time| time >= since)
+        };
         files.extend(inside.filter(|file| transcript::is_named_as_one(host, file)).filter(is_new));
     }
 }

@@ -16,7 +16,6 @@ use crate::error::{Cause, Error};
 /// How long a command waits for another rutter process.
 pub const TIMEOUT: Duration = Duration::from_secs(20);
 
-
 /// Set by `rutter mcp`, and by hosts in their agents' shells.
 fn agent_variables() -> impl Iterator<Item = &'static str> {
     Host::ALL.into_iter().flat_map(Host::agent_variables).copied().chain(["RUTTER_AGENT"])
@@ -78,16 +77,19 @@ impl Environment {
     }
 
     pub fn switch(&self, name: &str) -> bool {
-        let is_off = |value: &OsStr| ["0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off));
-self.variable(name).is_some_and(|value| !is_off(value))
+        let is_off = |value: &OsStr| {
+            ["0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off))
+        };
+        self.variable(name).is_some_and(|value| !is_off(value))
     }
 
     /// Whether an agent, and not a person, runs this command.
     pub fn is_agent(&self) -> bool {
         // Claude Code's extensions for editors set `CLAUDECODE` in the user's own terminals too.
-let is_editors_terminal = self.variable("CLAUDE_CODE_ENTRYPOINT").is_none()
-    && (self.variable("CLAUDE_CODE_SSE_PORT").is_some() || std::io::stdin().is_terminal());
-agent_variables().any(|name| self.switch(name) && !(name == "CLAUDECODE" && is_editors_terminal))
+        let is_editors_terminal = self.variable("CLAUDE_CODE_ENTRYPOINT").is_none()
+            && (self.variable("CLAUDE_CODE_SSE_PORT").is_some() || std::io::stdin().is_terminal());
+        agent_variables()
+            .any(|name| self.switch(name) && !(name == "CLAUDECODE" && is_editors_terminal))
     }
 
     /// The same for work that the user's settings ask for, although an agent's hook started it.
@@ -125,11 +127,11 @@ agent_variables().any(|name| self.switch(name) && !(name == "CLAUDECODE" && is_e
     }
 
     /// Where hosts keep their files.
-pub fn folders(&self) -> Result<Folders<'_>, Error> {
-    Ok(Folders { home: self.home()?, variable: Box::new(|name| self.path_variable(name)) })
-}
+    pub fn folders(&self) -> Result<Folders<'_>, Error> {
+        Ok(Folders { home: self.home()?, variable: Box::new(|name| self.path_variable(name)) })
+    }
 
-pub fn config_file(&self) -> Result<PathBuf, Error> {
+    pub fn config_file(&self) -> Result<PathBuf, Error> {
         Ok(self.state_folder("XDG_CONFIG_HOME", ".config")?.join("config.toml"))
     }
 
@@ -179,7 +181,7 @@ pub fn config_file(&self) -> Result<PathBuf, Error> {
             command.arg("--vault").arg(vault);
         }
         // Work that nobody waits for takes one core.
-command.args(arguments).env_clear().envs(&self.variables).env("RAYON_NUM_THREADS", "1");
+        command.args(arguments).env_clear().envs(&self.variables).env("RAYON_NUM_THREADS", "1");
         if self.folder.is_dir() {
             command.current_dir(&self.folder);
         }

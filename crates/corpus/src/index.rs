@@ -177,7 +177,7 @@ fn fill_in_background(
     let (Some(_lock), Some(model)) = (lock, Models::of(cx).available_embedder()?) else {
         return Ok(None);
     };
-    
+
     let started = Instant::now();
     let carry_on = |_, _| {
         started.elapsed() < BACKGROUND_TIME
@@ -187,7 +187,9 @@ fn fill_in_background(
     fill(cx, sources, folders, model, carry_on).map(Some)
 }
 
-fn fill(cx: &Context<'_>, sources: &SearchSources,
+fn fill(
+    cx: &Context<'_>,
+    sources: &SearchSources,
     folders: &[Refreshed],
     model: Model,
     carry_on: impl Fn(usize, usize) -> bool,
@@ -204,16 +206,28 @@ fn fill(cx: &Context<'_>, sources: &SearchSources,
 }
 
 /// The current project's newest sessions, then the notes, then the other sessions from the newest back.
-fn in_order<'a>(cx: &Context<'_>, sources: &SearchSources, folders: &'a [Refreshed]) -> Result<Vec<(usize, &'a Entry)>, Error> {
-    let (mut sessions, notes): (Vec<_>, Vec<_>) =
-        sources.by_priority(folders).into_iter().partition(|(folder, _)| sources.folders[*folder].is_archive());
+fn in_order<'a>(
+    cx: &Context<'_>,
+    sources: &SearchSources,
+    folders: &'a [Refreshed],
+) -> Result<Vec<(usize, &'a Entry)>, Error> {
+    let (mut sessions, notes): (Vec<_>, Vec<_>) = sources
+        .by_priority(folders)
+        .into_iter()
+        .partition(|(folder, _)| sources.folders[*folder].is_archive());
     if sessions.is_empty() {
         return Ok(notes);
     }
     let (place, _) = Place::of_caller(cx)?;
-    let date = |entry: &'a Entry| entry.fields.iter().find(|(name, _)| name == "date").map(|(_, date)| date);
+    let date = |entry: &'a Entry| {
+        entry.fields.iter().find(|(name, _)| name == "date").map(|(_, date)| date)
+    };
     sessions.sort_by_cached_key(|(_, entry)| Reverse((place.holds_digest(entry), date(entry))));
-    let first = sessions.iter().take(SESSIONS_FIRST).take_while(|(_, entry)| place.holds_digest(entry)).count();
+    let first = sessions
+        .iter()
+        .take(SESSIONS_FIRST)
+        .take_while(|(_, entry)| place.holds_digest(entry))
+        .count();
     Ok([&sessions[..first], &notes, &sessions[first..]].concat())
 }
 

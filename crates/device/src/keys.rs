@@ -16,7 +16,11 @@ pub(crate) fn make_unless_there(file: &Path, purpose: &str) -> Result<(), Error>
     #[expect(deprecated, reason = "age before 1.3 cannot read a post-quantum key")]
     let key = x25519::Identity::generate();
     file.parent().into_iter().try_for_each(disk::create_private_folder)?;
-    let text = format!("# {purpose}\n# public key: {}\n{}\n", key.to_public(), key.to_string().expose_secret());
+    let text = format!(
+        "# {purpose}\n# public key: {}\n{}\n",
+        key.to_public(),
+        key.to_string().expose_secret()
+    );
     Ok(disk::create_private(file, |output| output.write_all(text.as_bytes())).map(drop)?)
 }
 
@@ -30,7 +34,9 @@ fn keys_in(file: &Path) -> Result<IdentityFile<NoCallbacks>, Error> {
     IdentityFile::from_buffer(&bytes[..]).map_err(|error| not_a_key(file, &error))
 }
 
-pub(crate) fn identities_in(file: &Path) -> Result<Vec<Box<dyn age::Identity + Send + Sync>>, Error> {
+pub(crate) fn identities_in(
+    file: &Path,
+) -> Result<Vec<Box<dyn age::Identity + Send + Sync>>, Error> {
     keys_in(file)?.into_identities().map_err(|error| not_a_key(file, &error))
 }
 
@@ -39,4 +45,3 @@ fn not_a_key(file: &Path, reason: &dyn std::fmt::Display) -> Error {
         .error(format!("{} is not a file of age keys: {reason}", file.display()))
         .hint("it needs a line that starts with AGE-SECRET-KEY-")
 }
-

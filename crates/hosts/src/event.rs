@@ -52,10 +52,13 @@ impl Event {
         let name = (events.name)(payload)?;
         let hook = events.hooks.iter().find(|hook| hook.event == name)?;
         // Qwen Code reports each tool's result as a prompt without words.
-if hook.moment == Moment::Prompt && payload["prompt"] == "" && payload.get("prompt_id").is_some() {
-    return None;
-}
-let folder = text("/cwd").or_else(|| text("/workspace_roots/0")).map(PathBuf::from);
+        if hook.moment == Moment::Prompt
+            && payload["prompt"] == ""
+            && payload.get("prompt_id").is_some()
+        {
+            return None;
+        }
+        let folder = text("/cwd").or_else(|| text("/workspace_roots/0")).map(PathBuf::from);
         let (mut edited, mut read) = (Vec::new(), Vec::new());
         let (mut command, mut output, mut failed) = (None, None, None);
         if matches!(hook.moment, Moment::BeforeTool | Moment::AfterTool) {
@@ -64,9 +67,10 @@ let folder = text("/cwd").or_else(|| text("/workspace_roots/0")).map(PathBuf::fr
             let whole = |path: String| base.join(path).components().collect::<PathBuf>();
             command = tools::shell_line(&dialect.tools, tool, input);
             let ending = (hook.moment == Moment::AfterTool).then(|| {
-let is_interrupted = payload["is_interrupt"] == true || payload["tool_response"]["interrupted"] == true;
-if is_interrupted { Ending::Void } else { (events.ending)(payload) }
-});
+                let is_interrupted = payload["is_interrupt"] == true
+                    || payload["tool_response"]["interrupted"] == true;
+                if is_interrupted { Ending::Void } else { (events.ending)(payload) }
+            });
             let went_wrong =
                 |ending: &Ending| !matches!(ending, Ending::Ran { failed: None | Some(false), .. });
             if !ending.as_ref().is_some_and(went_wrong) {
@@ -106,7 +110,10 @@ if is_interrupted { Ending::Void } else { (events.ending)(payload) }
             read,
             command,
             output,
-            failed, hook, payload: if hook.moment == Moment::Prompt { payload.clone() } else { Value::Null }, })
+            failed,
+            hook,
+            payload: if hook.moment == Moment::Prompt { payload.clone() } else { Value::Null },
+        })
     }
 
     /// Whether the host takes context at this event.
@@ -133,7 +140,8 @@ if is_interrupted { Ending::Void } else { (events.ending)(payload) }
     /// No other reply decides whether a tool may run.
     pub fn objection(&self) -> Option<Value> {
         let applies = self.moment == Moment::BeforeTool && self.host.adapter().events.asks_by_hook;
-        let mut decision = json!({"permissionDecision": "ask", "permissionDecisionReason": settings::REASON});
+        let mut decision =
+            json!({"permissionDecision": "ask", "permissionDecisionReason": settings::REASON});
         decision["hookSpecificOutput"] = decision.clone();
         (applies && settings::is_the_users(self.command.as_deref()?)).then_some(decision)
     }

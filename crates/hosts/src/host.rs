@@ -35,8 +35,10 @@ impl Host {
     }
 
     fn files(self, scope: &Scope<'_>) -> Vec<SettingsFile> {
-        let all = (self.adapter().settings)(scope).into_iter().chain(settings::skills(scope.folder));
-        all.map(|(path, format)| SettingsFile::new(path, scope.folder, self.name(), format)).collect()
+        let all =
+            (self.adapter().settings)(scope).into_iter().chain(settings::skills(scope.folder));
+        all.map(|(path, format)| SettingsFile::new(path, scope.folder, self.name(), format))
+            .collect()
     }
 
     /// What the user still has to do after `connect`, or should know.

@@ -1,8 +1,6 @@
 //! How a call to one of a host's tools ended, from what the host told the model. Hooks and
 //! transcripts carry the same texts.
 
-
-
 use crate::words;
 
 /// Claude Code's words for a call that the user refused, and those before the reason that they typed.
@@ -73,10 +71,6 @@ impl Ending {
             Self::Ran { output: text, failed: Some(true) }
         }
     }
-
-    
-
-    
 }
 
 pub(crate) fn is_host_error(text: &str) -> bool {

@@ -35,7 +35,10 @@ fn generation(path: &Path) -> io::Result<(u64, SystemTime, Vec<u8>)> {
 }
 
 /// With no lock, the owner may move pages meanwhile. The reading is then done again.
-pub(crate) fn read<T>(path: &Path, reading: impl Fn(&Database) -> rusqlite::Result<T>) -> io::Result<T> {
+pub(crate) fn read<T>(
+    path: &Path,
+    reading: impl Fn(&Database) -> rusqlite::Result<T>,
+) -> io::Result<T> {
     for _ in 0..ATTEMPTS {
         let before = generation(path)?;
         let outcome = open(path, !before.2.is_empty()).and_then(|database| reading(&database));
@@ -72,7 +75,9 @@ impl Database {
             let cell = |(number, name): (usize, &String)| {
                 let value = match row.get_ref_unwrap(number) {
                     ValueRef::Integer(number) => number.into(),
-                    ValueRef::Text(bytes) | ValueRef::Blob(bytes) if name == "data" || name == "value" => {
+                    ValueRef::Text(bytes) | ValueRef::Blob(bytes)
+                        if name == "data" || name == "value" =>
+                    {
                         crate::records::parse(bytes).unwrap_or_default()
                     }
                     ValueRef::Text(bytes) => String::from_utf8_lossy(bytes).into(),

@@ -4,7 +4,6 @@ use rutter_core::text::truncate;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-
 use crate::content::{Content, Task};
 
 const INPUT_CHARS: usize = 2_000;
@@ -52,7 +51,12 @@ pub(crate) fn kind(tools: &Tools, tool: &str, input: &Value) -> CallKind {
         _ if tools.shell.contains(&tool) => CallKind::Shell,
         "askuserquestion" | "askuser" | "requestuserinput" | "question" => CallKind::Question,
         "exitplanmode" => CallKind::Plan,
-        "task" | "agent" | "subagent" | "invokeagent" | "delegatetoagent" | "codebaseinvestigator" => CallKind::Delegation,
+        "task"
+        | "agent"
+        | "subagent"
+        | "invokeagent"
+        | "delegatetoagent"
+        | "codebaseinvestigator" => CallKind::Delegation,
         "taskoutput" | "agentoutputtool" => CallKind::TaskOutput,
         "taskcreate" => CallKind::NewTask,
         _ => CallKind::Other,
@@ -70,8 +74,10 @@ pub(crate) fn written(tools: &Tools, tool: &str, input: &Value) -> Vec<String> {
     if !tools.write.contains(&tool) {
         return Vec::new();
     }
-    let patch = || input.as_str().or_else(|| first(input, &["command", "input", "patchText", "patch"]));
-    first(input, &PATH_KEYS).map_or_else(|| patched(patch().unwrap_or("")), |path| vec![path.into()])
+    let patch =
+        || input.as_str().or_else(|| first(input, &["command", "input", "patchText", "patch"]));
+    first(input, &PATH_KEYS)
+        .map_or_else(|| patched(patch().unwrap_or("")), |path| vec![path.into()])
 }
 
 /// The files that a call may read. Codex reads through its shell, so there these are the arguments
@@ -98,7 +104,10 @@ pub(crate) fn describe(tools: &Tools, tool: &str, input: &Value) -> Vec<Content>
     if !written.is_empty() {
         return written.into_iter().map(Content::Edited).collect();
     }
-    let known = match &*plain(tool) { _ if tools.read.contains(&tool) && !tools.shell.contains(&tool) => first(input, &PATH_KEYS).map(|path| Content::Read(path.into())),
+    let known = match &*plain(tool) {
+        _ if tools.read.contains(&tool) && !tools.shell.contains(&tool) => {
+            first(input, &PATH_KEYS).map(|path| Content::Read(path.into()))
+        }
         "exitplanmode" => first(input, &["plan"]).map(|plan| Content::Plan(plan.into())),
         "todowrite" | "writetodos" => to_do_list(&input["todos"]),
         "updateplan" => to_do_list(&input["plan"]),

@@ -80,7 +80,11 @@ fn completed(host: Host, transcript: &Path, mut header: Option<Header>) -> Optio
 
 /// What the first lines say of a session. `None` if they are not a transcript of `host`, or have no
 /// conversation yet.
-pub fn header(host: Host, transcript: &Path, mut input: impl BufRead) -> io::Result<Option<Header>> {
+pub fn header(
+    host: Host,
+    transcript: &Path,
+    mut input: impl BufRead,
+) -> io::Result<Option<Header>> {
     let Store::Lines(stream) = store(host, transcript) else { return Ok(None) };
     Ok(completed(host, transcript, (stream.header)(&mut input)?))
 }

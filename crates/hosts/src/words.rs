@@ -1,9 +1,8 @@
 //! Tells a human's words from what a host, or rutter itself, puts in the user's turn.
 
-
-
 /// Tags around injected text: rutter's own, and those that hosts wrap it in.
-const INJECTED: &[&str] = &["rutter-memory", "hook_context", "system-reminder", "qwen:user-prompt-submit-context"];
+const INJECTED: &[&str] =
+    &["rutter-memory", "hook_context", "system-reminder", "qwen:user-prompt-submit-context"];
 
 const PLUMBING: &[&str] = &[
     "bash-input",
@@ -12,7 +11,7 @@ const PLUMBING: &[&str] = &[
     "command-message",
     "command-name",
     "environment_context",
-"environment_details",
+    "environment_details",
     "ide_diagnostics",
     "ide_opened_file",
     "ide_selection",
@@ -60,9 +59,9 @@ pub(crate) enum Turn {
 
 /// `None` for what begins no turn.
 pub(crate) fn turn(wrapping: &Wrapping, sent: &str) -> Option<Turn> {
-let words = without_plumbing((wrapping.outer)(sent))?;
-let words = (wrapping.inner)(&words).trim();
-Some(if words.is_empty() || is_notice(words) {
+    let words = without_plumbing((wrapping.outer)(sent))?;
+    let words = (wrapping.inner)(&words).trim();
+    Some(if words.is_empty() || is_notice(words) {
         Turn::Notice
     } else {
         Turn::Human(words.into())

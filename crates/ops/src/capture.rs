@@ -96,7 +96,7 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     let vault = cx.home_vault()?;
     captured.faults.extend(sync_unasked(cx, &vault).err().map(|error| format!("sync: {error}")));
     captured.faults.extend(share_unasked(cx).err().map(|error| format!("archive: {error}")));
-captured.faults.extend(index_history(cx).err().map(|error| format!("history: {error}")));
+    captured.faults.extend(index_history(cx).err().map(|error| format!("history: {error}")));
     let sources = SearchSources::for_hooks(cx)?.with_documents(cx)?.with_archive(cx)?;
     sources.discard(false, TIMEOUT)?;
     let folders = sources.refresh(cx, IndexWait::Patient(TIMEOUT))?;

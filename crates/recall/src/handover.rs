@@ -68,12 +68,15 @@ impl Op for Handover {
             None => self.latest(cx, &archive, &place, repo.as_ref())?,
         };
         let summary = summary.ok_or_else(|| {
-            Cause::NotFound.error("there is no earlier session in this project").hint("`rutter sessions` lists all; name one by its id")
+            Cause::NotFound
+                .error("there is no earlier session in this project")
+                .hint("`rutter sessions` lists all; name one by its id")
         })?;
         let turns = archive.turns(&summary.id);
         let repo = repo.filter(|_| place.holds(cx, &summary.origin));
         let (head, sections) = (head(&summary), sections(&summary.id, &turns, repo.as_ref()));
-        let marked = |body: &str| Prompt::new(OPENING).lines(&format!("{head}{body}").into()).marked();
+        let marked =
+            |body: &str| Prompt::new(OPENING).lines(&format!("{head}{body}").into()).marked();
         let mut room = budget.saturating_sub(marked("").chars().count() + 2);
         let text = loop {
             let text = marked(&budget::fit(&sections, room).text);
@@ -89,15 +92,31 @@ impl Op for Handover {
 
 impl Handover {
     /// Outside any repository, a person gets the latest session of all.
-    fn latest(&self, cx: &Context<'_>, archive: &Archive, place: &Place, repo: Option<&Repo>) -> Result<Option<Summary>, Error> {
+    fn latest(
+        &self,
+        cx: &Context<'_>,
+        archive: &Archive,
+        place: &Place,
+        repo: Option<&Repo>,
+    ) -> Result<Option<Summary>, Error> {
         let is_agent = cx.environment.is_agent();
         // An agent that asks has just had a prompt, so its own session is the one that was active last.
-        let is_here = |marker: &Marker| repo.map_or(marker.folder == cx.environment.folder, |it| marker.has_been_in(&it.main_root));
-        let open = Marker::all(cx)?.into_iter().filter(|it| is_agent && it.open_since().is_some() && is_here(it));
+        let is_here = |marker: &Marker| {
+            repo.map_or(marker.folder == cx.environment.folder, |it| {
+                marker.has_been_in(&it.main_root)
+            })
+        };
+        let open = Marker::all(cx)?
+            .into_iter()
+            .filter(|it| is_agent && it.open_since().is_some() && is_here(it));
         let own = open.max_by_key(Marker::open_since).filter(|it| Some(it.host) != self.from);
         let own = own.map(|marker| archive::id_of(&marker.session));
         let mut all = archive.summaries();
-        all.retain(|one| one.turns > 0 && Some(&one.id) != own.as_ref() && self.from.is_none_or(|host| host == one.host));
+        all.retain(|one| {
+            one.turns > 0
+                && Some(&one.id) != own.as_ref()
+                && self.from.is_none_or(|host| host == one.host)
+        });
         let is_own_project = |one: &Summary| place.holds(cx, &one.origin);
         all.retain(|one| is_own_project(one) || repo.is_none() && !is_agent);
         Ok(all.into_iter().max_by_key(|one| (is_own_project(one), one.ended)))
@@ -111,15 +130,22 @@ fn head(summary: &Summary) -> String {
         summary.origin.project_name.as_ref().map(|name| format!("in {name}")),
         summary.last_branch().map(|branch| format!("on the branch {}", code_span(branch))),
     ];
-    let facts = truncate(&facts.into_iter().flatten().collect::<Vec<_>>().join(" "), 150).into_owned();
-    let (turns, ended) = (count(summary.turns as usize, "turn"), summary.ended.strftime("%Y-%m-%d %H:%M UTC"));
-    format!("{facts}: {turns}, until {ended}. `rutter show session:{}` has all of it.\n", summary.id)
+    let facts =
+        truncate(&facts.into_iter().flatten().collect::<Vec<_>>().join(" "), 150).into_owned();
+    let (turns, ended) =
+        (count(summary.turns as usize, "turn"), summary.ended.strftime("%Y-%m-%d %H:%M UTC"));
+    format!(
+        "{facts}: {turns}, until {ended}. `rutter show session:{}` has all of it.\n",
+        summary.id
+    )
 }
 
 /// Lines that a budget can cut between.
 fn quoted(text: &str) -> impl Iterator<Item = String> {
     let lines = text.lines().filter(|line| !line.trim().is_empty());
-    let pieces = lines.flat_map(|line| if line.len() > LINE_CHARS { remarks::sentences(line) } else { vec![line.into()] });
+    let pieces = lines.flat_map(|line| {
+        if line.len() > LINE_CHARS { remarks::sentences(line) } else { vec![line.into()] }
+    });
     pieces.take(QUOTED_LINES).map(|line| format!("> {}", truncate(&line, LINE_CHARS)))
 }
 
@@ -128,41 +154,80 @@ fn sections(id: &str, turns: &[Turn], repo: Option<&Repo>) -> Vec<Section> {
     let Work { files, commands, .. } = Work::of(turns);
     let is_request = |turn: &&Turn| turn.user.split_whitespace().count() >= REQUEST_WORDS;
     let first = turns.iter().find(is_request).or(turns.first());
-    let later = turns.iter().rev().take_while(|turn| first.is_some_and(|first| turn.number > first.number));
-    let later = later.enumerate().filter(|(back, turn)| is_request(turn) || *back == 0 && !turn.user.is_empty());
-    let request = |(_, turn): (usize, &Turn)| format!("- Turn {}: “{}”", turn.number, truncate(&one_line(&turn.user), LINE_CHARS));
-    let decided = turns.iter().rev().flat_map(|turn| statements(id, turn).into_iter().map(|entry| format!("- Turn {}: “{}”", turn.number, entry.said[0].text)));
+    let later =
+        turns.iter().rev().take_while(|turn| first.is_some_and(|first| turn.number > first.number));
+    let later = later
+        .enumerate()
+        .filter(|(back, turn)| is_request(turn) || *back == 0 && !turn.user.is_empty());
+    let request = |(_, turn): (usize, &Turn)| {
+        format!("- Turn {}: “{}”", turn.number, truncate(&one_line(&turn.user), LINE_CHARS))
+    };
+    let decided = turns.iter().rev().flat_map(|turn| {
+        statements(id, turn)
+            .into_iter()
+            .map(|entry| format!("- Turn {}: “{}”", turn.number, entry.said[0].text))
+    });
     let last_words = turns.iter().rev().map(|turn| &turn.agent).find(|words| !words.is_empty());
     let dirty = repo.map(|repo| repo.dirty_paths(Instant::now() + TIMEOUT)).unwrap_or_default();
-    let file = |file: &String| format!("- {}{}", code_span(file), if dirty.contains(file) { ", not committed" } else { "" });
+    let file = |file: &String| {
+        format!(
+            "- {}{}",
+            code_span(file),
+            if dirty.contains(file) { ", not committed" } else { "" }
+        )
+    };
     let section = |title: &str, lines: Vec<String>| Section { title: title.into(), lines };
     vec![
         section("The goal", first.iter().flat_map(|turn| quoted(&turn.user)).collect()),
         section("What is open", open(turns)),
         section("What the user decided, the latest first", decided.collect()),
-        section("Later requests, the latest first", later.take(EARLIER_REQUESTS).map(request).collect()),
-        section("The agent's last words", last_words.iter().flat_map(|words| quoted(words)).collect()),
+        section(
+            "Later requests, the latest first",
+            later.take(EARLIER_REQUESTS).map(request).collect(),
+        ),
+        section(
+            "The agent's last words",
+            last_words.iter().flat_map(|words| quoted(words)).collect(),
+        ),
         section("Files changed, the latest first", files.iter().map(file).collect()),
-        section("Commands that worked", commands.iter().map(|line| format!("- {}", code_span(&one_line(line)))).collect()),
+        section(
+            "Commands that worked",
+            commands.iter().map(|line| format!("- {}", code_span(&one_line(line)))).collect(),
+        ),
     ]
 }
 
 /// The to-do list, a last request that was not answered, and what failed lately and has not worked since.
 fn open(turns: &[Turn]) -> Vec<String> {
     let is_cut_short = |turn: &&Turn| !matches!(turn.steps.iter().rfind(|step| !matches!(step, Step::Open(_))), Some(Step::Said { text, .. }) if *text == turn.agent);
-    let mut lines = Vec::from_iter(turns.last().filter(is_cut_short).map(|turn| format!("- Turn {} stopped before the agent had answered.", turn.number)));
+    let mut lines = Vec::from_iter(
+        turns
+            .last()
+            .filter(is_cut_short)
+            .map(|turn| format!("- Turn {} stopped before the agent had answered.", turn.number)),
+    );
     // A turn lists the to-do items only if it has changed the list.
-    let listed = turns.iter().rposition(|turn| turn.steps.iter().any(|step| matches!(step, Step::Open(_))));
+    let listed =
+        turns.iter().rposition(|turn| turn.steps.iter().any(|step| matches!(step, Step::Open(_))));
     if let Some(last) = listed {
-        let since = if last + 1 == turns.len() { String::new() } else { format!(", as of turn {}", turns[last].number) };
-        lines.extend(Work::of(&turns[..=last]).open.iter().map(|item| format!("- To do{since}: {item}")));
+        let since = if last + 1 == turns.len() {
+            String::new()
+        } else {
+            format!(", as of turn {}", turns[last].number)
+        };
+        lines.extend(
+            Work::of(&turns[..=last]).open.iter().map(|item| format!("- To do{since}: {item}")),
+        );
     }
     let mut jobs = Vec::new();
     for step in turns.iter().rev().take(2).flat_map(|turn| turn.steps.iter().rev()) {
         let Step::Ran { command, outcome } = step else { continue };
-        let Some(job) = command::main_call(command).map(|call| call.head().to_vec()) else { continue };
+        let Some(job) = command::main_call(command).map(|call| call.head().to_vec()) else {
+            continue;
+        };
         if let (Outcome::Failed(causes), false) = (outcome, jobs.contains(&job)) {
-            let cause = causes.first().map(|cause| format!(": {}", code_span(cause))).unwrap_or_default();
+            let cause =
+                causes.first().map(|cause| format!(": {}", code_span(cause))).unwrap_or_default();
             lines.push(format!("- {} failed{cause}", code_span(&one_line(command))));
         }
         jobs.push(job);

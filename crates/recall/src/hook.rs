@@ -76,8 +76,9 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<Told>, 
         Moment::BeforeTool | Moment::AfterTool if !event.can_inject() => Ok(None),
         Moment::BeforeTool => before_tool(&cx, event, &listener, &event.edited),
         Moment::AfterTool => after_tool(&cx, event, &listener),
-        Moment::Compact | Moment::Idle | Moment::End => { observe();
-if event.moment == Moment::Compact && !event.host.starts_again() {
+        Moment::Compact | Moment::Idle | Moment::End => {
+            observe();
+            if event.moment == Moment::Compact && !event.host.starts_again() {
                 or_log(usage.note_compaction(cx.now()));
             }
             or_log(background::request_capture(&cx));

@@ -22,5 +22,6 @@ pub static OPERATIONS: &[Operation] = &[
     Operation::of::<search::Search>(),
     Operation::of::<brief::Brief>(),
     Operation::of::<moments::Recall>(),
-    Operation::of::<search::Ask>(), Operation::of::<handover::Handover>(),
+    Operation::of::<search::Ask>(),
+    Operation::of::<handover::Handover>(),
 ];

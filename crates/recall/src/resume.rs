@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use rutter_context::{Context, Error};
-use rutter_core::text::{code_span, one_line, truncate};
 use rutter_core::path;
+use rutter_core::text::{code_span, one_line, truncate};
 use rutter_corpus::{Entry, History, Key, Place, Standing, Voice};
 use rutter_sessions::{Archive, Injection, Marker, Occasion, Shown, archive};
 use rutter_vault::Vault;
@@ -20,8 +20,6 @@ const DIRTY_FILES_READ: usize = 40;
 const STATUS_TIME: Duration = Duration::from_millis(400);
 const COMMANDS_LISTED: usize = 6;
 const STATEMENTS_LISTED: usize = 6;
-
-
 
 /// The session that is being briefed.
 pub struct Session<'a> {
@@ -187,9 +185,11 @@ fn own_work(cx: &Context<'_>, archive: &Archive, place: &Place, session: &str) -
     let id = archive::id_of(session);
     let turns = if place.has_sessions() { archive.turns(&id) } else { Vec::new() };
     let Work { files, commands, open } = Work::of(&turns);
-let commands = commands.iter().take(COMMANDS_LISTED).map(|line| format!("- Worked: {}", code_span(line)));
-let open = open.iter().map(|item| format!("- Still to do: {item}"));
-let done = changed(&files).map(|files| format!("- {files}")).into_iter().chain(commands).chain(open);
+    let commands =
+        commands.iter().take(COMMANDS_LISTED).map(|line| format!("- Worked: {}", code_span(line)));
+    let open = open.iter().map(|item| format!("- Still to do: {item}"));
+    let done =
+        changed(&files).map(|files| format!("- {files}")).into_iter().chain(commands).chain(open);
     let statements = turns.iter().rev().flat_map(|turn| statements(&id, turn));
     let statement = |entry: Entry| quoting(cx, "- ", &entry, Occasion::AfterCompaction);
     vec![
@@ -205,4 +205,3 @@ let done = changed(&files).map(|files| format!("- {files}")).into_iter().chain(c
         },
     ]
 }
-

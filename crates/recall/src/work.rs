@@ -27,7 +27,9 @@ impl Work {
                 Step::Ran { command, outcome: Outcome::Worked | Outcome::Unknown } => {
                     // Git needs no reminder.
                     let job = command::main_call(command).filter(|call| call.words[0] != "git");
-                    if let Some(job) = job.map(|call| call.head().to_vec()).filter(|job| !jobs.contains(job)) {
+                    if let Some(job) =
+                        job.map(|call| call.head().to_vec()).filter(|job| !jobs.contains(job))
+                    {
                         commands.push(command.clone());
                         jobs.push(job);
                     }
@@ -35,10 +37,11 @@ impl Work {
                 _ => {}
             }
         }
-        let open = turns.last().into_iter().flat_map(|turn| &turn.steps).filter_map(|step| match step {
-            Step::Open(item) => Some(one_line(item)),
-            _ => None,
-        });
+        let open =
+            turns.last().into_iter().flat_map(|turn| &turn.steps).filter_map(|step| match step {
+                Step::Open(item) => Some(one_line(item)),
+                _ => None,
+            });
         Self { files, commands, open: open.collect() }
     }
 }

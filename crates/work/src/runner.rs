@@ -20,7 +20,6 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 const ANSWER_BYTES: u64 = 4 << 20;
 
-
 /// A way to call a model: a program or an endpoint.
 pub struct Runner {
     way: Way,
@@ -97,7 +96,8 @@ impl Runner {
         let way = match (host, endpoint, command.is_empty()) {
             (Some(name), None, true) => {
                 let host = Host::from_str(&name, true).ok();
-                let words = host.and_then(Host::headless).map(|client| client.command(model.as_deref()));
+                let words =
+                    host.and_then(Host::headless).map(|client| client.command(model.as_deref()));
                 Way::Program(
                     words.ok_or_else(|| {
                         Error::usage(format!("there is no runner `{name}`")).hint(
@@ -150,9 +150,10 @@ impl Runner {
         let mut runner = Self { wants_json: false, edits, ..Self::new(environment, settings)? };
         if edits && !matches!(runner.way, Way::Program(_, None)) {
             let words = match runner.way {
-                Way::Program(_, Some(host)) => {
-                    host.headless().and_then(|client| client.editing_command(model.as_deref())).zip(Some(host))
-                }
+                Way::Program(_, Some(host)) => host
+                    .headless()
+                    .and_then(|client| client.editing_command(model.as_deref()))
+                    .zip(Some(host)),
                 _ => None,
             };
             let (words, host) = words.ok_or_else(|| {
@@ -200,14 +201,15 @@ impl Runner {
             }
             Way::Program(words, host) => {
                 // An empty folder has no project's settings or files for the agent to pick up.
-                let folder =
-                    tempfile::TempDir::with_prefix(FOLDER_PREFIX).map_err(|error| RunnerError::Fatal(error.to_string()))?;
+                let folder = tempfile::TempDir::with_prefix(FOLDER_PREFIX)
+                    .map_err(|error| RunnerError::Fatal(error.to_string()))?;
                 disk::write_unflushed(&folder.path().join(NO_TOOLS.0), NO_TOOLS.1.as_bytes())
                     .map_err(|error| RunnerError::Fatal(error.to_string()))?;
                 let folder =
                     if self.works_in_folder() { &environment.folder } else { folder.path() };
                 let printed = run(environment, words, folder, prompt, time, *host)?;
-                host.and_then(Host::headless).map_or(Ok(printed.clone()), |client| client.answer(&printed))
+                host.and_then(Host::headless)
+                    .map_or(Ok(printed.clone()), |client| client.answer(&printed))
                     .map_err(|reason| RunnerError::Failed(brief(&reason)))
             }
         }
@@ -267,7 +269,9 @@ pub fn run(
     // Claude Code would attach any file that the prompt names after an `@`, whatever tools it has.
     worker.command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
     // A client refuses to start, or takes over the terminal, if it thinks that it runs inside another.
-for name in Host::ALL.into_iter().flat_map(Host::agent_variables).chain(&["CLAUDE_CODE_ENTRYPOINT"]) {
+    for name in
+        Host::ALL.into_iter().flat_map(Host::agent_variables).chain(&["CLAUDE_CODE_ENTRYPOINT"])
+    {
         worker.command.env_remove(name);
     }
     let output = worker.run(Instant::now() + time).map_err(|error| match error {

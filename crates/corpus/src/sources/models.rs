@@ -110,9 +110,9 @@ impl<'a> Models<'a> {
             store = store.with_endpoint(endpoint.to_string_lossy());
         }
         if let Some(token) = self.environment.variable("HF_TOKEN") {
-    store = store.with_token(token.to_string_lossy().trim());
-}
-let task = format!("Downloading {name}");
+            store = store.with_token(token.to_string_lossy().trim());
+        }
+        let task = format!("Downloading {name}");
         store
             .fetch(name, &|done, total| {
                 self.environment.report(&task, Unit::Bytes, done as usize, total as usize)

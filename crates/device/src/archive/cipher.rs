@@ -27,7 +27,11 @@ impl Cipher {
     pub fn of(file: &Path) -> Result<Self, Error> {
         let text = std::fs::read_to_string(file).map_err(rutter_vault::Error::io("read", file))?;
         let secret = text.lines().map(str::trim).filter(|line| !line.starts_with('#')).collect();
-        Ok(Self { identities: keys::identities_in(file)?, recipients: keys::recipients_in(file)?, secret })
+        Ok(Self {
+            identities: keys::identities_in(file)?,
+            recipients: keys::recipients_in(file)?,
+            secret,
+        })
     }
 
     /// Without the key, nobody can tell which text a name stands for.
@@ -39,7 +43,8 @@ impl Cipher {
         let seal = || {
             let recipients = self.recipients.iter().map(|one| one.as_ref() as &dyn Recipient);
             let encryptor = Encryptor::with_recipients(recipients).map_err(io::Error::other)?;
-            let mut output = GzEncoder::new(encryptor.wrap_output(Vec::new())?, Compression::default());
+            let mut output =
+                GzEncoder::new(encryptor.wrap_output(Vec::new())?, Compression::default());
             output.write_all(&state::encode(value))?;
             output.finish()?.finish()
         };
@@ -50,11 +55,15 @@ impl Cipher {
     pub fn open<T: DeserializeOwned>(&self, name: &str, sealed: &[u8]) -> Result<T, Error> {
         let open = || {
             let keys = self.identities.iter().map(|one| one.as_ref() as _);
-            let input = Decryptor::new_buffered(sealed).and_then(|it| it.decrypt(keys)).map_err(io::Error::other)?;
+            let input = Decryptor::new_buffered(sealed)
+                .and_then(|it| it.decrypt(keys))
+                .map_err(io::Error::other)?;
             let mut bytes = Vec::new();
             GzDecoder::new(input).take(LARGEST_FILE).read_to_end(&mut bytes).map(|_| bytes)
         };
-        let bytes = open().map_err(|error| Cause::FileUnreadable.error(format!("this key does not open {name}: {error}")))?;
+        let bytes = open().map_err(|error| {
+            Cause::FileUnreadable.error(format!("this key does not open {name}: {error}"))
+        })?;
         state::parse(Path::new(name), &bytes)
     }
 }

@@ -78,7 +78,8 @@ impl Op for Link {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Linked, Error> {
         rutter_gate::require_device_writer(cx)?;
         if cx.environment.is_agent() {
-            return Err(Error::usage("an agent may not send sessions off this machine").hint("run this yourself, in a terminal"));
+            return Err(Error::usage("an agent may not send sessions off this machine")
+                .hint("run this yourself, in a terminal"));
         }
         let local = dunce::canonicalize(cx.environment.absolute(self.url.trim()));
         let url = local.map_or(self.url.trim().into(), |folder| folder.display().to_string());
@@ -93,11 +94,16 @@ impl Op for Link {
             return Err(Error::usage("another machine shares its sessions there already, and this one lacks the key")
                 .hint("copy archive-key.txt from rutter's data folder on that machine, and give it with --key FILE"));
         } else if given.is_none() {
-            keys::make_unless_there(&own, "Opens the sessions that rutter shares: rutter archive link URL --key THIS_FILE")?;
+            keys::make_unless_there(
+                &own,
+                "Opens the sessions that rutter shares: rutter archive link URL --key THIS_FILE",
+            )?;
         }
         let cipher = Cipher::of(given.as_ref().unwrap_or(&own))?;
         exchange.require_key(&cipher)?;
-        if let Some(given) = given.filter(|_| Cipher::of(&own).ok().is_none_or(|kept| kept.name("") != cipher.name(""))) {
+        if let Some(given) = given
+            .filter(|_| Cipher::of(&own).ok().is_none_or(|kept| kept.name("") != cipher.name("")))
+        {
             keep_key(&given, &own)?;
         }
         exchange.settings.save(cx)?;
@@ -107,7 +113,9 @@ impl Op for Link {
 
 /// A key that was here before may still open another remote, so it is kept under another name.
 fn keep_key(given: &std::path::Path, own: &std::path::Path) -> Result<(), Error> {
-    let copy = |to: &std::path::Path, bytes: Vec<u8>| disk::create_private(to, |output| std::io::Write::write_all(output, &bytes));
+    let copy = |to: &std::path::Path, bytes: Vec<u8>| {
+        disk::create_private(to, |output| std::io::Write::write_all(output, &bytes))
+    };
     if let Some(old) = disk::read(own)? {
         copy(&own.with_extension(format!("{}.txt", disk::random_id(6))), old)?;
         disk::remove(own)?;
@@ -117,7 +125,11 @@ fn keep_key(given: &std::path::Path, own: &std::path::Path) -> Result<(), Error>
 
 /// `None` unless the archive is linked. Sessions that are still going on wait, unless `all` are wanted:
 /// each sending of one stays on the remote.
-pub fn exchange(cx: &Cx<'_, Publish>, all: bool, time: Option<Duration>) -> Result<Option<Exchanged>, Error> {
+pub fn exchange(
+    cx: &Cx<'_, Publish>,
+    all: bool,
+    time: Option<Duration>,
+) -> Result<Option<Exchanged>, Error> {
     let Some(settings) = Settings::load(cx)? else { return Ok(None) };
     rutter_gate::require_device_writer(cx)?;
     let cipher = Cipher::of(&key_file(cx)?)?;
@@ -131,7 +143,9 @@ impl Op for Sync {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Exchanged, Error> {
         exchange(cx, true, None)?.ok_or_else(|| {
-            Cause::SyncRefused.error("the archive has no remote").hint("give it one with `rutter archive link URL`")
+            Cause::SyncRefused
+                .error("the archive has no remote")
+                .hint("give it one with `rutter archive link URL`")
         })
     }
 }

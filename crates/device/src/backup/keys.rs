@@ -6,11 +6,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use age::secrecy::SecretString;
-use age::{
-    DecryptError, Decryptor, Encryptor,  Recipient, pq, scrypt, x25519,
-};
+use age::{DecryptError, Decryptor, Encryptor, Recipient, pq, scrypt, x25519};
 use rutter_context::{Cause, Context, Error};
-
 
 use super::not_a_backup;
 use crate::keys::{identities_in, make_unless_there, recipients_in};
@@ -34,8 +31,11 @@ impl Encryption {
     /// Makes the device's key if there is none.
     pub fn to_device(cx: &Context<'_>) -> Result<Self, Error> {
         let file = cx.environment.data_folder()?.join(KEY_FILE);
-        make_unless_there(&file, "Opens rutter's backups: rutter backup restore BACKUP --identity THIS_FILE")?;
-Ok(Self { recipients: recipients_in(&file)?, key_file: Some(file) })
+        make_unless_there(
+            &file,
+            "Opens rutter's backups: rutter backup restore BACKUP --identity THIS_FILE",
+        )?;
+        Ok(Self { recipients: recipients_in(&file)?, key_file: Some(file) })
     }
 
     #[expect(deprecated, reason = "most keys that people have are X25519 keys")]

@@ -57,13 +57,13 @@ impl<'a> Change<'a> {
     }
 
     pub fn outcome(&self) -> Outcome {
-let (path, changed) = (self.file.path.display().to_string(), self.new != self.old);
-Outcome { path, changed, removed: changed && self.new.is_none(), backup: None }
-}
+        let (path, changed) = (self.file.path.display().to_string(), self.new != self.old);
+        Outcome { path, changed, removed: changed && self.new.is_none(), backup: None }
+    }
 
-fn write(&self, cx: &Context<'_>, private: bool) -> Result<Outcome, Error> {
-let (path, mut outcome) = (&self.file.path, self.outcome());
-if !outcome.changed {
+    fn write(&self, cx: &Context<'_>, private: bool) -> Result<Outcome, Error> {
+        let (path, mut outcome) = (&self.file.path, self.outcome());
+        if !outcome.changed {
             return Ok(outcome);
         }
         // A running host rewrites some of these files often.

@@ -41,8 +41,11 @@ pub fn installed(cx: &Context<'_>, host: Host) -> Result<Installed, Error> {
     let missing = programs.chain(plugin.then_some(PROGRAM)).find(|program| !exists(program));
     let has_server = found.iter().any(|found| found.server);
     Ok(Installed {
-        present: host.is_present(&environment.folders()?) || on_path(environment, host.name()).next().is_some(),
-        hooks: plugin || found.iter().any(|found| found.all_hooks) || has_server && !host.has_hooks(),
+        present: host.is_present(&environment.folders()?)
+            || on_path(environment, host.name()).next().is_some(),
+        hooks: plugin
+            || found.iter().any(|found| found.all_hooks)
+            || has_server && !host.has_hooks(),
         some_hooks: found.iter().any(|found| !found.hook_programs.is_empty()),
         mcp: plugin || has_server,
         program_missing: missing.map(String::from),

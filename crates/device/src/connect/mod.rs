@@ -33,10 +33,10 @@ pub(crate) struct Connect {
     #[arg(long)]
     #[serde(default)]
     project: bool,
-/// Only list the files that would change
-#[arg(long)]
-#[serde(default)]
-dry_run: bool,
+    /// Only list the files that would change
+    #[arg(long)]
+    #[serde(default)]
+    dry_run: bool,
 }
 
 /// Remove what `connect` added to an agent host's settings, and nothing else
@@ -56,7 +56,7 @@ pub(crate) struct Disconnect {
 pub(crate) struct Connection {
     host: Host,
     connected: bool,
-dry_run: bool,
+    dry_run: bool,
     files: Vec<Outcome>,
     /// What the user still has to do, or should know.
     next_steps: Vec<String>,
@@ -70,8 +70,8 @@ impl Op for Connect {
     fn run(self, cx: &Cx<'_, Read>) -> Result<Connection, Error> {
         rutter_gate::require_device_writer(cx)?;
         let Self { host, project, dry_run } = self;
-rutter_gate::require_device_writer(cx)?;
-let program = program(cx, project)?;
+        rutter_gate::require_device_writer(cx)?;
+        let program = program(cx, project)?;
         let files = files(cx, host, project)?;
         let changes = files.iter().map(|file| Change::connecting(file, &program));
         let changes = changes.collect::<Result<Vec<_>, _>>()?;
@@ -97,8 +97,12 @@ let program = program(cx, project)?;
             next_steps
                 .push(format!("Hooks will run twice, because {place}; remove one of the two."));
         }
-        let files = if dry_run { changes.iter().map(Change::outcome).collect() } else { change::apply(cx, &changes, !project)? };
-Ok(Connection { host, dry_run, connected: true, files, next_steps })
+        let files = if dry_run {
+            changes.iter().map(Change::outcome).collect()
+        } else {
+            change::apply(cx, &changes, !project)?
+        };
+        Ok(Connection { host, dry_run, connected: true, files, next_steps })
     }
 }
 
@@ -154,7 +158,8 @@ fn program(cx: &Context<'_>, project: bool) -> Result<Program, Error> {
     let vault = named.filter(|vault| Some(vault.root()) != home.as_deref());
     Ok(Program {
         path: full_path(cx.environment),
-        vault: vault.map(|vault| vault.root().display().to_string()), key_variable: cx.config.models.key_variable.clone(),
+        vault: vault.map(|vault| vault.root().display().to_string()),
+        key_variable: cx.config.models.key_variable.clone(),
     })
 }
 
@@ -174,8 +179,6 @@ fn on_path(environment: &Environment, name: &str) -> impl Iterator<Item = PathBu
     files.filter(|file| file.is_file())
 }
 
-
-
 fn left_alone(changes: &[Change<'_>]) -> impl Iterator<Item = String> {
     changes.iter().filter(|change| change.foreign).map(|Change { file, .. }| {
         let path = file.path.display();
@@ -193,15 +196,21 @@ impl Reply for Connection {
     fn render(&self, _: &Screen) -> String {
         let state = match (self.connected, self.files.iter().any(|file| file.changed)) {
             (true, true) if self.dry_run => "would be connected",
-(true, true) => "is connected, from its next session on",
+            (true, true) => "is connected, from its next session on",
             (true, false) => "was already connected",
             (false, true) => "is disconnected",
             (false, false) => "was not connected",
         };
         let mut text = format!("{} {state}.\n", self.host.title());
         for file in self.files.iter().filter(|file| file.changed) {
-            let verb = if self.dry_run { "would write" } else if file.removed { "removed" } else { "wrote" };
-text += &format!("  {verb} {}\n", file.path);
+            let verb = if self.dry_run {
+                "would write"
+            } else if file.removed {
+                "removed"
+            } else {
+                "wrote"
+            };
+            text += &format!("  {verb} {}\n", file.path);
             text.extend(file.backup.iter().map(|backup| format!("    the old one is {backup}\n")));
         }
         text.extend(self.next_steps.iter().map(|step| format!("{step}\n")));

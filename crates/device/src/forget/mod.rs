@@ -116,7 +116,8 @@ impl Op for Forget {
 pub(crate) fn sessions(cx: &Cx<'_, Publish>, sessions: BTreeSet<String>) -> Result<(), Error> {
     let vault = cx.home_vault_if_any()?;
     let gate = vault.as_ref().map(|vault| Gate::open(cx, vault, TIMEOUT)).transpose()?;
-    Erasure::plan(cx, vault.as_ref(), Subject { sessions, ..Subject::default() })?.carry_out(cx, gate.as_ref())
+    Erasure::plan(cx, vault.as_ref(), Subject { sessions, ..Subject::default() })?
+        .carry_out(cx, gate.as_ref())
 }
 
 impl Reply for Forgotten {

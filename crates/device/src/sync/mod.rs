@@ -2,6 +2,7 @@
 
 mod fitness;
 mod mentions;
+mod moved;
 mod reply;
 mod run;
 mod set_aside;
@@ -45,12 +46,16 @@ impl Op for Sync {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Synced, Error> {
         let time = self.timeout.map_or(DEADLINE, |seconds| Duration::from_secs(seconds.into()));
         let vault = cx.writable_vault()?;
-let mut reply = run(cx, &vault, !self.local, time)?;
-if !self.local && cx.is_home(&vault) {
-    let failed = |error: Error| Error { message: format!("the vault is synced, but not the archive: {error}"), ..error };
-    reply.archive = crate::archive::exchange(cx, true, self.timeout.map(|_| time)).map_err(failed)?;
-}
-Ok(reply)
+        let mut reply = run(cx, &vault, !self.local, time)?;
+        if !self.local && cx.is_home(&vault) {
+            let failed = |error: Error| Error {
+                message: format!("the vault is synced, but not the archive: {error}"),
+                ..error
+            };
+            reply.archive =
+                crate::archive::exchange(cx, true, self.timeout.map(|_| time)).map_err(failed)?;
+        }
+        Ok(reply)
     }
 }
 

@@ -26,8 +26,8 @@ pub struct Synced {
     /// The changed files that were not committed, each with the reason.
     pub(super) left_out: Vec<Skipped>,
     /// The sessions that went each way, if the archive is linked.
-pub(super) archive: Option<Exchanged>,
-pub(super) notices: Vec<String>,
+    pub(super) archive: Option<Exchanged>,
+    pub(super) notices: Vec<String>,
 }
 
 impl Reply for Synced {
@@ -75,7 +75,7 @@ impl Reply for Synced {
             );
         }
         let archive = self.archive.as_ref().map(|it| it.render(screen)).unwrap_or_default();
-left_out + &conflicts + &printable(&format!("{}: {summary}.\n", self.vault)) + &archive
+        left_out + &conflicts + &printable(&format!("{}: {summary}.\n", self.vault)) + &archive
     }
 
     fn notices(&self) -> Vec<String> {

@@ -18,7 +18,9 @@ const DERIVED: &str = ".packed";
 #[derive(Clone)]
 pub struct Store {
     folder: PathBuf,
-    endpoint: String, token: Option<String>, }
+    endpoint: String,
+    token: Option<String>,
+}
 
 impl Store {
     /// A store in `folder`, which is created by the first download.
@@ -32,11 +34,11 @@ impl Store {
     }
 
     /// Sends the hub this access token.
-pub fn with_token(self, token: impl Into<String>) -> Self {
-    Self { token: Some(token.into()), ..self }
-}
+    pub fn with_token(self, token: impl Into<String>) -> Self {
+        Self { token: Some(token.into()), ..self }
+    }
 
-/// Finds a model by its hub name (`owner/name`) or by the absolute path of its folder.
+    /// Finds a model by its hub name (`owner/name`) or by the absolute path of its folder.
     ///
     /// Never uses the network. `None` means a hub model that has not been downloaded.
     pub fn find(&self, name: &str) -> Result<Option<Model>, Error> {
@@ -67,16 +69,18 @@ pub fn with_token(self, token: impl Into<String>) -> Self {
 
         let (staging, folder) = (parent.join(format!(".{model}.partial")), parent.join(model));
         // Only a pinned model's hashes tell whether what an earlier download left is sound. Should the
-// folder fail to go, writing over it fails with a better message.
-let is_pinned = pins::of(name).is_some();
-if !is_pinned {
-    let _ = fs::remove_dir_all(&staging);
-}
-let outcome = download::into(&staging, &self.endpoint, self.token.as_deref(), name, progress).and_then(|()| publish(&staging, &folder));
-if !is_pinned || !outcome.as_ref().is_err_and(Error::is_network) {
-    let _ = fs::remove_dir_all(&staging);
-}
-outcome?;
+        // folder fail to go, writing over it fails with a better message.
+        let is_pinned = pins::of(name).is_some();
+        if !is_pinned {
+            let _ = fs::remove_dir_all(&staging);
+        }
+        let outcome =
+            download::into(&staging, &self.endpoint, self.token.as_deref(), name, progress)
+                .and_then(|()| publish(&staging, &folder));
+        if !is_pinned || !outcome.as_ref().is_err_and(Error::is_network) {
+            let _ = fs::remove_dir_all(&staging);
+        }
+        outcome?;
         self.model(name, folder, Origin::Hub)
     }
 

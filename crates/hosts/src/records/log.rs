@@ -86,7 +86,8 @@ impl Log {
     }
 
     fn push(&mut self, content: Content, call: Option<&str>) {
-        let id = if self.given == 0 { self.id.clone() } else { format!("{}.{}", self.id, self.given) };
+        let id =
+            if self.given == 0 { self.id.clone() } else { format!("{}.{}", self.id, self.given) };
         self.given += 1;
         let call = call.map(String::from);
         self.whole.entries.push(Entry { id, time: self.time, call, branch: None, content });

@@ -32,7 +32,8 @@ pub struct Cursor {
 impl Cursor {
     pub(crate) fn skip(&mut self, kind: Option<&str>) {
         let is_name = |kind: &&str| {
-            (1..=40).contains(&kind.len()) && kind.chars().all(|c| c.is_ascii_alphabetic() || "._-".contains(c))
+            (1..=40).contains(&kind.len())
+                && kind.chars().all(|c| c.is_ascii_alphabetic() || "._-".contains(c))
         };
         self.skipped += 1;
         if self.unknown.len() < KINDS_KEPT {
@@ -81,7 +82,12 @@ fn header<F: Format>(input: &mut dyn BufRead) -> io::Result<Option<Header>> {
     Ok(header)
 }
 
-fn read<F: Format>(host: &str, input: &mut dyn BufRead, cursor: &mut Cursor, each: Each<'_>) -> io::Result<()> {
+fn read<F: Format>(
+    host: &str,
+    input: &mut dyn BufRead,
+    cursor: &mut Cursor,
+    each: Each<'_>,
+) -> io::Result<()> {
     let saved = cursor.states.get(host).and_then(|state| F::deserialize(state).ok());
     let mut settled = saved.unwrap_or_default();
     let outcome = advance(input, cursor, &mut settled, each);
@@ -89,13 +95,22 @@ fn read<F: Format>(host: &str, input: &mut dyn BufRead, cursor: &mut Cursor, eac
     outcome
 }
 
-fn advance<F: Format>(input: &mut dyn BufRead, cursor: &mut Cursor, settled: &mut F, each: Each<'_>) -> io::Result<()> {
+fn advance<F: Format>(
+    input: &mut dyn BufRead,
+    cursor: &mut Cursor,
+    settled: &mut F,
+    each: Each<'_>,
+) -> io::Result<()> {
     let (mut lines, mut entries) = (Lines::new(input), Vec::new());
     let (mut state, mut offset, mut skipped) = (settled.clone(), cursor.offset, Vec::new());
     while let Some((line, bytes)) = lines.next()? {
         match line {
             Line::Record(record) if state.read(record, &mut entries).is_err() => {
-                skipped.push(parse::<Value>(record).ok().and_then(|it| it["type"].as_str().map(String::from)));
+                skipped.push(
+                    parse::<Value>(record)
+                        .ok()
+                        .and_then(|it| it["type"].as_str().map(String::from)),
+                );
             }
             Line::TooLong => skipped.push(None),
             _ => {}

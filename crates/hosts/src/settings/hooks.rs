@@ -61,58 +61,63 @@ struct Handler {
 }
 
 impl Hooks {
-/// A handler that is already there keeps its place and its timeout: Codex ties its trust in every
-/// hook to that hook's position. It keeps its matcher too, unless an earlier `connect` wrote that.
-pub(super) fn add(&self, file: &JsonFile, host: &str, program: &Program) -> Result<(), SettingsError> {
-    if self.is_versioned && file.value(&["version"]).is_none() {
-        set(&file.make_object(&[])?, "version", &json!(1));
-    }
-    let hooks = self.hooks;
-    let line = if cfg!(windows) && !self.is_always_posix {
-        windows_line(host, program)
-    } else {
-        shell_line(host, program)
-    };
-    let mut present = Vec::new();
-    for handler in ours(file) {
-        let newer = handler.newer_matcher(self);
-        // The matcher of a shared group also rules the user's own handlers.
-        let must_move = newer.is_some() && handler.group.as_ref().is_some_and(|it| !is_alone(it));
-        let is_known = hooks.iter().any(|hook| hook.event == handler.event);
-        if is_known && !must_move && !present.contains(&handler.event) {
-            if let Some((entry, matcher)) = handler.entry().zip(newer) {
-                set(&entry, "matcher", &json!(matcher));
-            }
-            set(&handler.object, "command", &json!(line));
-            present.push(handler.event);
+    /// A handler that is already there keeps its place and its timeout: Codex ties its trust in every
+    /// hook to that hook's position. It keeps its matcher too, unless an earlier `connect` wrote that.
+    pub(super) fn add(
+        &self,
+        file: &JsonFile,
+        host: &str,
+        program: &Program,
+    ) -> Result<(), SettingsError> {
+        if self.is_versioned && file.value(&["version"]).is_none() {
+            set(&file.make_object(&[])?, "version", &json!(1));
+        }
+        let hooks = self.hooks;
+        let line = if cfg!(windows) && !self.is_always_posix {
+            windows_line(host, program)
         } else {
-            handler.remove(file);
+            shell_line(host, program)
+        };
+        let mut present = Vec::new();
+        for handler in ours(file) {
+            let newer = handler.newer_matcher(self);
+            // The matcher of a shared group also rules the user's own handlers.
+            let must_move =
+                newer.is_some() && handler.group.as_ref().is_some_and(|it| !is_alone(it));
+            let is_known = hooks.iter().any(|hook| hook.event == handler.event);
+            if is_known && !must_move && !present.contains(&handler.event) {
+                if let Some((entry, matcher)) = handler.entry().zip(newer) {
+                    set(&entry, "matcher", &json!(matcher));
+                }
+                set(&handler.object, "command", &json!(line));
+                present.push(handler.event);
+            } else {
+                handler.remove(file);
+            }
         }
-    }
-    for hook in hooks.iter().filter(|hook| hook.registered) {
-        if !present.iter().any(|event| event == hook.event) {
-            file.make_array(&["hooks"], hook.event)?.append(input(&self.entry(hook, &line)));
+        for hook in hooks.iter().filter(|hook| hook.registered) {
+            if !present.iter().any(|event| event == hook.event) {
+                file.make_array(&["hooks"], hook.event)?.append(input(&self.entry(hook, &line)));
+            }
         }
+        Ok(())
     }
-    Ok(())
-}
 
+    pub(super) fn inspect(&self, file: &JsonFile, found: &mut Found) {
+        let handlers = ours(file);
+        let mut wanted = self.hooks.iter().filter(|hook| hook.registered);
+        found.all_hooks = wanted.all(|hook| handlers.iter().any(|ours| ours.event == hook.event))
+            && handlers.iter().all(|handler| handler.newer_matcher(self).is_none());
+        found.hook_programs = handlers.into_iter().map(|handler| handler.program).collect();
+        found.hook_programs.dedup();
+    }
 
-
-pub(super) fn inspect(&self, file: &JsonFile, found: &mut Found) {
-    let handlers = ours(file);
-    let mut wanted = self.hooks.iter().filter(|hook| hook.registered);
-    found.all_hooks = wanted.all(|hook| handlers.iter().any(|ours| ours.event == hook.event))
-        && handlers.iter().all(|handler| handler.newer_matcher(self).is_none());
-    found.hook_programs = handlers.into_iter().map(|handler| handler.program).collect();
-    found.hook_programs.dedup(); }
-
-fn entry(&self, hook: &Hook, line: &str) -> Value {
-    let seconds = if hook.moment == Moment::End { END_SECONDS } else { SECONDS };
-    let matcher = self.matcher(hook).map(|matcher| ("matcher".to_owned(), matcher.into()));
-    let rest = (self.entry)(line, seconds);
-    matcher.into_iter().chain(rest.as_object().cloned().unwrap_or_default()).collect()
-}
+    fn entry(&self, hook: &Hook, line: &str) -> Value {
+        let seconds = if hook.moment == Moment::End { END_SECONDS } else { SECONDS };
+        let matcher = self.matcher(hook).map(|matcher| ("matcher".to_owned(), matcher.into()));
+        let rest = (self.entry)(line, seconds);
+        matcher.into_iter().chain(rest.as_object().cloned().unwrap_or_default()).collect()
+    }
 }
 
 pub(super) fn remove(file: &JsonFile) {
@@ -140,8 +145,6 @@ fn windows_line(host: &str, program: &Program) -> String {
     let called = if is_plain { &path } else { "rutter" };
     format!("{called} hook --host {host}{}", vault.unwrap_or_default())
 }
-
-
 
 fn ours(file: &JsonFile) -> Vec<Handler> {
     let mut found = Vec::new();
@@ -187,7 +190,8 @@ impl Handler {
     }
 
     /// The matcher that it should have, if it still has the one that an earlier `connect` wrote.
-    fn newer_matcher(&self, layout: &Hooks) -> Option<String> { let hook = layout.hooks.iter().find(|hook| hook.event == self.event)?;
+    fn newer_matcher(&self, layout: &Hooks) -> Option<String> {
+        let hook = layout.hooks.iter().find(|hook| hook.event == self.event)?;
         let written = self.entry()?.get("matcher")?.value()?.to_serde_value()?;
         let is_earlier = hook.moment == Moment::AfterTool && written == layout.files_matcher();
         layout.matcher(hook).filter(|matcher| is_earlier && written != *matcher)
@@ -211,7 +215,11 @@ mod tests {
         let line = |path: &str| {
             windows_line(
                 "gemini",
-                &Program { path: path.into(), vault: Some(r"D:\my notes".into()), ..Program::default() },
+                &Program {
+                    path: path.into(),
+                    vault: Some(r"D:\my notes".into()),
+                    ..Program::default()
+                },
             )
         };
         assert_eq!(

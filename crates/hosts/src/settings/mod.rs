@@ -10,9 +10,9 @@ mod toml_file;
 
 use std::path::{Path, PathBuf};
 
-use json_file::JsonFile;
 pub(crate) use ask::{COMMANDS, REASON, is_the_users};
 pub(crate) use hooks::Hooks;
+use json_file::JsonFile;
 pub(crate) use own_file::OwnFile;
 pub(crate) use server::Server;
 
@@ -39,8 +39,8 @@ pub struct Program {
     pub path: String,
     /// A vault to use in place of the home vault.
     pub vault: Option<String>,
-/// The environment variable that holds the key of the embedding endpoint.
-pub key_variable: Option<String>,
+    /// The environment variable that holds the key of the embedding endpoint.
+    pub key_variable: Option<String>,
 }
 
 /// A file that `connect` writes or adds to.
@@ -90,17 +90,20 @@ pub struct Found {
 /// rutter's skills, in a host's settings folder.
 pub(crate) fn skills(folder: &Path) -> impl Iterator<Item = (PathBuf, FileFormat)> {
     SKILLS.iter().map(move |(name, text)| {
-        (folder.join("skills").join(name).join("SKILL.md"), FileFormat::Own(OwnFile::markdown(text)))
+        (
+            folder.join("skills").join(name).join("SKILL.md"),
+            FileFormat::Own(OwnFile::markdown(text)),
+        )
     })
 }
 
 /// In each method, a file that does not exist is an empty `text`.
 impl SettingsFile {
     pub(crate) fn new(path: PathBuf, folder: &Path, host: &'static str, kind: FileFormat) -> Self {
-    Self { path, folder: folder.into(), host, kind }
-}
+        Self { path, folder: folder.into(), host, kind }
+    }
 
-/// Whether the user's own settings share the file with rutter's.
+    /// Whether the user's own settings share the file with rutter's.
     pub fn is_shared(&self) -> bool {
         !matches!(self.kind, FileFormat::Own(_) | FileFormat::Plugin(_))
     }
@@ -109,13 +112,17 @@ impl SettingsFile {
     pub fn connect(&self, text: &str, program: &Program) -> Result<String, SettingsError> {
         match &self.kind {
             FileFormat::Own(file) => Ok(file.connect(text)),
-            FileFormat::Plugin(source) => Ok(plugin_file::of(source, self.host, program).connect(text)),
-FileFormat::Toml => toml_file::connect(text, program),
-FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
+            FileFormat::Plugin(source) => {
+                Ok(plugin_file::of(source, self.host, program).connect(text))
+            }
+            FileFormat::Toml => toml_file::connect(text, program),
+            FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
                 let file = self.parse(text)?;
                 for part in *parts {
                     match part {
-                        Part::Hooks(hooks) => hooks.add(&file, self.host, program)?, Part::Server(server) => server.add(&file, self.host, program)?, Part::AskRules(tools) => ask::add(&file, tools)?,
+                        Part::Hooks(hooks) => hooks.add(&file, self.host, program)?,
+                        Part::Server(server) => server.add(&file, self.host, program)?,
+                        Part::AskRules(tools) => ask::add(&file, tools)?,
                     }
                 }
                 Ok(file.text())
@@ -126,18 +133,23 @@ FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
     /// `text` without rutter's part; empty if there was nothing else.
     pub fn disconnect(&self, text: &str) -> Result<String, SettingsError> {
         match &self.kind {
-            FileFormat::Own(_) | FileFormat::Plugin(_) => Ok(OwnFile::disconnect(text)), FileFormat::Toml => toml_file::disconnect(text), FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
+            FileFormat::Own(_) | FileFormat::Plugin(_) => Ok(OwnFile::disconnect(text)),
+            FileFormat::Toml => toml_file::disconnect(text),
+            FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
                 let file = self.parse(text)?;
                 let before = file.text();
                 for part in *parts {
                     match part {
-                        Part::Hooks(_) => hooks::remove(&file), Part::Server(server) => server.remove(&file), Part::AskRules(tools) => ask::remove(&file, tools),
+                        Part::Hooks(_) => hooks::remove(&file),
+                        Part::Server(server) => server.remove(&file),
+                        Part::AskRules(tools) => ask::remove(&file, tools),
                     }
                 }
                 let after = file.text();
                 let bare: String = after.split_whitespace().collect();
-                let is_versioned = |part: &Part| matches!(part, Part::Hooks(hooks) if hooks.is_versioned);
-let only_version = parts.iter().any(is_versioned) && bare == r#"{"version":1}"#;
+                let is_versioned =
+                    |part: &Part| matches!(part, Part::Hooks(hooks) if hooks.is_versioned);
+                let only_version = parts.iter().any(is_versioned) && bare == r#"{"version":1}"#;
                 Ok(match after {
                     after if after == before => text.to_owned(),
                     _ if bare == "{}" || only_version => String::new(),
@@ -149,24 +161,26 @@ let only_version = parts.iter().any(is_versioned) && bare == r#"{"version":1}"#;
 
     pub fn inspect(&self, text: &str) -> Result<Found, SettingsError> {
         match &self.kind {
-            FileFormat::Own(_) => Ok(Found { foreign: OwnFile::is_foreign(text), ..Found::default() }),
-FileFormat::Plugin(source) => Ok(plugin_file::inspect(source, self.host, text)),
+            FileFormat::Own(_) => {
+                Ok(Found { foreign: OwnFile::is_foreign(text), ..Found::default() })
+            }
+            FileFormat::Plugin(source) => Ok(plugin_file::inspect(source, self.host, text)),
             FileFormat::Toml => toml_file::inspect(text),
-FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
-let (file, mut found) = (self.parse(text)?, Found::default());
-for part in *parts {
-    match part {
-        Part::Hooks(hooks) => hooks.inspect(&file, &mut found),
-        Part::Server(server) => server.inspect(&file, &mut found),
-        Part::AskRules(_) => {}
-    }
-}
-let plugins = file.value(&["enabledPlugins"]).unwrap_or_default();
-let plugins = plugins.as_object().into_iter().flatten();
-// Plugins are known as `name@marketplace`.
-let ours = plugins.filter(|(name, _)| name.starts_with("rutter@"));
-found.plugin = ours.map(|(_, enabled)| *enabled == true).max();
-Ok(found)
+            FileFormat::Json(parts) | FileFormat::CommentedJson(parts) => {
+                let (file, mut found) = (self.parse(text)?, Found::default());
+                for part in *parts {
+                    match part {
+                        Part::Hooks(hooks) => hooks.inspect(&file, &mut found),
+                        Part::Server(server) => server.inspect(&file, &mut found),
+                        Part::AskRules(_) => {}
+                    }
+                }
+                let plugins = file.value(&["enabledPlugins"]).unwrap_or_default();
+                let plugins = plugins.as_object().into_iter().flatten();
+                // Plugins are known as `name@marketplace`.
+                let ours = plugins.filter(|(name, _)| name.starts_with("rutter@"));
+                found.plugin = ours.map(|(_, enabled)| *enabled == true).max();
+                Ok(found)
             }
         }
     }

@@ -19,16 +19,17 @@ impl OwnFile {
     }
 
     pub fn javascript(body: &str) -> Self {
-    Self(format!("{}\n\n// {STAMP}{}\n", body.trim_end(), pin(body.trim_end())))
-}
+        Self(format!("{}\n\n// {STAMP}{}\n", body.trim_end(), pin(body.trim_end())))
+    }
 
-pub fn connect(&self, text: &str) -> String {
+    pub fn connect(&self, text: &str) -> String {
         // Git may have changed the line ends of a project's copy.
         let stays = Self::is_foreign(text) || text.lines().eq(self.0.lines());
         if stays { text.to_owned() } else { self.0.clone() }
     }
 
-    pub fn disconnect(text: &str) -> String { if Self::is_foreign(text) { text.to_owned() } else { String::new() }
+    pub fn disconnect(text: &str) -> String {
+        if Self::is_foreign(text) { text.to_owned() } else { String::new() }
     }
 
     pub fn is_foreign(text: &str) -> bool {

@@ -10,7 +10,8 @@ const COMMAND: &str = "const COMMAND = ";
 
 pub(super) fn of(source: &str, host: &str, program: &Program) -> OwnFile {
     let vault = program.vault.iter().flat_map(|vault| ["--vault", vault]);
-    let words: Vec<&str> = [&program.path, "hook", "--host", host].into_iter().chain(vault).collect();
+    let words: Vec<&str> =
+        [&program.path, "hook", "--host", host].into_iter().chain(vault).collect();
     // Some hosts take every export for a plugin.
     let shared = SHARED.lines().map(|line| match line.starts_with(COMMAND) {
         true => format!("{COMMAND}{};\n", json!(words)),

@@ -24,10 +24,16 @@ pub(super) fn arguments(program: &Program) -> Vec<&str> {
 }
 
 impl Server {
-    pub const USUAL: Self = Self { key: "mcpServers", is_one_list: false, more: "{}", watches: false };
+    pub const USUAL: Self =
+        Self { key: "mcpServers", is_one_list: false, more: "{}", watches: false };
 
     /// Whatever else the user has added to the entry stays.
-    pub(super) fn add(&self, file: &JsonFile, host: &str, program: &Program) -> Result<(), SettingsError> {
+    pub(super) fn add(
+        &self,
+        file: &JsonFile,
+        host: &str,
+        program: &Program,
+    ) -> Result<(), SettingsError> {
         let was_ours = self.is_ours(file);
         if was_ours == Some(false) {
             return Ok(());

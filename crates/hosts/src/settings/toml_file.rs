@@ -37,12 +37,12 @@ pub(super) fn connect(text: &str, program: &Program) -> Result<String, SettingsE
             entry["args"] = value(Array::from_iter(arguments(program)));
         }
         let listed = entry["env_vars"].or_insert(value(Array::new())).as_array_mut();
-let listed = listed.ok_or_else(|| SettingsError::Shape("env_vars".into()))?;
-for name in PASSED_ON.into_iter().chain(program.key_variable.as_deref()) {
-    if listed.iter().all(|known| known.as_str() != Some(name)) {
-        listed.push(name);
-    }
-}
+        let listed = listed.ok_or_else(|| SettingsError::Shape("env_vars".into()))?;
+        for name in PASSED_ON.into_iter().chain(program.key_variable.as_deref()) {
+            if listed.iter().all(|known| known.as_str() != Some(name)) {
+                listed.push(name);
+            }
+        }
         Ok(())
     })
 }

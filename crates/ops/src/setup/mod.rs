@@ -55,14 +55,20 @@ fn record_file(cx: &Context<'_>) -> Result<PathBuf, Error> {
 
 /// Each step is a command of its own, so that it sees the settings that the last one wrote.
 fn step(cx: &Context<'_>, name: &str, request: Value) -> Result<Answer, Error> {
-    let steps = [rutter_design::OPERATIONS, rutter_device::OPERATIONS, rutter_corpus::OPERATIONS, rutter_recall::OPERATIONS];
+    let steps = [
+        rutter_design::OPERATIONS,
+        rutter_device::OPERATIONS,
+        rutter_corpus::OPERATIONS,
+        rutter_recall::OPERATIONS,
+    ];
     let step: Option<&Operation> = steps.into_iter().flatten().find(|step| step.name == name);
     let step = step.ok_or_else(|| rutter_context::Cause::Internal.error(name))?;
     (step.run_json)(cx.environment, request, &Screen::Pipe)
 }
 
 fn changed_files(connection: &Value) -> Vec<String> {
-    let files = connection["files"].as_array().into_iter().flatten().filter(|file| file["changed"] == true);
+    let files =
+        connection["files"].as_array().into_iter().flatten().filter(|file| file["changed"] == true);
     files.filter_map(|file| Some(file["path"].as_str()?.to_owned())).collect()
 }
 
@@ -83,8 +89,11 @@ impl Op for Setup {
         }
         self.make_vault(cx, &mut reply)?;
         // A host whose settings cannot be read is still there.
-        let is_found = |host: &Host| connect::installed(cx, *host).map_or(true, |found| found.present);
-        let is_wanted = |host: &Host| if self.host.is_empty() { is_found(host) } else { self.host.contains(host) };
+        let is_found =
+            |host: &Host| connect::installed(cx, *host).map_or(true, |found| found.present);
+        let is_wanted = |host: &Host| {
+            if self.host.is_empty() { is_found(host) } else { self.host.contains(host) }
+        };
         for host in Host::ALL.into_iter().filter(is_wanted) {
             let mut one = HostSetUp::of(host);
             let outcomes = [self.connect(cx, &mut one, &mut record), self.import(cx, &mut one)];
@@ -92,9 +101,17 @@ impl Op for Setup {
             reply.hosts.push(one);
         }
         if !self.dry_run {
-            reply.notices.extend(Models::of(cx).embedder(true).err().map(|error| format!("{error}; until it is, searches go by words alone")));
-            reply.notices.extend(step(cx, "index", json!({"keyword": true})).err().map(|error| error.message));
-            cx.environment.detach(cx.environment.named_vault().as_deref(), &["index", "--background=all"]);
+            reply.notices.extend(
+                Models::of(cx)
+                    .embedder(true)
+                    .err()
+                    .map(|error| format!("{error}; until it is, searches go by words alone")),
+            );
+            reply.notices.extend(
+                step(cx, "index", json!({"keyword": true})).err().map(|error| error.message),
+            );
+            cx.environment
+                .detach(cx.environment.named_vault().as_deref(), &["index", "--background=all"]);
             reply.remembers = remembered(cx);
         }
         Ok(reply)
@@ -103,17 +120,28 @@ impl Op for Setup {
 
 impl Setup {
     fn make_vault(&self, cx: &Context<'_>, reply: &mut SetUp) -> Result<(), Error> {
-        let named = self.folder.as_ref().map(|it| cx.environment.absolute(it)).or(cx.environment.named_vault());
+        let named = self
+            .folder
+            .as_ref()
+            .map(|it| cx.environment.absolute(it))
+            .or(cx.environment.named_vault());
         let (home, is_named) = (cx.environment.home()?, named.is_some());
         // A folder that merely has the usual name may be anything, so only one that is named is adopted.
-        let is_free = |folder: &PathBuf| disk::list(folder).is_empty() && !folder.is_file() || folder.join(settings::FILE_NAME).exists();
-        let usual = || ["vault", "rutter-vault"].map(|name| home.join(name)).into_iter().find(is_free);
+        let is_free = |folder: &PathBuf| {
+            disk::list(folder).is_empty() && !folder.is_file()
+                || folder.join(settings::FILE_NAME).exists()
+        };
+        let usual =
+            || ["vault", "rutter-vault"].map(|name| home.join(name)).into_iter().find(is_free);
         // A home vault that is gone may be on a disk that is not mounted, and must not be made anew.
         let known = named.is_none().then(|| cx.home_vault_if_any()).transpose()?.flatten();
-        let folder = named.or(known.map(|vault| vault.root().into())).or_else(usual).ok_or_else(|| {
-            Error::usage("~/vault and ~/rutter-vault hold other files").hint("name a folder: `rutter setup DIR`")
-        })?;
-        let request = json!({"folder": folder, "yes": true, "dry_run": self.dry_run, "home": is_named});
+        let folder =
+            named.or(known.map(|vault| vault.root().into())).or_else(usual).ok_or_else(|| {
+                Error::usage("~/vault and ~/rutter-vault hold other files")
+                    .hint("name a folder: `rutter setup DIR`")
+            })?;
+        let request =
+            json!({"folder": folder, "yes": true, "dry_run": self.dry_run, "home": is_named});
         let Answer { json: made, notices, .. } = step(cx, "init", request)?;
         reply.vault = made["vault"].as_str().map(Into::into);
         reply.created = made["created"].as_array().map_or(0, Vec::len);
@@ -126,10 +154,16 @@ impl Setup {
         Ok(())
     }
 
-    fn connect(&self, cx: &Context<'_>, one: &mut HostSetUp, record: &mut Record) -> Result<(), Error> {
+    fn connect(
+        &self,
+        cx: &Context<'_>,
+        one: &mut HostSetUp,
+        record: &mut Record,
+    ) -> Result<(), Error> {
         let (host, before) = (one.host, connect::installed(cx, one.host)?);
         if host.has_hooks() && before.hooks && !before.some_hooks {
-            one.next_steps.push("Its rutter plugin is enabled, so its settings are left alone.".into());
+            one.next_steps
+                .push("Its rutter plugin is enabled, so its settings are left alone.".into());
             return Ok(());
         }
         let planned = step(cx, "connect", json!({"host": host, "dry_run": true}))?.json;
@@ -158,7 +192,12 @@ impl Setup {
         Ok(())
     }
 
-    fn take_back(&self, cx: &Context<'_>, mut record: Record, mut reply: SetUp) -> Result<SetUp, Error> {
+    fn take_back(
+        &self,
+        cx: &Context<'_>,
+        mut record: Record,
+        mut reply: SetUp,
+    ) -> Result<SetUp, Error> {
         reply.vault = cx.home_folder().ok().map(|folder| folder.display().to_string());
         let is_wanted = |host: &Host| self.host.is_empty() || self.host.contains(host);
         for host in record.connected.clone().into_iter().filter(is_wanted) {
@@ -166,7 +205,8 @@ impl Setup {
             match step(cx, "disconnect", json!({"host": host})) {
                 Ok(done) => {
                     one.files = changed_files(&done.json);
-                    one.next_steps = serde_json::from_value(done.json["next_steps"].clone()).unwrap_or_default();
+                    one.next_steps =
+                        serde_json::from_value(done.json["next_steps"].clone()).unwrap_or_default();
                     record.connected.retain(|other| *other != host);
                     state::save(&record_file(cx)?, &record)?;
                 }

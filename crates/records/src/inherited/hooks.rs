@@ -22,7 +22,7 @@ fn all(cx: &Context<'_>, root: &Path) -> Vec<OldHook> {
         return Vec::new();
     }
     let own = Host::Claude.project_folder(root);
-    
+
     let of_user = cx.environment.folders().map(|folders| Host::Claude.user_folder(&folders));
     let of_project = ["settings.json", "settings.local.json"].map(|name| own.join(name));
     let files = of_user.iter().map(|folder| folder.join("settings.json")).chain(of_project);

@@ -42,12 +42,21 @@ fn load(cx: &Context<'_>, host: Host) -> Result<Noted, Error> {
 }
 
 /// Under the archive's lock.
-pub(super) fn note(cx: &Context<'_>, host: Host, id: &str, time: Timestamp, cursor: &Cursor) -> Result<(), Error> {
+pub(super) fn note(
+    cx: &Context<'_>,
+    host: Host,
+    id: &str,
+    time: Timestamp,
+    cursor: &Cursor,
+) -> Result<(), Error> {
     if cx.now().duration_since(time) >= RECENT {
         return Ok(());
     }
     let mut noted = load(cx, host)?;
-    noted.sessions.insert(barred_name(id), Drift { time, records: cursor.skipped, kinds: cursor.unknown.clone() });
+    noted.sessions.insert(
+        barred_name(id),
+        Drift { time, records: cursor.skipped, kinds: cursor.unknown.clone() },
+    );
     state::write_unflushed(&file(cx, host)?, &noted)
 }
 

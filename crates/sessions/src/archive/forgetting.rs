@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use rutter_context::{Error, state};
+use rutter_context::{Cause, Error, state};
 use rutter_core::hash;
 use rutter_vault::disk;
 
@@ -35,12 +35,23 @@ impl Archive {
     }
 
     /// Every [`barred_name`] that is barred.
-pub fn barred(&self) -> Vec<String> {
-    let name = |file: PathBuf| Some(file.file_name()?.to_str()?.to_owned()).filter(|name| !name.contains('.'));
-    disk::list(&self.folder.join(FORGOTTEN)).into_iter().filter_map(name).collect()
-}
+    pub fn barred(&self) -> Vec<String> {
+        let name = |file: PathBuf| {
+            Some(file.file_name()?.to_str()?.to_owned()).filter(|name| !name.contains('.'))
+        };
+        disk::list(&self.folder.join(FORGOTTEN)).into_iter().filter_map(name).collect()
+    }
 
-/// Keeps what has this [`barred_name`] from being taken in again.
+    /// The start of another session's id must not stand in for one that is gone.
+    pub fn refuse_forgotten(&self, given: &str) -> Result<(), Error> {
+        let id = super::bare(given);
+        if self.is_forgotten(id) && !self.has_digest(id) {
+            return Err(Cause::NotFound.error(format!("the session {id} is forgotten")));
+        }
+        Ok(())
+    }
+
+    /// Keeps what has this [`barred_name`] from being taken in again.
     pub fn bar(&self, name: &str) -> Result<(), Error> {
         disk::create_private_folder(&self.folder.join(FORGOTTEN))?;
         Ok(disk::write(&self.folder.join(FORGOTTEN).join(name), b"")?)

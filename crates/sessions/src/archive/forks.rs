@@ -11,8 +11,8 @@ use std::path::PathBuf;
 
 use foldhash::HashSet;
 use rutter_context::Error;
-use rutter_hosts::{Forks, Host};
 use rutter_hosts::transcript::{Content, Entry};
+use rutter_hosts::{Forks, Host};
 use rutter_vault::disk;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -25,10 +25,10 @@ const PROMPTS: &str = ".prompts";
 pub(super) fn mark_of(host: Host, entry: &Entry) -> Option<u64> {
     let Content::User(text) = &entry.content else { return None };
     let time = match host.forks() {
-Forks::KeepTimes => entry.time.map(|time| time.as_millisecond()),
-Forks::ChangeTimes => None,
-Forks::Unknown => return None,
-};
+        Forks::KeepTimes => entry.time.map(|time| time.as_millisecond()),
+        Forks::ChangeTimes => None,
+        Forks::Unknown => return None,
+    };
     Some(xxh3_64(format!("{}\n{}\n{text}", entry.id, time.unwrap_or(0)).as_bytes()))
 }
 

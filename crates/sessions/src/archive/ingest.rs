@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use rutter_context::{Cause, Context, Error, state};
 use rutter_core::hash;
 use rutter_core::text::{one_line, slice, truncate};
-use rutter_hosts::transcript::{Content, Entry};
 use rutter_hosts::Host;
+use rutter_hosts::transcript::{Content, Entry};
 use rutter_vault::disk;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -44,8 +44,8 @@ pub struct Ingested {
     pub entries: usize,
     /// Records that could not be understood.
     pub skipped: u64,
-/// Some of their types.
-pub unknown: BTreeSet<String>,
+    /// Some of their types.
+    pub unknown: BTreeSet<String>,
     /// It went on to a project whose capture level keeps no words, so nothing was added.
     pub is_withheld: bool,
 }
@@ -105,7 +105,7 @@ impl Archive {
 
         let name = file.to_string_lossy().into_owned();
         let (mut unopened, mut ingested) = (self.usage(&id).unopened(), Ingested::default());
-if let Some(cursor) = source.resume(before.sources.get(&name)).map_err(unreadable)? {
+        if let Some(cursor) = source.resume(before.sources.get(&name)).map_err(unreadable)? {
             // Format 1 has no keys for results, so those of calls that it lists would be added at its end.
             let repeats_format_1 = cursor.offset == 0 && !before.is_current();
             let (skipped_before, mut failure) = (cursor.skipped, None);
@@ -132,16 +132,16 @@ if let Some(cursor) = source.resume(before.sources.get(&name)).map_err(unreadabl
             }
             failure.map_or(Ok(()), Err)?;
             let position = outcome.map_err(unreadable)?;
-ingested.skipped = position.cursor.skipped - skipped_before;
-if ingested.skipped > 0 {
-    ingested.unknown.clone_from(&position.cursor.unknown);
-    drift::note(cx, host, &id, writer.summary.ended, &position.cursor)?;
-}
-writer.summary.sources.insert(name, position);
+            ingested.skipped = position.cursor.skipped - skipped_before;
+            if ingested.skipped > 0 {
+                ingested.unknown.clone_from(&position.cursor.unknown);
+                drift::note(cx, host, &id, writer.summary.ended, &position.cursor)?;
+            }
+            writer.summary.sources.insert(name, position);
         }
         let entries = writer.summary.entries - before.entries;
         writer.summary.machine.take_if(|_| entries > 0);
-if writer.summary.entries > 0 {
+        if writer.summary.entries > 0 {
             writer.commit(entries > 0, &before.origin)?;
         }
         unopened.record(cx.now())?;

@@ -20,17 +20,24 @@ impl Archive {
     /// Changes whenever the digest does.
     pub fn version_of(&self, summary: &Summary) -> String {
         let length = |name: &String| self.folder.join(name).metadata().map_or(0, |file| file.len());
-        format!("{} {:?}", summary.entries, self.parts(&summary.id).iter().map(length).collect::<Vec<_>>())
+        format!(
+            "{} {:?}",
+            summary.entries,
+            self.parts(&summary.id).iter().map(length).collect::<Vec<_>>()
+        )
     }
 
     /// Under the lock. `None` for a digest that a killed run has left half written.
     pub fn parcel(&self, id: &str, machine: &str) -> Result<Option<Parcel>, Error> {
-        let Some(mut summary) = self.summary(id)?.filter(|it| it.unfinished.is_none()) else { return Ok(None) };
+        let Some(mut summary) = self.summary(id)?.filter(|it| it.unfinished.is_none()) else {
+            return Ok(None);
+        };
         // The other machine may not have the pattern, and cannot reach this one's transcripts.
         summary.origin.private = self.is_private_at(&summary.origin);
         summary.sources.clear();
         summary.machine = Some(machine.into());
-        let read = |name: &String| disk::read_text(&self.folder.join(name)).map(Option::unwrap_or_default);
+        let read =
+            |name: &String| disk::read_text(&self.folder.join(name)).map(Option::unwrap_or_default);
         let parts = self.parts(id).iter().map(read).collect::<Result<_, _>>()?;
         Ok(Some(Parcel { keys: self.keys(&summary)?, parts, summary }))
     }

@@ -71,7 +71,8 @@ impl<'a> Source<'a> {
     pub fn header(host: Host, path: &'a Path) -> io::Result<Option<Header>> {
         let mut source = Self::open(host, path)?;
         if source.form == Form::Whole {
-            return transcript::whole(host, path).map(|it| it.header.filter(|_| !it.entries.is_empty() || it.cursor.skipped > 0));
+            return transcript::whole(host, path)
+                .map(|it| it.header.filter(|_| !it.entries.is_empty() || it.cursor.skipped > 0));
         }
         transcript::header(host, path, BufReader::new(source.lines(0, &|_| {})?))
     }
@@ -115,11 +116,17 @@ impl<'a> Source<'a> {
         Ok(Position { fingerprint, cursor, length, version: None })
     }
 
-    fn lines<'b>(&'b mut self, offset: u64, progress: &'b dyn Fn(u64)) -> io::Result<Box<dyn Read + 'b>> {
+    fn lines<'b>(
+        &'b mut self,
+        offset: u64,
+        progress: &'b dyn Fn(u64),
+    ) -> io::Result<Box<dyn Read + 'b>> {
         self.file.seek(SeekFrom::Start(offset))?;
         let input = Counted { input: &mut self.file, done: offset, progress };
         Ok(match self.form {
-            Form::Compressed => Box::new(Frames { input: BufReader::new(input), decoder: FrameDecoder::new() }),
+            Form::Compressed => {
+                Box::new(Frames { input: BufReader::new(input), decoder: FrameDecoder::new() })
+            }
             _ => Box::new(input),
         })
     }

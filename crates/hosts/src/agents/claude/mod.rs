@@ -16,7 +16,11 @@ use crate::tools::Tools;
 use crate::words::{Wrapping, text_of};
 
 const DIALECT: Dialect = Dialect {
-    tools: Tools { write: &["Write", "Edit", "MultiEdit", "NotebookEdit"], read: &["Read"], shell: &["Bash", "PowerShell"] },
+    tools: Tools {
+        write: &["Write", "Edit", "MultiEdit", "NotebookEdit"],
+        read: &["Read"],
+        shell: &["Bash", "PowerShell"],
+    },
     wrapping: Wrapping::NONE,
 };
 
@@ -52,7 +56,10 @@ pub(super) static ADAPTER: Adapter = Adapter {
             (servers, FileFormat::Json(&[Part::Server(Server::USUAL)])),
         ]
     },
-    next_steps: [&[], &["Trust this folder and approve the rutter MCP server when Claude Code asks."]],
+    next_steps: [
+        &[],
+        &["Trust this folder and approve the rutter MCP server when Claude Code asks."],
+    ],
     events: Events { hooks: HOOKS, name, ending, ..Events::USUAL },
     history: History {
         places: |folders| vec![(ADAPTER.user_folder)(folders).join("projects")],
@@ -72,7 +79,9 @@ pub(super) static ADAPTER: Adapter = Adapter {
 /// Cursor and Copilot also run the hooks in Claude Code's settings, and would be handled twice.
 fn name(payload: &Value) -> Option<&str> {
     let has = |key| payload.get(key).is_some();
-    let is_anothers = has("cursor_version") || has("conversation_id") || has("timestamp") && !has("transcript_path");
+    let is_anothers = has("cursor_version")
+        || has("conversation_id")
+        || has("timestamp") && !has("transcript_path");
     payload["hook_event_name"].as_str().filter(|_| !is_anothers)
 }
 

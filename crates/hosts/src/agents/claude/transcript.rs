@@ -5,8 +5,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::records::calls::{self, Waiting};
 use super::DIALECT;
+use crate::records::calls::{self, Waiting};
 use crate::records::stream::Format;
 use crate::records::{
     Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, entries, of_call,
@@ -112,7 +112,7 @@ fn read_header(record: &[u8], header: &mut Option<Header>) -> bool {
         started: time(record.timestamp.as_deref()),
         subagent,
         fork: record.forked_from.is_some(),
-is_second_best: false,
+        is_second_best: false,
     });
     true
 }

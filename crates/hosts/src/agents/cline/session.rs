@@ -12,21 +12,29 @@ use crate::records::{Content, Ending, Header, text_of};
 pub(super) fn read(path: &Path) -> io::Result<Whole> {
     let (whole, mut log) = (document(path)?, Log::new(&DIALECT));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let session = whole["sessionId"].as_str().or(name.strip_suffix(".messages.json")).unwrap_or_default();
-    let about = document(&path.with_file_name(name.replace(".messages.json", ".json"))).unwrap_or_default();
+    let session =
+        whole["sessionId"].as_str().or(name.strip_suffix(".messages.json")).unwrap_or_default();
+    let about =
+        document(&path.with_file_name(name.replace(".messages.json", ".json"))).unwrap_or_default();
     let messages = items(&whole["messages"]);
-    log.whole.header = messages.first().filter(|first| first["role"].is_string()).map(|first| Header {
-        session: session.into(),
-        folder: about["cwd"].as_str().map(Into::into),
-        started: time_of(&first["ts"]),
-        subagent: whole["agent"].as_str().is_some_and(|agent| agent != "lead"),
-        ..Header::default()
-    });
+    log.whole.header =
+        messages.first().filter(|first| first["role"].is_string()).map(|first| Header {
+            session: session.into(),
+            folder: about["cwd"].as_str().map(Into::into),
+            started: time_of(&first["ts"]),
+            subagent: whole["agent"].as_str().is_some_and(|agent| agent != "lead"),
+            ..Header::default()
+        });
     for (number, message) in messages.iter().enumerate() {
-        log.at(message["id"].as_str().map_or_else(|| format!("{session}-{number}"), Into::into), &message["ts"]);
+        log.at(
+            message["id"].as_str().map_or_else(|| format!("{session}-{number}"), Into::into),
+            &message["ts"],
+        );
         let said = text_of(&message["content"]);
         match text(&message["role"]) {
-            _ if text(&message["metadata"]["kind"]).contains("compaction") => log.add(Content::Compacted),
+            _ if text(&message["metadata"]["kind"]).contains("compaction") => {
+                log.add(Content::Compacted)
+            }
             "user" if message["metadata"]["displayRole"] == "system" => {}
             "user" => log.user(&said),
             "assistant" => log.agent(&said),
@@ -60,11 +68,15 @@ fn results(log: &mut Log, block: &Value) {
     let content = &block["content"];
     let parsed = content.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let content = parsed.as_ref().unwrap_or(content);
-    for (number, one) in content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice).iter().enumerate() {
+    for (number, one) in
+        content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice).iter().enumerate()
+    {
         let told = one["result"].as_str().map_or_else(|| text_of(one), String::from);
         let ending = match one["success"].as_bool() {
             _ if block["is_error"] == true => Ending::Void,
-            success => Ending::ran(&told.replacen("[stderr]\n", "", 1), success.map(|worked| !worked)),
+            success => {
+                Ending::ran(&told.replacen("[stderr]\n", "", 1), success.map(|worked| !worked))
+            }
         };
         log.result(&format!("{}/{number}", text(&block["tool_use_id"])), ending, &told);
     }

@@ -19,7 +19,9 @@ const DIALECT: Dialect = Dialect {
     tools: Tools { shell: &["Bash", "shell", "shell_command", "exec_command"], ..MATCHED },
     // Its editor extension puts open files and selections before one of these two headings.
     wrapping: Wrapping {
-        outer: |sent| sent.split_once("## My request for Codex:").map_or(sent, |(_, request)| request),
+        outer: |sent| {
+            sent.split_once("## My request for Codex:").map_or(sent, |(_, request)| request)
+        },
         inner: |words| {
             // A person may write the short heading too, but not below one like `# Context from my IDE setup:`.
             let first = words.lines().next().unwrap_or_default();
@@ -52,7 +54,10 @@ pub(super) static ADAPTER: Adapter = Adapter {
         vec![
             (scope.folder.join("hooks.json"), FileFormat::Json(SETTINGS)),
             (scope.folder.join("config.toml"), FileFormat::Toml),
-            (scope.folder.join("rules/rutter.rules"), FileFormat::Own(OwnFile::script(&ask_rules()))),
+            (
+                scope.folder.join("rules/rutter.rules"),
+                FileFormat::Own(OwnFile::script(&ask_rules())),
+            ),
         ]
     },
     next_steps: [

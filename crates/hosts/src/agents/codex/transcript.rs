@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::records::calls::{self, Waiting};
 use super::DIALECT;
+use crate::records::calls::{self, Waiting};
 use crate::records::stream::Format;
 use crate::records::{
     Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, entries, of_call,
@@ -72,7 +72,7 @@ fn read_header(record: &[u8], header: &mut Option<Header>) -> bool {
             started: time(text("/timestamp")),
             subagent: is_subagent(&payload),
             fork: text("/forked_from_id").is_some(),
-is_second_best: false,
+            is_second_best: false,
         });
     }
     true
@@ -217,26 +217,26 @@ fn completed(item: &Value) -> Vec<Part> {
 }
 
 /// Codex gives a status only in some versions, and only in the text that the model reads.
-    pub(super) fn ending(text: &str) -> Ending {
-        if let Ok(whole) = serde_json::from_str::<Value>(text)
-            && let Some(code) = whole.pointer("/metadata/exit_code").and_then(Value::as_i64)
-        {
-            return Ending::ran(whole["output"].as_str().unwrap_or_default(), Some(code != 0));
-        }
-        let with_status = text.split_once("\nOutput:").and_then(|(head, body)| {
-            let code = head.lines().find_map(|line| {
-                line.strip_prefix("Exit code: ")
-                    .or_else(|| line.strip_prefix("Process exited with code "))
-            })?;
-            Some(Ending::ran(body, Some(code != "0")))
-        });
-        with_status.unwrap_or_else(|| {
-            if text.len() < 200 && text.trim_end().ends_with("rejected by user") {
-                Ending::Refused(None)
-            } else if is_host_error(text) || text.starts_with("apply_patch verification failed") {
-                Ending::Void
-            } else {
-                Ending::ran(text, None)
-            }
-        })
+pub(super) fn ending(text: &str) -> Ending {
+    if let Ok(whole) = serde_json::from_str::<Value>(text)
+        && let Some(code) = whole.pointer("/metadata/exit_code").and_then(Value::as_i64)
+    {
+        return Ending::ran(whole["output"].as_str().unwrap_or_default(), Some(code != 0));
     }
+    let with_status = text.split_once("\nOutput:").and_then(|(head, body)| {
+        let code = head.lines().find_map(|line| {
+            line.strip_prefix("Exit code: ")
+                .or_else(|| line.strip_prefix("Process exited with code "))
+        })?;
+        Some(Ending::ran(body, Some(code != "0")))
+    });
+    with_status.unwrap_or_else(|| {
+        if text.len() < 200 && text.trim_end().ends_with("rejected by user") {
+            Ending::Refused(None)
+        } else if is_host_error(text) || text.starts_with("apply_patch verification failed") {
+            Ending::Void
+        } else {
+            Ending::ran(text, None)
+        }
+    })
+}

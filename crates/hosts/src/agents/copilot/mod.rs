@@ -70,7 +70,11 @@ pub(super) static ADAPTER: Adapter = Adapter {
     next_steps: [&[], &["Trust this folder when Copilot asks."]],
     events: Events {
         hooks: HOOKS,
-        name: |payload| payload.get("transformedPrompt").map_or(payload["hook_event_name"].as_str(), |_| Some(PROMPT)),
+        name: |payload| {
+            payload
+                .get("transformedPrompt")
+                .map_or(payload["hook_event_name"].as_str(), |_| Some(PROMPT))
+        },
         ending: |payload| ending(text(&payload["tool_result"]["text_result_for_llm"])),
         reply,
         transcript: Some(|folders, session| {
@@ -91,7 +95,8 @@ pub(super) static ADAPTER: Adapter = Adapter {
 fn reply(told: &Told<'_>) -> Value {
     match told.hook.moment {
         Prompt => {
-            let prompt = format!("{}\n\n{}", text(&told.payload["transformedPrompt"]), told.context);
+            let prompt =
+                format!("{}\n\n{}", text(&told.payload["transformedPrompt"]), told.context);
             json!({"modifiedTransformedPrompt": prompt})
         }
         BeforeTool => usual_reply(told),

@@ -25,11 +25,17 @@ pub(super) fn session(database: &Database, id: &str) -> rusqlite::Result<Whole> 
     let (about, mut log) = (about(database)?, Log::new(&DIALECT));
     let root = blob(text(&about["latestRootBlobId"]))?;
     let fields = fields_of(&root);
-    let named = fields.iter().find(|(number, _)| *number == FOLDER_FIELD).map(|(_, uri)| String::from_utf8_lossy(uri));
+    let named = fields
+        .iter()
+        .find(|(number, _)| *number == FOLDER_FIELD)
+        .map(|(_, uri)| String::from_utf8_lossy(uri));
     let beside = document(&database.path.with_file_name("meta.json")).unwrap_or_default();
     log.whole.header = Some(Header {
         session: id.into(),
-        folder: beside["cwd"].as_str().map(Into::into).or(named.map(|uri| super::editor::folder_at(&uri))),
+        folder: beside["cwd"]
+            .as_str()
+            .map(Into::into)
+            .or(named.map(|uri| super::editor::folder_at(&uri))),
         started: time_of(&about["createdAt"]),
         is_second_best: true,
         ..Header::default()
@@ -65,5 +71,8 @@ fn fields_of(mut rest: &[u8]) -> Vec<(u64, &[u8])> {
         };
         Some((tag, rest.split_off(..length)?))
     };
-    std::iter::from_fn(&mut next).filter(|(tag, _)| tag & 7 == 2).map(|(tag, bytes)| (tag >> 3, bytes)).collect()
+    std::iter::from_fn(&mut next)
+        .filter(|(tag, _)| tag & 7 == 2)
+        .map(|(tag, bytes)| (tag >> 3, bytes))
+        .collect()
 }

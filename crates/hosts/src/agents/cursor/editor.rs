@@ -24,7 +24,9 @@ pub(super) fn sessions(database: &Database) -> rusqlite::Result<Vec<String>> {
 pub(super) fn session(database: &Database, id: &str) -> rusqlite::Result<Whole> {
     let value = |key: String| {
         let mut rows = database.rows("SELECT value FROM cursorDiskKV WHERE key = ?", &[&key])?;
-        Ok::<_, rusqlite::Error>(rows.first_mut().map(|row| row["value"].take()).unwrap_or_default())
+        Ok::<_, rusqlite::Error>(
+            rows.first_mut().map(|row| row["value"].take()).unwrap_or_default(),
+        )
     };
     let (composer, mut log) = (value(format!("composerData:{id}"))?, Log::new(&DIALECT));
     // Older conversations hold their bubbles themselves.
@@ -74,7 +76,8 @@ fn folder_of(composer: &Value) -> Option<PathBuf> {
 }
 
 pub(super) fn folder_at(uri: &str) -> PathBuf {
-    let path = percent_encoding::percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy();
+    let path =
+        percent_encoding::percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy();
     if cfg!(windows) { path.trim_start_matches('/').into() } else { path.as_ref().into() }
 }
 
@@ -84,18 +87,30 @@ fn listed_folder(database: &Database, id: &str) -> Option<PathBuf> {
     static KNOWN: Mutex<Option<(PathBuf, HashMap<String, PathBuf>)>> = Mutex::new(None);
     let listed = |database: &Database, key: &str| {
         let rows = database.rows("SELECT value FROM ItemTable WHERE key = ?", &[key])?;
-        Ok(rows.iter().flat_map(|row| items(&row["value"]["allComposers"])).cloned().collect::<Vec<_>>())
+        Ok(rows
+            .iter()
+            .flat_map(|row| items(&row["value"]["allComposers"]))
+            .cloned()
+            .collect::<Vec<_>>())
     };
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     known.take_if(|(path, _)| *path != database.path);
     let (_, folders) = known.get_or_insert_with(|| {
         let mut folders = HashMap::new();
         let storage = database.path.ancestors().nth(2).map(|user| user.join("workspaceStorage"));
-        for workspace in storage.iter().flat_map(std::fs::read_dir).flatten().flatten().map(|it| it.path()) {
+        for workspace in
+            storage.iter().flat_map(std::fs::read_dir).flatten().flatten().map(|it| it.path())
+        {
             let about = document(&workspace.join("workspace.json")).unwrap_or_default();
-            let own = sqlite::read(&workspace.join("state.vscdb"), |it| listed(it, "composer.composerData"));
+            let own = sqlite::read(&workspace.join("state.vscdb"), |it| {
+                listed(it, "composer.composerData")
+            });
             for one in own.unwrap_or_default() {
-                folders.extend(about["folder"].as_str().map(|uri| (text(&one["composerId"]).into(), folder_at(uri))));
+                folders.extend(
+                    about["folder"]
+                        .as_str()
+                        .map(|uri| (text(&one["composerId"]).into(), folder_at(uri))),
+                );
             }
         }
         for one in listed(database, "composer.composerHeaders").unwrap_or_default() {

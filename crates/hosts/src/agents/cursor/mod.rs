@@ -18,18 +18,31 @@ use crate::words::{Wrapping, inside};
 
 const MATCHED: Tools = Tools { write: &["Write"], read: &["Read"], shell: &["Shell"] };
 
-const DIALECT: Dialect = Dialect {
-    tools: Tools {
-        write: &["Write", "StrReplace", "ApplyPatch", "edit_file", "edit_file_v2", "search_replace", "write", "apply_patch"],
-        read: &["Read", "ReadFile", "read_file", "read_file_v2"],
-        shell: &["Shell", "run_terminal_cmd", "run_terminal_command_v2"],
-    },
-    wrapping: Wrapping {
-        // Its description of the machine comes in the user's name, and holds no query.
-        outer: |sent| inside(sent, "user_query").unwrap_or(if sent.trim_start().starts_with("<user_info>") { "" } else { sent }),
-        ..Wrapping::NONE
-    },
-};
+const DIALECT: Dialect =
+    Dialect {
+        tools: Tools {
+            write: &[
+                "Write",
+                "StrReplace",
+                "ApplyPatch",
+                "edit_file",
+                "edit_file_v2",
+                "search_replace",
+                "write",
+                "apply_patch",
+            ],
+            read: &["Read", "ReadFile", "read_file", "read_file_v2"],
+            shell: &["Shell", "run_terminal_cmd", "run_terminal_command_v2"],
+        },
+        wrapping: Wrapping {
+            // Its description of the machine comes in the user's name, and holds no query.
+            outer: |sent| {
+                inside(sent, "user_query")
+                    .unwrap_or(if sent.trim_start().starts_with("<user_info>") { "" } else { sent })
+            },
+            ..Wrapping::NONE
+        },
+    };
 
 const HOOKS: &[Hook] = &[
     injecting("sessionStart", Start),
@@ -78,11 +91,19 @@ pub(super) static ADAPTER: Adapter = Adapter {
     history: History {
         places: |folders| {
             let folder = (ADAPTER.user_folder)(folders);
-            vec![folder.join("projects"), folder.join("chats"), folders.editor_storage("Cursor").join("state.vscdb")]
+            vec![
+                folder.join("projects"),
+                folder.join("chats"),
+                folders.editor_storage("Cursor").join("state.vscdb"),
+            ]
         },
-        is_transcript: |name| name.ends_with(".jsonl") || name == "store.db" || name == "state.vscdb",
+        is_transcript: |name| {
+            name.ends_with(".jsonl") || name == "store.db" || name == "state.vscdb"
+        },
         store: |name| match name.rsplit('.').next() {
-            Some("vscdb") => Store::Database { sessions: editor::sessions, session: editor::session },
+            Some("vscdb") => {
+                Store::Database { sessions: editor::sessions, session: editor::session }
+            }
             Some("db") => Store::Database { sessions: chats::sessions, session: chats::session },
             _ => Store::Lines(Stream::of::<Logged<transcript::Cursor>>()),
         },

@@ -17,12 +17,18 @@ use crate::words::{Wrapping, text_of};
 
 /// The files that a prompt names with `@` follow a line of their own.
 pub(super) const WRAPPING: Wrapping = Wrapping {
-    outer: |sent| sent.split_once("--- Content from referenced files ---").map_or(sent, |(typed, _)| typed),
+    outer: |sent| {
+        sent.split_once("--- Content from referenced files ---").map_or(sent, |(typed, _)| typed)
+    },
     ..Wrapping::NONE
 };
 
 const DIALECT: Dialect = Dialect {
-    tools: Tools { write: &["write_file", "replace"], read: &["read_file"], shell: &["run_shell_command"] },
+    tools: Tools {
+        write: &["write_file", "replace"],
+        read: &["read_file"],
+        shell: &["run_shell_command"],
+    },
     wrapping: WRAPPING,
 };
 
@@ -36,10 +42,13 @@ const HOOKS: &[Hook] = &[
     listening("SessionEnd", End),
 ];
 
-const SETTINGS: &[Part] =
-    &[Part::Hooks(Hooks { entry, ..Hooks::grouped(HOOKS, &DIALECT.tools) }), Part::Server(Server::USUAL)];
+const SETTINGS: &[Part] = &[
+    Part::Hooks(Hooks { entry, ..Hooks::grouped(HOOKS, &DIALECT.tools) }),
+    Part::Server(Server::USUAL),
+];
 
-const TRUST: &str = "Trust each folder when Gemini CLI asks: in any other it runs no hooks and no MCP server.";
+const TRUST: &str =
+    "Trust each folder when Gemini CLI asks: in any other it runs no hooks and no MCP server.";
 
 pub(super) static ADAPTER: Adapter = Adapter {
     project_folder: ".gemini",
@@ -50,26 +59,36 @@ pub(super) static ADAPTER: Adapter = Adapter {
     dialect: &DIALECT,
     settings: |scope| {
         let settings = (scope.folder.join("settings.json"), FileFormat::CommentedJson(SETTINGS));
-        let policy = (scope.folder.join("policies/rutter.toml"), FileFormat::Own(OwnFile::script(&ask_policy())));
+        let policy = (
+            scope.folder.join("policies/rutter.toml"),
+            FileFormat::Own(OwnFile::script(&ask_policy())),
+        );
         // It reads no policies from a project.
         [settings].into_iter().chain(scope.user.and(Some(policy))).collect()
     },
     next_steps: [
         &[TRUST],
-        &[TRUST, "Gemini CLI reads no rules from a project, so only `rutter connect gemini` makes it \
-             ask before `rutter accept`."],
+        &[
+            TRUST,
+            "Gemini CLI reads no rules from a project, so only `rutter connect gemini` makes it \
+             ask before `rutter accept`.",
+        ],
     ],
     events: Events { hooks: HOOKS, ending, ..Events::USUAL },
     history: History {
         places: |folders| vec![(ADAPTER.user_folder)(folders).join("tmp")],
-        is_transcript: |name| (History::USUAL.is_transcript)(name) || name.starts_with("session-") && name.ends_with(".json"),
+        is_transcript: |name| {
+            (History::USUAL.is_transcript)(name)
+                || name.starts_with("session-") && name.ends_with(".json")
+        },
         store: |name| match name.ends_with(".json") {
             true => Store::Document(transcript::older_chat),
             false => Store::Lines(Stream::of::<transcript::State>()),
         },
         // Older chats do not name their folder, but a file beside `chats` may.
         complete: |path, header| {
-            let named = || std::fs::read_to_string(path.ancestors().nth(2)?.join(".project_root")).ok();
+            let named =
+                || std::fs::read_to_string(path.ancestors().nth(2)?.join(".project_root")).ok();
             header.folder = header.folder.take().or_else(|| Some(named()?.trim().into()));
         },
         ..History::USUAL

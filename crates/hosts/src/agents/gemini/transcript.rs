@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::DIALECT;
+use crate::records::log::{Whole, document_bytes};
 use crate::records::stream::Format;
+use crate::records::stream::Stream;
 use crate::records::{
     Content, Ending, Entry, HOST_ERROR, Header, Part, Unreadable, agent, calls, entries, of_call,
     of_result, parse, text_of, time, user,
 };
-use crate::records::log::{Whole, document_bytes};
-use crate::records::stream::Stream;
 use crate::results::is_host_error;
-use crate::words;
 use crate::tools::{self, CallKind};
+use crate::words;
 
 /// The client speaks to the model in the user's name with these.
 const NUDGES: &[&str] = &["System: ", "Please continue."];
@@ -238,26 +238,21 @@ fn called(call: &Call, id: Option<&str>) -> Vec<Part> {
 }
 
 /// Gemini's shell tool succeeds whatever the command's status, which it names only if it is not 0.
-    pub(super) fn shell_ending(text: &str) -> Ending {
-        const TRAILERS: [&str; 5] = [
-            "Exit Code: ",
-            "Signal: ",
-            "Background PIDs: ",
-            "Process Group PGID: ",
-            "Error: (none)",
-        ];
-        let text = words::without_injections(text);
-        let mut rest = words::inside(&text, "untrusted_context").unwrap_or(&text).trim();
-        if is_host_error(rest) {
-            return Ending::Void;
-        }
-        let mut failed = false;
-        while let Some((before, last)) = rest.rsplit_once('\n')
-            && TRAILERS.iter().any(|trailer| last.starts_with(trailer))
-        {
-            failed |=
-                last.strip_prefix(TRAILERS[0]).is_some_and(|code| !["0", "(none)"].contains(&code));
-            rest = before;
-        }
-        Ending::ran(rest.strip_prefix("Output: ").unwrap_or(rest), Some(failed))
+pub(super) fn shell_ending(text: &str) -> Ending {
+    const TRAILERS: [&str; 5] =
+        ["Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)"];
+    let text = words::without_injections(text);
+    let mut rest = words::inside(&text, "untrusted_context").unwrap_or(&text).trim();
+    if is_host_error(rest) {
+        return Ending::Void;
     }
+    let mut failed = false;
+    while let Some((before, last)) = rest.rsplit_once('\n')
+        && TRAILERS.iter().any(|trailer| last.starts_with(trailer))
+    {
+        failed |=
+            last.strip_prefix(TRAILERS[0]).is_some_and(|code| !["0", "(none)"].contains(&code));
+        rest = before;
+    }
+    Ending::ran(rest.strip_prefix("Output: ").unwrap_or(rest), Some(failed))
+}

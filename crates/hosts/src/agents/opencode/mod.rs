@@ -13,18 +13,25 @@ use crate::tools::Tools;
 use crate::words::Wrapping;
 
 const DIALECT: Dialect = Dialect {
-    tools: Tools { write: &["write", "edit", "multiedit", "patch", "apply_patch"], read: &["read"], shell: &["bash", "shell"] },
+    tools: Tools {
+        write: &["write", "edit", "multiedit", "patch", "apply_patch"],
+        read: &["read"],
+        shell: &["bash", "shell"],
+    },
     // `opencode run` puts quotation marks around an argument that holds a space.
     wrapping: Wrapping {
         inner: |words| {
             let inside = words.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
-            inside.filter(|it| it.matches('"').count() == it.matches("\\\"").count()).unwrap_or(words)
+            inside
+                .filter(|it| it.matches('"').count() == it.matches("\\\"").count())
+                .unwrap_or(words)
         },
         ..Wrapping::NONE
     },
 };
 
-const SERVER: Server = Server { key: "mcp", is_one_list: true, more: r#"{"type": "local"}"#, watches: false };
+const SERVER: Server =
+    Server { key: "mcp", is_one_list: true, more: r#"{"type": "local"}"#, watches: false };
 
 pub(super) static ADAPTER: Adapter = Adapter {
     project_folder: ".opencode",
@@ -35,11 +42,17 @@ pub(super) static ADAPTER: Adapter = Adapter {
     settings: |scope| {
         vec![
             (scope.folder.join("plugins/rutter.js"), FileFormat::Plugin(include_str!("plugin.js"))),
-            (scope.folder.join("opencode.json"), FileFormat::CommentedJson(&[Part::Server(SERVER)])),
+            (
+                scope.folder.join("opencode.json"),
+                FileFormat::CommentedJson(&[Part::Server(SERVER)]),
+            ),
         ]
     },
     next_steps: [&[], &[]],
-    events: Events { transcript: Some(|folders, session| database(folders).join(session)), ..plugin::EVENTS },
+    events: Events {
+        transcript: Some(|folders, session| database(folders).join(session)),
+        ..plugin::EVENTS
+    },
     history: History {
         places: |folders| vec![database(folders)],
         is_transcript: |name| name.starts_with("opencode") && name.ends_with(".db"),

@@ -29,7 +29,8 @@ pub(super) fn session(database: &Database, id: &str) -> rusqlite::Result<Whole> 
     let mut log = Log::new(&DIALECT);
     for table in TABLES {
         let query = format!("SELECT * FROM {table} WHERE id = ?");
-        let rows = if database.has_table(table)? { database.rows(&query, &[id])? } else { Vec::new() };
+        let rows =
+            if database.has_table(table)? { database.rows(&query, &[id])? } else { Vec::new() };
         if let Some(row) = rows.first().filter(|_| log.whole.header.is_none()) {
             log.whole.header = Some(Header {
                 session: id.into(),
@@ -45,7 +46,8 @@ pub(super) fn session(database: &Database, id: &str) -> rusqlite::Result<Whole> 
     if messages.is_empty() {
         messages = older_messages(database, id)?;
     }
-    let is_running = |last: &Value| last["role"] == "assistant" && last["time"]["completed"].is_null();
+    let is_running =
+        |last: &Value| last["role"] == "assistant" && last["time"]["completed"].is_null();
     messages.pop_if(|last| is_running(last));
     messages.iter().for_each(|one| message(&mut log, one));
     Ok(log.whole)
@@ -66,7 +68,11 @@ fn newer_messages(database: &Database, id: &str) -> rusqlite::Result<Vec<Value>>
     let message = |row: &Value| {
         let data = &row["data"];
         let typed = data["text"].as_str().map(|text| json!([{"type": "text", "text": text}]));
-        let content = apart.remove(text(&row["id"])).map(Value::from).or(typed).unwrap_or_else(|| data["content"].clone());
+        let content = apart
+            .remove(text(&row["id"]))
+            .map(Value::from)
+            .or(typed)
+            .unwrap_or_else(|| data["content"].clone());
         json!({"role": row["type"], "time": data["time"], "error": data["error"], "content": content})
     };
     Ok(rows.iter().map(message).collect())
@@ -88,10 +94,16 @@ fn older_messages(database: &Database, id: &str) -> rusqlite::Result<Vec<Value>>
 }
 
 /// By the id of their message.
-fn parts(database: &Database, table: &str, order: &str, id: &str) -> rusqlite::Result<HashMap<String, Vec<Value>>> {
+fn parts(
+    database: &Database,
+    table: &str,
+    order: &str,
+    id: &str,
+) -> rusqlite::Result<HashMap<String, Vec<Value>>> {
     let mut parts = HashMap::<_, Vec<_>>::new();
     if database.has_table(table)? {
-        let query = format!("SELECT message_id, data FROM {table} WHERE session_id = ? ORDER BY {order}");
+        let query =
+            format!("SELECT message_id, data FROM {table} WHERE session_id = ? ORDER BY {order}");
         for mut row in database.rows(&query, &[id])? {
             parts.entry(text(&row["message_id"]).to_owned()).or_default().push(row["data"].take());
         }
@@ -106,12 +118,17 @@ const BOOKKEEPING: &[&str] = &[
 ];
 
 fn message(log: &mut Log, message: &Value) {
-    let (role, created, parts) = (text(&message["role"]), &message["time"]["created"], items(&message["content"]));
+    let (role, created, parts) =
+        (text(&message["role"]), &message["time"]["created"], items(&message["content"]));
     // A fork's copy has new ids, and the same times.
     log.at(format!("{role}{created}"), created);
-    let is_said = |part: &&Value| part["type"] == "text" && part["synthetic"] != true && part["ignored"] != true;
+    let is_said = |part: &&Value| {
+        part["type"] == "text" && part["synthetic"] != true && part["ignored"] != true
+    };
     match role {
-        "user" if parts.iter().any(|part| part["type"] == "compaction") => log.add(Content::Compacted),
+        "user" if parts.iter().any(|part| part["type"] == "compaction") => {
+            log.add(Content::Compacted)
+        }
         "compaction" => log.add(Content::Compacted),
         "user" => log.user(&text_of(&parts.iter().filter(is_said).cloned().collect())),
         "assistant" => {
@@ -134,13 +151,14 @@ fn call(log: &mut Log, part: &Value) {
     let either = |old: &str, new: &str| part[old].as_str().unwrap_or(text(&part[new]));
     let (id, state) = (either("callID", "id"), &part["state"]);
     log.call(id, either("tool", "name"), &state["input"]);
-    let told = text_of(state.get("output").filter(|it| it.is_string()).unwrap_or(&state["content"]));
+    let told =
+        text_of(state.get("output").filter(|it| it.is_string()).unwrap_or(&state["content"]));
     let error = state["error"].as_str().unwrap_or(text(&state["error"]["message"]));
     let ending = match text(&state["status"]) {
         "completed" => Ending::ran(&told, state["metadata"]["exit"].as_i64().map(|code| code != 0)),
-        _ if error.contains("user rejected") => {
-            Ending::Refused(error.split_once("following feedback: ").map(|(_, reason)| reason.into()))
-        }
+        _ if error.contains("user rejected") => Ending::Refused(
+            error.split_once("following feedback: ").map(|(_, reason)| reason.into()),
+        ),
         _ => Ending::Void,
     };
     log.result(id, ending, &told);

@@ -15,7 +15,11 @@ const DIALECT: Dialect = Dialect {
     tools: Tools { write: &["write", "edit"], read: &["read"], shell: &["bash", "powershell"] },
     // A skill's whole text takes the place of the command that names it.
     wrapping: Wrapping {
-        outer: |sent| sent.strip_prefix("<skill ").and_then(|it| it.split_once("</skill>")).map_or(sent, |it| it.1),
+        outer: |sent| {
+            sent.strip_prefix("<skill ")
+                .and_then(|it| it.split_once("</skill>"))
+                .map_or(sent, |it| it.1)
+        },
         ..Wrapping::NONE
     },
 };
@@ -37,7 +41,10 @@ pub(super) static ADAPTER: Adapter = Adapter {
     dialect: &DIALECT,
     settings: |scope| {
         vec![
-            (scope.folder.join("extensions/rutter.js"), FileFormat::Plugin(include_str!("plugin.js"))),
+            (
+                scope.folder.join("extensions/rutter.js"),
+                FileFormat::Plugin(include_str!("plugin.js")),
+            ),
             (scope.folder.join("mcp.json"), FileFormat::Json(&[Part::Server(SERVER)])),
         ]
     },
@@ -63,7 +70,11 @@ impl Records for Pi {
 
     fn read(log: &mut Log, record: &Value) -> Result<(), Unreadable> {
         // Pi gives a file of its first version ids when it loads it, so only times are lasting.
-        log.at(format!("{}{}", text(&record["message"]["toolCallId"]), record["timestamp"]) + text(&record["message"]["role"]), &record["timestamp"]);
+        log.at(
+            format!("{}{}", text(&record["message"]["toolCallId"]), record["timestamp"])
+                + text(&record["message"]["role"]),
+            &record["timestamp"],
+        );
         match text(&record["type"]) {
             "session" if record["cwd"].is_string() => {
                 log.whole.header = Some(Header {
@@ -90,7 +101,9 @@ fn message(log: &mut Log, message: &Value) -> Result<(), Unreadable> {
         "assistant" if message["stopReason"] == "error" => log.add(HOST_ERROR),
         "assistant" => {
             log.agent(&said);
-            for call in items(&message["content"]).iter().filter(|block| block["type"] == "toolCall") {
+            for call in
+                items(&message["content"]).iter().filter(|block| block["type"] == "toolCall")
+            {
                 log.call(text(&call["id"]), text(&call["name"]), &call["arguments"]);
             }
         }

@@ -12,7 +12,11 @@ use crate::settings::{FileFormat, Hooks, Part, Server};
 use crate::tools::Tools;
 
 const DIALECT: Dialect = Dialect {
-    tools: Tools { write: &["write_file", "edit", "replace", "notebook_edit"], read: &["read_file"], shell: &["run_shell_command"] },
+    tools: Tools {
+        write: &["write_file", "edit", "replace", "notebook_edit"],
+        read: &["read_file"],
+        shell: &["run_shell_command"],
+    },
     wrapping: super::gemini::WRAPPING,
 };
 
@@ -42,7 +46,9 @@ pub(super) static ADAPTER: Adapter = Adapter {
     instruction_files: &["QWEN.md", "AGENTS.md"],
     agent_variables: &["QWEN_CODE"],
     dialect: &DIALECT,
-    settings: |scope| vec![(scope.folder.join("settings.json"), FileFormat::CommentedJson(SETTINGS))],
+    settings: |scope| {
+        vec![(scope.folder.join("settings.json"), FileFormat::CommentedJson(SETTINGS))]
+    },
     next_steps: [&[], &["Trust this folder and approve the rutter MCP server if Qwen Code asks."]],
     events: Events {
         hooks: HOOKS,
@@ -54,7 +60,8 @@ pub(super) static ADAPTER: Adapter = Adapter {
     },
     history: History {
         places: |folders| {
-            let folder = (folders.variable)("QWEN_RUNTIME_DIR").unwrap_or_else(|| (ADAPTER.user_folder)(folders));
+            let folder = (folders.variable)("QWEN_RUNTIME_DIR")
+                .unwrap_or_else(|| (ADAPTER.user_folder)(folders));
             vec![folder.join("projects")]
         },
         store: |_| Store::Lines(Stream::of::<Logged<Qwen>>()),
@@ -72,7 +79,9 @@ fn ending(told: &str, is_error: bool) -> Ending {
         Some(Ending::ran(output, status.lines().next()?.parse::<i64>().ok().map(|code| code != 0)))
     });
     fields.unwrap_or_else(|| match is_error {
-        true if told.contains("User did not allow") || told.contains("User denied") => Ending::Refused(None),
+        true if told.contains("User did not allow") || told.contains("User denied") => {
+            Ending::Refused(None)
+        }
         true => Ending::Void,
         false => Ending::worked(),
     })
@@ -98,11 +107,16 @@ impl Records for Qwen {
             fork: !record["forkedFrom"].is_null(),
             ..Header::default()
         });
-        let spoken = parts.iter().filter(|part| part["thought"] != true).filter_map(|part| part["text"].as_str());
+        let spoken = parts
+            .iter()
+            .filter(|part| part["thought"] != true)
+            .filter_map(|part| part["text"].as_str());
         let said = spoken.collect::<Vec<_>>().join("\n");
         match kind {
             "user" if subagent => {}
-            "user" if record["provenance"].as_str().is_some_and(|from| from != "real_user") => log.add(Content::Notice),
+            "user" if record["provenance"].as_str().is_some_and(|from| from != "real_user") => {
+                log.add(Content::Notice)
+            }
             "user" => log.user(record["systemPayload"]["displayText"].as_str().unwrap_or(&said)),
             "assistant" => {
                 log.agent(&said);
@@ -117,7 +131,9 @@ impl Records for Qwen {
                     log.result(text(&result["id"]), ending(told, error.is_some()), told);
                 }
             }
-            "system" => log.add((record["subtype"] == "chat_compression").then_some(Content::Compacted)),
+            "system" => {
+                log.add((record["subtype"] == "chat_compression").then_some(Content::Compacted))
+            }
             _ => return Err(Unreadable),
         }
         Ok(())

@@ -15,9 +15,10 @@ pub(super) static ADAPTER: Adapter = Adapter {
     agent_variables: &["ROO_ACTIVE"],
     dialect: &task::DIALECT,
     settings: |scope| match scope.user {
-        Some(folders) => {
-            storage(folders).into_iter().map(|it| (it.join("settings/mcp_settings.json"), task::SERVERS)).collect()
-        }
+        Some(folders) => storage(folders)
+            .into_iter()
+            .map(|it| (it.join("settings/mcp_settings.json"), task::SERVERS))
+            .collect(),
         None => vec![(scope.folder.join("mcp.json"), task::SERVERS)],
     },
     next_steps: [&[NO_HOOKS], &[NO_HOOKS]],
