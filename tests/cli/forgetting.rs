@@ -68,10 +68,10 @@ fn no_fork_keeps_or_brings_back_a_forgotten_turn() {
     home.run_in("site", &["search", "--scope", "sessions", "--mode", "keyword", "diagnosis"]);
     home.run_in("site", &["forget", "parent"]);
     home.talk("site", "parental", &[says("Go on.")], None);
-for command in [["show", "session:parent"], ["sessions", "parent"], ["forget", "parent"]] {
-    assert!(home.printed_in("site", &command).contains("is forgotten"), "{command:?}");
-}
-home.talk("site", "late-fork", &[shared, says("Feed the quoll.")], None);
+    for command in [["show", "session:parent"], ["sessions", "parent"], ["forget", "parent"]] {
+        assert!(home.printed_in("site", &command).contains("is forgotten"), "{command:?}");
+    }
+    home.talk("site", "late-fork", &[shared, says("Feed the quoll.")], None);
     let stored = home.stored();
     assert!(!stored.contains("numbat") && stored.contains("bilby") && stored.contains("quoll"));
 }
@@ -143,4 +143,26 @@ fn a_rewritten_history_is_followed_and_not_pushed_back() {
     let history = server.git("vault.git", &["log", "--patch", "--all"]);
     assert!(!history.contains("numbat") && history.contains("bilby"));
     assert!(!second.stored().contains("numbat"));
+}
+
+#[test]
+fn a_note_that_another_clone_has_renamed_is_forgotten_under_its_new_name() {
+    for is_pushed_first in [false, true] {
+        let (server, [first, second]) = clones();
+        first.write("vault/notes/debt.md", "The numbat owes us twelve.\n");
+        sync_in_turn(&[&first, &second]);
+        second.run_in("vault", &["note", "mv", "debt", "notes/dues.md"]);
+        if is_pushed_first {
+            sync_in_turn(&[&second]);
+        } else {
+            second.write("vault/notes/dues.md", "The numbat owes us twelve.\n\nAsk the bilby.\n");
+        }
+        first.run_in("", &["forget", "notes/debt.md"]);
+        sync_in_turn(&[&first, &second, &first]);
+        for held in [first.stored(), second.stored(), server.git("vault.git", &["archive", "main"])]
+        {
+            assert!(!held.contains("numbat"), "{is_pushed_first}");
+        }
+        assert!(is_pushed_first || second.stored().contains("bilby"));
+    }
 }

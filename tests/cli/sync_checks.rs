@@ -174,7 +174,8 @@ fn an_edit_is_never_merged_into_another_note_that_looks_alike() {
 fn a_note_that_goes_into_private_before_it_is_pushed_leaves_no_name_behind() {
     let (server, [home]) = clones();
     for (name, is_by_hand) in [("numbat", false), ("bilby", true)] {
-        let proposal = home.run_in("", &["remember", &format!("Mind the {name}."), "--title", name]);
+        let proposal =
+            home.run_in("", &["remember", &format!("Mind the {name}."), "--title", name]);
         home.run_in("", &["sync", "--local"]);
         home.run_in("", &["accept", proposal["id"].as_str().unwrap()]);
         home.run_in("vault", &["note", "mv", name, &format!("notes/{name}-2.md")]);

@@ -109,7 +109,7 @@ impl Op for Sessions {
         let mut sessions = gather(cx, summaries, vault.as_ref(), &projects);
         if let Some(given) = &self.id {
             archive.refuse_forgotten(given)?;
-let id = archive::pick(given, sessions.iter().map(|session| session.id.as_str()))?;
+            let id = archive::pick(given, sessions.iter().map(|session| session.id.as_str()))?;
             sessions.retain(|session| session.id == id);
             let pieces = archive.read(&id, &Part::Whole).unwrap_or_default();
             let bodies = pieces.iter().map(|piece| archive::body_of(&piece.text));

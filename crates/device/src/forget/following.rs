@@ -45,13 +45,21 @@ pub(crate) fn follow(
         ids.into_iter().filter(|id| known.forgotten.contains(&Key::Session(id).hash())).collect();
 
     let is_of_forgotten = |clash: &mut Clash| {
-        clash
+        // A note that one side has renamed clashes under its new path.
+        let paths =
+            [&clash.path, ""].into_iter().filter(|path| !path.is_empty() || clash.copy.is_none());
+        let mut hashes = clash
             .base
-            .as_ref()
-            .is_some_and(|base| known.forgotten.contains(&hash_of_text(vault, &clash.path, base)))
+            .iter()
+            .flat_map(|base| paths.clone().map(|path| hash_of_text(vault, path, base)));
+        hashes.any(|hash| known.forgotten.contains(&hash))
     };
     let mut notices = Vec::new();
-    for clash in clashes.extract_if(.., is_of_forgotten).collect::<Vec<_>>() {
+    let mut edited: Vec<Clash> = clashes.extract_if(.., is_of_forgotten).collect();
+    if !new.is_empty() {
+        edited.extend(super::moves::find(cx, &view, &new)?);
+    }
+    for clash in edited {
         notices.extend(keep_additions(gate, &clash, &mut subject)?);
     }
     let is_forgotten = |line: &str| {

@@ -63,6 +63,8 @@ impl Traces {
                     (is_forgotten || !vault.is_private(file))
                         .then(|| hash_of_text(&vault, file, &bytes)),
                 );
+                // For a clone that has renamed it meanwhile. No file is removed for this hash alone.
+                hashes.extend((is_forgotten && has_past).then(|| hash_of_text(&vault, "", &bytes)));
                 self.texts.insert(hash::sha256(&bytes));
             }
         }

@@ -3,6 +3,7 @@
 mod erasure;
 mod following;
 mod history;
+mod moves;
 mod quotations;
 mod target;
 mod traces;

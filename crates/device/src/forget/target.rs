@@ -61,8 +61,10 @@ impl Target {
                 records(vault).into_iter().filter(|(_, file)| cx.reader(vault).may_read_file(file));
             ids.extend(readable.map(|(id, _)| id));
         }
-        if !ids.iter().any(|id| id == given) { archive.refuse_forgotten(given)?; }
-let id = match archive::pick(given, ids.iter().map(String::as_str)) {
+        if !ids.iter().any(|id| id == given) {
+            archive.refuse_forgotten(given)?;
+        }
+        let id = match archive::pick(given, ids.iter().map(String::as_str)) {
             Err(error) if error.cause == Cause::NotFound => {
                 return Err(Cause::NotFound
                     .error(format!("`{given}` is neither a session nor the exact path of a note"))

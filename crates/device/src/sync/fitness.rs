@@ -11,10 +11,10 @@ use rutter_vault::{Vault, disk};
 
 use super::mentions::Mentions;
 use super::moved::Moved;
+use crate::logs;
 use crate::privacy::PrivateProjects;
 use crate::repository::{self, MARKED};
 use crate::withdrawal::{Key, Withdrawal, hash_of_text};
-use crate::logs;
 
 /// All that is known to be private or forgotten.
 pub(super) struct Fitness {
@@ -116,8 +116,6 @@ impl Fitness {
         Ok((fit, left_out))
     }
 
-    
-
     /// The paths, from the repository's root, of which the commits hold a version that must stay here.
     pub fn unfit_in(
         &self,
@@ -142,8 +140,13 @@ impl Fitness {
             )));
         }
         let view = View::open(cx, vault)?;
-let moved = if files.iter().all(|file| view.exists(file)) { Moved::default() } else { Moved::of(&view) };
-let mut private: HashSet<String> = files.iter().filter(|file| moved.holds(&view, file)).cloned().collect();
+        let moved = if files.iter().all(|file| view.exists(file)) {
+            Moved::default()
+        } else {
+            Moved::of(&view)
+        };
+        let mut private: HashSet<String> =
+            files.iter().filter(|file| moved.holds(&view, file)).cloned().collect();
         for file in files {
             private.extend((self.objection_on_disk(&file)? == Some(MARKED)).then_some(file));
         }

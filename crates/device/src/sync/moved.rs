@@ -42,7 +42,9 @@ impl Moved {
                 let gone = receipt.files.iter().filter(|one| one.after.is_none());
                 moved.paths.extend(gone.map(|one| one.path.clone()));
             }
-            if !vault.is_private(&file) && receipt.files.iter().any(|one| moved.holds(view, &one.path)) {
+            if !vault.is_private(&file)
+                && receipt.files.iter().any(|one| moved.holds(view, &one.path))
+            {
                 moved.receipts.push(file);
             }
         }

@@ -15,20 +15,32 @@ use crate::privacy;
 use crate::repository::{self, MARKED};
 use crate::withdrawal::{self, Key, Withdrawal, hash_of_text};
 
-/// Acts on the shared files that were moved into `private/`. The receipts that name them follow, unless
-/// they were pushed. The other clones are told, so that an edit made there does not bring one back.
-pub(super) fn follow_moves(gate: &Gate<'_>, git: &Worktree, fitness: &Fitness) -> Result<(), Error> {
+/// Acts on the shared files that were moved into `private/`. The receipts that name them follow,
+/// and the other clones are told, so that an edit made there does not bring one back.
+pub(super) fn follow_moves(
+    gate: &Gate<'_>,
+    git: &Worktree,
+    fitness: &Fitness,
+) -> Result<(), Error> {
     let (vault, mut deleted) = (&gate.vault, git.status()?.changed);
     let mut view = View::open(gate.cx, vault)?;
     let moved = Moved::of(&view);
-    deleted.retain(|file| !vault.is_private(file) && !vault.is_in(Role::Ops, file) && moved.holds(&view, file));
+    deleted.retain(|file| {
+        !vault.is_private(file) && !vault.is_in(Role::Ops, file) && moved.holds(&view, file)
+    });
     if deleted.is_empty() && moved.receipts.is_empty() {
         return Ok(());
     }
-    let pushed = git.upstream().map(|upstream| git.files_at(&upstream.reference(), ".")).transpose()?;
-    let pushed: HashSet<String> = pushed.iter().flatten().filter_map(|it| git.own(&it.path)).collect();
-    privacy::move_files(&mut view, moved.receipts.iter().filter(|file| !pushed.contains(*file)))?;
-    let private = deleted.iter().filter(|file| pushed.contains(*file)).map(|file| Key::Path(file).hash()).collect();
+    let pushed =
+        git.upstream().map(|upstream| git.files_at(&upstream.reference(), ".")).transpose()?;
+    let pushed: HashSet<String> =
+        pushed.iter().flatten().filter_map(|it| git.own(&it.path)).collect();
+    privacy::move_files(&mut view, moved.receipts.iter())?;
+    let private = deleted
+        .iter()
+        .filter(|file| pushed.contains(*file))
+        .map(|file| Key::Path(file).hash())
+        .collect();
     Withdrawal { private, ..Withdrawal::default() }.without(&fitness.withdrawn).save(&mut view)?;
     gate.withdraw(&view, "Follow what has become private").map(drop)
 }

@@ -35,15 +35,15 @@ impl Archive {
     }
 
     /// The start of another session's id must not stand in for one that is gone.
-pub fn refuse_forgotten(&self, given: &str) -> Result<(), Error> {
-    let id = super::bare(given);
-    if self.is_forgotten(id) && !self.has_digest(id) {
-        return Err(Cause::NotFound.error(format!("the session {id} is forgotten")));
+    pub fn refuse_forgotten(&self, given: &str) -> Result<(), Error> {
+        let id = super::bare(given);
+        if self.is_forgotten(id) && !self.has_digest(id) {
+            return Err(Cause::NotFound.error(format!("the session {id} is forgotten")));
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-/// Keeps what has this [`barred_name`] from being taken in again.
+    /// Keeps what has this [`barred_name`] from being taken in again.
     pub fn bar(&self, name: &str) -> Result<(), Error> {
         disk::create_private_folder(&self.folder.join(FORGOTTEN))?;
         Ok(disk::write(&self.folder.join(FORGOTTEN).join(name), b"")?)

@@ -141,7 +141,7 @@ impl Archive {
     /// The id that `given` is, or is the start of.
     pub fn find(&self, given: &str) -> Result<String, Error> {
         self.refuse_forgotten(given)?;
-let mut ids = self.all_ids();
+        let mut ids = self.all_ids();
         ids.retain(|id| id.starts_with(bare(given)) && self.shows(id));
         pick(given, ids.iter().map(String::as_str))
     }

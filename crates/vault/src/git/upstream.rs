@@ -110,6 +110,11 @@ impl Worktree {
         if rejected.is_some() { Ok(Pushed::Rejected(failure)) } else { Err(failure) }
     }
 
+    /// The last commit that this clone shares with the upstream.
+    pub fn last_shared(&self, upstream: &Upstream) -> Option<String> {
+        self.ask(&["merge-base", "HEAD", &upstream.reference()]).ok()
+    }
+
     /// How many commits only this clone has, and how many only the upstream.
     pub fn ahead_and_behind(&self, upstream: &Upstream) -> Result<(usize, usize), Failure> {
         let (ours, theirs) = (self.resolve("HEAD"), self.resolve(&upstream.reference()));
