@@ -144,3 +144,25 @@ fn a_rewritten_history_is_followed_and_not_pushed_back() {
     assert!(!history.contains("numbat") && history.contains("bilby"));
     assert!(!second.stored().contains("numbat"));
 }
+
+#[test]
+fn a_note_that_another_clone_has_renamed_is_forgotten_under_its_new_name() {
+    for is_pushed_first in [false, true] {
+        let (server, [first, second]) = clones();
+        first.write("vault/notes/debt.md", "The numbat owes us twelve.\n");
+        sync_in_turn(&[&first, &second]);
+        second.run_in("vault", &["note", "mv", "debt", "notes/dues.md"]);
+        if is_pushed_first {
+            sync_in_turn(&[&second]);
+        } else {
+            second.write("vault/notes/dues.md", "The numbat owes us twelve.\n\nAsk the bilby.\n");
+        }
+        first.run_in("", &["forget", "notes/debt.md"]);
+        sync_in_turn(&[&first, &second, &first]);
+        for held in [first.stored(), second.stored(), server.git("vault.git", &["archive", "main"])]
+        {
+            assert!(!held.contains("numbat"), "{is_pushed_first}");
+        }
+        assert!(is_pushed_first || second.stored().contains("bilby"));
+    }
+}

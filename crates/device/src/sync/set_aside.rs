@@ -15,8 +15,8 @@ use crate::privacy;
 use crate::repository::{self, MARKED};
 use crate::withdrawal::{self, Key, Withdrawal, hash_of_text};
 
-/// Acts on the shared files that were moved into `private/`. The receipts that name them follow, unless
-/// they were pushed. The other clones are told, so that an edit made there does not bring one back.
+/// Acts on the shared files that were moved into `private/`. The receipts that name them follow,
+/// and the other clones are told, so that an edit made there does not bring one back.
 pub(super) fn follow_moves(
     gate: &Gate<'_>,
     git: &Worktree,
@@ -35,7 +35,7 @@ pub(super) fn follow_moves(
         git.upstream().map(|upstream| git.files_at(&upstream.reference(), ".")).transpose()?;
     let pushed: HashSet<String> =
         pushed.iter().flatten().filter_map(|it| git.own(&it.path)).collect();
-    privacy::move_files(&mut view, moved.receipts.iter().filter(|file| !pushed.contains(*file)))?;
+    privacy::move_files(&mut view, moved.receipts.iter())?;
     let private = deleted
         .iter()
         .filter(|file| pushed.contains(*file))
