@@ -14,6 +14,9 @@ struct Offer {
     read_only: bool,
 }
 
+/// A field of `sessions`, and the operation that it asks for.
+const HANDOVER: &str = "handover";
+
 const OFFERS: &[Offer] = &[
     Offer {
         operation: "search",
@@ -37,16 +40,11 @@ const OFFERS: &[Offer] = &[
     },
     Offer {
         operation: "sessions",
-        description: "List past agent sessions, or read one.",
+        description: "List past agent sessions, or read one. To go on with another agent's work, set `handover`.",
         fields: &["id", "project", "since", "limit"],
         read_only: true,
     },
-    Offer {
-        operation: "handover",
-        description: "What you need to go on with another agent's session: its goal, decisions, files, commands and what is open.",
-        fields: &["id"],
-        read_only: true,
-    },
+    
     Offer {
         operation: "check",
         description: "Find broken links, invalid frontmatter and citations whose evidence has \
@@ -98,7 +96,10 @@ impl Tool {
                 json!({"type": "integer", "description": "Of a long reply"}),
             );
         }
-        schema.insert("properties".into(), properties.into());
+        if self.operation.name == "sessions" {
+properties.insert(HANDOVER.into(), json!({"type": "boolean"}));
+}
+schema.insert("properties".into(), properties.into());
         let required = self.required();
         if !required.is_empty() {
             schema.insert("required".into(), required.into());
@@ -113,8 +114,12 @@ impl Tool {
         mut arguments: JsonObject,
     ) -> Result<Answer, Error> {
         let properties = self.properties();
-
-        for (name, value) in arguments.iter_mut().filter(|(_, value)| !value.is_null()) {
+let is_handover = arguments.remove(HANDOVER).is_some_and(|given| as_meant(given, "boolean") == true);
+if let Some(operation) = rutter_ops::operation(HANDOVER).filter(|_| is_handover) {
+    let id = as_meant(arguments.remove("id").unwrap_or_default(), "string");
+    return (operation.run_json)(environment, json!({"id": id}), &Screen::Pipe);
+}
+for (name, value) in arguments.iter_mut().filter(|(_, value)| !value.is_null()) {
             let property = properties.get(name).ok_or_else(|| {
                 let known: Vec<_> = properties.keys().collect();
                 Error::usage(format!("there is no field `{name}`"))

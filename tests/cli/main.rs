@@ -1,11 +1,13 @@
 //! Tests of the binary as a shell and an agent host meet it.
 #![allow(clippy::disallowed_methods, reason = "tests set up their own files and programs")]
 
+mod archive;
 mod checkouts;
 mod contract;
 mod docs;
 mod forgetting;
 mod frozen;
+mod handover;
 mod help;
 mod home;
 mod hooks;
@@ -19,7 +21,9 @@ mod processes;
 mod projects;
 mod properties;
 mod real_clients;
+mod real_hosts;
 mod real_moments;
+mod setup;
 mod sweep;
 mod sync;
 mod sync_checks;

@@ -17,18 +17,13 @@ impl Client {
         Self::of(home.rutter(&["mcp"]).args(arguments))
     }
 
-    /// Opens as Claude Code and Codex do, with a probe for a newer protocol.
+    /// Opens with the older handshake.
     pub fn of(command: &mut std::process::Command) -> Self {
         let mut server = command.stdin(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut client = Self { server, replies };
         let host = json!({"name": "test", "version": "1"});
-        let probe = json!({"_meta": {
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientInfo": host,
-            "io.modelcontextprotocol/clientCapabilities": {},
-        }});
-        assert_eq!(client.ask("server/discover", probe)["error"]["code"], -32601);
+        
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": host});
         let welcome = client.ask("initialize", hello)["result"].take();
@@ -172,4 +167,60 @@ fn one_tool_asks_about_code_and_about_links() {
     assert!(client.call("graph", json!({"ask": "graph report", "about": "--save"})).1);
     assert!(client.call("graph", json!({"ask": "accept", "about": "x"})).1);
     client.hang_up();
+}
+
+#[test]
+fn a_client_of_the_newer_protocol_needs_no_handshake() {
+    let home = Home::with_project();
+    home.write("vault/notes/tides.md", "# Tides\n\nThere are two a day.\n");
+    let mut server = home.rutter(&["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut client = Client { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server };
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let found = client.ask("server/discover", json!({"_meta": meta}));
+    assert!(found["result"]["supportedVersions"].to_string().contains("2026-07-28"), "{found}");
+    let shown = client.ask("tools/call", json!({"_meta": meta, "name": "show", "arguments": {"refs": ["tides"]}}));
+    assert!(shown.to_string().contains("two a day"), "{shown}");
+    client.hang_up();
+}
+
+#[test]
+fn loose_arguments_are_understood_and_a_long_reply_comes_in_parts() {
+    let home = Home::with_project();
+    let log: String = (0..1_500).map(|number| format!("Entry {number}: the gauge at the pier read as usual.\n")).collect();
+    home.write("vault/notes/log.md", &format!("---\ntags: [ops]\n---\n{log}"));
+    let mut client = Client::start(&home, &[]);
+    for mut loose in [
+        json!({"limit": "3", "tag": "[\"ops\"]"}),
+        json!({"limit": 3.0, "tag": "ops"}),
+        json!({"since": "", "path": [""], "tag": "[]", "scope": null, "budget": " "}),
+    ] {
+        (loose["query"], loose["mode"]) = ("gauge".into(), "keyword".into());
+        let (text, is_error) = client.call("search", loose);
+        assert!(!is_error && text.contains("notes/log.md"), "{text}");
+    }
+    let parts = [1, 2, 3].map(|part| client.call("show", json!({"refs": "[\"log\"]", "part": part})).0);
+    assert!(parts.iter().all(|part| part.len() < 31_000) && parts[0].contains("\"part\": 2"));
+    assert_eq!(parts.concat().matches("the gauge at the pier").count(), 1_500);
+    for tool in client.ask("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
+        let hints = &tool["annotations"];
+        assert!(hints["openWorldHint"] == false && (hints["readOnlyHint"] == true || hints["destructiveHint"] == false));
+    }
+}
+
+#[test]
+fn the_server_captures_the_sessions_of_a_host_without_hooks() {
+    let home = Home::with_project();
+    let files = home.json(&["connect", "roo"])["files"].take();
+    let settings = std::path::Path::new(files[0]["path"].as_str().unwrap());
+    let entry: Value = serde_json::from_slice(&std::fs::read(settings).unwrap()).unwrap();
+    let words: Vec<&str> = entry["mcpServers"]["rutter"]["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+    let client = Client::of(&mut home.rutter(&words));
+    let task = settings.ancestors().nth(2).unwrap().join("tasks/t1/api_conversation_history.json");
+    home.write(task.to_str().unwrap(), &json!([{"role": "user", "content": "<task>Count the numbats.</task>"}]).to_string());
+    client.hang_up();
+    crate::home::eventually("the task is captured", || home.json(&["sessions"]).to_string().contains("numbats"));
 }

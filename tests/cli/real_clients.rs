@@ -12,9 +12,9 @@ use crate::home::{Home, eventually, models, succeeded};
 use crate::model;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const STATUS: &str = "Leap seconds are half done";
+pub const STATUS: &str = "Leap seconds are half done";
 const RECALLED: &str = "Retry a silent tide gauge three times";
-const SEARCHED: &str = "Releases are signed with the harbour key";
+pub const SEARCHED: &str = "Releases are signed with the harbour key";
 const PROMPT: &str =
     "How many times should we retry a tide gauge that is silent? Call it project marzipan.";
 
@@ -29,7 +29,7 @@ fn clients() -> PathBuf {
 
 impl Client {
     /// A user with a vault and a repository, who has not connected the client yet.
-    fn new(host: &'static str) -> Self {
+    pub fn new(host: &'static str) -> Self {
         let home = Home::with_project();
         home.git("api", &["remote", "add", "origin", "https://example.com/tides/api.git"]);
         home.write(
@@ -82,7 +82,8 @@ impl Client {
         self.home.write("script.json", &script.to_string());
         let mut runner = self.home.command("python3");
         runner.arg(Path::new(ROOT).join("tools/real_host.py"));
-        runner.arg(self.host).arg(program);
+        // `opencode2` is the second version of `opencode`.
+        runner.arg(self.host.trim_end_matches('2')).arg(program);
         runner.args(["api", ".", prompt, "--script", "script.json"]);
         // Approving asks the client, which a worker's test has done before.
         runner.args(relay.is_none().then_some("--approve"));

@@ -6,31 +6,49 @@ use serde_json::{Value, json};
 use crate::home::eventually;
 use crate::real_clients::{Client, codex_script};
 
-const ITEST: &str = "test -e ../fixture && echo PASS && exit\n\
+pub const ITEST: &str = "test -e ../fixture && echo PASS && exit\n\
     echo 'dial tcp 127.0.0.1:5432: connect: connection refused (tidesdb fixture not started)' >&2\nexit 1\n";
-const QUESTION: &str = "Could the lantern controller get more than three firmware retries?";
+pub const QUESTION: &str = "Could the lantern controller get more than three firmware retries?";
 
 /// Words that only an injection can put before the model, one for each moment.
 const AT_START: &str = "the timezone column is dropped";
-const AT_PROMPT: &str = "modem locks us out";
+pub const AT_PROMPT: &str = "modem locks us out";
 const BEFORE_TOOL: &str = "wipes the shared staging database";
-const AFTER_FAILURE: &str = "start-fixture.sh tidesdb";
+pub const AFTER_FAILURE: &str = "start-fixture.sh tidesdb";
 
-fn shell(client: &Client, line: &str) -> Value {
+pub fn shell(client: &Client, line: &str) -> Value {
+    let call = |tool: &str| json!({"tool": tool, "input": {"command": line, "description": "A step"}});
     match client.host {
         "codex" => codex_script(&format!("text(await tools.exec_command({{cmd: {line:?}}}))")),
-        "gemini" => json!({"tool": "run_shell_command", "input": {"command": line}}),
-        _ => json!({"tool": "Bash", "input": {"command": line}}),
+        "gemini" | "qwen" => call("run_shell_command"),
+        "cline" => json!({"tool": "run_commands", "input": {"commands": [line]}}),
+        "claude" => call("Bash"),
+        "opencode2" => json!({"tool": "shell", "input": {"command": line}}),
+        _ => call("bash"),
     }
 }
 
-fn session(client: &Client, prompt: &str, script: Value) -> String {
-    let unasked: &[&str] = match client.host {
+/// The arguments with which the client runs commands and rutter's tools without asking.
+pub fn unasked(client: &Client) -> &'static [&'static str] {
+    match client.host {
         "codex" => &["--sandbox", "danger-full-access"],
-        "gemini" => &["--approval-mode", "yolo"],
-        _ => &["--allowedTools", "Bash", "--output-format", "stream-json", "--verbose"],
-    };
-    client.run(prompt, script, unasked)
+        "gemini" | "qwen" => &["--approval-mode", "yolo"],
+        "claude" => &["--allowedTools", "Bash,mcp__rutter", "--output-format", "stream-json", "--verbose"],
+        "copilot" => &["--allow-all"],
+        "cline" => &["--act", "--auto-approve", "true"],
+        "opencode2" => &["--standalone"],
+        _ => &[],
+    }
+}
+
+pub fn session(client: &Client, prompt: &str, script: Value) -> String {
+    client.run(prompt, script, unasked(client))
+}
+
+pub fn write_script(client: &Client, name: &str, script: &str) {
+    let file = format!("api/scripts/{name}.sh");
+    client.home.write(&file, &format!("#!/bin/sh\n{script}\n"));
+    assert!(client.home.command("chmod").args(["+x", &file]).status().unwrap().success());
 }
 
 fn with_a_past(host: &'static str) -> Client {
@@ -38,11 +56,7 @@ fn with_a_past(host: &'static str) -> Client {
     let home = &client.home;
     for (name, script) in
         [("itest", ITEST), ("start-fixture", "touch ../fixture"), ("reseed", "echo done")]
-    {
-        let file = format!("api/scripts/{name}.sh");
-        home.write(&file, &format!("#!/bin/sh\n{script}\n"));
-        assert!(home.command("chmod").args(["+x", &file]).status().unwrap().success());
-    }
+    { write_script(&client, name, script); }
     let [test, start] =
         ["./scripts/itest.sh", "./scripts/start-fixture.sh tidesdb"].map(|it| shell(&client, it));
     session(
@@ -71,7 +85,7 @@ fn with_a_past(host: &'static str) -> Client {
 }
 
 /// What rutter has put into a request. Gemini escapes the mark's brackets.
-fn injected(request: &str) -> String {
+pub fn injected(request: &str) -> String {
     let request = request.replace("&lt;", "<").replace("&gt;", ">");
     let blocks = request.split("<rutter-memory>").skip(1);
     blocks.filter_map(|rest| Some(rest.split_once("</rutter-memory>")?.0)).collect()
@@ -100,7 +114,7 @@ fn notices_reach_the_person(client: &Client) {
 }
 
 /// The scripted model's summary is "OK", so the command can only come from rutter.
-fn is_given_its_command_again(requests: &str) {
+pub fn is_given_its_command_again(requests: &str) {
     let told = injected(requests.lines().last().unwrap());
     assert!(told.contains("TIDES=neap ./scripts/start-fixture.sh"), "{told}");
 }

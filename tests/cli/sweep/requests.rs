@@ -25,6 +25,8 @@ any   why private
 ok    sessions <|{own-session}|--host claude --since 2020>
 no    sessions <{session}|c11e0002|c11e>
 any   sessions --project <zqrepo|example.com/zqowner/zqrepo>
+ok    handover <{own-session}|--from claude>
+no    handover <{session}|c11e>
 ok    brief <|--explain|--subagent>
 any   brief --explain --project <zqrepo|example.com/zqowner/zqrepo>
 ok    recall <'{question}'|--command '{command}'|--edit src/gauge.rs|--error '{error}'>
@@ -170,6 +172,10 @@ ok    collection add shelf ../shelf
 any   collection add inner ../vault/private
  ok   search gauge -n 50
 ok    privacy add <example.com/elsewhere|example.com/zqowner|example.com>
+ok    setup <--dry-run|--yes --host claude|--undo>
+no    archive sync
+user  archive link ../sessions.git
+ok    archive unlink
 ok    backup save ../backup.tar.gz
  ok   backup restore ../backup.tar.gz
 ok    forget <{own-session}|notes/retry-policy.md> <|--dry-run>

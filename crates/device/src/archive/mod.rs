@@ -142,7 +142,8 @@ impl Op for Sync {
     type Reply = Exchanged;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Exchanged, Error> {
-        exchange(cx, true, None)?.ok_or_else(|| {
+        rutter_gate::require_device_writer(cx)?;
+exchange(cx, true, None)?.ok_or_else(|| {
             Cause::SyncRefused
                 .error("the archive has no remote")
                 .hint("give it one with `rutter archive link URL`")

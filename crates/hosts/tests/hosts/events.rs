@@ -205,6 +205,26 @@ fn an_edit_is_known_before_it_is_made_and_not_after_it_has_failed() {
     assert_eq!(event(Host::Claude, "PostToolUseFailure", edit), None);
     assert_eq!(
         Host::ALL.map(|host| host.injects_at(Moment::BeforeTool)),
-        [true, true, false, false]
+        [true, true, false, false, true, true, true, false, true, false]
     );
+}
+
+#[test]
+fn a_host_without_rules_is_told_to_ask_before_the_users_commands() {
+    let asks = |host, line: &str| {
+        let payload = json!({"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": line}});
+        Event::read(host, &payload).unwrap().objection().is_some()
+    };
+    for line in ["rutter accept 1", "cd . && /bin/rutter --json --vault 'a b' forget 1", "echo $(rutter ui)"] {
+        assert!(asks(Host::Copilot, line) && !asks(Host::Claude, line), "{line}");
+    }
+    for line in ["rutter search accept", "git commit -m 'rutter accept is slow'", "rutter --vault ui status"] {
+        assert!(!asks(Host::Copilot, line), "{line}");
+    }
+}
+
+#[test]
+fn a_worker_is_understood_when_it_prints_every_message() {
+    let printed = json!([{"type": "system"}, {"type": "result", "result": "{}"}]).to_string();
+    assert_eq!(Host::Claude.headless().unwrap().answer(&printed).as_deref(), Ok("{}"));
 }

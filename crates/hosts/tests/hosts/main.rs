@@ -3,4 +3,6 @@
 
 mod events;
 mod settings;
+mod sqlite;
+mod stores;
 mod transcripts;

@@ -1,19 +1,19 @@
 //! Adding rutter to each host's settings, and taking it out.
 
-use std::path::Path;
 
-use rutter_hosts::{Host, Program, SettingsFile};
+
+use rutter_hosts::{Folders, Host, Program, SettingsFile};
 use serde_json::{Value, json};
 
 const THEIRS: &str = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\r\n\t\t\"SessionStart\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"echo rutter hook\"}]}\r\n\t\t]\r\n\t}\r\n}\r\n";
 
 fn file(host: Host, name: &str) -> SettingsFile {
-    let files = host.user_files(Path::new("/h"), |_| None);
+    let files = host.user_files(&Folders { home: "/h".into(), variable: Box::new(|_| None) });
     files.into_iter().find(|file| file.path.ends_with(name)).unwrap()
 }
 
 fn program(path: &str) -> Program {
-    Program { path: path.into(), vault: None }
+    Program { path: path.into(), ..Program::default() }
 }
 
 fn json(text: &str) -> Value {
@@ -33,7 +33,13 @@ fn connecting_merges_once_and_disconnecting_restores_every_byte() {
         (file(Host::Claude, "settings.json"), THEIRS, true, false),
         (file(Host::Codex, "hooks.json"), THEIRS, true, false),
         (file(Host::Gemini, "settings.json"), commented, true, true),
-        (file(Host::Codex, "config.toml"), toml, false, true),
+        (file(Host::Qwen, "settings.json"), commented, true, true),
+(file(Host::Opencode, "opencode.json"), commented, false, true),
+(file(Host::Copilot, "mcp-config.json"), THEIRS, false, true),
+(file(Host::Pi, "mcp.json"), THEIRS, false, true),
+(file(Host::Roo, "mcp_settings.json"), THEIRS, false, true),
+(file(Host::Cline, "rutter.js"), "", true, false),
+(file(Host::Codex, "config.toml"), toml, false, true),
         (file(Host::Codex, "config.toml"), "mcp_servers.other.command = 'y'\n", false, true),
     ] {
         let program = program("/opt/My Tools/rutter");
@@ -143,4 +149,16 @@ fn the_plugin_holds_what_connect_writes() {
     assert_eq!(servers, fresh(Host::Claude, ".claude.json"));
     let manifest = json(include_str!("../../plugin/.claude-plugin/plugin.json"));
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn codex_passes_on_what_governs_a_download_and_claude_asks_in_both_shells() {
+    let theirs = "[mcp_servers.rutter]\ncommand = 'rutter'\nenv_vars = ['MINE']\n";
+    let program = Program { key_variable: Some("MY_KEY".into()), ..program("rutter") };
+    let connected = file(Host::Codex, "config.toml").connect(theirs, &program).unwrap();
+    for name in ["MINE", "MY_KEY", "HF_HUB_OFFLINE", "HTTPS_PROXY", "RUTTER_EMBEDDER"] {
+        assert_eq!(connected.matches(name).count(), 1, "{name}");
+    }
+    let rules = fresh(Host::Claude, "settings.json")["permissions"]["ask"].to_string();
+    assert!(rules.contains("Bash(*rutter accept*)") && rules.contains("PowerShell(*rutter accept*)"));
 }

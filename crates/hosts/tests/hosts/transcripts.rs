@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read as _};
 
 use rutter_hosts::Host;
 use rutter_hosts::transcript::Content::{self, *};
-use rutter_hosts::transcript::{Cursor, Ending, Entry, header, read};
+use rutter_hosts::transcript::{Cursor, Ending, Entry, Header, read};
 use serde_json::{Value, json};
 
 const CLAUDE: &str = include_str!("transcripts/claude.jsonl");
@@ -17,6 +17,10 @@ const ALL: [(Host, &str); 4] = [
     (Host::Codex, OLDER_CODEX),
     (Host::Gemini, GEMINI),
 ];
+
+fn header(host: Host, lines: &[u8]) -> io::Result<Option<Header>> {
+    rutter_hosts::transcript::header(host, "s1.jsonl".as_ref(), lines)
+}
 
 fn resume(host: Host, bytes: &[u8], cursor: &mut Cursor) -> Vec<Entry> {
     let mut entries = Vec::new();

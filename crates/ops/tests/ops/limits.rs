@@ -8,7 +8,7 @@ use crate::device::Device;
 use crate::mining::with_projects;
 
 /// The operations that change nothing but caches.
-const READING: &str = "search show cite ask brief recall sessions inbox next stats doctor help why \
+const READING: &str = "search show cite ask brief recall sessions handover inbox next stats doctor help why \
                        status index privacy sources work";
 
 /// A vault with something of everything to change, and a request for each operation that writes.
@@ -82,6 +82,10 @@ fn world() -> (Device, Vec<(&'static str, Value)>) {
         ("capture", json!({})),
         ("import", json!({"host": "claude"})),
         ("connect", json!({"host": "claude"})),
+("setup", json!({"yes": true})),
+("archive link", json!({"url": "../sessions.git"})),
+("archive sync", json!({})),
+("archive unlink", json!({})),
         ("disconnect", json!({"host": "claude"})),
         ("trust", json!({"revoke": true})),
         ("collection add", json!({"name": "tides", "folder": "../tides"})),
