@@ -44,7 +44,6 @@ const OFFERS: &[Offer] = &[
         fields: &["id", "project", "since", "limit"],
         read_only: true,
     },
-    
     Offer {
         operation: "check",
         description: "Find broken links, invalid frontmatter and citations whose evidence has \
@@ -97,9 +96,9 @@ impl Tool {
             );
         }
         if self.operation.name == "sessions" {
-properties.insert(HANDOVER.into(), json!({"type": "boolean"}));
-}
-schema.insert("properties".into(), properties.into());
+            properties.insert(HANDOVER.into(), json!({"type": "boolean"}));
+        }
+        schema.insert("properties".into(), properties.into());
         let required = self.required();
         if !required.is_empty() {
             schema.insert("required".into(), required.into());
@@ -114,12 +113,13 @@ schema.insert("properties".into(), properties.into());
         mut arguments: JsonObject,
     ) -> Result<Answer, Error> {
         let properties = self.properties();
-let is_handover = arguments.remove(HANDOVER).is_some_and(|given| as_meant(given, "boolean") == true);
-if let Some(operation) = rutter_ops::operation(HANDOVER).filter(|_| is_handover) {
-    let id = as_meant(arguments.remove("id").unwrap_or_default(), "string");
-    return (operation.run_json)(environment, json!({"id": id}), &Screen::Pipe);
-}
-for (name, value) in arguments.iter_mut().filter(|(_, value)| !value.is_null()) {
+        let is_handover =
+            arguments.remove(HANDOVER).is_some_and(|given| as_meant(given, "boolean") == true);
+        if let Some(operation) = rutter_ops::operation(HANDOVER).filter(|_| is_handover) {
+            let id = as_meant(arguments.remove("id").unwrap_or_default(), "string");
+            return (operation.run_json)(environment, json!({"id": id}), &Screen::Pipe);
+        }
+        for (name, value) in arguments.iter_mut().filter(|(_, value)| !value.is_null()) {
             let property = properties.get(name).ok_or_else(|| {
                 let known: Vec<_> = properties.keys().collect();
                 Error::usage(format!("there is no field `{name}`"))

@@ -74,7 +74,7 @@ pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Er
         lesson(&stage)?;
     }
     stage.close(
-        "To start for real: `rutter init ~/vault`, then `rutter connect claude`. To ask any \
+        "To start for real: `rutter setup`. To ask any \
          folder of Markdown a question: `rutter search --vault DIR \"a question\"`.",
     )?;
     Ok(Exit::Done)

@@ -14,7 +14,12 @@ fn machines() -> (Home, String, [Home; 2]) {
         home.run_in("", &["init", "vault", "--yes"]);
         home.repository("site", "git@example.com:me/site.git");
     }
-    homes[0].talk("site", "first-one", &[says("Never feed the numbat after dark."), answers("Noted.")], None);
+    homes[0].talk(
+        "site",
+        "first-one",
+        &[says("Never feed the numbat after dark."), answers("Noted.")],
+        None,
+    );
     assert_eq!(homes[0].run_in("", &["archive", "link", &url])["sent"], 1);
     (server, url, homes)
 }
@@ -31,11 +36,16 @@ fn a_session_is_found_on_the_second_machine_and_the_remote_holds_none_of_its_wor
     let wrong = ["archive", "link", &url, "--key", ".local/share/rutter/backup-key.txt"];
     assert!(second.printed_in("", &wrong).contains("does not open"));
     assert_eq!(join(&second, &url, &first)["received"], 1);
-    assert!(second.printed_in("site", &["search", "--mode", "keyword", "numbat"]).contains("after dark"));
+    assert!(
+        second
+            .printed_in("site", &["search", "--mode", "keyword", "numbat"])
+            .contains("after dark")
+    );
     assert!(second.fire("site", "next", "SessionStart").contains("numbat"));
 
     // Both add while they are apart, and one session grows.
-    let grown = [says("Never feed the numbat after dark."), answers("Noted."), says("Nor the bilby.")];
+    let grown =
+        [says("Never feed the numbat after dark."), answers("Noted."), says("Nor the bilby.")];
     first.talk("site", "first-one", &grown, None);
     second.talk("site", "second-one", &[says("Count the quolls.")], None);
     let before = server.git("vault.git", &["rev-list", "--all"]);
@@ -64,12 +74,22 @@ fn a_private_project_stays_home_unless_it_is_named_and_stays_private_where_it_ar
         first.talk(name, name, &[says(&format!("Mind the {name}dunnart."))], None);
     }
     assert_eq!(first.run_in("", &["archive", "sync"])["held_back"], 2);
-    assert!(first.printed_in("", &["archive", "link", &url, "--private", "leger"]).contains("no project"));
+    assert!(
+        first
+            .printed_in("", &["archive", "link", &url, "--private", "leger"])
+            .contains("no project")
+    );
     assert_eq!(first.run_in("", &["archive", "link", &url, "--private", "ledger"])["sent"], 1);
     join(&second, &url, &first);
-    assert!(second.stored().contains("ledgerdunnart") && !second.stored().contains("payrolldunnart"));
+    assert!(
+        second.stored().contains("ledgerdunnart") && !second.stored().contains("payrolldunnart")
+    );
     second.repository("ledger", "git@example.com:harbour/ledger.git");
-    let finds = |folder| second.printed_in(folder, &["search", "--scope", "sessions", "--mode", "keyword", "mind"]).contains("dunnart");
+    let finds = |folder| {
+        second
+            .printed_in(folder, &["search", "--scope", "sessions", "--mode", "keyword", "mind"])
+            .contains("dunnart")
+    };
     assert!(finds("ledger") && !finds("site"));
 }
 
@@ -84,10 +104,13 @@ fn forgetting_travels_either_way_and_a_lost_archive_is_filled_again() {
     assert_eq!(first.run_in("", &["archive", "sync"])["forgotten"], 1);
     assert!(!first.stored().contains("numbat") && !second.stored().contains("numbat"));
     let branches = server.git("vault.git", &["for-each-ref", "--format=%(refname)"]);
-    let files: String = branches.lines().map(|it| server.git("vault.git", &["ls-tree", "-r", "--name-only", it])).collect();
+    let files: String = branches
+        .lines()
+        .map(|it| server.git("vault.git", &["ls-tree", "-r", "--name-only", it]))
+        .collect();
     assert_eq!(files.lines().filter(|file| !file.starts_with("forgotten/")).count(), 1);
 
-    std::fs::remove_dir_all(first.path(".local/share/rutter/archive")).unwrap();
+    for folder in [".local/share/rutter/archive", "transcripts"] { std::fs::remove_dir_all(first.path(folder)).unwrap(); }
     assert_eq!(first.run_in("", &["archive", "sync"])["received"], 1);
     assert!(first.stored().contains("quolls") && !first.stored().contains("numbat"));
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::home::{Home, succeeded};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// Examples that wait for a person, serve until they are stopped, or need a language model.
-const NOT_RUN: [&str; 6] = ["--review", "ui", "--with", "forget", "memory", "tour"];
+/// Examples that wait for a person, serve until they are stopped, or need a language model or a past session.
+const NOT_RUN: [&str; 7] = ["--review", "ui", "--with", "forget", "memory", "tour", "handover"];
 /// What a reader is taken to have in their repository.
 const FILES: [(&str, &str); 9] = [
     ("api/retry.py", "def backoff():\n    pass\n"),
@@ -62,7 +62,7 @@ fn every_example_runs() {
             let words: Vec<&str> =
                 words.iter().map(|word| if word == "ID" { &id } else { word.as_str() }).collect();
             let is_run = !words.iter().any(|word| NOT_RUN.contains(word))
-                && (words.first() != Some(&"init") || words.len() > 2);
+                && (words.first() != Some(&"init") || words.len() > 2) && words != ["setup"];
             let mut command = home.rutter(&["--json"]);
             command
                 .args(&words)

@@ -23,7 +23,10 @@ fn with_work() -> Home {
         result("Finished", false),
         answers("It builds."),
         says("No, never compress with gzip here. Now test it."),
-        calls("TodoWrite", json!({"todos": [{"content": "Mend the time zone column", "status": "pending"}]})),
+        calls(
+            "TodoWrite",
+            json!({"todos": [{"content": "Mend the time zone column", "status": "pending"}]}),
+        ),
         calls("Bash", json!({"command": "cargo test export"})),
         result("Exit code 101\nerror: the zone is missing", true),
     ];
@@ -34,7 +37,9 @@ fn with_work() -> Home {
 #[test]
 fn it_gives_the_goal_decisions_files_commands_and_what_is_open_within_any_budget() {
     let home = with_work();
-    let text = |more: &[&str]| home.run_in("site", &[&["handover"], more].concat())["text"].as_str().unwrap().to_owned();
+    let text = |more: &[&str]| {
+        home.run_in("site", &[&["handover"], more].concat())["text"].as_str().unwrap().to_owned()
+    };
     let whole = text(&[]);
     for part in [
         "> Move the buoy export from CSV to Parquet.",

@@ -13,7 +13,7 @@ fn help_lists_only_the_daily_commands_and_the_way_to_the_rest() {
     let names: Vec<_> = rows.filter_map(|row| row.strip_prefix("  ")?.split(' ').next()).collect();
     assert_eq!(
         names.join(" "),
-        "init connect search show ui remember inbox accept next check sync"
+        "setup search show handover ui remember inbox accept next check sync"
     );
     assert!(help.contains("--vault") && help.contains("rutter help --all"), "{help}");
     assert!(help.lines().all(|line| line.chars().count() <= 100), "{help}");

@@ -23,7 +23,7 @@ impl Client {
         let replies = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut client = Self { server, replies };
         let host = json!({"name": "test", "version": "1"});
-        
+
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": host});
         let welcome = client.ask("initialize", hello)["result"].take();
@@ -174,7 +174,8 @@ fn a_client_of_the_newer_protocol_needs_no_handshake() {
     let home = Home::with_project();
     home.write("vault/notes/tides.md", "# Tides\n\nThere are two a day.\n");
     let mut server = home.rutter(&["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
-    let mut client = Client { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server };
+    let mut client =
+        Client { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server };
     let meta = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
@@ -182,7 +183,10 @@ fn a_client_of_the_newer_protocol_needs_no_handshake() {
     });
     let found = client.ask("server/discover", json!({"_meta": meta}));
     assert!(found["result"]["supportedVersions"].to_string().contains("2026-07-28"), "{found}");
-    let shown = client.ask("tools/call", json!({"_meta": meta, "name": "show", "arguments": {"refs": ["tides"]}}));
+    let shown = client.ask(
+        "tools/call",
+        json!({"_meta": meta, "name": "show", "arguments": {"refs": ["tides"]}}),
+    );
     assert!(shown.to_string().contains("two a day"), "{shown}");
     client.hang_up();
 }
@@ -190,7 +194,9 @@ fn a_client_of_the_newer_protocol_needs_no_handshake() {
 #[test]
 fn loose_arguments_are_understood_and_a_long_reply_comes_in_parts() {
     let home = Home::with_project();
-    let log: String = (0..1_500).map(|number| format!("Entry {number}: the gauge at the pier read as usual.\n")).collect();
+    let log: String = (0..1_500)
+        .map(|number| format!("Entry {number}: the gauge at the pier read as usual.\n"))
+        .collect();
     home.write("vault/notes/log.md", &format!("---\ntags: [ops]\n---\n{log}"));
     let mut client = Client::start(&home, &[]);
     for mut loose in [
@@ -202,12 +208,16 @@ fn loose_arguments_are_understood_and_a_long_reply_comes_in_parts() {
         let (text, is_error) = client.call("search", loose);
         assert!(!is_error && text.contains("notes/log.md"), "{text}");
     }
-    let parts = [1, 2, 3].map(|part| client.call("show", json!({"refs": "[\"log\"]", "part": part})).0);
+    let parts =
+        [1, 2, 3].map(|part| client.call("show", json!({"refs": "[\"log\"]", "part": part})).0);
     assert!(parts.iter().all(|part| part.len() < 31_000) && parts[0].contains("\"part\": 2"));
     assert_eq!(parts.concat().matches("the gauge at the pier").count(), 1_500);
     for tool in client.ask("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
         let hints = &tool["annotations"];
-        assert!(hints["openWorldHint"] == false && (hints["readOnlyHint"] == true || hints["destructiveHint"] == false));
+        assert!(
+            hints["openWorldHint"] == false
+                && (hints["readOnlyHint"] == true || hints["destructiveHint"] == false)
+        );
     }
 }
 
@@ -217,10 +227,20 @@ fn the_server_captures_the_sessions_of_a_host_without_hooks() {
     let files = home.json(&["connect", "roo"])["files"].take();
     let settings = std::path::Path::new(files[0]["path"].as_str().unwrap());
     let entry: Value = serde_json::from_slice(&std::fs::read(settings).unwrap()).unwrap();
-    let words: Vec<&str> = entry["mcpServers"]["rutter"]["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+    let words: Vec<&str> = entry["mcpServers"]["rutter"]["args"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(Value::as_str)
+        .collect();
     let client = Client::of(&mut home.rutter(&words));
     let task = settings.ancestors().nth(2).unwrap().join("tasks/t1/api_conversation_history.json");
-    home.write(task.to_str().unwrap(), &json!([{"role": "user", "content": "<task>Count the numbats.</task>"}]).to_string());
+    home.write(
+        task.to_str().unwrap(),
+        &json!([{"role": "user", "content": "<task>Count the numbats.</task>"}]).to_string(),
+    );
     client.hang_up();
-    crate::home::eventually("the task is captured", || home.json(&["sessions"]).to_string().contains("numbats"));
+    crate::home::eventually("the task is captured", || {
+        home.json(&["sessions"]).to_string().contains("numbats")
+    });
 }

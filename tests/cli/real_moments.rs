@@ -17,7 +17,8 @@ const BEFORE_TOOL: &str = "wipes the shared staging database";
 pub const AFTER_FAILURE: &str = "start-fixture.sh tidesdb";
 
 pub fn shell(client: &Client, line: &str) -> Value {
-    let call = |tool: &str| json!({"tool": tool, "input": {"command": line, "description": "A step"}});
+    let call =
+        |tool: &str| json!({"tool": tool, "input": {"command": line, "description": "A step"}});
     match client.host {
         "codex" => codex_script(&format!("text(await tools.exec_command({{cmd: {line:?}}}))")),
         "gemini" | "qwen" => call("run_shell_command"),
@@ -33,7 +34,9 @@ pub fn unasked(client: &Client) -> &'static [&'static str] {
     match client.host {
         "codex" => &["--sandbox", "danger-full-access"],
         "gemini" | "qwen" => &["--approval-mode", "yolo"],
-        "claude" => &["--allowedTools", "Bash,mcp__rutter", "--output-format", "stream-json", "--verbose"],
+        "claude" => {
+            &["--allowedTools", "Bash,mcp__rutter", "--output-format", "stream-json", "--verbose"]
+        }
         "copilot" => &["--allow-all"],
         "cline" => &["--act", "--auto-approve", "true"],
         "opencode2" => &["--standalone"],
@@ -56,7 +59,9 @@ fn with_a_past(host: &'static str) -> Client {
     let home = &client.home;
     for (name, script) in
         [("itest", ITEST), ("start-fixture", "touch ../fixture"), ("reseed", "echo done")]
-    { write_script(&client, name, script); }
+    {
+        write_script(&client, name, script);
+    }
     let [test, start] =
         ["./scripts/itest.sh", "./scripts/start-fixture.sh tidesdb"].map(|it| shell(&client, it));
     session(
@@ -114,7 +119,7 @@ fn notices_reach_the_person(client: &Client) {
 }
 
 /// The scripted model's summary is "OK", so the command can only come from rutter.
-pub fn is_given_its_command_again(requests: &str) {
+fn is_given_its_command_again(requests: &str) {
     let told = injected(requests.lines().last().unwrap());
     assert!(told.contains("TIDES=neap ./scripts/start-fixture.sh"), "{told}");
 }

@@ -55,7 +55,7 @@ impl Guide {
     fn before_a_vault(cx: &Context<'_>, marked: Option<&std::path::Path>) -> Self {
         let tour = ["tour", "See the whole loop, in a temporary folder"];
         let Some(root) = marked else {
-            let init = ["init ~/vault", "Make a vault, from a few questions"];
+            let init = ["setup", "Make a vault, connect your agents and import their sessions"];
             let search = [
                 "search --vault DIR \"a question\"",
                 "Search any folder of Markdown, with no set-up",

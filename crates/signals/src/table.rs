@@ -71,7 +71,7 @@ pub(crate) static TABLE: &[Row] = &[
     row("inbox", &[Brief, Next, Help], |facts| inbox(facts, false)),
     row("hosts", &[Help, Doctor], |facts| {
         let what = "Record and brief your sessions; or codex, gemini, cursor";
-        when(facts.lacks_host, ["no agent host is connected", what, "connect claude"])
+        when(facts.lacks_host, ["no agent host is connected", what, "setup"])
     }),
     row("import", &[Help], |facts| {
         let what = "Bring in your past sessions";

@@ -17,6 +17,16 @@ struct Host {
     tools: [&'static str; 3],
 }
 
+const OF_PLUGINS: &[&str] = &[
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "Stop",
+    "SessionEnd",
+];
+
 const HOSTS: &[Host] = &[
     Host {
         name: "claude",
@@ -62,6 +72,36 @@ const HOSTS: &[Host] = &[
         ],
         tools: ["Shell", "Read", "Write"],
     },
+    Host { name: "opencode", events: OF_PLUGINS, tools: ["bash", "read", "edit"] },
+    Host {
+        name: "copilot",
+        events: &[
+            "SessionStart",
+            "userPromptTransformed",
+            "PreToolUse",
+            "PostToolUse",
+            "PreCompact",
+            "SessionEnd",
+        ],
+        tools: ["Bash", "Read", "Edit"],
+    },
+    Host { name: "cline", events: OF_PLUGINS, tools: ["run_commands", "read_files", "editor"] },
+    Host { name: "roo", events: &[], tools: [""; 3] },
+    Host { name: "pi", events: OF_PLUGINS, tools: ["bash", "read", "edit"] },
+    Host {
+        name: "qwen",
+        events: &[
+            "SessionStart",
+            "SubagentStart",
+            "UserPromptSubmit",
+            "PostToolUse",
+            "PostToolUseFailure",
+            "PreCompact",
+            "Stop",
+            "SessionEnd",
+        ],
+        tools: ["run_shell_command", "read_file", "edit"],
+    },
 ];
 
 pub fn sweep(world: &World, ledger: &mut Ledger) {
@@ -101,7 +141,12 @@ fn the_sweep_lists_every_event_that_connect_registers() {
         let hooks = settings.filter_map(|settings: Value| settings["hooks"].as_object().cloned());
         let events: Vec<String> = hooks.flatten().map(|(event, _)| event).collect();
         let listed = events.iter().all(|event| host.events.contains(&event.as_str()));
-        assert!(!events.is_empty() && listed, "{} has the events {events:?}", host.name);
+        let has_hooks = !host.events.is_empty() && host.events != OF_PLUGINS;
+        assert!(
+            events.is_empty() != has_hooks && listed,
+            "{} has the events {events:?}",
+            host.name
+        );
     }
 }
 
@@ -119,6 +164,9 @@ fn cases(world: &World, host: &Host, event: &str) -> Vec<(String, Value)> {
             resumed("compact", "{session}"),
             resumed("resume", "{session}"),
         ],
+        "userprompttransformed" => {
+            vec![case("", json!({"prompt": QUESTION, "transformedPrompt": QUESTION}))]
+        }
         "subagentstart" => vec![case("", json!({"agent_id": "helper"}))],
         "userpromptsubmit" | "beforeagent" | "beforesubmitprompt" => {
             vec![case("", json!({"prompt": QUESTION}))]

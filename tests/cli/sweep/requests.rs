@@ -174,7 +174,7 @@ any   collection add inner ../vault/private
 ok    privacy add <example.com/elsewhere|example.com/zqowner|example.com>
 ok    setup <--dry-run|--yes --host claude|--undo>
 no    archive sync
-user  archive link ../sessions.git
+no    archive link ../sessions.git
 ok    archive unlink
 ok    backup save ../backup.tar.gz
  ok   backup restore ../backup.tar.gz

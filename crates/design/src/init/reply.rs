@@ -93,8 +93,7 @@ impl Reply for InitReply {
             text += "`rutter why` explains its design, and `rutter why PATH` any file.\n";
         }
         if made.home && !made.dry_run {
-            text += "Next: `rutter connect claude` records your sessions here and briefs the next \
-                     one.\n";
+            text += "Next: `rutter setup` connects your agents, and imports their past sessions.\n";
         }
         text
     }

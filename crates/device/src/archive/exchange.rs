@@ -151,15 +151,17 @@ impl<'a> Exchange<'a> {
 
     pub fn run(self, cipher: &Cipher, all: bool) -> Result<Exchanged, Error> {
         let (cx, mut reply) = (&self.cx, Exchanged::default());
-        let (archive, taken_file) = (Archive::of(cx)?, folder(cx)?.join("taken.json"));
+        let archive = Archive::of(cx)?;
         archive.catch_up_briefly(cx);
-        // An archive that was lost is filled again.
+        // It lies in the archive, so that an archive that was lost is filled again.
+let taken_file = archive.folder().join(".taken");
         let taken: Names =
-            state::load(&taken_file)?.filter(|_| archive.count() > 0).unwrap_or_default();
+            state::load(&taken_file)?.unwrap_or_default();
         let mut now_taken = Names::default();
         self.forget(cipher, &archive, &mut reply)?;
         self.receive(cipher, &archive, (&taken, &mut now_taken), &mut reply)?;
-        state::save(&taken_file, &now_taken)?;
+        disk::create_private_folder(archive.folder())?;
+state::save(&taken_file, &now_taken)?;
         if reply.received > 0 {
             history::index_sessions(cx, TIMEOUT)?;
             if all && cx.home_folder().is_ok() {

@@ -143,7 +143,7 @@ impl Op for Sync {
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Exchanged, Error> {
         rutter_gate::require_device_writer(cx)?;
-exchange(cx, true, None)?.ok_or_else(|| {
+        exchange(cx, true, None)?.ok_or_else(|| {
             Cause::SyncRefused
                 .error("the archive has no remote")
                 .hint("give it one with `rutter archive link URL`")

@@ -1,13 +1,14 @@
 //! A change to one of a host's files. All are worked out before any is written.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rutter_context::{Cause, Context, Error};
+use rutter_context::{Cause, Context, Error, state};
 use rutter_core::hash;
 use rutter_hosts::{Found, Program, SettingsFile};
 use rutter_vault::disk;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// `None` stands for a file that does not exist.
 pub(super) struct Change<'a> {
@@ -80,8 +81,10 @@ impl<'a> Change<'a> {
             outcome.backup = Some(backup.display().to_string());
         }
         match &self.new {
-            Some(new) => disk::write(path, new.as_bytes())?,
-            None => remove_with_folders(self.file)?,
+            Some(new) => {
+                MadeFolders::note(cx, path).and_then(|()| Ok(disk::write(path, new.as_bytes())?))?
+            }
+            None => remove_with_folders(cx, self.file)?,
         }
         if private && self.old.is_none() && self.file.is_shared() {
             keep_private(path)?;
@@ -144,11 +147,43 @@ fn original(
     })
 }
 
-/// Also removes the folders that this leaves empty, up to the host's own.
-fn remove_with_folders(file: &SettingsFile) -> Result<(), Error> {
+/// The folders that were not there before `connect`.
+#[derive(Default, Serialize, Deserialize)]
+struct MadeFolders {
+    folders: BTreeSet<PathBuf>,
+}
+
+impl MadeFolders {
+    fn file(cx: &Context<'_>) -> Result<PathBuf, Error> {
+        Ok(cx.environment.data_folder()?.join("host-folders.json"))
+    }
+
+    fn load(cx: &Context<'_>) -> Result<Self, Error> {
+        Ok(state::load(&Self::file(cx)?).ok().flatten().unwrap_or_default())
+    }
+
+    /// Before `file` is written.
+    fn note(cx: &Context<'_>, file: &Path) -> Result<(), Error> {
+        let absent: Vec<_> =
+            file.ancestors().skip(1).take_while(|it| !it.exists()).map(PathBuf::from).collect();
+        if absent.is_empty() {
+            return Ok(());
+        }
+        let mut made = Self::load(cx)?;
+        made.folders.extend(absent);
+        state::write_unflushed(&Self::file(cx)?, &made)
+    }
+}
+
+/// Also removes the folders that this leaves empty: those inside the host's own, and those that were
+/// made for it.
+fn remove_with_folders(cx: &Context<'_>, file: &SettingsFile) -> Result<(), Error> {
     disk::remove(&file.path)?;
-    let mut folders = file.path.ancestors().skip(1).take_while(|it| it.starts_with(&file.folder));
-    let _ = folders.try_for_each(std::fs::remove_dir);
+    let made = MadeFolders::load(cx)?.folders;
+    let is_ours = |folder: &&Path| {
+        made.contains(*folder) || folder.starts_with(&file.folder) && *folder != file.folder
+    };
+    let _ = file.path.ancestors().skip(1).take_while(is_ours).try_for_each(std::fs::remove_dir);
     Ok(())
 }
 

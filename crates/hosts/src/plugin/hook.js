@@ -75,6 +75,11 @@ export function connect(session, notify) {
     /** @param {string} tool_name @param {unknown} tool_input @param {string} output @param {boolean} failed */
     after: (tool_name, tool_input, output, failed) =>
       ask("PostToolUse", { tool_name, tool_input, tool_response: { output, failed } }),
+    /** What waits, for a host that can give it sooner. @param {boolean} isKept By the host, for later requests. */
+    async waiting(isKept) {
+      await last;
+      return (isKept ? waiting.splice(0) : waiting).join("\n");
+    },
     idle: async () => session.agent_id || send("Stop"),
     end: async () => session.agent_id || send("SessionEnd"),
   };

@@ -33,7 +33,7 @@ impl Cursor {
     pub(crate) fn skip(&mut self, kind: Option<&str>) {
         let is_name = |kind: &&str| {
             (1..=40).contains(&kind.len())
-                && kind.chars().all(|c| c.is_ascii_alphabetic() || "._-".contains(c))
+                && kind.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
         };
         self.skipped += 1;
         if self.unknown.len() < KINDS_KEPT {

@@ -215,10 +215,18 @@ fn a_host_without_rules_is_told_to_ask_before_the_users_commands() {
         let payload = json!({"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": line}});
         Event::read(host, &payload).unwrap().objection().is_some()
     };
-    for line in ["rutter accept 1", "cd . && /bin/rutter --json --vault 'a b' forget 1", "echo $(rutter ui)"] {
+    for line in [
+        "rutter accept 1",
+        "cd . && /bin/rutter --json --vault 'a b' forget 1",
+        "echo $(rutter ui)",
+    ] {
         assert!(asks(Host::Copilot, line) && !asks(Host::Claude, line), "{line}");
     }
-    for line in ["rutter search accept", "git commit -m 'rutter accept is slow'", "rutter --vault ui status"] {
+    for line in [
+        "rutter search accept",
+        "git commit -m 'rutter accept is slow'",
+        "rutter --vault ui status",
+    ] {
         assert!(!asks(Host::Copilot, line), "{line}");
     }
 }

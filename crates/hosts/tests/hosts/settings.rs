@@ -1,7 +1,5 @@
 //! Adding rutter to each host's settings, and taking it out.
 
-
-
 use rutter_hosts::{Folders, Host, Program, SettingsFile};
 use serde_json::{Value, json};
 
@@ -34,12 +32,12 @@ fn connecting_merges_once_and_disconnecting_restores_every_byte() {
         (file(Host::Codex, "hooks.json"), THEIRS, true, false),
         (file(Host::Gemini, "settings.json"), commented, true, true),
         (file(Host::Qwen, "settings.json"), commented, true, true),
-(file(Host::Opencode, "opencode.json"), commented, false, true),
-(file(Host::Copilot, "mcp-config.json"), THEIRS, false, true),
-(file(Host::Pi, "mcp.json"), THEIRS, false, true),
-(file(Host::Roo, "mcp_settings.json"), THEIRS, false, true),
-(file(Host::Cline, "rutter.js"), "", true, false),
-(file(Host::Codex, "config.toml"), toml, false, true),
+        (file(Host::Opencode, "opencode.json"), commented, false, true),
+        (file(Host::Copilot, "mcp-config.json"), THEIRS, false, true),
+        (file(Host::Pi, "mcp.json"), THEIRS, false, true),
+        (file(Host::Roo, "mcp_settings.json"), THEIRS, false, true),
+        (file(Host::Cline, "rutter.js"), "", true, false),
+        (file(Host::Codex, "config.toml"), toml, false, true),
         (file(Host::Codex, "config.toml"), "mcp_servers.other.command = 'y'\n", false, true),
     ] {
         let program = program("/opt/My Tools/rutter");
@@ -160,5 +158,7 @@ fn codex_passes_on_what_governs_a_download_and_claude_asks_in_both_shells() {
         assert_eq!(connected.matches(name).count(), 1, "{name}");
     }
     let rules = fresh(Host::Claude, "settings.json")["permissions"]["ask"].to_string();
-    assert!(rules.contains("Bash(*rutter accept*)") && rules.contains("PowerShell(*rutter accept*)"));
+    assert!(
+        rules.contains("Bash(*rutter accept*)") && rules.contains("PowerShell(*rutter accept*)")
+    );
 }

@@ -26,7 +26,9 @@ fn what_is_only_in_the_log_is_read_and_nothing_is_locked_changed_or_added() {
     };
     unchanged(1);
     // A reader that took a lock would be refused now.
-    owner.execute_batch("PRAGMA locking_mode = EXCLUSIVE; INSERT INTO session VALUES ('b')").unwrap();
+    owner
+        .execute_batch("PRAGMA locking_mode = EXCLUSIVE; INSERT INTO session VALUES ('b')")
+        .unwrap();
     owner.execute_batch("BEGIN EXCLUSIVE; INSERT INTO session VALUES ('c')").unwrap();
     unchanged(2);
     owner.execute_batch("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
@@ -38,6 +40,10 @@ fn what_is_only_in_the_log_is_read_and_nothing_is_locked_changed_or_added() {
 #[test]
 fn a_file_that_is_no_database_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("opencode.db"), "not a database, but long enough to be taken for one").unwrap();
+    fs::write(
+        folder.path().join("opencode.db"),
+        "not a database, but long enough to be taken for one",
+    )
+    .unwrap();
     assert!(all_in(Host::Opencode, &folder.path().join("opencode.db")).is_err());
 }

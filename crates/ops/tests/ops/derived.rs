@@ -453,7 +453,7 @@ fn help_follows_the_state_of_the_vault() {
         |device: &Device| strings(&device.run("help", json!({}))["steps"], "command").remove(0);
     assert_eq!(first(&Device::with(&[])), "rutter tour");
     let device = Device::derived(&[]);
-    assert_eq!(first(&device), "rutter connect claude");
+    assert_eq!(first(&device), "rutter setup");
     device.run("remember", json!({"text": "Gauges drift."}));
     assert_eq!(first(&device), "rutter inbox --review");
 }

@@ -52,8 +52,12 @@ export default {
   hooks: {
     /** @param {{ snapshot: Snapshot }} run */
     async beforeRun({ snapshot }) {
-      const typed = snapshot.messages.findLast((it) => it.role === "user" && it.metadata?.displayRole !== "system");
-      const text = await agentOf(snapshot)?.prompt(typed?.content.map((part) => part.text ?? "").join("\n") ?? "");
+      const typed = snapshot.messages.findLast(
+        (it) => it.role === "user" && it.metadata?.displayRole !== "system",
+      );
+      const text = await agentOf(snapshot)?.prompt(
+        typed?.content.map((part) => part.text ?? "").join("\n") ?? "",
+      );
       return text ? { appendContext: text } : undefined;
     },
     /** @param {Call} call */
@@ -69,7 +73,12 @@ export default {
       const [outcomes, told] = [[call.result.output].flat(), /** @type {string[]} */ ([])];
       for (const [number, input] of inputsOf(call).entries()) {
         const { result = "", success } = outcomes[number] ?? {};
-        const text = await agentOf(call.snapshot)?.after(call.toolCall.toolName, input, `${result}`, !success);
+        const text = await agentOf(call.snapshot)?.after(
+          call.toolCall.toolName,
+          input,
+          `${result}`,
+          !success,
+        );
         if (text) told.push(text);
       }
       return told.length ? { appendContext: told.join("\n") } : undefined;

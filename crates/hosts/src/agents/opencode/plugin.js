@@ -41,6 +41,8 @@ function sessionsIn(cwd, parentOf, notify) {
     /** @param {string} id @param {string} tool @param {unknown} input @param {string} output @param {Metadata} [facts] */
     after: async (id, tool, input, output, facts) =>
       TOOLS.includes(tool) ? (await of(id)).after(tool, input, output, Boolean(facts?.exit)) : "",
+    /** After compaction the agent goes on by itself, with no prompt to carry anything. @param {string} [id] */
+    waiting: async (id) => (await open.get(id))?.waiting(false),
     /** @param {Event} event */
     async hear({ type, properties, data }) {
       const rutter = await open.get((properties ?? data)?.sessionID);
@@ -83,6 +85,11 @@ async function server({ directory, client }) {
       const text = await sessions.after(sessionID, tool, args, result.output, result.metadata);
       if (text) result.output += `\n${text}`;
     },
+    /** @param {{ sessionID?: string }} input @param {{ system: string[] }} output */
+    async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      const text = await sessions.waiting(sessionID);
+      if (text) system.push(text);
+    },
     /** @param {{ event: Event }} input */
     event: ({ event }) => sessions.hear(event),
     dispose: sessions.end,
@@ -100,7 +107,7 @@ async function server({ directory, client }) {
  *   location: { directory: string },
  *   session: {
  *     get(request: object): Promise<{ parentID?: string }>,
- *     hook(name: string, handler: (event: { sessionID: string, prompt: { text: string } }) => unknown): Promise<unknown>,
+ *     hook(name: string, handler: (event: { sessionID: string, prompt: { text: string }, system: Part[] }) => unknown): Promise<unknown>,
  *   },
  *   tool: { hook(name: string, handler: (call: Call) => unknown): Promise<unknown> },
  *   event: { subscribe(): AsyncIterable<Event> },
@@ -109,17 +116,27 @@ async function server({ directory, client }) {
 async function setup(host) {
   // The first version calls this too, with none of these parts.
   if (!host.session?.hook) return;
-  const sessions = sessionsIn(host.location.directory, async (sessionID) => (await host.session.get({ sessionID })).parentID);
+  const sessions = sessionsIn(
+    host.location.directory,
+    async (sessionID) => (await host.session.get({ sessionID })).parentID,
+  );
   await host.session.hook("prompt", async ({ sessionID, prompt }) => {
     const text = await (await sessions.of(sessionID)).prompt(prompt.text);
     if (text) prompt.text += `\n\n${text}`;
   });
-  await host.tool.hook("execute.before", ({ sessionID, tool, input }) => sessions.before(sessionID, tool, input));
+  await host.session.hook("context", async ({ sessionID, system }) => {
+    const text = await sessions.waiting(sessionID);
+    if (text) system.push({ type: "text", text });
+  });
+  await host.tool.hook("execute.before", ({ sessionID, tool, input }) =>
+    sessions.before(sessionID, tool, input),
+  );
   await host.tool.hook("execute.after", async (call) => {
     const { content = [], metadata } = call.result ?? {};
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
     const output = parts.map((part) => part.text ?? "").join("\n");
-    const text = call.result && (await sessions.after(call.sessionID, call.tool, call.input, output, metadata));
+    const text =
+      call.result && (await sessions.after(call.sessionID, call.tool, call.input, output, metadata));
     if (text) call.result = { ...call.result, content: [...parts, { type: "text", text }] };
   });
   (async () => {

@@ -19,13 +19,20 @@ import { connect } from "../../plugin/hook.js";
 
 const TOOLS = ["bash", "powershell", "read", "edit", "write"];
 
-/** @param {{ on(name: string, handler: (event: Event, context: Context) => unknown): void }} pi */
+/**
+ * @param {{
+ *   on(name: string, handler: (event: Event, context: Context) => unknown): void,
+ *   sendMessage(message: object): void,
+ * }} pi
+ */
 export default function (pi) {
   /** @type {ReturnType<typeof connect> | undefined} */
   let rutter;
   pi.on("session_start", async ({ reason }, { cwd, sessionManager, ui }) => {
     const transcript_path = sessionManager.getSessionFile();
-    rutter = connect({ session_id: sessionManager.getSessionId(), cwd, transcript_path }, (text) => ui.notify(text));
+    rutter = connect({ session_id: sessionManager.getSessionId(), cwd, transcript_path }, (text) =>
+      ui.notify(text),
+    );
     await rutter.start(reason === "resume" || reason === "reload" ? "resume" : "startup");
   });
   pi.on("before_agent_start", async ({ prompt }) => {
@@ -42,6 +49,10 @@ export default function (pi) {
     const text = TOOLS.includes(toolName) && (await rutter?.after(toolName, input, output, isError));
     return text ? { content: [...content, { type: "text", text }] } : undefined;
   });
-  pi.on("session_compact", async () => void (await rutter?.start("compact")));
+  pi.on("session_compact", async () => {
+    await rutter?.start("compact");
+    const content = await rutter?.waiting(true);
+    if (content) pi.sendMessage({ customType: "rutter", content, display: false });
+  });
   pi.on("session_shutdown", async () => void (await rutter?.end()));
 }
