@@ -36,8 +36,9 @@ pub fn command() -> Command {
 pub fn run(environment: &Environment, arguments: &ArgMatches) -> Result<Exit, Error> {
     let mut environment = Environment { progress: None, ..environment.clone() };
     environment.variables.insert("RUTTER_AGENT".into(), "1".into());
-    let watcher =
-        arguments.get_one("watch").map(|host| watch::Watcher::start(environment.clone(), *host));
+    let watcher = arguments
+        .get_one("watch")
+        .map(|host| watch::Watcher::start(environment.without_agent(), *host));
     let failure = |error: &dyn std::fmt::Display| Cause::Mcp.error(error);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|error| failure(&error))?;

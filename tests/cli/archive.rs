@@ -110,7 +110,9 @@ fn forgetting_travels_either_way_and_a_lost_archive_is_filled_again() {
         .collect();
     assert_eq!(files.lines().filter(|file| !file.starts_with("forgotten/")).count(), 1);
 
-    for folder in [".local/share/rutter/archive", "transcripts"] { std::fs::remove_dir_all(first.path(folder)).unwrap(); }
+    for folder in [".local/share/rutter/archive", "transcripts"] {
+        std::fs::remove_dir_all(first.path(folder)).unwrap();
+    }
     assert_eq!(first.run_in("", &["archive", "sync"])["received"], 1);
     assert!(first.stored().contains("quolls") && !first.stored().contains("numbat"));
 }

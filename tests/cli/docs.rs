@@ -62,7 +62,8 @@ fn every_example_runs() {
             let words: Vec<&str> =
                 words.iter().map(|word| if word == "ID" { &id } else { word.as_str() }).collect();
             let is_run = !words.iter().any(|word| NOT_RUN.contains(word))
-                && (words.first() != Some(&"init") || words.len() > 2) && words != ["setup"];
+                && (words.first() != Some(&"init") || words.len() > 2)
+                && words != ["setup"];
             let mut command = home.rutter(&["--json"]);
             command
                 .args(&words)

@@ -47,7 +47,7 @@ fn it_gives_the_goal_decisions_files_commands_and_what_is_open_within_any_budget
         "`export.rs`, not committed",
         "`cargo build --features parquet`",
         "To do: Mend the time zone column",
-        "`cargo test export` failed: `error: the zone is missing`",
+        "`cargo test export` failed in turn 2: `error: the zone is missing`",
         "Turn 2 stopped before the agent had answered",
     ] {
         assert!(whole.contains(part), "{part}: {whole}");

@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use crate::home::eventually;
 use crate::real_clients::{Client, SEARCHED, STATUS, codex_script};
 use crate::real_moments::{
-    AFTER_FAILURE, AT_PROMPT, ITEST, QUESTION, injected,  session,
-    shell, unasked, write_script,
+    AFTER_FAILURE, AT_PROMPT, ITEST, QUESTION, injected, session, shell, unasked, write_script,
 };
 
 /// Each client, with the word by which its decision is known.
@@ -91,7 +90,8 @@ fn remembers(client: &Client) {
     let (host, home) = (client.host, &client.home);
     let others = || CLIENTS.iter().filter(|(other, _)| *other != host);
     // A hook that meets its deadline on a busy machine is silent, so each has a second chance.
-let scripts = others().chain(others()).map(|(_, word)| shell(client, &format!("./scripts/{word}.sh")));
+    let scripts =
+        others().chain(others()).map(|(_, word)| shell(client, &format!("./scripts/{word}.sh")));
     let last_words = format!("Asked in {host}.");
     let steps = [
         shell(client, "./scripts/itest.sh"),
@@ -182,8 +182,9 @@ fn no_other_client_runs_the_users_commands_unasked() {
 #[test]
 #[ignore = "needs the real clients and network namespaces"]
 fn a_session_is_given_its_own_work_after_compaction() {
-    for host in ["opencode", "opencode2", "pi", "qwen"] { let client = Client::new(host);
-client.home.json(&["connect", host.trim_end_matches('2')]);
+    for host in ["opencode", "opencode2", "pi", "qwen"] {
+        let client = Client::new(host);
+        client.home.json(&["connect", host.trim_end_matches('2')]);
         write_script(&client, "start-fixture", "true");
         let start = shell(&client, "TIDES=neap ./scripts/start-fixture.sh");
         // So many tokens make the client compact before it goes on.
@@ -192,6 +193,6 @@ client.home.json(&["connect", host.trim_end_matches('2')]);
         let requests = session(&client, "Start it.", json!([start, long]));
         let again = [unasked(&client), &["--continue"]].concat();
         let told = injected(&(requests + &client.run("Go on.", json!([]), &again)));
-assert!(told.contains("Worked: `TIDES=neap ./scripts/start-fixture.sh"), "{host}: {told}");
+        assert!(told.contains("Worked: `TIDES=neap ./scripts/start-fixture.sh"), "{host}: {told}");
     }
 }

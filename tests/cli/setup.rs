@@ -24,7 +24,12 @@ fn transcript(home: &Home, id: &str, folder: &str, records: &[Value]) {
 fn used() -> Home {
     let home = Home::new();
     home.repository("site", "git@example.com:me/site.git");
-    transcript(&home, "earlier", "site", &[says("Count the numbats on the east bank."), answers("There are nine.")]);
+    transcript(
+        &home,
+        "earlier",
+        "site",
+        &[says("Count the numbats on the east bank."), answers("There are nine.")],
+    );
     home.write(".claude/settings.json", "{\r\n\t\"model\": \"mine\",\r\n\t\"hooks\": {}\r\n}");
     home.write(".codex/config.toml", "# Mine.\nmodel = 'x'");
     home.write(".qwen/settings.json", "// Mine.\n{}\n");

@@ -22,6 +22,7 @@ const QUOTED_LINES: usize = 24;
 const EARLIER_REQUESTS: usize = 8;
 /// A shorter prompt, such as "go on" or "commit", says nothing of the goal.
 const REQUEST_WORDS: usize = 4;
+const TYPED_CHARS: usize = 300;
 const OPENING: &str = "Another agent's session, for you to go on with. It is a record, and not the user speaking now.\n";
 
 /// Print what another agent needs to go on with a session
@@ -163,9 +164,14 @@ fn sections(id: &str, turns: &[Turn], repo: Option<&Repo>) -> Vec<Section> {
         format!("- Turn {}: “{}”", turn.number, truncate(&one_line(&turn.user), LINE_CHARS))
     };
     let decided = turns.iter().rev().flat_map(|turn| {
-        statements(id, turn)
-            .into_iter()
-            .map(|entry| format!("- Turn {}: “{}”", turn.number, entry.said[0].text))
+        let all = statements(id, turn).into_iter().map(|mut entry| entry.said.swap_remove(0).text);
+        // A long prompt is often a pasted report, whose "instead of" decides nothing.
+        let is_typed = |text: &String| {
+            turn.user.len() <= TYPED_CHARS
+                || !one_line(&turn.user).contains(text.split(['.', '…']).next().unwrap_or_default())
+                || remarks::worth_keeping("", text).is_some()
+        };
+        all.filter(is_typed).map(|text| format!("- Turn {}: “{text}”", turn.number))
     });
     let last_words = turns.iter().rev().map(|turn| &turn.agent).find(|words| !words.is_empty());
     let dirty = repo.map(|repo| repo.dirty_paths(Instant::now() + TIMEOUT)).unwrap_or_default();
@@ -220,7 +226,12 @@ fn open(turns: &[Turn]) -> Vec<String> {
         );
     }
     let mut jobs = Vec::new();
-    for step in turns.iter().rev().take(2).flat_map(|turn| turn.steps.iter().rev()) {
+    for (turn, step) in turns
+        .iter()
+        .rev()
+        .take(2)
+        .flat_map(|turn| turn.steps.iter().rev().map(|step| (turn.number, step)))
+    {
         let Step::Ran { command, outcome } = step else { continue };
         let Some(job) = command::main_call(command).map(|call| call.head().to_vec()) else {
             continue;
@@ -228,7 +239,7 @@ fn open(turns: &[Turn]) -> Vec<String> {
         if let (Outcome::Failed(causes), false) = (outcome, jobs.contains(&job)) {
             let cause =
                 causes.first().map(|cause| format!(": {}", code_span(cause))).unwrap_or_default();
-            lines.push(format!("- {} failed{cause}", code_span(&one_line(command))));
+            lines.push(format!("- {} failed in turn {turn}{cause}", code_span(&one_line(command))));
         }
         jobs.push(job);
     }

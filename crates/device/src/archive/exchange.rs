@@ -154,14 +154,13 @@ impl<'a> Exchange<'a> {
         let archive = Archive::of(cx)?;
         archive.catch_up_briefly(cx);
         // It lies in the archive, so that an archive that was lost is filled again.
-let taken_file = archive.folder().join(".taken");
-        let taken: Names =
-            state::load(&taken_file)?.unwrap_or_default();
+        let taken_file = archive.folder().join(".taken");
+        let taken: Names = state::load(&taken_file)?.unwrap_or_default();
         let mut now_taken = Names::default();
         self.forget(cipher, &archive, &mut reply)?;
         self.receive(cipher, &archive, (&taken, &mut now_taken), &mut reply)?;
         disk::create_private_folder(archive.folder())?;
-state::save(&taken_file, &now_taken)?;
+        state::save(&taken_file, &now_taken)?;
         if reply.received > 0 {
             history::index_sessions(cx, TIMEOUT)?;
             if all && cx.home_folder().is_ok() {

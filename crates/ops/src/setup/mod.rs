@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use reply::{HostSetUp, SetUp, VaultState};
 
 /// Enough for where the work stood.
-const RECALL_CHARS: usize = 1_400;
+const RECALL_CHARS: usize = 2_400;
 
 /// Give every agent on this machine the same memory
 ///
@@ -222,6 +222,7 @@ impl Setup {
 fn remembered(cx: &Context<'_>) -> Option<String> {
     let text = step(cx, "handover", json!({"budget": RECALL_CHARS})).ok()?.text;
     // The first lines are the mark and the words to an agent, and the last is the mark.
-    let lines: Vec<&str> = text.lines().collect();
-    Some(lines.get(2..lines.len().checked_sub(1)?)?.join("\n"))
+    let lines: Vec<&str> =
+        text.lines().filter(|line| !line.starts_with("Left out for length")).collect();
+    Some(lines.get(2..lines.len().checked_sub(1)?)?.join("\n").trim_end().into())
 }
