@@ -41,6 +41,8 @@ impl Home {
         command
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap())
+            // Windows opens no socket without it.
+            .envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)))
             .env("HOME", self.0.path())
             .env("RUTTER_OFFLINE", "1");
         command

@@ -18,7 +18,9 @@ mod private_work;
 mod processes;
 mod projects;
 mod properties;
+#[cfg(unix)]
 mod real_clients;
+#[cfg(unix)]
 mod real_moments;
 mod sweep;
 mod sync;

@@ -182,6 +182,7 @@ pub fn create_folder(folder: &Path) -> Result<(), Error> {
 
 /// Makes a folder, and any above it, that only its owner can enter.
 pub fn create_private_folder(folder: &Path) -> Result<(), Error> {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
