@@ -20,8 +20,11 @@ mod private_work;
 mod processes;
 mod projects;
 mod properties;
+#[cfg(unix)]
 mod real_clients;
+#[cfg(unix)]
 mod real_hosts;
+#[cfg(unix)]
 mod real_moments;
 mod setup;
 mod sweep;
