@@ -10,6 +10,16 @@ use serde_json::Value;
 
 pub struct Home(tempfile::TempDir);
 
+impl Drop for Home {
+    #[expect(clippy::print_stderr, reason = "it is shown with the failure")]
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.disable_cleanup(true);
+            eprintln!("The scratch home is kept in {}", self.0.path().display());
+        }
+    }
+}
+
 impl Home {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())

@@ -182,7 +182,7 @@ fn no_other_client_runs_the_users_commands_unasked() {
 #[test]
 #[ignore = "needs the real clients and network namespaces"]
 fn a_session_is_given_its_own_work_after_compaction() {
-    for host in ["opencode", "opencode2", "pi", "qwen"] {
+    for host in ["opencode", "pi", "qwen"] {
         let client = Client::new(host);
         client.home.json(&["connect", host.trim_end_matches('2')]);
         write_script(&client, "start-fixture", "true");

@@ -203,7 +203,9 @@ impl World {
         let (machine, project) = (self.random.usize(..3), self.random.usize(..PROJECTS.len()));
         match self.random.usize(..20) {
             0..3 => self.session(machine, project),
-            3..7 => self.note(machine, Some(project).filter(|_| self.story.len() % 3 > 0)),
+            3..7 => {
+                self.note(machine, Some(project).filter(|_| !self.story.len().is_multiple_of(3)))
+            }
             7..9 => drop(self.edit(machine)),
             9 if project > 0 => {
                 self.run(

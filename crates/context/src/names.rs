@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use rutter_core::hash;
 use rutter_core::text::fold;
 use rutter_vault::disk;
+use rutter_vault::git::Repo;
 
 use crate::context::Context;
 use crate::identity::Identity;
@@ -40,6 +41,12 @@ pub fn of(cx: &Context<'_>, projects: &Projects, identity: &Identity) -> String 
         .map(|own| own.name)
         .or_else(|| identity.titles().find(is_free))
         .unwrap_or_default()
+}
+
+/// As [`of`], for a checkout. `None` if its project has a page.
+pub fn of_pageless(cx: &Context<'_>, projects: &Projects, repo: Option<&Repo>) -> Option<String> {
+    let pageless = repo.filter(|repo| projects.of_repo(repo).is_none())?;
+    Some(of(cx, projects, &Identity::of(pageless)))
 }
 
 /// As [`of`], and keeps the name for that repository.

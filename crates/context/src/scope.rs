@@ -7,10 +7,8 @@ use rutter_vault::Vault;
 use rutter_vault::git::Repo;
 use rutter_vault::settings::{PrivateRemotes, Role};
 
-use crate::context::Context;
-use crate::identity::Identity;
 use crate::kinds::{Fields, owners, values};
-use crate::names;
+
 use crate::project::{Project, Projects};
 
 /// The names by which a project is known, and which projects are private.
@@ -56,15 +54,8 @@ impl AccessScope {
     }
 
     /// The same, for a checkout whose project may have no page, but has been given a name.
-    pub fn with_name_of(
-        mut self,
-        cx: &Context<'_>,
-        projects: &Projects,
-        repo: Option<&Repo>,
-    ) -> Self {
-        let pageless = repo.filter(|repo| projects.of_repo(repo).is_none());
-        self.loose_names
-            .extend(pageless.map(|repo| fold(&names::of(cx, projects, &Identity::of(repo)))));
+    pub fn with_name(mut self, name: Option<String>) -> Self {
+        self.loose_names.extend(name.as_deref().map(fold));
         self
     }
 

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 /// The editors that run VS Code's extensions, by the names of their folders.
 const EDITORS: [&str; 5] = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
 
+type Lookup<'a> = dyn Fn(&str) -> Option<PathBuf> + 'a;
+
 /// A home folder, and the environment variables that move things out of it.
 pub struct Folders<'a> {
     pub home: PathBuf,
-    pub variable: Box<dyn Fn(&str) -> Option<PathBuf> + 'a>,
+    pub variable: Box<Lookup<'a>>,
 }
 
 impl Folders<'_> {

@@ -70,7 +70,7 @@ impl Database {
     /// Each row as an object. The columns `data` and `value` hold JSON, and are parsed.
     pub fn rows(&self, query: &str, parameters: &[&str]) -> rusqlite::Result<Vec<Value>> {
         let mut statement = self.connection.prepare_cached(query)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(Into::into).collect();
+        let names: Vec<String> = statement.column_names().map(Into::into).collect();
         let object = |row: &rusqlite::Row<'_>| {
             let cell = |(number, name): (usize, &String)| {
                 let value = match row.get_ref_unwrap(number) {

@@ -1,6 +1,6 @@
 //! `capture`: the work that hooks leave to a detached process, since they cannot wait for it.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rutter_context::{
     Context, Cx, Error, Exit, Op, Publish, QUEUE_TIME, Queue, Reply, Screen, TIMEOUT, hook_log,
@@ -15,6 +15,9 @@ use rutter_vault::Vault;
 use rutter_vault::settings::AutoSync;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+/// How long after its last hook a host may still write to a transcript, as Copilot does.
+const LAST_WRITE: Duration = Duration::from_secs(1);
 
 /// Store the sessions that hooks have seen and that are not stored yet
 ///
@@ -89,7 +92,12 @@ fn store(cx: &Cx<'_, Publish>, timeout: Duration) -> Result<Captured, Error> {
 
 fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     let Some(turn) = Queue::of(cx, "capture")?.join()? else { return Ok(Captured::default()) };
+    let started = Instant::now();
     let mut captured = store(cx, QUEUE_TIME)?;
+    std::thread::sleep(LAST_WRITE.saturating_sub(started.elapsed()));
+    if Archive::of(cx)?.catch_up(cx, QUEUE_TIME)?.digested > 0 {
+        captured = store(cx, QUEUE_TIME)?;
+    }
     // A slow remote or a large vault must not delay the next session's digest.
     drop(turn);
     let Some(_turn) = Queue::of(cx, "upkeep")?.join()? else { return Ok(captured) };

@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
-use rutter_context::{AccessScope, Context, Depth, Error, Page, Project, Projects, is_withheld};
+use rutter_context::{
+    AccessScope, Context, Depth, Error, Page, Project, Projects, is_withheld, names,
+};
 use rutter_core::budget::Section;
 use rutter_core::citation::Citation;
 use rutter_core::note::Note;
@@ -94,7 +96,7 @@ impl<'a> BriefInputs<'a> {
         let fault = team.map(|team| sources.extend(team)).err().map(|error| error.message);
         Ok(Self {
             access: AccessScope::of_session(Some(home), projects, project, repo)
-                .with_name_of(cx, projects, repo),
+                .with_name(names::of_pageless(cx, projects, repo)),
             team_projects: sources
                 .get(1)
                 .map(|team| Projects::load(&team.vault))

@@ -1,6 +1,6 @@
 //! Chooses what a prompt brings: from notes, documents, past sessions and commits.
 
-use rutter_context::{AccessScope, Context, Error, Projects, background};
+use rutter_context::{AccessScope, Context, Error, Projects, background, names};
 use rutter_core::budget::Budget;
 use rutter_core::remarks;
 use rutter_core::secrets::redact;
@@ -256,7 +256,7 @@ fn look_back(
     let projects = Projects::load(&sources.vault);
     let project = repo.and_then(|repo| projects.of_repo(repo));
     let access = AccessScope::of_session(vault, &projects, project.as_ref(), repo)
-        .with_name_of(cx, &projects, repo);
+        .with_name(names::of_pageless(cx, &projects, repo));
     let place = Place::of(cx, vault, &projects, repo);
     place.note(cx);
     let (history, archive) = (History::open(cx, &place)?, Archive::of(cx)?);
