@@ -93,16 +93,12 @@ fn remembers(client: &Client) {
     let scripts =
         others().chain(others()).map(|(_, word)| shell(client, &format!("./scripts/{word}.sh")));
     let last_words = format!("Asked in {host}.");
-    let steps = [
-        shell(client, "./scripts/itest.sh"),
-        search(client),
-        shell(client, &format!("rutter note new {host}")),
-    ];
-    let requests = session(
-        client,
-        QUESTION,
-        steps.into_iter().chain(scripts).chain([json!({"text": last_words})]).collect(),
-    );
+    let first =
+        [shell(client, "./scripts/itest.sh"), shell(client, &format!("rutter note new {host}"))];
+    // Gemini CLI refuses a command that it has seen in a tool's result, so the search comes last.
+    let last = [search(client), json!({"text": last_words})];
+    let requests =
+        session(client, QUESTION, first.into_iter().chain(scripts).chain(last).collect());
     let with_tools =
         requests.lines().filter(|it| it.contains(QUESTION) && it.contains("rutter-recall"));
     let told: Vec<String> = with_tools.map(injected).collect();
@@ -188,11 +184,15 @@ fn a_session_is_given_its_own_work_after_compaction() {
         write_script(&client, "start-fixture", "true");
         let start = shell(&client, "TIDES=neap ./scripts/start-fixture.sh");
         // So many tokens make the client compact before it goes on.
-        let long = json!({"text": format!("Started. {}", "The tide is out. ".repeat(9_000)), "tokens": 1_000_000});
+        let long = json!({"text": format!("Started. {}", "The tide is out. ".repeat(9_000)), "tokens": if host == "qwen" { 170_000 } else { 1_000_000 }});
+        // Qwen Code checks the summary's size, and does not wait for the hook.
+        let summary = json!({"toolless": true, "text": "<state_snapshot>Started.</state_snapshot>", "tokens": 160_000});
+        let next =
+            if host == "qwen" { json!([summary, shell(&client, "sleep 3")]) } else { json!([]) };
 
         let requests = session(&client, "Start it.", json!([start, long]));
         let again = [unasked(&client), &["--continue"]].concat();
-        let told = injected(&(requests + &client.run("Go on.", json!([]), &again)));
+        let told = injected(&(requests + &client.run("Go on.", next, &again)));
         assert!(told.contains("Worked: `TIDES=neap ./scripts/start-fixture.sh"), "{host}: {told}");
     }
 }
