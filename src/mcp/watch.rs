@@ -11,6 +11,8 @@ use rutter_ops::Environment;
 const INTERVAL: Duration = Duration::from_secs(60);
 /// A host that is killed takes its server along, so the first look goes back this far.
 const LOOK_BACK: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+/// A file's time may lag behind the clock by this much.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
 const FILES_AT_ONCE: usize = 100;
 
 /// Has `import` take in each transcript that has changed.
@@ -37,8 +39,10 @@ impl Watcher {
                 if !is_running {
                     break;
                 }
-                (since, is_running) =
-                    (now, stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout));
+                (since, is_running) = (
+                    now - CLOCK_TICK,
+                    stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout),
+                );
             }
         };
         Self(stop, std::thread::spawn(watch))

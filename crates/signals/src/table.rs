@@ -70,7 +70,7 @@ pub(crate) static TABLE: &[Row] = &[
     }),
     row("inbox", &[Brief, Next, Help], |facts| inbox(facts, false)),
     row("hosts", &[Help, Doctor], |facts| {
-        let what = "Record and brief your sessions; or codex, gemini, cursor";
+        let what = "Connect your agents, to record and brief their sessions";
         when(facts.lacks_host, ["no agent host is connected", what, "setup"])
     }),
     row("import", &[Help], |facts| {

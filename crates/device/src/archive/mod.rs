@@ -78,7 +78,8 @@ impl Op for Link {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Linked, Error> {
         rutter_gate::require_device_writer(cx)?;
         if cx.environment.is_agent() {
-            return Err(Error::usage("an agent may not send sessions off this machine")
+            return Err(Cause::Autonomy
+                .error("an agent may not send sessions off this machine")
                 .hint("run this yourself, in a terminal"));
         }
         let local = dunce::canonicalize(cx.environment.absolute(self.url.trim()));

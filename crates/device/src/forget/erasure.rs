@@ -15,7 +15,8 @@ use serde_json::Value;
 
 use super::target::Subject;
 use super::traces::Traces;
-use crate::withdrawal::Withdrawal;
+use crate::logs;
+use crate::withdrawal::{Key, Withdrawal};
 
 /// All that one `forget` changes.
 pub(super) struct Erasure {
@@ -100,6 +101,11 @@ fn clear_undo(
     traces: &Traces,
     marks: &[String],
 ) -> Result<(), Error> {
+    let forgotten = Withdrawal::joined(&Withdrawal::all(vault, None)?).forgotten;
+    // A merge may have taken the line out of the log already, so that no plan leads to its old texts.
+    let is_forgotten = |line: &str| {
+        logs::record_of(line).is_some_and(|it| forgotten.contains(&Key::Record(it).hash()))
+    };
     for file in ledger::kept_files(cx, vault)? {
         let sha256 = file.file_name().unwrap_or_default().to_string_lossy();
         let text = String::from_utf8_lossy(&disk::read(&file)?.unwrap_or_default()).into_owned();
@@ -108,6 +114,7 @@ fn clear_undo(
             && text.contains("\nkind: \"project\"");
         if traces.texts.contains(&*sha256)
             || is_page_proposal
+            || text.lines().any(is_forgotten)
             || marks.iter().any(|mark| text.contains(mark))
         {
             archive.bar(&barred_name(&sha256))?;

@@ -155,7 +155,7 @@ fn doctor_tells_installed_from_firing_and_names_failures() {
             .map(ToString::to_string)
             .unwrap_or_default()
     };
-    assert!(says("hosts").contains("rutter connect") && says("model").contains("rutter index"));
+    assert!(says("hosts").contains("rutter setup") && says("model").contains("rutter index"));
     device.write(".claude/settings.json", "{}");
     assert!(says("claude").contains("not installed"));
     device.hook("SessionStart", "one", "");
