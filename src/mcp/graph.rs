@@ -11,12 +11,14 @@ const DESCRIPTION: &str = "Ask about this repository's code, or how notes connec
                            `code why` and `code impact` before changing code.";
 
 /// The operations on offer. None writes anything when given only positional arguments.
-const QUESTIONS: [&str; 15] = [
+const QUESTIONS: [&str; 17] = [
     "code explore",
     "code why",
     "code impact",
     "code callers",
     "code callees",
+    "code implementations",
+    "code routes",
     "code path",
     "code affected",
     "code outline",

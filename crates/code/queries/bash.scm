@@ -2,4 +2,4 @@
 
 (function_definition name: (_) @name) @function
 (command name: (command_name (word) @callee)) @call
-(command argument: (word) @mention)
+(command argument: (word) @use)

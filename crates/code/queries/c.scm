@@ -10,6 +10,8 @@
 (struct_specifier name: (_) @name body: (_)) @class
 (union_specifier name: (_) @name body: (_)) @class
 (enum_specifier name: (_) @name body: (_)) @class
+(enumerator name: (_) @name) @variable
+(translation_unit (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (_ declarator: (identifier) @name)])) @variable)
 (type_definition type: (_) @type declarator: (type_identifier) @name) @alias
 (field_declaration type: (_) @type declarator: [(field_identifier) @name (pointer_declarator (field_identifier) @name)]) @field
 
@@ -23,6 +25,7 @@
 (field_expression argument: (_) @object field: (_) @member) @access
 (pointer_expression argument: (_) @inner) @same
 (parenthesized_expression (_) @inner) @same
-(argument_list (identifier) @mention)
-(initializer_list (identifier) @mention)
-(initializer_pair value: (identifier) @mention)
+[(identifier) (type_identifier)] @use
+; A prototype is no use.
+(function_declarator declarator: (identifier) @key)
+(initializer_pair designator: (field_designator (_) @key) (#set! unknown))

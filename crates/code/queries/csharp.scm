@@ -18,6 +18,7 @@
 (record_declaration name: (_) @name) @class
 (enum_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @interface
+(enum_member_declaration name: (_) @name) @variant
 (base_list [(identifier) (qualified_name) (generic_name)] @base)
 (property_declaration type: (_) @type name: (_) @name) @field
 (field_declaration (variable_declaration type: (_) @type (variable_declarator name: (_) @name))) @field
@@ -38,4 +39,7 @@
 (parenthesized_expression (_) @inner) @same
 (element_access_expression expression: (_) @inner) @unwrap
 (cast_expression type: (_) @type) @typed
-(argument (identifier) @mention)
+(identifier) @use
+(object_creation_expression type: (_) @of initializer: (initializer_expression (assignment_expression left: (identifier) @key)))
+(argument name: (_) @key)
+[(using_directive) @group (namespace_declaration name: (_) @group) (file_scoped_namespace_declaration name: (_) @group)]

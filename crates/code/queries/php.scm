@@ -16,6 +16,7 @@
 (class_interface_clause (_) @base)
 (use_declaration [(name) (qualified_name)] @base)
 (const_element . (name) @name) @variable
+(enum_case name: (_) @name) @variant
 (property_declaration type: (_)? @type (property_element name: (_) @name)) @field
 (property_promotion_parameter type: (_)? @type name: (_) @name) @field
 ((assignment_expression left: (member_access_expression object: (_) @_this name: (name) @name) right: (_) @value) @field (#eq? @_this "$this"))
@@ -34,3 +35,9 @@
 (member_access_expression object: (_) @object name: (_) @member) @access
 (qualified_name (name) @inner .) @same
 (parenthesized_expression (_) @inner) @same
+(class_constant_access_expression . (_) @object (name) @member .) @access
+(scoped_property_access_expression scope: (_) @object name: (_) @member) @access
+(name) @use
+(variable_name (name) @key)
+(argument name: (_) @key)
+[(namespace_use_declaration) (namespace_name)] @group

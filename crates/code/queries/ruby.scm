@@ -7,6 +7,8 @@
 ;; keeps: dup clone freeze tap
 ;; common: each map select find first last size length empty? include? push to_s to_a to_h join split keys values fetch
 ;; common: merge call puts raise require name send delete new inspect nil? read write
+;; queues: perform_later perform_now perform_async perform_in perform_at
+;; job: perform
 
 (method name: (_) @name) @function
 (singleton_method name: (_) @name) @function
@@ -32,3 +34,13 @@
 ; A name on a line of its own is a call, unless it is a local variable.
 (body_statement (identifier) @callee @call)
 (then (identifier) @callee @call)
+[(constant) (instance_variable)] @use
+(argument_list (identifier) @callee @call)
+(call receiver: (identifier) @callee @call)
+(assignment right: (identifier) @callee @call)
+[(binary (identifier) @callee @call) (conditional (identifier) @callee @call) (interpolation (identifier) @callee @call)
+ (if condition: (identifier) @callee @call) (unless condition: (identifier) @callee @call) (if_modifier (identifier) @callee @call)
+ (unless_modifier (identifier) @callee @call) (unary (identifier) @callee @call) (pair value: (identifier) @callee @call)
+ (block_body (identifier) @callee @call) (else (identifier) @callee @call) (element_reference (identifier) @callee @call)]
+((call !receiver method: (identifier) @verb arguments: (_)? @options) @rule
+  (#any-of? @verb "get" "post" "put" "patch" "delete" "match" "root" "resources" "resource" "namespace" "scope" "member" "collection"))

@@ -36,6 +36,7 @@
 (impl_item type: (_) @name @type) @extension
 (impl_item trait: (_) @base)
 (mod_item name: (_) @name body: (_)) @module
+(mod_item name: (_) @key !body)
 (macro_definition name: (_) @name) @macro
 (const_item name: (_) @name type: (_) @type) @variable
 (static_item name: (_) @name type: (_) @type) @variable
@@ -78,7 +79,7 @@
 
 (call_expression function: (_) @callee arguments: (_) @arguments) @call
 (field_expression value: (_) @object field: (_) @member) @access
-(scoped_identifier) @path
+[(scoped_identifier) (scoped_type_identifier)] @path
 (generic_function function: (_) @inner) @same
 (reference_expression value: (_) @inner) @same
 (unary_expression (_) @inner) @same
@@ -87,6 +88,22 @@
 (try_expression (_) @inner) @unwrap
 (index_expression . (_) @inner) @unwrap
 (struct_expression name: (_) @type) @typed
-(arguments [(identifier) (scoped_identifier)] @mention)
-(field_initializer value: [(identifier) (scoped_identifier)] @mention)
 (macro_invocation (token_tree) @code)
+(macro_invocation macro: (_) @callee) @call
+[(identifier) (type_identifier)] @use
+(struct_expression name: (_) @of body: (field_initializer_list (field_initializer field: (field_identifier) @key)))
+(struct_expression name: (_) @of body: (field_initializer_list (shorthand_field_initializer (identifier) @key)))
+(struct_pattern type: (_) @of (field_pattern name: (field_identifier) @key))
+[(lifetime (identifier) @key) (label (identifier) @key)]
+
+; axum, and the attributes of actix-web and Rocket.
+((call_expression
+  function: (field_expression field: (_) @_route)
+  arguments: (arguments . (string_literal) @address . (_) @verb @handlers) @route)
+  (#any-of? @_route "route" "route_service") (#match? @address "^./"))
+((call_expression function: (field_expression field: (_) @_nest) arguments: (arguments . (string_literal) @prefix . (_) @mounted @within))
+  (#eq? @_nest "nest"))
+((source_file
+  (attribute_item (attribute (identifier) @verb arguments: (token_tree . (string_literal) @address))) @route
+  . (function_item name: (_) @handler))
+  (#any-of? @verb "get" "post" "put" "patch" "delete") (#match? @address "^./"))

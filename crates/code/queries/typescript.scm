@@ -15,7 +15,11 @@
 (interface_declaration name: (_) @name) @interface
 (type_alias_declaration name: (_) @name value: (_) @type) @alias
 (internal_module name: (_) @name) @module
+(enum_body [(property_identifier) @name @variant (enum_assignment name: (_) @name) @variant])
 (extends_clause value: (_) @base)
+(program (lexical_declaration (variable_declarator type: (type_annotation (type_identifier) @base) value: (object))))
+(program (export_statement (lexical_declaration (variable_declarator type: (type_annotation (type_identifier) @base) value: (object)))))
+[(property_signature name: (_) @optional "?") (method_signature name: (_) @optional "?")]
 (implements_clause (_) @base)
 (extends_type_clause type: (_) @base)
 (public_field_definition name: (_) @name type: (_)? @type value: (_)? @value) @field
@@ -35,8 +39,17 @@
 (required_parameter pattern: (identifier) @binding)
 (optional_parameter pattern: (identifier) @binding)
 (variable_declarator name: (identifier) @binding type: (_) @type)
-(type_parameter name: (_) @binding constraint: (_)? @type)
+(type_parameter name: (_) @binding constraint: (_)? @type (#set! hoisted))
+(index_signature name: (_) @key)
+(function_signature name: (_) @key)
 
 (non_null_expression (_) @inner) @same
 (satisfies_expression . (_) @inner) @same
 (as_expression (_) @value . (_) @type .) @typed
+(nested_type_identifier module: (_) @object name: (_) @member) @access
+(type_identifier) @use
+(variable_declarator type: (type_annotation (_) @of) value: (object [(pair key: (property_identifier) @key) (method_definition name: (_) @key)]))
+[(as_expression . (object (pair key: (property_identifier) @key)) . (_) @of) (satisfies_expression . (object (pair key: (property_identifier) @key)) . (_) @of)]
+(function_declaration return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))
+(method_definition return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))
+(arrow_function return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))

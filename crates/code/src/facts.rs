@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::manifest::Manifest;
+
 /// What a symbol is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
@@ -21,6 +23,8 @@ pub enum Kind {
     Macro,
     Variable,
     Field,
+    /// An address that a web framework serves.
+    Route,
     Import,
     /// Imports every name of a module.
     Glob,
@@ -39,6 +43,11 @@ impl Kind {
         matches!(self, Self::Type | Self::Interface | Self::Extension | Self::Variant)
     }
 
+    /// Whether it holds a value, which may be another symbol.
+    pub(crate) fn is_slot(self) -> bool {
+        matches!(self, Self::Variable | Self::Alias | Self::Field)
+    }
+
     pub(crate) fn is_definition(self) -> bool {
         !matches!(self, Self::Import | Self::Glob)
     }
@@ -47,15 +56,21 @@ impl Kind {
 /// The symbols, imports and calls of one file, before they are tied to other files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
-    pub(crate) names: Vec<String>,
+    /// Names and signatures, end to end. One string is much quicker to load than many.
+    pub(crate) texts: String,
+    pub(crate) text_ends: Vec<u32>,
     /// The file itself comes first, and a symbol after its parent.
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) exprs: Vec<Expr>,
+    /// Sorted by name.
     pub(crate) sites: Vec<Site>,
+    pub(crate) routes: Vec<Route>,
+    pub(crate) mounts: Vec<Mount>,
     /// The first and last line of each stretch that could not be parsed.
     pub(crate) broken: Vec<(u32, u32)>,
-    /// In a manifest.
-    pub(crate) package: Option<String>,
+    /// What the file calls its package, which may differ from its folder.
+    pub(crate) package: Option<u32>,
+    pub(crate) manifest: Option<Manifest>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -63,13 +78,21 @@ pub(crate) struct Symbol {
     pub name: u32,
     pub kind: Kind,
     pub parent: u32,
+    /// Where its name stands.
+    pub name_line: u32,
     pub start: u32,
     pub end: u32,
-    pub signature: String,
+    pub signature: u32,
     /// What it holds, returns or stands for.
     pub value: u32,
     pub bases: Vec<u32>,
     pub parameters: Option<u8>,
+    /// A hash of the types that a method takes and gives.
+    pub shape: Option<u32>,
+    /// An interface does not demand it.
+    pub is_optional: bool,
+    /// A method that is called by naming it.
+    pub is_property: bool,
     pub is_test: bool,
     /// It is a test, or serves one.
     pub in_tests: bool,
@@ -91,6 +114,11 @@ pub(crate) enum Expr {
         name: u32,
         is_path: bool,
     },
+    /// A label in a literal or a call, which names a field if `of` is a type.
+    Key {
+        of: u32,
+        name: u32,
+    },
     Call(u32),
     /// What a loop, an index or a pattern takes out of a container.
     Element(u32),
@@ -105,35 +133,86 @@ pub(crate) enum Expr {
     Super(u32),
     /// The module around a symbol.
     Here(u32),
+    Symbol(u32),
 }
 
 pub(crate) const UNKNOWN: u32 = 0;
 pub(crate) const FOREIGN: u32 = 1;
+pub(crate) const DEFAULT: &str = "default";
 
-/// A call, or a function handed on as a value.
+/// A place where a name is used.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Site {
+    /// The name under which what it means is sought.
+    pub name: u32,
     pub callee: u32,
     pub from: u32,
     pub line: u32,
     pub arguments: Option<u8>,
-    pub is_call: bool,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    Call,
+    /// `f` in `f.apply()`, which is a call if `f` is a function.
+    Invoked,
+    Use,
+}
+
+/// The router on which a route is declared, and the symbol that declares it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Route {
+    pub symbol: u32,
+    pub router: u32,
+    pub from: u32,
+}
+
+/// Puts a prefix before the routes of `mounted`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Mount {
+    pub prefix: u32,
+    pub mounted: u32,
+    pub router: u32,
+    pub from: u32,
+    /// The router is made with this prefix, and may be mounted as well.
+    pub is_own: bool,
 }
 
 impl Facts {
-    /// The name that `Cargo.toml`, `package.json` or `go.mod` gives its package.
-    pub fn of_manifest(text: &str) -> Self {
-        let package = text.lines().find_map(|line| {
-            let mut words = line
-                .split([' ', '\t', '"', '\'', '=', ':', ',', '{'])
-                .filter(|word| !word.is_empty());
-            matches!(words.next()?, "name" | "module").then(|| words.next())?
-        });
-        Self { package: package.map(Into::into), ..Self::default() }
+    pub(crate) fn name(&self, number: u32) -> &str {
+        let start = number.checked_sub(1).map_or(0, |before| self.text_ends[before as usize]);
+        self.texts.get(start as usize..self.text_ends[number as usize] as usize).unwrap_or_default()
     }
 
-    pub(crate) fn name(&self, number: u32) -> &str {
-        &self.names[number as usize]
+    pub(crate) fn add_text(&mut self, text: &str) -> u32 {
+        self.texts.push_str(text);
+        self.text_ends.push(self.texts.len() as u32);
+        self.text_ends.len() as u32 - 1
+    }
+
+    /// The name in which an expression ends. A module that is used as a value means its default export.
+    pub(crate) fn last_name(&self, expr: u32) -> Option<&str> {
+        match self.exprs[expr as usize] {
+            Expr::Name { name, .. } | Expr::Member { name, .. } | Expr::Key { name, .. } => {
+                Some(self.name(name))
+            }
+            Expr::Generic { head, .. } => self.last_name(head),
+            Expr::This(symbol) | Expr::Super(symbol) | Expr::Symbol(symbol) => {
+                Some(self.name(self.symbols[symbol as usize].name))
+            }
+            Expr::Module(_) => Some(DEFAULT),
+            _ => None,
+        }
+    }
+
+    /// Each symbol that may stand for another or derive from it, with that other's name.
+    pub(crate) fn followers(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.symbols.iter().zip(0..).flat_map(move |(symbol, number)| {
+            let holds = symbol.kind.is_slot() || symbol.kind == Kind::Import;
+            let others = symbol.bases.iter().copied().chain(holds.then_some(symbol.value));
+            others.filter_map(move |other| Some((self.last_name(other)?, number)))
+        })
     }
 
     /// By symbol: `Type.method`, with `~2` after a name that the file has defined before.

@@ -3,7 +3,8 @@
 use std::sync::{LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashSet};
-use tree_sitter::Query;
+
+use crate::query::Query;
 
 const ECMASCRIPT: &str = include_str!("../queries/ecmascript.scm");
 const TYPESCRIPT: &str = include_str!("../queries/typescript.scm");
@@ -60,8 +61,6 @@ const TABLE: [(&str, &str, Grammar, &[&str]); 13] = [
     ),
 ];
 
-const MANIFESTS: [&str; 3] = ["Cargo.toml", "package.json", "go.mod"];
-
 static LANGUAGES: LazyLock<[Language; TABLE.len()]> = LazyLock::new(|| {
     TABLE.map(|(name, endings, grammar, sources)| Language {
         name,
@@ -78,8 +77,8 @@ pub struct Language {
     pub name: &'static str,
     endings: &'static str,
     pub(crate) grammar: Grammar,
-    sources: &'static [&'static str],
-    traits: OnceLock<HashMap<&'static str, HashSet<&'static str>>>,
+    pub(crate) sources: &'static [&'static str],
+ traits: OnceLock<HashMap<&'static str, HashSet<&'static str>>>,
     query: OnceLock<Query>,
 }
 
@@ -97,7 +96,7 @@ impl Language {
 
     pub(crate) fn query(&self) -> &Query {
         self.query.get_or_init(|| {
-            Query::new(&(self.grammar)(), &self.sources.concat())
+            Query::new(&(self.grammar)(), self.sources)
                 .unwrap_or_else(|error| panic!("the query for {} is wrong: {error}", self.name))
         })
     }
@@ -132,11 +131,6 @@ impl Language {
     pub(crate) fn family(&self) -> &'static str {
         self.words("family").next().unwrap_or(self.name)
     }
-}
-
-/// Whether the file names a package, which imports may start with.
-pub fn is_manifest(path: &str) -> bool {
-    MANIFESTS.contains(&path.rsplit('/').next().unwrap_or(path))
 }
 
 /// The text of every query file. Stored facts are out of date when it changes.

@@ -5,19 +5,16 @@ use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use tree_sitter::{
-    Node, ParseOptions, Parser, QueryCursor, QueryCursorOptions, StreamingIterator, Tree,
-};
+use tree_sitter::{Node, ParseOptions, Parser, Point, Tree};
 
 use crate::Language;
+use crate::query::Piece;
 
 pub const MAX_SOURCE_BYTES: u64 = 2 << 20;
 const TIME_PER_FILE: Duration = Duration::from_secs(5);
 /// A file whose lines are this long on average was not written for people.
 const MINIFIED_LINE_BYTES: usize = 1_000;
 const MACRO_DEPTH: usize = 3;
-/// Nothing is sought deeper in a tree than this.
-const TREE_DEPTH: u32 = 400;
 
 /// Why a file was not read.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +23,7 @@ pub enum Skip {
     Minified,
     TooSlow,
     Unreadable(String),
+    OtherLanguage,
 }
 
 impl fmt::Display for Skip {
@@ -35,17 +33,9 @@ impl fmt::Display for Skip {
             Self::Minified => f.write_str("it is minified"),
             Self::TooSlow => write!(f, "parsing it takes more than {TIME_PER_FILE:?}"),
             Self::Unreadable(reason) => f.write_str(reason),
+            Self::OtherLanguage => f.write_str("rutter does not parse its language"),
         }
     }
-}
-
-/// A captured node.
-#[derive(Clone)]
-pub(crate) struct Piece {
-    pub role: &'static str,
-    pub bytes: Range<usize>,
-    /// For a list of parameters or arguments: its length.
-    pub items: u8,
 }
 
 /// The matches of a query, each a run of pieces.
@@ -53,6 +43,8 @@ pub(crate) struct Piece {
 pub(crate) struct Matches {
     pieces: Vec<Piece>,
     runs: Vec<(usize, Range<usize>)>,
+    /// Each `@use`. They are kept apart because they outnumber all else.
+    pub uses: Vec<Range<usize>>,
     pub broken: Vec<(u32, u32)>,
 }
 
@@ -81,11 +73,11 @@ impl Matches {
         {
             return Err(Skip::Minified);
         }
-        let (query, mut parser, mut cursor) = (language.query(), Parser::new(), QueryCursor::new());
+        let mut parser = Parser::new();
         parser
             .set_language(&(language.grammar)())
             .map_err(|error| Skip::Unreadable(error.to_string()))?;
-        cursor.set_max_start_depth(Some(TREE_DEPTH));
+
         let deadline = Instant::now() + TIME_PER_FILE;
         let in_time = || {
             if Instant::now() < deadline {
@@ -108,25 +100,22 @@ impl Matches {
             if depth == 0 {
                 found.broken = broken_lines(&tree);
             }
-            let mut carry_on = |_: &_| in_time();
-            let options = QueryCursorOptions::new().progress_callback(&mut carry_on);
-            let mut matches =
-                cursor.matches_with_options(query, tree.root_node(), text.as_bytes(), options);
-            while let Some(one) = matches.next() {
+            language.query().run(&tree, text, deadline, |pattern, pieces| {
                 let first = found.pieces.len();
-                for capture in one.captures() {
-                    let (role, node) =
-                        (query.capture_names()[capture.index as usize], capture.node);
-                    if role == "code" && depth < MACRO_DEPTH && holds_a_call(text, node) {
-                        waiting.push((Some(node.range()), depth + 1));
+                for piece in pieces {
+                    match piece.role {
+                        "use" => found.uses.push(piece.bytes.clone()),
+                        "code" if depth < MACRO_DEPTH && !is_one_token(text, piece) => {
+                            waiting.push((Some(range_of(piece)), depth + 1));
+                        }
+                        "code" => {}
+                        _ => found.pieces.push(piece.clone()),
                     }
-                    let items =
-                        if matches!(role, "parameters" | "arguments") { items_in(node) } else { 0 };
-                    found.pieces.push(Piece { role, bytes: node.byte_range(), items });
                 }
-                found.runs.push((one.pattern_index, first..found.pieces.len()));
-            }
-            in_time().continue_value().ok_or(Skip::TooSlow)?;
+                if found.pieces.len() > first {
+                    found.runs.push((pattern, first..found.pieces.len()));
+                }
+            })?;
         }
         found.runs.sort_by_key(|(pattern, _)| *pattern);
         Ok(found)
@@ -140,19 +129,16 @@ impl Matches {
     }
 }
 
-fn holds_a_call(text: &str, node: Node<'_>) -> bool {
-    text.get(node.start_byte() + 1..node.end_byte()).is_some_and(|inside| inside.contains('('))
+fn is_one_token(text: &str, piece: &Piece) -> bool {
+    let inside = text.get(piece.bytes.start + 1..piece.bytes.end - 1).unwrap_or_default().trim();
+    inside.is_empty() || inside.starts_with('"') && inside.ends_with('"')
 }
 
-fn items_in(list: Node<'_>) -> u8 {
-    if !list.has_error() && list.named_child_count() == 0 {
-        return 0;
-    }
-    let mut cursor = list.walk();
-    let items = list
-        .named_children(&mut cursor)
-        .filter(|item| !item.is_extra() && !item.kind().contains("attribute_"));
-    items.take(u8::MAX.into()).count() as u8
+/// Only bytes are read from the trees of such ranges, so their rows and columns are left out.
+fn range_of(piece: &Piece) -> tree_sitter::Range {
+    let Range { start: start_byte, end: end_byte } = piece.bytes;
+    let (start_point, end_point) = (Point::new(0, start_byte), Point::new(0, end_byte));
+    tree_sitter::Range { start_byte, end_byte, start_point, end_point }
 }
 
 fn broken_lines(tree: &Tree) -> Vec<(u32, u32)> {

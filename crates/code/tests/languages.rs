@@ -1,18 +1,42 @@
 //! Small programs in each language. A line that ends in `=> Name` must be tied to exactly that
-//! definition, `=> ?Name` by a guess, and `=> -` to none.
+//! definition, `=> ?Name` by a guess, and `=> -` to none. Uses that are no calls count only in a marker
+//! with a `+`: `=> +Name`, or `=> +` for none.
 
-use rutter_code::{Basis, Facts, Graph, Language, Skip, is_manifest};
+#[path = "languages/routes.rs"]
+mod routes;
+#[path = "languages/uses.rs"]
+mod uses;
 
-fn graph(files: &[(&str, &str)]) -> Graph {
-    let read = |(path, text): &(&str, &str)| {
-        if is_manifest(path) { Ok(Facts::of_manifest(text)) } else { Facts::of(path, text) }
-    };
-    let facts: Vec<_> = files.iter().map(read).collect();
-    Graph::resolve("repo", &files.iter().map(|file| file.0).zip(&facts).collect::<Vec<_>>())
+use rutter_code::{Basis, Call, Entry, Facts, Graph, Id, Index, Language, Skip};
+
+fn index(files: &[(&str, &str)]) -> Index {
+    Index::of("repo", files.iter().map(|&(path, text)| Entry::of(path.into(), None, text)).collect())
+}
+
+fn all(index: &Index) -> Vec<Id> {
+    index.files().flat_map(|file| index.definitions(file)).collect()
+}
+
+fn named(index: &Index, name: &str) -> Id {
+    all(index).into_iter().find(|&id| index.name(id) == name).expect(name)
+}
+
+/// Every use, which must be the same whether it is sought from its user or from its definition.
+fn calls(index: &Index) -> Vec<Call> {
+    let mut graph = Graph::new(index);
+    let made: Vec<Call> = all(index).into_iter().flat_map(|id| graph.made_by(id)).collect();
+    for call in &made {
+        let found = Graph::new(index).uses(call.to).calls;
+        let is_it = |other: &Call| (other.from, other.line) == (call.from, call.line);
+        let (user, used) = (index.path(call.from.file), index.name(call.to));
+        assert!(found.iter().any(is_it), "{user}:{} is not among the uses of {used}", call.line);
+    }
+    made
 }
 
 fn check(files: &[(&str, &str)], tests: &[&str]) {
-    let (graph, mut wrong, mut markers) = (graph(files), Vec::new(), 0);
+    let (index, mut wrong, mut markers) = (index(files), Vec::new(), 0);
+let calls = calls(&index);
     for (path, text) in files {
         for (line, number) in text.lines().zip(1..) {
             let Some((code, expected)) = line.rsplit_once("=>") else { continue };
@@ -23,10 +47,8 @@ fn check(files: &[(&str, &str)], tests: &[&str]) {
                 continue;
             }
             markers += 1;
-            let calls = graph
-                .calls
-                .iter()
-                .filter(|call| graph.path_of(call.from) == *path && call.line == number);
+            let is_here = |call: &&Call| index.path(call.from.file) == *path && call.line == number;
+            let calls = calls.iter().filter(is_here).filter(|call| !call.is_use || expected.contains('+'));
             let mut found: Vec<String> = calls
                 .map(|call| {
                     let mark = match call.basis {
@@ -35,23 +57,24 @@ fn check(files: &[(&str, &str)], tests: &[&str]) {
                         _ => "",
                     };
                     let place = if expected.contains('#') {
-                        format!("{}#", graph.path_of(call.to))
+                        format!("{}#", index.path(call.to.file))
                     } else {
                         String::new()
                     };
-                    format!("{mark}{place}{}", graph.get(call.to).name)
+                    let sign = if call.is_use { "+" } else { "" };
+format!("{sign}{mark}{place}{}", index.name(call.to))
                 })
                 .collect();
             found.sort();
-            if found.join(" ") != expected.trim().trim_matches('-') {
+            if found.join(" ") != expected.trim().trim_end_matches('+').trim_matches('-') {
                 wrong.push(format!("{path}:{number}: {} gave {found:?}", line.trim()));
             }
         }
     }
     assert!(markers > 0, "no line has a marker");
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    let found: Vec<_> =
-        graph.definitions.iter().filter(|one| one.is_test).map(|one| one.name.as_str()).collect();
+    let found = all(&index).into_iter().filter(|&id| index.get(id).is_test);
+let found: Vec<_> = found.map(|id| index.name(id)).collect();
     assert_eq!(found, tests);
 }
 
@@ -294,35 +317,32 @@ fn bash() {
 
 #[test]
 fn a_call_of_an_interface_reaches_what_implements_it() {
-    let graph = graph(&[(
-        "a.ts",
+    let index = index(&[( "a.ts",
         "interface Sink { put(): void }\nclass Disk implements Sink { put() {} }\nfunction run(sink: Sink) { sink.put() }\nfunction main() { run() }",
     )]);
-    let named = |name: &str| graph.all().find(|(_, one)| one.name == name).unwrap().0;
-    let reached: Vec<_> = graph
-        .dependants(&[named("Disk.put")])
-        .iter()
-        .map(|one| (one.definition, one.basis))
-        .collect();
+    let (named, mut graph) = (|name| named(&index, name), Graph::new(&index));
+    let (reached, _) = graph.dependants(&[named("Disk.put")], None, |_| false);
+    let reached: Vec<_> = reached.iter().map(|one| (one.definition, one.basis)).collect();
     assert_eq!(reached, [(named("run"), Basis::Dispatch), (named("main"), Basis::Dispatch)]);
-    assert_eq!(graph.call_path(&[named("main")], &[named("Disk.put")]).unwrap().len(), 2);
+    assert_eq!(graph.call_path(&[named("main")], &[named("Disk.put")], 9).unwrap().len(), 2);
 }
 
 #[test]
 fn bad_input_is_parsed_as_far_as_it_goes_or_skipped() {
-    let broken = graph(&[(
+    let broken = index(&[(
         "a.py",
         "def good():\n    pass\n\ndef bad(:\n    ???\n\ndef user():\n    good()\n",
     )]);
     assert!(
-        broken.calls.iter().any(|call| broken.get(call.to).name == "good")
-            && !broken.files[0].broken.is_empty()
+        calls(&broken).iter().any(|call| broken.name(call.to) == "good") && !broken.broken(0).is_empty()
     );
     assert_eq!(Facts::of("a.js", &"f(1);".repeat(100_000)), Err(Skip::Minified));
     assert_eq!(Facts::of("a.js", &"f(1);\n".repeat(400_000)), Err(Skip::TooLarge));
     let nested = format!("function f() {{}}\n{}1{}", "f(\n".repeat(3_000), ")\n".repeat(3_000));
     let chained = format!("function f() {{}}\nf(){}", "\n.g()".repeat(3_000));
     let circular = "import {a} from './c'\nexport * from './c'\nclass A extends A {}\nconst x = y, y = x\na(); new A().b(); x.z()";
-    assert!(!graph(&[("a.js", &nested), ("b.js", &chained), ("c.js", circular)]).calls.is_empty());
+    let index = index(&[("a.js", &nested), ("b.js", &chained), ("c.js", circular)]);
+    let mut graph = Graph::new(&index);
+    assert!(all(&index).into_iter().map(|id| graph.uses(id).calls.len()).sum::<usize>() > 3_000);
     assert!(Language::of("notes.md").is_none());
 }

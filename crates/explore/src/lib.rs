@@ -12,6 +12,8 @@ pub static OPERATIONS: &[Operation] = &[
     Operation::of::<code::Why>(),
     Operation::of::<code::Callers>(),
     Operation::of::<code::Callees>(),
+    Operation::of::<code::Implementations>(),
+    Operation::of::<code::Routes>(),
     Operation::of::<code::CallPath>(),
     Operation::of::<code::Impact>(),
     Operation::of::<code::Affected>(),

@@ -190,8 +190,8 @@ fn names_in(folder: &Path, prefix: &str) -> Vec<String> {
     names.filter(|name| name.starts_with(prefix)).collect()
 }
 
-/// Maps one of the index's own files, which are only ever added to or replaced by renaming.
-fn map(file: &Path) -> Option<memmap2::Mmap> {
+/// Maps one of an index's own files, which are only ever added to or replaced by renaming.
+pub fn map(file: &Path) -> Option<memmap2::Mmap> {
     // SAFETY: no writer changes bytes that a reader looks at. A vector file's partial last record is
     // overwritten, and is passed over here.
     #[expect(unsafe_code)]

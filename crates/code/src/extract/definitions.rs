@@ -1,14 +1,17 @@
 //! The symbols that a file defines and imports, and the scopes that they open.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Extractor, Scope, spelling};
 use crate::Kind;
 use crate::facts::{Expr, Symbol, UNKNOWN};
 use crate::parse::{Match, Matches};
+use crate::query::Piece;
 
 const SIGNATURE_BYTES: usize = 160;
 const TEST_FOLDERS: [&str; 5] = ["test", "tests", "__tests__", "spec", "testing"];
@@ -33,7 +36,8 @@ fn kind_of(role: &str) -> Option<Kind> {
     })
 }
 
-fn holds_tests(path: &str) -> bool {
+/// Whether the path is that of a file of tests, or of their helpers.
+pub fn holds_tests(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let is_test_folder = |folder: &str| {
@@ -120,6 +124,8 @@ impl<'a> Extractor<'a> {
             return Some(extension);
         } else if kind != Kind::Field {
             return Some(around);
+        } else if self.setting(found, "in-variable").is_some() {
+            return (self.facts.symbols[around as usize].kind == Kind::Variable).then_some(around);
         }
         self.outwards(around).find(|&at| {
             let kind = self.facts.symbols[at as usize].kind;
@@ -138,18 +144,28 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    fn add(&mut self, name: &'a str, kind: Kind, parent: u32, bytes: Range<usize>) -> u32 {
+    pub(super) fn add(
+        &mut self,
+        name: impl Into<Cow<'a, str>>,
+        kind: Kind,
+        parent: u32,
+        bytes: Range<usize>,
+    ) -> u32 {
         let last = bytes.start + self.slice(bytes.clone()).trim_end().len().saturating_sub(1);
         let symbol = Symbol {
             name: self.intern(name),
             kind,
             parent,
+            name_line: self.line_at(bytes.start),
             start: self.line_at(bytes.start),
             end: self.line_at(last),
-            signature: String::new(),
+            signature: self.intern(""),
             value: UNKNOWN,
             bases: Vec::new(),
             parameters: None,
+            shape: None,
+            is_optional: false,
+            is_property: false,
             is_test: kind == Kind::Test,
             in_tests: kind == Kind::Test
                 || self.facts.symbols.get(parent as usize).is_some_and(|parent| parent.in_tests),
@@ -184,6 +200,8 @@ impl<'a> Extractor<'a> {
         let kind = if kind == Kind::Function && is_member { Kind::Method } else { kind };
         let made = self.add(name, kind, parent, start..bytes.end);
 
+        self.decorated.extend((start < bytes.start).then_some((start..bytes.start, made)));
+
         let at_name = found.bytes("name").map_or(bytes.start, |name| name.start);
         let preamble = self.slice(start..at_name);
         let is_marked = |list| self.language.words(list).any(|mark| preamble.contains(mark));
@@ -194,11 +212,21 @@ impl<'a> Extractor<'a> {
             .get(..line.floor_char_boundary(SIGNATURE_BYTES))
             .and_then(|line| line.lines().next());
         let (is_test, is_test_code) = (is_marked("test"), is_marked("test-code"));
+        let is_property = kind == Kind::Method
+            && (is_marked("property")
+                || preamble
+                    .split_whitespace()
+                    .last()
+                    .is_some_and(|word| self.language.lists("property-word", word)));
+        let signature =
+            self.facts.add_text(line.unwrap_or_default().trim_end_matches([' ', '{', '\r']));
+        let name_line = self.line_at(at_name);
         let symbol = &mut self.facts.symbols[made as usize];
         let is_called_test = name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("test"));
         symbol.is_test |= kind.is_function() && (is_test || symbol.in_tests && is_called_test);
         symbol.in_tests |= symbol.is_test || is_test_code;
-        symbol.signature = line.unwrap_or_default().trim_end_matches([' ', '{', '\r']).into();
+        (symbol.signature, symbol.name_line, symbol.is_property) =
+            (signature, name_line, is_property);
         symbol.parameters = found.piece("parameters").map(|list| list.items);
         made
     }
@@ -206,6 +234,7 @@ impl<'a> Extractor<'a> {
     /// What each symbol holds or returns, and what it derives from.
     pub(super) fn give_values(&mut self, matches: &'a Matches, defined: &Defined<'a>) {
         let mut values: Vec<(u32, u32)> = Vec::new();
+        let (mut optional, mut shapes) = (HashSet::default(), Vec::new());
         for &(symbol, found) in defined {
             let value = match (self.facts.symbols[symbol as usize].kind, found.bytes("owner")) {
                 (Kind::Extension, Some(owner)) => self.type_at(owner),
@@ -217,15 +246,43 @@ impl<'a> Extractor<'a> {
             if let Some(base) = found.bytes("base") {
                 let (symbol, base) = (self.scope_at(base.start).symbol, self.type_at(base));
                 self.facts.symbols[symbol as usize].bases.push(base);
+            } else if let Some(name) = found.bytes("package") {
+                self.facts.package = Some(self.intern(self.slice(name)));
+            } else if let Some(name) = found.bytes("optional") {
+                optional.insert(name);
+            } else if let Some(piece) = found.piece("takes").or(found.piece("gives")) {
+                shapes.push(piece);
             } else if let Some(returned) = found.bytes("return") {
                 values.push((self.scope_at(returned.start).symbol, self.expression(returned)));
             }
         }
+        for (symbol, found) in defined.iter().filter(|_| !optional.is_empty()) {
+            let is_optional = found.bytes("name").is_some_and(|name| optional.contains(&name));
+            self.facts.symbols[*symbol as usize].is_optional = is_optional;
+        }
+        self.give_shapes(shapes);
         values.retain(|&(_, value)| value != UNKNOWN);
         values.sort_by_key(|&(symbol, _)| symbol);
         for run in values.chunk_by(|a, b| a.0 == b.0) {
             self.facts.symbols[run[0].0 as usize].value =
                 self.either(run.iter().map(|&(_, value)| value).collect());
+        }
+    }
+
+    /// In a language whose query captures them, a method with no types has a shape too.
+    fn give_shapes(&mut self, mut types: Vec<&Piece>) {
+        let methods = self.facts.symbols.iter_mut().filter(|symbol| symbol.kind == Kind::Method);
+        methods.for_each(|symbol| {
+            symbol.shape = self.language.has("methods-beside-type").then_some(0)
+        });
+        types.sort_by_key(|piece| piece.bytes.start);
+        for piece in types {
+            let plain = spelling::comparable(self.slice(piece.bytes.clone()));
+            let symbol = self.scope_at(piece.bytes.start).symbol;
+            let shape = &mut self.facts.symbols[symbol as usize].shape;
+            *shape = shape.zip(plain).map(|(so_far, plain)| {
+                xxh3_64_with_seed((plain + piece.role).as_bytes(), so_far.into()) as u32
+            });
         }
     }
 
@@ -260,7 +317,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    pub(super) fn module(&mut self, source: &'a str) -> u32 {
+    pub(super) fn module(&mut self, source: impl Into<Cow<'a, str>>) -> u32 {
         let name = self.intern(source);
         self.push(Expr::Module(name))
     }

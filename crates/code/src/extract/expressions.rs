@@ -150,7 +150,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    fn member(&mut self, object: u32, name: &'a str, is_path: bool) -> u32 {
+    pub(super) fn member(&mut self, object: u32, name: &'a str, is_path: bool) -> u32 {
         let name = self.intern(name.trim_start_matches('$'));
         self.push(Expr::Member { object, name, is_path })
     }

@@ -2,10 +2,14 @@
 
 mod definitions;
 mod expressions;
+mod routes;
+mod sites;
 mod spelling;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+pub use definitions::holds_tests;
 use foldhash::HashMap;
 
 use crate::facts::{Expr, Facts, Site};
@@ -32,7 +36,7 @@ struct Extractor<'a> {
     text: &'a str,
     line_starts: Vec<usize>,
     facts: Facts,
-    names: HashMap<&'a str, u32>,
+    names: HashMap<Cow<'a, str>, u32>,
     /// Sorted by start, the outer one first.
     scopes: Vec<Scope>,
     /// By name, sorted by where each becomes visible.
@@ -40,14 +44,17 @@ struct Extractor<'a> {
     /// The match that describes the expression at some bytes.
     forms: HashMap<Range<usize>, Match<'a>>,
     built: HashMap<Range<usize>, u32>,
+    /// The decorators before each symbol that has any, sorted.
+    decorated: Vec<(Range<usize>, u32)>,
+    /// Each with the last byte of its name.
+    sites: Vec<(usize, Site)>,
     depth: u32,
 }
 
 impl Facts {
     /// `path` tells the language, and whether the file holds tests.
     pub fn of(path: &str, text: &str) -> Result<Self, Skip> {
-        let language = Language::of(path)
-            .ok_or_else(|| Skip::Unreadable("its language is not known".into()))?;
+        let language = Language::of(path).ok_or(Skip::OtherLanguage)?;
         let matches = Matches::of(language, text)?;
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let mut extractor = Extractor {
@@ -64,13 +71,18 @@ impl Facts {
             bindings: HashMap::default(),
             forms: HashMap::default(),
             built: HashMap::default(),
+            decorated: Vec::new(),
+            sites: Vec::new(),
             depth: 0,
         };
         let defined = extractor.define(path, &matches);
         extractor.gather_forms(&matches, &defined);
         extractor.give_values(&matches, &defined);
         extractor.imports(&matches);
-        extractor.sites(&matches);
+        extractor.sites(&matches, &defined);
+        extractor.routes(path, &matches);
+        extractor.sites.sort_unstable_by_key(|(byte, site)| (site.name, *byte));
+        extractor.facts.sites = extractor.sites.into_iter().map(|(_, site)| site).collect();
         Ok(extractor.facts)
     }
 }
@@ -84,11 +96,8 @@ impl<'a> Extractor<'a> {
         self.line_starts.partition_point(|&start| start <= byte) as u32
     }
 
-    pub fn intern(&mut self, name: &'a str) -> u32 {
-        *self.names.entry(name).or_insert_with(|| {
-            self.facts.names.push(name.into());
-            self.facts.names.len() as u32 - 1
-        })
+    pub fn intern(&mut self, name: impl Into<Cow<'a, str>>) -> u32 {
+        *self.names.entry(name.into()).or_insert_with_key(|name| self.facts.add_text(name))
     }
 
     pub fn push(&mut self, expr: Expr) -> u32 {
@@ -112,45 +121,6 @@ impl<'a> Extractor<'a> {
 
     /// The value that a pattern sets with `#set!`, which may be empty.
     fn setting(&self, found: Match<'_>, key: &str) -> Option<&'static str> {
-        let settings = self.language.query().property_settings(found.pattern);
-        let setting = settings.iter().find(|setting| &*setting.key == key)?;
-        Some(setting.value.as_deref().unwrap_or_default())
-    }
-
-    fn sites(&mut self, matches: &'a Matches) {
-        let mut seen = foldhash::HashSet::default();
-        for found in matches.iter() {
-            let (callee, named, is_call) = if let Some(bytes) = found.bytes("mention") {
-                // Most arguments are local variables.
-                if self.binding_at(self.slice(bytes.clone()), bytes.start).is_some() {
-                    continue;
-                }
-                (self.expression(bytes.clone()), bytes, false)
-            } else if found.piece("call").is_some() {
-                let Some(named) = found.bytes("member").or(found.bytes("callee")) else { continue };
-                (self.callee(found), self.name_within(named), true)
-            } else {
-                continue;
-            };
-            let may_name_code = matches!(
-                self.facts.exprs[callee as usize],
-                Expr::Name { .. } | Expr::Member { .. } | Expr::This(_) | Expr::Super(_)
-            );
-            if may_name_code && seen.insert((named.end, is_call)) {
-                self.facts.sites.push(Site {
-                    callee,
-                    from: self.scope_at(named.start).symbol,
-                    line: self.line_at(named.end.saturating_sub(1)),
-                    arguments: found.piece("arguments").map(|list| list.items),
-                    is_call,
-                });
-            }
-        }
-        self.facts.sites.sort_by_key(|site| site.line);
-    }
-
-    /// The name in a callee such as `parse::<u32>`.
-    fn name_within(&self, callee: Range<usize>) -> Range<usize> {
-        self.forms.get(&callee).and_then(|form| form.bytes("inner")).unwrap_or(callee)
+        self.language.query().setting(found.pattern, key)
     }
 }

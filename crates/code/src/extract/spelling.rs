@@ -37,6 +37,25 @@ pub fn head<'a>(language: &Language, text: &'a str) -> &'a str {
     segments(bare).filter(|name| !language.lists("qualifier", name)).last().unwrap_or(text)
 }
 
+/// A type as every package would spell it. `None` if it has a type's parameter, which fits any.
+pub fn comparable(text: &str) -> Option<String> {
+    // What follows `func` may hold the names of parameters.
+    let text = text.split_inclusive("func").next().unwrap_or(text).replace("interface{}", "any");
+    let mut plain = String::new();
+    for part in text.split_inclusive(|c| !in_name(c)).filter(|part| !part.ends_with('.')) {
+        match part.trim_end_matches(|c| !in_name(c)) {
+            name if name.len() == 1
+                && name.starts_with(char::is_uppercase)
+                && !text.contains('.') =>
+            {
+                return None;
+            }
+            _ => plain += &part.trim_end().replace("uint8", "byte"),
+        }
+    }
+    Some(plain)
+}
+
 /// `byte` is where the text stands, which decides what its names mean.
 pub(super) fn of_type<'a>(extractor: &mut Extractor<'a>, text: &'a str, byte: usize) -> u32 {
     let is_function =

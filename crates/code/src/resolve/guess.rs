@@ -1,11 +1,13 @@
-//! Calls whose receiver has no known type. They are matched by name, and labelled as guesses.
+//! Uses whose receiver has no known type. They are matched by name, and labelled as guesses.
 
 use super::{Id, Outcome, Resolver, Value};
-use crate::facts::{Expr, Site};
+use crate::facts::{Expr, Role, Site};
 use crate::{Basis, Kind};
 
 /// With more candidates than this, a call is tied to none.
 const MOST_CANDIDATES: usize = 2;
+/// A name that more files define is not looked up just to find that it is not one method alone.
+const FEW_FILES: usize = 4;
 
 /// Keeps those that are `liked`, if any is.
 pub(super) fn prefer(all: &mut Vec<Id>, mut liked: impl FnMut(Id) -> bool) {
@@ -20,30 +22,54 @@ fn letters(name: &str) -> String {
 }
 
 impl<'a> Resolver<'a> {
+    fn members_named(&self, file: u32, name: &'a str, with_fields: bool) -> Vec<Id> {
+        let fits = |id: &Id| match self.symbol(*id).kind {
+            Kind::Field => with_fields,
+            kind => kind == Kind::Method,
+        };
+        self.namesakes(file, name).iter().copied().filter(fits).collect()
+    }
+
     pub(super) fn sole_method(&self, file: u32, name: &'a str) -> Option<Id> {
-        match self.methods.get(&(self.language(file).family(), name))?[..] {
-            [only] if !self.is_common(file, name) => Some(only),
+        if self.is_common(file, name) || self.defining(file, name).len() > FEW_FILES {
+            return None;
+        }
+        match self.members_named(file, name, false)[..] {
+            [only] => Some(only),
             _ => None,
         }
     }
 
-    pub(super) fn guess(&mut self, file: u32, site: &Site, named: Value) -> Outcome<'a> {
+    pub(super) fn guess(&mut self, file: u32, site: &Site, named: Value) -> Outcome {
+        let is_call = site.role == Role::Call;
         let (facts, language) = (self.facts(file), self.language(file));
         let (object, name, is_path) = match *self.expr(file, site.callee) {
             Expr::Member { object, name, is_path } => (Some(object), facts.name(name), is_path),
-            Expr::Name { name, .. } if named == Value::Unknown && language.has("implicit-this") => {
+            Expr::Key { name, .. } if named == Value::Unknown => (None, facts.name(name), false),
+            Expr::Name { name, .. }
+                if is_call && named == Value::Unknown && language.has("implicit-this") =>
+            {
                 (None, facts.name(name), true)
             }
             _ => return Outcome::Elsewhere,
         };
-        let (key, receiver) =
-            ((language.family(), name), object.map(|object| self.instance(file, object)));
-        let mut all = match (receiver, self.methods.get(&key)) {
-            (Some(Value::Module(_)), _) => self.globals.get(&key).cloned().unwrap_or_default(),
-            (_, None) if is_path => self.visible_everywhere(file, name).to_vec(),
-            (_, methods) => methods.cloned().unwrap_or_default(),
-        };
+        let receiver = object.map(|object| self.instance(file, object));
         let is_foreign = receiver == Some(Value::Foreign) || named == Value::Foreign;
+
+        if !is_call && (is_foreign || is_path) || is_foreign && language.has("methods-beside-type")
+        {
+            return Outcome::Elsewhere;
+        }
+        let mut all = match receiver {
+            Some(Value::Module(_)) => self.globals(file, name),
+            _ => self.members_named(file, name, !is_call),
+        };
+        if all.is_empty() && is_path {
+            all = self.visible_everywhere(file, name);
+        } else if all.is_empty() && !is_foreign {
+            // A field may hold a function.
+            all = self.members_named(file, name, true);
+        }
         let is_common = self.is_common(file, name);
         all.retain(|&id| {
             let (symbol, parent) = (self.symbol(id), self.parent(id));
@@ -69,22 +95,22 @@ impl<'a> Resolver<'a> {
             })
         };
         if is_common && !all.iter().any(|&id| is_called_so(self, id)) {
-            return Outcome::Untied(name);
+            return Outcome::Untied;
         }
         prefer(&mut all, |id| is_called_so(self, id));
         let candidates = all.clone();
         prefer(&mut all, |id| self.overridden(id).is_none_or(|base| !candidates.contains(&base)));
         if all.len() > 1 {
             prefer(&mut all, |id| {
+                let owner = self.name(self.parent(id));
                 id.file == file
-                    || facts.names.iter().any(|known| known == self.name(self.parent(id)))
+                    || (0..facts.text_ends.len() as u32).any(|it| facts.name(it) == owner)
             });
             prefer(&mut all, |id| id.file == file);
         }
-        if all.len() > MOST_CANDIDATES {
-            Outcome::Untied(name)
-        } else {
-            Outcome::Tied(all, Basis::Guess)
+        if all.len() > if is_call { MOST_CANDIDATES } else { 1 } {
+            return Outcome::Untied;
         }
+        Outcome::Tied(all.into_iter().map(|id| (id, Basis::Guess)).collect())
     }
 }

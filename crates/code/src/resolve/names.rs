@@ -3,6 +3,7 @@
 use super::modules::closeness;
 use super::{Id, Resolver, Value, Want};
 use crate::Kind;
+use crate::facts::Expr;
 
 /// How many imports in a row are followed.
 const LONGEST_TRAIL: usize = 12;
@@ -28,30 +29,25 @@ impl<'a> Resolver<'a> {
                 None => at = self.parent(at),
             }
         }
-        let own = self.modules.of_file(scope.file);
+        let Some(own) = self.modules.of_file(scope.file, language) else { return Value::Unknown };
         if language.lists("top-module", name) {
-            return Value::Module(self.modules.top(own, self.sources, language));
+            return Value::Module(self.modules.top(own, language));
         } else if language.lists("parent-module", name) {
             let here = self.module_around(scope);
             return self.parent_module(here);
         }
-        let beside = language
-            .has("folder-modules")
-            .then(|| self.member_of_module(own, name, want))
-            .flatten();
-        let nested = || {
-            let modules = &self.modules;
-            let found =
-                modules.child(own, name).or_else(|| modules.package(language.family(), name));
-            found.or_else(|| modules.child(own, &format!("../{name}"))).map(Value::Module)
-        };
-        let anywhere = || {
-            let all = self.visible_everywhere(scope.file, name);
-            Some(Value::Of(self.choose(&self.nearest(scope.file, all), want)?, 0))
-        };
+        let beside = language.has("folder-modules").then(|| self.declared_beside(own, name, want));
         beside
-            .or_else(|| (language.has("top-module") && want == Want::Object).then(nested)?)
-            .or_else(anywhere)
+            .flatten()
+            .or_else(|| {
+                let may_be_module = language.has("top-module") && want == Want::Object;
+                may_be_module.then(|| self.nested_module(own, language.family(), name))?
+            })
+            .or_else(|| self.imported_package(scope.file, name))
+            .or_else(|| {
+                let all = self.visible_everywhere(scope.file, name);
+                Some(Value::Of(self.choose(&self.nearest(scope.file, &all), want)?, 0))
+            })
             .unwrap_or(if language.has("implicit-this") && want == Want::Function {
                 Value::Unknown
             } else {
@@ -59,9 +55,29 @@ impl<'a> Resolver<'a> {
             })
     }
 
+    fn nested_module(&mut self, own: u32, family: &'static str, name: &str) -> Option<Value> {
+        let modules = &mut self.modules;
+        let found = modules.child(own, name).or_else(|| modules.package(family, name));
+        found.or_else(|| modules.child(own, &format!("../{name}"))).map(Value::Module)
+    }
+
+    /// An imported package that calls itself `name`, though its folder is `go-name` or `v2`.
+    fn imported_package(&mut self, file: u32, name: &str) -> Option<Value> {
+        let facts = self.facts(file);
+        facts.package?;
+        facts.symbols.iter().filter(|symbol| symbol.kind == Kind::Import).find_map(|import| {
+            let Expr::Module(written) = *self.expr(file, import.value) else { return None };
+            let is_alike = facts.name(written).replace('-', "").contains(name);
+            let found = is_alike.then(|| self.evaluate(file, import.value, Want::Object))?;
+            let Value::Module(module) = found else { return None };
+            let files = &self.modules.get(module).files;
+            files.iter().take(2).any(|&it| self.index.package(it) == Some(name)).then_some(found)
+        })
+    }
+
     /// Those of `all` whose files lie closest to `file`.
     pub(super) fn nearest(&self, file: u32, all: &[Id]) -> Vec<Id> {
-        let path = |file: u32| self.sources[file as usize].path;
+        let path = |file: u32| self.index.path(file);
         let nearness = |id: &Id| closeness(path(id.file), path(file));
         let best = all.iter().map(nearness).max();
         all.iter().filter(|id| Some(nearness(id)) == best).copied().collect()
@@ -74,7 +90,7 @@ impl<'a> Resolver<'a> {
 
     /// Defined or imported directly in `scope`.
     fn declared_in(&mut self, scope: Id, name: &'a str, want: Want) -> Option<Value> {
-        let named = self.children.get(&(scope, name)).cloned().unwrap_or_default();
+        let named = self.children(scope, name).to_vec();
         let (defined, imported): (Vec<Id>, Vec<Id>) =
             named.into_iter().partition(|&id| self.symbol(id).kind.is_definition());
         let own = self.choose(&defined, want);
@@ -94,7 +110,7 @@ impl<'a> Resolver<'a> {
             }
         }
         outside.or_else(|| {
-            let globs = self.children.get(&(scope, "")).cloned().unwrap_or_default();
+            let globs = self.children(scope, "").to_vec();
             globs.into_iter().find_map(|glob| {
                 self.following(glob, |this| {
                     match this.evaluate(glob.file, this.symbol(glob).value, Want::Object) {
@@ -117,20 +133,26 @@ impl<'a> Resolver<'a> {
         found
     }
 
+    /// In the module's own files. Of a folder, only those that define the name are loaded.
+    fn declared_beside(&mut self, module: u32, name: &'a str, want: Want) -> Option<Value> {
+        let files = self.modules.get(module).files.clone();
+        let is_folder = self.language(*files.first()?).has("folder-modules");
+        let sought = if is_folder { self.defining(files[0], name) } else { files.clone() };
+        let mut own = sought.iter().filter(|file| !is_folder || files.binary_search(file).is_ok());
+        own.find_map(|&file| self.declared_in(Id { file, symbol: 0 }, name, want))
+    }
+
     pub(super) fn member_of_module(
         &mut self,
         module: u32,
         name: &'a str,
         want: Want,
     ) -> Option<Value> {
-        let files = self.modules.get(module).files.clone();
-        let declared =
-            files.into_iter().find_map(|file| self.declared_in(Id { file, symbol: 0 }, name, want));
-        match (declared, self.modules.child(module, name)) {
-            (None | Some(Value::Unknown | Value::Foreign), Some(child)) if want == Want::Object => {
-                Some(Value::Module(child))
+        match self.declared_beside(module, name, want) {
+            declared @ (None | Some(Value::Unknown | Value::Foreign)) if want == Want::Object => {
+                self.modules.child(module, name).map(Value::Module).or(declared)
             }
-            _ => declared,
+            declared => declared,
         }
     }
 
@@ -141,18 +163,21 @@ impl<'a> Resolver<'a> {
         want: Want,
     ) -> Option<Value> {
         // A namespace may be opened again in other files.
-        let all = [&[module], self.visible_everywhere(module.file, self.name(module))].concat();
+        let all = [vec![module], self.visible_everywhere(module.file, self.name(module))].concat();
         all.into_iter().find_map(|module| self.declared_in(module, name, want))
     }
 
-    pub(super) fn module_around(&self, mut at: Id) -> Value {
+    pub(super) fn module_around(&mut self, mut at: Id) -> Value {
         while at.symbol != 0 && self.symbol(at).kind != Kind::Module {
             at = self.parent(at);
         }
-        if at.symbol == 0 { Value::Module(self.modules.of_file(at.file)) } else { Value::Of(at, 0) }
+        if at.symbol != 0 {
+            return Value::Of(at, 0);
+        }
+        self.modules.of_file(at.file, self.language(at.file)).map_or(Value::Unknown, Value::Module)
     }
 
-    pub(super) fn parent_module(&self, module: Value) -> Value {
+    pub(super) fn parent_module(&mut self, module: Value) -> Value {
         match module {
             Value::Of(inline, _) => self.module_around(self.parent(inline)),
             Value::Module(module) => {
@@ -173,11 +198,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// Without inherited ones. A type's own method hides one that it has from an interface.
-    pub(super) fn own_members(&self, owner: Id, name: &'a str) -> Vec<Id> {
-        let holders =
-            std::iter::once(&owner).chain(self.extensions.get(&owner).into_iter().flatten());
-        let named = holders.filter_map(|holder| self.children.get(&(*holder, name)));
-        let mut members: Vec<Id> = named.flatten().copied().collect();
+    pub(super) fn own_members(&mut self, owner: Id, name: &'a str) -> Vec<Id> {
+        let holders = self.holders(owner);
+        let named = holders.iter().flat_map(|&holder| self.children(holder, name));
+        let mut members: Vec<Id> = named.copied().collect();
         let is_plain = |id: Id| {
             self.symbol(id).kind.is_function()
                 && (self.parent(id) == owner || self.symbol(self.parent(id)).bases.is_empty())
@@ -189,19 +213,23 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn member_of_type(&mut self, owner: Id, name: &'a str, want: Want) -> Option<Id> {
-        self.choose(&self.own_members(owner, name), want).or_else(|| {
+        let own = self.own_members(owner, name);
+        self.choose(&own, want).or_else(|| {
             self.following(owner, |this| {
                 let language = this.language(owner.file);
-                let extensions = this.extensions.get(&owner).cloned().unwrap_or_default();
-                let mut holders = std::iter::once(owner).chain(extensions);
-                holders.find_map(|holder| this.inherited(holder, name, want)).or_else(|| {
-                    let mut words = language.words("delegate");
-                    let delegate = words.find_map(|word| this.own_members(owner, word).pop());
-                    let is_variant = this.symbol(owner).kind == Kind::Variant;
-                    let next = delegate.or(is_variant.then(|| this.parent(owner)))?;
-                    let Value::Of(next, 0) = this.settle(Value::Of(next, 0)) else { return None };
-                    this.member_of_type(next, name, want)
-                })
+                this.holders(owner)
+                    .iter()
+                    .find_map(|&holder| this.inherited(holder, name, want))
+                    .or_else(|| {
+                        let mut words = language.words("delegate");
+                        let delegate = words.find_map(|word| this.own_members(owner, word).pop());
+                        let is_variant = this.symbol(owner).kind == Kind::Variant;
+                        let next = delegate.or(is_variant.then(|| this.parent(owner)))?;
+                        let Value::Of(next, 0) = this.settle(Value::Of(next, 0)) else {
+                            return None;
+                        };
+                        this.member_of_type(next, name, want)
+                    })
             })
         })
     }

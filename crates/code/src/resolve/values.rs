@@ -3,13 +3,13 @@
 
 use super::{Id, Resolver, Value, Want};
 use crate::Kind;
-use crate::facts::Expr;
+use crate::facts::{DEFAULT, Expr};
 
 const DEEPEST: u32 = 64;
 
 impl<'a> Resolver<'a> {
     pub(super) fn evaluate(&mut self, file: u32, expr: u32, want: Want) -> Value {
-        if let Some(known) = self.known[file as usize][expr as usize][want as usize] {
+        if let Some(&known) = self.known.get(&(file, expr, want)) {
             return known;
         } else if self.depth >= DEEPEST {
             return Value::Unknown;
@@ -18,13 +18,13 @@ impl<'a> Resolver<'a> {
         let is_settled =
             self.following.is_empty() || !matches!(self.expr(file, expr), Expr::Name { .. });
         if is_settled {
-            self.known[file as usize][expr as usize][want as usize] = Some(Value::Unknown);
+            self.known.insert((file, expr, want), Value::Unknown);
         }
         self.depth += 1;
         let value = self.work_out(file, expr, want);
         self.depth -= 1;
         if is_settled || value != Value::Foreign {
-            self.known[file as usize][expr as usize][want as usize] = Some(value);
+            self.known.insert((file, expr, want), value);
         }
         value
     }
@@ -39,6 +39,17 @@ impl<'a> Resolver<'a> {
                 let object = self.instance(file, object);
                 self.member(file, object, facts.name(name), want)
             }
+            Expr::Key { of, name } => match self.evaluate(file, of, Want::Object) {
+                Value::Of(id, 0) if self.symbol(id).kind.is_function() => Value::Foreign,
+                named => {
+                    let owner = self.settle(named);
+                    match self.member(file, owner, facts.name(name), Want::Object) {
+                        Value::Unknown if owner != Value::Unknown => Value::Foreign,
+                        found => found,
+                    }
+                }
+            },
+            Expr::Symbol(symbol) => Value::Of(id(symbol), 0),
             Expr::Call(callee) => self.result(file, callee),
             Expr::Element(container) => match self.instance(file, container) {
                 Value::Of(id, wrapped @ 1..) => Value::Of(id, wrapped - 1),
@@ -54,7 +65,7 @@ impl<'a> Resolver<'a> {
             }
             Expr::Either(ref choices) => self.first_of(file, choices),
             Expr::Module(name) => {
-                let from = self.sources[file as usize].path;
+                let from = self.index.path(file);
                 let found = self.modules.imported(self.language(file), from, facts.name(name));
                 found.map_or(Value::Foreign, Value::Module)
             }
@@ -92,7 +103,7 @@ impl<'a> Resolver<'a> {
             let Value::Of(id, 0) = value else { return value };
             let symbol = self.symbol(id);
             match symbol.kind {
-                Kind::Variable | Kind::Alias if self.has_children.contains(&id) => return value,
+                Kind::Variable | Kind::Alias if self.has_children(id) => return value,
                 Kind::Variable | Kind::Alias | Kind::Field | Kind::Function | Kind::Method => {}
                 _ => return value,
             }
@@ -106,7 +117,12 @@ impl<'a> Resolver<'a> {
         let found = match object {
             Value::Unknown | Value::Foreign => return object,
             _ if language.lists("parent-module", name) => return self.parent_module(object),
-            Value::Module(module) => self.member_of_module(module, name, want),
+            Value::Module(module) => self.member_of_module(module, name, want).or_else(|| {
+                // `module.exports = object` gives the module that object's members.
+                let whole = self.member_of_module(module, DEFAULT, Want::Object)?;
+                let Value::Of(whole, 0) = self.settle(whole) else { return None };
+                self.member_of_type(whole, name, want).map(|id| Value::Of(id, 0))
+            }),
             Value::Of(id, 0) if self.symbol(id).kind == Kind::Module => {
                 self.member_of_inline_module(id, name, want)
             }

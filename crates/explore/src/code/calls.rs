@@ -1,19 +1,23 @@
 //! `code callers`, `code callees` and `code path`.
 
-use rutter_code::{Basis, Call};
+use rutter_code::{Basis, Call, Id, Kind as SymbolKind};
 use rutter_context::{Cx, Error, FAINT, Op, Read, Reply, Screen};
 use rutter_core::text::{count, printable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::unexplained::{Occurrence, degraded};
+use super::why::section;
 use super::{Codebase, Site, Symbol};
 
 const LISTED_UNTIED: usize = 8;
+const LISTED_UNEXPLAINED: usize = 20;
 
-/// List the calls of a function, each with its line
+/// List the calls of a function, or the uses of a constant, field or type, each with its line
 ///
-/// SYMBOL is a name, Type.method, path#symbol=name or path:line. Definitions that share a name are
-/// listed apart. A call that matches by name alone is marked as a guess.
+/// SYMBOL is a name, Type.method, package.Name, path#symbol=name or path:line. Definitions that share
+/// a name are listed apart. A call that matches by name alone is marked as a guess. If none is found,
+/// every other place where the name stands is listed.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Callers {
@@ -30,6 +34,8 @@ pub(crate) struct CallerList {
     indirect: Vec<Site>,
     /// `path:line` of each call of this name that could not be tied to one definition.
     untied: Vec<String>,
+    /// For a definition with no known use: the lines of any source where its bare name stands.
+    unexplained: Vec<Occurrence>,
     degraded: Option<String>,
 }
 
@@ -43,31 +49,41 @@ impl Op for Callers {
     type Reply = CallerList;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<CallerList, Error> {
-        let code = Codebase::open(cx)?;
-        let (graph, ids) = (&code.graph, code.find(cx, &self.symbol)?);
-        let mut calls = graph.calls_with_dispatch();
-        // A guess at an interface's method is not a guess at each of its implementations.
-        calls[graph.calls.len()..].iter_mut().for_each(|call| call.basis = Basis::Dispatch);
-        calls.retain(|call| ids.contains(&call.to));
-        calls.sort_by_key(|call| (call.to, graph.get(call.from).file, call.line, call.basis));
-        calls.dedup_by_key(|call| (call.to, call.from, call.line));
-        let sites = |direct| {
-            let calls = calls.iter().filter(|call| is_direct(call) == direct);
-            calls.map(|call| code.site(call, call.from)).collect()
-        };
-        let untied = graph
-            .untied
-            .iter()
-            .filter(|call| ids.iter().any(|&id| graph.get(id).plain_name() == call.name));
-        let mut untied: Vec<String> =
-            untied.map(|call| format!("{}:{}", graph.path_of(call.from), call.line)).collect();
-        untied.dedup();
-        Ok(CallerList {
-            definitions: code.symbols(&ids),
-            callers: sites(true),
-            indirect: sites(false),
-            untied,
-            degraded: code.doubt(&ids),
+        Codebase::ask(cx, |code| {
+            let (mut graph, ids) = (code.graph(), code.find(cx, &self.symbol)?);
+            let (mut calls, mut untied, mut unused) = (Vec::new(), Vec::new(), Vec::new());
+            for &id in &ids {
+                let uses = graph.uses(id);
+                let is_named =
+                    !matches!(code.index.get(id).kind, SymbolKind::Route | SymbolKind::Test);
+                unused.extend(
+                    (is_named && uses.calls.iter().all(|call| call.from == id)).then_some(id),
+                );
+                calls.extend(uses.calls);
+                untied.extend(uses.untied.into_iter().map(|(from, line)| (from.file, line)));
+            }
+            untied.sort_unstable();
+            untied.dedup();
+            let sites = |direct| {
+                let calls = calls.iter().filter(|call| is_direct(call) == direct);
+                calls.map(|call| code.site(call, call.from)).collect()
+            };
+            let unexplained = code.unexplained(&mut graph, &unused, |_| true);
+            let outside = unused.iter().filter_map(|&id: &Id| {
+                let (name, base) = (code.index.name(id), graph.foreign_base(id)?);
+                Some(format!("a library may call {name}, through {base}"))
+            });
+            Ok(CallerList {
+                definitions: code.symbols(&ids),
+                callers: sites(true),
+                indirect: sites(false),
+                untied: untied
+                    .iter()
+                    .map(|&(file, line)| format!("{}:{line}", code.index.path(file)))
+                    .collect(),
+                degraded: degraded(&unexplained, code.doubt(&ids).into_iter().chain(outside)),
+                unexplained,
+            })
         })
     }
 }
@@ -86,7 +102,11 @@ impl Reply for CallerList {
             };
             symbol.heading(screen) + if lines.is_empty() { none } else { &lines }
         };
+        let more = self.unexplained.len().checked_sub(LISTED_UNEXPLAINED).filter(|&more| more > 0);
+        let lines = self.unexplained.iter().take(LISTED_UNEXPLAINED).map(|one| one.line(screen));
+        let lines = lines.chain(more.map(|more| format!("  and {more} more\n")));
         self.definitions.iter().map(block).collect::<Vec<_>>().join("\n")
+            + &section(screen, "The name also stands here", lines)
     }
 
     fn notices(&self) -> Vec<String> {
@@ -95,7 +115,7 @@ impl Reply for CallerList {
             let listed = self.untied[..self.untied.len().min(LISTED_UNTIED)].join(", ");
             format!(
                 "the receiver's type is not known in {} of this name: {listed}{more}",
-                count(self.untied.len(), "further call")
+                count(self.untied.len(), "further use")
             )
         });
         untied.into_iter().chain(self.degraded.clone()).collect()
@@ -123,12 +143,11 @@ impl Op for Callees {
     type Reply = CalleeList;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<CalleeList, Error> {
-        let code = Codebase::open(cx)?;
-        let ids = code.find(cx, &self.symbol)?;
-        let calls = code.graph.calls.iter().filter(|call| ids.contains(&call.from));
-        Ok(CalleeList {
-            definitions: code.symbols(&ids),
-            callees: calls.map(|call| code.site(call, call.to)).collect(),
+        Codebase::ask(cx, |code| {
+            let (mut graph, ids) = (code.graph(), code.find(cx, &self.symbol)?);
+            let calls = ids.iter().flat_map(|&id| graph.made_by(id)).filter(|call| !call.is_use);
+            let callees = calls.map(|call| code.site(&call, call.to)).collect();
+            Ok(CalleeList { definitions: code.symbols(&ids), callees })
         })
     }
 }
@@ -181,14 +200,15 @@ impl Op for CallPath {
     type Reply = Chain;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Chain, Error> {
-        let code = Codebase::open(cx)?;
-        let (starts, goals) =
-            (code.find_with_members(cx, &self.from)?, code.find_with_members(cx, &self.to)?);
-        let calls = code.graph.call_path(&starts, &goals).unwrap_or_default();
-        Ok(Chain {
-            from: calls.first().map(|call| code.reference(call.from)),
-            steps: calls.iter().map(|call| code.site(call, call.to)).collect(),
-            degraded: calls.is_empty().then(|| code.doubt(&goals)).flatten(),
+        Codebase::ask(cx, |code| {
+            let (starts, goals) =
+                (code.find_with_members(cx, &self.from)?, code.find_with_members(cx, &self.to)?);
+            let calls = code.graph().call_path(&starts, &goals, u32::MAX).unwrap_or_default();
+            Ok(Chain {
+                from: calls.first().map(|call| code.reference(call.from)),
+                steps: calls.iter().map(|call| code.site(call, call.to)).collect(),
+                degraded: calls.is_empty().then(|| code.doubt(&goals)).flatten(),
+            })
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use rutter_code::{Basis, Call, Definition, Kind as SymbolKind, Language, Reach};
+use rutter_code::{Basis, Call, Id, Kind as SymbolKind, Language, Reach, holds_tests};
 use rutter_context::{
     Cause, Context, Cx, Depth, Error, FAINT, Op, Read, Reply, Screen, TIMEOUT, one_or_many,
 };
@@ -14,12 +14,16 @@ use rutter_vault::git::history::History;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::routes::Route;
+use super::unexplained::{Occurrence, degraded};
 use super::why::section;
 use super::{Codebase, Site, Symbol, basis_word};
 
 const DEFAULT_SHOWN: usize = 20;
+/// How many names are looked for in the text.
+const MOST_DOUBTED: usize = 500;
 
-/// Show what a change could break: callers at any remove, tests, and the notes it puts in doubt
+/// Show what a change could break: callers at any remove, routes, tests, and the notes it puts in doubt
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Impact {
@@ -42,6 +46,9 @@ pub(crate) struct Affected {
     /// A commit or a branch [default: HEAD, which gives the uncommitted changes]
     #[arg(value_name = "COMMIT")]
     since: Option<String>,
+    /// Print only the commands that run those tests, as for `| sh -e`
+    #[arg(long)]
+    commands: bool,
     /// How many lines of each list the text shows [default: 20]
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
@@ -56,13 +63,21 @@ pub(crate) struct Consequences {
     /// The tests that reach them, or that have changed themselves.
     tests: Vec<Dependant>,
     test_files: Vec<String>,
+    /// Shell lines that run those tests, from the repository's root.
+    commands: Vec<String>,
+    /// The routes that reach them.
+    routes: Vec<Route>,
     /// The references of the dependants that no test reaches.
     untested: Vec<String>,
+    /// Lines that hold the bare name of what seems to have no user or no test.
+    unexplained: Vec<Occurrence>,
     /// The notes that cite what changes, or a dependant.
     notes: Vec<Attached>,
     degraded: Option<String>,
     #[serde(skip)]
     shown: usize,
+    #[serde(skip)]
+    only_commands: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -82,10 +97,11 @@ impl Op for Impact {
     type Reply = Consequences;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Consequences, Error> {
-        let code = Codebase::open(cx)?;
-        let found = self.targets.iter().map(|given| code.find_with_members(cx, given));
-        let found: Vec<Vec<u32>> = found.collect::<Result<_, _>>()?;
-        Consequences::of(cx, &code, found.concat(), self.depth, self.limit)
+        Codebase::ask(cx, |code| {
+            let found = self.targets.iter().map(|given| code.find_with_members(cx, given));
+            let found: Vec<Vec<Id>> = found.collect::<Result<_, _>>()?;
+            Consequences::of(cx, code, found.concat(), self.depth, self.limit)
+        })
     }
 }
 
@@ -95,7 +111,13 @@ impl Op for Affected {
     type Reply = Consequences;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Consequences, Error> {
-        let (code, since) = (Codebase::open(cx)?, self.since.as_deref().unwrap_or("HEAD"));
+        Codebase::ask(cx, |code| self.in_code(cx, code))
+    }
+}
+
+impl Affected {
+    fn in_code(&self, cx: &Context<'_>, code: &Codebase) -> Result<Consequences, Error> {
+        let since = self.since.as_deref().unwrap_or("HEAD");
         let history = History { folder: &code.root, deadline: Instant::now() + TIMEOUT };
         let files = history
             .changed_since(since)
@@ -107,15 +129,15 @@ impl Op for Affected {
                 .and_then(|bytes| decode(&bytes).ok())
                 .unwrap_or_default();
             let ids = code.in_files(&path);
-            match ids.first().and_then(|&id| code.text(code.graph.get(id).file)) {
-                Some(new) => changed.extend(touched(&code, &ids, &old, &new)),
+            match ids.first().and_then(|&id| code.text(id.file)) {
+                Some(new) => changed.extend(touched(code, &ids, &old, &new)),
                 None if Language::of(&path).is_some() || !rutter_core::path::is_note(&path) => {
                     unknown.push(path)
                 }
                 None => {}
             }
         }
-        let mut reply = Consequences::of(cx, &code, changed, None, self.limit)?;
+        let mut reply = Consequences::of(cx, code, changed, None, self.limit)?;
         let unknown = (!unknown.is_empty()).then(|| {
             let more = if unknown.len() > 5 { ", …" } else { "" };
             format!(
@@ -125,13 +147,13 @@ impl Op for Affected {
         });
         let reasons = reply.degraded.into_iter().chain(unknown);
         reply.degraded = reasons.reduce(|first, second| format!("{first}; {second}"));
-        Ok(reply)
+        Ok(Consequences { only_commands: self.commands, ..reply })
     }
 }
 
-/// The functions of one file that a diff touches. A change outside them, as to a constant or an
-/// import, may bear on all.
-fn touched(code: &Codebase, ids: &[u32], old: &str, new: &str) -> Vec<u32> {
+/// The functions and constants of one file that a diff touches. A change outside them, as to a type
+/// or an import, may bear on all.
+fn touched(code: &Codebase, ids: &[Id], old: &str, new: &str) -> Vec<Id> {
     let diff = similar::TextDiff::configure()
         .timeout(std::time::Duration::from_secs(1))
         .diff_lines(old, new);
@@ -144,10 +166,13 @@ fn touched(code: &Codebase, ids: &[u32], old: &str, new: &str) -> Vec<u32> {
                 .any(|mark| line.trim_start().starts_with(mark))
     };
     let around = |first: usize, last: usize| {
-        let holds = |one: &Definition| {
-            one.kind.is_function() && one.start as usize <= first && last <= one.end as usize
+        let holds = |id: &Id| {
+            let one = code.index.get(*id);
+            (one.kind.is_function() || matches!(one.kind, SymbolKind::Variable | SymbolKind::Route))
+                && one.start as usize <= first
+                && last <= one.end as usize
         };
-        Some(ids.iter().copied().filter(|&id| holds(code.graph.get(id))).collect::<Vec<_>>())
+        Some(ids.iter().copied().filter(holds).collect::<Vec<_>>())
             .filter(|found| !found.is_empty())
     };
     let mut touched = Vec::new();
@@ -174,57 +199,76 @@ impl Consequences {
     fn of(
         cx: &Context<'_>,
         code: &Codebase,
-        mut changed: Vec<u32>,
+        mut changed: Vec<Id>,
         depth: Option<u32>,
         limit: Option<usize>,
     ) -> Result<Self, Error> {
         changed.sort_unstable();
         changed.dedup();
-        let graph = &code.graph;
-        let is_test =
-            |one: &Definition| one.is_test || one.in_tests && one.kind == SymbolKind::File;
-        let all_tests: Vec<u32> =
-            graph.all().filter(|(_, one)| is_test(one)).map(|(id, _)| id).collect();
-        let tested: foldhash::HashSet<u32> =
-            graph.dependencies(&all_tests).iter().map(|one| one.definition).collect();
-        let mut reached = graph.dependants(&changed);
-        reached.retain(|one| depth.is_none_or(|most| one.depth <= most));
+        let (index, mut graph) = (&code.index, code.graph());
+        let kind = |id: Id| index.get(id).kind;
+        let is_test = |id: Id| {
+            index.get(id).is_test || index.get(id).in_tests && kind(id) == SymbolKind::File
+        };
+        let (mut reached, tested) = graph.dependants(&changed, depth, is_test);
         let dependant = |one: &Reach| Dependant {
             reference: code.reference(one.definition),
             site: Site { basis: basis_word(one.basis), ..code.site(&one.call, one.definition) },
             depth: one.depth,
         };
-        let itself = |&id: &u32| {
-            let call = Call { from: id, to: id, line: graph.get(id).start, basis: Basis::Resolved };
-            dependant(&Reach { definition: id, depth: 0, call, basis: call.basis })
+        let itself = |&id: &Id| {
+            let (line, basis) = (index.get(id).start, Basis::Resolved);
+            let call = Call { from: id, to: id, line, basis, is_use: false };
+            Reach { definition: id, depth: 0, call, basis }
         };
-        let changed_tests = changed.iter().filter(|&&id| graph.get(id).is_test).map(itself);
-        let tests: Vec<Dependant> = changed_tests
-            .chain(reached.iter().filter(|one| is_test(graph.get(one.definition))).map(dependant))
-            .collect();
-        let mut test_files: Vec<String> = tests.iter().map(|test| test.site.path.clone()).collect();
+        let tests = changed.iter().filter(|&&id| index.get(id).is_test).map(itself);
+        let tests: Vec<Reach> =
+            tests.chain(reached.iter().copied().filter(|one| is_test(one.definition))).collect();
+        let mut test_files: Vec<String> =
+            tests.iter().map(|test| index.path(test.definition.file).into()).collect();
         test_files.sort();
         test_files.dedup();
-        reached.retain(|one| !graph.get(one.definition).in_tests);
+        let (commands, without_runner) =
+            code.test_commands(&Vec::from_iter(tests.iter().map(|it| it.definition)));
+        let without_runner =
+            without_runner.first().map(|file| format!("no runner is known for {file}"));
+        reached.retain(|one| !index.get(one.definition).in_tests);
 
-        let inside_definitions = reached
+        let dependants = || reached.iter().map(|one| one.definition);
+        let all: Vec<Id> = changed
             .iter()
-            .map(|one| one.definition)
-            .filter(|&id| graph.get(id).kind != SymbolKind::File);
-        let targets: Vec<_> =
-            changed.iter().copied().chain(inside_definitions).map(|id| code.target(id)).collect();
+            .copied()
+            .chain(dependants().filter(|&id| kind(id) != SymbolKind::File))
+            .collect();
+        let is_code = |id: &Id| !kind(*id).has_members() && !tested.contains(id);
+        let untested: Vec<Id> = dependants().filter(is_code).collect();
+        let is_named = |id: &Id| {
+            !matches!(kind(*id), SymbolKind::Field | SymbolKind::Route) && !index.get(*id).in_tests
+        };
+        // A test may reach code in a way that is not followed; and so may anything, if nothing seems to.
+        let doubted: Vec<Id> =
+            all.iter().copied().filter(is_code).filter(is_named).take(MOST_DOUBTED).collect();
+        let own: Vec<Id> = changed.iter().copied().filter(is_named).take(MOST_DOUBTED).collect();
+        let mut unexplained = code.unexplained(&mut graph, &doubted, holds_tests);
+        if tests.is_empty() {
+            unexplained.extend(code.unexplained(&mut graph, &own, |path| !holds_tests(path)));
+        }
+        let targets: Vec<_> = all.iter().map(|&id| code.target(id)).collect();
         let sources = SearchSources::open(cx)?;
         Ok(Self {
             notes: Memory::open(cx, &sources, &code.root, Depth::Thorough)?.citing(&targets),
-            degraded: code.doubt(&changed),
+            degraded: degraded(
+                &unexplained,
+                code.doubt(&changed).into_iter().chain(without_runner),
+            ),
+            routes: code.routes_among(&mut graph, &all.iter().copied().collect()),
+            unexplained,
+            commands,
+            only_commands: false,
             changed: code.symbols(&changed),
-            untested: reached
-                .iter()
-                .filter(|one| !tested.contains(&one.definition))
-                .map(|one| code.reference(one.definition))
-                .collect(),
+            untested: untested.into_iter().map(|id| code.reference(id)).collect(),
             dependants: reached.iter().map(dependant).collect(),
-            tests,
+            tests: tests.iter().map(dependant).collect(),
             test_files,
             shown: limit.unwrap_or(DEFAULT_SHOWN),
         })
@@ -240,7 +284,9 @@ impl Consequences {
 
 impl Reply for Consequences {
     fn render(&self, screen: &Screen) -> String {
-        if self.changed.is_empty() {
+        if self.only_commands {
+            return self.commands.iter().map(|line| format!("{line}\n")).collect();
+        } else if self.changed.is_empty() {
             let what = if self.degraded.is_some() { "indexed code" } else { "code" };
             return format!("No {what} has changed.\n");
         }
@@ -260,10 +306,21 @@ impl Reply for Consequences {
         let none = if self.tests.is_empty() { "\nNo test is known to reach it.\n" } else { "" };
         let text = self.list(screen, "Changed", changed.collect())
             + &self.list(screen, "Depends on it", self.dependants.iter().map(line).collect())
+            + &self.list(
+                screen,
+                "Routes that reach it",
+                self.routes.iter().map(|one| one.line(screen)).collect(),
+            )
             + &self.list(screen, "Tests that reach it", self.tests.iter().map(line).collect())
             + &self.list(screen, "Test files", self.test_files.iter().map(plain).collect())
+            + &self.list(screen, "To run them", self.commands.iter().map(plain).collect())
             + none
             + &self.list(screen, "Callers that no test reaches", untested)
+            + &self.list(
+                screen,
+                "Where a name could not be followed",
+                self.unexplained.iter().map(|one| one.line(screen)).collect(),
+            )
             + &self.list(screen, "Notes that a change puts in doubt", notes);
         text.trim_start_matches('\n').into()
     }

@@ -4,30 +4,38 @@ mod calls;
 mod explore;
 mod find;
 mod impact;
+mod implementations;
 mod outline;
+mod routes;
+mod runners;
 mod store;
+mod survey;
+mod unexplained;
 mod why;
 
 use std::path::PathBuf;
 
-use rutter_code::{Basis, Definition, Graph};
+use rayon::prelude::*;
+use rutter_code::{Basis, Definition, Graph, Id};
 use rutter_context::{CAUTION, Cause, Context, Error, FAINT, PLACE, STRONG, Screen};
 use rutter_core::path;
 use rutter_core::text::printable;
-use rutter_index::read_note;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use calls::{CallPath, Callees, Callers};
 pub(crate) use explore::Explore;
 pub(crate) use impact::{Affected, Impact};
+pub(crate) use implementations::Implementations;
 pub(crate) use outline::{Index, Outline, Symbols};
+pub(crate) use routes::Routes;
 pub(crate) use why::Why;
 
 /// A repository with an index that is level with it.
 struct Codebase {
     root: PathBuf,
-    graph: Graph,
+    index: rutter_code::Index,
     /// How many files were read just now.
     changed: usize,
 }
@@ -60,6 +68,9 @@ pub(crate) struct Site {
     /// `resolved`; `reference` if it is handed on as a value; `dispatch` if the call is of an
     /// interface; `guess` if only the name matches.
     basis: &'static str,
+    /// It names a constant, a field or a type, and calls nothing.
+    #[serde(rename = "use")]
+    is_use: bool,
 }
 
 fn basis_word(basis: Basis) -> &'static str {
@@ -72,38 +83,43 @@ fn basis_word(basis: Basis) -> &'static str {
 }
 
 impl Codebase {
-    fn symbol(&self, id: u32) -> Symbol {
-        let Definition { name, kind, start, end, signature, is_test, .. } = self.graph.get(id);
+    fn graph(&self) -> Graph<'_> {
+        Graph::new(&self.index)
+    }
+
+    fn symbol(&self, id: Id) -> Symbol {
+        let Definition { kind, start, end, signature, is_test, .. } = self.index.get(id);
         Symbol {
             reference: self.reference(id),
-            path: self.graph.path_of(id).into(),
-            symbol: name.clone(),
+            path: self.index.path(id.file).into(),
+            symbol: self.index.name(id).into(),
             kind: kind.word(),
-            start_line: *start,
-            end_line: *end,
-            signature: signature.clone(),
-            test: *is_test,
+            start_line: start,
+            end_line: end,
+            signature: signature.into(),
+            test: is_test,
         }
     }
 
-    fn symbols(&self, ids: &[u32]) -> Vec<Symbol> {
+    fn symbols(&self, ids: &[Id]) -> Vec<Symbol> {
         ids.iter().map(|&id| self.symbol(id)).collect()
     }
 
-    fn reference(&self, id: u32) -> String {
-        match (self.graph.path_of(id), self.graph.get(id).name.as_str()) {
+    fn reference(&self, id: Id) -> String {
+        match (self.index.path(id.file), self.index.name(id)) {
             (path, "") => path.into(),
             (path, name) => format!("{path}#symbol={name}"),
         }
     }
 
-    fn site(&self, call: &rutter_code::Call, shown: u32) -> Site {
+    fn site(&self, call: &rutter_code::Call, shown: Id) -> Site {
         Site {
-            path: self.graph.path_of(call.from).into(),
+            path: self.index.path(call.from.file).into(),
             line: call.line,
-            symbol: self.graph.get(shown).name.clone(),
+            symbol: self.index.name(shown).into(),
             target: self.reference(call.to),
             basis: basis_word(call.basis),
+            is_use: call.is_use,
         }
     }
 
@@ -121,14 +137,16 @@ impl Codebase {
         self.path(cx, given).ok_or_else(|| Cause::NotFound.error(missing()))
     }
 
-    fn in_files(&self, folder: &str) -> Vec<u32> {
-        let inside =
-            |(id, _): &(u32, &Definition)| path::is_within(self.graph.path_of(*id), folder);
-        self.graph.all().filter(inside).map(|(id, _)| id).collect()
+    /// The definitions of a file, or of all in a folder.
+    fn in_files(&self, folder: &str) -> Vec<Id> {
+        let files = self.index.starting_with(folder).into_par_iter();
+        let inside = files.filter(|&file| path::is_within(self.index.path(file), folder));
+        inside.flat_map_iter(|file| self.index.definitions(file)).collect()
     }
 
     fn text(&self, file: u32) -> Option<String> {
-        read_note(&self.root.join(&self.graph.files[file as usize].path)).ok()
+        let location = self.root.join(self.index.path(file));
+        store::with_text(&location, |text, fault| fault.is_none().then(|| text.into()))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rutter_code::{Definition, Kind as SymbolKind, Language, SourceFile};
+use rayon::prelude::*;
+use rutter_code::{Id, Kind as SymbolKind, Skip};
 use rutter_context::{Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen, Skipped, beyond_limit};
 use rutter_core::text::{count, printable};
 use schemars::JsonSchema;
@@ -34,7 +35,7 @@ pub(crate) struct SymbolList {
 }
 
 impl SymbolList {
-    fn of(code: &Codebase, mut ids: Vec<u32>, limit: usize, degraded: Option<String>) -> Self {
+    fn of(code: &Codebase, mut ids: Vec<Id>, limit: usize, degraded: Option<String>) -> Self {
         let more = ids.split_off(limit.min(ids.len())).len();
         Self { symbols: code.symbols(&ids), more, degraded }
     }
@@ -46,22 +47,23 @@ impl Op for Symbols {
     type Reply = SymbolList;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<SymbolList, Error> {
-        let code = Codebase::open(cx)?;
         let plain = |name: &str| name.to_lowercase().replace("::", ".").replace('_', "");
         let wanted = plain(&self.name);
-        let rank = |(id, one): (u32, &Definition)| {
-            let own = plain(one.plain_name());
-            let fits = one.kind != SymbolKind::File && plain(&one.name).contains(&wanted);
-            let is_field = one.kind == SymbolKind::Field;
-            fits.then(|| {
-                (own != wanted, !own.contains(&wanted), one.in_tests, is_field, own.len(), id)
-            })
-        };
-        let mut found: Vec<_> = code.graph.all().filter_map(rank).collect();
-        found.sort_unstable();
-        let (ids, gaps) =
-            (found.iter().map(|found| found.5).collect(), code.gaps(&[&self.name.to_lowercase()]));
-        Ok(SymbolList::of(&code, ids, self.limit.unwrap_or(DEFAULT_SYMBOLS), gaps))
+        Codebase::ask(cx, |code| {
+            let rank = |id: Id| {
+                let one = code.index.get(id);
+                let fits =
+                    one.kind != SymbolKind::File && plain(code.index.name(id)).contains(&wanted);
+                let (own, is_field) =
+                    (fits.then(|| plain(one.plain_name))?, one.kind == SymbolKind::Field);
+                Some((own != wanted, !own.contains(&wanted), one.in_tests, is_field, own.len(), id))
+            };
+            let mut found: Vec<_> = code.in_files("").into_par_iter().filter_map(rank).collect();
+            found.sort_unstable();
+            let (ids, gaps) =
+                (found.iter().map(|found| found.5).collect(), code.gaps(&[&self.name]));
+            Ok(SymbolList::of(code, ids, self.limit.unwrap_or(DEFAULT_SYMBOLS), gaps))
+        })
     }
 }
 
@@ -82,28 +84,31 @@ impl Op for Outline {
     type Reply = SymbolList;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<SymbolList, Error> {
-        let (code, given) = (Codebase::open(cx)?, self.path.unwrap_or(".".into()));
-        let path = code.existing_path(cx, &given)?;
-        let degraded =
-            match code.graph.files.iter().find(|file| file.path == path) {
-                Some(SourceFile { skipped: Some(reason), .. }) => {
-                    Some(format!("{path} is not indexed: {reason}"))
-                }
-                Some(file) => file.broken.first().map(|(line, _)| {
+        Codebase::ask(cx, |code| {
+            let (index, path) =
+                (&code.index, code.existing_path(cx, self.path.as_deref().unwrap_or("."))?);
+            let degraded = match index
+                .file(&path)
+                .map(|file| (index.skipped(file), index.broken(file)))
+            {
+                Some((Some(reason), _)) => Some(format!("{path} is not indexed: {reason}")),
+                Some((None, broken)) => broken.first().map(|(line, _)| {
                     format!("{path} cannot be parsed at line {line}, so definitions may be missing")
                 }),
                 None => code.root.join(&path).is_file().then(|| {
                     format!("{path} is ignored, or in a language that rutter does not parse")
                 }),
             };
-        let mut ids = code.in_files(&path);
-        ids.retain(|&id| {
-            !matches!(
-                code.graph.get(id).kind,
-                SymbolKind::File | SymbolKind::Field | SymbolKind::Variant
-            )
-        });
-        Ok(SymbolList::of(&code, ids, self.limit.unwrap_or(DEFAULT_OUTLINE), degraded))
+            let mut ids = code.in_files(&path);
+            ids.retain(|&id| {
+                !matches!(
+                    index.get(id).kind,
+                    SymbolKind::File | SymbolKind::Field | SymbolKind::Variant
+                )
+            });
+            ids.sort_by_key(|&id| (id.file, index.get(id).start));
+            Ok(SymbolList::of(code, ids, self.limit.unwrap_or(DEFAULT_OUTLINE), degraded))
+        })
     }
 }
 
@@ -136,14 +141,17 @@ impl Reply for SymbolList {
 pub(crate) struct Index {}
 
 /// What the code index holds.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct CodeIndexed {
     root: String,
     /// How many files there are of each language.
     languages: BTreeMap<&'static str, usize>,
+    /// The same, by ending, for the languages that rutter does not parse.
+    unparsed: BTreeMap<String, usize>,
     /// Files added, edited or removed.
     changed: usize,
     symbols: usize,
+    /// The calls that are written, whatever they call.
     calls: usize,
     skipped: Vec<Skipped>,
     /// `path:line` of the first syntax error in each file that has one.
@@ -156,24 +164,37 @@ impl Op for Index {
     type Reply = CodeIndexed;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<CodeIndexed, Error> {
-        let Codebase { root, graph, changed } = Codebase::open(cx)?;
-        let (mut languages, files) = (BTreeMap::new(), || graph.files.iter());
-        files()
-            .filter_map(|file| Language::of(&file.path))
-            .for_each(|language| *languages.entry(language.name).or_default() += 1);
-        let skipped = |file: &SourceFile| {
-            Some(Skipped { path: file.path.clone(), reason: file.skipped.as_ref()?.to_string() })
-        };
-        Ok(CodeIndexed {
-            root: root.display().to_string(),
-            languages,
-            changed,
-            symbols: graph.definitions.iter().filter(|one| one.kind != SymbolKind::File).count(),
-            calls: graph.calls.len(),
-            skipped: files().filter_map(skipped).collect(),
-            partly_parsed: files()
-                .filter_map(|file| Some(format!("{}:{}", file.path, file.broken.first()?.0)))
-                .collect(),
+        Codebase::ask(cx, |Codebase { root, index, changed }| {
+            let mut reply = CodeIndexed {
+                root: root.display().to_string(),
+                changed: *changed,
+                ..Default::default()
+            };
+            let summaries: Vec<_> =
+                index.files().into_par_iter().map(|file| index.summary(file)).collect();
+            for (file, summary) in index.files().zip(summaries) {
+                let path = index.path(file);
+                if let Some(language) = index.language(file) {
+                    *reply.languages.entry(language.name).or_default() += 1;
+                }
+                match summary {
+                    Ok((symbols, calls, broken)) => {
+                        reply.symbols += symbols;
+                        reply.calls += calls;
+                        reply.partly_parsed.extend(broken.map(|line| format!("{path}:{line}")));
+                    }
+                    Err(Skip::OtherLanguage) => {
+                        *reply
+                            .unparsed
+                            .entry(path.rsplit('.').next().unwrap_or(path).into())
+                            .or_default() += 1;
+                    }
+                    Err(reason) => reply
+                        .skipped
+                        .push(Skipped { path: path.into(), reason: reason.to_string() }),
+                }
+            }
+            Ok(reply)
         })
     }
 }
@@ -200,5 +221,12 @@ impl Reply for CodeIndexed {
             count(self.symbols, "definition"),
             count(self.calls, "call")
         )
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let endings: Vec<_> =
+            self.unparsed.iter().map(|(ending, files)| format!("{files} .{ending}")).collect();
+        let notice = || format!("not parsed, but searched for names: {}", endings.join(", "));
+        Vec::from_iter((!endings.is_empty()).then(notice))
     }
 }

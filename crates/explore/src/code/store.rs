@@ -1,41 +1,39 @@
-//! The code index in the cache folder. `facts` holds what each file says, so that only changed files
-//! are parsed; `graph` holds all that a question needs. Each is replaced whole, so no reader meets an
-//! unfinished index.
+//! The code index in the cache folder. `facts` holds every file as it once was, and `recent` those
+//! that have changed since. Each is replaced whole, so no reader meets an unfinished index.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::SystemTime;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
-use rutter_code::{Facts, Graph, Language, MAX_SOURCE_BYTES, Skip, is_manifest};
-use rutter_context::{Context, Error, Unit};
-use rutter_index::{is_settled, read_note};
-use rutter_vault::{disk, walk};
-use serde::de::DeserializeOwned;
+use rutter_code::{Entry, Index, Pack, Skip};
+use rutter_context::{Cause, Context, Error, Unit};
+use rutter_core::decode::decode;
+use rutter_vault::disk;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Codebase;
+use super::survey::{Survey, stale, stamp_of};
 
-/// Raise it with any change to what `rutter-code` makes of a text, other than in its query files.
-const VERSION: u32 = 1;
-/// They hold other people's code, even where git is not told so.
-const FOREIGN_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
+const BASE: &str = "facts";
+const RECENT: &str = "recent";
+/// With more recent files than this, the two packs are made one.
+const MOST_RECENT: usize = 100;
+/// A larger file is not even looked through for names.
+pub(super) const MOST_READ_BYTES: u64 = 32 << 20;
 
-/// `None` while a file's time cannot be trusted to show the next edit.
-type Stamp = Option<(u64, SystemTime)>;
-
-#[derive(Serialize, Deserialize)]
-struct Parsed {
-    path: String,
-    stamp: Stamp,
-    hash: u64,
-    facts: Result<Facts, Skip>,
+/// What a pack is stored with.
+#[derive(Default, Serialize, Deserialize)]
+struct Remark {
+    /// The checksum of the pack that this one amends.
+    base: u64,
+    /// Sorted.
+    removed: Vec<String>,
+    /// Absent if the base's still stands.
+    survey: Option<Survey>,
 }
 
 /// The repository around the current folder, else that folder.
-pub(super) fn root(cx: &Context<'_>) -> Result<PathBuf, Error> {
+fn root(cx: &Context<'_>) -> Result<PathBuf, Error> {
     let here = &cx.environment.folder;
     let root = cx.checkout_around(here).unwrap_or(here);
     if root.parent().is_none() || cx.environment.home().is_ok_and(|home| home == root) {
@@ -45,106 +43,141 @@ pub(super) fn root(cx: &Context<'_>) -> Result<PathBuf, Error> {
     Ok(dunce::canonicalize(root).map_err(rutter_vault::Error::io("open", root))?)
 }
 
-impl Codebase {
-    pub(super) fn open(cx: &Context<'_>) -> Result<Self, Error> {
-        let root = root(cx)?;
-        let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let folder = cx.environment.cache_folder()?.join("code").join(disk::key_of(&root));
-        let (files, stored) =
-            rayon::join(|| list(&root), || load::<(u64, Graph)>(&folder.join("graph")));
-        let files = files?;
-        let state = xxh3_64(&postcard::to_stdvec(&files).unwrap_or_default());
-        if let Some((_, graph)) = stored
-            .filter(|(known, _)| *known == state && files.iter().all(|(_, stamp)| stamp.is_some()))
-        {
-            return Ok(Self { root, graph, changed: 0 });
-        }
-
-        let old: Vec<Parsed> = load(&folder.join("facts")).unwrap_or_default();
-        let mut old: HashMap<String, Parsed> =
-            old.into_iter().map(|one| (one.path.clone(), one)).collect();
-        let paired: Vec<_> =
-            files.into_iter().map(|(path, stamp)| (old.remove(&path), path, stamp)).collect();
-        let total =
-            paired.iter().filter(|(old, _, stamp)| !is_current(old.as_ref(), *stamp)).count();
-        let (done, changed) = (AtomicUsize::new(0), AtomicUsize::new(old.len()));
-        let level = |(old, path, stamp): (Option<Parsed>, String, Stamp)| match old {
-            Some(old) if is_current(Some(&old), stamp) => old,
-            old => {
-                let (parsed, is_new) = parse(&root, path, stamp, old);
-                changed.fetch_add(usize::from(is_new), Ordering::Relaxed);
-                let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-                cx.environment.report("Indexing code", Unit::Items, done, total);
-                parsed
-            }
-        };
-        let parsed: Vec<Parsed> = paired.into_par_iter().with_max_len(1).map(level).collect();
-        let sources: Vec<_> = parsed.iter().map(|one| (one.path.as_str(), &one.facts)).collect();
-        let (graph, ()) = rayon::join(
-            || Graph::resolve(&name, &sources),
-            || save(&folder.join("facts"), &parsed),
-        );
-        save(&folder.join("graph"), &(state, &graph));
-        Ok(Self { root, graph, changed: changed.into_inner() })
-    }
-}
-
-fn is_current(old: Option<&Parsed>, stamp: Stamp) -> bool {
-    stamp.is_some() && old.is_some_and(|old| old.stamp == stamp)
-}
-
-/// Sorted by path. Links are not followed.
-fn list(root: &Path) -> Result<Vec<(String, Stamp)>, Error> {
-    let mut paths = walk::walk(root)?.attachments;
-    paths.retain(|file| {
-        (Language::of(file).is_some() || is_manifest(file))
-            && !file.split('/').any(|folder| FOREIGN_FOLDERS.contains(&folder))
-    });
-    paths.sort_unstable();
-    let now = SystemTime::now();
-    let stamped = |path: String| {
-        let file = root.join(&path).symlink_metadata().ok().filter(|file| file.is_file())?;
-        let changed = walk::changed(&file);
-        Some((path, is_settled(changed, now).then_some((file.len(), changed))))
-    };
-    Ok(paths.into_par_iter().with_min_len(256).filter_map(stamped).collect())
-}
-
-/// Also gives whether the text is new.
-fn parse(root: &Path, path: String, stamp: Stamp, old: Option<Parsed>) -> (Parsed, bool) {
-    let location = root.join(&path);
-    let text = match location.metadata().is_ok_and(|file| file.len() > MAX_SOURCE_BYTES) {
-        true => Err(Skip::TooLarge),
-        false => read_note(&location).map_err(Skip::Unreadable),
-    };
-    let hash = text.as_ref().map_or(0, |text| xxh3_64(text.as_bytes()));
-    if let Some(old) = old.filter(|old| old.hash == hash && text.is_ok()) {
-        return (Parsed { stamp, ..old }, false);
-    }
-    let facts = text.and_then(|text| {
-        if is_manifest(&path) { Ok(Facts::of_manifest(&text)) } else { Facts::of(&path, &text) }
-    });
-    (Parsed { path, stamp, hash, facts }, true)
-}
-
-/// The parser's rules are hashed too, so that an index made under other rules is not read.
-fn checksum(bytes: &[u8]) -> [u8; 8] {
-    let mut hasher = Xxh3::with_seed(VERSION.into());
-    rutter_code::rules().for_each(|rules| hasher.update(rules.as_bytes()));
-    hasher.update(bytes);
-    hasher.digest().to_le_bytes()
-}
-
-fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    let bytes = std::fs::read(file).ok()?;
-    let (content, sum) = bytes.split_last_chunk()?;
-    (*sum == checksum(content)).then(|| postcard::from_bytes(content).ok())?
+fn load(file: &Path) -> Option<(Pack, Remark)> {
+    let pack = Pack::open(rutter_index::map(file)?)?;
+    let remark = postcard::from_bytes(pack.remark()?).ok()?;
+    Some((pack, remark))
 }
 
 /// A cache that cannot be written only makes the next question slower.
-fn save(file: &Path, content: &impl Serialize) {
-    if let Ok(mut bytes) = postcard::to_stdvec(content) {
-        bytes.extend(checksum(&bytes));
-        let _ = disk::write_unflushed(file, &bytes);
+fn save(file: &Path, entries: Vec<Entry>, remark: &Remark) -> Pack {
+    let bytes = Pack::write(entries, &postcard::to_stdvec(remark).unwrap_or_default());
+    let _ = disk::write_unflushed(file, &bytes);
+    Pack::open(bytes).unwrap_or_default()
+}
+
+impl Codebase {
+    /// Asks `question` of an index that is level with the repository. Damage shows only when that part
+    /// is read; the index is then made anew, and asked again.
+    pub(super) fn ask<T>(
+        cx: &Context<'_>,
+        question: impl Fn(&Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let root = root(cx)?;
+        let folder = cx.environment.cache_folder()?.join("code").join(disk::key_of(&root));
+        for stored in [load(&folder.join(BASE)), None] {
+            let Some(code) = Self::level(cx, &root, &folder, stored)? else { continue };
+            let answer = question(&code);
+            if !code.index.is_damaged() {
+                return answer;
+            }
+        }
+        Err(Cause::Io.error("the code index is damaged as soon as it is made"))
+    }
+
+    /// `None` if what is stored is damaged.
+    fn level(
+        cx: &Context<'_>,
+        root: &Path,
+        folder: &Path,
+        stored: Option<(Pack, Remark)>,
+    ) -> Result<Option<Self>, Error> {
+        let name = || root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let (base, first) = stored.unwrap_or_default();
+        let amends = |(_, remark): &(Pack, Remark)| remark.base == base.checksum();
+        let (recent, mut remark) = load(&folder.join(RECENT)).filter(amends).unwrap_or_default();
+        let (is_new, recent_files) = (first.survey.is_none(), recent.files());
+        remark.base = base.checksum();
+        let index = Index::new(name(), base, recent, &remark.removed);
+        let survey = remark.survey.as_ref().or(first.survey.as_ref());
+        let (holds, stale) =
+            rayon::join(|| survey.is_some_and(Survey::holds), || stale(root, &index));
+        if holds && stale.is_empty() {
+            return Ok(Some(Self { root: root.into(), index, changed: 0 }));
+        }
+
+        let mut wanted: Vec<String> = stale.iter().map(|&file| index.path(file).into()).collect();
+        let mut gone: Vec<String> = Vec::new();
+        if !holds {
+            let (paths, survey) = Survey::take(root)?;
+            let is_listed =
+                |path: &str| paths.binary_search_by(|one| one.as_str().cmp(path)).is_ok();
+            gone.extend(
+                index.files().map(|it| index.path(it)).filter(|it| !is_listed(it)).map(Into::into),
+            );
+            wanted.retain(|path| is_listed(path));
+            wanted.extend(paths.into_iter().filter(|path| index.file(path).is_none()));
+            remark.survey = Some(survey);
+        }
+        let (fresh, changed) = read_all(cx, root, &index, &wanted);
+        let read: foldhash::HashSet<&str> = fresh.iter().map(|one| one.path.as_str()).collect();
+        gone.extend(
+            wanted.into_iter().filter(|it| !read.contains(it.as_str()) && index.file(it).is_some()),
+        );
+        let changed = changed + gone.len();
+        remark.removed.extend(gone);
+        remark.removed.retain(|path| !read.contains(path.as_str()));
+        remark.removed.sort_unstable();
+
+        let is_whole = is_new || recent_files + fresh.len() + remark.removed.len() > MOST_RECENT;
+        let mut entries = index.entries(is_whole);
+        entries.retain(|one| {
+            !read.contains(one.path.as_str()) && remark.removed.binary_search(&one.path).is_err()
+        });
+        entries.extend(fresh);
+        if index.is_damaged() {
+            return Ok(None);
+        }
+        // A file that is mapped cannot be replaced on Windows.
+        let [base, _] = index.into_packs();
+        let index = if is_whole {
+            drop(base);
+            let remark = Remark { survey: remark.survey.or(first.survey), ..Remark::default() };
+            let _ = disk::remove(&folder.join(RECENT));
+            Index::new(name(), save(&folder.join(BASE), entries, &remark), Pack::default(), &[])
+        } else {
+            Index::new(name(), base, save(&folder.join(RECENT), entries, &remark), &remark.removed)
+        };
+        Ok(Some(Self { root: root.into(), index, changed }))
+    }
+}
+
+/// The entries of those of `paths` that are files, and how many have a new text.
+fn read_all(cx: &Context<'_>, root: &Path, index: &Index, paths: &[String]) -> (Vec<Entry>, usize) {
+    let (done, changed) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let entry = |path: &String| {
+        let location = root.join(path);
+        let stamp = stamp_of(&location)?;
+        let entry = with_text(&location, |text, fault| {
+            index.file(path).and_then(|file| index.renewed(file, stamp, text)).unwrap_or_else(
+                || {
+                    changed.fetch_add(1, Ordering::Relaxed);
+                    match fault {
+                        Some(reason) => Entry::skipped(path.clone(), stamp, text, reason),
+                        None => Entry::of(path.clone(), stamp, text),
+                    }
+                },
+            )
+        });
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        cx.environment.report("Indexing code", Unit::Items, done, paths.len());
+        Some(entry)
+    };
+    let entries = paths.par_iter().with_max_len(1).filter_map(entry).collect();
+    (entries, changed.into_inner())
+}
+
+/// Gives `read` the file's text; or as much of it as can be made out, and what is wrong with it.
+pub(super) fn with_text<T>(file: &Path, read: impl FnOnce(&str, Option<Skip>) -> T) -> T {
+    if file.metadata().is_ok_and(|file| file.len() > MOST_READ_BYTES) {
+        return read("", Some(Skip::TooLarge));
+    }
+    let unreadable = |error: &dyn ToString| Some(Skip::Unreadable(error.to_string()));
+    match std::fs::read(file) {
+        Ok(bytes) => match decode(&bytes) {
+            Ok(text) => read(&text, None),
+            Err(error) => read(&String::from_utf8_lossy(&bytes), unreadable(&error)),
+        },
+        Err(error) => read("", unreadable(&error)),
     }
 }

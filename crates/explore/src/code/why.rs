@@ -65,11 +65,11 @@ struct Commit {
 }
 
 impl Codebase {
-    pub(super) fn target(&self, id: u32) -> Target {
-        let one = self.graph.get(id);
+    pub(super) fn target(&self, id: rutter_code::Id) -> Target {
+        let one = self.index.get(id);
         let symbol = (one.kind != SymbolKind::File)
-            .then(|| (one.name.clone(), LineSpan::new(one.start, one.end)));
-        Target { path: self.graph.path_of(id).into(), symbol }
+            .then(|| (self.index.name(id).into(), LineSpan::new(one.start, one.end)));
+        Target { path: self.index.path(id.file).into(), symbol }
     }
 }
 
@@ -79,23 +79,24 @@ impl Op for Why {
     type Reply = Reasons;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Reasons, Error> {
-        let code = Codebase::open(cx)?;
-        let (names, targets) =
-            match code.path(cx, &self.target).filter(|path| code.root.join(path).is_file()) {
-                Some(path) => (vec![path.clone()], vec![Target { path, symbol: None }]),
-                None => code
-                    .find(cx, &self.target)?
-                    .into_iter()
-                    .map(|id| (code.reference(id), code.target(id)))
-                    .unzip(),
-            };
-        let sources = SearchSources::open(cx)?;
-        let notes = Memory::open(cx, &sources, &code.root, Depth::Thorough)?.about(&targets)?;
-        Ok(Reasons {
-            code: names,
-            notes,
-            sessions: edits(cx, &code, &targets)?,
-            commits: commits(cx, &code, &targets),
+        Codebase::ask(cx, |code| {
+            let (names, targets) =
+                match code.path(cx, &self.target).filter(|path| code.root.join(path).is_file()) {
+                    Some(path) => (vec![path.clone()], vec![Target { path, symbol: None }]),
+                    None => code
+                        .find(cx, &self.target)?
+                        .into_iter()
+                        .map(|id| (code.reference(id), code.target(id)))
+                        .unzip(),
+                };
+            let sources = SearchSources::open(cx)?;
+            let notes = Memory::open(cx, &sources, &code.root, Depth::Thorough)?.about(&targets)?;
+            Ok(Reasons {
+                code: names,
+                notes,
+                sessions: edits(cx, code, &targets)?,
+                commits: commits(cx, code, &targets),
+            })
         })
     }
 }
@@ -106,18 +107,18 @@ fn edits(cx: &Context<'_>, code: &Codebase, targets: &[Target]) -> Result<Vec<Ed
     archive.catch_up_briefly(cx);
 
     let remotes = checkouts::around(&code.root).and_then(|repo| repo.remotes()).unwrap_or_default();
-    let folder_of = |summary: &Summary| {
+    let parent = |summary: &Summary| {
         summary.origin.folder.as_ref().and_then(|folder| dunce::canonicalize(folder).ok())
     };
     let mut summaries = archive.summaries();
     summaries.retain(|one| {
-        folder_of(one).is_some_and(|folder| folder.starts_with(&code.root))
+        parent(one).is_some_and(|folder| folder.starts_with(&code.root))
             || one.origin.remotes.iter().any(|remote| remotes.contains(remote))
     });
     summaries.sort_by_key(|one| std::cmp::Reverse(one.ended));
     let mut found = Vec::new();
     for summary in summaries.iter().take(RECENT_SESSIONS) {
-        let folder = folder_of(summary)
+        let folder = parent(summary)
             .filter(|folder| folder.starts_with(&code.root))
             .unwrap_or(code.root.clone());
         let step = |target: &Target| {

@@ -2,7 +2,8 @@
 
 mod rank;
 
-use rutter_context::{Cx, Depth, Error, Op, Read, Reply, Screen, one_or_many};
+use rutter_code::{Graph, Id, words};
+use rutter_context::{Context, Cx, Depth, Error, Op, Read, Reply, Screen, one_or_many};
 use rutter_core::budget::Budget;
 use rutter_core::text::{LineSpan, Lines, printable, truncate};
 use rutter_corpus::SearchSources;
@@ -11,6 +12,7 @@ use rutter_index::search::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::implementations::Implementation;
 use super::why::section;
 use super::{Codebase, Site, Symbol};
 
@@ -21,7 +23,19 @@ const MOST_SYMBOLS: usize = 8;
 const SOURCE_SHARE: f32 = 0.72;
 const SYMBOL_SHARE: f32 = 0.4;
 const LINE_CHARS: usize = 200;
-const LONGEST_CHAIN: usize = 4;
+const LONGEST_CHAIN: u32 = 4;
+/// How the words start with which a question asks what implements something.
+const IMPLEMENTING: [&str; 9] = [
+    "implement",
+    "subclass",
+    "subtype",
+    "extend",
+    "inherit",
+    "satisf",
+    "conform",
+    "overrid",
+    "deriv",
+];
 const CALLERS_EACH: usize = 4;
 /// Kept back for the sections' headings.
 const HEADING_CHARS: usize = 100;
@@ -43,6 +57,8 @@ pub(crate) struct Explore {
 /// The code that answers a question, with its calls and its notes.
 #[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct Exploration {
+    /// What implements a type, if the question asks that.
+    implementations: Vec<Implementation>,
     symbols: Vec<Source>,
     /// The calls that lead from one of them to another; `symbol` is the caller.
     connections: Vec<Site>,
@@ -73,19 +89,70 @@ impl Op for Explore {
                 "give a question in words, and a budget of at least {LEAST_BUDGET}"
             )));
         }
-        let code = Codebase::open(cx)?;
+        Codebase::ask(cx, |code| Exploration::of(cx, code, &question, &query, budget))
+    }
+}
+
+/// What the question asks for the implementations of.
+fn implemented(
+    cx: &Context<'_>,
+    code: &Codebase,
+    graph: &mut Graph<'_>,
+    question: &str,
+) -> Vec<Id> {
+    let asks = |word: &str| IMPLEMENTING.iter().any(|start| word.to_lowercase().starts_with(start));
+    let names = question.split(|c: char| !c.is_alphanumeric() && !"_.:".contains(c));
+    let names = names.map(|name| name.trim_matches(['.', ':'])).filter(|name| {
+        words(question).any(asks)
+            && words(name).last().is_some_and(|last| !code.index.named(last).is_empty())
+    });
+    let mut named: Vec<(&str, Id)> = Vec::new();
+    for name in names {
+        let found = code.find(cx, name).unwrap_or_default().into_iter();
+        named
+            .extend(found.filter(|&id| !graph.implementations(id).is_empty()).map(|id| (name, id)));
+    }
+    // A word of the question may happen to be the name of a method.
+    let is_marked = |name: &str| name.contains(|c: char| !c.is_lowercase());
+    let has_marked = named.iter().any(|(name, _)| is_marked(name));
+    named.into_iter().filter(|(name, _)| is_marked(name) || !has_marked).map(|(_, id)| id).collect()
+}
+
+impl Exploration {
+    fn of(
+        cx: &Context<'_>,
+        code: &Codebase,
+        question: &str,
+        query: &Query,
+        budget: usize,
+    ) -> Result<Self, Error> {
+        let mut graph = code.graph();
         let for_source = (budget as f32 * SOURCE_SHARE) as usize;
         let (mut reply, mut room) = (Exploration::default(), Budget(for_source));
         let (mut chosen, mut is_cut) = (Vec::new(), false);
-        for id in rank::best(&code, &question, &query, MOST_SYMBOLS) {
-            let (one, symbol) = (code.graph.get(id), code.symbol(id));
+        let asked = implemented(cx, code, &mut graph, question);
+        reply.implementations = code.implementations(&mut graph, &asked);
+        reply.implementations.retain(|one| {
+            let fits = room.takes(&one.line(&Screen::Pipe));
+            is_cut |= !fits;
+            fits
+        });
+        asked.iter().for_each(|&id| _ = room.takes(&implementing(&code.reference(id))));
+        // That answer is exact, and what merely shares its words would only blur it.
+        let best = if asked.is_empty() {
+            rank::best(code, &mut graph, question, query, MOST_SYMBOLS)
+        } else {
+            asked
+        };
+        for id in best {
+            let (one, symbol) = (code.index.get(id), code.symbol(id));
             let share =
                 ((for_source as f32 * SYMBOL_SHARE) as usize).max(LEAST_BUDGET / 2).min(room.0);
-            let text = code.text(one.file).unwrap_or_default();
+            let text = code.text(id.file).unwrap_or_default();
             let (source, is_whole) = numbered(
                 &text,
                 LineSpan::new(one.start, one.end),
-                &query,
+                query,
                 share.saturating_sub(symbol.heading(&Screen::Pipe).len() + 1),
             );
             let source = Source { symbol, source };
@@ -101,7 +168,7 @@ impl Op for Explore {
         let sources = SearchSources::open(cx)?;
         let targets: Vec<_> = chosen.iter().map(|&id| code.target(id)).collect();
         reply.notes = Memory::open(cx, &sources, &code.root, Depth::Thorough)?.about(&targets)?;
-        (reply.connections, reply.dependants) = calls_around(&code, &chosen);
+        (reply.connections, reply.dependants) = calls_around(code, &mut graph, &chosen);
 
         // The notes are what no other tool has, so they come before the lists of calls.
         let mut fits = |text: String| {
@@ -120,27 +187,17 @@ impl Op for Explore {
 }
 
 /// The calls that lead from one of `chosen` to another, and some of their other callers.
-fn calls_around(code: &Codebase, chosen: &[u32]) -> (Vec<Site>, Vec<Site>) {
-    let mut calls = code.graph.calls_with_dispatch();
-    calls.retain(|call| {
-        chosen.contains(&call.to) && call.from != call.to && !code.graph.get(call.from).in_tests
-    });
+fn calls_around(code: &Codebase, graph: &mut Graph<'_>, chosen: &[Id]) -> (Vec<Site>, Vec<Site>) {
+    let mut calls: Vec<_> = chosen.iter().flat_map(|&id| graph.uses(id).calls).collect();
+    calls.retain(|call| call.from != call.to && !code.index.get(call.from).in_tests);
     let chains = chosen.iter().take(3).filter_map(|&from| {
-        let others: Vec<u32> = chosen
-            .iter()
-            .copied()
-            .filter(|&to| {
-                to != from && !calls.iter().any(|call| (call.from, call.to) == (from, to))
-            })
-            .collect();
-        code.graph.call_path(&[from], &others).filter(|chain| chain.len() <= LONGEST_CHAIN)
+        let is_apart =
+            |&to: &Id| to != from && !calls.iter().any(|call| (call.from, call.to) == (from, to));
+        let others: Vec<Id> = chosen.iter().copied().filter(is_apart).collect();
+        (!others.is_empty()).then(|| graph.call_path(&[from], &others, LONGEST_CHAIN))?
     });
-    let mut between: Vec<_> = calls
-        .iter()
-        .copied()
-        .filter(|call| chosen.contains(&call.from))
-        .chain(chains.flatten())
-        .collect();
+    let direct = calls.iter().copied().filter(|call| chosen.contains(&call.from));
+    let mut between: Vec<_> = direct.chain(chains.flatten()).collect();
     let mut seen = foldhash::HashSet::default();
     between.retain(|call| seen.insert((call.from, call.to)));
     calls.retain(|call| seen.insert((call.from, call.to)));
@@ -198,6 +255,10 @@ impl Source {
     }
 }
 
+fn implementing(target: &str) -> String {
+    format!("What implements {}", printable(target))
+}
+
 fn call_line(site: &Site, screen: &Screen) -> String {
     let callee = site.target.rsplit("#symbol=").next().unwrap_or_default();
     let symbol = format!("{} → {callee}", site.symbol);
@@ -209,7 +270,17 @@ impl Reply for Exploration {
         let calls = |title, sites: &[Site]| {
             section(screen, title, sites.iter().map(|site| call_line(site, screen)))
         };
-        let text = self.symbols.iter().map(|one| one.block(screen)).collect::<String>()
+        let implementations =
+            self.implementations.chunk_by(|a, b| a.target() == b.target()).map(|run| {
+                section(
+                    screen,
+                    &implementing(run[0].target()),
+                    run.iter().map(|one| one.line(screen)),
+                )
+            });
+        let text = implementations
+            .chain(self.symbols.iter().map(|one| one.block(screen)))
+            .collect::<String>()
             + &calls("How they connect", &self.connections)
             + &calls("What else calls them", &self.dependants)
             + &section(screen, "Notes about them", self.notes.iter().map(|one| one.lines(screen)));

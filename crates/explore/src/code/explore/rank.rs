@@ -2,7 +2,7 @@
 //! by how well what they call, or are called by, matches.
 
 use rayon::prelude::*;
-use rutter_code::{Definition, Kind as SymbolKind};
+use rutter_code::{Definition, Graph, Id, Kind as SymbolKind};
 use rutter_evidence::is_called;
 use rutter_index::Analyzer;
 use rutter_index::search::Query;
@@ -21,15 +21,23 @@ const IN_TESTS: f32 = 0.4;
 const NO_FUNCTION: f32 = 0.7;
 /// What scores less than this share of the best is left out.
 const NEAR_THE_BEST: f32 = 0.3;
+/// How many of the best have their calls followed.
+const SHORTLIST: usize = 150;
 const MOST_TERMS: usize = 64;
 const COMMENT_MARKS: [&str; 4] = ["//", "#", "/*", "*"];
 
-pub(super) fn best(code: &Codebase, question: &str, query: &Query, most: usize) -> Vec<u32> {
+pub(super) fn best(
+    code: &Codebase,
+    graph: &mut Graph<'_>,
+    question: &str,
+    query: &Query,
+    most: usize,
+) -> Vec<Id> {
     let mut terms = query.terms();
     terms.truncate(MOST_TERMS);
-    let all: Vec<(u32, &Definition)> = code.graph.all().collect();
-    let files: Vec<_> = all.chunk_by(|a, b| a.1.file == b.1.file).collect();
-    let matches: Vec<(u32, Vec<f32>)> = files
+    let all = code.in_files("");
+    let files: Vec<_> = all.chunk_by(|a, b| a.file == b.file).collect();
+    let matches: Vec<(Id, Vec<f32>)> = files
         .par_iter()
         .map_init(Analyzer::default, |analyzer, file| in_file(code, file, &terms, analyzer))
         .flatten()
@@ -52,9 +60,9 @@ pub(super) fn best(code: &Codebase, question: &str, query: &Query, most: usize) 
         .filter(is_identifier)
         .collect();
 
-    let mut scores = vec![0.0_f32; all.len()];
+    let mut ranked: Vec<(f32, Id)> = Vec::new();
     for (id, weights) in &matches {
-        let one = code.graph.get(*id);
+        let one = code.index.get(*id);
         let by_words: f32 =
             weights.iter().zip(&rarities).map(|(weight, rarity)| weight * rarity).sum();
         // A short name that holds one word of a long question is seldom the answer.
@@ -65,7 +73,7 @@ pub(super) fn best(code: &Codebase, question: &str, query: &Query, most: usize) 
             .map(|(_, rarity)| rarity)
             .sum();
         let by_words = by_words * covered;
-        let is_named = named.iter().any(|name| is_called(&one.name, name));
+        let is_named = named.iter().any(|name| is_called(code.index.name(*id), name));
         let standing = if one.in_tests {
             IN_TESTS
         } else if one.kind.is_function() || is_named {
@@ -73,27 +81,30 @@ pub(super) fn best(code: &Codebase, question: &str, query: &Query, most: usize) 
         } else {
             NO_FUNCTION
         };
-        scores[*id as usize] = standing * by_words * if is_named { 1.5 } else { 1.0 };
+        ranked.push((standing * by_words * if is_named { 1.5 } else { 1.0 }, *id));
     }
-    let mut beside = vec![0.0_f32; all.len()];
-    for call in code.graph.calls.iter().filter(|call| call.from != call.to) {
-        for (one, other) in [(call.from, call.to), (call.to, call.from)] {
-            beside[one as usize] = beside[one as usize].max(scores[other as usize]);
+    let best_first = |a: &(f32, Id), b: &(f32, Id)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    ranked.sort_by(best_first);
+    ranked.truncate(SHORTLIST);
+    let mut beside = vec![0.0_f32; ranked.len()];
+    for (one, &(score, id)) in ranked.iter().enumerate() {
+        for call in graph.made_by(id).iter().filter(|call| !call.is_use && call.to != id) {
+            if let Some(other) = ranked.iter().position(|(_, known)| *known == call.to) {
+                beside[one] = beside[one].max(ranked[other].0);
+                beside[other] = beside[other].max(score);
+            }
         }
     }
-    let mut ranked: Vec<(f32, u32)> = matches
-        .iter()
-        .map(|&(id, _)| (scores[id as usize] + NEIGHBOUR * beside[id as usize], id))
-        .collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    ranked.iter_mut().zip(beside).for_each(|((score, _), beside)| *score += NEIGHBOUR * beside);
+    ranked.sort_by(best_first);
     let floor = ranked.first().map_or(0.0, |best| best.0 * NEAR_THE_BEST);
-    let mut chosen: Vec<u32> = Vec::new();
+    let mut chosen: Vec<Id> = Vec::new();
     for (_, id) in ranked.into_iter().take_while(|(score, _)| *score >= floor) {
-        let one = code.graph.get(id);
-        let overlaps = |other: &Definition| {
-            other.file == one.file && other.start <= one.end && one.start <= other.end
+        let overlaps = |&other: &Id| {
+            let (a, b) = (code.index.get(id), code.index.get(other));
+            other.file == id.file && b.start <= a.end && a.start <= b.end
         };
-        if chosen.len() < most && !chosen.iter().any(|&other| overlaps(code.graph.get(other))) {
+        if chosen.len() < most && !chosen.iter().any(overlaps) {
             chosen.push(id);
         }
     }
@@ -103,11 +114,13 @@ pub(super) fn best(code: &Codebase, question: &str, query: &Query, most: usize) 
 /// For each definition that matches at all: how well it matches each term.
 fn in_file(
     code: &Codebase,
-    definitions: &[(u32, &Definition)],
+    ids: &[Id],
     terms: &[(String, f32)],
     analyzer: &mut Analyzer,
-) -> Vec<(u32, Vec<f32>)> {
-    let (first, file) = (definitions[0].0, definitions[0].1.file);
+) -> Vec<(Id, Vec<f32>)> {
+    let file = ids[0].file;
+    let definitions: Vec<(Id, Definition<'_>)> =
+        ids.iter().map(|&id| (id, code.index.get(id))).collect();
     let mut held = |text: &str| {
         let mut bits = 0_u64;
         analyzer.terms(text, |found| {
@@ -117,7 +130,7 @@ fn in_file(
     };
     let text = code.text(file).unwrap_or_default();
     let lines: Vec<(&str, u64)> = text.lines().map(|line| (line, held(line))).collect();
-    let in_path = held(code.graph.path_of(first));
+    let in_path = held(code.index.path(file));
     let mut found = Vec::new();
     for (index, &(id, one)) in definitions.iter().enumerate() {
         if matches!(
@@ -142,7 +155,7 @@ fn in_file(
             COMMENT_MARKS.iter().any(|mark| line.trim_start().starts_with(mark))
         });
         let in_comment = comment.fold(0, |bits, (_, more)| bits | more);
-        let (in_name, in_owner) = (held(one.plain_name()), held(&one.name));
+        let (in_name, in_owner) = (held(one.plain_name), held(code.index.name(id)));
         if body.iter().fold(in_comment | in_name, |bits, (_, more)| bits | more) == 0 {
             continue;
         }
