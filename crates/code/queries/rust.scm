@@ -62,8 +62,8 @@
   value: (_) @element
   body: (match_block (match_arm pattern: (match_pattern (tuple_struct_pattern type: (identifier) @_case . (identifier) @binding .))))
   (#any-of? @_case "Some" "Ok"))
-(tuple_struct_pattern type: (_) @type . (identifier) @binding . (#not-any-of? @type "Some" "Ok" "Err") (#set! member "0"))
-(tuple_struct_pattern type: (_) @type . (ref_pattern (identifier) @binding) . (#not-any-of? @type "Some" "Ok" "Err") (#set! member "0"))
+(tuple_struct_pattern type: (_) @type . (identifier) @binding (#not-any-of? @type "Some" "Ok" "Err") (#set! member "0"))
+(tuple_struct_pattern type: (_) @type . (ref_pattern (identifier) @binding) (#not-any-of? @type "Some" "Ok" "Err") (#set! member "0"))
 (struct_pattern type: (_) @type (field_pattern name: (shorthand_field_identifier) @binding @member))
 (for_expression pattern: (identifier) @binding value: (_) @element)
 (call_expression

@@ -157,6 +157,8 @@ pub(crate) enum Role {
     Call,
     /// `f` in `f.apply()`, which is a call if `f` is a function.
     Invoked,
+    /// `a` in `a.b`.
+    Object,
     Use,
 }
 

@@ -78,7 +78,7 @@ pub struct Language {
     endings: &'static str,
     pub(crate) grammar: Grammar,
     pub(crate) sources: &'static [&'static str],
- traits: OnceLock<HashMap<&'static str, HashSet<&'static str>>>,
+    traits: OnceLock<HashMap<&'static str, HashSet<&'static str>>>,
     query: OnceLock<Query>,
 }
 

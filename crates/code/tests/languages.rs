@@ -10,7 +10,10 @@ mod uses;
 use rutter_code::{Basis, Call, Entry, Facts, Graph, Id, Index, Language, Skip};
 
 fn index(files: &[(&str, &str)]) -> Index {
-    Index::of("repo", files.iter().map(|&(path, text)| Entry::of(path.into(), None, text)).collect())
+    Index::of(
+        "repo",
+        files.iter().map(|&(path, text)| Entry::of(path.into(), None, text)).collect(),
+    )
 }
 
 fn all(index: &Index) -> Vec<Id> {
@@ -36,7 +39,7 @@ fn calls(index: &Index) -> Vec<Call> {
 
 fn check(files: &[(&str, &str)], tests: &[&str]) {
     let (index, mut wrong, mut markers) = (index(files), Vec::new(), 0);
-let calls = calls(&index);
+    let calls = calls(&index);
     for (path, text) in files {
         for (line, number) in text.lines().zip(1..) {
             let Some((code, expected)) = line.rsplit_once("=>") else { continue };
@@ -48,7 +51,8 @@ let calls = calls(&index);
             }
             markers += 1;
             let is_here = |call: &&Call| index.path(call.from.file) == *path && call.line == number;
-            let calls = calls.iter().filter(is_here).filter(|call| !call.is_use || expected.contains('+'));
+            let calls =
+                calls.iter().filter(is_here).filter(|call| !call.is_use || expected.contains('+'));
             let mut found: Vec<String> = calls
                 .map(|call| {
                     let mark = match call.basis {
@@ -62,7 +66,7 @@ let calls = calls(&index);
                         String::new()
                     };
                     let sign = if call.is_use { "+" } else { "" };
-format!("{sign}{mark}{place}{}", index.name(call.to))
+                    format!("{sign}{mark}{place}{}", index.name(call.to))
                 })
                 .collect();
             found.sort();
@@ -74,7 +78,7 @@ format!("{sign}{mark}{place}{}", index.name(call.to))
     assert!(markers > 0, "no line has a marker");
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     let found = all(&index).into_iter().filter(|&id| index.get(id).is_test);
-let found: Vec<_> = found.map(|id| index.name(id)).collect();
+    let found: Vec<_> = found.map(|id| index.name(id)).collect();
     assert_eq!(found, tests);
 }
 
@@ -165,7 +169,7 @@ from .store import load as fetch
 def run(options: dict, anything):
     made = fetch() # => load
     made.get() # => Store.get
-    made.last.get() # => Item.get
+    made.last.get() # => Item.get Store.last
     shelf.load().close() # => Base.close load
     store.load() # => load
     json.load() # => -
@@ -317,7 +321,8 @@ fn bash() {
 
 #[test]
 fn a_call_of_an_interface_reaches_what_implements_it() {
-    let index = index(&[( "a.ts",
+    let index = index(&[(
+        "a.ts",
         "interface Sink { put(): void }\nclass Disk implements Sink { put() {} }\nfunction run(sink: Sink) { sink.put() }\nfunction main() { run() }",
     )]);
     let (named, mut graph) = (|name| named(&index, name), Graph::new(&index));
@@ -334,7 +339,8 @@ fn bad_input_is_parsed_as_far_as_it_goes_or_skipped() {
         "def good():\n    pass\n\ndef bad(:\n    ???\n\ndef user():\n    good()\n",
     )]);
     assert!(
-        calls(&broken).iter().any(|call| broken.name(call.to) == "good") && !broken.broken(0).is_empty()
+        calls(&broken).iter().any(|call| broken.name(call.to) == "good")
+            && !broken.broken(0).is_empty()
     );
     assert_eq!(Facts::of("a.js", &"f(1);".repeat(100_000)), Err(Skip::Minified));
     assert_eq!(Facts::of("a.js", &"f(1);\n".repeat(400_000)), Err(Skip::TooLarge));

@@ -47,7 +47,13 @@ impl<'a> Extractor<'a> {
         for found in matches.iter().filter(|found| found.piece("call").is_some()) {
             self.call(found, &mut taken, &mut invoked);
         }
-        let role = |end: usize| if invoked.contains(&end) { Role::Invoked } else { Role::Use };
+        let objects: HashSet<usize> =
+            matches.iter().filter_map(|found| Some(found.bytes("object")?.end)).collect();
+        let role = |end: usize| match objects.contains(&end) {
+            true if invoked.contains(&end) => Role::Invoked,
+            true => Role::Object,
+            false => Role::Use,
+        };
         for found in matches.iter() {
             if let Some(key) = found.bytes("key").filter(|key| taken.insert(key.end)) {
                 self.key(found, key);
@@ -79,7 +85,7 @@ impl<'a> Extractor<'a> {
             }
             while let Expr::Member { object, is_path: true, .. } = self.facts.exprs[step as usize] {
                 step = object;
-                self.site(step, path.start + 1, Role::Use, None);
+                self.site(step, path.start + 1, Role::Object, None);
             }
         }
         for bytes in &matches.uses {

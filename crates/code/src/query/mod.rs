@@ -253,9 +253,18 @@ mod tests {
     fn it_matches_what_tree_sitter_does() {
         let samples = [
             ("a.rs", include_str!("../resolve/names.rs")),
-            ("a.go", "package a\nvar x, y = f(T{A: 1}), 2\nfunc (t *T) f(a, b int) (int, error) { c, d := g(); return c, d }"),
-            ("a.py", "@app.get('/a', tags=[])\ndef f(a, b: int = 1) -> T:\n    self.x: T = g(b=a)\n    return [c for c in a.b]"),
-            ("a.js", "import a, { b as c } from 'd'\nexport default f(a)\nrouter.route('/a').get(x => x.y).put(c)\nlet { e, f: g } = h"),
+            (
+                "a.go",
+                "package a\nvar x, y = f(T{A: 1}), 2\nfunc (t *T) f(a, b int) (int, error) { c, d := g(); return c, d }",
+            ),
+            (
+                "a.py",
+                "@app.get('/a', tags=[])\ndef f(a, b: int = 1) -> T:\n    self.x: T = g(b=a)\n    return [c for c in a.b]",
+            ),
+            (
+                "a.js",
+                "import a, { b as c } from 'd'\nexport default f(a)\nrouter.route('/a').get(x => x.y).put(c)\nlet { e, f: g } = h",
+            ),
         ];
         for (path, text) in samples {
             let lines = text.lines().filter(|line| !line.trim_start().starts_with("//"));
@@ -267,19 +276,34 @@ mod tests {
 
             let mut ours = BTreeSet::new();
             let found = |pattern, pieces: &[Piece]| {
-                ours.insert((pattern, BTreeSet::from_iter(pieces.iter().map(|it| (it.role, it.bytes.start, it.bytes.end)))));
+                ours.insert((
+                    pattern,
+                    BTreeSet::from_iter(
+                        pieces.iter().map(|it| (it.role, it.bytes.start, it.bytes.end)),
+                    ),
+                ));
             };
-            language.query().run(&tree, &text, Instant::now() + Duration::from_secs(600), found).unwrap();
+            language
+                .query()
+                .run(&tree, &text, Instant::now() + Duration::from_secs(600), found)
+                .unwrap();
 
             let query = tree_sitter::Query::new(&grammar, &language.sources.concat()).unwrap();
             let (mut theirs, mut cursor) = (BTreeSet::new(), QueryCursor::new());
             let mut matches = cursor.matches(&query, tree.root_node(), text.as_bytes());
             while let Some(one) = matches.next() {
                 let captures = one.captures().iter();
-                let pieces = captures.map(|it| (query.capture_names()[it.index as usize], it.node.start_byte(), it.node.end_byte()));
+                let pieces = captures.map(|it| {
+                    (
+                        query.capture_names()[it.index as usize],
+                        it.node.start_byte(),
+                        it.node.end_byte(),
+                    )
+                });
                 theirs.insert((one.pattern_index, BTreeSet::from_iter(pieces)));
             }
-            let different: Vec<_> = ours.symmetric_difference(&theirs).map(|it| (ours.contains(it), it)).collect();
+            let different: Vec<_> =
+                ours.symmetric_difference(&theirs).map(|it| (ours.contains(it), it)).collect();
             assert!(different.is_empty() && ours.len() > 10, "{path}: {different:?}");
         }
     }
@@ -287,7 +311,8 @@ mod tests {
     #[test]
     fn every_query_and_its_regular_expressions_are_valid() {
         for language in Language::all() {
-            let predicates = language.query().patterns.iter().flat_map(|pattern| &pattern.predicates);
+            let predicates =
+                language.query().patterns.iter().flat_map(|pattern| &pattern.predicates);
             for predicate in predicates {
                 if let Test::Matches(pattern, _) = &predicate.test {
                     assert!(Regex::new(pattern).is_ok(), "{}: {pattern}", language.name);

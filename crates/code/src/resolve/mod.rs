@@ -129,8 +129,12 @@ impl<'a> Resolver<'a> {
         let named = match self.evaluate(file, site.callee, want) {
             // Where paths name modules, a function is found only if it is asked for.
             Value::Of(id, 0) if self.symbol(id).kind != Kind::Module => Value::Of(id, 0),
+            module @ Value::Module(_) if site.role == Role::Object => module,
             _ => self.evaluate(file, site.callee, Want::Function),
         };
+        if site.role == Role::Object && matches!(named, Value::Module(_)) {
+            return Outcome::Elsewhere;
+        }
         let chain = self.chain(named, is_call);
         let Some((&last, holders)) = chain.split_last() else {
             return self.guess(file, site, named);
@@ -154,7 +158,7 @@ impl<'a> Resolver<'a> {
                         && (self.language(file).has("folder-modules")
                             || all.iter().all(|&other| self.parent(other) == self.parent(last)));
                 let basis = match site.role {
-                    Role::Use if !self.is_property(last) => Basis::Reference,
+                    Role::Use | Role::Object if !self.is_property(last) => Basis::Reference,
                     _ if is_sure => Basis::Resolved,
                     _ => Basis::Guess,
                 };

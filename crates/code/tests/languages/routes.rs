@@ -9,7 +9,8 @@ fn check(files: &[(&str, &str)], expected: &[&str]) {
     let index = index(files);
     let mut graph = Graph::new(&index);
     let line = |(id, address)| {
-        let handlers = graph.made_by(id).into_iter().map(|call| format!(" {}", index.name(call.to)));
+        let handlers =
+            graph.made_by(id).into_iter().map(|call| format!(" {}", index.name(call.to)));
         format!("{address}{}", handlers.collect::<String>())
     };
     let mut found: Vec<String> = Graph::new(&index).routes().into_iter().map(line).collect();
@@ -29,7 +30,12 @@ module.exports = router";
     let app = "const app = express()\napp.use('/api/users', require('./users'))\naxios.get('/api/users', options)\napp.get('port')";
     check(
         &[("app.js", app), ("users.js", users)],
-        &["GET /api/users list", "GET /api/users/book list", "POST /api/users/:id load", "PUT /api/users/book load"],
+        &[
+            "GET /api/users list",
+            "GET /api/users/book list",
+            "POST /api/users/:id load",
+            "PUT /api/users/book load",
+        ],
     );
 }
 
@@ -41,14 +47,20 @@ export default async function tides(fastify) {
   fastify.route({ method: ['PUT', 'POST'], url: '/:day', handler: list })
 }";
     let app = "import tides from './tides'\napp.register(tides, { prefix: '/v1' })";
-    check(&[("app.ts", app), ("tides.ts", plugin)], &["GET /v1/today list", "PUT|POST /v1/:day list"]);
+    check(
+        &[("app.ts", app), ("tides.ts", plugin)],
+        &["GET /v1/today list", "PUT|POST /v1/:day list"],
+    );
 }
 
 #[test]
 fn next() {
     check(
         &[
-            ("src/app/(shop)/cart/[id]/route.ts", "export async function GET() {}\nexport const POST = () => 1"),
+            (
+                "src/app/(shop)/cart/[id]/route.ts",
+                "export async function GET() {}\nexport const POST = () => 1",
+            ),
             ("src/app/page.tsx", "export default function Home() {}"),
             ("pages/api/tides/index.js", "export default function handle() {}"),
             ("other/pages/about.tsx", "export default function About() {}"),
@@ -60,7 +72,8 @@ fn next() {
 #[test]
 fn fastapi_and_flask() {
     let items = "router = APIRouter(prefix='/items')\n@router.get('/{id}')\nasync def read(id): ...\n@mock.patch('a.b')\ndef other(): ...";
-    let main = "from . import items\napp = FastAPI()\napp.include_router(items.router, prefix='/v1')";
+    let main =
+        "from . import items\napp = FastAPI()\napp.include_router(items.router, prefix='/v1')";
     let flask = "bp = Blueprint('a', __name__, url_prefix='/auth')\n@bp.route('/login', methods=['GET', 'POST'])\ndef login(): ...\n@bp.route('/out')\ndef out(): ...";
     check(
         &[("app/auth.py", flask), ("app/items.py", items), ("app/main.py", main)],
@@ -73,7 +86,11 @@ fn django() {
     let root = "from django.urls import path, include\nurlpatterns = [path('polls/', include('polls.urls'))]";
     let urls = "from django.urls import path\nfrom . import views\nurlpatterns = [\n path('', views.index, name='index'),\n path('<int:id>/', views.Detail.as_view()),\n]";
     check(
-        &[("polls/urls.py", urls), ("polls/views.py", "def index(request): ...\nclass Detail(View): ..."), ("site/urls.py", root)],
+        &[
+            ("polls/urls.py", urls),
+            ("polls/views.py", "def index(request): ...\nclass Detail(View): ..."),
+            ("site/urls.py", root),
+        ],
         &["ANY /polls index", "ANY /polls/<int:id>/ Detail"],
     );
 }
@@ -95,7 +112,11 @@ end";
     let users = "class UsersController\n def index; end\n def show; end\n def lock; end\nend";
     let admin = "module Admin\n class UsersController\n  def index; end\n end\nend";
     check(
-        &[("app/controllers/admin/users_controller.rb", admin), ("app/controllers/users_controller.rb", users), ("config/routes.rb", routes)],
+        &[
+            ("app/controllers/admin/users_controller.rb", admin),
+            ("app/controllers/users_controller.rb", users),
+            ("config/routes.rb", routes),
+        ],
         &[
             "GET / UsersController.index",
             "GET /admin/people Admin.UsersController.index",
@@ -115,7 +136,10 @@ class Owners {
   @PostMapping void make() {}
   @RequestMapping(value = \"/old\", method = RequestMethod.PUT) void old() {}
 }";
-    check(&[("Owners.java", java)], &["GET /owners/{id} Owners.show", "POST /owners Owners.make", "PUT /owners/old Owners.old"]);
+    check(
+        &[("Owners.java", java)],
+        &["GET /owners/{id} Owners.show", "POST /owners Owners.make", "PUT /owners/old Owners.old"],
+    );
 }
 
 #[test]

@@ -6,7 +6,12 @@ use crate::{check, index, named};
 
 fn implementations(files: &[(&str, &str)], name: &str) -> Vec<String> {
     let index = index(files);
-    let mark = |basis| [(Basis::Dispatch, "~"), (Basis::Guess, "?")].iter().find(|it| it.0 == basis).map_or("", |it| it.1);
+    let mark = |basis| {
+        [(Basis::Dispatch, "~"), (Basis::Guess, "?")]
+            .iter()
+            .find(|it| it.0 == basis)
+            .map_or("", |it| it.1)
+    };
     let found = Graph::new(&index).implementations(named(&index, name));
     found.iter().map(|one| format!("{}{}", mark(one.basis), index.name(one.id))).collect()
 }
@@ -54,12 +59,16 @@ func run(disk store.Disk) { // => +Disk
     if disk := other(); disk != nil {}
     _ = disk.Size // => +Disk.Size
 }";
-    check(&[("go.mod", "module example.com/m"), ("go-store/store.go", STORE), ("main.go", main)], &[]);
+    check(
+        &[("go.mod", "module example.com/m"), ("go-store/store.go", STORE), ("main.go", main)],
+        &[],
+    );
 }
 
 #[test]
 fn go_implements_by_signatures_and_through_embedding() {
-    let user = "package store\nfunc keep(s Store) { s.Save(\"a\", 1) }\nfunc shut(s Stream) { s.Shut() }";
+    let user =
+        "package store\nfunc keep(s Store) { s.Save(\"a\", 1) }\nfunc shut(s Stream) { s.Shut() }";
     let files = [("store.go", STORE), ("user.go", user)];
     assert_eq!(implementations(&files, "Saver"), ["Store", "~Disk", "~Cached"]);
     assert_eq!(implementations(&files, "Store"), ["~Cached"]);
@@ -73,7 +82,11 @@ fn go_implements_by_signatures_and_through_embedding() {
 #[test]
 fn a_function_for_each_platform_is_used_on_all() {
     let one = "package a\nfunc open() {}";
-    let files = [("a.go", "package a\nfunc run() { open() // => a_linux.go#open a_windows.go#open\n}"), ("a_linux.go", one), ("a_windows.go", one)];
+    let files = [
+        ("a.go", "package a\nfunc run() { open() // => a_linux.go#open a_windows.go#open\n}"),
+        ("a_linux.go", one),
+        ("a_windows.go", one),
+    ];
     check(&files, &[]);
 }
 
@@ -105,7 +118,8 @@ const literal: Target = { put() {} }";
     let rust = "trait Sink { fn put(&self); }\nstruct Disk;\nstruct Tape;\nimpl Sink for Disk { fn put(&self) {} }\nimpl Tape { fn put(&self) {} }\nimpl Display for Tape { fn fmt(&self) {} }";
     assert_eq!(implementations(&[("lib.rs", rust)], "Sink"), ["Disk"]);
     let index = index(&[("lib.rs", rust)]);
-    let bases = ["Tape.fmt", "Tape.put"].map(|name| Graph::new(&index).foreign_base(named(&index, name)));
+    let bases =
+        ["Tape.fmt", "Tape.put"].map(|name| Graph::new(&index).foreign_base(named(&index, name)));
     assert_eq!(bases, [Some("Display"), None]);
 }
 
@@ -166,13 +180,22 @@ export function run(self) {
     check(
         &[
             ("base.json", ""),
-            ("lib/package.json", r#"{"name": "@harbour/lib", "exports": {".": {"import": "./dist/entry.js"}}}"#),
-            ("lib/src/entry.ts", "export { pack as load, default as anchor } from '../../src/deep/own'"),
+            (
+                "lib/package.json",
+                r#"{"name": "@harbour/lib", "exports": {".": {"import": "./dist/entry.js"}}}"#,
+            ),
+            (
+                "lib/src/entry.ts",
+                "export { pack as load, default as anchor } from '../../src/deep/own'",
+            ),
             ("src/deep/own.ts", own),
             ("src/plain.ts", "export default function () {}"),
             ("src/tsconfig.json", r#"{"extends": "../tsconfig.base"}"#),
             ("src/user.ts", user),
-            ("tsconfig.base.json", "{ // Aliases.\n\"compilerOptions\": {\"baseUrl\": \"src\", \"paths\": {\"@app/*\": [\"deep/*\"],}}}"),
+            (
+                "tsconfig.base.json",
+                "{ // Aliases.\n\"compilerOptions\": {\"baseUrl\": \"src\", \"paths\": {\"@app/*\": [\"deep/*\"],}}}",
+            ),
         ],
         &[],
     );
@@ -184,12 +207,19 @@ fn commonjs_and_jsx() {
 const { first: renamed } = require('./many')
 const ui = require('./many')
 function run() {
-  one() // => single
+  one() // => one single
   renamed() // => default.first inner
-  return <ui.Row onClick={one}></ui.Row> // => &single Row default.Row
+  return <ui.Row onClick={one}></ui.Row> // => &single Row
 }";
     let many = "function inner() {}\nfunction Row() {}\nmodule.exports = { first: inner, Row }";
-    check(&[("many.js", many), ("one.js", "function single() {}\nmodule.exports = single"), ("user.js", user)], &[]);
+    check(
+        &[
+            ("many.js", many),
+            ("one.js", "function single() {}\nmodule.exports = single"),
+            ("user.js", user),
+        ],
+        &[],
+    );
 }
 
 #[test]
@@ -207,7 +237,13 @@ fn run(berth: Berth) { // => +Berth
 }";
     check(&[("lib.rs", rust)], &[]);
     let java = "import static app.Limits.MOST;\nclass Main {\n int size;\n void run(int other) {\n size = MOST + other; // => +Limits.MOST +Main.size\n }\n}";
-    check(&[("app/Limits.java", "package app;\nclass Limits { static int MOST; }"), ("b/Main.java", java)], &[]);
+    check(
+        &[
+            ("app/Limits.java", "package app;\nclass Limits { static int MOST; }"),
+            ("b/Main.java", java),
+        ],
+        &[],
+    );
     let ruby = "class SendJob\n def perform; end\nend\ndef leave\n SendJob.perform_later(1) # => SendJob.perform\nend";
     check(&[("job.rb", ruby)], &[]);
 }

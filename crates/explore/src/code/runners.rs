@@ -104,8 +104,7 @@ impl Codebase {
             let has_tests = || self.index.definitions(id.file).any(|it| self.index.get(it).is_test);
             // What a file of helpers does as it loads may bear on every test beside it.
             let is_helper = takes == Takes::Files && one.kind == SymbolKind::File && !has_tests();
-            let file =
-                if is_helper && inside.ends_with(".py") { parent(inside) } else { inside };
+            let file = if is_helper && inside.ends_with(".py") { parent(inside) } else { inside };
             let name = (one.kind == SymbolKind::Function).then_some(one.plain_name);
             groups.entry((folder, command, takes, part)).or_default().insert((file, name));
         }

@@ -10,6 +10,7 @@ mod backup;
 mod brief;
 mod check;
 mod code;
+mod code_uses;
 mod confirming;
 mod connect;
 mod damaged_caches;
