@@ -3,60 +3,68 @@
 use std::sync::{LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashSet};
+use rutter_grammars as grammars;
 use tree_sitter::Query;
 
 const ECMASCRIPT: &str = include_str!("../queries/ecmascript.scm");
 const TYPESCRIPT: &str = include_str!("../queries/typescript.scm");
 const JSX: &str = include_str!("../queries/jsx.scm");
+const PYTHON: &str = include_str!("../queries/python.scm");
 const C: &str = include_str!("../queries/c.scm");
 
 type Grammar = fn() -> tree_sitter::Language;
 
 /// A name, the files' endings, a grammar, and the query files, of which earlier patterns win.
-const TABLE: [(&str, &str, Grammar, &[&str]); 13] = [
-    ("Rust", "rs", || tree_sitter_rust::LANGUAGE.into(), &[include_str!("../queries/rust.scm")]),
-    (
-        "Python",
-        "py pyi",
-        || tree_sitter_python::LANGUAGE.into(),
-        &[include_str!("../queries/python.scm")],
-    ),
-    (
-        "TypeScript",
-        "ts mts cts",
-        || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-        &[TYPESCRIPT, ECMASCRIPT],
-    ),
-    ("TSX", "tsx", || tree_sitter_typescript::LANGUAGE_TSX.into(), &[TYPESCRIPT, ECMASCRIPT, JSX]),
+const TABLE: [(&str, &str, Grammar, &[&str]); 28] = [
+    ("Rust", "rs", || grammars::RUST.into(), &[include_str!("../queries/rust.scm")]),
+    ("Python", "py pyi", || grammars::PYTHON.into(), &[PYTHON]),
+    ("TypeScript", "ts mts cts", || grammars::TYPESCRIPT.into(), &[TYPESCRIPT, ECMASCRIPT]),
+    ("TSX", "tsx", || grammars::TSX.into(), &[TYPESCRIPT, ECMASCRIPT, JSX]),
     (
         "JavaScript",
         "js jsx mjs cjs",
-        || tree_sitter_javascript::LANGUAGE.into(),
+        || grammars::JAVASCRIPT.into(),
         &[include_str!("../queries/javascript.scm"), ECMASCRIPT, JSX],
     ),
-    ("Go", "go", || tree_sitter_go::LANGUAGE.into(), &[include_str!("../queries/go.scm")]),
-    ("Java", "java", || tree_sitter_java::LANGUAGE.into(), &[include_str!("../queries/java.scm")]),
-    ("C", "c", || tree_sitter_c::LANGUAGE.into(), &[C]),
+    ("Go", "go", || grammars::GO.into(), &[include_str!("../queries/go.scm")]),
+    ("Java", "java", || grammars::JAVA.into(), &[include_str!("../queries/java.scm")]),
+    ("C", "c", || grammars::C.into(), &[C]),
     // A `.h` file may be C or C++, and this grammar reads both.
     (
         "C++",
         "cpp cc cxx c++ h hpp hh hxx",
-        || tree_sitter_cpp::LANGUAGE.into(),
+        || grammars::CPP.into(),
         &[include_str!("../queries/cpp.scm"), C],
     ),
-    ("C#", "cs", || tree_sitter_c_sharp::LANGUAGE.into(), &[include_str!("../queries/csharp.scm")]),
+    ("C#", "cs", || grammars::C_SHARP.into(), &[include_str!("../queries/csharp.scm")]),
+    ("Ruby", "rb rake", || grammars::RUBY.into(), &[include_str!("../queries/ruby.scm")]),
+    ("PHP", "php", || grammars::PHP.into(), &[include_str!("../queries/php.scm")]),
+    ("Bash", "sh bash bats", || grammars::BASH.into(), &[include_str!("../queries/bash.scm")]),
+    ("Kotlin", "kt kts", || grammars::KOTLIN.into(), &[include_str!("../queries/kotlin.scm")]),
+    ("Swift", "swift", || grammars::SWIFT.into(), &[include_str!("../queries/swift.scm")]),
+    ("Dart", "dart", || grammars::DART.into(), &[include_str!("../queries/dart.scm")]),
+    ("Scala", "scala sc", || grammars::SCALA.into(), &[include_str!("../queries/scala.scm")]),
+    ("Lua", "lua", || grammars::LUA.into(), &[include_str!("../queries/lua.scm")]),
+    ("Elixir", "ex exs", || grammars::ELIXIR.into(), &[include_str!("../queries/elixir.scm")]),
+    ("Zig", "zig", || grammars::ZIG.into(), &[include_str!("../queries/zig.scm")]),
     (
-        "Ruby",
-        "rb rake",
-        || tree_sitter_ruby::LANGUAGE.into(),
-        &[include_str!("../queries/ruby.scm")],
+        "Objective-C",
+        "m mm",
+        || grammars::OBJECTIVE_C.into(),
+        &[include_str!("../queries/objc.scm"), C],
     ),
-    ("PHP", "php", || tree_sitter_php::LANGUAGE_PHP.into(), &[include_str!("../queries/php.scm")]),
+    ("R", "r", || grammars::R.into(), &[include_str!("../queries/r.scm")]),
+    ("SQL", "sql", || grammars::SQL.into(), &[include_str!("../queries/sql.scm")]),
+    ("Terraform", "tf", || grammars::HCL.into(), &[include_str!("../queries/terraform.scm")]),
+    // `embedded` finds the code in these.
+    ("Vue", "vue", || grammars::TYPESCRIPT.into(), &[TYPESCRIPT, ECMASCRIPT]),
+    ("Svelte", "svelte", || grammars::TYPESCRIPT.into(), &[TYPESCRIPT, ECMASCRIPT]),
+    ("Astro", "astro", || grammars::TSX.into(), &[TYPESCRIPT, ECMASCRIPT, JSX]),
     (
-        "Bash",
-        "sh bash bats",
-        || tree_sitter_bash::LANGUAGE.into(),
-        &[include_str!("../queries/bash.scm")],
+        "Jupyter",
+        "ipynb",
+        || grammars::PYTHON.into(),
+        &[include_str!("../queries/notebook.scm"), PYTHON],
     ),
 ];
 
@@ -95,11 +103,22 @@ impl Language {
         })
     }
 
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        Self::all().iter().find(|language| language.name.eq_ignore_ascii_case(name))
+    }
+
     pub(crate) fn query(&self) -> &Query {
         self.query.get_or_init(|| {
             Query::new(&(self.grammar)(), &self.sources.concat())
                 .unwrap_or_else(|error| panic!("the query for {} is wrong: {error}", self.name))
         })
+    }
+
+    /// The value that a pattern sets with `#set!`, which may be empty.
+    pub(crate) fn setting(&self, pattern: usize, key: &str) -> Option<&str> {
+        let settings = self.query().property_settings(pattern);
+        let setting = settings.iter().find(|setting| &*setting.key == key)?;
+        Some(setting.value.as_deref().unwrap_or_default())
     }
 
     /// The words of a `;; name: word word` line in the query files.

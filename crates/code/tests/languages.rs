@@ -1,6 +1,11 @@
 //! Small programs in each language. A line that ends in `=> Name` must be tied to exactly that
 //! definition, `=> ?Name` by a guess, and `=> -` to none.
 
+#[path = "languages/embedded.rs"]
+mod embedded;
+#[path = "languages/more.rs"]
+mod more;
+
 use rutter_code::{Basis, Facts, Graph, Language, Skip, is_manifest};
 
 fn graph(files: &[(&str, &str)]) -> Graph {
@@ -16,7 +21,7 @@ fn check(files: &[(&str, &str)], tests: &[&str]) {
     for (path, text) in files {
         for (line, number) in text.lines().zip(1..) {
             let Some((code, expected)) = line.rsplit_once("=>") else { continue };
-            if !code.ends_with("// ") && !code.ends_with("# ") {
+            if !["// ", "# ", "-- "].iter().any(|comment| code.ends_with(comment)) {
                 let is_arrow_function =
                     code.ends_with(") ") && !code.contains("//") && !code.contains('#');
                 assert!(is_arrow_function, "{path}:{number}: write a marker as `// => Name`");

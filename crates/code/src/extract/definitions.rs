@@ -64,6 +64,12 @@ impl<'a> Extractor<'a> {
                 }
             }
         }
+        let types: HashSet<&str> = (openings.iter().filter_map(|(_, what)| *what))
+            .filter(|&(kind, found)| {
+                kind.has_members() && self.setting(found, "companion").is_none()
+            })
+            .map(|(kind, found)| self.name_of(kind, found))
+            .collect();
         decorators.sort_by_key(|bytes| bytes.end);
         openings.sort_by_key(|(bytes, what)| (bytes.start, Reverse(bytes.end), what.is_none()));
 
@@ -77,10 +83,19 @@ impl<'a> Extractor<'a> {
             }
             let mut symbol = self.scopes[around].symbol;
             if let Some((kind, found)) = what {
-                let Some(parent) = self.parent_for(kind, symbol, found, &mut defined) else {
-                    continue;
+                let parent = match self.table_for(found, around, &slots) {
+                    None if self.language.has("tables")
+                        && (kind == Kind::Field || self.setting(found, "entry").is_some()) =>
+                    {
+                        None
+                    }
+                    table => table.or_else(|| self.parent_for(kind, symbol, found, &mut defined)),
                 };
+                let Some(parent) = parent else { continue };
                 let name = self.name_of(kind, found);
+                let is_companion =
+                    self.setting(found, "companion").is_some() && types.contains(name);
+                let kind = if is_companion { Kind::Extension } else { kind };
                 let is_slot = matches!(kind, Kind::Field | Kind::Variable);
                 let known = slots.get(&(parent, name)).filter(|_| is_slot).copied();
                 let made = known.unwrap_or_else(|| {
@@ -99,6 +114,28 @@ impl<'a> Extractor<'a> {
             around = self.scopes.len() - 1;
         }
         defined
+    }
+
+    /// Where tables stand for types and modules: the variable of this file that a member is put into.
+    fn table_for(
+        &self,
+        found: Match<'a>,
+        scope: usize,
+        slots: &HashMap<(u32, &'a str), u32>,
+    ) -> Option<u32> {
+        let is_table = |&at: &u32| self.facts.symbols[at as usize].kind == Kind::Variable;
+        let Scope { symbol, parent, .. } = self.scopes[scope];
+        if !self.language.has("tables") {
+            return None;
+        } else if self.setting(found, "entry").is_some() {
+            return Some(symbol).filter(|at| is_table(at) && self.scopes[parent].symbol != symbol);
+        }
+        self.slice(found.bytes("owner")?).split('.').try_fold(0, |table, step| {
+            match self.language.lists("this", step) {
+                true => self.outwards(symbol).find(is_table),
+                false => slots.get(&(table, step)).copied().filter(is_table),
+            }
+        })
     }
 
     /// A field belongs to the nearest type, and a method that names its owner to an extension of that.
@@ -244,12 +281,12 @@ impl<'a> Extractor<'a> {
             let mut last = source.and_then(|source| source.rsplit('/').next());
             let prefixes = groups.iter().filter(|(group, _)| group.contains(&bytes.start));
             let paths = prefixes.map(|(_, prefix)| prefix.clone()).chain(name);
-            let mut steps: Vec<&str> =
-                paths.flat_map(|path| spelling::segments(self.slice(path))).collect();
+            let mut steps: Vec<&str> = paths.flat_map(|path| self.steps(path)).collect();
             steps.extend(self.setting(found, "member"));
             steps.pop_if(|step| self.language.lists("this-module", step));
             for step in steps {
-                (value, last) = (Some(self.step(value, step, bytes.start)), Some(step));
+                (value, last) =
+                    (Some(self.step(value, step, bytes.start)), step.rsplit('.').next());
             }
             let alias =
                 found.bytes("as").map(|alias| self.slice(alias)).or(self.setting(found, "as"));

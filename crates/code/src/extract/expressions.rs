@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::definitions::Defined;
 use super::{Binding, Extractor, spelling};
 use crate::Kind;
-use crate::facts::{Expr, FOREIGN, UNKNOWN};
+use crate::facts::{Expr, FOREIGN, Symbol, UNKNOWN};
 use crate::parse::{Match, Matches};
 
 /// Longer chains lose their start, so that no text can exhaust the stack.
@@ -103,7 +103,9 @@ impl<'a> Extractor<'a> {
 
     fn leaf(&mut self, bytes: Range<usize>) -> u32 {
         match self.slice(bytes.clone()) {
-            text if spelling::is_name(text) => self.name(text, bytes.start),
+            text if spelling::is_name(text) || self.respelled.contains_key(&bytes) => {
+                self.name(text, bytes.start)
+            }
             text if text.starts_with(|c: char| c.is_ascii_digit() || "\"'`[".contains(c)) => {
                 FOREIGN
             }
@@ -131,7 +133,8 @@ impl<'a> Extractor<'a> {
                 self.path(spelling::segments(self.slice(bytes.clone())), bytes.start)
             }
             _ => form.bytes("source").map_or(UNKNOWN, |source| {
-                self.module(self.slice(source).trim_matches(['"', '\'']))
+                let module = self.module(self.slice(source).trim_matches(['"', '\'']));
+                self.setting(form, "member").map_or(module, |name| self.member(module, name, true))
             }),
         }
     }
@@ -141,9 +144,13 @@ impl<'a> Extractor<'a> {
         match (found.bytes("callee"), found.bytes("object"), found.bytes("member")) {
             (Some(callee), ..) if self.setting(found, "type").is_some() => self.type_at(callee),
             (Some(callee), ..) => self.expression(callee),
-            (_, Some(object), Some(member)) => {
-                let object = self.expression(object);
-                let name = spelling::segments(self.slice(member)).next().unwrap_or_default();
+            (_, object, Some(member)) => {
+                let object = match (object, self.setting(found, "object")) {
+                    (Some(object), _) => self.expression(object),
+                    (_, Some(implied)) => self.name(implied, member.start),
+                    _ => return UNKNOWN,
+                };
+                let name = self.steps(member).first().copied().unwrap_or_default();
                 self.member(object, name, false)
             }
             _ => UNKNOWN,
@@ -194,7 +201,13 @@ impl<'a> Extractor<'a> {
             return UNKNOWN;
         }
         let Some(index) = self.binding_at(name, byte) else {
-            let name = self.intern(name);
+            let (is_builtin, name) = (self.language.lists("builtin", name), self.intern(name));
+            let is_own = |symbol: &Symbol| {
+                symbol.name == name && self.outwards(scope).chain([0]).any(|at| at == symbol.parent)
+            };
+            if is_builtin && !self.facts.symbols.iter().any(is_own) {
+                return FOREIGN;
+            }
             return self.push(Expr::Name { name, scope });
         };
         let Binding { source, value, .. } = self.bindings[name][index];

@@ -2,12 +2,14 @@
 
 mod definitions;
 mod expressions;
+mod respelled;
 mod spelling;
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::embedded::Code;
 use crate::facts::{Expr, Facts, Site};
 use crate::parse::{Match, Matches};
 use crate::{Language, Skip};
@@ -30,6 +32,7 @@ struct Binding<'a> {
 struct Extractor<'a> {
     pub language: &'static Language,
     text: &'a str,
+    respelled: &'a respelled::Respelled,
     line_starts: Vec<usize>,
     facts: Facts,
     names: HashMap<&'a str, u32>,
@@ -46,17 +49,18 @@ struct Extractor<'a> {
 impl Facts {
     /// `path` tells the language, and whether the file holds tests.
     pub fn of(path: &str, text: &str) -> Result<Self, Skip> {
-        let language = Language::of(path)
-            .ok_or_else(|| Skip::Unreadable("its language is not known".into()))?;
+        let code = Code::of(path, text)?;
+        let (language, text) = (code.language, &*code.text);
         let matches = Matches::of(language, text)?;
-        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+        let respelled = respelled::of(language, text, &matches);
         let mut extractor = Extractor {
             language,
             text,
-            line_starts: std::iter::once(0).chain(breaks).collect(),
+            respelled: &respelled,
+            line_starts: code.line_starts(),
             facts: Self {
                 exprs: vec![Expr::Unknown, Expr::Foreign],
-                broken: matches.broken.clone(),
+                broken: code.in_file(&matches.broken),
                 ..Self::default()
             },
             names: HashMap::default(),
@@ -77,7 +81,16 @@ impl Facts {
 
 impl<'a> Extractor<'a> {
     fn slice(&self, bytes: Range<usize>) -> &'a str {
-        self.text.get(bytes).unwrap_or_default()
+        let respelled = self.respelled.get(&bytes).map(String::as_str);
+        respelled.or(self.text.get(bytes)).unwrap_or_default()
+    }
+
+    /// The names in a path. A respelled name is one name.
+    fn steps(&self, bytes: Range<usize>) -> Vec<&'a str> {
+        match self.respelled.get(&bytes) {
+            Some(name) => vec![name],
+            None => spelling::segments(self.slice(bytes)).collect(),
+        }
     }
 
     fn line_at(&self, byte: usize) -> u32 {
@@ -112,9 +125,7 @@ impl<'a> Extractor<'a> {
 
     /// The value that a pattern sets with `#set!`, which may be empty.
     fn setting(&self, found: Match<'_>, key: &str) -> Option<&'static str> {
-        let settings = self.language.query().property_settings(found.pattern);
-        let setting = settings.iter().find(|setting| &*setting.key == key)?;
-        Some(setting.value.as_deref().unwrap_or_default())
+        self.language.setting(found.pattern, key)
     }
 
     fn sites(&mut self, matches: &'a Matches) {

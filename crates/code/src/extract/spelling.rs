@@ -80,7 +80,10 @@ impl<'a> Reader<'_, 'a> {
     fn single(&mut self, depth: u32) -> Option<u32> {
         let language = self.extractor.language;
         let first = loop {
-            while ["->", ":", "&", "*", "?", "|", "\\", "..."].iter().any(|mark| self.eat(mark)) {}
+            while ["->", ":", "&", "*", "?", "!", "|", "\\", "..."]
+                .iter()
+                .any(|mark| self.eat(mark))
+            {}
             if self.eat("[") {
                 // `[]T` in Go; elsewhere `[T]`.
                 let is_before = self.eat("]");

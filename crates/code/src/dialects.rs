@@ -1,0 +1,114 @@
+//! What people write and a grammar cannot read is put in words that it can, on the same lines.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Only the line breaks of `text`.
+fn breaks(text: &str) -> String {
+    "\n".repeat(text.matches('\n').count())
+}
+
+/// A `.h` file may be C, C++ or Objective-C.
+pub fn is_objective_c(header: &str) -> bool {
+    let starts = ["@interface ", "@protocol ", "@class ", "#import ", "typedef NS_"];
+    header.lines().any(|line| starts.iter().any(|start| line.starts_with(start)))
+}
+
+/// Apple's macros: those that declare an enum, and those that only annotate.
+pub fn objective_c(text: &str) -> Cow<'_, str> {
+    static MACRO: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"(?-u)(?:typedef\s+)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w\s]*,\s*(?<enum>\w+)\s*\)",
+            r"|(?<export>\b(?:FOUNDATION|UIKIT|APPKIT|OBJC)_(?:EXPORT|EXTERN)\b)",
+            r"|(?<kept>#\s*(?:define|undef|ifdef|ifndef)\s+\w+|\bNS_(?:INLINE|BLOCK_ASSERTIONS)\b)",
+            r"|\b(?:NS_[A-Z_]+|API_[A-Z_]+|CF_RETURNS_\w+|UI_APPEARANCE_SELECTOR|DEPRECATED_\w*ATTRIBUTE|__deprecated\w*|__attribute__)\b",
+            r"(?:[ ]?\((?:(?u:[^()])|\((?:(?u:[^()])|\((?u:[^()])*\))*\))*\))?",
+        ))
+    });
+    MACRO.replace_all(text, |found: &Captures<'_>| {
+        let instead = match found.name("enum") {
+            Some(name) => format!("enum {}", name.as_str()),
+            None if found.name("export").is_some() => "extern".into(),
+            None if found.name("kept").is_some() => return found[0].into(),
+            None => String::new(),
+        };
+        instead + &breaks(&found[0])
+    })
+}
+
+/// The grammar knows neither procedures nor PL/pgSQL's statements. Each routine becomes a plain
+/// function whose body holds the queries, and a `SELECT` of each condition and assignment.
+pub fn sql(text: &str) -> Cow<'_, str> {
+    static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"(?is-u)\bcreate\s+(?:or\s+replace\s+)?(?:function|procedure)\s+(?<head>(?u:[^;$(])+\((?u:[^;$()]|\([^;$()]*\))*\))",
+            r"(?<options>(?u:[^;$])*)\$\w*\$(?<body>(?u:.)*?)\$(?:[a-z_]\w*)?\$(?u:[^;])*",
+            r"|(?<call>(?m:^)[ \t]*call\b)",
+        ))
+    });
+    ROUTINE.replace_all(text, |found: &Captures<'_>| {
+        let (Some(head), Some(body)) = (found.name("head"), found.name("body")) else {
+            return "SELECT".into();
+        };
+        let whole = found.get_match();
+        let gap = |from, to| breaks(text.get(from..to).unwrap_or_default());
+        format!(
+            "CREATE FUNCTION {}{} RETURNS int AS $$ SELECT 1;{}{} $${}",
+            gap(whole.start(), head.start()),
+            head.as_str(),
+            gap(head.end(), body.start()),
+            queries_in(body.as_str()),
+            gap(body.end(), whole.end()),
+        )
+    })
+}
+
+fn queries_in(body: &str) -> String {
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"(?is-u)--(?u:[^\n])*|/\*(?u:.)*?\*/|'(?u:[^'])*'|;|:=",
+            r"|\b(?:into\s+(?:strict\s+)?\w+(?:\s*,\s*\w+)*|end\s+(?:if|loop|case)|for\s+\w+\s+in|return\s+(?:query|next)|\w+)\b",
+        ))
+    });
+    const QUERY: &str = "select insert update delete with create alter drop truncate merge";
+    const EXPRESSION: &str = "if elsif elseif while perform call return execute := for";
+    // What the current statement has been found to be.
+    let (mut is_kept, mut is_select, mut cases, mut passed) = (false, false, 0, 0);
+    let mut queries = String::new();
+    let mut pieces = PIECE.find_iter(body).peekable();
+    while let Some(piece) = pieces.next() {
+        let between = body.get(passed..piece.start()).unwrap_or_default();
+        queries += &if is_kept { between.into() } else { breaks(between) };
+        passed = piece.end();
+        let word = piece.as_str().split_whitespace().next().unwrap_or_default().to_lowercase();
+        let is_among = |words: &str| words.split(' ').any(|known| known == word);
+        let next = pieces.peek().map_or(";".into(), |next| next.as_str().to_lowercase());
+        cases += i32::from(is_kept && word == "case") - i32::from(cases > 0 && word == "end");
+        let instead = if is_kept && (word == ";" || cases == 0 && is_among("then loop")) {
+            is_kept = false;
+            ";"
+        } else if is_kept && is_select && word == "into" {
+            ""
+        } else if is_kept || is_among(QUERY) {
+            is_select = if is_kept { is_select } else { word == "select" };
+            is_kept = true;
+            queries += piece.as_str();
+            continue;
+        } else if is_among(EXPRESSION) && next != ";" && !QUERY.split(' ').any(|it| it == next) {
+            (is_kept, is_select) = (true, true);
+            "SELECT "
+        } else {
+            ""
+        };
+        queries += instead;
+        queries += &breaks(piece.as_str());
+    }
+    let rest = body.get(passed..).unwrap_or_default();
+    queries + &if is_kept { format!("{rest};") } else { breaks(rest) }
+}
