@@ -2,6 +2,8 @@
 //! holds those of a repository, and a [`Graph`] ties uses to definitions as it is asked about them.
 //! This crate never does I/O or knows about notes.
 
+mod dialects;
+mod embedded;
 mod extract;
 mod facts;
 mod graph;

@@ -2,6 +2,10 @@
 //! definition, `=> ?Name` by a guess, and `=> -` to none. Uses that are no calls count only in a marker
 //! with a `+`: `=> +Name`, or `=> +` for none.
 
+#[path = "languages/embedded.rs"]
+mod embedded;
+#[path = "languages/more.rs"]
+mod more;
 #[path = "languages/routes.rs"]
 mod routes;
 #[path = "languages/uses.rs"]
@@ -43,7 +47,7 @@ fn check(files: &[(&str, &str)], tests: &[&str]) {
     for (path, text) in files {
         for (line, number) in text.lines().zip(1..) {
             let Some((code, expected)) = line.rsplit_once("=>") else { continue };
-            if !code.ends_with("// ") && !code.ends_with("# ") {
+            if !["// ", "# ", "-- "].iter().any(|comment| code.ends_with(comment)) {
                 let is_arrow_function =
                     code.ends_with(") ") && !code.contains("//") && !code.contains('#');
                 assert!(is_arrow_function, "{path}:{number}: write a marker as `// => Name`");

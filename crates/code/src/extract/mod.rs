@@ -2,6 +2,7 @@
 
 mod definitions;
 mod expressions;
+mod respelled;
 mod routes;
 mod sites;
 mod spelling;
@@ -12,6 +13,7 @@ use std::ops::Range;
 pub use definitions::holds_tests;
 use foldhash::HashMap;
 
+use crate::embedded::Code;
 use crate::facts::{Expr, Facts, Site};
 use crate::parse::{Match, Matches};
 use crate::{Language, Skip};
@@ -34,6 +36,7 @@ struct Binding<'a> {
 struct Extractor<'a> {
     pub language: &'static Language,
     text: &'a str,
+    respelled: &'a respelled::Respelled,
     line_starts: Vec<usize>,
     facts: Facts,
     names: HashMap<Cow<'a, str>, u32>,
@@ -54,16 +57,18 @@ struct Extractor<'a> {
 impl Facts {
     /// `path` tells the language, and whether the file holds tests.
     pub fn of(path: &str, text: &str) -> Result<Self, Skip> {
-        let language = Language::of(path).ok_or(Skip::OtherLanguage)?;
+        let code = Code::of(path, text)?;
+        let (language, text) = (code.language, &*code.text);
         let matches = Matches::of(language, text)?;
-        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+        let respelled = respelled::of(language, text, &matches);
         let mut extractor = Extractor {
             language,
             text,
-            line_starts: std::iter::once(0).chain(breaks).collect(),
+            respelled: &respelled,
+            line_starts: code.line_starts(),
             facts: Self {
                 exprs: vec![Expr::Unknown, Expr::Foreign],
-                broken: matches.broken.clone(),
+                broken: code.in_file(&matches.broken),
                 ..Self::default()
             },
             names: HashMap::default(),
@@ -89,7 +94,16 @@ impl Facts {
 
 impl<'a> Extractor<'a> {
     fn slice(&self, bytes: Range<usize>) -> &'a str {
-        self.text.get(bytes).unwrap_or_default()
+        let respelled = self.respelled.get(&bytes).map(String::as_str);
+        respelled.or(self.text.get(bytes)).unwrap_or_default()
+    }
+
+    /// The names in a path. A respelled name is one name.
+    fn steps(&self, bytes: Range<usize>) -> Vec<&'a str> {
+        match self.respelled.get(&bytes) {
+            Some(name) => vec![name],
+            None => spelling::segments(self.slice(bytes)).collect(),
+        }
     }
 
     fn line_at(&self, byte: usize) -> u32 {
