@@ -10,7 +10,7 @@
 (struct_specifier name: (_) @name body: (_)) @class
 (union_specifier name: (_) @name body: (_)) @class
 (enum_specifier name: (_) @name body: (_)) @class
-(enumerator name: (_) @name) @variable
+((enumerator name: (_) @name) @variable (#set! outside))
 (translation_unit (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (_ declarator: (identifier) @name)])) @variable)
 (type_definition type: (_) @type declarator: (type_identifier) @name) @alias
 (field_declaration type: (_) @type declarator: [(field_identifier) @name (pointer_declarator (field_identifier) @name)]) @field

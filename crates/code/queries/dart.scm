@@ -1,3 +1,4 @@
+;; property-word: get set
 ;; this: this
 ;; super: super
 ;; implicit-this
@@ -6,8 +7,8 @@
 ;; nothing: void Never
 ;; transparent: Future FutureOr
 ;; builtin: print identical
-;; unwraps: removeLast removeAt firstWhere lastWhere singleWhere elementAt putIfAbsent
-;; keeps: where toList toSet sublist skip take cast
+;; unwraps: first last single firstOrNull removeLast removeAt firstWhere lastWhere singleWhere elementAt putIfAbsent
+;; keeps: values reversed where toList toSet sublist skip take cast
 ;; common: add addAll remove clear contains containsKey map forEach any every fold join split trim toString write writeln
 ;; common: length isEmpty isNotEmpty first last indexOf substring startsWith endsWith replaceAll then listen close call
 

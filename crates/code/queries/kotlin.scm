@@ -1,3 +1,4 @@
+;; property-word: val var
 ;; this: this
 ;; super: super
 ;; constructor: constructor

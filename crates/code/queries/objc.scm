@@ -1,5 +1,6 @@
 ;; this: self instancetype
 ;; super: super
+;; only-calls
 ;; instantiate: alloc new
 ;; qualifier: nullable nonnull __kindof __weak __strong __block __unsafe_unretained IBOutlet
 ;; transparent: id
@@ -27,7 +28,6 @@
   (function_declarator declarator: (parenthesized_declarator (block_pointer_declarator declarator: (identifier) @name)))])) @field
 (translation_unit (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (pointer_declarator declarator: (identifier) @name)])) @variable)
 (implementation_definition (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (pointer_declarator declarator: (identifier) @name)])) @field)
-(enumerator name: (_) @name) @variable
 
 ; A method's name is its whole selector, `put:into:`.
 ((method_definition (method_type) . (identifier) @spelled . (method_parameter)) (#set! suffix ":"))

@@ -22,11 +22,9 @@
 (class_definition name: (_) @name) @class
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
 (decorator) @decorator
-(module [(if_statement consequence: (block (expression_statement (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @variable)))
-         (try_statement body: (block (expression_statement (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @variable)))])
-(module (expression_statement (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @variable))
 (class_definition body: (block (expression_statement (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @field)))
 ((assignment left: (attribute object: (identifier) @_this attribute: (_) @name) type: (_)? @type right: (_)? @value) @field (#eq? @_this "self"))
+((assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @variable (#set! top))
 (return_statement [(identifier) (call) (attribute) (await)] @return)
 
 (import_statement name: (dotted_name . (identifier) @source)) @import

@@ -1,3 +1,4 @@
+;; only-calls
 ;; this: this
 ;; super: super
 ;; constructor: apply this

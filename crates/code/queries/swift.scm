@@ -1,3 +1,4 @@
+;; property-word: var
 ;; this: self Self
 ;; super: super
 ;; constructor: init

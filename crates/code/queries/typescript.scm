@@ -7,6 +7,7 @@
 (variable_declarator name: (identifier) @name value: (arrow_function return_type: (_) @type)) @function
 (abstract_method_signature name: (_) @name parameters: (_) @parameters return_type: (_)? @type) @function
 (interface_body (method_signature name: (_) @name parameters: (_) @parameters return_type: (_)? @type) @function)
+(ambient_declaration (class_declaration body: (class_body (method_signature name: (_) @name parameters: (_) @parameters return_type: (_)? @type) @function)))
 (type_alias_declaration value: (object_type (method_signature name: (_) @name parameters: (_) @parameters return_type: (_)? @type) @function))
 (property_signature name: (_) @name type: (type_annotation (function_type parameters: (_) @parameters return_type: (_) @type)) (#set! method)) @function
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
@@ -48,8 +49,15 @@
 (as_expression (_) @value . (_) @type .) @typed
 (nested_type_identifier module: (_) @object name: (_) @member) @access
 (type_identifier) @use
-(variable_declarator type: (type_annotation (_) @of) value: (object [(pair key: (property_identifier) @key) (method_definition name: (_) @key)]))
-[(as_expression . (object (pair key: (property_identifier) @key)) . (_) @of) (satisfies_expression . (object (pair key: (property_identifier) @key)) . (_) @of)]
-(function_declaration return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))
-(method_definition return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))
-(arrow_function return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))
+(formal_parameters (_ type: (_) @parameter))
+(variable_declarator type: (type_annotation (_) @of) value: (object (pair key: (property_identifier) @key)))
+[(as_expression . (object (pair key: (property_identifier) @key)) . (_) @of)
+ (satisfies_expression . (object (pair key: (property_identifier) @key)) . (_) @of)]
+[(call_expression function: (_) @of arguments: (arguments (object (pair key: (property_identifier) @key))))
+ (new_expression constructor: (_) @of arguments: (arguments (object (pair key: (property_identifier) @key))))]
+([(call_expression function: (_) @of arguments: (arguments (object (shorthand_property_identifier) @key)))
+  (new_expression constructor: (_) @of arguments: (arguments (object (shorthand_property_identifier) @key)))]
+  (#set! shorthand))
+[(function_declaration return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))
+ (method_definition return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))
+ (arrow_function return_type: (type_annotation (_) @of) body: (statement_block (return_statement (object (pair key: (property_identifier) @key)))))]

@@ -86,6 +86,8 @@ pub(crate) struct Symbol {
     /// What it holds, returns or stands for.
     pub value: u32,
     pub bases: Vec<u32>,
+/// The types of its parameters, where a literal may be given for one.
+pub takes: Vec<u32>,
     pub parameters: Option<u8>,
     /// A hash of the types that a method takes and gives.
     pub shape: Option<u32>,
@@ -114,7 +116,7 @@ pub(crate) enum Expr {
         name: u32,
         is_path: bool,
     },
-    /// A label in a literal or a call, which names a field if `of` is a type.
+    /// A label in a literal or a call, which names a field of the type `of`, or of one that the function `of` takes.
     Key {
         of: u32,
         name: u32,

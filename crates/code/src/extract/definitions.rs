@@ -85,6 +85,12 @@ impl<'a> Extractor<'a> {
             while around > 0 && self.scopes[around].bytes.end <= bytes.start {
                 around = self.scopes[around].parent;
             }
+            // `var a, b int` defines two in one.
+            if what.is_some() && self.scopes[around].bytes == bytes
+                && self.facts.symbols[self.scopes[around].symbol as usize].kind == Kind::Variable
+            {
+                around = self.scopes[around].parent;
+            }
             let mut symbol = self.scopes[around].symbol;
             if let Some((kind, found)) = what {
                 let parent = match self.table_for(found, around, &slots) {
@@ -159,6 +165,11 @@ impl<'a> Extractor<'a> {
             );
             defined.push((extension, found));
             return Some(extension);
+        } else if self.setting(found, "top").is_some() {
+            return (around == 0).then_some(around);
+        } else if self.setting(found, "outside").is_some() {
+            let is_open = |&at: &u32| !matches!(self.facts.symbols[at as usize].kind, Kind::Type | Kind::Alias);
+            return self.outwards(around).find(is_open).or(Some(0));
         } else if kind != Kind::Field {
             return Some(around);
         } else if self.setting(found, "in-variable").is_some() {
@@ -199,6 +210,7 @@ impl<'a> Extractor<'a> {
             signature: self.intern(""),
             value: UNKNOWN,
             bases: Vec::new(),
+takes: Vec::new(),
             parameters: None,
             shape: None,
             is_optional: false,
@@ -249,12 +261,10 @@ impl<'a> Extractor<'a> {
             .get(..line.floor_char_boundary(SIGNATURE_BYTES))
             .and_then(|line| line.lines().next());
         let (is_test, is_test_code) = (is_marked("test"), is_marked("test-code"));
-        let is_property = kind == Kind::Method
-            && (is_marked("property")
-                || preamble
-                    .split_whitespace()
-                    .last()
-                    .is_some_and(|word| self.language.lists("property-word", word)));
+        let is_property = kind.is_function()
+            && (self.language.has("only-calls")
+                || is_marked("property")
+                || preamble.split_whitespace().any(|word| self.language.lists("property-word", word)));
         let signature =
             self.facts.add_text(line.unwrap_or_default().trim_end_matches([' ', '{', '\r']));
         let name_line = self.line_at(at_name);
@@ -283,6 +293,9 @@ impl<'a> Extractor<'a> {
             if let Some(base) = found.bytes("base") {
                 let (symbol, base) = (self.scope_at(base.start).symbol, self.type_at(base));
                 self.facts.symbols[symbol as usize].bases.push(base);
+            } else if let Some(taken) = found.bytes("parameter") {
+                let (symbol, taken) = (self.scope_at(taken.start).symbol, self.type_at(taken));
+                self.facts.symbols[symbol as usize].takes.push(taken);
             } else if let Some(name) = found.bytes("package") {
                 self.facts.package = Some(self.intern(self.slice(name)));
             } else if let Some(name) = found.bytes("optional") {

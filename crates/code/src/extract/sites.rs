@@ -38,7 +38,8 @@ impl<'a> Extractor<'a> {
         let all = |role| outermost(matches.iter().filter_map(|found| found.bytes(role)).collect());
         let imported = matches
             .iter()
-            .filter(|found| found.piece("import").is_some() || found.piece("group").is_some());
+            .filter(|found| // Making something the default export is a use of it.
+            found.piece("import").is_some() && self.setting(*found, "as") != Some(DEFAULT) || found.piece("group").is_some());
         let imports =
             outermost(imported.flat_map(|it| it.pieces).map(|it| it.bytes.clone()).collect());
         let paths = all("path");
@@ -56,6 +57,10 @@ impl<'a> Extractor<'a> {
         };
         for found in matches.iter() {
             if let Some(key) = found.bytes("key").filter(|key| taken.insert(key.end)) {
+                // `{ name }` is a key and a use of `name`.
+                if self.setting(found, "shorthand").is_some() {
+                    taken.remove(&key.end);
+                }
                 self.key(found, key);
             } else if let Some(whole) = found.bytes("access") {
                 let named = self.name_within(found.bytes("member").unwrap_or(whole.clone()));
@@ -144,7 +149,8 @@ impl<'a> Extractor<'a> {
     fn key(&mut self, found: Match<'a>, key: Range<usize>) {
         let of = match found.bytes("of") {
             Some(of) if self.forms.contains_key(&of) => self.expression(of),
-            Some(of) => self.type_at(of),
+            Some(of) if self.binding_at(self.slice(of.clone()), of.start).is_some() => self.expression(of),
+Some(of) => self.type_at(of),
             None if self.setting(found, "unknown").is_some() => UNKNOWN,
             None => return,
         };

@@ -94,7 +94,8 @@ impl<'a> Resolver<'a> {
                 called.len() > 2 && letters(this.name(this.parent(id))).ends_with(called)
             })
         };
-        if is_common && !all.iter().any(|&id| is_called_so(self, id)) {
+        let is_unlikely = !is_call && all.iter().all(|&id| self.symbol(id).kind == Kind::Method && !self.symbol(id).is_property);
+if (is_common || is_unlikely) && !all.iter().any(|&id| is_called_so(self, id)) {
             return Outcome::Untied;
         }
         prefer(&mut all, |id| is_called_so(self, id));

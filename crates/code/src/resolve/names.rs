@@ -45,7 +45,13 @@ impl<'a> Resolver<'a> {
             })
             .or_else(|| self.imported_package(scope.file, name))
             .or_else(|| {
-                let all = self.visible_everywhere(scope.file, name);
+                let mut all = self.visible_everywhere(scope.file, name);
+                // What merely has the name of a library's function, or serves tests, is not meant.
+                all.retain(|&id| {
+                    let one = self.symbol(id);
+                    (want == Want::Object || one.kind != Kind::Variable || language.has("tables"))
+                        && (!self.symbol(Id { symbol: 0, ..id }).in_tests || self.symbol(scope).in_tests || !language.has("implicit-this"))
+                });
                 Some(Value::Of(self.choose(&self.nearest(scope.file, &all), want)?, 0))
             })
             .unwrap_or(if language.has("implicit-this") && want == Want::Function {
@@ -85,7 +91,8 @@ impl<'a> Resolver<'a> {
 
     fn choose(&self, namesakes: &[Id], want: Want) -> Option<Id> {
         let fits = |id: &&Id| self.symbol(**id).kind.is_function() == (want == Want::Function);
-        namesakes.iter().find(fits).or(namesakes.first()).copied()
+        let property = namesakes.iter().find(|id| self.symbol(**id).is_property);
+property.or(namesakes.iter().find(fits)).or(namesakes.first()).copied()
     }
 
     /// Defined or imported directly in `scope`.

@@ -39,17 +39,8 @@ impl<'a> Resolver<'a> {
                 let object = self.instance(file, object);
                 self.member(file, object, facts.name(name), want)
             }
-            Expr::Key { of, name } => match self.evaluate(file, of, Want::Object) {
-                Value::Of(id, 0) if self.symbol(id).kind.is_function() => Value::Foreign,
-                named => {
-                    let owner = self.settle(named);
-                    match self.member(file, owner, facts.name(name), Want::Object) {
-                        Value::Unknown if owner != Value::Unknown => Value::Foreign,
-                        found => found,
-                    }
-                }
-            },
-            Expr::Symbol(symbol) => Value::Of(id(symbol), 0),
+            Expr::Key { of, name } => self.key(file, of, facts.name(name)),
+Expr::Symbol(symbol) => Value::Of(id(symbol), 0),
             Expr::Call(callee) => self.result(file, callee),
             Expr::Element(container) => match self.instance(file, container) {
                 Value::Of(id, wrapped @ 1..) => Value::Of(id, wrapped - 1),
@@ -126,12 +117,34 @@ impl<'a> Resolver<'a> {
             Value::Of(id, 0) if self.symbol(id).kind == Kind::Module => {
                 self.member_of_inline_module(id, name, want)
             }
+            // Such as `first`, where that is a property.
+            Value::Of(id, wrapped @ 1..) if want == Want::Object && language.lists("unwraps", name) => return Value::Of(id, wrapped - 1),
+            Value::Of(_, 1..) if want == Want::Object && language.lists("keeps", name) => return object,
             Value::Of(_, 1..) if self.is_common(file, name) => return Value::Foreign,
             Value::Of(id, 0) if language.lists("instantiate", name) => Some(Value::Of(id, 0)),
             // A container that is not known may pass calls on to what it holds.
             Value::Of(id, _) => self.member_of_type(id, name, want).map(|id| Value::Of(id, 0)),
         };
         found.unwrap_or(Value::Unknown)
+    }
+
+    fn key(&mut self, file: u32, of: u32, name: &'a str) -> Value {
+        let named = self.evaluate(file, of, Want::Object);
+        let callee = match named {
+            Value::Of(id, 0) if self.symbol(id).kind.is_function() => Some(id),
+            // Where a constructor is a method, its labels are its parameters.
+            Value::Of(id, 0) if self.language(file).has("constructor") => self.constructor(id),
+            _ => None,
+        };
+        let owners: Vec<Value> = match callee {
+            Some(id) => self.symbol(id).takes.iter().map(|&it| self.instance(id.file, it)).collect(),
+            None => vec![self.settle(named)],
+        };
+        let is_open = owners.contains(&Value::Unknown)
+            || matches!(named, Value::Of(id, 0) if self.symbol(id).kind == Kind::Variable);
+        let mut members = owners.into_iter().map(|owner| self.member(file, owner, name, Want::Object));
+        let found = members.find(|member| matches!(member, Value::Of(..)));
+        found.unwrap_or(if is_open { Value::Unknown } else { Value::Foreign })
     }
 
     /// Whether the language's own library has a method of this name.

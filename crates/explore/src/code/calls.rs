@@ -54,10 +54,15 @@ impl Op for Callers {
             let (mut calls, mut untied, mut unused) = (Vec::new(), Vec::new(), Vec::new());
             for &id in &ids {
                 let uses = graph.uses(id);
+                // Its own file may only export it, or put it into a table.
+                let is_user = |call: &Call| {
+                    let is_offer = call.from.file == id.file && code.index.get(call.from).kind == SymbolKind::File;
+                    call.from != id && !(is_offer && (call.is_use || call.basis == Basis::Reference))
+                };
                 let is_named =
                     !matches!(code.index.get(id).kind, SymbolKind::Route | SymbolKind::Test);
                 unused.extend(
-                    (is_named && uses.calls.iter().all(|call| call.from == id)).then_some(id),
+                    (is_named && !uses.calls.iter().any(is_user)).then_some(id),
                 );
                 calls.extend(uses.calls);
                 untied.extend(uses.untied.into_iter().map(|(from, line)| (from.file, line)));
