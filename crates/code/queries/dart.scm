@@ -5,7 +5,7 @@
 ;; unknown: null dynamic Object Function
 ;; nothing: void Never
 ;; transparent: Future FutureOr
-;; builtin: print identical
+;; builtin: print identical test testWidgets group expect setUp tearDown
 ;; unwraps: removeLast removeAt firstWhere lastWhere singleWhere elementAt putIfAbsent
 ;; keeps: where toList toSet sublist skip take cast
 ;; common: add addAll remove clear contains containsKey map forEach any every fold join split trim toString write writeln

@@ -17,77 +17,77 @@
 ;; common: add addAll put remove size isEmpty isNotEmpty contains clear equals hashCode toString length append close
 ;; common: let run map flatMap forEach any all none count joinToString to write read invoke set trim split replace
 
-(function_declaration [(user_type) (nullable_type)] @owner . name: (_) @name (function_value_parameters) @parameters . [(user_type) (nullable_type)] @type) @function
-(function_declaration [(user_type) (nullable_type)] @owner . name: (_) @name (function_value_parameters) @parameters) @function
-(function_declaration name: (_) @name (function_value_parameters) @parameters . [(user_type) (nullable_type)] @type) @function
-(function_declaration name: (_) @name (function_value_parameters) @parameters) @function
+(function_declaration (receiver_type) @owner (simple_identifier) @name (function_value_parameters) @parameters . [(user_type) (nullable_type)] @type) @function
+(function_declaration (receiver_type) @owner (simple_identifier) @name (function_value_parameters) @parameters) @function
+(function_declaration (simple_identifier) @name (function_value_parameters) @parameters . [(user_type) (nullable_type)] @type) @function
+(function_declaration (simple_identifier) @name (function_value_parameters) @parameters) @function
 (secondary_constructor "constructor" @name (function_value_parameters) @parameters) @function
-(class_declaration "interface" name: (_) @name) @interface
-(class_declaration name: (_) @name) @class
-(object_declaration name: (_) @name) @class
-(type_alias type: (_) @name [(user_type) (nullable_type) (function_type)] @type) @alias
-(enum_entry (identifier) @name) @variant
-(class_declaration (delegation_specifiers (delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)])))
-(object_declaration (delegation_specifiers (delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)])))
-(class_parameter ["val" "var"] (identifier) @name . [(user_type) (nullable_type) (function_type)] @type) @field
-(property_declaration [(user_type) (nullable_type)] @owner . (variable_declaration . (identifier) @name [(user_type) (nullable_type)]? @type)) @function
-(class_body (property_declaration (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type) (getter)) @function)
-(class_body (property_declaration (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type) "=" . (_) @value) @field)
-(class_body (property_declaration (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type)) @field)
-(enum_class_body (property_declaration (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type)) @field)
-(source_file (property_declaration (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type) "=" . (_) @value) @variable)
-(source_file (property_declaration (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type)) @variable)
-(function_body "=" . (_) @return)
-((identifier) @spelled (#match? @spelled "^`"))
+(class_declaration "interface" (type_identifier) @name) @interface
+(class_declaration (type_identifier) @name) @class
+(object_declaration (type_identifier) @name) @class
+(type_alias (type_identifier) @name "=" . (_) @type) @alias
+(enum_entry (simple_identifier) @name) @variant
+(class_declaration (delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)]))
+(object_declaration (delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)]))
+(class_parameter (binding_pattern_kind) . (simple_identifier) @name . (_) @type) @field
+(property_declaration (receiver_type) @owner (variable_declaration (simple_identifier) @name [(user_type) (nullable_type)]? @type)) @function
+(class_body (property_declaration (variable_declaration (simple_identifier) @name [(user_type) (nullable_type)]? @type) (getter)) @function)
+(class_body (property_declaration (variable_declaration (simple_identifier) @name [(user_type) (nullable_type)]? @type) "=" . (_) @value) @field)
+(class_body (property_declaration (variable_declaration (simple_identifier) @name [(user_type) (nullable_type)]? @type)) @field)
+(enum_class_body (property_declaration (variable_declaration (simple_identifier) @name [(user_type) (nullable_type)]? @type)) @field)
+(source_file (property_declaration (variable_declaration (simple_identifier) @name [(user_type) (nullable_type)]? @type) "=" . (_) @value) @variable)
+(source_file (property_declaration (variable_declaration (simple_identifier) @name [(user_type) (nullable_type)]? @type)) @variable)
+(function_declaration (function_body "=" . (_) @return))
+((simple_identifier) @spelled (#match? @spelled "^`"))
 
 ; A package need not lie in the folder of its name, so a top-level name is found without its import.
-((import (qualified_identifier (identifier) @source . (identifier) .)) @group (#match? @source "^[A-Z]") (#not-match? @group "\\*"))
-(import (qualified_identifier (identifier) @name .) (identifier) @as) @import
-((import (qualified_identifier (identifier) @_type . (identifier) @name .) .) @import (#match? @_type "^[A-Z]") (#not-match? @import "\\*"))
-((import (qualified_identifier (identifier) @name .) "*") @import (#match? @name "^[A-Z]") (#set! all))
-(qualified_identifier (identifier) @key)
+((import_header (identifier (simple_identifier) @source . (simple_identifier) .)) @group (#match? @source "^[A-Z]") (#not-match? @source "^Companion$"))
+((import_header (identifier (simple_identifier) @source . (simple_identifier) @_companion . (simple_identifier) .)) @group (#eq? @_companion "Companion"))
+(import_header (identifier (simple_identifier) @name @import .) (import_alias (type_identifier) @as))
+((import_header (identifier (simple_identifier) @_type . (simple_identifier) @name @import .)) @_whole (#match? @_type "^[A-Z]") (#not-match? @_whole "\\*|\\sas\\s"))
+((import_header (identifier (simple_identifier) @name @import .) (wildcard_import)) (#match? @name "^[A-Z]") (#set! all))
+[(identifier (simple_identifier) @key) (import_alias (type_identifier) @key)]
 
-[(block) (lambda_literal) (anonymous_function) (for_statement) (catch_block) (when_expression)] @scope
-(parameter . (identifier) @binding . (_) @type)
-((class_parameter (identifier) @binding . [(user_type) (nullable_type) (function_type)] @type) @_plain (#not-match? @_plain "\\bva[lr]\\s"))
-(type_parameter (identifier) @binding (user_type)? @type)
-(catch_block (identifier) @binding . (user_type) @type)
-(setter (identifier) @binding)
-(block (property_declaration (variable_declaration (identifier) @binding [(user_type) (nullable_type)]? @type) "=" . (_) @value))
-(block (property_declaration (variable_declaration (identifier) @binding [(user_type) (nullable_type)]? @type)))
-(lambda_literal (property_declaration (variable_declaration (identifier) @binding [(user_type) (nullable_type)]? @type) "=" . (_) @value))
-(lambda_literal (property_declaration (variable_declaration (identifier) @binding [(user_type) (nullable_type)]? @type)))
-(when_subject (variable_declaration (identifier) @binding) . (_) @value)
-(for_statement (variable_declaration (identifier) @binding) . (_) @element)
-(multi_variable_declaration (variable_declaration (identifier) @binding))
-(lambda_parameters (variable_declaration (identifier) @binding [(user_type) (nullable_type)] @type))
-((call_expression (navigation_expression . (_) @value (identifier) @_method .)
-  (annotated_lambda (lambda_literal [(lambda_parameters . (variable_declaration (identifier) @binding)) "{" @binding])))
+[(statements) (lambda_literal) (anonymous_function) (for_statement) (catch_block) (when_expression) (setter)] @scope
+(parameter . (simple_identifier) @binding . (_) @type)
+(parameter_with_optional_type (simple_identifier) @binding)
+((class_parameter (simple_identifier) @binding . [(user_type) (nullable_type) (function_type)] @type) @_plain (#not-match? @_plain "\\bva[lr]\\s"))
+(type_parameter (type_identifier) @binding (user_type)? @type)
+(catch_block (simple_identifier) @binding . (user_type) @type)
+(statements (property_declaration (variable_declaration (simple_identifier) @binding [(user_type) (nullable_type)]? @type) "=" . (_) @value))
+(statements (property_declaration (variable_declaration (simple_identifier) @binding [(user_type) (nullable_type)]? @type)))
+(when_subject (variable_declaration (simple_identifier) @binding) . (_) @value)
+(for_statement (variable_declaration (simple_identifier) @binding) . (_) @element)
+(multi_variable_declaration (variable_declaration (simple_identifier) @binding))
+(lambda_parameters (variable_declaration (simple_identifier) @binding [(user_type) (nullable_type)] @type))
+((call_expression (navigation_expression . (_) @value (navigation_suffix (simple_identifier) @_method))
+  (call_suffix (annotated_lambda (lambda_literal [(lambda_parameters . (variable_declaration (simple_identifier) @binding)) "{" @binding]))))
   (#any-of? @_method "let" "also" "takeIf" "takeUnless" "use"))
 (call_expression (navigation_expression . (_) @element)
-  (annotated_lambda (lambda_literal [(lambda_parameters . (variable_declaration (identifier) @binding) .) "{" @binding])))
-(lambda_parameters (variable_declaration (identifier) @binding))
+  (call_suffix (annotated_lambda (lambda_literal [(lambda_parameters . (variable_declaration (simple_identifier) @binding) .) "{" @binding]))))
+(lambda_parameters (variable_declaration (simple_identifier) @binding))
 (lambda_literal "{" @binding @spelled (#set! word "it"))
 
-; A trailing lambda makes a second call around the first.
-(call_expression . (call_expression) @inner . (annotated_lambda)) @same
-(call_expression . [(identifier) (navigation_expression)] @callee (value_arguments)? @arguments) @call
-(infix_expression . (_) @object . (identifier) @member . (_)) @call
+; A trailing lambda is one more argument, and may make a second call around the first.
+(call_expression . (call_expression) @inner (call_suffix . (annotated_lambda))) @same
+(call_expression . [(simple_identifier) (navigation_expression)] @callee (call_suffix (value_arguments) @arguments .)) @call
+(call_expression . [(simple_identifier) (navigation_expression)] @callee) @call
+(infix_expression . (_) @object . (simple_identifier) @member . (_)) @call
 ((constructor_invocation (user_type) @callee (value_arguments) @arguments) @call (#set! type))
 (constructor_delegation_call ["this" "super"] @callee (value_arguments) @arguments) @call
-(navigation_expression . (_) @object (identifier) @member .) @access
-(callable_reference . (user_type) @object (identifier) @member) @access @mention
-(callable_reference . (identifier) @inner .) @same @mention
-(this_expression "this@" (identifier) @inner) @same
+(navigation_expression . (_) @object (navigation_suffix (simple_identifier) @member)) @access
+(directly_assignable_expression . (_) @object . (navigation_suffix (simple_identifier) @member)) @access
+(callable_reference . (type_identifier) @object (simple_identifier) @member) @access @mention
+(callable_reference . (simple_identifier) @inner .) @same @mention
+(user_type (type_identifier) @object . (type_identifier) @member) @access
+(this_expression (type_identifier) @inner) @same
 (super_expression "super" @inner) @same
-(unary_expression argument: (_) @inner operator: "!!") @same
-(binary_expression left: (_) @inner operator: "?:") @same
+(postfix_expression . (_) @inner) @same
+(elvis_expression . (_) @inner) @same
 (parenthesized_expression (_) @inner) @same
-(index_expression . (_) @inner) @unwrap
-(as_expression right: (_) @type) @typed
-(user_type (identifier) @object . (identifier) @member) @access
+(indexing_expression . (_) @inner) @unwrap
+(as_expression (_) @type .) @typed
 
-(call_expression . (_) @of (value_arguments (value_argument . (identifier) @key "=")))
-(value_argument . (identifier) @key "=")
-(return_expression label: (identifier) @key)
-(identifier) @use
+(call_expression . (_) @of (call_suffix (value_arguments (value_argument . (simple_identifier) @key "="))))
+(value_argument . (simple_identifier) @key "=")
+[(simple_identifier) (type_identifier) (interpolated_identifier)] @use

@@ -27,6 +27,8 @@
   (function_declarator declarator: (parenthesized_declarator (block_pointer_declarator declarator: (identifier) @name)))])) @field
 (translation_unit (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (pointer_declarator declarator: (identifier) @name)])) @variable)
 (implementation_definition (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (pointer_declarator declarator: (identifier) @name)])) @field)
+; An enum does not hold its constants, which are seen everywhere.
+(enum_specifier name: (_) @name @class body: (_))
 (enumerator name: (_) @name) @variable
 
 ; A method's name is its whole selector, `put:into:`.

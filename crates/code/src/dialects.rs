@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+/// Conditions further out than this are not looked at.
+const DEEPEST: usize = 16;
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).unwrap_or_else(|error| panic!("{error}"))
 }
@@ -20,26 +23,63 @@ pub fn is_objective_c(header: &str) -> bool {
     header.lines().any(|line| starts.iter().any(|start| line.starts_with(start)))
 }
 
-/// Apple's macros: those that declare an enum, and those that only annotate.
+/// The grammar loses its way where `#if` cuts through a statement, so all branches are read in a row.
+/// After a branch that leaves a bracket open, the others are left out, since they would open it again.
+fn without_conditions(text: &str) -> String {
+    // For each open `#if`: the depth of brackets before it, and whether this branch is left out.
+    let (mut plain, mut open, mut depth) = (String::new(), Vec::<(isize, bool)>::new(), 0);
+    let mut is_continued = false;
+    for line in text.split_inclusive('\n') {
+        let directive = line.trim().strip_prefix('#').unwrap_or_default().trim_start();
+        let is_condition = is_continued
+            || ["if", "elif", "else", "endif"].iter().any(|word| directive.starts_with(word));
+        if directive.starts_with("if") {
+            open.push((depth, directive == "if 0"));
+        } else if directive.starts_with("endif") {
+            open.pop();
+        } else if let Some((before, is_left_out)) =
+            open.last_mut().filter(|_| is_condition && !is_continued)
+        {
+            *is_left_out = *before != depth;
+        }
+        is_continued = is_condition && line.trim_end().ends_with('\\');
+        if is_condition || open.iter().rev().take(DEEPEST).any(|&(_, is_left_out)| is_left_out) {
+            plain += &breaks(line);
+        } else {
+            depth += line.matches(['{', '(', '[']).count() as isize;
+            depth -= line.matches(['}', ')', ']']).count() as isize;
+            plain += line;
+        }
+    }
+    plain
+}
+
+/// Without conditions, and without Apple's macros: those that declare an enum, or only annotate.
 pub fn objective_c(text: &str) -> Cow<'_, str> {
     static MACRO: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
             r"(?-u)(?:typedef\s+)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w\s]*,\s*(?<enum>\w+)\s*\)",
             r"|(?<export>\b(?:FOUNDATION|UIKIT|APPKIT|OBJC)_(?:EXPORT|EXTERN)\b)",
+            r"|(?m:^)[A-Z][A-Z0-9_]+\s+(?<declaration>@interface|@protocol)",
             r"|(?<kept>#\s*(?:define|undef|ifdef|ifndef)\s+\w+|\bNS_(?:INLINE|BLOCK_ASSERTIONS)\b)",
             r"|\b(?:NS_[A-Z_]+|API_[A-Z_]+|CF_RETURNS_\w+|UI_APPEARANCE_SELECTOR|DEPRECATED_\w*ATTRIBUTE|__deprecated\w*|__attribute__)\b",
             r"(?:[ ]?\((?:(?u:[^()])|\((?:(?u:[^()])|\((?u:[^()])*\))*\))*\))?",
         ))
     });
-    MACRO.replace_all(text, |found: &Captures<'_>| {
+    let text = without_conditions(text);
+    let plain = MACRO.replace_all(&text, |found: &Captures<'_>| {
         let instead = match found.name("enum") {
             Some(name) => format!("enum {}", name.as_str()),
             None if found.name("export").is_some() => "extern".into(),
+            None if let Some(word) = found.name("declaration") => {
+                return breaks(&found[0]) + word.as_str();
+            }
             None if found.name("kept").is_some() => return found[0].into(),
             None => String::new(),
         };
         instead + &breaks(&found[0])
-    })
+    });
+    plain.into_owned().into()
 }
 
 /// The grammar knows neither procedures nor PL/pgSQL's statements. Each routine becomes a plain
@@ -59,7 +99,7 @@ pub fn sql(text: &str) -> Cow<'_, str> {
         let whole = found.get_match();
         let gap = |from, to| breaks(text.get(from..to).unwrap_or_default());
         format!(
-            "CREATE FUNCTION {}{} RETURNS int AS $$ SELECT 1;{}{} $${}",
+            "CREATE FUNCTION {}{} RETURNS int BEGIN ATOMIC SELECT 1;{}{} END{}",
             gap(whole.start(), head.start()),
             head.as_str(),
             gap(head.end(), body.start()),

@@ -11,7 +11,7 @@ pub use tree_sitter_go::LANGUAGE as GO;
 pub use tree_sitter_hcl::LANGUAGE as HCL;
 pub use tree_sitter_java::LANGUAGE as JAVA;
 pub use tree_sitter_javascript::LANGUAGE as JAVASCRIPT;
-pub use tree_sitter_kotlin_ng::LANGUAGE as KOTLIN;
+pub use tree_sitter_kotlin_sg::LANGUAGE as KOTLIN;
 pub use tree_sitter_lua::LANGUAGE as LUA;
 pub use tree_sitter_objc::LANGUAGE as OBJECTIVE_C;
 pub use tree_sitter_php::LANGUAGE_PHP as PHP;

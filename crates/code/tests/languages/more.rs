@@ -26,9 +26,8 @@ enum class Mode { FAST, SLOW }
 class Item(val weight: Int) {
     fun size() = weight // ~> Item.weight
 }
-open class Base {
-    fun shut() {}
-}
+open class Base
+protected constructor() { fun shut() {} }
 class Store(private val items: List<Item>) : Base(), Sink {
     val top: Item? get() = null
     override fun put(item: Item) {
@@ -402,7 +401,13 @@ static void tidy(void) {}
 - (void)put:(id)item {
     [self put:item at:1]; // => Store.put:at:
     [self.top size]; // => Item.size
-    tidy(); // => tidy
+#if TARGET_OS_IOS
+    if (item) {
+#else
+    if (!item) {
+#endif
+        tidy(); // => tidy
+    }
 }
 - (void)put:(id)item at:(int)place {}
 @end
