@@ -107,7 +107,8 @@ def ask_about(server: Server, language: Language, texts: dict[str, str], imports
     """`namesakes` are the overloads and declarations of one definition."""
     one = max(namesakes, key=lambda one: (one.path, one.line if one.kind in KINDS[:2] else -one.line))
     own = {(other.path, other.line) for other in namesakes}
-    uses, neutral, unknown = set(), set(own), set()
+    uses: set[Place] = set()
+    neutral, unknown = set(own), set[Place]()
     for path, text in texts.items():
         for number, line in enumerate(text.split("\n") if one.name in text else [], 1):
             here = (path, number)

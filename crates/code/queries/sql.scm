@@ -5,7 +5,10 @@
 (create_materialized_view (object_reference name: (_) @name)) @class
 (create_type (keyword_type) . (object_reference name: (_) @name)) @class
 (create_function (object_reference name: (_) @name) . (function_arguments) @parameters) @function
-(create_trigger (object_reference name: (_) @name) . [(keyword_before) (keyword_after) (keyword_instead)]) @function
+; Many triggers have the name of the function that they run, so each is called `stamp on orders`.
+((create_trigger (object_reference name: (_) @name @spelled) . [(keyword_before) (keyword_after) (keyword_instead)]
+  (keyword_on) . (object_reference name: (_) @part)) @function
+  (#set! joint " on ") (#set! lower))
 (create_sequence (object_reference name: (_) @name)) @variable
 (create_index column: (_) @name) @variable
 (alter_table (object_reference name: (_) @name @type) (add_column)) @extension

@@ -83,25 +83,43 @@ pub fn objective_c(text: &str) -> Cow<'_, str> {
 }
 
 /// The grammar knows neither procedures nor PL/pgSQL's statements. Each routine becomes a plain
-/// function whose body holds the queries, and a `SELECT` of each condition and assignment.
+/// function whose body holds the queries, and a `SELECT` of each condition and assignment. A dump's
+/// owners, rights and data are left out.
 pub fn sql(text: &str) -> Cow<'_, str> {
     static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
             r"(?is-u)\bcreate\s+(?:or\s+replace\s+)?(?:function|procedure)\s+(?<head>(?u:[^;$(])+\((?u:[^;$()]|\([^;$()]*\))*\))",
             r"(?<options>(?u:[^;$])*)\$\w*\$(?<body>(?u:.)*?)\$(?:[a-z_]\w*)?\$(?u:[^;])*",
+            r"|(?m:^)do\s+\$\w*\$(?<block>(?u:.)*?)\$(?:[a-z_]\w*)?\$(?u:[^;])*;",
             r"|(?<call>(?m:^)[ \t]*call\b)",
+            r"|(?m:^)(?:alter\b(?u:[^;])*\bowner\s+to|grant|revoke)\b(?u:[^;])*;",
+            r"|(?m:^)copy\b(?u:[^;])*\bstdin;(?u:.)*?\n\\\.|(?m:^)\\(?u:[^\n])*",
         ))
     });
+    // Only the first word of each is kept, which is its name if it has one.
+    static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"(?i-u)([(,]\s*)(?:(?:in|out|inout|variadic) +)?(\w+)((?u:[^,()]|\([^()]*\))*)")
+    });
     ROUTINE.replace_all(text, |found: &Captures<'_>| {
-        let (Some(head), Some(body)) = (found.name("head"), found.name("body")) else {
-            return "SELECT".into();
-        };
         let whole = found.get_match();
         let gap = |from, to| breaks(text.get(from..to).unwrap_or_default());
+        let (Some(head), Some(body)) = (found.name("head"), found.name("body")) else {
+            return match found.name("block") {
+                Some(block) => {
+                    gap(whole.start(), block.start())
+                        + &queries_in(block.as_str())
+                        + &gap(block.end(), whole.end())
+                }
+                None if found.name("call").is_some() => "SELECT".into(),
+                None => breaks(whole.as_str()),
+            };
+        };
         format!(
             "CREATE FUNCTION {}{} RETURNS int BEGIN ATOMIC SELECT 1;{}{} END{}",
             gap(whole.start(), head.start()),
-            head.as_str(),
+            PARAMETER.replace_all(head.as_str(), |one: &Captures<'_>| {
+                format!("{}\"{}\" int{}", &one[1], &one[2], breaks(&one[3]))
+            }),
             gap(head.end(), body.start()),
             queries_in(body.as_str()),
             gap(body.end(), whole.end()),
@@ -112,12 +130,13 @@ pub fn sql(text: &str) -> Cow<'_, str> {
 fn queries_in(body: &str) -> String {
     static PIECE: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
-            r"(?is-u)--(?u:[^\n])*|/\*(?u:.)*?\*/|'(?u:[^'])*'|;|:=",
+            r"(?is-u)--(?u:[^\n])*|/\*(?u:.)*?\*/|'(?u:[^'])*'|;|:=|\boperator\((?u:[^()])*\)",
             r"|\b(?:into\s+(?:strict\s+)?\w+(?:\s*,\s*\w+)*|end\s+(?:if|loop|case)|for\s+\w+\s+in|return\s+(?:query|next)|\w+)\b",
         ))
     });
     const QUERY: &str = "select insert update delete with create alter drop truncate merge";
     const EXPRESSION: &str = "if elsif elseif while perform call return execute := for";
+    let starts_anew = |word: &str| QUERY.split(' ').chain([";", "execute"]).any(|it| it == word);
     // What the current statement has been found to be.
     let (mut is_kept, mut is_select, mut cases, mut passed) = (false, false, 0, 0);
     let mut queries = String::new();
@@ -133,6 +152,8 @@ fn queries_in(body: &str) -> String {
         let instead = if is_kept && (word == ";" || cases == 0 && is_among("then loop")) {
             is_kept = false;
             ";"
+        } else if is_kept && word.starts_with("operator(") {
+            "+"
         } else if is_kept && is_select && word == "into" {
             ""
         } else if is_kept || is_among(QUERY) {
@@ -140,7 +161,7 @@ fn queries_in(body: &str) -> String {
             is_kept = true;
             queries += piece.as_str();
             continue;
-        } else if is_among(EXPRESSION) && next != ";" && !QUERY.split(' ').any(|it| it == next) {
+        } else if is_among(EXPRESSION) && !starts_anew(&next) {
             (is_kept, is_select) = (true, true);
             "SELECT "
         } else {

@@ -492,7 +492,14 @@ BEGIN
   RETURN NEW;
 END;
 $body$ LANGUAGE plpgsql;
-CREATE PROCEDURE tidy() LANGUAGE sql AS $$ DELETE FROM orders; $$;
+CREATE PROCEDURE tidy(timestamp with time zone) LANGUAGE sql AS $$ DELETE FROM orders; $$;
+ALTER FUNCTION tidy() OWNER TO clerk; -- => -
+DO $$ BEGIN
+  PERFORM in_grams(3); -- => in_grams
+END $$;
+COPY orders (id) FROM stdin;
+in_grams(4) -- => -
+\.
 CREATE TRIGGER stamped BEFORE UPDATE ON orders FOR EACH ROW
   EXECUTE PROCEDURE stamp(); -- => stamp
 "#;
@@ -511,7 +518,7 @@ CALL tidy(); -- => tidy
         "schema.sql",
         schema,
         "in_grams items items.id items.weight orders orders.id orders.item orders.paid stamp \
-         stamped tidy",
+         stamped on orders tidy",
     );
 }
 
