@@ -42,8 +42,10 @@
 (program (variable_declaration (variable_declarator name: (identifier) @name value: (_)? @value) @variable))
 (export_statement (lexical_declaration (variable_declarator name: (identifier) @name value: (_)? @value) @variable))
 (assignment_expression left: (member_expression object: (this) property: (_) @name) right: (_) @value) @field
-(object (pair key: (property_identifier) @name value: (_) @value) @field (#set! in-variable))
-(object (shorthand_property_identifier) @name @value @field (#set! in-variable))
+([(variable_declarator value: (object [(pair key: (property_identifier) @name value: (_) @value) (shorthand_property_identifier) @name @value] @field))
+  (export_statement value: (object [(pair key: (property_identifier) @name value: (_) @value) (shorthand_property_identifier) @name @value] @field))
+  (assignment_expression right: (object [(pair key: (property_identifier) @name value: (_) @value) (shorthand_property_identifier) @name @value] @field))]
+  (#set! entry))
 (decorator) @decorator
 (return_statement [(identifier) (this) (new_expression) (call_expression)] @return)
 

@@ -26,6 +26,8 @@
 (public_field_definition name: (_) @name type: (_)? @type value: (_)? @value) @field
 (interface_body (property_signature name: (_) @name type: (_)? @type) @field)
 (type_alias_declaration value: (object_type (property_signature name: (_) @name type: (_)? @type) @field))
+(variable_declarator value: [(as_expression . (object (pair key: (property_identifier) @name value: (_) @value) @field))
+                             (satisfies_expression . (object (pair key: (property_identifier) @name value: (_) @value) @field))] (#set! entry))
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name type: (_)? @type) @field
 (program (lexical_declaration (variable_declarator name: (identifier) @name type: (_) @type value: [(new_expression) (call_expression) (null) (undefined) (array)]) @variable))
 (program (lexical_declaration (variable_declarator name: (identifier) @name type: (_) @type !value) @variable))
@@ -49,7 +51,7 @@
 (as_expression (_) @value . (_) @type .) @typed
 (nested_type_identifier module: (_) @object name: (_) @member) @access
 (type_identifier) @use
-(formal_parameters (_ type: (_) @parameter))
+((formal_parameters (_ type: (_) @parameter)) (#not-match? @parameter "^:\\s*[{]"))
 (variable_declarator type: (type_annotation (_) @of) value: (object (pair key: (property_identifier) @key)))
 [(as_expression . (object (pair key: (property_identifier) @key)) . (_) @of)
  (satisfies_expression . (object (pair key: (property_identifier) @key)) . (_) @of)]

@@ -86,8 +86,8 @@ pub(crate) struct Symbol {
     /// What it holds, returns or stands for.
     pub value: u32,
     pub bases: Vec<u32>,
-/// The types of its parameters, where a literal may be given for one.
-pub takes: Vec<u32>,
+    /// The types of its parameters, where a literal may be given for one.
+    pub takes: Vec<u32>,
     pub parameters: Option<u8>,
     /// A hash of the types that a method takes and gives.
     pub shape: Option<u32>,

@@ -58,7 +58,12 @@ const TABLE: [(&str, &str, Grammar, &[&str]); 28] = [
     ("SQL", "sql", || grammars::SQL.into(), &[include_str!("../queries/sql.scm")]),
     ("Terraform", "tf", || grammars::HCL.into(), &[include_str!("../queries/terraform.scm")]),
     // `embedded` finds the code in these.
-    ("Vue", "vue", || grammars::TYPESCRIPT.into(), &[TYPESCRIPT, ECMASCRIPT]),
+    (
+        "Vue",
+        "vue",
+        || grammars::TYPESCRIPT.into(),
+        &[include_str!("../queries/vue.scm"), TYPESCRIPT, ECMASCRIPT],
+    ),
     ("Svelte", "svelte", || grammars::TYPESCRIPT.into(), &[TYPESCRIPT, ECMASCRIPT]),
     ("Astro", "astro", || grammars::TSX.into(), &[TYPESCRIPT, ECMASCRIPT, JSX]),
     (

@@ -86,7 +86,8 @@ impl<'a> Extractor<'a> {
                 around = self.scopes[around].parent;
             }
             // `var a, b int` defines two in one.
-            if what.is_some() && self.scopes[around].bytes == bytes
+            if what.is_some()
+                && self.scopes[around].bytes == bytes
                 && self.facts.symbols[self.scopes[around].symbol as usize].kind == Kind::Variable
             {
                 around = self.scopes[around].parent;
@@ -94,8 +95,8 @@ impl<'a> Extractor<'a> {
             let mut symbol = self.scopes[around].symbol;
             if let Some((kind, found)) = what {
                 let parent = match self.table_for(found, around, &slots) {
-                    None if self.language.has("tables")
-                        && (kind == Kind::Field || self.setting(found, "entry").is_some()) =>
+                    None if self.language.has("tables") && kind == Kind::Field
+                        || self.setting(found, "entry").is_some() =>
                     {
                         None
                     }
@@ -135,10 +136,10 @@ impl<'a> Extractor<'a> {
     ) -> Option<u32> {
         let is_table = |&at: &u32| self.facts.symbols[at as usize].kind == Kind::Variable;
         let Scope { symbol, parent, .. } = self.scopes[scope];
-        if !self.language.has("tables") {
-            return None;
-        } else if self.setting(found, "entry").is_some() {
+        if self.setting(found, "entry").is_some() {
             return Some(symbol).filter(|at| is_table(at) && self.scopes[parent].symbol != symbol);
+        } else if !self.language.has("tables") {
+            return None;
         }
         self.slice(found.bytes("owner")?).split('.').try_fold(0, |table, step| {
             match self.language.lists("this", step) {
@@ -168,12 +169,12 @@ impl<'a> Extractor<'a> {
         } else if self.setting(found, "top").is_some() {
             return (around == 0).then_some(around);
         } else if self.setting(found, "outside").is_some() {
-            let is_open = |&at: &u32| !matches!(self.facts.symbols[at as usize].kind, Kind::Type | Kind::Alias);
+            let is_open = |&at: &u32| {
+                !matches!(self.facts.symbols[at as usize].kind, Kind::Type | Kind::Alias)
+            };
             return self.outwards(around).find(is_open).or(Some(0));
         } else if kind != Kind::Field {
             return Some(around);
-        } else if self.setting(found, "in-variable").is_some() {
-            return (self.facts.symbols[around as usize].kind == Kind::Variable).then_some(around);
         }
         self.outwards(around).find(|&at| {
             let kind = self.facts.symbols[at as usize].kind;
@@ -210,7 +211,7 @@ impl<'a> Extractor<'a> {
             signature: self.intern(""),
             value: UNKNOWN,
             bases: Vec::new(),
-takes: Vec::new(),
+            takes: Vec::new(),
             parameters: None,
             shape: None,
             is_optional: false,
@@ -264,7 +265,9 @@ takes: Vec::new(),
         let is_property = kind.is_function()
             && (self.language.has("only-calls")
                 || is_marked("property")
-                || preamble.split_whitespace().any(|word| self.language.lists("property-word", word)));
+                || preamble
+                    .split_whitespace()
+                    .any(|word| self.language.lists("property-word", word)));
         let signature =
             self.facts.add_text(line.unwrap_or_default().trim_end_matches([' ', '{', '\r']));
         let name_line = self.line_at(at_name);

@@ -149,8 +149,10 @@ impl<'a> Extractor<'a> {
     fn key(&mut self, found: Match<'a>, key: Range<usize>) {
         let of = match found.bytes("of") {
             Some(of) if self.forms.contains_key(&of) => self.expression(of),
-            Some(of) if self.binding_at(self.slice(of.clone()), of.start).is_some() => self.expression(of),
-Some(of) => self.type_at(of),
+            Some(of) if self.binding_at(self.slice(of.clone()), of.start).is_some() => {
+                self.expression(of)
+            }
+            Some(of) => self.type_at(of),
             None if self.setting(found, "unknown").is_some() => UNKNOWN,
             None => return,
         };

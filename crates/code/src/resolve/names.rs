@@ -3,7 +3,7 @@
 use super::modules::closeness;
 use super::{Id, Resolver, Value, Want};
 use crate::Kind;
-use crate::facts::Expr;
+use crate::facts::{DEFAULT, Expr};
 
 /// How many imports in a row are followed.
 const LONGEST_TRAIL: usize = 12;
@@ -45,12 +45,19 @@ impl<'a> Resolver<'a> {
             })
             .or_else(|| self.imported_package(scope.file, name))
             .or_else(|| {
+                let component =
+                    self.children(at, DEFAULT).iter().filter(|_| language.has("sees-default"));
+                Some(Value::Of(*component.flat_map(|&it| self.children(it, name)).next()?, 0))
+            })
+            .or_else(|| {
                 let mut all = self.visible_everywhere(scope.file, name);
                 // What merely has the name of a library's function, or serves tests, is not meant.
                 all.retain(|&id| {
                     let one = self.symbol(id);
                     (want == Want::Object || one.kind != Kind::Variable || language.has("tables"))
-                        && (!self.symbol(Id { symbol: 0, ..id }).in_tests || self.symbol(scope).in_tests || !language.has("implicit-this"))
+                        && (!self.symbol(Id { symbol: 0, ..id }).in_tests
+                            || self.symbol(scope).in_tests
+                            || !language.has("implicit-this"))
                 });
                 Some(Value::Of(self.choose(&self.nearest(scope.file, &all), want)?, 0))
             })
@@ -92,7 +99,7 @@ impl<'a> Resolver<'a> {
     fn choose(&self, namesakes: &[Id], want: Want) -> Option<Id> {
         let fits = |id: &&Id| self.symbol(**id).kind.is_function() == (want == Want::Function);
         let property = namesakes.iter().find(|id| self.symbol(**id).is_property);
-property.or(namesakes.iter().find(fits)).or(namesakes.first()).copied()
+        property.or(namesakes.iter().find(fits)).or(namesakes.first()).copied()
     }
 
     /// Defined or imported directly in `scope`.

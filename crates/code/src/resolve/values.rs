@@ -40,7 +40,7 @@ impl<'a> Resolver<'a> {
                 self.member(file, object, facts.name(name), want)
             }
             Expr::Key { of, name } => self.key(file, of, facts.name(name)),
-Expr::Symbol(symbol) => Value::Of(id(symbol), 0),
+            Expr::Symbol(symbol) => Value::Of(id(symbol), 0),
             Expr::Call(callee) => self.result(file, callee),
             Expr::Element(container) => match self.instance(file, container) {
                 Value::Of(id, wrapped @ 1..) => Value::Of(id, wrapped - 1),
@@ -118,8 +118,14 @@ Expr::Symbol(symbol) => Value::Of(id(symbol), 0),
                 self.member_of_inline_module(id, name, want)
             }
             // Such as `first`, where that is a property.
-            Value::Of(id, wrapped @ 1..) if want == Want::Object && language.lists("unwraps", name) => return Value::Of(id, wrapped - 1),
-            Value::Of(_, 1..) if want == Want::Object && language.lists("keeps", name) => return object,
+            Value::Of(id, wrapped @ 1..)
+                if want == Want::Object && language.lists("unwraps", name) =>
+            {
+                return Value::Of(id, wrapped - 1);
+            }
+            Value::Of(_, 1..) if want == Want::Object && language.lists("keeps", name) => {
+                return object;
+            }
             Value::Of(_, 1..) if self.is_common(file, name) => return Value::Foreign,
             Value::Of(id, 0) if language.lists("instantiate", name) => Some(Value::Of(id, 0)),
             // A container that is not known may pass calls on to what it holds.
@@ -137,12 +143,15 @@ Expr::Symbol(symbol) => Value::Of(id(symbol), 0),
             _ => None,
         };
         let owners: Vec<Value> = match callee {
-            Some(id) => self.symbol(id).takes.iter().map(|&it| self.instance(id.file, it)).collect(),
+            Some(id) => {
+                self.symbol(id).takes.iter().map(|&it| self.instance(id.file, it)).collect()
+            }
             None => vec![self.settle(named)],
         };
         let is_open = owners.contains(&Value::Unknown)
             || matches!(named, Value::Of(id, 0) if self.symbol(id).kind == Kind::Variable);
-        let mut members = owners.into_iter().map(|owner| self.member(file, owner, name, Want::Object));
+        let mut members =
+            owners.into_iter().map(|owner| self.member(file, owner, name, Want::Object));
         let found = members.find(|member| matches!(member, Value::Of(..)));
         found.unwrap_or(if is_open { Value::Unknown } else { Value::Foreign })
     }

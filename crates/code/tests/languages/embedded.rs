@@ -37,7 +37,7 @@ export default { methods: { reset() {} } }
 <template>
   <WindDial/> // => Wind
   <wind-dial></wind-dial> // => Wind
-  <a v-on:click="reset"></a> // => reset
+  <a v-on:click="reset"></a> // => default.reset
 </template>
 "#;
     check(&[("Page.vue", page), ("Wind.vue", wind), UNITS], &[]);

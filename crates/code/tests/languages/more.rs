@@ -1,5 +1,4 @@
-//! Small programs in more languages, with the same markers. A line marked `~>` uses a value, and is
-//! not checked.
+//! Small programs in more languages, with the same markers.
 
 use rutter_code::Facts;
 
@@ -24,11 +23,10 @@ interface Sink {
 }
 enum class Mode { FAST, SLOW }
 class Item(val weight: Int) {
-    fun size() = weight // ~> Item.weight
+    fun size() = weight // => +Item.weight
 }
-open class Base {
-    fun shut() {}
-}
+open class Base
+protected constructor() { fun shut() {} }
 class Store(private val items: List<Item>) : Base(), Sink {
     val top: Item? get() = null
     override fun put(item: Item) {
@@ -36,7 +34,7 @@ class Store(private val items: List<Item>) : Base(), Sink {
         items.forEach { it.size() } // => Item.size
         for (one in items) one.size() // => Item.size
     }
-    fun size() = LIMIT // ~> LIMIT
+    fun size() = LIMIT // => +LIMIT
     companion object {
         fun open() = Store(listOf()) // => Store
     }
@@ -52,12 +50,12 @@ class StoreTest {
     fun `opens a store`(sink: Sink, text: String) {
         val store = Shelf.open() // => Store.open
         store.size() // => Store.size
-        store.top?.let { it.size() } // => Item.size
-        store.top!!.polish() // => Item.polish
+        store.top?.let { it.size() } // => Item.size Store.top
+        store.top!!.polish() // => Item.polish Store.top
         sink.put(1) // => Sink.put
         text.size() // => -
-        Item(weight = 1) // ~> Item Item.weight
-        println(FAST) // ~> Mode.FAST
+        Item(weight = 1) // => +Item +Item.weight
+        println(FAST) // => +Mode.FAST
     }
 }
 ";
@@ -80,21 +78,21 @@ protocol Sink {
 enum Mode { case fast, slow }
 struct Item {
     var weight: Int
-    func size() -> Int { weight } // ~> Item.weight
+    func size() -> Int { weight } // => +Item.weight
 }
 class Store: Sink {
     var items: [Item] = []
     var top: Item? { nil }
     init(named name: String) {}
     static func open() throws -> Store { fatalError() }
-    func size() -> Int { limit } // ~> limit
+    func size() -> Int { limit } // => +limit
 }
 extension Store {
     func put(_ item: Item) {
         size() // => Store.size
         items.map { $0.size() } // => Item.size
         items[0].size() // => Item.size
-        if let first = top { first.size() } // => Item.size
+        if let first = top { first.size() } // => Item.size Store.top
     }
 }
 ";
@@ -108,7 +106,7 @@ class StoreTests: XCTestCase {
         sink.put(1) // => Sink.put
         text.size() // => -
         Store(named: text) // => Store Store.init
-        print(Mode.fast) // ~> Mode Mode.fast
+        print(Mode.fast) // => +Mode +Mode.fast
     }
 }
 ";
@@ -130,8 +128,8 @@ abstract interface class Sink { void put(Item item); }
 mixin Tidy { void tidy() {} }
 class Item {
   final int weight;
-  Item({this.weight = 0}); // ~> Item.weight
-  int size() { return limit; } // ~> limit
+  Item({this.weight = 0}); // => +Item.weight
+  int size() { return limit; } // => +limit
 }
 class Store with Tidy implements Sink {
   final List<Item> items = [];
@@ -156,11 +154,11 @@ void main() {
     final store = await open(); // => open
     store.size(); // => Store.size
     store..put(1); // => Store.put
-    store.top.polish(); // => Item.polish
+    store.top.polish(); // => Item.polish Store.top
     shop.open(); // => open
     io.open(); // => -
     const Item(); // => Item Item.Item
-    print(Mode.fast); // ~> Mode Mode.fast
+    print(Mode.fast); // => +Mode +Mode.fast
   });
 }
 ";
@@ -180,14 +178,14 @@ package app.db
 trait Sink { def put(item: Item): Unit }
 enum Mode { case Fast, Slow }
 case class Item(weight: Int) {
-  def size(): Int = weight // ~> Item.weight
+  def size(): Int = weight // => +Item.weight
 }
 object Store {
   val Limit = 3
   def open() = new Store(Nil) // => Store
 }
 class Store(items: List[Item]) extends Sink {
-  def size(): Int = Store.Limit // ~> Store Store.Limit
+  def size(): Int = Store.Limit // => +Store +Store.Limit
   def put(item: Item): Unit = {
     size() // => Store.size
     for (one <- items) one.size() // => Item.size
@@ -235,7 +233,7 @@ function Store:put(item)
   self:tidy() -- => Base.tidy
   local options = { quiet = true }
   options.loud = false
-  return self.count -- ~> Store.count
+  return self.count -- => +Store.count
 end
 Store.error = function(text)
   error(text) -- => -
@@ -253,7 +251,7 @@ it('opens', function()
   require('shop.store').error() -- => Store.error
   require('json').open() -- => -
   type(store) -- => -
-  return Store.limits.most -- ~> Store.limits Store.limits.most
+  return Store.limits.most -- => +Store.limits +Store.limits.most
 end)
 ";
     check(
@@ -283,7 +281,7 @@ defmodule Shop.Store do
     Enum.map([], &full?/1) # => &Shop.Store.full?
   end
   def full?(%Shop.Store{} = store) do
-    store.items > @limit # ~> Shop.Store.items Shop.Store.limit
+    store.items > @limit # => +Shop.Store.items +Shop.Store.limit
   end
   defp tidy(store), do: store
   defp tidy(store, _), do: store
@@ -325,7 +323,7 @@ pub const Mode = enum { fast, slow };
 pub const Item = struct {
     weight: u8,
     pub fn size(self: Item) u8 {
-        return self.weight + limit; // ~> Item.weight limit
+        return self.weight + limit; // => +Item.weight +limit
     }
 };
 pub const Store = struct {
@@ -393,7 +391,7 @@ static const int Limit = 3;
 static void tidy(void) {}
 @implementation Item
 - (int)size {
-    return Limit; // ~> Limit
+    return Limit; // => +Limit
 }
 @end
 @implementation Store
@@ -402,7 +400,13 @@ static void tidy(void) {}
 - (void)put:(id)item {
     [self put:item at:1]; // => Store.put:at:
     [self.top size]; // => Item.size
-    tidy(); // => tidy
+#if TARGET_OS_IOS
+    if (item) {
+#else
+    if (!item) {
+#endif
+        tidy(); // => tidy
+    }
 }
 - (void)put:(id)item at:(int)place {}
 @end
@@ -416,7 +420,7 @@ static void tidy(void) {}
     [sink put:text]; // => Sink.put:
     [text size]; // => -
     SEL later = @selector(put:at:); // => ?Store.put:at:
-    int mode = ModeFast; // ~> ModeFast
+    int mode = ModeFast; // => +ModeFast
 }
 @end
 ";
@@ -438,7 +442,7 @@ Store <- R6::R6Class("Store", inherit = Base,
     initialize = function() NULL,
     put = function(item) {
       self$tidy() # => Base.tidy
-      self$count < limit # ~> Store.count limit
+      self$count < limit # => +Store.count +limit
     }
   )
 )
@@ -472,7 +476,7 @@ fn sql() {
 CREATE TABLE shop.Items (id int PRIMARY KEY, "weight" int);
 CREATE TABLE orders (
   id int,
-  item int REFERENCES items (id) -- ~> items items.id
+  item int REFERENCES items (id) -- => +items +items.id
 );
 ALTER TABLE orders ADD COLUMN paid boolean;
 CREATE FUNCTION in_grams(kilos int) RETURNS int AS $$ SELECT kilos * 1000; $$ LANGUAGE sql;
@@ -481,13 +485,20 @@ DECLARE
   total int := 0;
 BEGIN
   IF in_grams(1) > 0 THEN -- => in_grams
-    UPDATE orders SET paid = true; -- ~> orders orders.paid
+    UPDATE orders SET paid = true; -- => +orders +orders.paid
     PERFORM in_grams(2); -- => in_grams
   END IF;
   RETURN NEW;
 END;
 $body$ LANGUAGE plpgsql;
-CREATE PROCEDURE tidy() LANGUAGE sql AS $$ DELETE FROM orders; $$;
+CREATE PROCEDURE tidy(timestamp with time zone) LANGUAGE sql AS $$ DELETE FROM orders; $$;
+ALTER FUNCTION tidy() OWNER TO clerk; -- => -
+DO $$ BEGIN
+  PERFORM in_grams(3); -- => in_grams
+END $$;
+COPY orders (id) FROM stdin;
+in_grams(4) -- => -
+\.
 CREATE TRIGGER stamped BEFORE UPDATE ON orders FOR EACH ROW
   EXECUTE PROCEDURE stamp(); -- => stamp
 "#;
@@ -495,9 +506,9 @@ CREATE TRIGGER stamped BEFORE UPDATE ON orders FOR EACH ROW
 CREATE VIEW heavy AS SELECT
   IN_GRAMS(1) AS grams, -- => in_grams
   count(*), -- => -
-  i.id -- ~> items.id
-FROM items i -- ~> items
-WHERE weight > 1; -- ~> items.weight
+  i.id -- => +items.id
+FROM items i -- => +items
+WHERE weight > 1; -- => +items.weight
 CALL tidy(); -- => tidy
 ";
     check(&[("report.sql", report), ("schema.sql", schema)], &[]);
@@ -506,7 +517,7 @@ CALL tidy(); -- => tidy
         "schema.sql",
         schema,
         "in_grams items items.id items.weight orders orders.id orders.item orders.paid stamp \
-         stamped tidy",
+         stamped on orders tidy",
     );
 }
 

@@ -130,6 +130,8 @@ def timed(f): ...
 @timed # => timed
 def send(berth): ...
 TABLE = {'send': send} # => &send
+class Plain:
+    depth: int
 class Berth:
     depth: int
     def __init__(self):
@@ -142,7 +144,8 @@ from dock.jobs import send as post, Berth, LIMIT
 def leave(berth: Berth): # => +Berth
     post.delay(berth) # => send
     jobs.send.apply_async(args=[LIMIT]) # => +LIMIT send
-    Berth(depth=1) # => +Berth.depth Berth Berth.__init__
+    Berth(depth=1) # => Berth Berth.__init__+
+    jobs.Plain(depth=1) # => +Plain.depth Plain
     berth.name = berth.free # => +Berth.name Berth.free
     print(depth=2) # => +
 ";

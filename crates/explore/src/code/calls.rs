@@ -56,14 +56,14 @@ impl Op for Callers {
                 let uses = graph.uses(id);
                 // Its own file may only export it, or put it into a table.
                 let is_user = |call: &Call| {
-                    let is_offer = call.from.file == id.file && code.index.get(call.from).kind == SymbolKind::File;
-                    call.from != id && !(is_offer && (call.is_use || call.basis == Basis::Reference))
+                    let is_offer = call.from.file == id.file
+                        && code.index.get(call.from).kind == SymbolKind::File;
+                    call.from != id
+                        && !(is_offer && (call.is_use || call.basis == Basis::Reference))
                 };
                 let is_named =
                     !matches!(code.index.get(id).kind, SymbolKind::Route | SymbolKind::Test);
-                unused.extend(
-                    (is_named && !uses.calls.iter().any(is_user)).then_some(id),
-                );
+                unused.extend((is_named && !uses.calls.iter().any(is_user)).then_some(id));
                 calls.extend(uses.calls);
                 untied.extend(uses.untied.into_iter().map(|(from, line)| (from.file, line)));
             }
