@@ -1,0 +1,2 @@
+; A template names the methods of `export default { methods: … }`.
+;; sees-default
