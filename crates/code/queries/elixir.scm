@@ -56,7 +56,6 @@
 (call target: (_) @callee (arguments) @arguments) @call
 (call target: (dot left: (alias)) @callee) @call
 (call target: (identifier) @callee) @call
-(call target: (dot) @inner .) @same
 (dot left: (_) @object right: (identifier) @member) @access
 (unary_operator operator: "@" operand: (identifier) @inner) @same
 (unary_operator operator: "&" operand: (binary_operator left: (identifier) @use operator: "/"))

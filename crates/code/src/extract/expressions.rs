@@ -26,8 +26,8 @@ impl<'a> Extractor<'a> {
             .collect();
         for found in matches.iter() {
             if let Some(piece) = found.pieces.iter().find(|piece| FORMS.contains(&piece.role)) {
-                // A call without brackets is no more than its name.
-                if found.bytes("callee").as_ref() != Some(&piece.bytes) {
+                // A call without brackets is no more than its name, nor is a node that only holds another.
+                if found.bytes("callee").or(found.bytes("inner")).as_ref() != Some(&piece.bytes) {
                     self.forms.entry(piece.bytes.clone()).or_insert(found);
                 }
             } else if let Some(name) =

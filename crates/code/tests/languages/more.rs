@@ -54,7 +54,7 @@ class StoreTest {
         store.top!!.polish() // => Item.polish Store.top
         sink.put(1) // => Sink.put
         text.size() // => -
-        Item(weight = 1) // => +Item +Item.weight
+        Item(weight = 1) // => +Item.weight Item
         println(FAST) // => +Mode.FAST
     }
 }
@@ -251,7 +251,7 @@ it('opens', function()
   require('shop.store').error() -- => Store.error
   require('json').open() -- => -
   type(store) -- => -
-  return Store.limits.most -- => +Store.limits +Store.limits.most
+  return Store.limits.most -- => +Store +Store.limits +Store.limits.most
 end)
 ";
     check(
