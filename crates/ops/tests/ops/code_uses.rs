@@ -55,7 +55,7 @@ fn a_constant_and_a_method_behind_an_interface_have_users_routes_and_tests() {
 
     device.replace("tides/store/store.go", "= 3", "= 4");
     let affected = device.attempt("code affected", json!({"commands": true})).unwrap();
-    assert_eq!(affected.text, "go test ./web '-run=^(TestKeep)$'\n");
+    assert_eq!(affected.text, "go test ./web -run '^(TestKeep)$'\n");
 }
 
 #[test]
