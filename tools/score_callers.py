@@ -43,14 +43,18 @@ STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 class Language:
     endings: tuple[str, ...]
     comment: str
+    # Lines that count neither way.
     imports: str
+    # A header declares what another file defines, and the server leads from each to the other.
+    has_headers: bool = False
 
 
 LANGUAGES = {
     "dart": Language((".dart",), r"//|/\*|^\s*\* ", r"^(?:import|export)\s+['\"][^;]*;"),
     "go": Language((".go",), r"//|/\*", r"^import\s*(?:\([^)]*\)|.*)"),
     "lua": Language((".lua",), "--", r"^\s*local [\w, ]+= *require\b *\(?['\"][^'\"]*['\"]\)?(?:\.\w+)? *$"),
-    "objective-c": Language((".m", ".h"), r"//|/\*|^\s*\* ", r"^[#@] *(?:import|include|synthesize|dynamic)\b.*"),
+    "objective-c": Language((".m", ".h"), "//",
+                            r"^[#@] *(?:import|include|synthesize|dynamic)\b.*|/\*[\s\S]*?\*/", has_headers=True),
     "python": Language((".py",), "#", r"^[ \t]*(?:from \S+ )?import (?:\([^)]*\)|.*)|^__all__ = [\[(][^\])]*"),
     "rust": Language((".rs",), r"//|/\*", r"^[ \t]*(?:pub\S* )?use [^;]*;"),
     "typescript": Language((".ts", ".tsx"), r"//|/\*|^\s*\* ",
@@ -103,10 +107,17 @@ def import_lines(language: Language, path: str, text: str) -> set[Place]:
 
 
 def ask_about(server: Server, language: Language, texts: dict[str, str], imports: set[Place],
-              namesakes: list[Definition]) -> dict[str, Any]:
-    """`namesakes` are the overloads and declarations of one definition."""
-    one = max(namesakes, key=lambda one: (one.path, one.line if one.kind in KINDS[:2] else -one.line))
-    own = {(other.path, other.line) for other in namesakes}
+              group: list[Definition], everything: list[Definition]) -> dict[str, Any]:
+    """`group` has the overloads and declarations of one definition."""
+    own = {(other.path, other.line) for other in group}
+    namesakes = [other for other in everything if other.name == group[0].name and language.has_headers]
+    for other in namesakes:
+        before = re.split(word(other.name), texts[other.path].split("\n")[other.line - 1])[0]
+        if (other.owner, other.kind) == (group[0].owner, group[0].kind) and own & server.definitions(other.path, other.line, before):
+            group = [*group, other]
+    one = max(group, key=lambda one: (os.path.splitext(one.path)[1], one.line if one.kind in KINDS[:2] else -one.line))
+    own = {(other.path, other.line) for other in group}
+    imports = imports | {(other.path, other.line) for other in namesakes}
     uses: set[Place] = set()
     neutral, unknown = set(own), set[Place]()
     for path, text in texts.items():
@@ -151,13 +162,17 @@ def sample(args: argparse.Namespace) -> None:
                     if (path, one.line) not in imports:
                         groups.setdefault((os.path.splitext(path)[0], one.owner), []).append(one)
             drawn = random.Random(args.seed).sample(sorted(groups.values(), key=str), len(groups))
+            everything = [one for group in drawn for one in group]
 
             def used(kind: str) -> Iterator[dict[str, Any]]:
-                asked = (ask_about(server, language, texts, imports, group) for group in drawn if group[0].kind == kind)
+                asked = (ask_about(server, language, texts, imports, group, everything) for group in drawn if group[0].kind == kind)
                 return (one for one in asked if one["uses"])
 
             turns = itertools.chain.from_iterable(itertools.zip_longest(*map(used, KINDS)))
-            chosen = list(itertools.islice(filter(None, turns), SAMPLE))
+            distinct: dict[tuple[str, int, str], dict[str, Any]] = {}
+            while len(distinct) < SAMPLE and (found := next(filter(None, turns), None)):
+                distinct[found["path"], found["line"], found["name"]] = found
+            chosen = list(distinct.values())
         finally:
             server.end()
     about = {"repository": args.name or args.repo.name, "commit": git(args.repo, "rev-parse", "HEAD"), "checkout": str(args.repo),

@@ -5,7 +5,7 @@
 ;; unknown: null dynamic Object Function
 ;; nothing: void Never
 ;; transparent: Future FutureOr
-;; builtin: print identical test testWidgets group expect setUp tearDown
+;; builtin: print identical min max test testWidgets group expect setUp tearDown
 ;; unwraps: removeLast removeAt firstWhere lastWhere singleWhere elementAt putIfAbsent
 ;; keeps: where toList toSet sublist skip take cast
 ;; common: add addAll remove clear contains containsKey map forEach any every fold join split trim toString write writeln
@@ -61,7 +61,7 @@
 (import_specification (configurable_uri . (uri) @source) alias: (_) @as) @import
 (combinator (identifier) @key)
 
-[(block) (function_expression) (function_type) (for_statement) (for_element) (if_statement) (try_statement) (switch_statement_case) (switch_expression_case)] @scope
+[(block) (function_expression) (function_type) (for_statement) (for_element) (if_statement) (conditional_expression) (try_statement) (switch_statement_case) (switch_expression_case)] @scope
 (formal_parameter (type) @type name: (_) @binding)
 (call_expression function: (member_expression object: (_) @element)
   arguments: (arguments . (function_expression parameters: (formal_parameter_list . (formal_parameter . (identifier) @binding) .))))
@@ -74,6 +74,7 @@
 (for_element (type)? @type name: (_) @binding value: (_) @element)
 (try_statement (type) @type . (catch_clause exception: (_) @binding))
 (catch_clause (identifier) @binding)
+((type_test_expression . (identifier) @binding (type_test (type) @type) @_test) (#not-match? @_test "^is\\s*!") (#not-match? @binding "^_"))
 (object_pattern . (type_identifier) @type ":" . (variable_pattern name: (_) @binding @member))
 (variable_pattern (type)? @type name: (_) @binding)
 

@@ -4,6 +4,7 @@
 ;; visible: everywhere
 ;; tables
 ;; unknown: nil
+;; nothing: nil
 ;; builtin: assert error ipairs pairs next pcall xpcall print select tonumber tostring type unpack load loadfile dofile
 ;; builtin: rawget rawset setmetatable getmetatable string table math io os debug coroutine package bit jit vim
 ;; common: find match gmatch gsub sub format rep len lower upper byte read write close lines flush seek
@@ -30,10 +31,14 @@
 (function_declaration body: (block (return_statement (expression_list . [(identifier) (function_call)] @return))))
 (assignment_statement (expression_list . (function_definition body: (block (return_statement (expression_list . [(identifier) (function_call)] @return))))))
 
+; `dialects.rs` writes annotations as these calls.
+((function_call name: (identifier) @_class arguments: (arguments . (string) @name . (string) @type)) @alias (#eq? @_class "__class"))
+((function_call name: (identifier) @_param arguments: (arguments . (string (string_content) @binding) . (string) @type)) (#eq? @_param "__param"))
+((function_call name: (identifier) @_return arguments: (arguments . (string) @type @typed @return)) (#eq? @_return "__return"))
+
 ; `require` gives what a file returns.
-(chunk (return_statement (expression_list . (identifier) @name)) @import (#set! as "default"))
 (chunk (return_statement (expression_list . (function_definition parameters: (_) @parameters))) @function (#set! name "default"))
-(chunk (return_statement (expression_list . [(table_constructor) (function_call) (dot_index_expression)] @value)) @variable (#set! name "default"))
+(chunk (return_statement (expression_list . [(identifier) (table_constructor) (function_call) (dot_index_expression)] @value)) @variable (#set! name "default"))
 
 [(block) (function_definition) (for_statement)] @scope
 ; A table that is handed to a function is not the variable that takes the result.
@@ -44,6 +49,8 @@
 (block (variable_declaration (assignment_statement (variable_list . (identifier) @binding) (expression_list . (_) @value))))
 (block (variable_declaration (assignment_statement (variable_list (identifier) @binding))))
 (block (variable_declaration (variable_list (identifier) @binding)))
+((for_generic_clause (variable_list (_) . (identifier) @binding) (expression_list (function_call name: (_) @_all arguments: (arguments . (_) @element))))
+  (#any-of? @_all "ipairs" "pairs"))
 (for_generic_clause (variable_list (identifier) @binding))
 (for_numeric_clause name: (identifier) @binding)
 
@@ -55,6 +62,7 @@
 (function_call name: (_) @callee) @call
 (dot_index_expression table: (_) @object field: (_) @member) @access
 (method_index_expression table: (_) @object method: (_) @member) @access
+(bracket_index_expression table: (_) @inner) @unwrap
 (parenthesized_expression (_) @inner) @same
 (binary_expression left: (_) @inner operator: "or") @same
 (binary_expression operator: "and" right: (_) @inner) @same

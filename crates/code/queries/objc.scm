@@ -1,8 +1,10 @@
 ;; this: self instancetype
 ;; super: super
+;; implicit-this
 ;; instantiate: alloc new
 ;; qualifier: nullable nonnull __kindof __weak __strong __block __unsafe_unretained IBOutlet
 ;; transparent: id
+;; builtin: open close read write time free malloc exit sleep
 ;; unknown: nil Nil NULL Class
 ;; unwraps: objectAtIndex: firstObject lastObject anyObject
 ;; keeps: init copy mutableCopy retain autorelease class self
@@ -23,10 +25,18 @@
 (protocol_declaration (protocol_reference_list (identifier) @base))
 (struct_declaration [(type_identifier) (typedefed_specifier) (generic_specifier) (primitive_type) (sized_type_specifier) (struct_specifier)] @type (struct_declarator [
   (identifier) @name
+  (array_declarator declarator: (identifier) @name)
   (pointer_declarator declarator: (identifier) @name)
   (function_declarator declarator: (parenthesized_declarator (block_pointer_declarator declarator: (identifier) @name)))])) @field
-(translation_unit (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (pointer_declarator declarator: (identifier) @name)])) @variable)
-(implementation_definition (declaration type: (_) @type declarator: (init_declarator declarator: [(identifier) @name (pointer_declarator declarator: (identifier) @name)])) @field)
+((translation_unit (declaration type: (_) @type declarator: [
+  (identifier) @name
+  (_ declarator: [(identifier) @name (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)])])] @_declarator) @variable)
+  (#not-match? @_declarator "^[^=]*\\(") (#not-match? @variable "^extern\\s[^=]*$"))
+((implementation_definition (declaration type: (_) @type declarator: [
+  (identifier) @name
+  (_ declarator: [(identifier) @name (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)])])] @_declarator) @variable)
+  (#not-match? @_declarator "^[^=]*\\(") (#not-match? @variable "^extern\\s[^=]*$"))
+(declaration (storage_class_specifier "extern") declarator: [(identifier) @key (pointer_declarator declarator: (identifier) @key)])
 ; An enum does not hold its constants, which are seen everywhere.
 (enum_specifier name: (_) @name @class body: (_))
 (enumerator name: (_) @name) @variable

@@ -7,6 +7,8 @@ use regex::{Captures, Regex};
 
 /// Conditions further out than this are not looked at.
 const DEEPEST: usize = 16;
+/// In lines.
+const LONGEST_COMMENT: usize = 500;
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).unwrap_or_else(|error| panic!("{error}"))
@@ -15,6 +17,57 @@ fn regex(pattern: &str) -> Regex {
 /// Only the line breaks of `text`.
 fn breaks(text: &str) -> String {
     "\n".repeat(text.matches('\n').count())
+}
+
+/// Types stand in comments: `---@class`, `---@param` and `---@return`. Each becomes a call that the
+/// query knows, on an added line. Also gives where those lines start.
+pub fn lua(text: &str) -> (String, Vec<usize>) {
+    static ANNOTATION: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"(?-u)^--- ?@class +(?:\(exact\) +)?(?<class>[\w.]+)",
+            r"|^\s*--- ?@(?:param +(?<name>\w+)\??|return) +(?<type>[\w.|?\[\]]+(?:<[\w., \[\]]+>)?)",
+        ))
+    });
+    static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)^(?:local +)?([\w.]+) *="));
+    let (mut code, mut added, mut waiting) = (String::new(), Vec::new(), String::new());
+    let is_comment = |line: &str| line.trim_start().starts_with("--");
+    let mut lines = text.split_inclusive('\n');
+    while let Some(line) = lines.next() {
+        code += line;
+        let mut calls = String::new();
+        if !is_comment(line) {
+            let is_head = line.contains("function") && line.trim_end().ends_with(')');
+            // With more brackets, the function may have ended on this line.
+            let is_open = is_head && line.matches(')').count() == 1;
+            calls = std::mem::take(&mut waiting);
+            calls.truncate(if is_open { calls.len() } else { 0 });
+        } else if let Some(found) = ANNOTATION.captures(line) {
+            // A dot in a class's name is no step of a path.
+            let part = |name| found.name(name).map(|part| part.as_str().replace('.', "_"));
+            match (part("class"), part("name"), part("type")) {
+                (Some(class), ..) => {
+                    let next = lines.clone().take(LONGEST_COMMENT).find(|line| !is_comment(line));
+                    let table = next.and_then(|line| ASSIGNED.captures(line));
+                    if let Some(table) = table.filter(|table| table[1] != class) {
+                        calls = format!("__class(\"{class}\", \"{}\")", &table[1]);
+                    }
+                }
+                (.., Some(written))
+                    if written.len() == 1 || ["any", "table"].contains(&&*written) => {}
+                (_, Some(name), Some(written)) => {
+                    waiting += &format!("__param(\"{name}\", \"{written}\")")
+                }
+                (.., written) => {
+                    waiting += &format!("__return(\"{}\")", written.unwrap_or_default())
+                }
+            }
+        }
+        if !calls.is_empty() && line.ends_with('\n') {
+            added.push(code.len());
+            code += &(calls + "\n");
+        }
+    }
+    (code, added)
 }
 
 /// A `.h` file may be C, C++ or Objective-C.
@@ -48,6 +101,10 @@ fn without_conditions(text: &str) -> String {
         } else {
             depth += line.matches(['{', '(', '[']).count() as isize;
             depth -= line.matches(['}', ')', ']']).count() as isize;
+            depth += isize::from(
+                ["@interface", "@implementation"].iter().any(|word| line.starts_with(word)),
+            );
+            depth -= isize::from(line.starts_with("@end"));
             plain += line;
         }
     }

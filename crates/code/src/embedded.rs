@@ -51,6 +51,11 @@ impl<'a> Code<'a> {
                 dialects::objective_c(file)
             }
             "Objective-C" => dialects::objective_c(file),
+            "Lua" => {
+                let text;
+                (text, run_on) = dialects::lua(file);
+                text.into()
+            }
             "SQL" => dialects::sql(file),
             _ => file.into(),
         };

@@ -223,6 +223,7 @@ fn lua() {
     let store = "
 local Base = {}
 function Base:tidy() end
+---@class shop.Store
 local Store = setmetatable({}, { __index = Base })
 Store.limits = { most = 3 }
 function Store.open()
@@ -254,6 +255,14 @@ it('opens', function()
   type(store) -- => -
   return Store.limits.most -- ~> Store.limits Store.limits.most
 end)
+---@param stores shop.Store[]
+---@param text string
+---@return shop.Store?
+local function pick(stores, text)
+  for _, one in ipairs(stores) do one:put() end -- => Store.put
+  text:put() -- => -
+end
+pick():put() -- => Store.put pick
 ";
     check(
         &[("lua/shop/init.lua", tools), ("lua/shop/store.lua", store), ("spec/a_spec.lua", spec)],
@@ -263,7 +272,7 @@ end)
         "store.lua",
         store,
         "Base Base.tidy Store Store.count Store.error Store.limits Store.limits.most Store.open \
-         Store.put",
+         Store.put default shop_Store",
     );
 }
 
@@ -380,7 +389,9 @@ typedef NS_ENUM(NSInteger, Mode) { ModeFast, ModeSlow };
 @interface Item : NSObject
 - (int)size;
 @end
-@interface Store : NSObject <Sink>
+@interface Store : NSObject <Sink> {
+    Item *_first;
+}
 @property (nonatomic, nullable) Item *top API_AVAILABLE(ios(9.0));
 + (instancetype)open NS_SWIFT_NAME(open());
 @end
@@ -401,6 +412,7 @@ static void tidy(void) {}
 - (void)put:(id)item {
     [self put:item at:1]; // => Store.put:at:
     [self.top size]; // => Item.size
+    [_first size]; // => Item.size
 #if TARGET_OS_IOS
     if (item) {
 #else
@@ -429,7 +441,11 @@ static void tidy(void) {}
         &[("Store.h", header), ("Store.m", body), ("StoreTests.m", test)],
         &["StoreTests.testOpens:text:"],
     );
-    defines("Store.h", header, "Item Mode ModeFast ModeSlow Sink Sink.put: Store Store.top");
+    defines(
+        "Store.h",
+        header,
+        "Item Mode ModeFast ModeSlow Sink Sink.put: Store Store._first Store.top",
+    );
 }
 
 #[test]
