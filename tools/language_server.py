@@ -13,7 +13,7 @@ Place = tuple[str, int]
 
 class Server:
     def __init__(self, command: str, root: Path, home: Path) -> None:
-        self.root, self.sent = root, 0
+        self.root, self.sent, self.is_clangd = root, 0, "clangd" in command
         self.process = subprocess.Popen([*scratch.OFFLINE, *shlex.split(command)], cwd=root, env=scratch.environment(home),
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         abilities = {"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}},
@@ -65,12 +65,17 @@ class Server:
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": opened}})
         return self.ask("textDocument/documentSymbol", {"textDocument": self.document(path)})
 
-    def definitions(self, path: str, line: int, before: str) -> set[Place]:
-        """Of the name that follows the text `before` on a line."""
+    def definitions(self, path: str, line: int, before: str) -> dict[Place, int]:
+        """Of the name that follows the text `before` on a line. Each has its column."""
         position = {"line": line - 1, "character": len(before.encode("utf-16-le")) // 2}
-        found = self.ask("textDocument/definition", {"textDocument": self.document(path), "position": position})
-        return {(unquote(one["uri"]).removeprefix(f"file://{self.root}/"), one["range"]["start"]["line"] + 1)
-                for one in (found if isinstance(found, list) else [found])}
+        where = {"textDocument": self.document(path), "position": position}
+        # Where the compiler knows no symbol, clangd would guess by the name alone.
+        is_known = not self.is_clangd or self.ask("textDocument/symbolInfo", where)
+        found = self.ask("textDocument/definition", where) if is_known else []
+        starts = [(unquote(one["uri"]).removeprefix(f"file://{self.root}/"), one["range"]["start"])
+                  for one in (found if isinstance(found, list) else [found])]
+        starts.sort(key=lambda one: -one[1]["character"])
+        return {(path, start["line"] + 1): start["character"] for path, start in starts}
 
     def end(self) -> None:
         self.process.terminate()

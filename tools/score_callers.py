@@ -24,7 +24,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -106,14 +106,25 @@ def import_lines(language: Language, path: str, text: str) -> set[Place]:
             for line in range(text.count("\n", 0, found.end() - len(found[0].lstrip())), text.count("\n", 0, found.end()) + 1)}
 
 
+def is_parameter(one: Definition, texts: dict[str, str], place: Place, column: int) -> bool:
+    """A function's parameter may have its name, and stand on its line. A server may point at a whole `f = function`."""
+    line = texts[place[0]].split("\n")[place[1] - 1]
+    return one.kind in KINDS[:2] and bool(re.search(word(one.name), line[:column])) and line.startswith(one.name, column)
+
+
 def ask_about(server: Server, language: Language, texts: dict[str, str], imports: set[Place],
               group: list[Definition], everything: list[Definition]) -> dict[str, Any]:
     """`group` has the overloads and declarations of one definition."""
     own = {(other.path, other.line) for other in group}
     namesakes = [other for other in everything if other.name == group[0].name and language.has_headers]
+    # An outline lacks the body of a method that is declared elsewhere.
+    head = re.compile(rf"^ *[-+] *\(.*?\)\s*{word(group[0].name)}")
+    namesakes += [replace(group[0], path=path, line=number) for path, text in texts.items() if language.has_headers
+                  for number, line in enumerate(text.split("\n"), 1) if head.match(line)]
     for other in namesakes:
         before = re.split(word(other.name), texts[other.path].split("\n")[other.line - 1])[0]
-        if (other.owner, other.kind) == (group[0].owner, group[0].kind) and own & server.definitions(other.path, other.line, before):
+        is_alike = (other.owner, other.kind) == (group[0].owner, group[0].kind) and other.kind != "field"
+        if is_alike and own & server.definitions(other.path, other.line, before).keys():
             group = [*group, other]
     one = max(group, key=lambda one: (os.path.splitext(one.path)[1], one.line if one.kind in KINDS[:2] else -one.line))
     own = {(other.path, other.line) for other in group}
@@ -131,7 +142,7 @@ def ask_about(server: Server, language: Language, texts: dict[str, str], imports
                     targets = server.definitions(path, number, before)
                     if not targets:
                         unknown.add(here)
-                    elif targets & own:
+                    elif any(not is_parameter(one, texts, place, targets[place]) for place in own & targets.keys()):
                         # A field that is assigned in several places is defined in each.
                         (neutral if here in targets else uses).add(here)
     return {"path": one.path, "line": one.line, "symbol": one.owner, "name": one.name, "kind": one.kind,

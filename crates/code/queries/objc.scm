@@ -5,7 +5,7 @@
 ;; qualifier: nullable nonnull __kindof __weak __strong __block __unsafe_unretained IBOutlet
 ;; transparent: id
 ;; builtin: open close read write time free malloc exit sleep
-;; unknown: nil Nil NULL Class
+;; unknown: nil Nil NULL Class __auto_type typeof __typeof __typeof__
 ;; unwraps: objectAtIndex: firstObject lastObject anyObject
 ;; keeps: init copy mutableCopy retain autorelease class self
 ;; common: count length description hash isEqual: addObject: removeObject: objectForKey: setObject:forKey: valueForKey:
@@ -27,7 +27,8 @@
   (identifier) @name
   (array_declarator declarator: (identifier) @name)
   (pointer_declarator declarator: (identifier) @name)
-  (function_declarator declarator: (parenthesized_declarator (block_pointer_declarator declarator: (identifier) @name)))])) @field
+  (function_declarator declarator: (parenthesized_declarator (block_pointer_declarator declarator: (identifier) @name)))
+  (pointer_declarator declarator: (function_declarator declarator: (parenthesized_declarator (block_pointer_declarator declarator: (identifier) @name))))])) @field
 ((translation_unit (declaration type: (_) @type declarator: [
   (identifier) @name
   (_ declarator: [(identifier) @name (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)])])] @_declarator) @variable)
