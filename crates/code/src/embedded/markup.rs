@@ -241,9 +241,9 @@ impl<'a> Reader<'a> {
         let quote = ["\"", "'"].into_iter().find(|quote| self.rest().starts_with(quote));
         self.at += quote.map_or(0, str::len);
         let ends = |c: char| quote.map_or(c.is_whitespace() || c == '>', |quote| quote.contains(c));
-        let (start, reads_braces) = (self.at, !self.is_vue && !(self.has_jsx && quote.is_some()));
+        let (start, reads_braces) = (self.at, !(self.is_vue || self.has_jsx && quote.is_some()));
         loop {
-            self.pass_while(|c| !ends(c) && !(reads_braces && c == '{'));
+            self.pass_while(|c| !(ends(c) || reads_braces && c == '{'));
             if !self.rest().starts_with('{') {
                 break;
             }
