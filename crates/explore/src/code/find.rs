@@ -119,7 +119,7 @@ impl Codebase {
         let near: Vec<String> =
             near.iter().take(SUGGESTED_NAMES).map(|&(_, id)| self.reference(id)).collect();
         let elsewhere = || {
-            let found = self.occurrences(&[written], |path| Language::of(path).is_none());
+            let found = self.occurrences(&[written], false, |path| Language::of(path).is_none());
             found.first().map(|one| {
                 format!("the name is in {}:{}, which rutter does not parse", one.path, one.line)
             })

@@ -120,8 +120,12 @@ impl Codebase {
                         .collect(),
                     Takes::Names => names.into_iter().flatten().map(Into::into).collect(),
                     Takes::Pattern => {
-                        let pattern = names.map(|names| ["-run".into(), format!("^({})$", names.join("|"))]);
-                        [format!("./{part}")].into_iter().chain(pattern.into_iter().flatten()).collect()
+                        let pattern =
+                            names.map(|names| ["-run".into(), format!("^({})$", names.join("|"))]);
+                        [format!("./{part}")]
+                            .into_iter()
+                            .chain(pattern.into_iter().flatten())
+                            .collect()
                     }
                     Takes::Classes(start, None) => {
                         files.iter().map(|it| format!("{start}{}", stem(it))).collect()

@@ -96,10 +96,13 @@ impl Codebase {
     pub(super) fn occurrences(
         &self,
         names: &[&str],
+        in_any_case: bool,
         is_wanted: impl Fn(&str) -> bool + Sync,
     ) -> Vec<Occurrence> {
         let names: BTreeSet<_> = names.iter().filter(|name| !name.is_empty()).collect();
-        let Some(names) = (!names.is_empty()).then(|| AhoCorasick::new(names).ok()).flatten()
+        let Some(names) = (!names.is_empty())
+            .then(|| AhoCorasick::builder().ascii_case_insensitive(in_any_case).build(names).ok())
+            .flatten()
         else {
             return Vec::new();
         };
@@ -111,6 +114,16 @@ impl Codebase {
             .collect()
     }
 
+    /// The word that any use of it must hold. `put:into:` and `var.region` are not written in one piece,
+    /// and a default export goes by its file's name.
+    fn written_name(&self, id: Id) -> &str {
+        match self.index.get(id).plain_name {
+            "default" => rutter_core::path::stem(self.index.path(id.file)),
+            name if name.ends_with(':') => name.split(':').next().unwrap_or(name),
+            name => name.rsplit('.').next().unwrap_or(name),
+        }
+    }
+
     /// Those of the names of `ids` that are neither a definition nor a use that was followed.
     pub(super) fn unexplained(
         &self,
@@ -118,15 +131,25 @@ impl Codebase {
         ids: &[Id],
         is_wanted: impl Fn(&str) -> bool + Sync,
     ) -> Vec<Occurrence> {
-        let names: Vec<&str> = ids.iter().map(|&id| self.index.get(id).plain_name).collect();
+        let names: Vec<&str> = ids.iter().map(|&id| self.written_name(id)).collect();
+        let has_sql =
+            ids.iter().any(|id| self.index.language(id.file).is_some_and(|it| it.name == "SQL"));
         let (mut found, mut known) =
-            (self.occurrences(&names, is_wanted), foldhash::HashMap::default());
+            (self.occurrences(&names, has_sql, is_wanted), foldhash::HashMap::default());
         found.retain_mut(|one| {
             let explained = self.index.file(&one.path).is_some_and(|file| {
-                let lines = known.entry((file, one.name.clone()));
-                lines
-                    .or_insert_with(|| graph.explained_lines(file, &one.name, ids))
-                    .contains(&one.line)
+                let lines = known.entry((file, one.name.clone())).or_insert_with(|| {
+                    let meant = ids
+                        .iter()
+                        .zip(&names)
+                        .filter(|(_, name)| name.eq_ignore_ascii_case(&one.name));
+                    let plain: BTreeSet<_> =
+                        meant.map(|(&id, _)| self.index.get(id).plain_name).collect();
+                    Vec::from_iter(
+                        plain.into_iter().flat_map(|name| graph.explained_lines(file, name, ids)),
+                    )
+                });
+                lines.contains(&one.line)
             });
             if !explained {
                 one.text = truncate(&redact(&one.text), LINE_CHARS).into();
@@ -138,7 +161,7 @@ impl Codebase {
 
     /// Why an answer about `ids` may be incomplete.
     pub(super) fn doubt(&self, ids: &[Id]) -> Option<String> {
-        self.gaps(&ids.iter().map(|&id| self.index.get(id).plain_name).collect::<Vec<_>>())
+        self.gaps(&ids.iter().map(|&id| self.written_name(id)).collect::<Vec<_>>())
     }
 
     /// Names the code that could not be read and that holds one of `names`.
