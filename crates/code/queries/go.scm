@@ -82,5 +82,7 @@
   function: (selector_expression operand: (_) @router field: (_) @_group)
   arguments: (argument_list . (interpreted_string_literal) @prefix)) @mounted
   (#eq? @_group "Group") (#set! own))
+((call_expression function: (_) @mounted arguments: (argument_list . [(identifier) (call_expression)] @router))
+  (#match? @mounted "[Rr]egist|[Rr]oute|[Mm]ount") (#set! needs "gin echo fiber"))
 ((call_expression function: (selector_expression field: (_) @_route) arguments: (argument_list . (interpreted_string_literal) @prefix . (func_literal) @within))
   (#eq? @_route "Route"))

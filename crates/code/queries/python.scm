@@ -92,3 +92,5 @@
   (#any-of? @_path "path" "re_path" "url") (#eq? @_include "include"))
 ((call function: (identifier) @_path arguments: (argument_list . (string) @address . (_) @handlers)) @route
   (#any-of? @_path "path" "re_path" "url") (#not-match? @handlers "^include") (#set! needs "django.urls django.conf.urls"))
+((call function: (attribute attribute: (_) @_register) arguments: (argument_list . (string) @address . (_) @handlers)) @route
+  (#eq? @_register "register") (#set! needs "rest_framework rest_framework.routers"))

@@ -145,16 +145,19 @@ class Owners {
 #[test]
 fn net_http_and_gin() {
     let go = "package main
+import \"example.com/gin\"
 func show() {}
+func register(group *gin.RouterGroup) { group.GET(\"/:id\", show) }
 func main() {
     mux.HandleFunc(\"GET /tides/{day}\", show)
     http.Handle(\"/all\", http.HandlerFunc(show))
     http.Get(\"/client\", body)
     v1 := r.Group(\"/v1\")
     users := v1.Group(\"/users\")
+    register(v1.Group(\"/ships\"))
     users.POST(\"\", func(c *gin.Context) { show() })
 }";
-    check(&[("main.go", go)], &["ANY /all show", "GET /tides/{day} show", "POST /v1/users show"]);
+    check(&[("main.go", go)], &["ANY /all show", "GET /tides/{day} show", "GET /v1/ships/:id show", "POST /v1/users show"]);
 }
 
 #[test]

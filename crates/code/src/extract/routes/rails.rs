@@ -114,10 +114,11 @@ impl Extractor<'_> {
                 let usual = if is_many { subject.into() } else { plural(subject) };
                 place.controller = rule.text("controller").map_or(usual, Into::into);
                 place.collection = joined([place.path.as_str(), step]);
-                let with =
+                let key = rule.text("param").unwrap_or("id");
+let with =
                     |id: &str| joined([place.collection.as_str(), if is_many { id } else { "" }]);
                 (place.member, place.path) =
-                    (with(":id"), with(&format!(":{}_id", singular(subject))));
+                    (with(&format!(":{key}")), with(&format!(":{}_{key}", singular(subject))));
                 for (action, verbs, is_member, end) in ACTIONS {
                     let start = if is_member { &place.member } else { &place.collection };
                     if rule.has_action(action) && (is_many || action != "index") {
