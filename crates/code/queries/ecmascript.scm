@@ -11,6 +11,7 @@
 ;; common: set has add delete clear keys entries then catch finally call apply toString toJSON startsWith endsWith
 ;; common: next resolve reject on off once emit write end close log warn error info debug fill flat parse stringify
 ;; structural
+;; implicit: toString toJSON valueOf then
 ;; invokes: call apply
 ;; property-word: get set
 

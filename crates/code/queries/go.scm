@@ -3,6 +3,9 @@
 ;; qualifier: chan
 ;; common: String Error Close Read Write Len Lock Unlock Add Done Wait Err Get Set Run Reset Bytes Next Errorf Fatalf
 ;; structural
+;; implicit: init String GoString Format Error Unwrap Is As ServeHTTP RoundTrip Read Write Close Seek ReadAt WriteTo ReadFrom
+;; implicit: Len Less Swap Push Pop Scan Value Set MarshalJSON UnmarshalJSON MarshalText UnmarshalText MarshalYAML UnmarshalYAML
+;; implicit: MarshalBinary UnmarshalBinary MarshalXML UnmarshalXML GobEncode GobDecode LogValue
 ;; methods-beside-type
 ;; exact-imports
 

@@ -2,6 +2,8 @@
 ;; super: super
 ;; implicit-this
 ;; overloads
+;; implicit: toString equals hashCode finalize clone readObject writeObject readResolve
+;; plain-decorator: Override Deprecated SuppressWarnings SafeVarargs Nullable NonNull
 ;; visible: everywhere
 ;; folder-modules
 ;; dotted-modules

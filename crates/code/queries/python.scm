@@ -13,6 +13,7 @@
 ;; common: lstrip rstrip replace format startswith endswith lower upper encode decode find read write close flush seek
 ;; common: open exists resolve group match search sub send put wait set run start debug info warning error
 ;; common: __init__ __new__ __enter__ __exit__ __getitem__ __setitem__ __setattr__ __getattr__ __repr__ __eq__
+;; plain-decorator: staticmethod classmethod property cached_property abstractmethod overload override functools lru_cache cache
 ;; protocol: Protocol
 ;; plain-base: object ABC Generic Protocol
 ;; property: @property cached_property .setter .deleter

@@ -8,6 +8,7 @@
 ;; common: each map select find first last size length empty? include? push to_s to_a to_h join split keys values fetch
 ;; common: merge call puts raise require name send delete new inspect nil? read write
 ;; queues: perform_later perform_now perform_async perform_in perform_at
+;; implicit: to_s inspect hash each method_missing included extended inherited
 ;; job: perform
 
 (method name: (_) @name) @function

@@ -5,6 +5,7 @@
 ;; parent-module: super
 ;; this-module: self
 ;; exact-arity
+;; plain-decorator: inline must_use allow expect cfg cfg_attr doc deprecated track_caller cold rustfmt
 ;; delegate: Target
 ;; test: #[test] ::test] ::test( #[rstest #[test_case #[bench]
 ;; test-code: #[cfg(test)] #[cfg(all(test

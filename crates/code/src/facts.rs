@@ -95,6 +95,8 @@ pub(crate) struct Symbol {
     pub is_optional: bool,
     /// A method that is called by naming it.
     pub is_property: bool,
+    /// A decorator may hand it to a framework.
+    pub is_decorated: bool,
     pub is_test: bool,
     /// It is a test, or serves one.
     pub in_tests: bool,

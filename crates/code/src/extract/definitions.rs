@@ -216,6 +216,7 @@ impl<'a> Extractor<'a> {
             shape: None,
             is_optional: false,
             is_property: false,
+            is_decorated: false,
             is_test: kind == Kind::Test,
             in_tests: kind == Kind::Test
                 || self.facts.symbols.get(parent as usize).is_some_and(|parent| parent.in_tests),
@@ -271,12 +272,20 @@ impl<'a> Extractor<'a> {
         let signature =
             self.facts.add_text(line.unwrap_or_default().trim_end_matches([' ', '{', '\r']));
         let name_line = self.line_at(at_name);
+        let mut decorators = preamble
+            .split_whitespace()
+            .filter_map(|word| word.strip_prefix('@').or(word.strip_prefix("#[")));
+        let is_plain = |text: &str| {
+            crate::words(text).next().is_some_and(|it| self.language.lists("plain-decorator", it))
+        };
+        let is_decorated = kind.is_function() && !decorators.all(is_plain);
         let symbol = &mut self.facts.symbols[made as usize];
         let is_called_test = name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("test"));
         symbol.is_test |= kind.is_function() && (is_test || symbol.in_tests && is_called_test);
         symbol.in_tests |= symbol.is_test || is_test_code;
         (symbol.signature, symbol.name_line, symbol.is_property) =
             (signature, name_line, is_property);
+        symbol.is_decorated = is_decorated;
         symbol.parameters = found.piece("parameters").map(|list| list.items);
         made
     }

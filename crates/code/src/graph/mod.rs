@@ -203,9 +203,22 @@ impl<'a> Graph<'a> {
         lines
     }
 
-    /// A foreign base type or interface through which a library may call the method.
-    pub fn foreign_base(&mut self, id: Id) -> Option<&'a str> {
-        self.resolver.foreign_base(id)
+    /// Who may call it without naming it in this repository.
+    pub fn outside_caller(&mut self, id: Id) -> Option<String> {
+        let (name, language) = (self.index.get(id).plain_name, self.resolver.language(id.file));
+        let is_special =
+            name.starts_with("__") || language.lists("implicit", name) || name == "main";
+        match self.resolver.foreign_base(id) {
+            _ if !self.index.get(id).kind.is_function() => None,
+            _ if self.index.get(id).is_test => Some("a test runner".into()),
+            Some(base) => Some(format!("a library, through {base},")),
+            None if is_special => Some("the language or its library".into()),
+            None => self
+                .index
+                .symbol(id)
+                .is_decorated
+                .then(|| "a framework, through its decorator,".into()),
+        }
     }
 
     /// In the order of their files.

@@ -240,6 +240,12 @@ impl Index {
         symbols.filter(|(one, _)| one.is_listed()).map(move |(_, symbol)| Id { file, symbol })
     }
 
+    /// Whether the line belongs to an import.
+    pub fn imports_at(&self, file: u32, line: u32) -> bool {
+        let mut imports = self.facts(file).symbols.iter().filter(|one| !one.kind.is_definition());
+        imports.any(|one| (one.start..=one.end).contains(&line))
+    }
+
     /// The definitions that have this plain name.
     pub fn named(&self, name: &str) -> Vec<Id> {
         let all = self.having(Key::Defines, name).into_iter().flat_map(|it| self.definitions(it));

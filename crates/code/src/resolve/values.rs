@@ -127,11 +127,27 @@ impl<'a> Resolver<'a> {
                 return object;
             }
             Value::Of(_, 1..) if self.is_common(file, name) => return Value::Foreign,
+            Value::Of(id, 0)
+                if want == Want::Object
+                    && let Some(base) = self.embedded(id, name) =>
+            {
+                return self.instance(id.file, base);
+            }
             Value::Of(id, 0) if language.lists("instantiate", name) => Some(Value::Of(id, 0)),
             // A container that is not known may pass calls on to what it holds.
             Value::Of(id, _) => self.member_of_type(id, name, want).map(|id| Value::Of(id, 0)),
         };
         found.unwrap_or(Value::Unknown)
+    }
+
+    /// In Go, an embedded type is a field too.
+    fn embedded(&self, owner: Id, name: &str) -> Option<u32> {
+        let base = self
+            .symbol(owner)
+            .bases
+            .iter()
+            .find(|&&it| self.facts(owner.file).last_name(it) == Some(name));
+        base.copied().filter(|_| self.language(owner.file).has("methods-beside-type"))
     }
 
     fn key(&mut self, file: u32, of: u32, name: &'a str) -> Value {

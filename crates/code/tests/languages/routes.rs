@@ -157,7 +157,15 @@ func main() {
     register(v1.Group(\"/ships\"))
     users.POST(\"\", func(c *gin.Context) { show() })
 }";
-    check(&[("main.go", go)], &["ANY /all show", "GET /tides/{day} show", "GET /v1/ships/:id show", "POST /v1/users show"]);
+    check(
+        &[("main.go", go)],
+        &[
+            "ANY /all show",
+            "GET /tides/{day} show",
+            "GET /v1/ships/:id show",
+            "POST /v1/users show",
+        ],
+    );
 }
 
 #[test]

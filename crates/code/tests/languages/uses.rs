@@ -58,6 +58,7 @@ func run(disk store.Disk) { // => +Disk
     print(Limit) // => +
     if disk := other(); disk != nil {}
     _ = disk.Size // => +Disk.Size
+    store.Cached{}.Disk.Save(\"\", 1) // => Disk.Save
 }";
     check(
         &[("go.mod", "module example.com/m"), ("go-store/store.go", STORE), ("main.go", main)],
@@ -119,8 +120,8 @@ const literal: Target = { put() {} }";
     assert_eq!(implementations(&[("lib.rs", rust)], "Sink"), ["Disk"]);
     let index = index(&[("lib.rs", rust)]);
     let bases =
-        ["Tape.fmt", "Tape.put"].map(|name| Graph::new(&index).foreign_base(named(&index, name)));
-    assert_eq!(bases, [Some("Display"), None]);
+        ["Tape.fmt", "Tape.put"].map(|name| Graph::new(&index).outside_caller(named(&index, name)));
+    assert_eq!(bases, [Some("a library, through Display,".into()), None]);
 }
 
 #[test]
@@ -152,6 +153,12 @@ def leave(berth: Berth): # => +Berth
     let files = [("dock/__init__.py", ""), ("dock/jobs.py", jobs), ("dock/user.py", user)];
     check(&files, &[]);
     assert_eq!(users(&files, "timed"), ["send Resolved"]);
+    let index = index(&files);
+    let is_offered = |name| Graph::new(&index).outside_caller(named(&index, name)).is_some();
+    assert_eq!(
+        ["send", "Berth.__init__", "Berth.free", "timed"].map(is_offered),
+        [true, true, false, false]
+    );
 }
 
 #[test]

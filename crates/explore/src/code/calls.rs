@@ -73,10 +73,9 @@ impl Op for Callers {
                 let calls = calls.iter().filter(|call| is_direct(call) == direct);
                 calls.map(|call| code.site(call, call.from)).collect()
             };
-            let unexplained = code.unexplained(&mut graph, &unused, |_| true);
+            let unexplained = code.unexplained(&mut graph, &unused, &[], |_| true);
             let outside = unused.iter().filter_map(|&id: &Id| {
-                let (name, base) = (code.index.name(id), graph.foreign_base(id)?);
-                Some(format!("a library may call {name}, through {base}"))
+                Some(format!("{} may call {}", graph.outside_caller(id)?, code.index.name(id)))
             });
             Ok(CallerList {
                 definitions: code.symbols(&ids),

@@ -249,9 +249,15 @@ impl Consequences {
         let doubted: Vec<Id> =
             all.iter().copied().filter(is_code).filter(is_named).take(MOST_DOUBTED).collect();
         let own: Vec<Id> = changed.iter().copied().filter(is_named).take(MOST_DOUBTED).collect();
-        let mut unexplained = code.unexplained(&mut graph, &doubted, holds_tests);
+        let routes = code.routes_among(&mut graph, &all.iter().copied().collect());
+        let addresses: Vec<&str> = routes.iter().filter_map(Route::fixed_step).collect();
+        let mut unexplained = code.unexplained(&mut graph, &doubted, &addresses, holds_tests);
+        // An import alone runs nothing.
+        unexplained.retain(|one| {
+            !index.file(&one.path).is_some_and(|file| index.imports_at(file, one.line))
+        });
         if tests.is_empty() {
-            unexplained.extend(code.unexplained(&mut graph, &own, |path| !holds_tests(path)));
+            unexplained.extend(code.unexplained(&mut graph, &own, &[], |path| !holds_tests(path)));
         }
         let targets: Vec<_> = all.iter().map(|&id| code.target(id)).collect();
         let sources = SearchSources::open(cx)?;
@@ -261,7 +267,7 @@ impl Consequences {
                 &unexplained,
                 code.doubt(&changed).into_iter().chain(without_runner),
             ),
-            routes: code.routes_among(&mut graph, &all.iter().copied().collect()),
+            routes,
             unexplained,
             commands,
             only_commands: false,
@@ -315,7 +321,7 @@ impl Reply for Consequences {
             + &self.list(screen, "Test files", self.test_files.iter().map(plain).collect())
             + &self.list(screen, "To run them", self.commands.iter().map(plain).collect())
             + none
-            + &self.list(screen, "Callers that no test reaches", untested)
+            + &self.list(screen, "Callers that no test is known to reach", untested)
             + &self.list(
                 screen,
                 "Where a name could not be followed",

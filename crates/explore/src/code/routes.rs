@@ -92,6 +92,18 @@ impl Op for Routes {
 }
 
 impl Route {
+    /// The last fixed step of its address, with its slash. A test that sends a request must hold it.
+    pub(super) fn fixed_step(&self) -> Option<&str> {
+        let step = |(at, _)| {
+            let rest = self.route.get(at..)?;
+            let end = rest.get(1..)?.find('/').map_or(rest.len(), |length| length + 1);
+            let step = rest.get(..end)?;
+            let is_fixed = step.chars().skip(1).all(|c| c.is_alphanumeric() || "_-.".contains(c));
+            (is_fixed && end > 1).then_some(step)
+        };
+        self.route.rmatch_indices('/').find_map(step)
+    }
+
     pub(super) fn line(&self, screen: &Screen) -> String {
         let names = self.handlers.iter().map(|one| one.rsplit("#symbol=").next().unwrap_or(one));
         let place = screen.paint(PLACE, &format!("{}:{}", self.path, self.line));

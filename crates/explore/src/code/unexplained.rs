@@ -67,7 +67,8 @@ fn occurrences_in(path: &str, text: &str, names: &AhoCorasick) -> Vec<Occurrence
         .find_overlapping_iter(text)
         .map(|it| it.range())
         .filter(|it| {
-            !text.get(..it.start).is_some_and(|before| before.ends_with(in_name))
+            let (before, rest) = text.split_at_checked(it.start).unwrap_or_default();
+            !(before.ends_with(in_name) && rest.starts_with(in_name))
                 && !text.get(it.end..).is_some_and(|after| after.starts_with(in_name))
         })
         .peekable();
@@ -124,14 +125,17 @@ impl Codebase {
         }
     }
 
-    /// Those of the names of `ids` that are neither a definition nor a use that was followed.
+    /// Those of the names of `ids` that are neither a definition nor a use that was followed, and
+    /// every one of `addresses`.
     pub(super) fn unexplained(
         &self,
         graph: &mut Graph<'_>,
         ids: &[Id],
+        addresses: &[&str],
         is_wanted: impl Fn(&str) -> bool + Sync,
     ) -> Vec<Occurrence> {
-        let names: Vec<&str> = ids.iter().map(|&id| self.written_name(id)).collect();
+        let names = ids.iter().map(|&id| self.written_name(id)).chain(addresses.iter().copied());
+        let names: Vec<&str> = names.collect();
         let has_sql =
             ids.iter().any(|id| self.index.language(id.file).is_some_and(|it| it.name == "SQL"));
         let (mut found, mut known) =

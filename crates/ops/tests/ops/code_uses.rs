@@ -53,6 +53,13 @@ fn a_constant_and_a_method_behind_an_interface_have_users_routes_and_tests() {
     let impact = device.run("code impact", json!({"targets": "Disk"}));
     assert_eq!(strings(&impact["routes"], "route"), ["POST /v1/keep"]);
 
+    device
+        .write("tides/web/http_test.go", "package web\n\nfunc TestPost() { post(\"/v1/keep\") }\n");
+    let impact = device.run("code impact", json!({"targets": "Disk"}));
+    assert!(strings(&impact["unexplained"], "name").contains(&"/keep".into()), "{impact}");
+
+    device.git("tides", &["add", "."]);
+    device.git("tides", &["commit", "-m", "Post"]);
     device.replace("tides/store/store.go", "= 3", "= 4");
     let affected = device.attempt("code affected", json!({"commands": true})).unwrap();
     assert_eq!(affected.text, "go test ./web -run '^(TestKeep)$'\n");

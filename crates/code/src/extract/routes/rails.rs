@@ -115,7 +115,7 @@ impl Extractor<'_> {
                 place.controller = rule.text("controller").map_or(usual, Into::into);
                 place.collection = joined([place.path.as_str(), step]);
                 let key = rule.text("param").unwrap_or("id");
-let with =
+                let with =
                     |id: &str| joined([place.collection.as_str(), if is_many { id } else { "" }]);
                 (place.member, place.path) =
                     (with(&format!(":{key}")), with(&format!(":{}_{key}", singular(subject))));
