@@ -1,8 +1,15 @@
 //! Paths inside a vault: relative, with forward slashes on every system.
 
-use crate::text::{slice, slug};
+use crate::text::{fold, nfc, slice, slug};
 
 const MARKDOWN_EXTENSIONS: [&str; 2] = ["md", "markdown"];
+/// Those that Obsidian accepts, and a few more that notes embed.
+#[rustfmt::skip]
+const ATTACHMENTS: [&str; 27] = [
+    "avif", "bmp", "gif", "heic", "jpeg", "jpg", "png", "svg", "tif", "tiff", "webp",
+    "3gp", "flac", "m4a", "mp3", "ogg", "opus", "wav", "mkv", "mov", "mp4", "ogv", "webm",
+    "pdf", "canvas", "base", "excalidraw",
+];
 pub const PROPOSAL_ENDING: &str = ".proposal.md";
 const MAX_NAME_BYTES: usize = 200;
 const MAX_STEM_BYTES: usize = 60;
@@ -36,6 +43,30 @@ pub fn is_note(path: &str) -> bool {
 /// Whether this is a file of rows, one JSON object to a line.
 pub fn is_rows(path: &str) -> bool {
     has_extension(path, "jsonl")
+}
+
+pub fn is_pdf(path: &str) -> bool {
+    has_extension(path, "pdf")
+}
+
+/// Whether this is a picture, a recording, a PDF or the like.
+pub fn is_attachment(path: &str) -> bool {
+    ATTACHMENTS.iter().any(|extension| has_extension(path, extension))
+}
+
+/// Whether the two paths differ only in the letter case of the file's name. Where a file system
+/// ignores case, either opens the same file.
+pub fn are_twins(one: &str, other: &str) -> bool {
+    parent(one) == parent(other) && fold(one) == fold(other) && nfc(one) != nfc(other)
+}
+
+/// Those of `paths` that have a [twin](are_twins) among them.
+pub fn twins_among<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut keyed: Vec<_> = paths.into_iter().map(|it| ((parent(it), fold(it)), it)).collect();
+    keyed.sort_unstable();
+    let groups = keyed.chunk_by(|a, b| a.0 == b.0);
+    let twins = groups.filter(|group| group[1..].iter().any(|it| are_twins(group[0].1, it.1)));
+    twins.flatten().map(|(_, path)| *path).collect()
 }
 
 pub fn is_proposal(path: &str) -> bool {

@@ -14,13 +14,6 @@ use rutter_vault::git::Worktree;
 use rutter_vault::settings::Role;
 use rutter_vault::{Vault, settings};
 
-/// Those that Obsidian accepts, and a few more that notes embed.
-#[rustfmt::skip]
-const ATTACHMENTS: [&str; 27] = [
-    "avif", "bmp", "gif", "heic", "jpeg", "jpg", "png", "svg", "tif", "tiff", "webp",
-    "3gp", "flac", "m4a", "mp3", "ogg", "opus", "wav", "mkv", "mov", "mp4", "ogv", "webm",
-    "pdf", "canvas", "base", "excalidraw",
-];
 const ROOT_FILES: [&str; 4] =
     [settings::FILE_NAME, ".gitignore", ".gitattributes", ".rutterignore"];
 
@@ -46,7 +39,7 @@ fn is_content(vault: &Vault, file: &str) -> bool {
 
     let is_hidden = file.split('/').any(|part| part.starts_with('.') && !part.starts_with(".git"));
     let is_in_hidden_role = role_folder.starts_with('.') && !name.starts_with('.');
-    (!role_folder.is_empty() || path::is_markdown(file) || is_attachment(name))
+    (!role_folder.is_empty() || path::is_markdown(file) || path::is_attachment(name))
         && (!is_hidden || is_in_hidden_role)
         && !file.starts_with(".git")
 }
@@ -101,11 +94,6 @@ pub fn refuse_if_ignored(vault: &Vault, git: &Worktree) -> Result<(), Error> {
     Err(Cause::SyncRefused
         .error(format!("the repository around {} ignores it, so none of its files would sync", vault.root().display()))
         .hint("run `git init` in the vault to give it a repository of its own, or change the ignore rules"))
-}
-
-pub(crate) fn is_attachment(file: &str) -> bool {
-    file.rsplit_once('.')
-        .is_some_and(|(_, kind)| ATTACHMENTS.contains(&kind.to_lowercase().as_str()))
 }
 
 pub fn worktree(cx: &Context<'_>, vault: &Vault, deadline: Instant) -> Result<Worktree, Error> {

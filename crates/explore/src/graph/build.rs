@@ -1,6 +1,6 @@
 //! Builds the graph from a vault's links, citations and rows.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use rutter_context::{Context, Entity, Error, Graph, Links, ParsedNote, View};
 use rutter_core::reference::{Part, Reference};
@@ -79,8 +79,25 @@ fn read(view: &View, is_open: &impl Fn(&str) -> bool) -> (Vec<Node>, Vec<Edge<St
         kind: NodeKind::Entity,
     };
     let outside = edges.iter().filter_map(cited_outside);
-    let nodes = notes.iter().map(note).chain(entities.iter().map(entity)).chain(outside).collect();
+    let own = notes.iter().map(note).chain(entities.iter().map(entity));
+    let nodes = own.chain(outside).chain(attachments(view, is_open, &edges)).collect();
     (nodes, edges)
+}
+
+/// The pictures, PDFs and the like among the notes, and every other file that an edge leads to.
+fn attachments(view: &View, is_open: &impl Fn(&str) -> bool, edges: &[Edge<String>]) -> Vec<Node> {
+    let named: HashSet<&str> = edges.iter().map(|edge| edge.to.as_str()).collect();
+    let is_node = |file: &&str| {
+        !path::is_note(file)
+            && !path::is_rows(file)
+            && (named.contains(file) || path::is_attachment(file) && is_open(file))
+    };
+    let node = |file: &str| Node {
+        id: file.into(),
+        label: path::file_name(file).into(),
+        kind: NodeKind::Attachment,
+    };
+    view.paths().filter(is_node).map(node).collect()
 }
 
 fn entity_id(id: &str) -> String {

@@ -69,7 +69,8 @@ impl NoteGraph {
             let tags = self.view.note(&node.id).map(|parsed| parsed.note.tags.join("; "));
             let tags = tags.unwrap_or_default();
             let folder = rutter_core::path::file_name(rutter_core::path::parent(&node.id));
-            (node.kind != NodeKind::Session).then(|| format!("{}; {tags}; {folder}", node.label))
+            (!matches!(node.kind, NodeKind::Session | NodeKind::Attachment))
+                .then(|| format!("{}; {tags}; {folder}", node.label))
         };
         let texts = members.iter().map(|nodes| nodes.iter().filter_map(about).collect());
         let mut labels = distinctive_names(&texts.collect::<Vec<_>>());

@@ -1,4 +1,4 @@
-//! `graph`: how notes, entities, code and sessions are connected.
+//! `graph`: how notes, attachments, entities, code and sessions are connected.
 
 mod build;
 mod communities;
@@ -45,6 +45,8 @@ pub(crate) struct Sources {
 #[serde(rename_all = "lowercase")]
 enum NodeKind {
     Note,
+    /// A PDF, a picture, or any other file of the vault that a note links to.
+    Attachment,
     Entity,
     /// A file of a repository that a note cites.
     Code,
@@ -53,7 +55,7 @@ enum NodeKind {
 
 #[derive(Clone, Serialize, JsonSchema)]
 struct Node {
-    /// A note's path, `entity:ID`, `repo:PROJECT/PATH` or `session:ID`.
+    /// A file's path, `entity:ID`, `repo:PROJECT/PATH` or `session:ID`.
     id: String,
     label: String,
     kind: NodeKind,

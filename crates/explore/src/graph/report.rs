@@ -79,7 +79,7 @@ impl NoteGraph {
     fn account(&self, folder: &str) -> String {
         let link = |node: &Node| {
             let label = one_line(&node.label).replace(['[', ']', '<', '`', '%', '\\'], " ");
-            if node.kind == NodeKind::Note {
+            if matches!(node.kind, NodeKind::Note | NodeKind::Attachment) {
                 format!("[{label}]({})", Link::escape(&path::relative(folder, &node.id)))
             } else {
                 label
