@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::archive::{agent, call, user};
 use crate::device::{Device, strings};
 
 const BACKOFF: &str = "def backoff_delay(attempt):\n    return 2 ** attempt\n";
@@ -146,7 +145,7 @@ fn a_cited_symbol_survives_moves_and_turns_stale_when_its_body_changes() {
 }
 
 #[test]
-fn why_gives_the_notes_sessions_and_commits_behind_code() {
+fn why_gives_the_notes_and_commits_behind_code() {
     let device = in_repository();
     device.write(
         "vault/notes/lesson.md",
@@ -156,25 +155,11 @@ fn why_gives_the_notes_sessions_and_commits_behind_code() {
         "vault/notes/rule.md",
         "---\ntype: directive\npaths: ['retry.*']\n---\nNever sleep in a test.\n",
     );
-    device.transcribe(
-        "tune",
-        "tides",
-        &[
-            user("Make the delay double"),
-            call("Edit", json!({"file_path": device.path("tides/retry.py")})),
-            agent("It doubles now."),
-        ],
-    );
-    device.import();
     device.replace("tides/retry.py", "    pass", "    return 1");
     device.git("tides", &["commit", "-am", "Touch another function"]);
 
     let why = device.run("code why", json!({"target": "backoff_delay"}));
     assert_eq!(strings(&why["notes"], "relation"), ["cites", "governs", "mentions"]);
-    assert_eq!(
-        (strings(&why["sessions"], "ref"), strings(&why["sessions"], "request")),
-        (vec!["session:tune#turn=1".into()], vec!["Make the delay double".into()])
-    );
     assert_eq!(strings(&why["commits"], "subject"), ["Back off between polls"]);
     assert!(why["commits"][0]["session"].is_string());
     assert_eq!(

@@ -15,11 +15,11 @@ pub struct History<'a> {
 }
 
 impl History<'_> {
-    fn git(&self, arguments: &[&str]) -> Git {
+    pub(super) fn git(&self, arguments: &[&str]) -> Git {
         Git::new(self.folder, arguments).env("GIT_LITERAL_PATHSPECS", "1").isolated()
     }
 
-    fn ask(&self, arguments: &[&str]) -> Result<String, Failure> {
+    pub(super) fn ask(&self, arguments: &[&str]) -> Result<String, Failure> {
         self.git(arguments).text(self.deadline)
     }
 
@@ -32,17 +32,6 @@ impl History<'_> {
         let log = self.ask(&["rev-list", "--all", VERSIONS, "--", path]);
         let commits: Vec<String> = log.unwrap_or_default().lines().map(Into::into).collect();
         commits.into_iter().filter_map(move |commit| self.file_at(&commit, path))
-    }
-
-    /// The hash, time and subject of the last commits to a file, or to some of its lines.
-    pub fn log(&self, path: &str, lines: Option<(u32, u32)>, most: usize) -> Vec<[String; 3]> {
-        let most = format!("--max-count={most}");
-        let range = lines.map(|(start, end)| format!("-L{start},{end}:{path}"));
-        let which = range.as_deref().map_or(vec!["--follow", "--", path], |range| vec![range]);
-        let log = ["log", "--no-patch", "--no-show-signature", "--format=%H%x00%aI%x00%s", &most];
-        let log = self.ask(&[&log[..], &which].concat()).unwrap_or_default();
-        let fields = |line: &str| line.split('\0').map(String::from).collect::<Vec<_>>();
-        log.lines().filter_map(|line| fields(line).try_into().ok()).collect()
     }
 
     /// The branch that work is merged into, if another one is checked out.

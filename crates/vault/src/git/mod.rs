@@ -1,5 +1,6 @@
 //! Asks the system's git about a repository, without prompting and within a deadline.
 
+pub mod blame;
 mod branches;
 mod command;
 mod commits;
@@ -8,6 +9,7 @@ mod log;
 mod merge;
 mod objects;
 mod reflog;
+mod reformatting;
 mod remotes;
 mod roots;
 mod unpushed;
