@@ -19,13 +19,20 @@ mod ui;
 
 use std::process::ExitCode;
 
+use rutter_ops::{Environment, pdf};
+
 /// A search is a few milliseconds of small allocations, which the system's allocator slows.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    rutter_ops::Environment::of_process().cache_root_commits();
+    if arguments.get(1).is_some_and(|first| first == pdf::COMMAND) {
+        return pdf::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    let environment = Environment::of_process();
+    environment.cache_root_commits();
+    environment.executable.into_iter().for_each(pdf::read_with);
     // A hook never reaches clap, whose exit status for wrong usage would block the user's prompt.
     if hook::is_called(&arguments) {
         hook::run(&arguments);

@@ -15,6 +15,7 @@ mod interview;
 mod languages;
 mod mcp;
 mod model;
+mod pdfs;
 mod pipeline;
 mod private_work;
 mod processes;

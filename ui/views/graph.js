@@ -11,7 +11,7 @@ export async function graph(root, parameters, signal) {
   if (signal.aborted) return;
   explore(root, data, {
     start: parameters.get("node"),
-    addressOf: ({ id, kind }) => (kind === "note" || id.startsWith("session:") ? addressOf(id) : null),
+    addressOf: ({ id, kind }) => (kind === "note" || /^session:|\.pdf$/i.test(id) ? addressOf(id) : null),
     onSelect: (node) => keepAddress("graph", { node }),
     signal,
   });

@@ -109,8 +109,8 @@ impl Reader {
     /// notes, so only the gate shows parts of it.
     pub fn may_read(&self, note: &str, fields: &Fields) -> bool {
         let Some(vault) = self.guarding(note) else { return true };
-        let owner =
-            vault.is_in(Role::Sources, note).then(|| self.owners_of_sources(vault).get(note));
+        let may_be_source = vault.is_in(Role::Sources, note) || path::is_pdf(note);
+        let owner = may_be_source.then(|| self.owners_of_sources(vault).get(note));
         !path::is_proposal(note)
             && self.scope().may_read(vault, note, owner.flatten().map_or(fields, Vec::as_slice))
     }
@@ -120,10 +120,25 @@ impl Reader {
         let owner = |file: PathBuf| {
             let record: Value = serde_json::from_str(&read_note(&file).ok()?).ok()?;
             let project = ("project".to_owned(), fold(record["project"].as_str()?));
-            Some((record["path"].as_str()?.to_owned(), vec![project]))
+            let original = record["original"].as_str().filter(|file| path::is_pdf(file));
+            let files = record["path"].as_str().into_iter().chain(original);
+            Some(Vec::from_iter(files.map(|file| (file.to_owned(), vec![project.clone()]))))
         };
         let folder = vault.root().join(project::folder(vault, Role::Ops, true)).join("sources");
-        self.0.sources.get_or_init(|| disk::list(&folder).into_iter().filter_map(owner).collect())
+        self.0
+            .sources
+            .get_or_init(|| disk::list(&folder).into_iter().filter_map(owner).flatten().collect())
+    }
+
+    /// Whether the text of a PDF may be read, if its name may. A PDF cannot say whose it is, so a
+    /// private one that nothing ties to the caller's project may be another's.
+    pub fn may_open_pdf(&self, location: &Path) -> bool {
+        let inside = self.0.root.as_ref().and_then(|root| location.strip_prefix(root).ok());
+        let file = inside.unwrap_or(Path::new("")).to_string_lossy().replace('\\', "/");
+        self.guarding(&file).is_none_or(|vault| {
+            let fields = self.owners_of_sources(vault).get(&file).map_or(&[][..], Vec::as_slice);
+            self.scope().is_surely_open(vault, &file, fields)
+        })
     }
 
     /// For any file of the vault as it is on disk.
@@ -217,6 +232,7 @@ impl Reader {
         let may_read = |file: &str| self.is_unrestricted() || self.may_read_at(&folder.join(file));
         listing.notes.retain(|note| may_read(&note.path));
         listing.attachments.retain(|file| may_read(file));
+        listing.pdfs.retain(|pdf| may_read(&pdf.path) && self.may_open_pdf(&pdf.location));
         listing.skipped.retain(|left| may_read(&left.path));
         listing.ignored.retain(|left| may_read(&left.path));
         listing

@@ -91,6 +91,12 @@ impl AccessScope {
             || owners.is_empty() && vault.role_of(note) != Some(Role::Ops)
     }
 
+    /// Whether a private file is this project's, or there is no private project whose it could be.
+    pub(crate) fn is_surely_open(&self, vault: &Vault, file: &str, fields: &Fields) -> bool {
+        self.owns(vault, file, &owners(file, fields))
+            || self.private_ids.is_empty() && self.private_remotes.is_empty()
+    }
+
     /// Whether a session was private when it ran, or its project has become so since.
     pub(crate) fn is_private_session(&self, fields: &Fields) -> bool {
         let remotes: Vec<String> = values(fields, "remotes").cloned().collect();

@@ -27,8 +27,8 @@ impl Citation {
         let listed =
             if note.is_superseded() { Vec::new() } else { note.frontmatter.list("sources") };
         let in_fields = listed.into_iter().filter(|one| one.contains(PIN_MARK)).map(|written| {
-            let yaml = slice(text, note.frontmatter.yaml.clone());
-            let index = yaml.lines().position(|line| line.contains(&written));
+            let fields = slice(text, note.frontmatter.source.clone());
+            let index = fields.lines().position(|line| line.contains(&written));
             let line =
                 index.map_or_else(|| note.frontmatter.line_of(text, "sources"), |at| at as u32 + 2);
             Self { written, line, row: None }
@@ -127,6 +127,7 @@ impl Cited {
                 Some(LineSpan::new(row.line, row.line))
             }
             Part::Symbol(name) => self.symbol(name).map(|(_, lines)| *lines),
+            Part::Page(number) => self.note.page(*number),
             Part::Turn(_) => None,
         }
     }

@@ -12,6 +12,7 @@ pub mod finding;
 pub mod frontmatter;
 pub mod hash;
 pub mod note;
+pub mod pages;
 pub mod path;
 pub mod plan;
 pub mod prompt;

@@ -34,6 +34,8 @@ pub enum Part {
     Fact(String),
     Symbol(String),
     Turn(u32),
+    /// Of a PDF, counted from 1.
+    Page(u32),
 }
 
 /// A line range that cannot be read.
@@ -112,6 +114,7 @@ fn named_part(fragment: &str) -> Result<Option<Part>, BadLines> {
         Some(("section", name)) => Some(Part::Section(name.to_owned())),
         Some(("fact" | "entity" | "edge", id)) => Some(Part::Fact(id.to_owned())),
         Some(("turn", number)) => number.parse().ok().map(Part::Turn),
+        Some(("page", number)) => number.parse().ok().map(Part::Page),
         Some(("symbol", name)) => Some(Part::Symbol(name.to_owned())),
         _ => None,
     })
@@ -146,6 +149,7 @@ impl fmt::Display for Reference {
             Part::Block(id) => write!(f, "#^{id}"),
             Part::Fact(id) => write!(f, "#fact={id}"),
             Part::Turn(number) => write!(f, "#turn={number}"),
+            Part::Page(number) => write!(f, "#page={number}"),
             Part::Symbol(name) => write!(f, "#symbol={name}"),
         }?;
         self.pin.iter().try_for_each(|pin| write!(f, "&pin={pin}"))

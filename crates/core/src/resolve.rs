@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
+use crate::note::{LinkStyle, Name, NameKind};
 use crate::path;
 use crate::text::{fold, nfc, slug};
 
@@ -31,7 +32,7 @@ pub enum Resolution<'a> {
 pub struct Resolver<'a> {
     /// By folded file name: each file's folded path and real path.
     by_name: HashMap<String, Vec<(String, &'a str)>>,
-    by_alias: HashMap<String, Vec<&'a str>>,
+    by_other_name: HashMap<(NameKind, String), Vec<&'a str>>,
     folders: HashSet<String>,
     /// Made when a near match is first sought.
     outlines: OnceLock<Outlines>,
@@ -119,16 +120,24 @@ impl<'a> Resolver<'a> {
         resolver
     }
 
-    pub fn add_alias(&mut self, alias: &str, file: &'a str) {
-        let files = self.by_alias.entry(fold(alias)).or_default();
-        if !files.contains(&file) {
-            files.push(file);
+    pub fn add_names(&mut self, names: &[Name], file: &'a str) {
+        for spelling in names.iter().flat_map(Name::spellings) {
+            let files = self.by_other_name.entry(spelling).or_default();
+            if files.last() != Some(&file) {
+                files.push(file);
+            }
         }
     }
 
-    /// Resolves `target` as written in the note at `from`: beside that note, then from the root,
-    /// then as the end of any path, then as an alias. `./` and `../` are only ever relative.
+    /// Resolves `target` as a wikilink.
     pub fn resolve(&self, from: &str, target: &str) -> Resolution<'a> {
+        self.resolve_as(LinkStyle::Wiki, from, target)
+    }
+
+    /// Resolves `target` as written in the note at `from`: beside that note, then from the root,
+    /// then as the end of any path, then by a note's other names. `./` and `../` are only ever
+    /// relative.
+    pub fn resolve_as(&self, style: LinkStyle, from: &str, target: &str) -> Resolution<'a> {
         let anchored = target.starts_with('/');
         let relative = target.starts_with("./") || target.starts_with("../");
         let Some(beside) = path::join(if anchored { "" } else { path::parent(from) }, target)
@@ -144,7 +153,7 @@ impl<'a> Resolver<'a> {
         if let Some(ending) = from_root.as_ref().filter(|_| !anchored) {
             files = self.ending_in(ending);
             if files.is_empty() {
-                files = self.by_alias.get(&fold(target)).cloned().unwrap_or_default();
+                files = self.called(style, target);
             }
         }
         files.sort_by_key(|file| (file.len(), *file));
@@ -185,6 +194,18 @@ impl<'a> Resolver<'a> {
             [file] => Some(file),
             _ => None,
         }
+    }
+
+    /// A path that happens to read like a title is broken for every other tool, so only a wikilink
+    /// goes by titles.
+    fn called(&self, style: LinkStyle, target: &str) -> Vec<&'a str> {
+        let kinds: &[NameKind] = match style {
+            LinkStyle::Wiki => &[NameKind::Alias, NameKind::Id, NameKind::Title, NameKind::Slug],
+            LinkStyle::Markdown => &[NameKind::Alias, NameKind::Id],
+            LinkStyle::Html => &[],
+        };
+        let files = kinds.iter().find_map(|&kind| self.by_other_name.get(&(kind, fold(target))));
+        files.cloned().unwrap_or_default()
     }
 
     fn at(&self, place: &str) -> Option<&'a str> {

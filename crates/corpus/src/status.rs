@@ -6,7 +6,7 @@ use rutter_vault::walk::LeftOut;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sources::{Coverage, Models, SearchSources, files, numbered};
+use crate::sources::{Coverage, Models, SearchSources, numbered};
 
 /// Say which vault is in use, and how fresh and complete its index is
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -95,7 +95,6 @@ impl Op for Status {
                 })
             };
             let left_out = |LeftOut { path, reason }: &LeftOut| rooted(path, reason);
-            state.pending += snapshot.behind(&files(listing.notes));
             let skipped = listing.skipped.iter().map(left_out);
             state.skipped.extend(
                 skipped.chain(snapshot.skipped().map(|(path, why)| rooted(path, why))).flatten(),
@@ -103,6 +102,9 @@ impl Op for Status {
             state
                 .ignored
                 .extend(listing.ignored.iter().filter(|_| self.ignored).filter_map(left_out));
+            let (listed, files) =
+                (listing.notes.len() + listing.pdfs.len(), indexed.files(listing));
+            state.pending += snapshot.behind(&files) + listed - files.len();
         }
         Ok(state)
     }

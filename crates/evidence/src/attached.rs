@@ -218,7 +218,8 @@ impl<'a> Memory<'a> {
         let mut found = Vec::new();
         for name in names {
             let mut query = Query::parse(&format!("\"{}\"", name.replace('"', "")));
-            let (corpus, _) = Refreshed::corpus(&self.folders, |_, _| true).narrow(&mut query)?;
+            let (corpus, _) =
+                Refreshed::corpus(&self.folders, |_, entry| !entry.is_pdf()).narrow(&mut query)?;
             let hits = Ranking::new(&corpus, &query, None, Limit::Notes(4 * MENTIONS_PER_NAME))?
                 .cite(None)?;
             // The phrase also matches "retry delay" for `retry_delay`.

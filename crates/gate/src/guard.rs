@@ -8,6 +8,7 @@ use rutter_core::finding::{Code, Finding, Severity};
 use rutter_core::note::Link;
 use rutter_core::path;
 use rutter_core::reference::Reference;
+use rutter_core::resolve::Resolution;
 use rutter_core::text::{count, fold, one_line};
 use rutter_vault::settings;
 
@@ -146,19 +147,25 @@ fn new_faults(was: &Checker<'_>, is: &Checker<'_>, file: &str) -> Vec<Finding> {
     is.faults(file).into_iter().filter(is_new).collect()
 }
 
-/// Links in other notes to a file that is to go, each with that file.
+/// Links in other notes to a file that is to go, or to lose the name that they use, each with that file.
 fn broken_elsewhere<'a>(was: &Checker<'a>, is: &Checker<'_>) -> Vec<(&'a str, Finding)> {
+    let loses_a_name = |file: &str| {
+        let [old, new] = [was.view, is.view].map(|view| Some(view.note(file)?.note.names(file)));
+        old.zip(new).is_some_and(|(old, new)| old.iter().any(|name| !new.contains(name)))
+    };
     let gone: HashSet<&str> = is
         .view
         .changes()
         .map(|(file, _)| file)
-        .filter(|file| !is.view.exists(file) && path::is_note(file) && !path::is_proposal(file))
+        .filter(|file| path::is_note(file) && !path::is_proposal(file))
+        .filter(|file| !is.view.exists(file) || loses_a_name(file))
         .collect();
     let others = is.view.notes_where(|file| !gone.is_empty() && !path::is_proposal(file));
     let links =
         others.flat_map(|(file, parsed)| parsed.note.links.iter().map(move |link| (file, link)));
     let broken = |(file, link): (&str, &Link)| {
-        let is_lost = is.links.target(file, link).is_none();
+        let found = is.links.resolve_as(link.style, file, &link.target);
+        let is_lost = !matches!(found, Resolution::File(_) | Resolution::Ambiguous(_));
         let old =
             is_lost.then(|| was.links.target(file, link))?.filter(|old| gone.contains(old))?;
         let message = format!("`{}` will no longer exist", link.target);

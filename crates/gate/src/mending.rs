@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use rutter_context::{Cause, Error, Links, ParsedNote, View};
+use rutter_core::frontmatter::{self, Syntax};
 use rutter_core::note::{Link, LinkStyle};
 use rutter_core::reference::{Reference, Root};
 use rutter_core::resolve::Resolution;
@@ -100,8 +101,11 @@ impl Moves {
         for (from, to) in &files {
             // A folder's placeholder is the same wherever it comes from.
             let is_spare = path::file_name(from) == ".gitkeep";
-            if !is_spare && (!taken.insert(fold(to)) || view.exists(to) && !files.contains_key(to))
-            {
+            let is_there = match path::are_twins(from, to) {
+                true => disk::is_spelt_so(&view.vault.locate(to)?),
+                false => view.exists(to),
+            };
+            if !is_spare && (!taken.insert(fold(to)) || is_there && !files.contains_key(to)) {
                 return Err(exists_already(to));
             }
         }
@@ -172,13 +176,13 @@ impl Mending<'_, '_> {
     fn target(&self, file: &str, link: &Link) -> Option<String> {
         let (here, written) = (&self.moves.of(file), link.target.as_str());
         let beside = |file: &str| path::join(path::parent(file), written);
-        let was = self.old.resolve(file, written);
+        let was = self.old.resolve_as(link.style, file, written);
         let goal = match was {
             _ if written.is_empty() => return None,
             Resolution::File(goal) => self.moves.of(goal),
             // A path to a folder, or to a file that is ignored or not written yet, keeps its meaning too.
             Resolution::Folder | Resolution::Missing
-                if link.style == LinkStyle::Markdown && written.starts_with('.') =>
+                if link.style != LinkStyle::Wiki && written.starts_with('.') =>
             {
                 let goal = self.moves.of_folder_or_file(&beside(file)?);
                 return (Some(&goal) != beside(here).as_ref())
@@ -204,7 +208,15 @@ impl Mending<'_, '_> {
             || !was_beside
             || beside(here).is_some_and(|place| place == bare(&goal))
             || here == file && was == Resolution::File(&goal);
-        if self.new.resolve(here, written) == Resolution::File(&goal) && is_literal {
+        // A link by a file's name must not come to rest on a title, which other tools do not follow.
+        let leads_there = match self.old.by_path.resolve(file, written) {
+            Resolution::File(old) => {
+                self.new.by_path.resolve(here, written) == Resolution::File(&goal)
+                    && (!link.is_miscased(&goal) || link.is_miscased(old))
+            }
+            _ => self.new.resolve_as(link.style, here, written) == Resolution::File(&goal),
+        };
+        if leads_there && is_literal {
             return None;
         }
         Some(match link.style {
@@ -214,8 +226,10 @@ impl Mending<'_, '_> {
             }
             LinkStyle::Wiki if written.contains('/') => bare(&goal),
             LinkStyle::Wiki => wiki_name(self.new, here, &goal, has_extension),
-            LinkStyle::Markdown if !was_beside && written.contains('/') => bare(&goal),
-            LinkStyle::Markdown => {
+            LinkStyle::Markdown | LinkStyle::Html if !was_beside && written.contains('/') => {
+                bare(&goal)
+            }
+            LinkStyle::Markdown | LinkStyle::Html => {
                 dotted(written, path::relative(path::parent(here), &bare(&goal)))
             }
         })
@@ -225,10 +239,18 @@ impl Mending<'_, '_> {
         let ParsedNote { note, text } = parsed;
         let splice = |link: &Link| {
             let (range, new) = link.retarget(text, &self.target(file, link)?)?;
-            // Within single quotes, YAML writes an apostrophe twice.
-            let is_quoted = range.end < note.frontmatter.yaml.end
+            let is_quoted = range.end < note.frontmatter.source.end
                 && text.get(..link.bytes.start)?.ends_with('\'');
-            Some((range, if is_quoted { new.replace('\'', "''") } else { new }))
+            // Within single quotes, YAML writes an apostrophe twice, and TOML cannot hold one.
+            Some(match note.frontmatter.syntax {
+                Syntax::Yaml if is_quoted => (range, new.replace('\'', "''")),
+                Syntax::Toml if is_quoted && new.contains('\'') => {
+                    let Range { start, end } = link.bytes;
+                    let whole = [text.get(start..range.start)?, &new, text.get(range.end..end)?];
+                    (start - 1..end + 1, frontmatter::quote(&whole.concat()))
+                }
+                _ => (range, new),
+            })
         };
         let mut splices: Vec<(Range<usize>, String)> =
             note.links.iter().filter_map(splice).collect();

@@ -89,8 +89,13 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
         path::file_name(file) == ".gitignore"
             && ["", vault.folder(Role::Private)].contains(&path::parent(file))
     };
-    for file in receipt.files.iter().filter(|file| !is_shield(&file.path)) {
-        let now = disk::read(&vault.locate(&file.path)?)?.map(|bytes| hash::sha256(&bytes));
+    let twins = path::twins_among(receipt.files.iter().map(|file| file.path.as_str()));
+    // What was made goes first, since a file that comes back may be its twin.
+    let mut files: Vec<_> = receipt.files.iter().filter(|file| !is_shield(&file.path)).collect();
+    files.sort_by_key(|file| file.before.is_some());
+    for file in files {
+        let now = disk::read_apart(&vault.locate(&file.path)?, twins.contains(&&*file.path))?;
+        let now = now.map(|bytes| hash::sha256(&bytes));
         let is_derived =
             generated::is_at(view, &file.path) || excerpt::pin_at(&vault, &file.path).is_some();
         is_undone &= is_derived || now == file.before;
@@ -110,7 +115,10 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
     let gone: HashMap<_, _> = gone.map(|file| (&file.before, &file.path)).collect();
     for file in receipt.files.iter().filter(|file| file.before.is_none()) {
         gone.get(&file.after)
-            .filter(|origin| path::file_name(origin) == path::file_name(&file.path))
+            .filter(|origin| {
+                path::file_name(origin) == path::file_name(&file.path)
+                    || path::are_twins(origin, &file.path)
+            })
             .into_iter()
             .for_each(|origin| view.mark_as_moved(&file.path, origin));
     }

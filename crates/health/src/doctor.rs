@@ -11,7 +11,7 @@ use rutter_context::{
 };
 use rutter_core::finding::{Code, Finding, Severity};
 use rutter_core::text::{count, one_line, printable};
-use rutter_corpus::{Coverage, Models, SearchSources, sources};
+use rutter_corpus::{Coverage, Models, SearchSources};
 use rutter_device::{connect, privacy, repository};
 use rutter_encoder::AnyEmbedder;
 use rutter_hosts::Host;
@@ -323,7 +323,7 @@ fn index(cx: &Context<'_>, vault: &Vault) -> Result<Verdict, Error> {
         Models::of(cx).available_embedder().unwrap_or(None).map(|model| sources.caches(&model));
     let coverage =
         Coverage::of(snapshot.notes().map(|entry| (0, entry)), &caches.unwrap_or_default());
-    let behind = snapshot.behind(&sources::files(sources.list(0)?.notes));
+    let behind = snapshot.behind(&sources.folders[0].files(sources.list(0)?));
     let message = format!(
         "{}, {} to pick up, {}% embedded",
         count(snapshot.notes().count(), "note"),

@@ -13,7 +13,7 @@ use crate::entry::{Bytes, Fields, Summary};
 use crate::{Entry, Error};
 
 /// Raise it with any change to entries, terms or outlines; older indexes are then rebuilt.
-const PREFIX: &str = "catalog-8-";
+const PREFIX: &str = "catalog-9-";
 
 /// A path, a summary, the number of its traits, and the length of its stored bytes.
 type Row<'a> = (&'a str, Summary, u32, u32);
@@ -25,9 +25,7 @@ pub(crate) fn link_successors(entries: &mut [Entry]) {
     let (plain, with_aliases) = (OnceLock::new(), OnceLock::new());
     let aliased = || {
         let mut resolver = by_path();
-        entries.iter().for_each(|entry| {
-            entry.aliases.iter().for_each(|alias| resolver.add_alias(alias, &entry.path))
-        });
+        entries.iter().for_each(|entry| resolver.add_names(&entry.names, &entry.path));
         resolver
     };
     let find = |from: &Entry, target: &String| {

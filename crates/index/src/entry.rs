@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use jiff::civil::Date;
 use rutter_core::citation::Citation;
-use rutter_core::note::Link;
+use rutter_core::note::{Link, Name};
 use rutter_core::text::{fold, one_line, slice};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -19,7 +19,7 @@ use crate::lexical::Document;
 use crate::outline::{Outline, Passage};
 use crate::span::SpanKind;
 use crate::terms::Analyzer;
-use crate::{File, dialogue, read_note};
+use crate::{Extract, File, dialogue, read_note};
 
 const MAX_FIELD_BYTES: usize = 500;
 /// The fields that decide who may see a note, and in which scope.
@@ -71,6 +71,7 @@ pub(crate) struct Summary {
     pub cites: bool,
     pub has_paths: bool,
     pub is_digest: bool,
+    pub is_pdf: bool,
 }
 
 /// The part of an [`Entry`] that is decoded only on demand.
@@ -83,6 +84,8 @@ pub struct Details {
     /// Each frontmatter value with its field's name, both folded.
     pub fields: Vec<(String, String)>,
     pub citations: Vec<Citation>,
+    pub(crate) names: Vec<Name>,
+    /// Where its text is.
     pub(crate) location: OsString,
     pub(crate) hash: u64,
     pub(crate) problem: Option<String>,
@@ -156,7 +159,8 @@ impl Entry {
     }
 
     fn new(file: &File, summary: Summary, keys: &[u64], details: Details) -> Self {
-        let details = Details { location: file.location.clone().into(), ..details };
+        let details = Details { location: file.source().into(), ..details };
+        let summary = Summary { is_pdf: file.extract.is_some(), ..summary };
         let keys: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
         let bytes = postcard::to_extend(&details, keys).unwrap_or_default();
         let range = 0..bytes.len();
@@ -200,6 +204,7 @@ impl Entry {
             status: fields.text("status").map(|status| one_line(&status)),
             tags: note.tags.clone(),
             aliases: note.aliases(),
+            names: note.names(path),
             fields: fields.flatten().into_iter().map(short).chain(near_mark).collect(),
             citations: Citation::all_in(note, text),
             hash: xxh3_64(text.as_bytes()),
@@ -258,7 +263,7 @@ impl Entry {
 
     /// Whether reading `file` again gave what this entry was made from.
     pub(crate) fn was_made_from(&self, file: &File, reading: &Result<String, String>) -> bool {
-        self.location == file.location.as_os_str()
+        self.location == file.source().as_os_str()
             && match reading {
                 Ok(text) => self.problem.is_none() && self.hash == xxh3_64(text.as_bytes()),
                 Err(problem) => self.problem.as_ref() == Some(problem),
@@ -278,15 +283,18 @@ impl Entry {
         self.summary.is_superseded || self.summary.successor.is_some()
     }
 
+    pub fn is_pdf(&self) -> bool {
+        self.summary.is_pdf
+    }
+
     pub fn is_dropped(&self) -> bool {
         self.summary.is_dropped
     }
 
     /// The note's text, unless the file no longer holds what was indexed.
     pub fn text(&self) -> Option<String> {
-        read_note(Path::new(&self.location))
-            .ok()
-            .filter(|text| self.hash == xxh3_64(text.as_bytes()))
+        let read = if self.is_pdf() { Extract::text_in } else { read_note };
+        read(Path::new(&self.location)).ok().filter(|text| self.hash == xxh3_64(text.as_bytes()))
     }
 
     /// The passages to embed; none if the file has changed.

@@ -4,6 +4,7 @@
 //! reads the postings itself because tantivy's statistics count deleted documents, which would
 //! make an updated index rank differently from a rebuilt one.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -17,6 +18,7 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 use tantivy::{DocSet, IndexMeta, IndexWriter, SegmentReader, TERMINATED, TantivyDocument, Term};
 
 use crate::checked::{CheckedFolder, Damage};
+use crate::start::Start;
 use crate::terms::{Analyzer, SAME_POSITION};
 use crate::{Entry, Error};
 
@@ -201,8 +203,57 @@ impl Segment {
         Self { reader: self.reader.clone(), entry_of }
     }
 
+    /// Whether any `wanted` entry holds `term`. It stops at the first.
+    pub fn holds(
+        &self,
+        field: Field,
+        term: &str,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<bool, Error> {
+        guarded(|| {
+            let inverted = self.reader.inverted_index(field).ok()?;
+            for term in Start::completions(term, &inverted)? {
+                let term = Term::from_field_text(field, &term);
+                let list = inverted.read_postings(&term, IndexRecordOption::Basic).ok()?;
+                let Some(mut list) = list else { continue };
+                while list.doc() != TERMINATED {
+                    if self.entry_of[list.doc() as usize].is_some_and(|it| wanted(it as usize)) {
+                        return Some(true);
+                    }
+                    list.advance();
+                }
+            }
+            Some(false)
+        })
+        .ok_or(Error::Damaged)
+    }
+
     /// Calls `found` with each entry that holds `term`, and how often. It reads no positions.
     pub fn count(
+        &self,
+        field: Field,
+        term: &str,
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<(), Error> {
+        if Start::of(term).is_none() {
+            return self.count_exactly(field, term, found);
+        }
+        let mut counts: BTreeMap<usize, u32> = BTreeMap::new();
+        for term in self.completions(field, term)? {
+            self.count_exactly(field, &term, |entry, times| {
+                *counts.entry(entry).or_default() += times
+            })?;
+        }
+        counts.into_iter().for_each(|(entry, times)| found(entry, times));
+        Ok(())
+    }
+
+    fn completions(&self, field: Field, term: &str) -> Result<Vec<String>, Error> {
+        guarded(|| Start::completions(term, &*self.reader.inverted_index(field).ok()?))
+            .ok_or(Error::Damaged)
+    }
+
+    fn count_exactly(
         &self,
         field: Field,
         term: &str,
@@ -226,6 +277,40 @@ impl Segment {
 
     /// Calls `found` with each `wanted` entry that holds `terms` in a row, and the positions of the first.
     pub fn find(
+        &self,
+        field: Field,
+        terms: &[String],
+        wanted: impl Fn(usize) -> bool,
+        mut found: impl FnMut(usize, &[u32]),
+    ) -> Result<(), Error> {
+        if terms.iter().all(|term| Start::of(term).is_none()) {
+            return self.find_exactly(field, terms, wanted, found);
+        }
+        // By entry: where the terms so far start.
+        let mut starts: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+        for (term, offset) in terms.iter().zip(0..) {
+            let mut further: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+            let is_open = |entry| wanted(entry) && (offset == 0 || starts.contains_key(&entry));
+            for term in self.completions(field, term)? {
+                self.find_exactly(field, &[term], is_open, |entry, positions| {
+                    let follows =
+                        |at: &u32| offset == 0 || starts[&entry].binary_search(at).is_ok();
+                    let positions = positions.iter().filter_map(|at| at.checked_sub(offset));
+                    further.entry(entry).or_default().extend(positions.filter(follows));
+                })?;
+            }
+            further.retain(|_, positions| {
+                positions.sort_unstable();
+                positions.dedup();
+                !positions.is_empty()
+            });
+            starts = further;
+        }
+        starts.into_iter().for_each(|(entry, positions)| found(entry, &positions));
+        Ok(())
+    }
+
+    fn find_exactly(
         &self,
         field: Field,
         terms: &[String],

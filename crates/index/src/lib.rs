@@ -6,6 +6,7 @@ mod catalog;
 mod checked;
 mod dialogue;
 mod entry;
+mod extract;
 pub mod graph;
 pub mod history;
 mod language;
@@ -14,6 +15,7 @@ mod outline;
 pub mod search;
 mod sketches;
 mod span;
+mod start;
 mod terms;
 mod update;
 mod vectors;
@@ -22,6 +24,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use entry::{Details, Entry, is_settled};
+pub use extract::Extract;
 pub use outline::{Passage, without_markup};
 pub use terms::Analyzer;
 pub use update::Progress;
@@ -54,6 +57,19 @@ pub struct File {
     pub location: PathBuf,
     pub size: u64,
     pub changed: SystemTime,
+    /// For a PDF: the [`Extract`] that is indexed in its place.
+    pub extract: Option<PathBuf>,
+}
+
+impl File {
+    /// Where its text is.
+    fn source(&self) -> &Path {
+        self.extract.as_ref().unwrap_or(&self.location)
+    }
+
+    fn read(&self) -> Result<String, String> {
+        self.extract.as_deref().map_or_else(|| read_note(&self.location), Extract::text_in)
+    }
 }
 
 /// Where one folder's index is kept. Any number of processes may read it; the caller lets one at
@@ -143,6 +159,11 @@ impl Snapshot {
     /// The notes that say, under `paths`, which code they are for.
     pub fn with_paths(&self) -> impl Iterator<Item = &Entry> {
         self.notes().filter(|entry| entry.summary.has_paths)
+    }
+
+    /// Whether the text of a PDF has gone from the cache.
+    pub fn has_lost_text(&self) -> bool {
+        self.entries.iter().any(|entry| entry.is_pdf() && !Path::new(&entry.location).exists())
     }
 
     /// The path of each file that could not be read, with the reason.

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser};
 use rutter_core::citation::PIN_MARK;
-use rutter_core::frontmatter::key_of;
 use rutter_core::note::{BlockKind, Note};
 use rutter_core::secrets::opens_private_span;
 use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
@@ -91,7 +90,8 @@ impl Outline {
         let field = |name: &str| {
             self.note.frontmatter.text(name)?;
             self.spans[..self.field_spans].iter().position(|span| {
-                key_of(self.words(text, span)).is_some_and(|key| key.eq_ignore_ascii_case(name))
+                let key = self.note.frontmatter.syntax.key_of(self.words(text, span));
+                key.is_some_and(|key| key.eq_ignore_ascii_case(name))
             })
         };
         field("description")
@@ -199,10 +199,10 @@ impl Outline {
 
 fn field_spans(note: &Note, lines: &Lines<'_>) -> Vec<Span> {
     let mut spans: Vec<Span> = Vec::new();
-    let yaml = &note.frontmatter.yaml;
-    let end = if yaml.is_empty() { 0 } else { lines.line_at(yaml.end) };
+    let (source, syntax) = (&note.frontmatter.source, note.frontmatter.syntax);
+    let end = if source.is_empty() { 0 } else { lines.line_at(source.end) };
     for number in (2..end).filter(|&number| !lines.line(number).trim().is_empty()) {
-        let (here, key) = (LineSpan::new(number, number), key_of(lines.line(number)));
+        let (here, key) = (LineSpan::new(number, number), syntax.key_of(lines.line(number)));
         let bytes = lines.range(here);
         match spans.last_mut() {
             Some(last) if key.is_none() && last.bytes.len() < SPAN_BYTES => {

@@ -219,17 +219,16 @@ fn term(word: &str) -> String {
 
 /// Other stemmers go by accents, so those are dropped afterwards.
 pub fn foreign_term(word: &str, language: Language) -> String {
-    format!(
-        "{STEM_MARK}{}",
-        plain(&language.stem(&fold(slice(word.trim_start_matches('-'), 0..MAX_TERM_BYTES))))
-    )
+    let word = word.trim_start_matches('-').replace(is_optional, "");
+    format!("{STEM_MARK}{}", plain(&language.stem(&fold(slice(&word, 0..MAX_TERM_BYTES)))))
 }
 
-/// Lower case, without accents or apostrophes, and of bounded length.
+/// Lower case, without accents, vowel marks or apostrophes, and of bounded length.
 pub fn plain(word: &str) -> String {
-    let kept = |c: &char| !matches!(c, '\u{300}'..='\u{36f}' | '\'' | '’' | ' ');
+    let kept =
+        |c: &char| !matches!(c, '\u{300}'..='\u{36f}' | '\'' | '’' | ' ') && !is_optional(*c);
     let mut lower = String::with_capacity(word.len().min(MAX_TERM_BYTES));
-    for letter in word.nfkd().take(MAX_TERM_BYTES).filter(kept).flat_map(char::to_lowercase) {
+    for letter in word.nfkd().filter(kept).take(MAX_TERM_BYTES).flat_map(char::to_lowercase) {
         match respelt(letter) {
             Some(letters) => lower.push_str(letters),
             None => lower.push(letter),
@@ -237,6 +236,15 @@ pub fn plain(word: &str) -> String {
     }
     lower.truncate(lower.floor_char_boundary(MAX_TERM_BYTES));
     lower
+}
+
+/// The marks that writers may leave out: the vowels and accents of Hebrew, Arabic, Syriac, N'Ko,
+/// Samaritan and Mandaic, Arabic's stretching stroke, and Devanagari's dot for borrowed sounds.
+fn is_optional(c: char) -> bool {
+    matches!(u32::from(c), 0x0591..=0x08ff | 0x093c | 0xfb1e)
+        // Thaana writes every vowel.
+        && !matches!(u32::from(c), 0x0780..=0x07bf)
+        && (is_combining_mark(c) || matches!(c, '\u{640}' | '\u{6e5}' | '\u{6e6}'))
 }
 
 /// The letters that Unicode does not decompose, as people type them without the key.
@@ -254,6 +262,14 @@ fn respelt(letter: char) -> Option<&'static str> {
         'ø' => "o",
         'ŧ' => "t",
         'ς' => "σ",
+        // Alef with wasla, the dotless and Persian forms of yeh, and the Persian kaf.
+        '\u{671}' => "\u{627}",
+        '\u{649}' | '\u{6cc}' => "\u{64a}",
+        '\u{6a9}' => "\u{643}",
+        // Yiddish's double letters.
+        '\u{5f0}' => "\u{5d5}\u{5d5}",
+        '\u{5f1}' => "\u{5d5}\u{5d9}",
+        '\u{5f2}' => "\u{5d9}\u{5d9}",
         _ => return None,
     })
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::lexical::Writer;
 use crate::terms::Analyzer;
-use crate::{Entry, Error, File, Index, Snapshot, catalog, read_note};
+use crate::{Entry, Error, File, Index, Snapshot, catalog};
 
 /// An interrupted update keeps what it has committed, and memory does not grow with the vault.
 const BYTES_PER_COMMIT: u64 = 32 << 20;
@@ -55,7 +55,7 @@ impl Snapshot {
     pub fn behind(&self, files: &[File]) -> usize {
         let Difference { suspects, removed } = self.difference(files);
         let edited = |(file, entry): &&(&File, Option<&Entry>)| {
-            !entry.is_some_and(|entry| entry.was_made_from(file, &read_note(&file.location)))
+            !entry.is_some_and(|entry| entry.was_made_from(file, &file.read()))
         };
         removed.len() + suspects.par_iter().filter(edited).count()
     }
@@ -87,7 +87,7 @@ impl Snapshot {
             && suspects.iter().all(|&(file, entry)| {
                 entry.is_some_and(|entry| {
                     entry.stamped(file, now) == entry.summary
-                        && entry.was_made_from(file, &read_note(&file.location))
+                        && entry.was_made_from(file, &file.read())
                 })
             })
     }
@@ -202,7 +202,7 @@ fn batch_length(suspects: &[(&File, Option<&Entry>)]) -> usize {
 /// The file's entry, and whether its text is new; if so, `writer` gets its terms.
 fn reread(file: &File, old: Option<&Entry>, writer: &Writer) -> Result<(Entry, bool), Error> {
     let read_at = SystemTime::now();
-    let reading = read_note(&file.location);
+    let reading = file.read();
     let unchanged = old.filter(|old| old.was_made_from(file, &reading));
     if old.is_some() && unchanged.is_none() {
         writer.remove(&file.path);

@@ -1,6 +1,6 @@
 //! Cuts a source into spans: the units that claims cite, and that must each be accounted for.
 
-use rutter_core::frontmatter::key_of;
+use rutter_core::frontmatter::Syntax;
 use rutter_core::hash;
 use rutter_core::note::{BlockKind, Note};
 use rutter_core::reference::{Part, Reference};
@@ -85,13 +85,17 @@ pub(crate) fn of_note(markdown: &str) -> Vec<LineSpan> {
 }
 
 fn of_frontmatter(format: Format, lines: &Lines<'_>, first_of_body: u32) -> Vec<LineSpan> {
+    let syntax =
+        if lines.line(1).trim_end() == Syntax::Toml.fence() { Syntax::Toml } else { Syntax::Yaml };
     let (mut spans, mut is_wanted): (Vec<LineSpan>, bool) = (Vec::new(), false);
     for number in
         (2..first_of_body.saturating_sub(1)).filter(|&number| !lines.line(number).trim().is_empty())
     {
         let was_wanted = is_wanted;
         is_wanted = format != Format::Task
-            || key_of(lines.line(number)).map_or(is_wanted, |key| TASK_FIELDS.contains(&key));
+            || syntax
+                .key_of(lines.line(number))
+                .map_or(is_wanted, |key| TASK_FIELDS.contains(&key));
         match spans.last_mut() {
             _ if !is_wanted => {}
             Some(last) if was_wanted && lines.range(*last).len() < LONGEST_BYTES => {

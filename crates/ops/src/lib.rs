@@ -11,6 +11,7 @@ pub use rutter_context::{
 };
 pub use rutter_core::text::printable;
 pub use rutter_recall::hook;
+pub use rutter_vault::pdf;
 
 static OPERATIONS: &[Operation] = &[
     Operation::of::<accept::Accept>(),

@@ -58,7 +58,8 @@ impl Op for Open {
         };
         let view = View::open(cx, &Vault::open(found.root.as_ref())?)?;
         let path = found.path;
-        let parsed = ParsedNote::of(&path, view.text(&path).unwrap_or(found.text));
+        let text = view.text(&path).filter(|_| !rutter_core::path::is_pdf(&path));
+        let parsed = ParsedNote::of(&path, text.unwrap_or(found.text));
         let named = Reference { path: path.clone(), part, ..whole };
         let lines = (named.part != Part::Whole)
             .then(|| show::span_of(&named, &parsed.text, &Lines::new(&parsed.text)).ok())

@@ -86,6 +86,7 @@ impl<'a> Renderer<'a> {
         }
         let part = match &link.anchor {
             Some(block) if block.starts_with('^') => format!("#{block}"),
+            Some(page) if path::is_pdf(file) && page.starts_with("page=") => format!("#{page}"),
             Some(heading) => format!("#section={}", heading.rsplit('#').next().unwrap_or(heading)),
             None => String::new(),
         };

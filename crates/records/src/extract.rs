@@ -3,6 +3,7 @@
 use rutter_core::decode::decode;
 use rutter_core::path;
 use rutter_core::secrets::PRIVATE_TAGS;
+use rutter_vault::pdf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -54,27 +55,14 @@ pub fn text(format: Format, bytes: &[u8]) -> Result<String, String> {
             let html = PRIVATE_TAGS.into_iter().fold(decoded()?, as_text);
             converter.build().convert(&html).map_err(|error| error.to_string())? + "\n"
         }
-        Format::Pdf => of_pdf(bytes)?,
+        // A heading for each page, so that a citation tells where to look in the original.
+        Format::Pdf => match pdf::read(bytes.into(), pdf::PATIENCE).map_err(|it| it.to_string())? {
+            pdf::Pages { cut_at: Some(_), .. } => {
+                return Err("it is too long a PDF; split it".into());
+            }
+            pages => pages.text,
+        },
         _ => decoded()?,
     };
     if text.trim().is_empty() { Err("it holds no text".into()) } else { Ok(text) }
-}
-
-/// A heading for each page, so that a citation tells where to look in the original.
-fn of_pdf(bytes: &[u8]) -> Result<String, String> {
-    let pages = std::panic::catch_unwind(|| pdf_extract::extract_text_from_mem_by_pages(bytes))
-        .map_err(|_| "it is a PDF that cannot be read".to_owned())?
-        .map_err(|error| format!("it is a PDF that cannot be read: {error}"))?;
-    let page = |(text, number): (&String, usize)| {
-        let text = rutter_core::text::printable(&text.replace(['\r', '\u{c}'], "\n")).into_owned();
-        let mut lines: Vec<&str> = text.trim().lines().map(str::trim).collect();
-        lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
-        (!lines.is_empty()).then(|| format!("## Page {number}\n\n{}\n", lines.join("\n")))
-    };
-    let text = pages.iter().zip(1..).filter_map(page).collect::<Vec<_>>().join("\n");
-    if text.is_empty() {
-        Err("it is a PDF without text; a scan needs OCR first".into())
-    } else {
-        Ok(text)
-    }
 }

@@ -6,6 +6,7 @@ pub mod disk;
 mod error;
 pub mod foreign;
 pub mod git;
+pub mod pdf;
 pub mod process;
 mod role;
 pub mod settings;

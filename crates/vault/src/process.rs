@@ -112,6 +112,16 @@ impl Process {
     }
 }
 
+/// This process ends if it needs more, and leaves no core file. Not every system obeys.
+#[cfg_attr(unix, expect(unsafe_code))]
+pub(crate) fn limit_own_memory(#[cfg_attr(not(unix), expect(unused_variables))] bytes: u64) {
+    #[cfg(unix)]
+    for (resource, most) in [(libc::RLIMIT_DATA, bytes as libc::rlim_t), (libc::RLIMIT_CORE, 0)] {
+        // SAFETY: the call only reads the limit, which outlives it.
+        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }) };
+    }
+}
+
 fn drain(pipe: Option<impl Read + Send + 'static>, limit: u64) -> mpsc::Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {

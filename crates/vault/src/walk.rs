@@ -23,6 +23,8 @@ pub struct Listing {
     pub notes: Vec<NoteFile>,
     /// Everything else that a link may name.
     pub attachments: Vec<String>,
+    /// The PDFs among the attachments, whose text is searched.
+    pub pdfs: Vec<NoteFile>,
     /// What looks like notes but cannot be read.
     pub skipped: Vec<LeftOut>,
     /// Notes and folders that the user's rules, or a leading dot, leave out.
@@ -88,6 +90,7 @@ fn list(root: &Path, vault: Option<&Vault>, unread: &[String]) -> Result<Listing
         .flat_map(|folder| [GITIGNORE, ".git/info/exclude"].map(|name| folder.join(name)));
     listing.deciders.extend(above.chain([root.join(crate::settings::FILE_NAME)]));
     listing.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    listing.pdfs.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.skipped.sort();
     listing.ignored.sort();
     Ok(listing)
@@ -146,6 +149,9 @@ impl Walk<'_> {
                 && !self.holds_rows(&path)
                 && !foreign::QUEUES.contains(&path.as_str())
             {
+                if let Some(Ok((size, changed))) = path::is_pdf(name).then(|| regular_file(entry)) {
+                    listing.pdfs.push(NoteFile { path: path.clone(), location, size, changed });
+                }
                 listing.attachments.push(path);
             } else {
                 match regular_file(entry) {
@@ -166,6 +172,7 @@ impl Walk<'_> {
         for inner in below.collect::<Vec<_>>() {
             listing.notes.extend(inner.notes);
             listing.attachments.extend(inner.attachments);
+            listing.pdfs.extend(inner.pdfs);
             listing.skipped.extend(inner.skipped);
             listing.ignored.extend(inner.ignored);
             listing.deciders.extend(inner.deciders);

@@ -283,6 +283,15 @@ impl View {
         }
     }
 
+    /// Whether `path` opens a file only because letter case is ignored, and that file is to go.
+    pub fn is_vacated(&self, path: &str) -> bool {
+        let mut gone = self.changes.iter().filter(|(_, it)| matches!(it.new, Content::Gone));
+        !self.notes.contains_key(path)
+            && self.exists(path)
+            && gone.any(|(file, _)| path::are_twins(file, path))
+            && !disk::is_spelt_so(&self.vault.root().join(path))
+    }
+
     /// The files directly in `folder`, even if git ignores it.
     pub fn files_in(&self, folder: &str) -> Vec<String> {
         let on_disk = self.vault.locate(folder).map(|at| disk::list(&at)).unwrap_or_default();
@@ -378,7 +387,7 @@ impl View {
 
     /// Editors ignore our lock, and a change made from older text would undo their work.
     fn bytes_as_read(&self, path: &str, location: &Path) -> Result<Option<Vec<u8>>, Error> {
-        let bytes = disk::read(location)?;
+        let bytes = if self.is_vacated(path) { None } else { disk::read(location)? };
         match self.notes.get(path).and_then(|slot| slot.parsed.get()) {
             Some(Ok(read))
                 if bytes.as_deref().and_then(|b| decode(b).ok()).as_ref() != Some(&read.text) =>

@@ -1,8 +1,10 @@
 //! Changes one field of a note, and leaves every other byte alone.
 
-use serde_json::Value;
+use std::ops::Range;
 
-use super::{Frontmatter, key_of};
+use serde_json::{Map, Value};
+
+use super::{Frontmatter, Syntax, key_of, toml, toml_editing};
 use crate::text::slice;
 
 /// Why a field cannot be changed safely.
@@ -27,8 +29,47 @@ pub fn set(text: &str, name: &str, value: Option<&Value>) -> Result<String, NotE
         let block = value.map(|value| format!("---\n{}---\n", entry(name, value)));
         return Ok(block.unwrap_or_default() + text);
     }
-    let (mut at, mut found) = (before.yaml.start, None);
-    for line in slice(text, before.yaml.clone()).split_inclusive('\n') {
+    let block = slice(text, before.source.clone());
+    let (keys, splice) = match before.syntax {
+        Syntax::Yaml => (vec![name.to_owned()], Some(yaml_splice(block, name, value))),
+        Syntax::Toml => {
+            let keys = toml::keys_of(&before.fields, name);
+            let splice = toml_editing::splice(block, &keys, value);
+            (keys, splice)
+        }
+    };
+    let entangled = || NotEditable::Entangled(name.into());
+    let ((range, mut new), start) = (splice.ok_or_else(entangled)?, before.source.start);
+    if slice(text, 0..before.body_start).contains("\r\n") {
+        new = new.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    let mut edited = text.to_owned();
+    edited.replace_range(start + range.start..start + range.end, &new);
+
+    let after = Frontmatter::parse(&edited);
+    let is_sound = after.error.is_none()
+        && without(before.fields, &keys) == without(after.fields.clone(), &keys)
+        && after.get(name).is_some() == value.is_some();
+    if is_sound { Ok(edited) } else { Err(entangled()) }
+}
+
+/// `fields` without the one that `keys` lead to, and without the tables that this leaves empty.
+fn without(mut fields: Map<String, Value>, keys: &[String]) -> Map<String, Value> {
+    let Some((first, rest)) = keys.split_first() else { return fields };
+    fields.retain(|key, value| match value {
+        _ if !key.eq_ignore_ascii_case(first) => true,
+        Value::Object(inner) if !rest.is_empty() => {
+            *inner = without(std::mem::take(inner), rest);
+            !inner.is_empty()
+        }
+        _ => !rest.is_empty(),
+    });
+    fields
+}
+
+fn yaml_splice(block: &str, name: &str, value: Option<&Value>) -> (Range<usize>, String) {
+    let (mut at, mut found) = (0, None);
+    for line in block.split_inclusive('\n') {
         match (&mut found, key_of(line)) {
             (None, Some(key)) if key.eq_ignore_ascii_case(name) => {
                 found = Some((key, at..at + line.len()));
@@ -42,22 +83,8 @@ pub fn set(text: &str, name: &str, value: Option<&Value>) -> Result<String, NotE
         }
         at += line.len();
     }
-    let (key, range) = found.unwrap_or((name, before.yaml.end..before.yaml.end));
-    let mut edited = text.to_owned();
-    let line_end = if slice(text, 0..before.body_start).contains("\r\n") { "\r\n" } else { "\n" };
-    let lines = value.map(|value| entry(key, value).replace('\n', line_end));
-    edited.replace_range(range, &lines.unwrap_or_default());
-
-    let after = Frontmatter::parse(&edited);
-    let others = |fields: &Frontmatter| {
-        let mut fields = fields.fields.clone();
-        fields.retain(|key, _| !key.eq_ignore_ascii_case(name));
-        fields
-    };
-    let is_sound = after.error.is_none()
-        && others(&before) == others(&after)
-        && after.get(name).is_some() == value.is_some();
-    if is_sound { Ok(edited) } else { Err(NotEditable::Entangled(name.into())) }
+    let (key, range) = found.unwrap_or((name, block.len()..block.len()));
+    (range, value.map(|value| entry(key, value)).unwrap_or_default())
 }
 
 fn entry(name: &str, value: &Value) -> String {

@@ -6,21 +6,19 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess
 use serde_json::{Map, Value};
 use serde_saphyr::{NonFiniteFloatPolicy, Options};
 
+use super::fields::Fields;
 use super::{Invalid, key_of};
 
 /// What the parser makes of a number that no float can hold, such as the commit `12e4567`.
 const NOT_FINITE: [&str; 3] = [".inf", "-.inf", ".nan"];
 
-#[derive(Default)]
-pub(super) struct Fields {
-    pub typed: Map<String, Value>,
-    pub written: Map<String, Value>,
-}
-
 pub(super) fn read(yaml: &str) -> (Fields, Option<Invalid>) {
     match parse(yaml).or_else(|invalid| as_template(yaml).ok_or(invalid)) {
         Ok(fields) => (fields, None),
-        Err(invalid) => (salvage(yaml), Some(invalid)),
+        Err(invalid) => (
+            Fields::salvage(yaml, |line| key_of(line).is_some(), |entry| parse(entry).ok()),
+            Some(invalid),
+        ),
     }
 }
 
@@ -167,21 +165,4 @@ fn as_template(yaml: &str) -> Option<Fields> {
     };
     let Fields { typed, written } = parse(&masked).ok()?;
     Some(Fields { typed: unmask(typed)?, written: unmask(written)? })
-}
-
-/// Reads each top-level field alone, so that one unquoted colon does not hide a note's status.
-fn salvage(yaml: &str) -> Fields {
-    let mut entries: Vec<String> = Vec::new();
-    for line in yaml.split_inclusive('\n') {
-        match entries.last_mut() {
-            Some(entry) if key_of(line).is_none() => entry.push_str(line),
-            _ => entries.push(line.to_owned()),
-        }
-    }
-    let mut all = Fields::default();
-    for Fields { typed, written } in entries.iter().filter_map(|entry| parse(entry).ok()) {
-        all.typed.extend(typed);
-        all.written.extend(written);
-    }
-    all
 }

@@ -1,20 +1,22 @@
-//! Links as they are written: wikilinks, Markdown links and embeds.
+//! Links as they are written: wikilinks, Markdown links, embeds and addresses in HTML.
 
 use std::ops::Range;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use crate::frontmatter::Frontmatter;
-use crate::text::{LineSpan, Lines, slice};
+use crate::path;
+use crate::text::{LineSpan, Lines, fold, nfc, slice};
 
 const UNSAFE: &AsciiSet =
     &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'%').add(b'|');
 
-/// Whether a link is written as `[[target]]` or as `[label](target)`.
+/// Whether a link is written as `[[target]]`, as `[label](target)` or in an attribute of HTML.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LinkStyle {
     Wiki,
     Markdown,
+    Html,
 }
 
 /// A link or embed in a note, not yet resolved to a file.
@@ -27,7 +29,7 @@ pub struct Link {
     /// What follows `#`: a heading, or `^` and a block id.
     pub anchor: Option<String>,
     pub line: u32,
-    /// Where the link is written, or the definition that it refers to.
+    /// Where the link is written, or the definition that it refers to. In HTML, only the address.
     pub bytes: Range<usize>,
 }
 
@@ -74,6 +76,16 @@ impl Link {
         Self { style, embed, target: unescape(target.trim()), anchor, line: 0, bytes: 0..0 }
     }
 
+    /// Whether it reaches the file `found` only because letter case is ignored.
+    pub fn is_miscased(&self, found: &str) -> bool {
+        let written = self.target.rsplit('/').take_while(|name| !matches!(*name, "" | "." | ".."));
+        let differs = |(index, (written, real)): (usize, (&str, &str))| {
+            let spellings = [real, if index == 0 { path::stem(real) } else { real }];
+            spellings.iter().any(|real| fold(real) == fold(written) && nfc(real) != nfc(written))
+        };
+        written.zip(found.rsplit('/')).enumerate().any(differs)
+    }
+
     /// `path` as the destination of a Markdown link.
     pub fn escape(path: &str) -> String {
         let escape = |c: char| match c.is_ascii() {
@@ -88,6 +100,13 @@ impl Link {
         let source = slice(text, self.bytes.clone());
         let (start, is_end, new): (usize, fn(char) -> bool, String) = match self.style {
             LinkStyle::Wiki => (source.find("[[")? + 2, |c| "#|\\]".contains(c), target.into()),
+            LinkStyle::Html => {
+                // A `#` after `&` starts a character's number, and no anchor.
+                let masked = source.replace("&#", "&_");
+                let end = self.bytes.start + masked.find(['#', '?']).unwrap_or(source.len());
+                let new = Self::escape(target).replace('&', "&amp;").replace('"', "%22");
+                return Some((self.bytes.start..end, new.replace('\'', "%27").replace('?', "%3F")));
+            }
             LinkStyle::Markdown => {
                 let inline = source.rfind("](").filter(|_| source.ends_with(')'));
                 let after = inline.or_else(|| source.find("]:"))? + 2;
@@ -108,16 +127,16 @@ impl Link {
 
 /// Obsidian counts a property as a link when its whole value is one wikilink.
 pub(super) fn in_frontmatter(text: &str, frontmatter: &Frontmatter) -> Vec<Link> {
-    let yaml = text.get(frontmatter.yaml.clone()).unwrap_or_default();
-    if !yaml.contains("[[") {
+    let block = text.get(frontmatter.source.clone()).unwrap_or_default();
+    if !block.contains("[[") {
         return Vec::new();
     }
     let is_link = |value: &String| {
         value.starts_with("[[") && value.find("]]").is_some_and(|at| at + 2 == value.len())
     };
-    let lines: Vec<&str> = yaml.lines().collect();
+    let lines: Vec<&str> = block.lines().collect();
     let all = Lines::new(text);
-    let (mut at, mut previous, mut reached) = (0, String::new(), frontmatter.yaml.start);
+    let (mut at, mut previous, mut reached) = (0, String::new(), frontmatter.source.start);
     let values = frontmatter.flatten().into_iter().map(|(_, value)| value).filter(is_link);
     let links = values.map(|value| {
         // Values come in file order, so each is sought from where the one before it was found.
@@ -125,7 +144,7 @@ pub(super) fn in_frontmatter(text: &str, frontmatter: &Frontmatter) -> Vec<Link>
         at = (from..lines.len()).find(|&index| lines[index].contains(&value)).unwrap_or(at);
         let line = at as u32 + 2;
         let found =
-            |from: usize| Some(from + slice(text, from..frontmatter.yaml.end).find(&value)?);
+            |from: usize| Some(from + slice(text, from..frontmatter.source.end).find(&value)?);
         let start = found(reached).or_else(|| found(all.range(LineSpan::new(line, line)).start));
         let bytes = start.map_or(0..0, |start| start..start + value.len());
         reached = reached.max(bytes.end);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
-use super::{Block, BlockId, BlockKind, Heading, Link, Note};
+use super::{Block, BlockId, BlockKind, Heading, Link, Note, html, tag};
 use crate::secrets::{PRIVATE_TAGS, opens_private_span};
 use crate::text::{LineSpan, Lines, SYNTAX, comment, fold, one_line, slice};
 
@@ -86,8 +86,11 @@ impl Scan<'_> {
             Event::Code(words) | Event::InlineMath(words) if !self.is_commented(range.clone()) => {
                 self.extend_heading(&words);
             }
-            Event::Html(html) | Event::InlineHtml(html) => {
-                if let Some(opens) = opens_private_span(&html).filter(|&it| it != self.is_private) {
+            Event::Html(ref html) | Event::InlineHtml(ref html) => {
+                if matches!(event, Event::InlineHtml(_)) {
+                    self.find_html_links(range);
+                }
+                if let Some(opens) = opens_private_span(html).filter(|&it| it != self.is_private) {
                     self.is_private = opens;
                     self.extend_heading(PRIVATE_TAGS[usize::from(!opens)]);
                 }
@@ -116,7 +119,12 @@ impl Scan<'_> {
                 self.open_block(BlockKind::Heading, &range);
             }
             Tag::CodeBlock(_) => self.open_block(BlockKind::Code, &range),
-            Tag::Paragraph | Tag::Item | Tag::TableHead | Tag::TableRow | Tag::HtmlBlock => {
+            Tag::HtmlBlock => {
+                self.open_block(BlockKind::Prose, &range);
+                // A tag may run over several lines, each of which is an event.
+                self.find_html_links(range);
+            }
+            Tag::Paragraph | Tag::Item | Tag::TableHead | Tag::TableRow => {
                 self.open_block(BlockKind::Prose, &range);
             }
             Tag::Link { link_type, dest_url, id, .. } => {
@@ -189,19 +197,17 @@ impl Scan<'_> {
         self.note.links.extend(link.map(|link| Link { line, bytes, ..link }));
     }
 
+    fn find_html_links(&mut self, range: Range<usize>) {
+        let placed = |link: Link| Link { line: self.lines.line_at(link.bytes.start), ..link };
+        self.note.links.extend(html::links(self.text, range).into_iter().map(placed));
+    }
+
     /// Reads tags from the source, since the parser splits text at underscores.
     fn find_tags(&mut self, range: Range<usize>) {
         for (at, _) in slice(self.text, range.clone()).match_indices('#') {
             let (before, after) = self.text.split_at(range.start + at);
-            let in_tag = |c: char| {
-                c.is_alphanumeric()
-                    || "_-/".contains(c)
-                    || unicode_normalization::char::is_combining_mark(c)
-            };
-            let tag = slice(after, 1..after.len()).split(|c| !in_tag(c)).next().unwrap_or_default();
-            let stands_alone = before.chars().next_back().is_none_or(char::is_whitespace);
-            if stands_alone && tag.chars().any(|c| !c.is_numeric()) {
-                self.note.tags.push(fold(tag));
+            if before.chars().next_back().is_none_or(char::is_whitespace) {
+                self.note.tags.extend(tag::at_start(slice(after, 1..after.len())));
             }
         }
     }

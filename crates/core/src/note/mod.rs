@@ -1,10 +1,13 @@
 //! One parsed note. Search, `show` and `check` all read notes through this type.
 
 mod anchors;
+mod html;
 mod link;
 mod markdown;
+mod names;
 mod privacy_mark;
 mod prose;
+mod tag;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,16 +16,19 @@ use std::sync::OnceLock;
 use jiff::civil::Date;
 
 pub use link::{Link, LinkStyle};
+pub use names::{Name, NameKind};
 pub use prose::prose;
+pub use tag::folded_tag;
 
 use crate::frontmatter::Frontmatter;
 use crate::row::{self, Row};
 pub use crate::text::SYNTAX;
 use crate::text::{LineSpan, Lines, comment, fold, one_line, slice, slug};
-use crate::{date, path};
+use crate::{date, pages, path};
 
 /// In order of preference. File times are never used: a clone or a `touch` resets them.
 const DATE_FIELDS: [&str; 3] = ["date", "created", "published"];
+const ID_FIELDS: [&str; 3] = ["id", "uid", "slug"];
 const FALLBACK_DATE_FIELDS: [&str; 2] = ["updated", "modified"];
 
 /// The structure of a note: its fields, headings, links, tags and blocks.
@@ -41,6 +47,8 @@ pub struct Note {
     /// It says `visibility: private`, or nearly so.
     pub is_marked_private: bool,
     comments: Vec<Range<usize>>,
+    /// In the text of a PDF: each page's number and lines.
+    pages: Vec<(u32, LineSpan)>,
     /// Made at the first look-up, which indexing never does.
     anchors: OnceLock<anchors::Anchors>,
 }
@@ -78,12 +86,14 @@ pub struct BlockId {
 }
 
 impl Note {
-    /// Parses decoded `text`. `path` decides between Markdown and plain text.
+    /// Parses decoded `text`. `path` decides between Markdown, plain text and the text of a PDF.
     pub fn parse(path: &str, text: &str) -> Self {
         let lines = Lines::new(text);
         let mut note = Self::default();
         if path::is_rows(path) {
             return Self::of_rows(text, &lines);
+        } else if path::is_pdf(path) {
+            return Self::of_pages(&lines);
         } else if !path::is_markdown(path) {
             let last_line = lines.line_at(text.trim_end().len().saturating_sub(1));
             note.blocks =
@@ -95,7 +105,7 @@ impl Note {
         note.is_marked_private = privacy_mark::is_marked(text, note.frontmatter.body_start);
         note.links = link::in_frontmatter(text, &note.frontmatter);
         for listed in ["tags", "tag"].into_iter().flat_map(|name| note.frontmatter.list(name)) {
-            let tags = listed.split([',', ' ']).map(|tag| fold(tag.trim_start_matches('#')));
+            let tags = listed.split([',', ' ']).map(folded_tag);
             note.tags.extend(tags.filter(|tag| !tag.is_empty()));
         }
         note.comments = comment::find(text, note.frontmatter.body_start);
@@ -121,13 +131,59 @@ impl Note {
         note
     }
 
+    /// The lines that number the pages count as comments, since the document does not say them.
+    fn of_pages(lines: &Lines<'_>) -> Self {
+        let mut note = Self::default();
+        for at in (1..=lines.count()).filter(|&at| !lines.line(at).is_empty()) {
+            let here = LineSpan::new(at, at);
+            if let Some(number) = pages::number_of(lines.line(at)) {
+                note.comments.push(lines.range(here));
+                note.pages.push((number, LineSpan::new(at + 2, at + 2)));
+            } else if let Some((_, page)) = note.pages.last_mut() {
+                page.end = page.end.max(at);
+            }
+        }
+        let block = |&(_, lines): &(u32, LineSpan)| Block { kind: BlockKind::Prose, lines };
+        Self { blocks: note.pages.iter().map(block).collect(), ..note }
+    }
+
+    /// The lines of a PDF's page, if it has any text.
+    pub fn page(&self, number: u32) -> Option<LineSpan> {
+        self.pages.iter().find(|(known, _)| *known == number).map(|(_, lines)| *lines)
+    }
+
+    /// The number of the PDF's page that holds `line`.
+    pub fn page_at(&self, line: u32) -> Option<u32> {
+        let begun = self.pages.partition_point(|(_, lines)| lines.start <= line);
+        Some(self.pages[begun.checked_sub(1)?].0)
+    }
+
     /// A field of the note, or of the block in which Agentplane keeps a page's fields.
     pub fn field(&self, name: &str) -> Option<String> {
         let nested = || self.frontmatter.get("agentplane_context")?.get(name)?.as_str();
         self.frontmatter.text(name).or_else(|| nested().map(one_line))
     }
 
-    /// The names other than its file's by which a link may call it.
+    /// Every name other than its file's by which a link may call the note at `path`.
+    pub fn names(&self, path: &str) -> Vec<Name> {
+        let named = |kind| move |text| Name { kind, text };
+        let mut names: Vec<Name> =
+            self.link_names().into_iter().map(named(NameKind::Alias)).collect();
+        // These repeat the title and id of another note.
+        if path::is_proposal(path)
+            || path::is_template(path)
+            || path::conflict_original(path).is_some()
+        {
+            return names;
+        }
+        let stamp = names::id_in(path::stem(path)).map(String::from);
+        let ids = ID_FIELDS.iter().filter_map(|field| self.frontmatter.text(field)).chain(stamp);
+        names.extend(ids.map(named(NameKind::Id)));
+        names.extend(self.own_title().map(named(NameKind::Title)));
+        names
+    }
+
+    /// The names that it gives itself for links to use.
     pub fn link_names(&self) -> Vec<String> {
         let by_title = self.frontmatter.get("agentplane_context").and_then(|_| self.field("title"));
         self.aliases().into_iter().chain(by_title).collect()
@@ -150,10 +206,14 @@ impl Note {
 
     /// The `title` field, else a first heading of level one, else the file's name.
     pub fn title(&self, path: &str) -> String {
+        self.own_title().unwrap_or_else(|| one_line(path::stem(path)))
+    }
+
+    fn own_title(&self) -> Option<String> {
         let heading =
             self.headings.first().filter(|first| first.level == 1 && !first.text.is_empty());
         let title = self.field("title").or_else(|| heading.map(|h| h.text.clone()));
-        one_line(title.as_deref().unwrap_or(path::stem(path)))
+        title.as_deref().map(one_line)
     }
 
     /// Each frontmatter value with its field's name, in the form in which they are compared.

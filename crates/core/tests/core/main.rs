@@ -4,11 +4,13 @@
 mod encodings;
 mod failure;
 mod fuzz;
+mod html;
 mod notes;
 mod plans;
 mod references;
 mod remarks;
 mod secrets;
+mod toml;
 
 /// Seeded, so that a failure repeats.
 fn seeded() -> proptest::test_runner::Config {

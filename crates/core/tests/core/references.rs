@@ -1,6 +1,7 @@
 //! Parsing references and resolving links.
 
 use rutter_core::citation::Cited;
+use rutter_core::note::{Name, NameKind};
 use rutter_core::reference::{Part, Reference};
 use rutter_core::remote::normalise;
 use rutter_core::resolve::Resolution::{Ambiguous, File, Folder, Missing, Outside};
@@ -43,7 +44,7 @@ fn links_resolve_as_in_obsidian() {
         "b/deep/only.md",
         "pic.png",
     ]);
-    resolver.add_alias("The One", "b/deep/only.md");
+    resolver.add_names(&[Name { kind: NameKind::Alias, text: "The One".into() }], "b/deep/only.md");
     for (from, target, expected) in [
         ("x.md", "node.js TIPS", File("Node.js tips.md")),
         ("x.md", "Caf\u{e9}", File("Cafe\u{301}.md")),

@@ -29,7 +29,7 @@ pub use sessions::{index_sessions, purge_session};
 pub use standing::Standing;
 
 /// Raise the number with any change to records, keys or terms; the indexes are then made again.
-const FOLDER: &str = "history-1";
+const FOLDER: &str = "history-2";
 
 /// The history of one place.
 #[derive(Default)]
@@ -112,6 +112,17 @@ fn folder(cx: &Context<'_>) -> Result<PathBuf, Error> {
     Ok(cx.environment.cache_folder()?.join(FOLDER))
 }
 
+/// Indexes in another layout are never read again, and must not keep what is forgotten later.
+fn remove_other_layouts(cx: &Context<'_>) -> Result<(), Error> {
+    let is_other = |folder: &PathBuf| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        name != FOLDER && name.strip_prefix("history-").is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let mut others =
+        rutter_vault::disk::list(&cx.environment.cache_folder()?).into_iter().filter(is_other);
+    Ok(others.try_for_each(|folder| rutter_vault::disk::remove_folder(&folder))?)
+}
+
 /// The indexes hold the words of private work, so their folders are the owner's alone.
 fn lock(folder: &std::path::Path, timeout: Duration) -> Result<Option<Lock>, Error> {
     Ok(Lock::acquire(&folder.join("update.lock"), timeout)?)
@@ -119,6 +130,7 @@ fn lock(folder: &std::path::Path, timeout: Duration) -> Result<Option<Lock>, Err
 
 /// Throws away the indexes of `place`, so that they are made again: all, or only the damaged ones.
 pub fn discard(cx: &Context<'_>, place: &Place, all: bool, timeout: Duration) -> Result<(), Error> {
+    remove_other_layouts(cx)?;
     let folder = folder(cx)?;
     let discard = |store: Store, guarded: &std::path::Path| {
         if store.folder().exists()

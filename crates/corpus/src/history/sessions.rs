@@ -64,6 +64,7 @@ pub fn index_sessions(cx: &Context<'_>, timeout: Duration) -> Result<(), Error> 
 
 /// Leaves no trace of a session that has left the archive: an index only marks records as deleted.
 pub fn purge_session(cx: &Context<'_>) -> Result<(), Error> {
+    super::remove_other_layouts(cx)?;
     let folder = all_stores(&folder(cx)?);
     if !folder.exists() {
         return Ok(());

@@ -65,6 +65,7 @@ impl SearchSources {
                 && !others().any(|indexed| note.location.starts_with(&indexed.folder))
                 && git::checkout_around(&note.location) == Some(root)
         });
+        listing.pdfs.clear();
         listing.skipped.clear();
     }
 }

@@ -1,5 +1,6 @@
 //! One indexed folder: a vault, a collection, a repository's documents or the archive.
 
+use std::mem::take;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -12,6 +13,7 @@ use rutter_vault::disk::Lock;
 use rutter_vault::walk::Listing;
 use rutter_vault::{Vault, disk, walk};
 
+use super::pdfs::{PdfTexts, Reading};
 use super::survey::Survey;
 
 /// In a hurry, changes are taken in only up to this size; about a tenth of a second's work.
@@ -34,12 +36,14 @@ pub struct Refreshed {
     pub(crate) snapshot: Snapshot,
     reader: Reader,
     is_archive: bool,
+    location: PathBuf,
     /// Set if the folder is no vault, and so may hold the files of one.
     folder: Option<PathBuf>,
     pub changed: usize,
     /// Changes not taken in, because another process is indexing or there was no time.
     pub behind: usize,
     skipped: Vec<walk::LeftOut>,
+    pdfs: Reading,
     /// Why the changes were taken in only in memory.
     unsaved: Option<String>,
 }
@@ -52,6 +56,8 @@ impl Refreshed {
             reader: vault.map_or_else(|| cx.home_reader(), |vault| cx.reader(vault)),
             is_archive: indexed.is_archive(),
             folder: indexed.vault.is_none().then(|| indexed.folder.clone()),
+            location: indexed.folder.clone(),
+            pdfs: Reading::default(),
             changed: 0,
             behind: 0,
             skipped: Vec::new(),
@@ -61,6 +67,9 @@ impl Refreshed {
 
     fn shows(&self, entry: &Entry) -> bool {
         match &self.folder {
+            _ if entry.is_pdf() && !self.reader.may_open_pdf(&self.location.join(&entry.path)) => {
+                false
+            }
             _ if self.is_archive => self.reader.may_read_session(&entry.traits),
             Some(folder) => self.reader.may_read_at(&folder.join(&entry.path)),
             None => self.reader.may_read(&entry.path, &entry.traits),
@@ -94,8 +103,36 @@ impl Refreshed {
     /// The files that are not indexed, each with the reason.
     pub(crate) fn skipped(&self) -> impl Iterator<Item = (&str, &str)> {
         let unlisted = self.skipped.iter().map(|left| (left.path.as_str(), left.reason.as_str()));
-        let all = unlisted.chain(self.snapshot.skipped());
+        let is_new = |(path, _): &(&str, &str)| self.snapshot.skipped().all(|it| it.0 != *path);
+        let all = unlisted.chain(self.snapshot.skipped()).chain(self.pdf_faults().filter(is_new));
         all.filter(|(path, _)| self.folder.is_some() || self.reader.may_read_file(path))
+    }
+
+    fn may_name_pdf(&self, path: &str) -> bool {
+        let location = self.location.join(path);
+        self.reader.may_read_at(&location) && self.reader.may_open_pdf(&location)
+    }
+
+    /// The PDFs that were read just now and gave less than all their text, each with the reason.
+    pub fn pdf_faults(&self) -> impl Iterator<Item = (&str, &str)> {
+        let faults = self.pdfs.faults.iter().map(|left| (left.path.as_str(), left.reason.as_str()));
+        faults.filter(|(path, _)| self.may_name_pdf(path))
+    }
+
+    /// The PDFs that are known to give no text, each with the reason.
+    pub fn unreadable_pdfs(&self) -> impl Iterator<Item = (&str, &str)> {
+        let is_named = |path| rutter_core::path::is_pdf(path) && self.may_name_pdf(path);
+        self.snapshot.skipped().filter(move |(path, _)| is_named(*path))
+    }
+
+    /// How many PDFs there was no time to read.
+    pub fn waiting_pdfs(&self) -> usize {
+        self.pdfs.waiting.iter().filter(|path| self.may_name_pdf(path)).count()
+    }
+
+    /// Whether the text of a PDF has gone from the cache, so that it could not be quoted.
+    pub fn has_lost_text(&self) -> bool {
+        self.snapshot.has_lost_text()
     }
 
     /// What a reply says if the index could not be written.
@@ -142,6 +179,19 @@ impl IndexedFolder {
         Ok(self.vault.as_ref().map_or_else(|| walk::walk(&self.folder), Vault::walk)?)
     }
 
+    /// What the index is to hold of `listing`: its notes, and the PDFs that have been read.
+    pub fn files(&self, listing: Listing) -> Vec<File> {
+        let file = |walk::NoteFile { path, location, size, changed }| File {
+            path,
+            location,
+            size,
+            changed,
+            extract: None,
+        };
+        let pdfs = PdfTexts::of(&self.index).files(&listing.pdfs);
+        listing.notes.into_iter().map(file).chain(pdfs).collect()
+    }
+
     /// Takes in what changed among the files that `list` gives.
     pub fn refresh(
         &self,
@@ -159,12 +209,24 @@ impl IndexedFolder {
         }
         let started = SystemTime::now();
         let (listing, snapshot) = rayon::join(list, || self.index.snapshot());
-        let Listing { notes, skipped, deciders, .. } = listing?;
-        let files = files(notes);
+        let mut listing = listing?;
+        let texts = PdfTexts::of(&self.index);
+        // A cache that cannot be written keeps them, and the index no longer names them.
+        let _ = texts.keep_only(&listing.pdfs);
+        let pdfs = match wait {
+            IndexWait::Hurried => Reading::default(),
+            wait => texts.read(cx, &listing.pdfs, matches!(wait, IndexWait::Exhaustive)),
+        };
+        let (skipped, deciders) = (take(&mut listing.skipped), take(&mut listing.deciders));
+        let listed = listing.notes.len() + listing.pdfs.len();
+        let files = self.files(listing);
         let snapshot = match snapshot {
             Some(snapshot) if snapshot.is_current(&files) => {
-                Survey::record(self.index.folder(), &self.folder, &snapshot, deciders, started);
-                return Ok(Refreshed { skipped, ..Refreshed::of(cx, self, snapshot) });
+                // A survey would hide the PDFs that are still to be read.
+                if files.len() == listed {
+                    Survey::record(self.index.folder(), &self.folder, &snapshot, deciders, started);
+                }
+                return Ok(Refreshed { skipped, pdfs, ..Refreshed::of(cx, self, snapshot) });
             }
             other => other.unwrap_or_default(),
         };
@@ -184,7 +246,7 @@ impl IndexedFolder {
             // The disk may be full, or the cache read-only, as in an agent's sandbox.
             Err(error) => in_memory(error)?,
         };
-        Ok(Refreshed { skipped, ..refreshed })
+        Ok(Refreshed { skipped, pdfs, ..refreshed })
     }
 
     /// The new snapshot and the number of changes, unless `wait` leaves no time for them.
@@ -206,14 +268,14 @@ impl IndexedFolder {
         // Another process may have indexed a later state of the folder while the lock was awaited.
         let is_overtaken = self.index.has_changed_since(snapshot)
             || waiting_since.elapsed().is_ok_and(|waited| waited > BRIEF_WAIT);
-        let later = is_overtaken.then(list).transpose()?.map(|listing| self::files(listing.notes));
+        let later = is_overtaken.then(list).transpose()?.map(|listing| self.files(listing));
         let task = if self.is_archive() { "Indexing sessions" } else { "Indexing notes" };
         let report = |done, total| cx.environment.report(task, Unit::Items, done, total);
         Ok(Some(self.index.update(later.as_deref().unwrap_or(files), &report)?))
     }
 
     /// The index as it was last written, if that will do for a hook. A hook has no time to walk a
-    /// large repository, and skips session records; a document that has changed is just not quoted.
+    /// large repository, and skips session records and PDFs; a document that has changed is just not quoted.
     fn for_hook(&self) -> Option<Snapshot> {
         if self.is_documents() {
             return self.index.snapshot();
@@ -221,9 +283,10 @@ impl IndexedFolder {
         let vault = self.vault.as_ref()?;
         let (listing, snapshot) =
             rayon::join(|| vault.walk_without_records(), || self.index.snapshot());
-        let (files, records) = (files(listing.ok()?.notes), vault.record_folders());
-        snapshot
-            .filter(|snapshot| snapshot.is_current_apart_from(&files, |path| is_in(&records, path)))
+        let files = self.files(Listing { pdfs: Vec::new(), ..listing.ok()? });
+        let records = vault.record_folders();
+        let is_unlisted = |path: &str| is_in(&records, path) || rutter_core::path::is_pdf(path);
+        snapshot.filter(|snapshot| snapshot.is_current_apart_from(&files, is_unlisted))
     }
 
     /// The index of a large folder that shows no sign of a change.
@@ -237,7 +300,8 @@ impl IndexedFolder {
         let snapshot = snapshot.filter(|snapshot| has_same_files && survey.is_of(snapshot))?;
         let hurried = self.vault.as_ref().filter(|_| matches!(wait, IndexWait::Hurried));
         let unwatched = hurried.map(Vault::record_folders).unwrap_or_default();
-        let is_unedited = survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path));
+        let is_unedited = survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path))
+            && (hurried.is_some() || !snapshot.has_lost_text());
         is_unedited.then(|| Refreshed::of(cx, self, snapshot))
     }
 
@@ -251,7 +315,9 @@ impl IndexedFolder {
         self.index.discard()?;
         let report =
             |done, total| cx.environment.report("Rebuilding the index", Unit::Items, done, total);
-        let (snapshot, _) = self.index.update(&files(self.list()?.notes), &report)?;
+        let listing = self.list()?;
+        PdfTexts::of(&self.index).keep_only(&listing.pdfs)?;
+        let (snapshot, _) = self.index.update(&self.files(listing), &report)?;
         Ok(self.index.keep_only_vectors(&snapshot.notes().flat_map(Entry::keys).collect())?)
     }
 
@@ -276,10 +342,4 @@ fn is_in(folders: &[String], path: &str) -> bool {
 
 pub(super) fn index_at(cx: &Context<'_>, key: &str) -> Result<Index, Error> {
     Ok(Index::at(cx.environment.cache_folder()?.join("index").join(key)))
-}
-
-pub fn files(notes: Vec<walk::NoteFile>) -> Vec<File> {
-    let file =
-        |walk::NoteFile { path, location, size, changed }| File { path, location, size, changed };
-    notes.into_iter().map(file).collect()
 }

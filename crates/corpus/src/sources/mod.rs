@@ -7,6 +7,7 @@ mod embedding;
 mod folder;
 pub mod methodology;
 mod models;
+mod pdfs;
 mod survey;
 
 use std::path::PathBuf;
@@ -21,8 +22,9 @@ use rutter_vault::{Vault, settings};
 
 pub(crate) use embedding::background_lock;
 pub use embedding::{Coverage, Embedding};
-pub use folder::{IndexWait, IndexedFolder, Refreshed, files, numbered};
+pub use folder::{IndexWait, IndexedFolder, Refreshed, numbered};
 pub use models::Models;
+pub use pdfs::PdfTexts;
 
 /// The folders that one search covers.
 pub struct SearchSources {
@@ -213,10 +215,12 @@ impl SearchSources {
         let indexed = &self.folders[folder_id];
         let mut listing = indexed.list()?;
         if matches!(indexed.root, Root::Collection(_)) {
-            listing.notes.retain(|note| {
-                !note.location.starts_with(self.vault.root())
-                    && self.collection_of(folder_id, &note.path).is_some()
-            });
+            for files in [&mut listing.notes, &mut listing.pdfs] {
+                files.retain(|file| {
+                    !file.location.starts_with(self.vault.root())
+                        && self.collection_of(folder_id, &file.path).is_some()
+                });
+            }
         } else if indexed.is_documents() {
             self.keep_documents(&indexed.folder, &mut listing);
         }
@@ -235,6 +239,9 @@ impl SearchSources {
             let _lock = indexed.lock(timeout)?.ok_or(rutter_vault::Error::Busy)?;
             if all || !indexed.index.is_sound() {
                 indexed.index.discard()?;
+            }
+            if all {
+                PdfTexts::of(&indexed.index).keep_only(&[])?;
             }
         }
         Ok(())

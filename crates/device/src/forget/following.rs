@@ -96,6 +96,7 @@ fn texts_among(
     }
     let may_be = |file: &&str| {
         path::is_note(file)
+            || path::is_pdf(file)
             || vault.is_in(Role::Sources, file)
             || path::parent(file).ends_with("/sources")
     };

@@ -73,7 +73,8 @@ impl Traces {
 
     /// The proposal that `receipt` decided, with its rejection, and the path that a moved file had.
     fn add_earlier_names(&mut self, receipt: &Receipt) -> Result<(), Error> {
-        let is_plain = |file: &str| path::is_note(file) && !path::is_proposal(file);
+        let is_plain =
+            |file: &str| path::is_note(file) && !path::is_proposal(file) || path::is_pdf(file);
         let made: Vec<_> =
             receipt.files.iter().filter(|it| it.before.is_none() && is_plain(&it.path)).collect();
         let gone: Vec<_> =

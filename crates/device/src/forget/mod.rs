@@ -29,7 +29,7 @@ use crate::remains::Remains;
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Forget {
-    /// A session's id, as `rutter sessions` prints it, or the exact path of a note or a source
+    /// A session's id, as `rutter sessions` prints it, or the exact path of a note, a PDF or a source
     #[arg(required = true, value_name = "SESSION|NOTE")]
     target: String,
     /// Only list what would be removed

@@ -119,9 +119,9 @@ fn file(cx: &Context<'_>, reference: &Reference) -> Result<Option<(Vault, String
         file.split('/').any(|part| part.starts_with('.')) && vault.role_of(&file).is_none();
     let is_source = vault.is_in(Role::Sources, &file) && !path::file_name(&file).starts_with('.')
         || sources.iter().any(|source| source.original.as_ref() == Some(&file));
-    if is_hidden || !path::is_note(&file) && !is_source {
+    if is_hidden || !path::is_note(&file) && !path::is_pdf(&file) && !is_source {
         return Err(Error::usage(format!(
-            "{file} is no note, source or session, and `forget` cannot be undone"
+            "{file} is no note, PDF, source or session, and `forget` cannot be undone"
         ))
         .hint("if it is to go, delete it as you would any file"));
     }

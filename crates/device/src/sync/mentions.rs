@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use rutter_context::{Links, ParsedNote, View};
 use rutter_core::finding::Code;
+use rutter_core::note::Link;
 use rutter_core::path;
 use rutter_core::reference::Root;
 use rutter_core::resolve::Resolution;
@@ -37,14 +38,15 @@ impl Mentions {
             return false;
         }
         let (parsed, links) = (ParsedNote::of(file, text.into()), OnceLock::new());
-        let is_private = |target: &&str| {
+        let is_private = |link: &&Link| {
+            let target = &link.target;
             self.names().contains(&fold(path::stem(target)))
                 && matches!(
-                    links.get_or_init(|| Links::new(&self.view)).resolve(file, target),
+                    links.get_or_init(|| Links::new(&self.view)).resolve_as(link.style, file, target),
                     Resolution::File(found) if vault.is_private(found)
                 )
         };
-        let linked = parsed.note.links.iter().map(|link| link.target.as_str()).filter(is_private);
+        let linked = parsed.note.links.iter().filter(is_private).map(|link| link.target.as_str());
         let cited = parsed.citations().into_iter().filter_map(|one| one.reference());
         let cited = cited.filter(|one| one.root == Root::ThisVault && vault.is_private(&one.path));
         let named: Vec<String> =
@@ -65,9 +67,10 @@ impl Mentions {
                 .paths()
                 .filter(|file| is_private(file))
                 .map(|file| fold(path::stem(file)));
-            let aliases =
-                self.view.notes_where(is_private).flat_map(|(_, it)| it.note.link_names());
-            stems.chain(aliases.map(|alias| fold(path::stem(&alias)))).collect()
+            let names =
+                self.view.notes_where(is_private).flat_map(|(file, it)| it.note.names(file));
+            let spellings = names.flat_map(|name| name.spellings());
+            stems.chain(spellings.map(|(_, name)| path::stem(&name).into())).collect()
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use rutter_context::{Cause, Cx, Error, Op, Publish, View};
 use rutter_core::path;
+use rutter_core::text::fold;
 use rutter_gate::{Gate, Intent, Outcome, ProposalKind, mending, notes};
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -51,7 +52,7 @@ fn unread(view: &View) -> Option<String> {
     Some(format!("no link was mended in {number} that could not be read, such as {first}"))
 }
 
-/// Names in HTML, in queries or in schemas are no links, and are only pointed out.
+/// Names in prose, in queries or in schemas are no links, and are only pointed out.
 fn still_naming(view: &View, from: &str, to: &str) -> Option<String> {
     const NAMED: usize = 5;
     const KINDS: [&str; 6] = [".md", ".base", ".canvas", ".yaml", ".yml", ".json"];
@@ -95,7 +96,8 @@ fn destination(view: &View, from: &str, given: &str) -> Result<String, Error> {
     let to = if given.ends_with('/') || view.vault.root().join(&tidy).is_dir() {
         path::join(&tidy, path::file_name(from))
     } else {
-        let is_whole = tidy.ends_with(&extension) || path::is_note(&tidy) && path::is_note(from);
+        let is_whole =
+            fold(&tidy).ends_with(&fold(&extension)) || path::is_note(&tidy) && path::is_note(from);
         let name = if is_whole { tidy } else { tidy + &extension };
         path::join(if given.contains('/') { "" } else { path::parent(from) }, &name)
     };

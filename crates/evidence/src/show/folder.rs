@@ -9,8 +9,8 @@ use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::resolve::{Resolution, Resolver};
 use rutter_core::text::{LineSpan, Lines, fold};
 use rutter_core::{hash, path};
-use rutter_corpus::SearchSources;
-use rutter_corpus::sources::methodology;
+use rutter_corpus::sources::{PdfTexts, methodology};
+use rutter_corpus::{IndexedFolder, SearchSources};
 use rutter_index::read_note;
 use rutter_records::stored;
 use rutter_vault::settings::Patterns;
@@ -28,13 +28,15 @@ pub(super) struct Folder {
     listing: Listing,
     /// If it is a vault, whose receipts tell which files it once had.
     vault: Option<Vault>,
+    /// What searches have read of its PDFs.
+    pdf_texts: Option<PdfTexts>,
 }
 
 impl Folder {
     pub fn open(cx: &Context<'_>, root: &Root) -> Result<Self, Error> {
         let plain = |location: PathBuf| {
             let listing = cx.home_reader().sift(&location, walk::walk(&location)?);
-            Ok(Self { listing, location, vault: None })
+            Ok(Self { listing, location, vault: None, pdf_texts: None })
         };
         match root {
             Root::ThisVault | Root::Vault(_) | Root::Session => {
@@ -61,7 +63,9 @@ impl Folder {
 
     /// Other projects' private files are left out, as if they were not there.
     pub fn of_vault(cx: &Context<'_>, vault: &Vault) -> Result<Self, Error> {
+        let indexed = IndexedFolder::of_vault(cx, vault.clone(), Root::ThisVault).ok();
         Ok(Self {
+            pdf_texts: indexed.map(|indexed| PdfTexts::of(&indexed.index)),
             listing: cx.reader(vault).sift(vault.root(), vault.walk()?),
             location: vault.root().into(),
             vault: Some(vault.clone()),
@@ -82,9 +86,9 @@ impl Folder {
         let readings: Vec<Reference> =
             std::iter::once(reference.clone()).chain(reference.loosened()).collect();
         let mut resolver = Resolver::new(self.paths());
-        for with_aliases in [false, true] {
-            if with_aliases {
-                self.add_aliases(&mut resolver);
+        for with_names in [false, true] {
+            if with_names {
+                self.add_names(&mut resolver);
             }
             for reading in &readings {
                 let from_here = dunce::canonicalize(cx.environment.absolute(&reading.path)).ok();
@@ -139,11 +143,11 @@ impl Folder {
     }
 
     /// This reads every note, so it waits until no path or name has matched.
-    fn add_aliases<'a>(&'a self, resolver: &mut Resolver<'a>) {
+    fn add_names<'a>(&'a self, resolver: &mut Resolver<'a>) {
         let notes = &self.listing.notes;
-        let aliases: Vec<_> = notes.par_iter().map(|note| parsed(note).link_names()).collect();
-        for (note, aliases) in notes.iter().zip(aliases) {
-            aliases.iter().for_each(|alias| resolver.add_alias(alias, &note.path));
+        let names: Vec<_> = notes.par_iter().map(|note| parsed(note).names(&note.path)).collect();
+        for (note, names) in notes.iter().zip(names) {
+            resolver.add_names(&names, &note.path);
         }
     }
 
@@ -200,7 +204,9 @@ impl Folder {
         let reference = reference.loosened().unwrap_or_else(|| reference.clone());
         let patterns =
             Patterns::new(std::slice::from_ref(&reference.path)).map_err(Error::usage)?;
-        let notes = self.listing.notes.iter().filter(|note| patterns.matches(&note.path));
+        let pdfs = self.listing.pdfs.iter().filter(|_| path::is_pdf(&reference.path));
+        let notes =
+            self.listing.notes.iter().chain(pdfs).filter(|note| patterns.matches(&note.path));
         let excerpts: Vec<_> = notes
             .map(|note| {
                 self.excerpt(&Reference { path: note.path.clone(), ..reference.clone() }, context)
@@ -225,7 +231,14 @@ impl Folder {
         let listed = self.listing.notes.iter().find(|note| note.path == *path);
         let listed = listed.map(|note| note.location.clone());
         let location = listed.map_or_else(|| disk::locate(&self.location, path), Ok)?;
-        let text = read_note(&location).map_err(|reason| {
+        let text = match self.listing.pdfs.iter().find(|pdf| pdf.path == *path) {
+            Some(pdf) => PdfTexts::text(self.pdf_texts.as_ref(), pdf),
+            None if path::is_pdf(path) => {
+                Err("it is a link, or may be another project's private work".into())
+            }
+            None => read_note(&location),
+        };
+        let text = text.map_err(|reason| {
             Cause::FileUnreadable.error(format!("cannot show {path}: {reason}"))
         })?;
         let lines = Lines::new(&text);
@@ -234,7 +247,11 @@ impl Folder {
             named.start.saturating_sub(context).max(1),
             named.end.saturating_add(context).min(lines.count()),
         );
-        let part = if reference.part == Part::Whole { Part::Whole } else { Part::Lines(span) };
+        let part = match reference.part {
+            Part::Whole => Part::Whole,
+            Part::Page(number) if span == named => Part::Page(number),
+            _ => Part::Lines(span),
+        };
         Ok(Excerpt {
             reference: Reference { part, pin: None, ..reference.clone() }.to_string(),
             root: self.location.display().to_string(),

@@ -21,7 +21,7 @@ const LISTED_PARTS: usize = 30;
 /// Print a note, or some of its lines
 ///
 /// A reference is a path, a note's name or a [[wikilink]], optionally followed by #lines=12-24,
-/// #line=12, #section=slug, #Heading, #^block, #fact=ID or #symbol=NAME. It may start with collection:NAME/, vault:NAME/
+/// #line=12, #section=slug, #Heading, #^block, #fact=ID, #symbol=NAME or a PDF's #page=3. It may start with collection:NAME/, vault:NAME/
 /// or repo:PROJECT/. A quoted glob, such as 'notes/adr-*.md#section=decision', shows every match.
 /// session:ID#turn=3 is a turn of a past session, and commit:HASH a commit of the current repository.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -213,6 +213,13 @@ pub fn span_of(reference: &Reference, text: &str, lines: &Lines<'_>) -> Result<L
             let code = judge::cited(path, text.into());
             let names = || code.symbols().iter().map(|(name, _)| name.clone()).collect();
             code.symbol(name).map(|(_, lines)| *lines).ok_or_else(|| lacks("symbol", name, names()))
+        }
+        Part::Page(number) if rutter_core::path::is_pdf(path) => note()
+            .page(*number)
+            .ok_or_else(|| not_found(format!("{path} has no page {number} with text"))),
+        Part::Page(_) => {
+            Err(Error::usage("`#page=` applies only to PDFs")
+                .hint("use #lines=, #section= or #^block"))
         }
         Part::Turn(_) => Err(Error::usage("`#turn=` applies only to sessions")
             .hint("use #lines=, #section= or #^block")),

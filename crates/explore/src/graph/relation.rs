@@ -1,7 +1,6 @@
 //! The type of a link, in the ways that people write one.
 
 use rutter_context::ParsedNote;
-use rutter_core::frontmatter::key_of;
 use rutter_core::note::Link;
 use rutter_core::text::{LineSpan, Lines, slice};
 
@@ -11,7 +10,8 @@ const LONGEST_BYTES: usize = 24;
 /// or `- [[a]] — supports: why`.
 pub(super) fn of(parsed: &ParsedNote, lines: &Lines<'_>, link: &Link) -> Option<String> {
     if link.bytes.start < parsed.note.frontmatter.body_start {
-        let key = (1..=link.line).rev().find_map(|line| key_of(lines.line(line)));
+        let syntax = parsed.note.frontmatter.syntax;
+        let key = (1..=link.line).rev().find_map(|line| syntax.key_of(lines.line(line)));
         return key.map(str::to_lowercase);
     }
     let line = lines.range(LineSpan::new(link.line, link.line));

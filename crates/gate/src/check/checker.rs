@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 use rutter_context::{Context, Depth, Graph, Links, ParsedNote, View};
 use rutter_core::finding::{Code, Finding};
+use rutter_core::frontmatter::Syntax;
 use rutter_core::text::{Lines, fold, slice};
 use rutter_core::{path, secrets};
 use rutter_evidence::Evidence;
@@ -120,11 +121,18 @@ fn unreadable(file: &str, reason: &str) -> Finding {
 }
 
 fn frontmatter(file: &str, ParsedNote { note, text }: &ParsedNote) -> Vec<Finding> {
-    let yaml = slice(text, note.frontmatter.yaml.clone());
-    let is_unfilled = path::is_template(file) && (yaml.contains("{{") || yaml.contains("<%"));
+    let block = slice(text, note.frontmatter.source.clone());
+    let is_unfilled = path::is_template(file) && (block.contains("{{") || block.contains("<%"));
     let invalid = note.frontmatter.error.as_ref().filter(|_| !is_unfilled).map(|invalid| {
-        let remedy = "put quotes around values that hold `: ` or start with a symbol, and end the \
-                      block with `---`";
+        let remedy = match note.frontmatter.syntax {
+            Syntax::Yaml => {
+                "put quotes around values that hold `: ` or start with a symbol, and end the block \
+                 with `---`"
+            }
+            Syntax::Toml => {
+                "write each field once, as `name = \"text\"`, and end the block with `+++`"
+            }
+        };
         Code::FRONTMATTER_INVALID.at(file, invalid.line, invalid.message.clone(), remedy.into())
     });
     let dates = note.unreadable_dates(text).into_iter().filter(|_| !path::is_template(file)).map(

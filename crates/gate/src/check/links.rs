@@ -7,7 +7,7 @@ use rutter_core::finding::{Code, Finding};
 use rutter_core::note::{Link, LinkStyle};
 use rutter_core::path;
 use rutter_core::resolve::Resolution;
-use rutter_core::text::{fold, nfc};
+use rutter_core::text::fold;
 
 use super::checker::Checker;
 
@@ -17,7 +17,7 @@ impl Checker<'_> {
         let at = |code: Code, message, remedy| Some(code.at(file, link.line, message, remedy));
         let is_placeholder = target.contains("{{") || target.contains("<%");
         let vault = &self.view.vault;
-        let named = (!target.is_empty()).then(|| self.links.resolve(file, target));
+        let named = (!target.is_empty()).then(|| self.links.resolve_as(link.style, file, target));
         match named.unwrap_or(Resolution::File(file)) {
             Resolution::File(found)
                 if vault.settings().is_some()
@@ -30,15 +30,19 @@ impl Checker<'_> {
             }
             // Obsidian forgives the case of a wikilink; web hosts and Linux do not forgive a path's.
             Resolution::File(found) => miscased(file, link, found)
-                .filter(|_| link.style == LinkStyle::Markdown)
+                .filter(|_| link.style != LinkStyle::Wiki)
                 .or_else(|| self.anchor(file, link, found)),
             Resolution::Ambiguous(files) => {
                 let message = format!("`{target}` could be any of {}", files.join(", "));
-                at(Code::LINK_AMBIGUOUS, message, "add the folder to the link".into())
+                let remedy = match self.links.by_path.resolve(file, target) {
+                    Resolution::Ambiguous(_) => "add the folder to the link",
+                    _ => "link to the name of the file that you mean",
+                };
+                at(Code::LINK_AMBIGUOUS, message, remedy.into())
             }
             Resolution::Outside => None,
             Resolution::Missing if is_placeholder => None,
-            Resolution::Folder if link.style == LinkStyle::Markdown => None,
+            Resolution::Folder if link.style != LinkStyle::Wiki => None,
             Resolution::Folder | Resolution::Missing if self.is_unlisted_file(file, link) => None,
             Resolution::Folder | Resolution::Missing => {
                 let message = format!("`{target}` does not exist");
@@ -71,7 +75,7 @@ impl Checker<'_> {
         places.flat_map(|place| [format!("{place}.md"), place]).any(|place| {
             let on_disk = self.view.vault.root().join(&place);
             on_disk.is_file() && self.view.exists(&place)
-                || link.style == LinkStyle::Markdown && on_disk.is_dir()
+                || link.style != LinkStyle::Wiki && on_disk.is_dir()
         })
     }
 
@@ -110,12 +114,7 @@ impl Checker<'_> {
 
 /// A link that reaches `found` only because letter case is ignored.
 pub(super) fn miscased(file: &str, link: &Link, found: &str) -> Option<Finding> {
-    let written = link.target.rsplit('/').take_while(|name| !matches!(*name, "" | "." | ".."));
-    let differs = |(index, (written, real)): (usize, (&str, &str))| {
-        let spellings = [real, if index == 0 { path::stem(real) } else { real }];
-        spellings.iter().any(|real| fold(real) == fold(written) && nfc(real) != nfc(written))
-    };
-    written.zip(found.rsplit('/')).enumerate().any(differs).then(|| {
+    link.is_miscased(found).then(|| {
         let message = format!("`{}` differs in letter case from {found}", link.target);
         Code::LINK_CASE.at(file, link.line, message, "spell it as the file is spelt".into())
     })

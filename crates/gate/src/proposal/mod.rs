@@ -283,12 +283,18 @@ impl Proposal {
         }
         self.migration.apply(view, &self.path)?;
         let mut clashes = Vec::new();
-        for FileEdit { path, base, text } in &self.files {
+        // What goes comes first, since a new file may have its name in another letter case.
+        let (gone, others): (Vec<_>, Vec<_>) = self.files.iter().partition(|it| it.text.is_none());
+        for FileEdit { path, base, text } in gone.into_iter().chain(others) {
             if !may_propose(&view.vault, self.kind, path) {
                 let message = format!("a proposal cannot change `{path}`");
                 let hint =
                     "it may change the vault's notes, rows and settings; nothing was changed";
                 return Err(Cause::PathRefused.error(message).hint(hint));
+            }
+            if let Some(text) = text.as_ref().filter(|_| base.is_none() && view.is_vacated(path)) {
+                view.put(path, text.clone())?;
+                continue;
             }
             let now = view.text(path);
             let is_untouched = match base {

@@ -16,10 +16,12 @@ use crate::checked::Damage;
 use crate::lexical::{Commit, guarded};
 use crate::lowest;
 use crate::search::Query;
+use crate::start::Start;
 
 /// The rarest terms choose the candidates, until this many postings have been read. The commoner
 /// ones would cost the most and tell the least.
 const POSTINGS_READ: u32 = 150_000;
+const COMPLETIONS: usize = 32;
 const RECORDS_PER_SOURCE: usize = 3;
 
 /// One commit of one or more histories. Later commits do not disturb it.
@@ -164,8 +166,21 @@ impl Reader {
 
     pub fn weigh(&self, query: &Query) -> Weights {
         let records = || self.holders(KEYS, HAS_WORDS);
-        guarded(|| Some(Weights::new(query, records(), |term| self.holders(PART_WORDS, term))))
+        let holders = |term: &str| self.holders(PART_WORDS, term);
+        guarded(|| Some(Weights::new(query, records(), holders, |term| self.completions(term))))
             .unwrap_or_default()
+    }
+
+    /// The commonest terms that `term` starts; none if it is a whole word.
+    fn completions(&self, term: &str) -> Vec<String> {
+        let segments = self.segments.iter().filter(|_| Start::of(term).is_some());
+        let listed =
+            |it: &Segment| Start::completions(term, &*it.reader.inverted_index(PART_WORDS).ok()?);
+        let terms: HashSet<String> = segments.filter_map(listed).flatten().collect();
+        let counted =
+            terms.into_iter().map(|term| (Reverse(self.holders(PART_WORDS, &term)), term));
+        let held = counted.filter(|(holders, _)| holders.0 > 0).collect();
+        lowest(held, COMPLETIONS, Clone::clone).into_iter().map(|(_, term)| term).collect()
     }
 
     /// The records that best match, a few of each source at most. `admit` is asked about each

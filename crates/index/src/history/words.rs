@@ -78,15 +78,26 @@ fn identifiers(text: &str) -> impl Iterator<Item = String> {
 }
 
 impl Weights {
-    /// `holders` tells how many of the history's `records` hold a term.
-    pub(super) fn new(query: &Query, records: u32, holders: impl Fn(&str) -> u32) -> Self {
+    /// `holders` tells how many of the history's `records` hold a term, and `completions` which
+    /// terms the start of a word stands for.
+    pub(super) fn new(
+        query: &Query,
+        records: u32,
+        holders: impl Fn(&str) -> u32,
+        completions: impl Fn(&str) -> Vec<String>,
+    ) -> Self {
         let rarity = |holders: u32| {
             let others = records.saturating_sub(holders) as f32 + IMAGINED_RECORDS;
             (1.0 + (others + 0.5) / (holders as f32 + 0.5)).ln()
         };
         let mut weights = Self { rarest: rarity(0), ..Self::default() };
         let text = query.plain_text();
-        for (term, share) in query.terms().into_iter().chain(identifiers(&text).map(|t| (t, 1.0))) {
+        let completed = query.terms().into_iter().flat_map(|(term, share)| {
+            let terms = Some(completions(&term)).filter(|it| !it.is_empty()).unwrap_or(vec![term]);
+            let share = share / (terms.len() as f32).sqrt();
+            terms.into_iter().map(move |term| (term, share))
+        });
+        for (term, share) in completed.chain(identifiers(&text).map(|t| (t, 1.0))) {
             if !weights.numbers.contains_key(&term) {
                 let holders = holders(&term);
                 weights.numbers.insert(term.clone(), weights.terms.len());

@@ -109,7 +109,9 @@ impl Overview {
                 let passages = summary(note).passages as f32;
                 passages * (1.0 - (1.0 - passages.recip()).powi(times as i32))
             };
-            let holders = in_body.iter().map(spread).sum::<f32>().max(in_head.len() as f32);
+            // In single precision, the sum would depend on the order in which notes were indexed.
+            let holders: f64 = in_body.iter().map(spread).map(f64::from).sum();
+            let holders = (holders as f32).max(in_head.len() as f32);
             let weight = sought.weight * rarity(holders, all.passages);
             for (note, times) in in_body {
                 let length = summary(note).length as f32 / average;

@@ -56,6 +56,8 @@ pub struct Citation<'a> {
     pub lines: LineSpan,
     pub text: String,
     pub heading: Option<String>,
+    /// In a PDF.
+    pub page: Option<u32>,
     pub parts: Parts,
     pub cosine: Option<f32>,
 }
@@ -206,12 +208,14 @@ impl<'a> Ranking<'a> {
         let (Opened { text, outline }, index) = opened_notes.open(self, candidate)?;
         let span = &outline.spans[index];
         let (mut lines, all) = (span.lines, Lines::new(text));
+        let page = outline.note.page_at(lines.start);
         let extend = extend && span.kind == SpanKind::Body && outline.note.rows.is_empty();
         for next in outline.spans[index + 1..].iter().filter(|_| extend) {
             let so_far = all.range(lines).len();
             let with_next = all.range(LineSpan::new(lines.start, next.lines.end)).len();
             if so_far >= SHORT_BYTES
                 || next.kind != SpanKind::Body
+                || outline.note.page_at(next.lines.start) != page
                 || with_next > MAX_EXTENDED_BYTES
             {
                 break;
@@ -232,6 +236,7 @@ impl<'a> Ranking<'a> {
             lines,
             text: quoted,
             heading: outline.heading_at(lines.start).map(str::to_owned),
+            page,
             parts: candidate.parts,
             cosine: self.cosine(candidate.span),
         })

@@ -4,8 +4,9 @@ use foldhash::HashSet;
 use tantivy::schema::Field;
 
 use super::Query;
+use crate::language::Language;
 use crate::lexical::{BODY, HEAD};
-use crate::terms::PART_MARK;
+use crate::terms::{PART_MARK, foreign_term};
 use crate::{Entry, Error, Snapshot};
 
 /// The notes that a search may return, numbered across all snapshots.
@@ -69,6 +70,8 @@ impl<'a> Corpus<'a> {
         let is_written = |terms: &[String]| Ok::<_, Error>(self.holders(terms)?.contains(&true));
         query.restore_flags(is_written)?;
         query.prefer_whole_words(is_written)?;
+        query
+            .complete_words(|term| self.holds(term), |word| self.holds_in_another_language(word))?;
         let has_loose_words = query.pieces().any(|piece| !piece.quoted && !piece.excluded);
         let (mut kept, mut absent) = (vec![true; self.notes.len()], Vec::new());
         for piece in query.pieces().filter(|piece| piece.quoted || piece.excluded) {
@@ -129,6 +132,26 @@ impl<'a> Corpus<'a> {
             }
         }
         Ok(())
+    }
+
+    fn holds(&self, term: &str) -> Result<bool, Error> {
+        for (snapshot, numbers) in self.snapshots.iter().zip(&self.numbers) {
+            for (segment, field) in snapshot.segments.iter().flat_map(|it| [(it, BODY), (it, HEAD)])
+            {
+                if segment.holds(field, term, |entry| numbers[entry].is_some())? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a note that is not in English has some form of `word`.
+    fn holds_in_another_language(&self, word: &str) -> Result<bool, Error> {
+        let languages: HashSet<Language> =
+            self.notes().map(|(_, it)| it.summary.language).collect();
+        let mut others = languages.into_iter().filter(|language| *language != Language::ENGLISH);
+        others.try_fold(false, |found, it| Ok(found || self.holds(&foreign_term(word, it))?))
     }
 
     fn holders(&self, terms: &[String]) -> Result<Vec<bool>, Error> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rutter_core::text::slice;
 
 use super::when::When;
+use crate::start::Start;
 use crate::terms::{Analyzer, is_emoji, plain};
 
 /// The words that make a sentence a question, and say nothing of its subject.
@@ -21,6 +22,9 @@ const MAX_TERMS: usize = 96;
 const FEWEST_WORDS: usize = 6;
 /// A run of unspaced script up to this length is also sought whole.
 const MAX_COMPOUND_WORDS: usize = 12;
+/// The fewest letters that count as the start of a word: before a star, and without one.
+const STARRED_LETTERS: usize = 2;
+const UNSTARRED_LETTERS: usize = 4;
 
 /// The words, phrases, exclusions and dates of a search.
 #[derive(Debug, Default)]
@@ -45,6 +49,8 @@ struct QueryWord {
     extras: Vec<String>,
     unspaced: bool,
     stop: bool,
+    /// A star follows it, which is not one of a pair as in `*this*`.
+    starred: bool,
 }
 
 /// Terms to find in a row; usually one.
@@ -79,7 +85,12 @@ impl Query {
                 body.strip_prefix(is_quote).and_then(|inner| inner.split_once(is_quote));
             let (piece, after) =
                 quotation.or_else(|| body.split_once(char::is_whitespace)).unwrap_or((body, ""));
-            pieces.push(Piece::new(piece, quotation.is_some(), negated.is_some(), &mut analyzer));
+            let mut piece =
+                Piece::new(piece, quotation.is_some(), negated.is_some(), &mut analyzer);
+            let is_start =
+                |word: &&mut QueryWord| word.starred && word.has_letters(STARRED_LETTERS);
+            piece.words.iter_mut().filter(is_start).for_each(QueryWord::seek_as_start);
+            pieces.push(piece);
             rest = after.trim_start();
         }
         Self { pieces, when: None }
@@ -145,18 +156,19 @@ impl Query {
         Analyzer::default().words(text, |word| terms.push(word.main().to_owned()));
         self.pieces().filter(|piece| piece.quoted || piece.excluded).all(|piece| {
             let phrase = piece.phrase();
-            terms.windows(phrase.len()).any(|row| row == phrase) != piece.excluded
+            let tests: Vec<_> = phrase.iter().map(|term| Start::test_for(term)).collect();
+            let fits = |row: &[String]| row.iter().zip(&tests).all(|(term, test)| test(term));
+            terms.windows(phrase.len()).any(fits) != piece.excluded
         })
     }
 
     /// Where the words that the query seeks stand in `text`.
     pub fn matches_in(&self, text: &str) -> Vec<Range<usize>> {
         let sought = self.sought();
-        let is_sought = |term: &str| {
-            sought.iter().any(|one| {
-                (one.quoted || one.terms.len() == 1) && one.terms.iter().any(|t| t == term)
-            })
-        };
+        let marked = sought.iter().filter(|one| one.quoted || one.terms.len() == 1);
+        let tests: Vec<_> =
+            marked.flat_map(|one| &one.terms).map(|it| Start::test_for(it)).collect();
+        let is_sought = |term: &str| tests.iter().any(|test| test(term));
         let mut ranges = Vec::new();
         Analyzer::default().words(text, |word| {
             let mut found =
@@ -229,6 +241,30 @@ impl Query {
         Ok(())
     }
 
+    /// Takes each word that no note has in any form for the start of one, if some note has such.
+    pub(super) fn complete_words<E>(
+        &mut self,
+        is_written: impl Fn(&str) -> Result<bool, E>,
+        is_foreign: impl Fn(&str) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let loose = self.pieces.iter_mut().filter(|piece| !piece.quoted && !piece.excluded);
+        let may_be_cut = |word: &&mut QueryWord| {
+            !word.stop
+                && !word.starred
+                && word.extras.is_empty()
+                && word.has_letters(UNSTARRED_LETTERS)
+        };
+        for word in loose.flat_map(|piece| &mut piece.words).filter(may_be_cut).take(MAX_TERMS) {
+            if !is_written(&word.main)?
+                && is_written(&Start::term_for(&word.spelling))?
+                && !is_foreign(&word.spelling)?
+            {
+                word.seek_as_start();
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn sought(&self) -> Vec<Sought> {
         let only_stop_words = self.wanted().flat_map(|piece| &piece.words).all(|word| word.stop);
         let mut sought: Vec<Sought> = Vec::new();
@@ -251,7 +287,8 @@ impl Query {
                 let paired = word.unspaced
                     && (!word.extras.is_empty() || index > 0 && piece.words[index - 1].unspaced);
                 if !paired && (only_stop_words || !word.stop) {
-                    add(vec![word.main.clone()], Some(&word.spelling), 1.0, false);
+                    let spelling = Some(&word.spelling).filter(|_| Start::of(&word.main).is_none());
+                    add(vec![word.main.clone()], spelling, 1.0, false);
                 }
                 for extra in &word.extras {
                     add(vec![extra.clone()], None, 1.0 / word.extras.len() as f32, false);
@@ -277,6 +314,17 @@ impl Query {
     }
 }
 
+impl QueryWord {
+    fn has_letters(&self, fewest: usize) -> bool {
+        let letters = plain(self.spelling.trim_start_matches('-'));
+        !self.unspaced && letters.chars().count() >= fewest && letters.contains(char::is_alphabetic)
+    }
+
+    fn seek_as_start(&mut self) {
+        (self.main, self.extras, self.stop) = (Start::term_for(&self.spelling), Vec::new(), false);
+    }
+}
+
 impl Piece {
     fn new(text: &str, quoted: bool, excluded: bool, analyzer: &mut Analyzer) -> Self {
         let mut words = Vec::new();
@@ -287,7 +335,13 @@ impl Piece {
                 && spelling != "OR";
             let lower = plain(spelling.trim_start_matches('-'));
             let stop = !is_acronym && is_stop_word(&lower);
+            let after = slice(text, word.range.end..text.len()).strip_prefix('*');
+            let starred = !text.starts_with('*')
+                && after.is_some_and(|rest| {
+                    !rest.starts_with(|c: char| c.is_alphanumeric() || c == '*')
+                });
             words.push(QueryWord {
+                starred,
                 spelling: spelling.into(),
                 main: word.main().into(),
                 extras: word.extras().map(Into::into).collect(),

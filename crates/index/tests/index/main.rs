@@ -15,6 +15,7 @@ fn files(folder: &Path) -> Vec<File> {
         File {
             path,
             location: entry.path(),
+            extract: None,
             size: metadata.len(),
             changed: metadata.modified().unwrap(),
         }
@@ -152,4 +153,11 @@ fn long_lines_become_passages_that_a_model_can_read_whole() {
         quoted.starts_with('…') && quoted.ends_with("needle") && quoted.len() < 1_000,
         "{quoted}"
     );
+}
+
+#[test]
+fn a_word_is_marked_whole_for_its_start_or_without_its_vowel_marks() {
+    let text = "a שֻׁלְחָן for the Deployment";
+    let marked = Query::parse("שלחן deploym*").matches_in(text).into_iter();
+    assert_eq!(Vec::from_iter(marked.filter_map(|it| text.get(it))), ["שֻׁלְחָן", "Deployment"]);
 }

@@ -203,31 +203,12 @@ fn a_changed_source_withdraws_only_what_rested_on_the_change() {
     assert_eq!(device.run("learn changes", json!({}))["orders"], json!([]));
 }
 
-/// A one-page PDF, written out by hand.
-fn pdf(words: &str) -> String {
-    let stream = format!("BT /F1 12 Tf 72 700 Td ({words}) Tj ET");
-    let objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>".into(),
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>".into(),
-        format!("<< /Length {} >>\nstream\n{stream}\nendstream", stream.len()),
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".into(),
-    ];
-    let (mut file, mut table) =
-        ("%PDF-1.4\n".to_owned(), "xref\n0 6\n0000000000 65535 f \n".to_owned());
-    for (object, number) in objects.iter().zip(1..) {
-        table += &format!("{:010} 00000 n \n", file.len());
-        file += &format!("{number} 0 obj\n{object}\nendobj\n");
-    }
-    format!("{file}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", file.len())
-}
-
 #[test]
 fn html_pdf_long_and_secret_sources_are_registered_and_a_bad_one_is_named() {
     let device = Device::with_home_vault();
     let token = format!("{}{}", "ghp_", "0".repeat(36));
     device.write("docs/a.html", "<head><style>b{}</style></head><h1>Buoys</h1><p>Paint them &amp; moor them.</p><script>zz()</script>");
-    device.write("docs/b.pdf", pdf("Dredge the channel yearly"));
+    device.write("docs/b.pdf", crate::pdf_file::saying(&["Dredge the channel yearly"]));
     device.write(
         "docs/c.txt",
         (0..400)

@@ -410,7 +410,7 @@ fn the_recall_command_shows_what_the_hook_would_say_and_uses_nothing_up() {
 #[test]
 fn a_damaged_history_is_silent_and_is_made_again() {
     let device = with_everything();
-    for (path, bytes) in device.files(".cache/rutter/history-1/sessions") {
+    for (path, bytes) in device.files(".cache/rutter/history-2/sessions") {
         if path.ends_with(".store") || path.ends_with(".idx") {
             device.write(&path, vec![0xAA; bytes.len()]);
         }

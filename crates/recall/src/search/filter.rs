@@ -129,7 +129,7 @@ impl Filters {
                 .map(|folder| fold(&path::inside(folder).unwrap_or_else(|| folder.clone())))
                 .collect(),
             collections: collections.collect::<Result<_, _>>()?,
-            tags: self.tag.iter().map(|tag| fold(tag.trim_start_matches('#'))).collect(),
+            tags: self.tag.iter().map(|tag| rutter_core::note::folded_tag(tag)).collect(),
             fields: fields.collect::<Result<_, _>>()?,
             since: period(&self.since)?.map(|(first, _)| first),
             until: period(&self.until)?.map(|(_, last)| last),

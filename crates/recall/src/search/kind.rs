@@ -13,7 +13,7 @@ pub(super) enum HitKind {
     Accepted,
     /// A file of the repository, a collection or a plain folder.
     Documented,
-    /// Any other file of a vault, such as a source or a task.
+    /// Any other file of a vault, such as a source, a task or a PDF.
     #[default]
     Stored,
     /// By the user, in a session.
@@ -41,7 +41,9 @@ impl HitKind {
             Some(Some(_)) => Self::Said,
             Some(None) => Self::Done,
             None if !is_vault => Self::Documented,
-            None if sources.is_curated(folder_id, path) => Self::Accepted,
+            None if sources.is_curated(folder_id, path) && !rutter_core::path::is_pdf(path) => {
+                Self::Accepted
+            }
             None => Self::Stored,
         }
     }

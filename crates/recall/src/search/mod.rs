@@ -30,13 +30,14 @@ pub(crate) use ask::Ask;
 pub(crate) use unasked::{NotePassage, NoteSearch};
 
 const DEFAULT_NOTES: usize = 5;
+const PDFS_NAMED: usize = 5;
 
 /// Ask a question, and get the lines that answer it
 ///
-/// It looks in your notes, and in this project's documents, past sessions and commits.
+/// It looks in your notes and PDFs, and in this project's documents, past sessions and commits.
 ///
 /// Write the query as you would say it. "Quoted words" must occur together, and -word leaves out
-/// the notes that hold it. Identifiers such as std::vector and src/main.rs need no quoting; put
+/// the notes that hold it. kube* finds the words that start so. Identifiers such as std::vector and src/main.rs need no quoting; put
 /// `--` before a query that starts with a flag, such as --no-verify. With only filters or
 /// exclusions, the notes that pass are listed, newest first.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -119,6 +120,7 @@ impl Op for Search {
                 sources.discard(false, TIMEOUT)?;
                 self.attempt(cx, &sources, here.as_ref(), limit)
             }
+            Ok(reply) if reply.has_lost_text => self.attempt(cx, &sources, here.as_ref(), limit),
             outcome => outcome,
         }
     }
@@ -293,6 +295,7 @@ impl Search {
         });
         history.map(rutter_corpus::History::vouch).transpose()?;
         reply.merge(commit_hits, limit);
+        report_pdfs(&mut reply, sources, &folders);
         reply.query = query;
         Ok(reply)
     }
@@ -319,6 +322,28 @@ impl Search {
             Ranking::new(&corpus, &query, meaning.map(Meaning::for_ranking), Limit::Notes(1))?;
         Ok(!ranking.cite(None)?.is_empty())
     }
+}
+
+/// A PDF that gives no text is named when it is first read, and whenever nothing is found.
+fn report_pdfs(reply: &mut Hits, sources: &SearchSources, folders: &[Refreshed]) {
+    let mut faults = Vec::new();
+    for (fresh, indexed) in folders.iter().zip(&sources.folders) {
+        let known = reply.hits.is_empty().then(|| fresh.unreadable_pdfs()).into_iter().flatten();
+        let named =
+            |(path, reason)| format!("{}{path} is not fully searched: {reason}", indexed.root);
+        faults.extend(fresh.pdf_faults().chain(known).map(named));
+    }
+    faults.sort();
+    faults.dedup();
+    let more = faults.len().saturating_sub(PDFS_NAMED);
+    reply.notices.extend(faults.into_iter().take(PDFS_NAMED));
+    reply.notices.extend((more > 0).then(|| format!("`rutter index` names {more} more such PDFs")));
+    let waiting: usize = folders.iter().map(Refreshed::waiting_pdfs).sum();
+    if waiting > 0 {
+        let pdfs = rutter_core::text::count(waiting, "PDF");
+        reply.degrade(&format!("{pdfs} not read yet; `rutter index` waits for all"));
+    }
+    reply.has_lost_text = folders.iter().any(Refreshed::has_lost_text);
 }
 
 fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {

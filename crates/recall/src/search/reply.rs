@@ -33,6 +33,9 @@ pub(crate) struct Hits {
     pub hits: Vec<Hit>,
     #[serde(skip)]
     pub query: Query,
+    /// The cache had lost the text of a PDF, which another attempt reads again.
+    #[serde(skip)]
+    pub has_lost_text: bool,
     #[serde(skip)]
     shown_chars: usize,
 }
@@ -51,6 +54,8 @@ pub(crate) struct Hit {
     pub path: String,
     start_line: u32,
     end_line: u32,
+    /// In a PDF, counted from 1. The lines are then those of its text as `show` prints it.
+    page: Option<u32>,
     title: String,
     heading: Option<String>,
     /// The cited lines; of very long ones, the part that matches, with `…` for the rest.
@@ -155,7 +160,7 @@ impl Hit {
         explain: bool,
     ) -> Self {
         let ((evidence, stale), row) = (evidence.of(&citation), evidence::row_of(&citation));
-        let Citation { source, entry, lines, text, heading, parts, cosine } = citation;
+        let Citation { source, entry, lines, text, heading, page, parts, cosine } = citation;
         let indexed = &sources.folders[source];
         let reference = |path: &str, part| {
             Reference { root: indexed.root.clone(), path: path.into(), part, pin: None }.to_string()
@@ -172,12 +177,13 @@ impl Hit {
                 session_reference(entry, digest, lines)
             } else {
                 let fact = row.as_ref().and_then(Row::id).map(|id| Part::Fact(id.into()));
-                reference(&entry.path, fact.unwrap_or(Part::Lines(lines)))
+                reference(&entry.path, fact.or(page.map(Part::Page)).unwrap_or(Part::Lines(lines)))
             },
             root: indexed.folder.display().to_string(),
             path: entry.path.clone(),
             start_line: lines.start,
             end_line: lines.end,
+            page,
             title: entry.title.clone(),
             heading: if indexed.is_archive() { session_heading(entry, heading) } else { heading },
             text,

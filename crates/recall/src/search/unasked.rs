@@ -115,6 +115,8 @@ impl<'a> NoteSearch<'a> {
             })
         };
         let corpus = Refreshed::corpus(folders, |number, entry| match &sources.folders[number] {
+            // Nobody has reviewed what a PDF says.
+            _ if entry.is_pdf() => false,
             indexed if indexed.is_documents() => {
                 !is_known(&entry.path) && !kinds::asks_for_privacy(&entry.traits)
             }

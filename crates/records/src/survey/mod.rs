@@ -203,8 +203,9 @@ fn may_be_record(file: &NoteFile) -> bool {
         .and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
     let Some(head) = read.ok().and_then(|_| decode(&head).ok()) else { return true };
     let mut lines = head.lines();
-    if lines.next().is_none_or(|first| first.trim_end() != "---") {
-        return false;
+    match lines.next().map(str::trim_end) {
+        Some("---") => {}
+        first => return first == Some("+++"),
     }
     for line in lines {
         match line.split_once(':') {

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use rutter_core::decode::decode;
 use rutter_core::hash;
+use rutter_core::text::nfc;
 pub(crate) use swap::{settle, swap};
 
 use crate::Error;
@@ -38,6 +39,20 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Error::io("read", path)(error)),
     }
+}
+
+/// Whether its folder lists a file in this very letter case. Opening it does not tell, since many
+/// file systems ignore case.
+pub fn is_spelt_so(path: &Path) -> bool {
+    let spelling = |name: &std::ffi::OsStr| nfc(&name.to_string_lossy()).into_owned();
+    let wanted = spelling(path.file_name().unwrap_or_default());
+    let mut entries = fs::read_dir(flush::folder_of(path)).into_iter().flatten().flatten();
+    entries.any(|entry| spelling(&entry.file_name()) == wanted)
+}
+
+/// [`read`], for a file that `has_twin`: a name in another letter case, whose bytes are not meant.
+pub fn read_apart(path: &Path, has_twin: bool) -> Result<Option<Vec<u8>>, Error> {
+    if has_twin && !is_spelt_so(path) { Ok(None) } else { read(path) }
 }
 
 /// A file's text in any encoding, or `None` if it does not exist.

@@ -5,6 +5,7 @@ mod branches;
 mod command;
 mod commits;
 pub mod history;
+mod letter_case;
 mod log;
 mod merge;
 mod objects;

@@ -99,6 +99,9 @@ impl Worktree {
             };
             list.extend(self.own(&String::from_utf8_lossy(name)));
         }
+        let mut respelt = self.respelt()?;
+        respelt.retain(|file| !status.changed.contains(file));
+        status.changed.extend(respelt);
         Ok(status)
     }
 
@@ -151,18 +154,44 @@ impl Worktree {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-        self.git(&update).input(self.listed(paths)).bytes(self.deadline)?;
+        self.update_index(paths, |git| git)?;
         let staged = self.ask(&["diff", "--cached", "--name-only", "--no-renames", "-z"])?;
         let wanted: HashSet<&String> = paths.iter().collect();
         let staged = staged.split('\0').filter_map(|path| self.own(path));
         Ok(staged.filter(|path| wanted.contains(path)).collect())
     }
 
+    /// `aim` chooses the index.
+    fn update_index(&self, paths: &[String], aim: impl Fn(Git) -> Git) -> Result<(), Failure> {
+        let update = |how: &[&str], paths: &[String]| {
+            let git = self.git(&[&["update-index"], how, &["-z", "--stdin"]].concat());
+            aim(git).input(self.listed(paths)).bytes(self.deadline).map(drop)
+        };
+        let (old, mut others) = (self.old_spellings(paths), paths.to_vec());
+        if !old.is_empty() {
+            update(&["--force-remove"], &old)?;
+            others.retain(|path| !old.contains(path));
+        }
+        update(&["--add", "--remove", "--replace"], &others)
+    }
+
+    /// `commit --only` would read each old spelling from the disk again, so this builds the
+    /// commit in an index of its own.
+    fn commit_apart(&self, paths: &[String], message: &str) -> Result<(), Failure> {
+        let folder = tempfile::tempdir_in(&self.git_folder);
+        let folder = folder.map_err(|error| Failure::Failed("commit".into(), error.to_string()))?;
+        let aim = |git: Git| git.env("GIT_INDEX_FILE", folder.path().join("index"));
+        aim(self.git(&["read-tree", "HEAD"])).bytes(self.deadline)?;
+        self.update_index(paths, aim)?;
+        aim(self.git(&["commit", "--quiet", "-m", message])).bytes(self.deadline).map(drop)
+    }
+
     /// Commits what [`stage`](Self::stage) gave, if anything. Whatever else is staged stays staged.
     pub fn commit(&self, paths: &[String], message: &str) -> Result<(), Failure> {
         if paths.is_empty() {
             return Ok(());
+        } else if !self.old_spellings(paths).is_empty() {
+            return self.commit_apart(paths, message);
         }
         let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
         let commit = [&["commit", "--quiet", "--only", "-m", message], &from_input[..]].concat();

@@ -67,15 +67,20 @@ impl Journal {
         outcome
     }
 
+    fn twins(&self) -> Vec<&str> {
+        rutter_core::path::twins_among(self.changes.iter().map(|change| change.path.as_str()))
+    }
+
     fn write(&self, vault: &Vault) -> Result<(), Error> {
         if let Some(receipt) = self.changes.last()
             && vault.locate(&receipt.path)?.exists()
         {
             return disk::flush_name(&vault.locate(&receipt.path)?);
         }
+        let twins = self.twins();
         for change in &self.changes {
             let location = vault.locate(&change.path)?;
-            let is_written = match disk::read(&location)? {
+            let is_written = match disk::read_apart(&location, twins.contains(&&*change.path))? {
                 current if current == change.old => put(&location, &change.old, &change.new)?,
                 current if current == change.new => disk::flush_name(&location).map(|()| true)?,
                 _ => false,
@@ -91,9 +96,10 @@ impl Journal {
     /// Restores only the files that still hold exactly what the plan wrote.
     fn withdraw(&self, vault: &Vault) -> Result<(), Error> {
         self.settle(vault)?;
+        let twins = self.twins();
         for change in self.changes.iter().rev() {
             let Ok(location) = vault.locate(&change.path) else { continue };
-            match disk::read(&location) {
+            match disk::read_apart(&location, twins.contains(&&*change.path)) {
                 Ok(current) if current == change.new => {
                     put(&location, &change.new, &change.old)?;
                 }

@@ -60,6 +60,7 @@ impl VaultWriter {
 /// The old and new bytes of each file that `plan` would change.
 fn check(vault: &Vault, plan: &Plan) -> Result<Vec<FileChange>, Error> {
     let mut changes: Vec<FileChange> = Vec::new();
+    let twins = rutter_core::path::twins_among(plan.edits.iter().map(|edit| edit.path.as_str()));
     for edit in &plan.edits {
         let path = rutter_core::path::inside(&edit.path)
             .ok_or_else(|| Error::Outside(edit.path.clone()))?;
@@ -70,14 +71,20 @@ fn check(vault: &Vault, plan: &Plan) -> Result<Vec<FileChange>, Error> {
         if let Some(earlier) = changes.iter_mut().find(|change| change.path == path) {
             earlier.new = edit.change.apply(earlier.new.as_deref()).map_err(conflict)?;
         } else {
-            let old = disk::read(&vault.locate(&path)?)?;
+            let old = disk::read_apart(&vault.locate(&path)?, twins.contains(&edit.path.as_str()))?;
             let new = edit.change.apply(old.as_deref()).map_err(conflict)?;
             changes.push(FileChange { path, old, new });
         }
     }
     changes.retain(|change| change.old != change.new);
-    // Deletions come last, so that a file which moves is never in neither place.
-    changes.sort_by_key(|change| change.new.is_none());
+    // Deletions come last, so that a file which moves is never in neither place. Where
+    // letter case is ignored, a new spelling has to wait for the old to go; the journal holds both.
+    let waits = |change: &FileChange| {
+        twins.contains(&change.path.as_str())
+            && change.old.is_none()
+            && vault.root().join(&change.path).exists()
+    };
+    changes.sort_by_cached_key(|change| (waits(change), change.new.is_none()));
     Ok(changes)
 }
 
