@@ -252,7 +252,7 @@ it('opens', function()
   require('shop.store').error() -- => Store.error
   require('json').open() -- => -
   type(store) -- => -
-  return Store.limits.most -- => +Store +Store.limits +Store.limits.most
+  return Store.limits.most -- => +Store.limits +Store.limits.most +default
 end)
 ---@param stores shop.Store[]
 ---@param text string

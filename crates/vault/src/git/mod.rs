@@ -1,13 +1,16 @@
 //! Asks the system's git about a repository, without prompting and within a deadline.
 
+pub mod blame;
 mod branches;
 mod command;
 mod commits;
 pub mod history;
+mod letter_case;
 mod log;
 mod merge;
 mod objects;
 mod reflog;
+mod reformatting;
 mod remotes;
 mod roots;
 mod unpushed;

@@ -1,19 +1,19 @@
 //! `graph export`: the whole graph, for other tools.
 
+mod canvas;
+mod cypher;
+mod fields;
+mod graphml;
+
 use rutter_context::{Audience, Cx, Error, Op, Read, Reply, Screen, View};
-use rutter_core::text::printable;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::fields::{EDGE_FIELDS, NODE_FIELDS, plain};
 use super::{Edge, Node, NoteGraph, Sources};
 
-const NODE_FIELDS: [(&str, &str); 4] =
-    [("label", "string"), ("kind", "string"), ("community", "int"), ("degree", "int")];
-const EDGE_FIELDS: [(&str, &str); 4] =
-    [("kind", "string"), ("relation", "string"), ("origin", "string"), ("line", "int")];
-
-/// Print the graph as JSON, JSONL, CSV or GraphML
+/// Print the graph as JSON, JSONL, CSV, GraphML, Cypher or an Obsidian canvas
 ///
 /// `rutter ui --export FILE` writes it as one HTML file.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
@@ -42,6 +42,10 @@ enum Format {
     /// The nodes
     CsvNodes,
     Graphml,
+    /// Statements for Neo4j
+    Cypher,
+    /// JSON Canvas; save it in the vault as NAME.canvas
+    Canvas,
 }
 
 /// The whole graph.
@@ -91,14 +95,6 @@ impl Op for Export {
     }
 }
 
-fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => printable(text).into_owned(),
-        Value::Null => String::new(),
-        other => other.to_string(),
-    }
-}
-
 fn table(rows: &[Value], keys: &[&str], fields: [(&str, &str); 4]) -> String {
     let columns: Vec<&str> = keys.iter().copied().chain(fields.map(|(name, _)| name)).collect();
     // A spreadsheet would run a title that starts like a formula.
@@ -114,51 +110,6 @@ fn table(rows: &[Value], keys: &[&str], fields: [(&str, &str); 4]) -> String {
         .chain(cells)
         .try_for_each(|cells| writer.write_record(cells));
     String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default()
-}
-
-fn graphml(nodes: &[Value], edges: &[Value]) -> String {
-    let escaped = |value: &Value| {
-        let mut text = String::new();
-        let _ = pulldown_cmark_escape::escape_html(&mut text, &plain(value));
-        text.replace(['\u{fffe}', '\u{ffff}'], "")
-    };
-    let keys = |owner: &str, fields: [(&str, &str); 4]| {
-        fields
-            .map(|(name, kind)| {
-                format!(
-                    "  <key id=\"{owner}-{name}\" for=\"{owner}\" attr.name=\"{name}\" \
-                     attr.type=\"{kind}\"/>\n"
-                )
-            })
-            .concat()
-    };
-    let data = |owner: &str, fields: [(&str, &str); 4], row: &Value| -> String {
-        let filled = fields.iter().filter(|(name, _)| !row[name].is_null());
-        filled
-            .map(|(name, _)| format!("<data key=\"{owner}-{name}\">{}</data>", escaped(&row[name])))
-            .collect()
-    };
-    let node = |row: &Value| {
-        format!(
-            "    <node id=\"{}\">{}</node>\n",
-            escaped(&row["id"]),
-            data("node", NODE_FIELDS, row)
-        )
-    };
-    let edge = |row: &Value| {
-        format!(
-            "    <edge source=\"{}\" target=\"{}\">{}</edge>\n",
-            escaped(&row["from"]),
-            escaped(&row["to"]),
-            data("edge", EDGE_FIELDS, row)
-        )
-    };
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n{}{}  <graph edgedefault=\"directed\">\n{}  </graph>\n</graphml>\n",
-        keys("node", NODE_FIELDS),
-        keys("edge", EDGE_FIELDS),
-        nodes.iter().map(node).chain(edges.iter().map(edge)).collect::<String>(),
-    )
 }
 
 impl Reply for Exported {
@@ -180,7 +131,9 @@ impl Reply for Exported {
                 .collect(),
             Format::Csv => table(edges, &["from", "to"], EDGE_FIELDS),
             Format::CsvNodes => table(nodes, &["id"], NODE_FIELDS),
-            Format::Graphml => graphml(nodes, edges),
+            Format::Graphml => graphml::text(nodes, edges),
+            Format::Cypher => cypher::text(nodes, edges),
+            Format::Canvas => canvas::text(nodes, edges, &self.communities),
         }
     }
 
