@@ -43,7 +43,7 @@ pub fn run(environment: &Environment) -> Result<Exit, Error> {
                 Some("e" | "edit") => {
                     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
                     let edited =
-                        edit(&Path::new(&text(&shown.json["vault"])).join(text(&current["path"])));
+                        edit(&Path::new(&text(&current["vault"])).join(text(&current["path"])));
                     edited.err().iter().for_each(report);
                     continue;
                 }

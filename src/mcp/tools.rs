@@ -55,7 +55,7 @@ const OFFERS: &[Offer] = &[
         operation: "remember",
         description: "Propose a note, standing rule or task for the user's memory. It is \
                       permanent only once the user accepts it.",
-        fields: &["text", "kind", "title", "sources", "supersedes", "global"],
+        fields: &["text", "kind", "title", "sources", "supersedes", "global", "team"],
         read_only: false,
     },
     Offer {

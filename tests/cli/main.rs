@@ -31,6 +31,7 @@ mod setup;
 mod sweep;
 mod sync;
 mod sync_checks;
+mod team;
 mod three_clones;
 mod tidy;
 mod ui;

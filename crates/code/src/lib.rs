@@ -19,5 +19,5 @@ pub use facts::{Facts, Kind};
 pub use graph::{Call, Graph, Implementation, Reach, Uses};
 pub use index::{Definition, Entry, Id, Index, Pack, Stamp, is_source, words};
 pub use language::{Language, rules};
-pub use parse::{MAX_SOURCE_BYTES, Skip};
+pub use parse::{MAX_SOURCE_BYTES, Skip, without_comments};
 pub use resolve::Basis;

@@ -129,6 +129,37 @@ impl Matches {
     }
 }
 
+/// `text` with blanks in place of its comments. `None` unless its language is parsed as it stands.
+pub fn without_comments(path: &str, text: &str) -> Option<String> {
+    let is_whole =
+        |language: &&Language| !["Vue", "Svelte", "Astro", "Jupyter"].contains(&language.name);
+    let language =
+        Language::of(path).filter(is_whole).filter(|_| text.len() as u64 <= MAX_SOURCE_BYTES)?;
+    let (mut parser, deadline) = (Parser::new(), Instant::now() + TIME_PER_FILE);
+    parser.set_language(&(language.grammar)()).ok()?;
+    let mut in_time = |_: &_| {
+        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut in_time);
+    let tree = parser.parse_with_options(
+        &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
+        None,
+        Some(options),
+    )?;
+    let (mut bytes, mut waiting) = (text.as_bytes().to_vec(), vec![tree.root_node()]);
+    while let Some(node) = waiting.pop() {
+        if node.kind().contains("comment") {
+            bytes[node.byte_range()]
+                .iter_mut()
+                .filter(|byte| **byte != b'\n')
+                .for_each(|byte| *byte = b' ');
+        } else {
+            waiting.extend(node.named_children(&mut node.walk()));
+        }
+    }
+    String::from_utf8(bytes).ok()
+}
+
 fn is_one_token(text: &str, piece: &Piece) -> bool {
     let inside = text.get(piece.bytes.start + 1..piece.bytes.end - 1).unwrap_or_default().trim();
     inside.is_empty() || inside.starts_with('"') && inside.ends_with('"')

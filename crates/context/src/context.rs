@@ -18,6 +18,7 @@ use rutter_vault::{Vault, git, settings};
 
 use crate::environment::{Environment, TIMEOUT};
 use crate::error::{Cause, Error};
+use crate::ids::pick;
 use crate::reader::{Position, Reader};
 
 /// Names the current repository's vault while this device has no name for it.
@@ -101,14 +102,14 @@ impl<'a> Context<'a> {
         readers.entry(root.map(Into::into)).or_insert_with(make).clone()
     }
 
-    /// The vault that was named, else the one around the current folder, else the home vault,
-    /// else the current folder.
+    /// The vault that was named, else the one around the current folder, else the home vault, else
+    /// the team's if it is trusted, else the current folder.
     pub fn vault(&self) -> Result<Vault, Error> {
         let here = &self.environment.folder;
         match self.environment.named_vault().or_else(|| Vault::around(here).map(PathBuf::from)) {
             Some(folder) => Ok(Vault::open(&folder)?),
             None if self.config.home.is_some() => self.home_vault(),
-            None => Ok(Vault::open(here)?),
+            None => self.trusted_project_vault()?.map_or_else(|| Ok(Vault::open(here)?), Ok),
         }
     }
 
@@ -227,6 +228,55 @@ impl<'a> Context<'a> {
     /// there: never just any current folder.
     pub fn writable_vault(&self) -> Result<Vault, Error> {
         if self.is_outside_any_vault() { self.home_vault() } else { self.vault() }
+    }
+
+    /// The vault of the current repository's team, for a command that was told to use it.
+    pub fn team_vault(&self) -> Result<Vault, Error> {
+        let missing = || match self.project_vault_folder() {
+            Some(folder) => Cause::NotFound
+                .error(format!("{} is not trusted yet", folder.display()))
+                .hint("read it, and run `rutter trust`"),
+            None => Cause::NotFound
+                .error("this is no repository with a team's vault")
+                .hint("`rutter init context --yes` at its root makes one"),
+        };
+        self.trusted_project_vault()?.ok_or_else(missing)
+    }
+
+    /// The vaults whose inboxes are shown as one: [`writable_vault`](Self::writable_vault), and then the
+    /// team's if it is trusted and no vault was named or entered. There is at least one.
+    pub fn deciding_vaults(&self) -> Result<Vec<Vault>, Error> {
+        let team = if self.is_outside_any_vault() { self.trusted_project_vault()? } else { None };
+        match team {
+            Some(team) if self.config.home.is_none() => Ok(vec![team]),
+            team => Ok([self.writable_vault()?].into_iter().chain(team).collect()),
+        }
+    }
+
+    /// The vault that has the id which `given` is, or starts. The team's need not be trusted for that.
+    /// If none has it, it is the first, whose own refusal says more.
+    pub fn vault_with_id(
+        &self,
+        given: &str,
+        ids: impl Fn(&Vault) -> Result<Vec<String>, Error>,
+    ) -> Result<Vault, Error> {
+        let Some(team) = self.project_vault_folder().filter(|_| self.is_outside_any_vault()) else {
+            return self.writable_vault();
+        };
+        let home = self.home_vault_if_any()?;
+        // A team's vault that cannot be read must not stand in the way of one's own.
+        let team = Vault::open(&team).map_err(Error::from).and_then(|team| Ok((ids(&team)?, team)));
+        let (theirs, team) = match team {
+            Err(error) => return home.ok_or(error),
+            Ok(team) => team,
+        };
+        let Some(home) = home else { return Ok(team) };
+        let own = ids(&home)?;
+        match pick(given, own.iter().chain(&theirs).map(String::as_str), "", "") {
+            Ok(id) if !own.iter().any(|known| known == id) => Ok(team),
+            Err(error) if error.cause == Cause::Usage => Err(error),
+            _ => Ok(home),
+        }
     }
 
     /// Who a receipt names.

@@ -8,6 +8,7 @@ mod environment;
 mod error;
 pub mod hook_log;
 mod identity;
+pub mod ids;
 pub mod kinds;
 pub mod names;
 pub mod operation;

@@ -12,8 +12,6 @@ use crate::environment::Environment;
 use crate::error::{Cause, Error, Exit};
 use crate::screen::{CAUTION, Screen};
 
-const SHORTEST_PREFIX: usize = 3;
-
 /// A request that can be run. Resolve defaults and validate inside `run`, so that clap and serde
 /// cannot disagree.
 pub trait Op: Args + DeserializeOwned + JsonSchema {
@@ -104,28 +102,6 @@ fn answer<O: Op>(request: O, environment: &Environment, screen: &Screen) -> Resu
     let reply = request.run(&Cx::new(environment)?)?;
     let json = serde_json::to_value(&reply).map_err(|error| Cause::Internal.error(error))?;
     Ok(Answer { json, text: reply.render(screen), notices: reply.notices(), exit: reply.exit() })
-}
-
-/// The one of `ids` that `given` is, or is the start of.
-pub fn pick<'a>(
-    given: &str,
-    ids: impl Iterator<Item = &'a str>,
-    what: &str,
-    list: &str,
-) -> Result<&'a str, Error> {
-    let mut found: Vec<&str> = ids
-        .filter(|id| *id == given || given.len() >= SHORTEST_PREFIX && id.starts_with(given))
-        .collect();
-    found.sort();
-    found.dedup();
-    match found[..] {
-        [] => Err(Cause::NotFound.error(format!("there is no {what} `{given}`")).hint(list)),
-        [first, ..] if first == given || found.len() == 1 => Ok(first),
-        _ => {
-            let some = found[..found.len().min(5)].join(" or ");
-            Err(Error::usage(format!("`{given}` could be {some}")).hint("give more of the id"))
-        }
-    }
 }
 
 /// A file that was left out, and why.

@@ -82,6 +82,7 @@ impl Code {
     pub const PAGE_TWIN: Self = Self::error("page-twin");
     pub const PAGE_UNKNOWN: Self = Self::error("page-unknown");
     pub const PATH_REFUSED: Self = Self::error("path-refused");
+    pub const CLAIM_UNSUPPORTED: Self = Self::error("claim-unsupported");
     pub const QUOTATION_FALSE: Self = Self::error("quotation-false");
     pub const SPAN_UNCOVERED: Self = Self::error("span-uncovered");
     pub const USAGE: Self = Self::error("usage");

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 /// List the proposals that wait for you, or show what one would change
 ///
 /// A proposal is a Markdown file in the vault's inbox, and you may edit it before you accept it.
+/// In a repository whose vault you trust, the team's proposals are listed after your own.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Inbox {
@@ -29,7 +30,7 @@ pub(crate) struct Inbox {
 /// The items of the inbox.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Items {
-    /// The folder to which paths are relative.
+    /// The folder of the first vault that was looked in.
     vault: String,
     items: Vec<Item>,
 }
@@ -40,6 +41,10 @@ struct Item {
     kind: ProposalKind,
     title: String,
     text: String,
+    /// It waits in the team's vault.
+    team: bool,
+    /// The folder of its vault.
+    vault: String,
     /// The proposal's own file.
     path: String,
     actor: String,
@@ -65,8 +70,26 @@ impl Op for Inbox {
     type Reply = Items;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Items, Error> {
-        let mut view = View::open(cx, &cx.writable_vault()?)?;
-        let items = match &self.id {
+        let vaults = match &self.id {
+            Some(id) => vec![inbox::vault_of(cx, id)?],
+            None => cx.deciding_vaults()?,
+        };
+        let mut items = Vec::new();
+        for vault in &vaults {
+            let team = cx.is_project_vault(vault);
+            items.extend(
+                self.items(cx, View::open(cx, vault)?)?
+                    .into_iter()
+                    .map(|item| Item { team, ..item }),
+            );
+        }
+        Ok(Items { vault: vaults[0].root().display().to_string(), items })
+    }
+}
+
+impl Inbox {
+    fn items(&self, cx: &Context<'_>, mut view: View) -> Result<Vec<Item>, Error> {
+        Ok(match &self.id {
             None => Proposal::all(&view).iter().map(|entry| Item::of(&view, entry)).collect(),
             Some(id) => {
                 let entry = inbox::find(&view, id)?;
@@ -85,8 +108,7 @@ impl Op for Inbox {
                 item.files = Some(Outcome::of(&view).files);
                 vec![item]
             }
-        };
-        Ok(Items { vault: view.vault.root().display().to_string(), items })
+        })
     }
 }
 
@@ -127,6 +149,8 @@ impl Item {
             kind: proposal.map_or(ProposalKind::Edit, |one| one.kind),
             title: proposal.map_or(entry.0.clone(), |one| one.title.clone()),
             text: proposal.map(|one| one.summary(view)).unwrap_or_default(),
+            team: false,
+            vault: view.vault.root().display().to_string(),
             path: entry.0.clone(),
             actor: field(|one| one.actor.clone()),
             created: field(|one| one.created.clone()),
@@ -148,6 +172,7 @@ impl Item {
             Some(format!("by {}", self.actor)),
             day,
             self.project.clone(),
+            self.team.then(|| "for the team".into()),
             review,
         ];
         let about = about.into_iter().flatten().collect::<Vec<_>>().join(", ");
@@ -216,7 +241,7 @@ impl Op for Reject {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.writable_vault()?;
+        let vault = inbox::vault_of(cx, &self.id)?;
         let (gate, view) = Gate::begin(cx, &vault)?;
         let entry = inbox::find(&view, &self.id)?;
         let headline = format!("Rejected {}:", inbox::id_of(&entry));

@@ -23,4 +23,5 @@ pub static OPERATIONS: &[Operation] = &[
     Operation::of::<note::Move>(),
     Operation::of::<note::Supersede>(),
     Operation::of::<note::Confirm>(),
+    Operation::of::<note::Promote>(),
 ];

@@ -3,7 +3,9 @@
 use rutter_context::{Cause, Cx, Error, Op, ParsedNote, Publish, one_or_many, period, project};
 use rutter_core::secrets;
 use rutter_core::text::{fold, one_line};
-use rutter_gate::{Gate, Intent, Outcome, Placement, ProposalKind, directives, notes};
+use rutter_gate::{
+    Gate, Intent, Outcome, Placement, ProposalKind, directives, notes, refuse_private_words,
+};
 use rutter_records::Fields;
 use rutter_vault::settings::Role;
 use schemars::JsonSchema;
@@ -36,6 +38,9 @@ pub(crate) struct Remember {
     /// When a task falls due: 2027-03-14, tomorrow, 10d or 3w
     #[arg(long, value_name = "DATE")]
     due: Option<String>,
+    /// Propose it for the team's vault in this repository, and not for your own
+    #[arg(long, conflicts_with_all = ["global", "private", "project"])]
+    team: bool,
     #[command(flatten)]
     #[serde(flatten)]
     placement: Placement,
@@ -75,9 +80,28 @@ impl Op for Remember {
                 Memory::Task => (ProposalKind::Task, Role::Tasks),
                 Memory::Observation | Memory::Tension => (ProposalKind::Observation, Role::Ops),
             };
-        let vault = cx.writable_vault()?;
+        let vault = match cx.writable_vault() {
+            _ if self.team => cx.team_vault()?,
+            Err(error)
+                if error.cause == Cause::NoHomeVault && cx.project_vault_folder().is_some() =>
+            {
+                return Err(error.hint("`remember --team` proposes it for the team; `rutter setup` makes a vault of your own"));
+            }
+            own => own?,
+        };
+        if cx.is_project_vault(&vault) {
+            refuse_private_words(
+                cx,
+                &format!("{} {text}", self.title.as_deref().unwrap_or_default()),
+            )?;
+        }
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let home = self.placement.settle(cx, &vault)?;
+        if self.team && (home.private || home.project.is_some()) {
+            return Err(Error::usage(
+                "what is for the team can be neither private nor another project's",
+            ));
+        }
         let named = self.title.as_deref().map(|title| one_line(&secrets::redact(title)));
         let named = named.filter(|title| !title.is_empty());
         let title = named.clone().unwrap_or_else(|| notes::first_sentence(&notes::words_of(&text)));
@@ -121,8 +145,13 @@ impl Op for Remember {
         fields.set("due", due.map(|day| day.to_string()));
         fields.set("project", home.project.clone());
         fields.set("created", Some(cx.today().to_string()));
-        fields.set_list("sources", notes::pin_all(cx, &vault, &self.sources)?);
+        let sources = notes::pin_all(cx, &vault, &self.sources)?;
         let mut notices = notes::near_duplicates(&view, home.private, &title, &text);
+        // A task says what is not so yet.
+        if kind != ProposalKind::Task {
+            notices.extend(notes::weigh_claim(cx, &vault, &text, &sources)?);
+        }
+        fields.set_list("sources", sources);
         view.put(&file, format!("{}\n{text}\n", fields.apply(&file, "")?))?;
         if let Some(old) = &self.supersedes {
             let old = notes::find(cx, &view, old)?;

@@ -34,15 +34,18 @@ pub struct Attached {
     /// The note, as `show` takes it.
     #[serde(rename = "ref")]
     pub reference: String,
-    title: String,
+    pub title: String,
     /// Its `modality`, else its `type`.
     kind: Option<String>,
     /// `cites`, `governs` or `mentions`.
     relation: &'static str,
     /// The code that it cites, governs or mentions.
-    code: String,
+    pub code: String,
     pub evidence: EvidenceState,
-    text: String,
+    pub text: String,
+    /// The citation by which it is attached, if it is.
+    #[serde(skip)]
+    pub citation: Option<Citation>,
     /// The folder of the note's vault, and its path there.
     #[serde(skip)]
     pub place: (String, String),
@@ -105,6 +108,7 @@ impl<'a> Memory<'a> {
             relation,
             code,
             evidence: EvidenceState::None,
+            citation: None,
             text: truncate(&one_line(&gist.unwrap_or_default()), GIST_CHARS).into_owned(),
             place: (indexed.folder.to_string_lossy().into_owned(), entry.path.clone()),
         }
@@ -113,6 +117,19 @@ impl<'a> Memory<'a> {
     /// The notes and rows that cite any of `targets`.
     pub fn citing(&self, targets: &[Target]) -> Vec<Attached> {
         let mut found: Vec<Attached> = Vec::new();
+        for one in self.citations(targets) {
+            match found.iter_mut().find(|known| known.reference == one.reference) {
+                Some(known) if known.evidence < one.evidence => *known = one,
+                Some(_) => {}
+                None => found.push(one),
+            }
+        }
+        found
+    }
+
+    /// The same, once for each citation.
+    pub fn citations(&self, targets: &[Target]) -> Vec<Attached> {
+        let mut found = Vec::new();
         for (number, (indexed, fresh)) in self.sources.folders.iter().zip(&self.folders).enumerate()
         {
             let Some(vault) = &indexed.vault else { continue };
@@ -125,7 +142,7 @@ impl<'a> Memory<'a> {
                         continue;
                     };
                     let mut one = self.attached(number, entry, "cites", cited);
-                    one.evidence = state;
+                    (one.evidence, one.citation) = (state, Some(citation.clone()));
                     if let Some(id) = &citation.row {
                         let text = entry.text().unwrap_or_default();
                         let row = rutter_core::row::parse(&text)
@@ -136,11 +153,7 @@ impl<'a> Memory<'a> {
                             one_line(&row.map(|row| row.words().join(" ")).unwrap_or_default());
                         one.text.clear();
                     }
-                    match found.iter_mut().find(|known| known.reference == one.reference) {
-                        Some(known) if known.evidence < one.evidence => *known = one,
-                        Some(_) => {}
-                        None => found.push(one),
-                    }
+                    found.push(one);
                 }
             }
         }

@@ -3,6 +3,7 @@
 
 mod attached;
 pub mod cite;
+pub mod claims;
 pub mod judge;
 pub mod nearby;
 pub mod show;

@@ -17,6 +17,7 @@ pub static OPERATIONS: &[Operation] = &[
     Operation::of::<code::CallPath>(),
     Operation::of::<code::Impact>(),
     Operation::of::<code::Affected>(),
+    Operation::of::<code::Review>(),
     Operation::of::<code::Symbols>(),
     Operation::of::<code::Outline>(),
     Operation::of::<code::Index>(),

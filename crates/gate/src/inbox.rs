@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use rutter_context::{Cause, Error, View, operation};
+use rutter_context::{Cause, Context, Error, View};
 use rutter_core::path;
 use rutter_records::{Damaged, Record, ReviewState, review};
+use rutter_vault::Vault;
 use rutter_vault::write::Receipt;
 
 use crate::proposal::Proposal;
@@ -47,7 +48,7 @@ impl<'a> Items<'a> {
         let past = self.past.get_or_init(|| past(self.view));
         let ids = self.places.keys().chain(past.keys()).map(String::as_str);
         let hint = "`rutter inbox` lists those that wait";
-        let id = operation::pick(given, ids, "proposal", hint)?;
+        let id = rutter_context::ids::pick(given, ids, "proposal", hint)?;
         self.places.get(id).copied().ok_or_else(|| {
             Cause::NotFound.error(format!("the proposal {id} was already {}", past[id])).hint(hint)
         })
@@ -65,6 +66,14 @@ fn past(view: &View) -> HashMap<String, &'static str> {
         past.extend(receipt.proposal.map(|id| (id, fate)));
     }
     past
+}
+
+/// The caller's own vault or the team's, whichever has or had this item in its inbox.
+pub fn vault_of(cx: &Context<'_>, given: &str) -> Result<Vault, Error> {
+    cx.vault_with_id(given, |vault| {
+        let view = View::open(cx, vault)?;
+        Ok(Proposal::all(&view).iter().map(id_of).chain(past(&view).into_keys()).collect())
+    })
 }
 
 /// The item whose id is `given`, or starts with it.

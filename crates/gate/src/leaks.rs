@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rutter_context::View;
+use rutter_context::{Cause, Context, Error, View, checkouts};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::text::fold;
 use rutter_core::{path, secrets};
@@ -30,7 +30,7 @@ pub(crate) fn findings(before: &View, after: &View) -> Vec<Finding> {
         }
         passages.extend(lines.chunk_by(|a, b| a.number + 1 == b.number).map(Added::joined));
     }
-    findings.extend(borrowed(before, after, &passages));
+    findings.extend(borrowed(before, |file| after.exists(file), &passages));
     findings
 }
 
@@ -72,6 +72,29 @@ impl Added<'_> {
     }
 }
 
+/// Refuses `text` for the team's vault if it has words that only the home vault's private notes do.
+/// The notes of a private project may go to that project's own team.
+pub fn refuse_private_words(cx: &Context<'_>, text: &str) -> Result<(), Error> {
+    let Some(home) = cx.home_vault_if_any()? else { return Ok(()) };
+    let shown = View::open(cx, &home)?;
+    #[expect(clippy::disallowed_methods, reason = "it only compares hashes of their words")]
+    let whole = shown.whole();
+    let is_private_project = checkouts::around(&cx.environment.folder)
+        .is_some_and(|repo| checkouts::is_private(cx, &repo));
+    let is_own = |file: &str| {
+        let is_owned =
+            whole.note(file).is_some_and(|it| it.note.frontmatter.text("project").is_some());
+        is_private_project && is_owned && !shown.hides(file)
+    };
+    let added = [Added { file: "", number: 0, text: text.into() }];
+    if borrowed(&whole, |file| !is_own(file), &added).is_empty() {
+        return Ok(());
+    }
+    Err(Cause::PrivateLeak
+        .error("the text repeats the words of a private note, and the team would see it")
+        .hint("nothing was proposed"))
+}
+
 fn runs_of_words(text: &str) -> Vec<u64> {
     let folded = fold(text);
     let words: Vec<&str> =
@@ -81,7 +104,7 @@ fn runs_of_words(text: &str) -> Vec<u64> {
 }
 
 /// Findings for added lines that repeat words which so far only a private note has.
-fn borrowed(before: &View, after: &View, added: &[Added<'_>]) -> Vec<Finding> {
+fn borrowed(before: &View, counts: impl Fn(&str) -> bool, added: &[Added<'_>]) -> Vec<Finding> {
     let vault = &before.vault;
     let runs: HashMap<u64, &Added<'_>> = added
         .iter()
@@ -90,7 +113,7 @@ fn borrowed(before: &View, after: &View, added: &[Added<'_>]) -> Vec<Finding> {
     let is_private = |file: &str| {
         let is_record =
             vault.is_in(Role::Ops, file) || path::is_proposal(file) || path::is_rows(file);
-        !runs.is_empty() && vault.is_private(file) && !is_record && after.exists(file)
+        !runs.is_empty() && vault.is_private(file) && !is_record && counts(file)
     };
     let in_private =
         before.notes_where(is_private).flat_map(|(_, parsed)| runs_of_words(parsed.body()));

@@ -35,6 +35,7 @@ pub use checked::Purpose;
 pub use filing::Filing;
 pub use guard::Inspection;
 pub use inbox::{Entry, pages_of};
+pub use leaks::refuse_private_words;
 pub use ledger::Gate;
 pub use limits::{require_device_writer, require_writer};
 pub use mending::Moves;

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use rutter_context::view::places;
-use rutter_context::{Cause, Context, Error, Links, View, kinds};
+use rutter_context::{Cause, Context, Depth, Error, Links, View, kinds};
 use rutter_core::note::prose;
 use rutter_core::path;
-use rutter_core::reference::{Part, Root};
+use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::remarks::{likeness, topic};
 use rutter_core::resolve::Resolution;
 use rutter_core::text::{fold, one_line, slice, truncate};
-use rutter_evidence::{cite, show};
+use rutter_evidence::{Evidence, cite, claims, show};
 use rutter_records::{Fields, fields};
 use rutter_vault::Vault;
 
@@ -69,6 +69,35 @@ pub fn pin_all(cx: &Context<'_>, vault: &Vault, sources: &[String]) -> Result<Ve
         false => cite::pin(cx, vault, given).map(|pinned| pinned.reference),
     };
     sources.iter().map(pin).collect()
+}
+
+/// A warning for a person, or a refusal for an agent, if `claim` has a number or a name that `sources` lack.
+pub fn weigh_claim(
+    cx: &Context<'_>,
+    vault: &Vault,
+    claim: &str,
+    sources: &[String],
+) -> Result<Option<String>, Error> {
+    let evidence = Evidence::new(cx, vault, Depth::Thorough);
+    let text = |source: &String| {
+        let reference = Reference::parse(source).ok().filter(|_| !source.contains("://"))?;
+        // A claim may name the file that it cites, and the definition.
+        Some(format!(
+            "{}\n{}\n",
+            Reference { pin: None, ..reference.clone() },
+            evidence.text(&reference)?
+        ))
+    };
+    // What a page on the web says is not known.
+    let texts: Option<String> = sources.iter().map(text).collect();
+    let lacking =
+        texts.filter(|it| !it.is_empty()).and_then(|texts| claims::objection(claim, &texts));
+    match lacking {
+        Some(message) if cx.environment.is_agent() => Err(Cause::EvidenceShort
+            .error(message)
+            .hint("correct the claim, or cite the lines that say so")),
+        warning => Ok(warning),
+    }
 }
 
 /// Remarks on the notes whose title or text is much like the given one.

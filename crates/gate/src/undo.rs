@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View, operation};
+use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View};
 use rutter_core::{hash, path};
 use rutter_evidence::judge::excerpt;
 use rutter_records::Damaged;
@@ -39,14 +39,17 @@ impl Op for Undo {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.writable_vault()?;
+        let ids = |receipt: Receipt| receipt.proposal.into_iter().chain([receipt.id]);
+        let vault = cx.vault_with_id(&self.id, |vault| {
+            Ok(Receipt::all(vault).into_iter().flat_map(ids).collect())
+        })?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let receipts = Receipt::all(&vault);
         let ids = receipts.iter().flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]));
         let damaged = Damaged::receipts(&view);
         let ids = ids.map(String::as_str).chain(damaged.iter().map(|one| path::stem(&one.file)));
         let hint = "`rutter why NOTE` lists the changes to a note";
-        let id = operation::pick(&self.id, ids, "receipt or decided proposal", hint)?;
+        let id = rutter_context::ids::pick(&self.id, ids, "receipt or decided proposal", hint)?;
         if let Some(damaged) = damaged.iter().find(|one| path::stem(&one.file) == id) {
             return Err(Cause::FileInvalid.error(damaged.named()).hint("restore it from git"));
         }

@@ -49,8 +49,32 @@ impl Op for Next {
     type Reply = Advice;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Advice, Error> {
-        let view = View::open(cx, &cx.writable_vault()?)?;
-        let signals = facts(cx, &view)?.signals(Surface::Next);
+        let vaults = cx.deciding_vaults()?;
+        let (mut own, mut signals) = (Facts::default(), Vec::new());
+        for vault in &vaults {
+            let mut facts = facts(cx, &View::open(cx, vault)?)?;
+            if cx.writable_vault().is_ok_and(|own| own.root() == vault.root()) {
+                own = facts;
+                continue;
+            }
+            own.limits = vaults[0].thresholds();
+            own.inbox_items += std::mem::take(&mut facts.inbox_items);
+            own.inbox_days = own.inbox_days.max(facts.inbox_days);
+            // Sessions are not recorded there.
+            facts.backlogs.clear();
+            let folder = vault.root().strip_prefix(&cx.environment.folder).unwrap_or(vault.root());
+            let there = format!(
+                "rutter --vault {} ",
+                shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default()
+            );
+            signals.extend(facts.signals(Surface::Next).into_iter().map(|mut signal| {
+                signal.command = signal.command.replacen("rutter ", &there, 1);
+                signal.finding.message += ", in the team's vault";
+                signal
+            }));
+        }
+        signals.splice(..0, own.signals(Surface::Next));
+        signals.sort_by_key(|signal| signal.rank);
         let action = |Signal { finding, command, .. }| Action {
             code: finding.code.name,
             action: finding.remedy,

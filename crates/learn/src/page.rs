@@ -5,6 +5,7 @@ use rutter_context::Error;
 use rutter_core::note::Note;
 use rutter_core::region;
 use rutter_core::text::{code_span, fold, one_line};
+use rutter_evidence::claims;
 use rutter_records::Fields;
 
 const CLAIMS: &str = "claims";
@@ -32,12 +33,36 @@ fn is_heading(block: &str) -> bool {
     block.starts_with("## ") && !block.contains('\n')
 }
 
+/// A claim's prose as one line, and the code blocks, lists and tables that follow it with no blank line,
+/// so that all of it stays one block.
+pub(crate) fn parts_of(claim: &str) -> (String, String) {
+    let (mut prose, mut rest, mut is_fenced, mut in_list) =
+        (Vec::new(), String::new(), false, false);
+    for line in claim.lines() {
+        let start = line.trim_start();
+        let is_fence = start.starts_with("```") || start.starts_with("~~~");
+        let is_item = start.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(". ")
+            && !start.starts_with('.')
+            || ["- ", "* "].iter().any(|mark| start.starts_with(mark));
+        in_list = is_item || in_list && (line.starts_with(' ') || start.is_empty());
+        if is_fenced || is_fence || start.starts_with('|') || in_list && !start.is_empty() {
+            rest.extend(["\n", line.trim_end()]);
+        } else {
+            prose.push(line);
+        }
+        is_fenced ^= is_fence;
+    }
+    // An open fence or a comment would swallow the end of the page's region.
+    let is_plain = is_fenced || rest.contains("<!--") || claim.trim().lines().count() == 1;
+    if is_plain { (one_line(claim), String::new()) } else { (one_line(&prose.join(" ")), rest) }
+}
+
 impl PageText {
     pub fn read(text: String) -> Self {
-        let blocks = region::content(&text, CLAIMS)
-            .split("\n\n")
-            .map(|block| block.trim_matches('\n'))
-            .filter(|block| !block.is_empty());
+        let blocks = claims::blocks(region::content(&text, CLAIMS))
+            .into_iter()
+            .map(|(_, block)| block)
+            .collect();
         let (mut sources, mut other_sources) = (Vec::new(), Vec::new());
         for line in region::content(&text, SOURCES).lines().filter(|line| !line.trim().is_empty()) {
             let parts = line.strip_prefix("[^").and_then(|rest| rest.split_once("]: `"));
@@ -50,7 +75,7 @@ impl PageText {
                 None => other_sources.push(line.to_owned()),
             }
         }
-        Self { blocks: blocks.map(Into::into).collect(), sources, other_sources, text }
+        Self { blocks, sources, other_sources, text }
     }
 
     pub fn claims(&self) -> impl Iterator<Item = &String> {
@@ -66,7 +91,13 @@ impl PageText {
     }
 
     /// Adds a claim at the end of its section. One that the page has already only gains the sources.
-    pub fn add(&mut self, heading: Option<&str>, claim: &str, citations: &[String]) {
+    /// `rest` follows the line that has the marks.
+    pub fn add(
+        &mut self,
+        heading: Option<&str>,
+        (claim, rest): (&str, &str),
+        citations: &[String],
+    ) {
         let marks: Vec<String> =
             citations.iter().map(|citation| mark(self.number_of(citation))).collect();
         // A claim must stay a paragraph, even if it starts like a list or a heading.
@@ -79,13 +110,12 @@ impl PageText {
             ""
         };
         let claim = format!("{escape}{claim}");
-        if let Some(known) = self
-            .blocks
-            .iter_mut()
-            .find(|block| block.strip_prefix(&claim).is_some_and(|rest| rest.starts_with("[^")))
-        {
+        if let Some(known) = self.blocks.iter_mut().find(|block| {
+            let marks = block.strip_prefix(&claim).and_then(|after| after.strip_suffix(rest));
+            marks.is_some_and(|marks| marks.starts_with("[^") && !marks.contains('\n'))
+        }) {
             let new: String = marks.into_iter().filter(|mark| !known.contains(mark)).collect();
-            return known.push_str(&new);
+            return known.insert_str(known.len() - rest.len(), &new);
         }
         let start = heading.map_or(0, |heading| {
             let line = format!("## {}", one_line(heading.trim_start_matches('#')));
@@ -99,7 +129,7 @@ impl PageText {
         let end = (start..self.blocks.len())
             .find(|&index| is_heading(&self.blocks[index]))
             .unwrap_or(self.blocks.len());
-        self.blocks.insert(end, claim + &marks.concat());
+        self.blocks.insert(end, claim + &marks.concat() + rest);
     }
 
     fn number_of(&mut self, citation: &str) -> u32 {

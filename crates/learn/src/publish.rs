@@ -170,9 +170,10 @@ pub(crate) fn page_text(
             .as_ref()
             .filter(|quote| !occurs(quote, text))
             .map(|quote| format!(" (“{}”)", one_line(quote)));
+        let (prose, rest) = crate::page::parts_of(text);
         body.add(
             heading,
-            &(one_line(text) + &quote.unwrap_or_default()),
+            (&(prose + &quote.unwrap_or_default()), &rest),
             &citations(inputs.spans, spans),
         );
     }

@@ -10,6 +10,7 @@ use rutter_core::text::printable;
 use rutter_gate::{Gate, Outcome, Proposal, inbox};
 use rutter_learn::Batch;
 use rutter_records::{BATCHES, ReviewState};
+use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ pub(crate) struct Accept {
     #[arg(value_name = "ID", required_unless_present = "all")]
     #[serde(deserialize_with = "one_or_many")]
     id: Vec<String>,
-    /// Every proposal, oldest first; each stands or falls alone
+    /// Every proposal that `rutter inbox` lists, oldest first; each stands or falls alone
     #[arg(long, conflicts_with = "id")]
     all: bool,
     /// Only if the proposal still has this hash, as `rutter inbox ID` printed it
@@ -54,11 +55,48 @@ impl Op for Accept {
     type Reply = Accepted;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Accepted, Error> {
-        let vault = cx.writable_vault()?;
+        let mut parts: Vec<(Vault, Vec<String>)> = Vec::new();
+        for id in &self.id {
+            let vault = inbox::vault_of(cx, id)?;
+            match parts.iter_mut().find(|(known, _)| known.root() == vault.root()) {
+                Some((_, ids)) => ids.push(id.clone()),
+                None => parts.push((vault, vec![id.clone()])),
+            }
+        }
+        if self.id.is_empty() {
+            parts.extend(cx.deciding_vaults()?.into_iter().map(|vault| (vault, Vec::new())));
+        }
+        let (mut items, mut refused) = (Vec::new(), Vec::new());
+        for (vault, ids) in parts {
+            for (id, result) in self.in_vault(cx, vault, &ids)? {
+                match result {
+                    result if self.id.len() == 1 => return result.map(Accepted::One),
+                    Ok(outcome) => items.push(outcome),
+                    Err(Error { mut message, hint, .. }) => {
+                        message.extend(hint.map(|hint| format!("\n  {hint}")));
+                        refused.push(Refusal { id, message });
+                    }
+                }
+            }
+        }
+        Ok(Accepted::Many { items, refused })
+    }
+}
+
+/// An id as it was given, and what became of it.
+type Decided = (String, Result<Outcome, Error>);
+
+impl Accept {
+    fn in_vault(
+        &self,
+        cx: &Cx<'_, Publish>,
+        vault: Vault,
+        ids: &[String],
+    ) -> Result<Vec<Decided>, Error> {
         let gate = Gate::open(cx, &vault, TIMEOUT)?;
         let view = View::open(cx, &vault)?;
         let items = inbox::Items::of(&view);
-        let given: Vec<String> = match &self.id[..] {
+        let given: Vec<String> = match ids {
             [] if self.all => {
                 let proposals = items.entries.iter().filter(|(file, _)| path::is_proposal(file));
                 proposals.map(inbox::id_of).collect()
@@ -93,22 +131,9 @@ impl Op for Accept {
                 error.hint = Some(format!("no note was changed; {replayed}, and waits as {id}"));
             }
         }
-        let (mut items, mut refused) = (Vec::new(), Vec::new());
-        for (id, result) in given.into_iter().zip(results.into_values()) {
-            match result {
-                result if self.id.len() == 1 => return result.map(Accepted::One),
-                Ok(outcome) => items.push(outcome),
-                Err(Error { mut message, hint, .. }) => {
-                    message.extend(hint.map(|hint| format!("\n  {hint}")));
-                    refused.push(Refusal { id, message });
-                }
-            }
-        }
-        Ok(Accepted::Many { items, refused })
+        Ok(given.into_iter().zip(results.into_values()).collect())
     }
-}
 
-impl Accept {
     /// Refuses a proposal that is not as it was seen, or that a review holds back.
     fn admit(&self, view: &View, proposal: &Proposal) -> Result<(), Error> {
         let id = &proposal.id;

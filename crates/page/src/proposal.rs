@@ -42,7 +42,7 @@ impl Op for Preview {
     type Reply = Data<Previewed>;
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
-        let mut view = View::open(cx, &cx.writable_vault()?)?;
+        let mut view = View::open(cx, &inbox::vault_of(cx, &self.id)?)?;
         let proposal = inbox::find(&view, &self.id)?.1?;
         // Staged so that links between its own files resolve. `inbox` tells why that fails.
         if proposal.stage(&mut view).is_err() {
@@ -83,7 +83,7 @@ impl Op for Edit {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let vault = cx.writable_vault()?;
+        let vault = inbox::vault_of(cx, &self.id)?;
         let (gate, mut inbox) = Gate::begin(cx, &vault)?;
         let mut proposal = inbox::find(&inbox, &self.id)?.1?;
         if proposal.hash() != self.seen {

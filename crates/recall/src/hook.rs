@@ -1,8 +1,9 @@
 //! What rutter does at each point of a session. Nothing here uses the network or waits for a lock.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rutter_context::{Cause, Context, Cx, Environment, Error, Publish, background, hook_log};
+use rutter_context::{Cause, Context, Cx, Environment, Error, Publish, Read, background, hook_log};
 use rutter_core::failure;
 use rutter_gate::spool;
 use rutter_hosts::{Event, Host, Moment, Source};
@@ -45,6 +46,11 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<Told>, 
     if event.moment != Moment::BeforeTool {
         hook_log::note_firing(&cx, event.host);
     }
+    if cx.home_folder().is_err()
+        && let Some(team) = cx.trusted_project_vault()?
+    {
+        return as_guest(environment, team.root(), event, deadline);
+    }
     cx.home_folder()?;
     let or_log = |outcome: Result<(), Error>| {
         outcome.unwrap_or_else(|error| log_failure(environment, &error.message));
@@ -84,6 +90,36 @@ pub fn handle(environment: &Environment, event: &Event) -> Result<Option<Told>, 
             or_log(background::request_capture(&cx));
             record_waiting(&cx).map(|()| None)
         }
+    }
+}
+
+/// For someone who has only the team's vault. It is read as if it were theirs, and nothing is recorded,
+/// since their sessions must not end up in it.
+fn as_guest(
+    environment: &Environment,
+    team: &Path,
+    event: &Event,
+    deadline: Instant,
+) -> Result<Option<Told>, Error> {
+    let mut environment = Environment { vault: Some(team.into()), ..environment.clone() };
+    environment.variables.insert("RUTTER_NO_BACKGROUND".into(), "1".into());
+    let cx = Cx::<Read>::new(&environment)?;
+    let session = archive::id_of(&event.session);
+    let usage = Archive::of(&cx)?.usage(&session).of_agent(event.agent.as_deref());
+    let listener = Listener { host: event.host, session: &session, usage: &usage };
+    let repo = || Repo::discover(&environment.folder, deadline);
+    match (event.moment, event.prompt.as_deref()) {
+        _ if !event.can_inject() => Ok(None),
+        (Moment::Start, _) => {
+            brief_once(&cx, event, &listener, repo().as_ref(), Recipient::Session)
+        }
+        (Moment::Subagent, _) => {
+            brief_once(&cx, event, &listener, repo().as_ref(), Recipient::Subagent)
+        }
+        (Moment::Prompt, Some(prompt)) => moments::at_prompt(&cx, &listener, prompt, repo),
+        (Moment::BeforeTool, _) => before_tool(&cx, event, &listener, &event.edited),
+        (Moment::AfterTool, _) => after_tool(&cx, event, &listener),
+        _ => Ok(None),
     }
 }
 

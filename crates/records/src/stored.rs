@@ -2,7 +2,7 @@
 //! this is where they are named.
 
 use rutter_context::view::places;
-use rutter_context::{Cause, Error, View, operation};
+use rutter_context::{Cause, Error, View};
 use rutter_core::path;
 use rutter_vault::write::Receipt;
 use rutter_vault::{Vault, disk};
@@ -123,7 +123,7 @@ impl Order {
         let ids =
             orders.iter().map(|order| order.id.as_str()).chain(files.map(|it| path::stem(it)));
         let hint = "`rutter work` lists the open ones";
-        let id = operation::pick(given, ids, "open work order", hint)?;
+        let id = rutter_context::ids::pick(given, ids, "open work order", hint)?;
         if let Some(damaged) = damaged.iter().find(|one| path::stem(&one.file) == id) {
             let hint = format!("restore it from git; `rutter work drop {id}` removes it");
             return Err(Cause::FileInvalid.error(damaged.named()).hint(hint));

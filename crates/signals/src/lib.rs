@@ -91,12 +91,14 @@ pub struct Signal {
     pub command: String,
     /// What an agent is told after the message. It never asks for what only a person may decide.
     pub hint: Option<&'static str>,
+    /// Signals with a lower rank are more useful.
+    pub rank: usize,
 }
 
 impl Facts {
     /// The signals that `surface` shows, most urgent first.
     pub fn signals(&self, surface: Surface) -> Vec<Signal> {
-        let rows = table::TABLE.iter().filter(|row| row.shown.contains(&surface));
-        rows.flat_map(|row| row.signals(self)).collect()
+        let rows = table::TABLE.iter().zip(0..).filter(|(row, _)| row.shown.contains(&surface));
+        rows.flat_map(|(row, rank)| row.signals(self, rank)).collect()
     }
 }

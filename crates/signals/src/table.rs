@@ -226,8 +226,9 @@ impl Row {
         Self { hint: Some(hint), ..self }
     }
 
-    pub fn signals(&self, facts: &Facts) -> impl Iterator<Item = Signal> {
-        (self.judge)(facts).into_iter().map(|[message, remedy, command]| Signal {
+    pub fn signals(&self, facts: &Facts, rank: usize) -> impl Iterator<Item = Signal> {
+        (self.judge)(facts).into_iter().map(move |[message, remedy, command]| Signal {
+            rank,
             finding: self.code.at("", 0, message, remedy),
             command: format!("rutter {command}"),
             hint: self.hint,

@@ -79,6 +79,7 @@ no    note mv {note} <notes/|private/notes/other.md --dry-run>
 any   note mv spring-review {note}
 ok    note supersede retry-policy modem-lockout
 no    note supersede <gauge-retries retry-policy|retry-policy gauge-retries>
+no    note promote <{note}|retry-policy>
 any   note confirm <retry-policy|hearsay|hearsay --dry-run>
 no    note confirm <{note}|zqlinker --dry-run>
 
@@ -150,6 +151,8 @@ ok    graph extract notes
 any   graph extract private
 ok    ui --export ../out/graph.html
 ok    code <explore '{question}'|why src/gauge.rs|why poll|callers poll|callees poll>
+ok    code <implementations poll|routes>
+finds code review <|HEAD~1|HEAD~1 --format github>
 ok    code <path retry wait|impact src/gauge.rs|affected HEAD~1|symbols l|outline|index>
 any   code <outline|why|impact> <../client/src/gauge.rs|repo:zqrepo/src/gauge.rs>
 
@@ -226,6 +229,8 @@ ok    work <{}|{"id": "{own-order}"}>
 ok    work {"id": "{own-order}", "result": {"nothing_durable": "Only a sign"}}
 no    work {"id": "{order}"<|, "result": {"nothing_durable": "Only a sign"}>}
 ok    graph {"ask": "code <explore|why|impact|callers|callees|symbols>", "about": "poll"}
+ok    graph {"ask": "code implementations", "about": "poll"}
+ok    graph {"ask": "code routes"}
 ok    graph {"ask": "code path", "about": "retry", "to": "wait"}
 ok    graph {"ask": "<code affected|code outline|graph communities|graph report>"}
 ok    graph {"ask": "graph <backlinks|neighbours|suggest>", "about": "retry-policy"}

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod reply;
+mod team;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -37,7 +38,8 @@ pub(crate) struct Init {
     /// Ask nothing
     #[arg(short, long)]
     yes: bool,
-    /// coding, research, personal (a journal), team (a wiki) or custom [default: coding]
+    /// coding, research, personal (a journal), team (a wiki), custom, or engineers (four files, for a
+    /// repository's context/) [default: coding, but engineers there]
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
     /// A file of answers, as JSON or YAML; - reads standard input
@@ -91,7 +93,18 @@ impl Op for Init {
             ..Initialised::default()
         };
         let mut plan = Plan::new("init", "Lay out a new vault");
-        if is_new {
+        let is_empty = folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
+        let is_asked_for = self.preset.as_deref() == Some(team::PRESET);
+        if is_asked_for && is_new && (!is_empty || answers != Answers::default()) {
+            return Err(Error::usage(
+                "the preset `engineers` needs an empty folder, and takes no answers",
+            ));
+        } else if is_new
+            && is_empty
+            && (is_asked_for || is_teams && !self.home && answers == Answers::default())
+        {
+            team::lay_out(&mut plan);
+        } else if is_new {
             let redaction = answers.redaction();
             let (design, files) = adopt::derive_for(&folder, answers)?;
             reply.kept = lay_out(&folder, &design, &files, &mut plan);
@@ -135,7 +148,13 @@ impl Init {
     fn answers(&self, cx: &Context<'_>) -> Result<Answers, Error> {
         let given = self.answers.as_deref().map(|file| answers::read_answers(cx, file));
         let mut answers = given.transpose()?.unwrap_or_default();
-        answers.preset = self.preset.as_deref().map(str::parse).transpose()?.or(answers.preset);
+        answers.preset = self
+            .preset
+            .as_deref()
+            .filter(|name| *name != team::PRESET)
+            .map(str::parse)
+            .transpose()?
+            .or(answers.preset);
         self.set.iter().try_for_each(|assignment| answers.assign(assignment))?;
         // Whether a folder is adopted is for its files to say.
         Ok(Answers { adopted: None, ..answers })

@@ -92,6 +92,9 @@ impl Reply for InitReply {
         if made.design.is_some() && !made.dry_run {
             text += "`rutter why` explains its design, and `rutter why PATH` any file.\n";
         }
+        if made.design.is_none() && !made.home && !made.dry_run && !made.created.is_empty() {
+            text += "Commit it. `rutter remember --team` proposes a note, and a colleague runs `rutter trust` once.\n";
+        }
         if made.home && !made.dry_run {
             text += "Next: `rutter setup` connects your agents, and imports their past sessions.\n";
         }

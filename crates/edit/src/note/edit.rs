@@ -7,12 +7,28 @@ use rutter_core::text::{LineSpan, Lines};
 use rutter_gate::notes::find;
 use rutter_gate::{Gate, Intent, Outcome, ProposalKind, notes};
 use rutter_records::{Fields, fields};
+use rutter_vault::Vault;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 /// Fields that are lists even when they hold one item.
 const LISTS: [&str; 6] = ["tags", "aliases", "sources", "paths", "remotes", "cssclasses"];
+
+/// The team's vault if `given` is the reference or the path of a file there, with what that vault calls
+/// the file. A bare name never leads from one's own vault to the team's.
+fn vault_of<'a>(cx: &Cx<'_, Publish>, given: &'a str) -> Result<(Vault, &'a str), Error> {
+    let mut vaults = cx.deciding_vaults()?;
+    let Some(team) = vaults.pop_if(|last| cx.is_project_vault(last)) else {
+        return Ok((vaults.remove(0), given));
+    };
+    let place = dunce::canonicalize(cx.environment.absolute(given));
+    match given.strip_prefix(&cx.root_of(&team).to_string()) {
+        Some(path) => Ok((team, path)),
+        None if place.is_ok_and(|place| place.starts_with(team.root())) => Ok((team, given)),
+        None => Ok((vaults.pop().unwrap_or(team), given)),
+    }
+}
 
 /// Runs `change` on the note that `given` names, under the lock. It gives the change's title.
 pub(super) fn on_note(
@@ -21,7 +37,7 @@ pub(super) fn on_note(
     dry_run: bool,
     change: impl FnOnce(&mut View, &str) -> Result<String, Error>,
 ) -> Result<Outcome, Error> {
-    let vault = cx.writable_vault()?;
+    let (vault, given) = vault_of(cx, given)?;
     let (gate, mut view) = Gate::begin(cx, &vault)?;
     let file = find(cx, &view, given)?;
     let project = view.note(&file).and_then(|parsed| parsed.note.frontmatter.text("project"));

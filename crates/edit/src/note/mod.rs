@@ -4,8 +4,10 @@ mod confirm;
 mod edit;
 mod mv;
 mod new;
+mod promote;
 
 pub(crate) use confirm::Confirm;
 pub(crate) use edit::{Set, Supersede};
 pub(crate) use mv::Move;
 pub(crate) use new::New;
+pub(crate) use promote::Promote;

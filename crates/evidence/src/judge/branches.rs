@@ -34,6 +34,9 @@ impl Evidence<'_> {
         };
         let key = (reference.root.clone(), format!("{commit}\0{}", reference.path));
         let found = cached(&self.texts, key, read).zip(reference.pin.as_ref());
-        Some(found.is_some_and(|(cited, pin)| cited.find(&reference.part, pin, None).is_some()))
+        Some(found.is_some_and(|(cited, pin)| {
+            cited.find(&reference.part, pin, None).is_some()
+                || self.in_other_form(reference, &cited).is_some()
+        }))
     }
 }

@@ -2,6 +2,7 @@
 
 mod branches;
 pub mod excerpt;
+mod meaning;
 mod moves;
 mod originals;
 mod places;
@@ -51,7 +52,7 @@ impl EvidenceState {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
     Fresh,
-    /// The same text is now here.
+    /// The same text is now here; or text that means the same, under a new pin.
     Moved(Reference),
     Changed,
     Missing,
@@ -214,6 +215,11 @@ impl<'a> Evidence<'a> {
             None if cited.is_none() && self.source(reference).is_some_and(Source::is_retired) => {
                 Verdict::Unavailable
             }
+            None if let Some(now) =
+                cited.as_ref().and_then(|now| self.in_other_form(reference, now)) =>
+            {
+                Verdict::Moved(now)
+            }
             None => {
                 let is_symbol = matches!(reference.part, Part::Symbol(_));
                 let is_there = cited
@@ -227,6 +233,14 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
+    }
+
+    /// Where `now` has the cited text in another form.
+    fn in_other_form(&self, reference: &Reference, now: &Cited) -> Option<Reference> {
+        let old =
+            excerpt::kept(self.vault, reference.pin.as_ref()?).filter(|old| old.copies <= 1)?;
+        let part = meaning::find(&reference.path, now, &reference.part, &old.text)?;
+        Some(Reference { pin: Some(hash::pin(now.text_of(&part)?)), part, ..reference.clone() })
     }
 
     /// A source that was copied or converted is cited in the copy, but it is the original that changes.

@@ -6,6 +6,7 @@ mod find;
 mod impact;
 mod implementations;
 mod outline;
+mod review;
 mod routes;
 mod runners;
 mod store;
@@ -29,6 +30,7 @@ pub(crate) use explore::Explore;
 pub(crate) use impact::{Affected, Impact};
 pub(crate) use implementations::Implementations;
 pub(crate) use outline::{Index, Outline, Symbols};
+pub(crate) use review::Review;
 pub(crate) use routes::Routes;
 pub(crate) use why::Why;
 

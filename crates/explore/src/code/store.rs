@@ -33,7 +33,7 @@ struct Remark {
 }
 
 /// The repository around the current folder, else that folder.
-fn root(cx: &Context<'_>) -> Result<PathBuf, Error> {
+pub(super) fn root(cx: &Context<'_>) -> Result<PathBuf, Error> {
     let here = &cx.environment.folder;
     let root = cx.checkout_around(here).unwrap_or(here);
     if root.parent().is_none() || cx.environment.home().is_ok_and(|home| home == root) {

@@ -59,8 +59,15 @@ impl Checker<'_> {
             Verdict::Fresh | Verdict::Unavailable => return None,
             Verdict::Moved(now) => {
                 drift.now = Some(now.to_string());
-                let now = Reference { pin: None, ..now };
-                let message = format!("{who} cites {cited}, which has moved to {now}");
+                let message = match now.pin == reference.pin {
+                    true => format!(
+                        "{who} cites {cited}, which has moved to {}",
+                        Reference { pin: None, ..now }
+                    ),
+                    false => format!(
+                        "{who} cites {cited}, which has changed only in layout, comments or spelling"
+                    ),
+                };
                 at(Code::CITATION_MOVED, message, "`rutter check --fix` re-pins it")
             }
             Verdict::Changed => {

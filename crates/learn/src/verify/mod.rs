@@ -7,6 +7,7 @@ use rutter_context::{Graph, View};
 use rutter_core::finding::Code;
 use rutter_core::secrets;
 use rutter_core::text::{one_line, truncate};
+use rutter_evidence::claims;
 use rutter_records::{Order, Question};
 use rutter_vault::settings::Role;
 use rutter_work::{Faults, Span, occurs};
@@ -170,6 +171,18 @@ impl<'a> Judge<'a> {
                 ids.len()
             );
             self.faults.add(Code::CITATION_BROAD, at, message);
+        }
+        // A claim may name its source, and the heading above a span.
+        let cited = self.inputs.spans.iter().filter(|span| ids.contains(&span.id));
+        let around: String = cited.map(|span| format!("\n{}", span.reference)).collect();
+        if let Some(message) = claims::objection(text, &format!("{evidence}{around}"))
+            .filter(|_| !evidence.is_empty() && field != "reason")
+        {
+            self.faults.add(
+                Code::CLAIM_UNSUPPORTED,
+                at,
+                format!("{message}; correct it, or cite the span that says so"),
+            );
         }
         quote.into_iter().for_each(|quote| self.text(at, "quote", quote));
         let prose =

@@ -16,7 +16,11 @@ use super::show;
 /// For agents that share the queue: no other `work take` or `work run` gets it meanwhile.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Take {}
+pub(crate) struct Take {
+    /// Only an order of this batch
+    #[arg(long, value_name = "ID")]
+    batch: Option<String>,
+}
 
 impl Op for Take {
     const NAME: &'static str = "work take";
@@ -28,8 +32,20 @@ impl Op for Take {
         require_writer(cx, &vault)?;
         let (_gate, view) = Gate::begin(cx, &vault)?;
         let leases = Leases::of(cx, &view)?;
-        let order =
-            Order::all(&view).into_iter().find(|order| leases.state(order) == OrderState::Open);
+        let all = Order::all(&view);
+        let batches = all.iter().filter_map(|order| order.batch.as_deref());
+        let hint = "`rutter work` lists the orders, with their batches";
+        let batch = self
+            .batch
+            .map(|given| rutter_context::ids::pick(&given, batches, "open batch", hint))
+            .transpose()?;
+        let is_wanted =
+            |order: &&Order| batch.is_none_or(|batch| order.batch.as_deref() == Some(batch));
+        let order = all
+            .iter()
+            .filter(is_wanted)
+            .find(|order| leases.state(order) == OrderState::Open)
+            .cloned();
         let order = order.ok_or_else(|| {
             Cause::NotFound
                 .error("no work order is free")

@@ -116,6 +116,7 @@ fn a_bad_result_is_refused_with_every_fault_and_nothing_is_written() {
             json!("A SQLite file, as \"nobody likes to run servers\"."),
             "quotation-false",
         ),
+        ("/facts/0/statement", json!("The file is 64KB."), "claim-unsupported"),
         ("/edges/0/to", json!("mysql"), "entity-unknown"),
         ("/set_aside", json!([]), "span-uncovered"),
         ("/facts/0/confidence", json!(7), "field-missing"),
@@ -518,4 +519,30 @@ fn a_record_of_a_newer_format_is_never_replaced() {
     let before = device.contents();
     assert_eq!(device.refusal("learn changes", json!({})), "format-newer");
     assert_eq!(device.contents(), before);
+}
+
+#[test]
+fn a_page_keeps_its_code_block_and_only_the_claim_whose_evidence_changed_is_stale() {
+    let (device, mut result) = (Device::with_home_vault(), lesson());
+    device.write("vault/sources/adr.md", ADR);
+    let code = "```sql\n-- one SQLite file\n\n-- per harbour\n```";
+    result["pages"][0]["claims"][0]["text"] =
+        format!("Each harbour keeps its readings in a SQLite file:\n\n{code}").into();
+    // Far enough apart to be passages of their own.
+    let filler = "Postgres was turned down for want of an operator. ".repeat(12);
+    result["pages"][0]["claims"][1]["text"] = filler.into();
+    device.publish(&device.learn("vault/sources/adr.md"), result);
+    let page = device.read(&format!("vault/{PAGE}"));
+    assert!(page.contains(&format!("[^1]\n{code}\n\n## Why")), "{page}");
+
+    let evidence = |query: &str| {
+        let request = json!({"query": query, "mode": "keyword", "path": [PAGE]});
+        device.run("search", request)["hits"][0]["evidence"].clone()
+    };
+    let states = || ["harbour keeps readings", "turned down"].map(evidence);
+    device.replace("vault/sources/adr.md", "operator, and", "operator,\nand");
+    assert_eq!(states(), ["fresh", "fresh"]);
+    assert_eq!(device.findings(json!({"fix": true})), [""; 0]);
+    device.replace("vault/sources/adr.md", "no harbour has", "each harbour has");
+    assert_eq!(states(), ["fresh", "changed"]);
 }

@@ -1,11 +1,11 @@
-//! The state of a hit's evidence: that of its note or, in a file of rows, of its row.
+//! The state of a hit's evidence: that of the claims that it quotes or, in a file of rows, of its row.
 
 use rutter_context::{Context, Depth};
 use rutter_core::reference::Reference;
 use rutter_core::row::Row;
 use rutter_core::{path, row};
 use rutter_corpus::SearchSources;
-use rutter_evidence::{Evidence, EvidenceState};
+use rutter_evidence::{Evidence, EvidenceState, claims};
 use rutter_index::search::Citation;
 
 pub(super) struct HitEvidence<'a>(Vec<Option<Evidence<'a>>>);
@@ -20,9 +20,21 @@ impl<'a> HitEvidence<'a> {
     pub fn of(&self, hit: &Citation<'_>) -> (EvidenceState, Option<String>) {
         let is_rows = path::is_rows(&hit.entry.path);
         let own = hit.entry.citations.iter().filter(|one| !is_rows || one.line == hit.lines.start);
-        let Some((state, worst)) =
-            self.0[hit.source].as_ref().and_then(|evidence| evidence.worst(own))
-        else {
+        let evidence = self.0[hit.source].as_ref();
+        let worst = match evidence.and_then(|evidence| evidence.worst(own.clone())) {
+            Some((state, _))
+                if state.is_stale()
+                    && !is_rows
+                    && let Some(text) = hit.entry.text() =>
+            {
+                let elsewhere = claims::cited_elsewhere(&text, hit.lines);
+                evidence.and_then(|it| {
+                    it.worst(own.filter(|one| !elsewhere.contains(&one.written.as_str())))
+                })
+            }
+            worst => worst,
+        };
+        let Some((state, worst)) = worst else {
             return (EvidenceState::None, None);
         };
         let stale = worst.reference().filter(|_| state.is_stale());

@@ -25,7 +25,7 @@ mod visits;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rutter_context::{Cause, Context, Error, Reader, operation, state};
+use rutter_context::{Cause, Context, Error, Reader, state};
 use rutter_core::frontmatter::Frontmatter;
 use rutter_core::hash;
 use rutter_core::reference::Part;
@@ -77,7 +77,8 @@ pub fn id_in(path: &str) -> &str {
 
 /// The one of `ids` that `given` is, or is the start of.
 pub fn pick<'a>(given: &str, ids: impl Iterator<Item = &'a str>) -> Result<String, Error> {
-    Ok(operation::pick(bare(given), ids, "session", "`rutter sessions` lists them")?.into())
+    Ok(rutter_context::ids::pick(bare(given), ids, "session", "`rutter sessions` lists them")?
+        .into())
 }
 
 /// The id in a reference to a session.
