@@ -63,7 +63,9 @@ impl Op for Promote {
         let sources: Vec<String> = own.iter().filter_map(for_team).collect::<Result<_, _>>()?;
         let left_out = own.len() - sources.len();
         let mut fields = Fields::default();
-        ["project", "visibility", "sources"].into_iter().for_each(|name| fields.unset(name));
+        ["project", "visibility", "topics", "sources"]
+            .into_iter()
+            .for_each(|name| fields.unset(name));
         let text = fields.apply(&file, &text)?;
         // A footnote would still name what was left out.
         let is_kept = |line: &&str| {

@@ -11,8 +11,8 @@ use rutter_core::text::{code_span, one_line, printable, truncate};
 use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory, Target, claims, judge};
 use rutter_index::read_note;
-use rutter_vault::disk;
 use rutter_vault::git::history::History;
+use rutter_vault::{Vault, disk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -125,7 +125,11 @@ impl Op for Review {
         let files = history.changed_since(&since).map_err(unknown)?;
         let targets: Vec<Target> =
             files.into_iter().map(|path| Target { path, symbol: None }).collect();
-        let sources = SearchSources::open(cx)?;
+        let is_teams_alone = format != Format::Text || cx.config.home.is_none();
+        let sources = match cx.project_vault_folder().filter(|_| is_teams_alone) {
+            Some(team) => SearchSources::of(cx, Vault::open(&team)?)?,
+            None => SearchSources::open(cx)?,
+        };
         let memory = Memory::open(cx, &sources, &root, Depth::Thorough)?;
         let is_shown =
             |one: &Attached| format == Format::Text || Path::new(&one.place.0).starts_with(&root);
