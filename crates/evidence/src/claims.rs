@@ -208,7 +208,7 @@ pub fn blocks(text: &str) -> Vec<(LineSpan, String)> {
     blocks
 }
 
-/// The claims of a page that are marked with the footnote which holds `citation`.
+/// The claims of a page that are marked with the footnote which holds `citation`, without their marks.
 pub fn resting_on(text: &str, citation: &str) -> Vec<(LineSpan, String)> {
     let footnotes = text.lines().filter_map(|line| line.strip_prefix("[^")?.split_once("]: "));
     let own = footnotes.filter(|(_, cited)| cited.trim_matches(['`', ' ']) == citation);
@@ -216,7 +216,17 @@ pub fn resting_on(text: &str, citation: &str) -> Vec<(LineSpan, String)> {
     let is_marked = |block: &str| {
         marks.iter().any(|mark| block.contains(mark) && !block.contains(&format!("{mark}: ")))
     };
-    blocks(text).into_iter().filter(|(_, block)| is_marked(block)).collect()
+    let unmarked = |block: String| {
+        let parts = block.split("[^").enumerate().map(|(at, part)| {
+            if at > 0 { part.split_once(']').map_or(part, |it| it.1) } else { part }
+        });
+        parts.collect()
+    };
+    blocks(text)
+        .into_iter()
+        .filter(|(_, block)| is_marked(block))
+        .map(|(span, block)| (span, unmarked(block)))
+        .collect()
 }
 
 /// The citations that `lines` of a note do not rest on: those in footnotes that no claim among the

@@ -177,7 +177,7 @@ fn named(maps: &[(&str, String)], given: &str) -> Result<String, Error> {
     })
 }
 
-/// Every note of knowledge that the changes in `view` make. A published page is on its family's index.
+/// Every note of knowledge that the changes in `view` make. A published page is filed as it is written.
 fn new_notes(view: &View) -> Vec<String> {
     let is_plain = |file: &str| {
         view.note(file).is_some_and(|parsed| {

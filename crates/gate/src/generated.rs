@@ -76,7 +76,7 @@ fn link(from: &str, label: &str, to: &str) -> String {
     format!("[{}]({})", plain(label), Link::escape(&path::relative(path::parent(from), to)))
 }
 
-/// Each index with its title and content. Every folder above a published page has one.
+/// Each index with its title and content. Every folder above a published page that is on no map has one.
 fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, String, String)> {
     let (vault, top) = (&view.vault, view.vault.folder(Role::Notes));
     let notes: Vec<_> = view
@@ -88,6 +88,7 @@ fn indexes(view: &View, sources: &[Source], glossary: &str) -> Vec<(String, Stri
         .collect();
     let is_published = |note: &Note| {
         note.frontmatter.text("epistemic_status").is_some()
+            && note.frontmatter.list("topics").is_empty()
             && !note.is_superseded()
             && !kinds::is_withheld(vault, "", &note.folded_fields())
     };

@@ -4,6 +4,7 @@ use rutter_context::{Context, Error, View, project};
 use rutter_core::reference::Reference;
 use rutter_core::text::{fold, one_line, slug};
 use rutter_core::{hash, path};
+use rutter_gate::Filing;
 use rutter_records::{Fields, Question, Settled, Source, SourceResult};
 use rutter_vault::settings::Role;
 use rutter_work::{Span, occurs};
@@ -27,7 +28,11 @@ pub(crate) fn stage(
     stage_rows(inputs, &source.title, lesson, view)?;
     for (file, page, is_capability) in pages {
         let text = page_text(cx, inputs, view, &file, page, is_capability)?;
+        let is_new = !view.exists(&file);
         view.put(&file, text)?;
+        if is_new {
+            Filing::complete(view, &file, Some("page"))?;
+        }
     }
     for (file, mut earlier) in source.results(view).into_iter().filter(|_| !inputs.stale.is_empty())
     {
@@ -92,7 +97,11 @@ pub(crate) fn page_text(
         Some(all).filter(|all| *all != old(name))
     };
     // In a note that a person wrote, fields that have a value are left as they are.
+    // A page that has the vault's own type is known by two fields that only rutter gives it.
     let is_ours = known.is_none()
+        || !old("visibility").is_empty()
+            && !old("epistemic_status").is_empty()
+            && known.is_some_and(|it| crate::page::is_published(&it.text))
         || old("type").iter().any(|kind| ["page", "capability"].contains(&&*fold(kind)));
     let mut fields = Fields::default();
     let mut state = |name: &str, value: Option<String>| {

@@ -16,7 +16,7 @@ const INDENTED: [&str; 4] = [".py", ".pyi", ".scala", ".sc"];
 /// Each with its line.
 type Tokens = Vec<(String, u32)>;
 
-fn of_prose(text: &str) -> Tokens {
+pub(super) fn of_prose(text: &str) -> Tokens {
     let mut tokens = Vec::new();
     for (line, number) in text.lines().zip(1..) {
         // A list's marker and emphasis are layout, but a `-` before a number is not.
@@ -81,7 +81,7 @@ fn of_code(text: &str, is_indented: bool) -> Tokens {
     tokens
 }
 
-fn is_prose(file: &str) -> bool {
+pub(super) fn is_prose(file: &str) -> bool {
     path::is_note(file) || file.ends_with(".rst") || file.ends_with(".adoc")
 }
 

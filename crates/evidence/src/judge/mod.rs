@@ -7,6 +7,7 @@ mod moves;
 mod originals;
 mod places;
 pub mod shown;
+mod support;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

@@ -44,6 +44,9 @@ pub struct Batch {
     items: Vec<Item>,
     steps: Vec<Step>,
     spans: Vec<Settled>,
+    /// Its notes were written as they were extracted, so one order links them all.
+    #[serde(default)]
+    is_short: bool,
 }
 
 /// One claim of the source.
@@ -124,6 +127,7 @@ impl Batch {
             items: Vec::new(),
             steps: Vec::new(),
             spans: Vec::new(),
+            is_short: false,
         };
         for order in orders {
             (order.kind, order.batch) = (OrderKind::Extract, Some(batch.id.clone()));

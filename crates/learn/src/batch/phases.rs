@@ -19,6 +19,9 @@ const CANDIDATES: usize = 6;
 impl Batch {
     fn next_phase(&self) -> Option<OrderKind> {
         let phases: &[OrderKind] = match self.depth {
+            Depth::Standard if self.is_short => {
+                &[OrderKind::Extract, OrderKind::Create, OrderKind::Verify, OrderKind::Link]
+            }
             Depth::Quick => &[OrderKind::Extract, OrderKind::Create, OrderKind::Verify],
             _ => &[
                 OrderKind::Extract,
@@ -62,6 +65,26 @@ impl Batch {
         Ok(related)
     }
 
+    /// The older notes that are most like any of the batch's.
+    pub(super) fn neighbours(
+        &self,
+        cx: &Context<'_>,
+        staged: &View,
+        order: &Order,
+    ) -> Result<Vec<Related>, Error> {
+        let mut all: Vec<Related> = Vec::new();
+        for (item, _) in self.written() {
+            for one in self.candidates(cx, staged, &Order { item, ..order.clone() })? {
+                let mut known =
+                    all.iter().map(|it| &it.path).chain(self.items.iter().map(|it| &it.path));
+                if known.all(|path| *path != one.path) {
+                    all.push(one);
+                }
+            }
+        }
+        Ok(all)
+    }
+
     fn orders(&self, cx: &Context<'_>, view: &View) -> Result<Vec<Order>, Error> {
         let order = |kind: OrderKind, (index, item): (usize, &Item)| {
             self.order(cx, kind, index, format!("{kind:?}: {}", item.title))
@@ -71,18 +94,25 @@ impl Batch {
                 .items
                 .iter()
                 .enumerate()
+                .filter(|(_, item)| item.done.is_empty())
                 .map(|item| {
                     order(if item.1.is_new { OrderKind::Create } else { OrderKind::Enrich }, item)
                 })
                 .collect());
         } else if self.phase == OrderKind::Link {
             let title = format!("Link across {}", count(self.written().count(), "note"));
-            return Ok(self
-                .written()
-                .nth(1)
-                .map(|_| self.order(cx, OrderKind::Link, 0, title))
-                .into_iter()
-                .collect());
+            let order = self.order(cx, OrderKind::Link, 0, title);
+            let is_needed = match self.written().count() {
+                0 => false,
+                1 => {
+                    let staged = self.staged(cx, view)?;
+                    self.is_short
+                        && !(maps(&staged, self.private).is_empty()
+                            && self.neighbours(cx, &staged, &order)?.is_empty())
+                }
+                _ => true,
+            };
+            return Ok(Vec::from_iter(is_needed.then_some(order)));
         }
         let (staged, mut orders) = (self.staged(cx, view)?, Vec::new());
         for (index, item) in self.written().filter(|(_, item)| staged.note(&item.path).is_some()) {

@@ -28,7 +28,7 @@ const DESCRIPTION_CHARS: std::ops::RangeInclusive<usize> = 30..=200;
 
 macro_rules! results {
     ($($name:ident { $($field:ident: $kind:ty),* })*) => {$(
-        #[derive(Default, Deserialize, JsonSchema)]
+        #[derive(Default, Clone, Deserialize, JsonSchema)]
         #[serde(default)]
         #[schemars(deny_unknown_fields)]
         pub(super) struct $name { $($field: $kind),* }
@@ -37,11 +37,11 @@ macro_rules! results {
 
 results! {
     Extraction { claims: Vec<Extracted>, set_aside: Vec<SetAside> }
-    Extracted { title: String, summary: String, spans: Vec<String>, duplicate_of: Option<String> }
+    Extracted { title: String, summary: String, spans: Vec<String>, duplicate_of: Option<String>, note: Option<Draft> }
     Draft { description: String, modality: Option<String>, tags: Vec<String>, claims: Vec<Claim>, none: Option<String> }
     Linking { links: Vec<Explained>, maps: Vec<MapEntry>, none: Option<String> }
     Explained { from: Option<String>, to: String, relation: String, reason: String }
-    MapEntry { map: String, reason: String }
+    MapEntry { note: Option<String>, map: String, reason: String }
     Reweaving { updates: Vec<Update>, none: Option<String> }
     Update { note: String, relation: String, reason: String, claims: Vec<Claim> }
     Description { description: String }
@@ -133,7 +133,8 @@ impl Phase<'_> {
     }
 
     fn extract(&mut self, result: Extraction) {
-        for (index, Extracted { title, summary, spans, duplicate_of }) in
+        let mut drafts = Vec::new();
+        for (index, Extracted { title, summary, spans, duplicate_of, note }) in
             result.claims.iter().enumerate()
         {
             let (at, title) = (format!("claims[{index}]"), one_line(title));
@@ -153,9 +154,12 @@ impl Phase<'_> {
             let holds = known.as_ref().is_none_or(|file| self.may_edit(file));
             let message = "`duplicate_of` must be the path of a note that is listed";
             self.faults.require(holds, Code::PAGE_UNKNOWN, &at, message);
-            if let Some(item) = self.batch.items.iter_mut().find(|item| {
+            let is_it = |item: &Item| {
                 Some(&item.path) == known.as_ref() || slug(&item.title) == slug(&title)
-            }) {
+            };
+            let place = self.batch.items.iter().position(is_it).unwrap_or(self.batch.items.len());
+            drafts.extend(note.clone().map(|draft| (place, draft)));
+            if let Some(item) = self.batch.items.get_mut(place) {
                 item.spans.extend(
                     spans.into_iter().filter(|span| !item.spans.contains(span)).collect::<Vec<_>>(),
                 );
@@ -180,6 +184,11 @@ impl Phase<'_> {
                 spans,
                 done: Vec::new(),
             });
+        }
+        self.batch.is_short = !drafts.is_empty() && drafts.len() == result.claims.len();
+        for (item, draft) in drafts {
+            self.write_item(item, draft);
+            self.batch.items[item].done.push(OrderKind::Create);
         }
         for (index, aside) in result.set_aside.iter().enumerate() {
             self.cited(&format!("set_aside[{index}]"), &aside.spans);
@@ -213,8 +222,16 @@ impl Phase<'_> {
         });
     }
 
-    fn write(&mut self, Draft { description, modality, tags, claims, none }: Draft) {
-        let Item { path, title, is_new, .. } = &self.batch.items[self.order.item];
+    fn write(&mut self, draft: Draft) {
+        self.write_item(self.order.item, draft);
+    }
+
+    fn write_item(
+        &mut self,
+        item: usize,
+        Draft { description, modality, tags, claims, none }: Draft,
+    ) {
+        let Item { path, title, is_new, .. } = &self.batch.items[item];
         let page = Page { path: path.clone(), claims, ..Page::default() };
         match is_new {
             true => {
@@ -266,7 +283,12 @@ impl Phase<'_> {
         for (index, entry) in maps.iter().enumerate() {
             self.add_link(
                 &format!("maps[{index}]"),
-                [&entry.map, own.as_deref().unwrap_or_default(), LISTS, &entry.reason],
+                [
+                    &entry.map,
+                    own.as_ref().or(entry.note.as_ref()).map_or("", String::as_str),
+                    LISTS,
+                    &entry.reason,
+                ],
             );
         }
     }

@@ -546,3 +546,38 @@ fn a_page_keeps_its_code_block_and_only_the_claim_whose_evidence_changed_is_stal
     device.replace("vault/sources/adr.md", "no harbour has", "each harbour has");
     assert_eq!(states(), ["fresh", "changed"]);
 }
+
+#[test]
+fn a_short_source_takes_two_orders_and_its_notes_follow_the_vaults_design() {
+    let device = Device::with_home_vault();
+    device
+        .write("vault/notes/moorings.md", "# Moorings\n\nA buoy chain is inspected each spring.\n");
+    device.write("vault/sources/chains.md", "# Chains\n\nBuoy chain wears fastest at the seabed.\n\n# Paint\n\nRed paint fades first.\n");
+    device.run("learn notes", json!({"paths": ["sources/chains.md"]}));
+    let answer = |result: Value| {
+        let packet = device.run("work show", json!({}));
+        assert_eq!(
+            device.run("work submit", json!({"id": packet["id"], "result": result}))["faults"],
+            json!([])
+        );
+        packet.to_string()
+    };
+    let claim = |title: &str, text: &str, span: &str| {
+        let note = json!({"description": text, "modality": "observation", "claims": [{"text": text, "spans": [span]}]});
+        json!({"title": title, "summary": text, "spans": [span], "note": note})
+    };
+    let claims = [
+        claim("Chain wear", "Buoy chain wears fastest at the seabed.", "s1"),
+        claim("Fading", "Red paint fades before any other.", "s2"),
+    ];
+    assert!(answer(json!({"claims": claims})).contains("This source is short"));
+    let link = json!({"from": "notes/chain-wear.md", "to": "notes/moorings.md", "relation": "grounds", "reason": "Wear is why chains get looked at"});
+    let entry = json!({"note": "notes/fading.md", "map": "notes/lessons.md", "reason": "It says what to repaint"});
+    assert!(answer(json!({"links": [link], "maps": [entry]})).contains("notes/moorings.md"));
+    device.run("accept", json!({"all": true}));
+    assert!(
+        device.read("vault/notes/chain-wear.md").contains("[[moorings]]")
+            && device.read("vault/notes/lessons.md").contains("[[fading]]")
+    );
+    assert!(!device.path("vault/notes/index.md").exists() && device.findings(json!({})).is_empty());
+}

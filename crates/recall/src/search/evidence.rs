@@ -3,7 +3,7 @@
 use rutter_context::{Context, Depth};
 use rutter_core::reference::Reference;
 use rutter_core::row::Row;
-use rutter_core::{path, row};
+use rutter_core::{citation, path, row};
 use rutter_corpus::SearchSources;
 use rutter_evidence::{Evidence, EvidenceState, claims};
 use rutter_index::search::Citation;
@@ -28,9 +28,24 @@ impl<'a> HitEvidence<'a> {
                     && let Some(text) = hit.entry.text() =>
             {
                 let elsewhere = claims::cited_elsewhere(&text, hit.lines);
-                evidence.and_then(|it| {
-                    it.worst(own.filter(|one| !elsewhere.contains(&one.written.as_str())))
-                })
+                let is_passed_by = |evidence: &Evidence<'_>, cited: &citation::Citation| {
+                    let mut claims = claims::resting_on(&text, &cited.written);
+                    claims.retain(|(span, _)| {
+                        span.start <= hit.lines.end && hit.lines.start <= span.end
+                    });
+                    let holds = |cited: Reference| {
+                        claims.iter().all(|(_, claim)| evidence.still_supports(&cited, claim))
+                    };
+                    !claims.is_empty() && cited.reference().is_some_and(holds)
+                };
+                let bears = |one: &&citation::Citation| {
+                    !elsewhere.contains(&one.written.as_str())
+                        && !evidence.is_some_and(|it| is_passed_by(it, one))
+                };
+                match evidence.and_then(|it| it.worst(own.filter(bears))) {
+                    None => return (EvidenceState::Fresh, None),
+                    worst => worst,
+                }
             }
             worst => worst,
         };
