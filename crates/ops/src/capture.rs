@@ -113,6 +113,8 @@ fn in_background(cx: &Cx<'_, Publish>) -> Result<Captured, Error> {
     {
         sources.embed_in_background(cx);
     }
+    let marked = rutter_recall::drift::renew_marks(cx, Instant::now() + TIMEOUT);
+    captured.faults.extend(marked.err().map(|error| format!("outdated names: {error}")));
     Ok(captured)
 }
 

@@ -2,6 +2,7 @@
 //! It never calls a language model, syncs, or proposes a change.
 
 pub mod brief;
+pub mod drift;
 mod edited;
 mod handover;
 pub mod hook;

@@ -1,15 +1,18 @@
 //! `check`: every fault of a vault, as findings.
 
+mod drift;
 mod kernel;
 mod reply;
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::time::Instant;
 
 use rutter_context::{Cause, Cx, Depth, Error, Op, Publish, TIMEOUT, View};
 use rutter_core::finding::{Code, Finding};
 use rutter_core::path;
 use rutter_core::reference::{Reference, Root};
+use rutter_drift::Gone;
 use rutter_evidence::Shown;
 use rutter_gate::check::{baseline, links};
 use rutter_gate::{
@@ -20,16 +23,19 @@ use rutter_vault::git::history::History;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use drift::Drift;
 use reply::{Findings, Format};
 
 /// Find what is broken or stale; exits with 1 if there is anything
 ///
 /// Frontmatter, schemas, links, citations, rows, secrets and leaks out of private/ are always
-/// checked. --full adds advice on upkeep: orphans, descriptions, maps and notes in the wrong place.
+/// checked. So are the paths, symbols, commands and flags that a note or the repository's Markdown
+/// names and that the code has lost, which needs no vault. --full adds advice on upkeep: orphans,
+/// descriptions, maps and notes in the wrong place.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Check {
-    /// Report only on these notes or folders of the vault
+    /// Report only on these notes, documents or folders
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
     /// Also advise on upkeep
@@ -77,10 +83,20 @@ impl Op for Check {
         }
         let vault = cx.vault()?;
 
-        let places: Vec<String> =
-            self.paths.iter().map(|given| place_in(cx, &vault, given)).collect::<Result<_, _>>()?;
+        let checkout = drift::documented(cx, &vault);
+        let (mut places, mut locations) = (Vec::new(), Vec::new());
+        for given in &self.paths {
+            let document = checkout.as_ref().and_then(|root| drift::place_in(cx, root, given));
+            match place_in(cx, &vault, given) {
+                Ok(place) => places.push(place),
+                Err(error) if document.is_none() => return Err(error),
+                Err(_) => {}
+            }
+            locations.extend(document);
+        }
+        locations.extend(places.iter().map(|place| vault.root().join(place)));
         let wanted = |file: &str| {
-            places.is_empty() || places.iter().any(|place| path::is_within(file, place))
+            self.paths.is_empty() || places.iter().any(|place| path::is_within(file, place))
         };
         let mut reply =
             Findings::new(cx, &vault, self.format.unwrap_or_default(), self.allow_warnings);
@@ -108,9 +124,14 @@ impl Op for Check {
         }
         findings.retain(|finding| wanted(&finding.path));
         findings.retain(|finding| !is_ignored(&vault, finding));
+        let mut drift = Drift::find(cx, &view, &locations);
+        findings.extend(drift.findings(&findings));
         findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         findings.dedup();
         (reply.notes, reply.citations) = (chosen.len(), checker.tally());
+        reply.uncovered = drift.gaps();
+        reply.documents =
+            if checkout.as_deref() == Some(vault.root()) { 0 } else { drift.documents() };
 
         if self.baseline {
             record(cx, &vault, &findings)?;
@@ -119,8 +140,14 @@ impl Op for Check {
             reply.known = baseline::subtract(&view, &mut findings)?;
         }
         if let Some(commit) = &self.changed {
-            let changed = changed_files(&vault, commit)?;
-            findings.retain(|finding| follows_from(finding, &changed));
+            // Where the home vault only stands in, the commit may be one of the code's.
+            let changed = changed_files(vault.root(), commit).or_else(|error| {
+                changed_files(checkout.as_deref().unwrap_or(vault.root()), commit)
+                    .map_err(|_| error)?;
+                Ok::<_, Error>(changed_files(vault.root(), "HEAD").unwrap_or_default())
+            })?;
+            findings.retain(|finding| finding.is(Gone::CODE) || follows_from(finding, &changed));
+            drift.keep_changed(commit);
             reply.notes = chosen.iter().filter(|file| changed.contains(**file)).count();
         }
         if self.format.unwrap_or_default() == Format::Text {
@@ -131,6 +158,7 @@ impl Op for Check {
                 });
             Shown::record(cx, &vault, shown);
         }
+        reply.gone = drift.complete(&mut findings);
         reply.findings = findings;
         Ok(reply)
     }
@@ -156,8 +184,8 @@ fn fix(
     Ok((repinned, Some(gate.edit(view, intent)?)))
 }
 
-fn changed_files(vault: &Vault, commit: &str) -> Result<HashSet<String>, Error> {
-    let history = History { folder: vault.root(), deadline: Instant::now() + TIMEOUT };
+fn changed_files(folder: &Path, commit: &str) -> Result<HashSet<String>, Error> {
+    let history = History { folder, deadline: Instant::now() + TIMEOUT };
     let files = history.changed_since(commit).map_err(|failure| {
         Cause::Git
             .error(failure)

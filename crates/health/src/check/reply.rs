@@ -1,8 +1,11 @@
 //! The reply of `check`, for a person and for CI.
 
+use std::path::Path;
+
 use rutter_context::{BAD, CAUTION, Context, Exit, FAINT, PLACE, Reply, Screen};
 use rutter_core::finding::{Finding, Severity};
 use rutter_core::text::{count, one_line, printable};
+use rutter_drift::Gone;
 use rutter_gate::{Outcome, Tally, diff};
 use rutter_vault::{Vault, git};
 use schemars::JsonSchema;
@@ -25,7 +28,13 @@ pub(crate) struct Findings {
     vault: String,
     /// How many notes were checked.
     pub notes: usize,
+    /// How many of the current repository's documents were checked besides.
+    pub documents: usize,
     pub findings: Vec<Finding>,
+    /// The `name-gone` findings again, in their order, each in its parts.
+    pub gone: Vec<Gone>,
+    /// Why some names that the code has lost may not have been found.
+    pub uncovered: Vec<String>,
     /// How many further findings the baseline holds.
     pub known: usize,
     pub citations: Tally,
@@ -56,7 +65,10 @@ impl Findings {
         Self {
             vault: vault.root().display().to_string(),
             notes: 0,
+            documents: 0,
             findings: Vec::new(),
+            gone: Vec::new(),
+            uncovered: Vec::new(),
             known: 0,
             citations: Tally::default(),
             repinned: 0,
@@ -68,12 +80,14 @@ impl Findings {
         }
     }
 
-    fn describe(&self, finding: &Finding, screen: &Screen) -> String {
+    /// `is_document` if the finding's path is from the root of the current checkout, not the vault's.
+    fn describe(&self, finding: &Finding, is_document: bool, screen: &Screen) -> String {
         let (style, severity) =
             if finding.severity == Severity::Error { (BAD, "error") } else { (CAUTION, "warning") };
         if self.format == Format::Github {
             let escape = |text: &str| one_line(text).replace('%', "%25");
-            let file = self.prefix.join(&finding.path).to_string_lossy().replace('\\', "/");
+            let prefix = if is_document { Path::new("") } else { &self.prefix };
+            let file = prefix.join(&finding.path).to_string_lossy().replace('\\', "/");
             let file = printable(&file)
                 .replace('%', "%25")
                 .replace(',', "%2C")
@@ -107,6 +121,10 @@ impl Findings {
         text.extend(
             self.fell_back.then(|| format!(" of the home vault {}", printable(&self.vault))),
         );
+        text.extend(
+            (self.documents > 0)
+                .then(|| format!(" and {} of this repository", count(self.documents, "document"))),
+        );
         text.extend((self.known > 0).then(|| format!(", besides {} in the baseline", self.known)));
         let Tally { fresh, moved, changed, missing, unavailable } = self.citations;
         let states = [
@@ -137,10 +155,20 @@ impl Reply for Findings {
             };
             repinned + &outcome.render(screen)
         });
-        fixed
-            .chain(self.findings.iter().map(|finding| self.describe(finding, screen)))
-            .chain([self.summary()])
-            .collect()
+        let mut gone = self.gone.iter();
+        let findings = self.findings.iter().map(|finding| {
+            let gone = finding.is(Gone::CODE).then(|| gone.next()).flatten();
+            self.describe(
+                finding,
+                gone.is_some_and(|gone| gone.root != Path::new(&self.vault)),
+                screen,
+            )
+        });
+        fixed.chain(findings).chain([self.summary()]).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.uncovered.clone()
     }
 
     fn exit(&self) -> Exit {

@@ -337,7 +337,15 @@ impl<'a> BriefInputs<'a> {
                 && !self.stale().contains(place)
                 && !(self.is_oriented && place.starts_with("ops/"))
         });
-        active.map(|(place, record)| (place, line(record))).collect()
+        let marks = crate::drift::marks(self.cx);
+        let marked = |(place, record): (String, &RecordFile)| {
+            let source = self.sources.iter().rfind(|source| place.starts_with(&source.root));
+            let file = source.map(|source| source.vault.root().join(&record.path));
+            let outdated = file.and_then(|file| marks.on(&file, || Some(record.text.clone())));
+            let outdated = outdated.map(|names| format!(" [outdated: {names}]"));
+            (place, line(record) + &outdated.unwrap_or_default())
+        };
+        active.map(marked).collect()
     }
 
     fn charters(&self) -> Vec<Part> {

@@ -341,9 +341,11 @@ fn of_note(
             format!("{}{day}", if note.is_accepted { "an accepted note" } else { "documented" })
         }
     };
+    let outdated =
+        note.outdated.as_ref().map(|names| format!("\nOutdated: {names}.")).unwrap_or_default();
     let text = redact(&match &note.stale {
         None => format!(
-            "{}\n> {}",
+            "{}{outdated}\n> {}",
             one_line(&format!("{reference} · {} · {origin}", truncate(title, 100))),
             note.text.replace('\n', "\n> ")
         ),

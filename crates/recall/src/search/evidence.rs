@@ -3,17 +3,30 @@
 use rutter_context::{Context, Depth};
 use rutter_core::reference::Reference;
 use rutter_core::row::Row;
+use rutter_core::text::Lines;
 use rutter_core::{path, row};
 use rutter_corpus::SearchSources;
+use rutter_drift::Marks;
 use rutter_evidence::{Evidence, EvidenceState};
 use rutter_index::search::Citation;
 
-pub(super) struct HitEvidence<'a>(Vec<Option<Evidence<'a>>>);
+pub(super) struct HitEvidence<'a> {
+    by_source: Vec<Option<Evidence<'a>>>,
+    sources: &'a SearchSources,
+    marks: Marks,
+}
 
 impl<'a> HitEvidence<'a> {
     pub fn new(cx: &'a Context<'a>, sources: &'a SearchSources, depth: Depth) -> Self {
         let vaults = sources.folders.iter().map(|indexed| indexed.vault.as_ref());
-        Self(vaults.map(|vault| Some(Evidence::new(cx, vault?, depth))).collect())
+        let by_source = vaults.map(|vault| Some(Evidence::new(cx, vault?, depth))).collect();
+        Self { by_source, sources, marks: crate::drift::marks(cx) }
+    }
+
+    /// What the hit's lines name that the code was last found to have lost.
+    pub fn outdated(&self, hit: &Citation<'_>) -> Option<String> {
+        let file = self.sources.folders[hit.source].folder.join(&hit.entry.path);
+        self.marks.on(&file, || Some(Lines::new(&hit.entry.text()?).text(hit.lines).into()))
     }
 
     /// The state, and what is cited if that is stale.
@@ -21,7 +34,7 @@ impl<'a> HitEvidence<'a> {
         let is_rows = path::is_rows(&hit.entry.path);
         let own = hit.entry.citations.iter().filter(|one| !is_rows || one.line == hit.lines.start);
         let Some((state, worst)) =
-            self.0[hit.source].as_ref().and_then(|evidence| evidence.worst(own))
+            self.by_source[hit.source].as_ref().and_then(|evidence| evidence.worst(own))
         else {
             return (EvidenceState::None, None);
         };

@@ -62,6 +62,8 @@ pub(crate) struct Hit {
     evidence: EvidenceState,
     /// The citation that has changed or is missing.
     stale: Option<String>,
+    /// What these lines name that the code has lost.
+    outdated: Option<String>,
     /// What a row says, without its bookkeeping.
     #[serde(skip)]
     words: Option<String>,
@@ -154,6 +156,7 @@ impl Hit {
         evidence: &HitEvidence<'_>,
         explain: bool,
     ) -> Self {
+        let outdated = evidence.outdated(&citation);
         let ((evidence, stale), row) = (evidence.of(&citation), evidence::row_of(&citation));
         let Citation { source, entry, lines, text, heading, parts, cosine } = citation;
         let indexed = &sources.folders[source];
@@ -196,6 +199,7 @@ impl Hit {
             superseded_by: successor.map(|successor| reference(&successor.path, Part::Whole)),
             evidence,
             stale,
+            outdated,
             words: row.map(|row| row.words().join(" · ")),
             date: turn_day.or(entry.date()).map(|date| date.to_string()),
             collection: collection.map(|one| CollectionLabel {
@@ -288,8 +292,14 @@ impl Hit {
         });
         let verb = if self.evidence == EvidenceState::Missing { "missing" } else { "changed" };
         let stale = self.stale.as_ref().map(|cited| format!("[evidence {verb}: {cited}]"));
-        let remarks =
-            [(CAUTION, superseded), (CAUTION, stale), (FAINT, collection), (FAINT, explanation)];
+        let outdated = self.outdated.as_ref().map(|names| format!("[outdated: {names}]"));
+        let remarks = [
+            (CAUTION, superseded),
+            (CAUTION, stale),
+            (CAUTION, outdated),
+            (FAINT, collection),
+            (FAINT, explanation),
+        ];
         remarks.into_iter().filter_map(|(style, text)| Some(screen.paint(style, &text?))).collect()
     }
 }

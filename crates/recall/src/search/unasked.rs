@@ -57,6 +57,8 @@ pub(crate) struct NotePassage {
     pub changed: i64,
     /// What it cites, if that has changed or gone.
     pub stale: Option<String>,
+    /// What it names that the code has lost.
+    pub outdated: Option<String>,
     /// The sessions and turns that the note cites.
     pub turns: Vec<(String, u32)>,
 }
@@ -152,7 +154,7 @@ impl<'a> NoteSearch<'a> {
                 })
         });
         let evidence = HitEvidence::new(cx, sources, Depth::Glance);
-        let quoted = |one| quote(cx, sources, one, query, evidence.of(one).1);
+        let quoted = |one| quote(cx, sources, one, query, &evidence);
         Ok(citations.iter().map(quoted).collect())
     }
 }
@@ -202,7 +204,7 @@ fn quote(
     sources: &SearchSources,
     citation: &Citation<'_>,
     query: &Query,
-    stale: Option<String>,
+    evidence: &HitEvidence<'_>,
 ) -> NotePassage {
     let Citation { entry, text, source, .. } = citation;
     let (indexed, row) = (&sources.folders[*source], evidence::row_of(citation));
@@ -243,7 +245,8 @@ fn quote(
         is_of_repository: indexed.is_documents(),
         date: entry.date(),
         changed: entry.changed().into(),
-        stale,
+        stale: evidence.of(citation).1,
+        outdated: evidence.outdated(citation),
         turns: entry.citations.iter().filter_map(|one| turn(one.reference()?)).collect(),
     }
 }

@@ -1,0 +1,189 @@
+//! Tells text about the past, or about a plan, from text about the code as it is.
+
+use rutter_core::note::Note;
+use rutter_core::{date, path};
+
+use crate::name::runs;
+
+/// In a path, a title or a heading. Each is matched as whole words.
+const RECORDS: [&str; 27] = [
+    "changelog",
+    "changelogs",
+    "change log",
+    "changeset",
+    "release notes",
+    "releasenotes",
+    "releases",
+    "what s new",
+    "whats new",
+    "whatsnew",
+    "migration guide",
+    "migrating",
+    "migrate from",
+    "upgrading",
+    "upgrade guide",
+    "breaking changes",
+    "deprecated",
+    "deprecations",
+    "removed",
+    "superseded",
+    "archived",
+    "obsolete",
+    "postmortem",
+    "post mortem",
+    "retrospective",
+    "version history",
+    "versioned docs",
+];
+/// These mean the past only as the whole name of a file, a folder or a section.
+const RECORD_NAMES: [&str; 23] = [
+    "changes",
+    "history",
+    "news",
+    "migration",
+    "upgrade",
+    "archive",
+    "archives",
+    "blog",
+    "posts",
+    "legacy",
+    "old",
+    "plans",
+    "proposals",
+    "rfcs",
+    "rfd",
+    "sessions",
+    "journal",
+    "incidents",
+    "before",
+    "alternatives considered",
+    "rejected alternatives",
+    "unreleased",
+    "changelog d",
+];
+const ENDED: [&str; 11] = [
+    "superseded",
+    "archived",
+    "deprecated",
+    "obsolete",
+    "rejected",
+    "dropped",
+    "done",
+    "completed",
+    "historical",
+    "withdrawn",
+    "retired",
+];
+const CUES: [&str; 43] = [
+    "removed",
+    "renamed",
+    "deleted",
+    "dropped",
+    "deprecated",
+    "replaced",
+    "replaces",
+    "superseded",
+    "supersedes",
+    "retired",
+    "obsolete",
+    "no longer",
+    "formerly",
+    "former",
+    "previously",
+    "originally",
+    "used to be",
+    "we used to",
+    "it used to",
+    "that used to",
+    "which used to",
+    "legacy",
+    "the old",
+    "an old",
+    "older",
+    "is gone",
+    "are gone",
+    "now gone",
+    "now called",
+    "is now",
+    "are now",
+    "moved to",
+    "moved from",
+    "was",
+    "were",
+    "became",
+    "anymore",
+    "any more",
+    "prior to",
+    "earlier versions",
+    "historical",
+    "does not exist",
+    "there is no",
+];
+
+/// In lower case, with one space around each word.
+fn words(text: &str) -> String {
+    let words: Vec<&str> = runs(text, char::is_alphanumeric).collect();
+    format!(" {} ", words.join(" ").to_lowercase())
+}
+
+fn has_any(words: &str, phrases: &[&str]) -> bool {
+    let is_whole = |(at, phrase): (usize, &str)| {
+        words.as_bytes()[at - 1] == b' ' && words.as_bytes()[at + phrase.len()] == b' '
+    };
+    phrases.iter().any(|phrase| words.match_indices(phrase).any(is_whole))
+}
+
+/// Such as `1.2.0`, `v2` or `[0.3.1] - 2020-01-01`, but not a section's number.
+fn is_version(title: &str) -> bool {
+    let title = title.trim_start_matches('[').trim_start_matches("Version ");
+    let first = title.split([' ', ']']).next().unwrap_or_default();
+    let number = first.trim_start_matches('v');
+    number.starts_with(|c: char| c.is_ascii_digit())
+        && (number.matches('.').count() == 2 && !title.contains(char::is_uppercase)
+            || number.len() < first.len() && number.contains('.')
+            || first == title && number.contains('.'))
+}
+
+/// Whether the name of a file or folder, or a heading, says that a record follows.
+pub(crate) fn is_title_of_record(title: &str) -> bool {
+    let words = words(title);
+    let is_of_versions = has_any(&words, &["migration", "migrate", "upgrade"])
+        && (has_any(&words, &["from", "to", "notes"])
+            || words.contains(|c: char| c.is_ascii_digit()));
+    has_any(&words, &RECORDS)
+        || RECORD_NAMES.contains(&words.trim())
+        || is_of_versions
+        || is_version(title)
+        || date::find(title).is_some()
+}
+
+pub(crate) fn is_record(file: &str, note: &Note, text: &str) -> bool {
+    let field = |name| note.frontmatter.text(name).map(|value| words(&value)).unwrap_or_default();
+    // A decision record says so in its first lines: "Status: superseded".
+    let opening: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).take(8).collect();
+    let opening = words(&opening.join(" "));
+    let leads = ["status", "document is", "page is", "note is", "guide is"];
+    let is_ended = leads
+        .iter()
+        .any(|lead| ENDED.iter().any(|state| opening.contains(&format!(" {lead} {state} "))));
+    path::parent(file).split('/').chain([path::stem(file)]).any(is_title_of_record)
+        || path::is_template(file)
+        || note.is_superseded()
+        || is_ended
+        || has_any(&field("status"), &ENDED)
+        || has_any(&field("type"), &["session", "daily", "log", "changelog"])
+        || has_any(&field("title"), &RECORDS)
+        || field("archived") == " true "
+}
+
+/// Whether a sentence, without its code, says that something was removed or renamed.
+pub(crate) fn is_about_the_past(sentence: &str) -> bool {
+    has_any(&words(sentence), &CUES) || sentence.contains("` used to ")
+}
+
+/// Whether a sentence goes on about the subject of the one before.
+pub(crate) fn refers_back(sentence: &str) -> bool {
+    let first = runs(sentence, char::is_alphanumeric).next().unwrap_or_default().to_lowercase();
+    ["it", "this", "that", "they", "these", "both", "removed", "deprecated", "renamed"]
+        .contains(&first.as_str())
+}
