@@ -5,6 +5,7 @@ mod archive;
 mod checkouts;
 mod contract;
 mod docs;
+mod drift;
 mod forgetting;
 mod frozen;
 mod handover;

@@ -138,8 +138,8 @@ fn targets(text: &str) -> Vec<&str> {
 pub(crate) fn symbol(line: &str) -> Option<&str> {
     let is_outermost = !line.starts_with(char::is_whitespace);
     let mut rest = line.trim().trim_start_matches('#');
-    let (mut word, mut is_modified);
-    is_modified = false;
+    let mut is_modified = false;
+    let mut word;
     loop {
         (word, rest) = split_while(rest.trim_start(), is_in_identifier);
         if word == "pub" && rest.starts_with('(') {

@@ -84,9 +84,17 @@ pub(crate) fn syntax(file: &str) -> Syntax {
     }
 }
 
+/// Whether it tells agents or people how to work on this very code.
+pub(crate) fn is_instructions(file: &str) -> bool {
+    ["AGENTS", "CLAUDE", "CLAUDE.local", "GEMINI", "CONTRIBUTING", "copilot-instructions"]
+        .contains(&path::stem(file))
+        || ending(file) == "mdc"
+}
+
 /// Whether it is Markdown that the repository's authors wrote for a reader.
 pub(crate) fn is_document(file: &str) -> bool {
-    let is_data = |folder| ["testdata", "fixtures", "__fixtures__", "snapshots"].contains(&folder);
+    let is_data =
+        |folder| ["testdata", "fixtures", "__fixtures__", "snapshots", "evals"].contains(&folder);
     (path::is_markdown(file) || matches!(ending(file), "mdx" | "mdc"))
         && !is_foreign(file)
         && !path::parent(file).split('/').any(is_data)

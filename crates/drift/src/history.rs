@@ -14,11 +14,12 @@ use crate::files::FOREIGN;
 use crate::patch::{self, Loss};
 
 /// Commits for one run of git, and runs at a time.
-const BATCH: usize = 100;
+const BATCH: usize = 50;
 const AT_ONCE: usize = 4;
+const ATTEMPTS: usize = 8;
 const MONTHS: i64 = 90 * 24 * 60 * 60;
 /// Each overrides a setting of the user's that would change the output, or run a program.
-const DIFF: [&str; 12] = [
+const PATCH: [&str; 12] = [
     "--raw",
     "--patch",
     "--unified=1",
@@ -32,6 +33,7 @@ const DIFF: [&str; 12] = [
     "--ignore-submodules=dirty",
     "--submodule=short",
 ];
+const PATHS: [&str; 2] = ["--raw", "--find-renames=100%"];
 const BULKY: [&str; 6] = ["*.lock", "*-lock.json", "*-lock.yaml", "*.min.js", "*.map", "*.snap"];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -61,31 +63,51 @@ pub(crate) fn git(root: &Path, arguments: &[&str]) -> Git {
         .env("GIT_LITERAL_PATHSPECS", "0")
 }
 
-fn diff(root: &Path, command: &[&str]) -> Git {
+fn diff(root: &Path, command: &[&str], detail: &[&str]) -> Git {
     let folders = FOREIGN.iter().map(|folder| format!(":(exclude,glob)**/{folder}/**"));
     let left_out: Vec<String> =
         folders.chain(BULKY.iter().map(|files| format!(":(exclude){files}"))).collect();
     let left_out: Vec<&str> = left_out.iter().map(String::as_str).collect();
-    git(root, &[command, &DIFF, &["--"], &left_out].concat())
+    git(root, &[command, detail, &["--"], &left_out].concat())
 }
 
-fn read(root: &Path, hashes: &[&str], deadline: Instant) -> Result<Vec<Commit>, Failure> {
+/// The commits up to the first that git cannot show, as when the clone lacks one of its files.
+fn read(
+    root: &Path,
+    hashes: &[&str],
+    detail: &[&str],
+    deadline: Instant,
+) -> Result<Vec<Commit>, Failure> {
     let command = ["diff-tree", "--stdin", "-r", "--always", "--format=%x00%H %ct %cs %s"];
     let input = (hashes.join("\n") + "\n").into_bytes();
-    let log = format!("\n{}", diff(root, &command).input(input).text(deadline)?);
+    let outcome = diff(root, &command, detail).input(input).run(deadline)?;
+    let log = format!("\n{}", String::from_utf8_lossy(&outcome.stdout));
     let commit = |text: &str| {
         let (head, patch) = text.split_once('\n').unwrap_or((text, ""));
         let mut fields = head.splitn(4, ' ').map(String::from);
         let mut next = || fields.next().unwrap_or_default();
-        Commit {
-            hash: next(),
-            time: next().parse().unwrap_or_default(),
-            day: next(),
-            subject: next(),
-            losses: patch::losses(patch),
-        }
+        let (hash, time) = (next(), next().parse().unwrap_or_default());
+        Commit { hash, time, day: next(), subject: next(), losses: patch::losses(patch) }
     };
-    Ok(log.split("\n\0").skip(1).map(commit).collect())
+    let mut commits: Vec<Commit> = log.split("\n\0").skip(1).map(commit).collect();
+    if outcome.code != Some(0) {
+        commits.pop();
+    }
+    Ok(commits)
+}
+
+/// Passes over a few commits that git cannot show, and keeps what it has when time runs out.
+fn read_batch(root: &Path, mut hashes: &[&str], deadline: Instant) -> Vec<Commit> {
+    let mut commits = Vec::new();
+    for _ in 0..ATTEMPTS {
+        let Ok(more) = read(root, hashes, &PATCH, deadline) else { break };
+        hashes = hashes.get(more.len() + 1..).unwrap_or_default();
+        commits.extend(more);
+        if hashes.is_empty() {
+            break;
+        }
+    }
+    commits
 }
 
 impl History {
@@ -101,47 +123,54 @@ impl History {
         // a commit only seems to be a first one, so it must not be cached as such.
         let list = ["rev-list", "--date-order", "--min-parents=1", "--max-parents=1", "HEAD", "--"];
         let list = git(root, &list).text(deadline)?;
-        let uncommitted = diff(root, &["diff-index", "HEAD"]).text(deadline)?;
+        let uncommitted = diff(root, &["diff-index", "HEAD"], &PATCH).text(deadline)?;
 
         let file = cache.map(|cache| cache::file(cache, &repo.main_root, "history"));
         let mut known: HashMap<String, Commit> =
             file.as_deref().map(cache::load).unwrap_or_default();
         let unread: Vec<&str> = list.lines().filter(|hash| !known.contains_key(*hash)).collect();
-        let mut failure = None;
+        let before = known.len();
+        let by_hash = |commit: Commit| (commit.hash.clone(), commit);
         for round in unread.chunks(BATCH * AT_ONCE) {
-            let batches = round.par_chunks(BATCH).map(|hashes| read(root, hashes, deadline));
-            for batch in batches.collect::<Vec<_>>() {
-                match batch {
-                    Ok(commits) => known.extend(commits.into_iter().map(|c| (c.hash.clone(), c))),
-                    Err(error) => failure = Some(error),
-                }
-            }
-            if failure.is_some() {
+            let batches =
+                round.par_chunks(BATCH).flat_map_iter(|hashes| read_batch(root, hashes, deadline));
+            let commits: Vec<Commit> = batches.collect();
+            if commits.is_empty() {
                 break;
             }
+            known.extend(commits.into_iter().map(by_hash));
         }
-        if let Some(file) = file.filter(|_| !unread.is_empty()) {
+        if let Some(file) = file.filter(|_| known.len() > before) {
             cache::save(&file, &known);
+        }
+        let is_late = Instant::now() >= deadline;
+        let left: Vec<&str> =
+            unread.into_iter().filter(|hash| !known.contains_key(*hash)).collect();
+        if !left.is_empty() {
+            // A clone that lacks old files still has their names.
+            known.extend(
+                read(root, &left, &PATHS, deadline).unwrap_or_default().into_iter().map(by_hash),
+            );
         }
 
         let mut commits = vec![Commit { losses: patch::losses(&uncommitted), ..Commit::default() }];
         commits.extend(list.lines().filter_map(|hash| known.remove(hash)));
-        let (read, all) = (commits.len() - 1, list.lines().count());
+        let (left, all) = (left.len(), list.lines().count());
         let is_shallow = || {
             let answer = git(root, &["rev-parse", "--is-shallow-repository"]).text(deadline);
             answer.is_ok_and(|answer| answer == "true")
         };
-        let gap = match failure {
-            Some(Failure::Late(_)) => Some(format!(
-                "there was time for {read} of {all} commits; the next run reads on from there"
-            )),
-            Some(failure) => Some(format!(
-                "only {read} of {all} commits could be read, as happens in a partial clone: {failure}"
-            )),
-            None => is_shallow().then(|| {
+        let gap = match left {
+            0 => is_shallow().then(|| {
                 "the clone is shallow, so older removals are unknown; `git fetch --unshallow` brings them"
                     .into()
             }),
+            _ if is_late => Some(format!(
+                "there was no time for {left} of {all} commits; the next run reads on from there"
+            )),
+            _ => Some(format!(
+                "the clone lacks files of {left} of {all} commits, which were read only for paths"
+            )),
         };
         Ok(Self { commits, gap })
     }

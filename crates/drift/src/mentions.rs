@@ -11,6 +11,8 @@ use crate::{commands, definitions, files, past};
 
 const SHELLS: [&str; 9] =
     ["", "sh", "bash", "shell", "zsh", "console", "shell-session", "fish", "powershell"];
+/// Blocks that show what happened once, and not what to write.
+const OUTPUTS: [&str; 5] = ["diff", "json", "jsonl", "log", "output"];
 
 /// A name in a text.
 pub(crate) struct Mention {
@@ -41,9 +43,11 @@ struct Reader {
     sentences: Vec<(String, Vec<Mention>)>,
     /// The last paragraph was about the past, and so is a list or a block that it introduces.
     follows_past: bool,
+    /// The current block is struck out or ticked off.
+    is_done: bool,
     /// The level of the heading that began a section about the past.
     past_section: Option<HeadingLevel>,
-    /// For each list, table or struck-out text that is open: whether it is about the past.
+    /// For each list or table that is open: whether it is about the past.
     enclosing: Vec<bool>,
     /// What the text's own examples define.
     invented: HashSet<String>,
@@ -72,6 +76,9 @@ pub(crate) fn mentions(file: &str, text: &str) -> Vec<Mention> {
                 Some(language) => reader.code_block(language, &text, line),
                 None => reader.prose(&text, line),
             },
+            Event::Code(_) if reader.block_text().ends_with("instead of ") => {
+                reader.add("`", Vec::new())
+            }
             Event::Code(code) => reader.add("`", names(&code, line, Setting::Span)),
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => {
                 reader.add(" ", Vec::new());
@@ -83,7 +90,7 @@ pub(crate) fn mentions(file: &str, text: &str) -> Vec<Mention> {
                 let link = path(target, line).map(|one| Mention { is_link: true, ..one });
                 reader.add("", link.into_iter().filter(|_| !target.contains(':')).collect());
             }
-            Event::Start(Tag::Strikethrough) => reader.add(" removed ", Vec::new()),
+            Event::Start(Tag::Strikethrough) | Event::TaskListMarker(true) => reader.is_done = true,
             Event::Start(Tag::List(_) | Tag::Table(_)) => {
                 reader.end_block();
                 reader.enclosing.push(reader.follows_past);
@@ -164,13 +171,13 @@ impl Reader {
                 false => current.extend(names),
             }
         }
-        if !self.is_in_past() {
+        if !std::mem::take(&mut self.is_done) && !self.is_in_past() {
             self.found.extend(current.into_iter().filter(|one| !over.contains(&one.name)));
         }
     }
 
     fn code_block(&mut self, language: &str, code: &str, first: u32) {
-        if self.is_in_past() || self.follows_past || language == "diff" {
+        if self.is_in_past() || self.follows_past || OUTPUTS.contains(&language) {
             return;
         }
         let has_prompts = code.lines().any(|line| line.starts_with("$ "));

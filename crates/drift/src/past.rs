@@ -3,6 +3,7 @@
 use rutter_core::note::Note;
 use rutter_core::{date, path};
 
+use crate::files;
 use crate::name::runs;
 
 /// In a path, a title or a heading. Each is matched as whole words.
@@ -36,30 +37,32 @@ const RECORDS: [&str; 27] = [
     "versioned docs",
 ];
 /// These mean the past only as the whole name of a file, a folder or a section.
-const RECORD_NAMES: [&str; 23] = [
+const RECORD_NAMES: [&str; 10] = [
     "changes",
     "history",
     "news",
     "migration",
     "upgrade",
-    "archive",
-    "archives",
-    "blog",
-    "posts",
     "legacy",
-    "old",
-    "plans",
-    "proposals",
-    "rfcs",
-    "rfd",
-    "sessions",
-    "journal",
-    "incidents",
     "before",
     "alternatives considered",
     "rejected alternatives",
     "unreleased",
-    "changelog d",
+];
+const RECORD_FOLDERS: [&str; 13] = [
+    "archive",
+    "archives",
+    "_archive",
+    "blog",
+    "posts",
+    "_posts",
+    "old",
+    "plans",
+    "proposals",
+    "rfcs",
+    "sessions",
+    "journal",
+    "incidents",
 ];
 const ENDED: [&str; 11] = [
     "superseded",
@@ -74,7 +77,7 @@ const ENDED: [&str; 11] = [
     "withdrawn",
     "retired",
 ];
-const CUES: [&str; 43] = [
+const CUES: [&str; 39] = [
     "removed",
     "renamed",
     "deleted",
@@ -99,25 +102,43 @@ const CUES: [&str; 43] = [
     "legacy",
     "the old",
     "an old",
-    "older",
+    "older versions",
     "is gone",
     "are gone",
     "now gone",
     "now called",
-    "is now",
-    "are now",
     "moved to",
     "moved from",
-    "was",
-    "were",
-    "became",
+    "was called",
+    "was named",
     "anymore",
     "any more",
-    "prior to",
     "earlier versions",
     "historical",
     "does not exist",
     "there is no",
+];
+/// These say so only next to a name, for which a backtick stands.
+const BESIDE_A_NAME: [&str; 10] = [
+    "` was ",
+    "` were ",
+    "` used to ",
+    "` is now ",
+    "` are now ",
+    "` became ",
+    "` had ",
+    "was `",
+    "were `",
+    "once had `",
+];
+/// These describe what the code does to something else.
+const NO_CUES: [&str; 6] = [
+    "is removed by",
+    "are removed by",
+    "is deleted by",
+    "are deleted by",
+    "is dropped by",
+    "are dropped by",
 ];
 
 /// In lower case, with one space around each word.
@@ -166,7 +187,11 @@ pub(crate) fn is_record(file: &str, note: &Note, text: &str) -> bool {
     let is_ended = leads
         .iter()
         .any(|lead| ENDED.iter().any(|state| opening.contains(&format!(" {lead} {state} "))));
-    path::parent(file).split('/').chain([path::stem(file)]).any(is_title_of_record)
+    let is_of_records = |folder| RECORD_FOLDERS.contains(&folder) || is_title_of_record(folder);
+    // A folder of code may have such a name too, and then holds instructions of its own.
+    path::parent(file).split('/').any(is_of_records) && !files::is_instructions(file)
+        || is_title_of_record(path::stem(file))
+        || words(path::stem(file)).ends_with(" plan ")
         || path::is_template(file)
         || note.is_superseded()
         || is_ended
@@ -178,7 +203,8 @@ pub(crate) fn is_record(file: &str, note: &Note, text: &str) -> bool {
 
 /// Whether a sentence, without its code, says that something was removed or renamed.
 pub(crate) fn is_about_the_past(sentence: &str) -> bool {
-    has_any(&words(sentence), &CUES) || sentence.contains("` used to ")
+    let words = NO_CUES.iter().fold(words(sentence), |words, phrase| words.replace(phrase, "by"));
+    has_any(&words, &CUES) || BESIDE_A_NAME.iter().any(|cue| sentence.contains(cue))
 }
 
 /// Whether a sentence goes on about the subject of the one before.

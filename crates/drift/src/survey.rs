@@ -330,9 +330,9 @@ impl<'a> Checkout<'a> {
     /// Whether a text may be about its reader's project as well as this one, as a note or an agent's
     /// instructions are not.
     fn is_manual(&self, text: &Text) -> bool {
-        text.root == self.repo.root
-            && self.vault_of(&text.path).is_none()
-            && !["AGENTS", "CLAUDE", "GEMINI", "CONTRIBUTING"].contains(&path::stem(&text.path))
+        text.root.starts_with(&self.repo.root)
+            && !self.vaults.iter().any(|(_, vault)| text.file().starts_with(vault.root()))
+            && !files::is_instructions(&text.path)
     }
 
     /// The names, each with the commit that removed it, that no document had then or some months
@@ -344,14 +344,30 @@ impl<'a> Checkout<'a> {
         deadline: Instant,
     ) -> HashSet<(&'h str, &'h str)> {
         let mut by_commit: HashMap<(&str, &str), Vec<&str>> = HashMap::new();
-        for (_, one, Removal { commit, .. }) in lost.iter().filter(|(text, one, _)| self.is_manual(text) && !one.is_link) {
+        for (_, one, Removal { commit, .. }) in
+            lost.iter().filter(|(text, one, _)| self.is_manual(text) && !one.is_link)
+        {
             if let Some(later) = history.well_after(commit) {
                 by_commit.entry((&commit.hash, &later.hash)).or_default().push(&one.name);
             }
         }
         let unwritten = |((commit, later), mut names): ((&'h str, &str), Vec<&'h str>)| {
-            let grep = ["grep", "-h", "-I", "-F", "--no-color", "-f", "-", &format!("{commit}^"), later, "--"];
-            let grep = git(&self.repo.root, &[&grep[..], &["*.md", "*.mdx", "*.mdc", "*.markdown", "*.rst"]].concat());
+            let grep = [
+                "grep",
+                "-h",
+                "-I",
+                "-F",
+                "--no-color",
+                "-f",
+                "-",
+                &format!("{commit}^"),
+                later,
+                "--",
+            ];
+            let grep = git(
+                &self.repo.root,
+                &[&grep[..], &["*.md", "*.mdx", "*.mdc", "*.markdown", "*.rst"]].concat(),
+            );
             let sought: String = names.iter().map(|name| format!("{}\n", name)).collect();
             let answer = grep.input(sought.into_bytes()).run(deadline);
             let lines = answer.ok().filter(|answer| matches!(answer.code, Some(0 | 1)));

@@ -32,7 +32,11 @@ impl Project {
         let mut git = Command::new("git");
         git.current_dir(&self.root).args(["-c", "user.name=t", "-c", "user.email=t@example.com"]);
         git.env("GIT_CONFIG_GLOBAL", self.scratch.path().join("none"));
-        let output = git.env("GIT_COMMITTER_DATE", format!("{year}-01-01T12:00:00Z")).args(arguments).output().unwrap();
+        let output = git
+            .env("GIT_COMMITTER_DATE", format!("{year}-01-01T12:00:00Z"))
+            .args(arguments)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap().trim().into()
     }
@@ -116,10 +120,14 @@ fn renamed() -> Project {
 fn a_lost_name_is_given_with_its_line_its_commit_and_its_latest_successor() {
     let project = renamed();
     let removal = project.git(&["rev-parse", "HEAD"]);
-    project.commit(&[("src/app.py", "def read_levels():\n    return 1\n\ndef draw_chart():\n    return 2\n")]);
+    project.commit(&[(
+        "src/app.py",
+        "def read_levels():\n    return 1\n\ndef draw_chart():\n    return 2\n",
+    )]);
     let text = "---\ntitle: Rules\n---\nSeed with `scripts/seed.sh`.\n\nCall `load_tides()`, then\n`draw_chart()` in `src/app.py`.\n";
     assert_eq!(project.gone_in(text), ["scripts/seed.sh", "load_tides > read_levels"]);
-    let places: Vec<_> = project.report().gone.into_iter().map(|gone| (gone.line, gone.commit)).collect();
+    let places: Vec<_> =
+        project.report().gone.into_iter().map(|gone| (gone.line, gone.commit)).collect();
     assert_eq!(places, [(4, Some(removal.clone())), (6, Some(removal))]);
 }
 
@@ -137,6 +145,8 @@ fn a_name_is_found_however_a_text_gives_it() {
         "```sh\n./scripts/seed.sh --all\n```",
         "```python\nlevels = load_tides()\n```",
         "| Step | Call |\n|---|---|\n| 1 | `load_tides` |",
+        "Call `load_tides()` if the file was changed.",
+        "Stale rows are deleted by `load_tides()`.",
         "The cache was slow. Call `load_tides()` first.",
         "## Removed\n\nNothing.\n\n## Loading\n\nCall `load_tides()`.",
     ] {
@@ -159,7 +169,11 @@ fn definitions_are_known_in_many_languages() {
     ] {
         let project = Project::with(&[(file, &code.replace("NAME", name))]);
         project.commit(&[(file, &code.replace("NAME", "OTHER_ONE"))]);
-        assert_eq!(project.gone_in(&format!("Use `{name}`.")), [format!("{name} > OTHER_ONE")], "{file}");
+        assert_eq!(
+            project.gone_in(&format!("Use `{name}`.")),
+            [format!("{name} > OTHER_ONE")],
+            "{file}"
+        );
     }
 }
 
@@ -167,26 +181,38 @@ fn definitions_are_known_in_many_languages() {
 fn scripts_targets_subcommands_and_flags_are_the_projects_own() {
     let files = |[script, target, verb, flag]: [&str; 4]| {
         [
-            format!("{{\n  \"name\": \"tides\",\n  \"scripts\": {{\n    \"{script}\": \"eslint .\",\n    \"test\": \"jest\"\n  }}\n}}\n"),
+            format!(
+                "{{\n  \"name\": \"tides\",\n  \"scripts\": {{\n    \"{script}\": \"eslint .\",\n    \"test\": \"jest\"\n  }}\n}}\n"
+            ),
             format!("all: build\n\tcc a.c\n\n{target}: all\n\t./ship\n"),
-            format!("sub.add_parser(\"{verb}\")\nsub.add_parser(\"show\")\nparser.add_argument(\"-n\", \"--{flag}\")\n"),
+            format!(
+                "sub.add_parser(\"{verb}\")\nsub.add_parser(\"show\")\nparser.add_argument(\"-n\", \"--{flag}\")\n"
+            ),
         ]
     };
     let [package, make, cli] = files(["lint", "deploy", "prune", "dry-run"]);
-    let project = Project::with(&[("package.json", &package), ("Makefile", &make), ("cli.py", &cli)]);
+    let project =
+        Project::with(&[("package.json", &package), ("Makefile", &make), ("cli.py", &cli)]);
     let [package, make, cli] = files(["style", "ship", "trim", "preview"]);
     project.commit(&[("package.json", &package), ("Makefile", &make), ("cli.py", &cli)]);
     assert_eq!(
         project.gone_in("```sh\nnpm run lint && npm test\nmake all deploy\ntides prune\npython cli.py show --dry-run\n```"),
         ["npm run lint > npm run style", "make deploy > make ship", "tides prune > tides trim", "--dry-run > --preview"]
     );
-    assert_eq!(project.gone_in("Use `git prune --dry-run`, `npm run other` and `deploy`. We make deploy easy."), NONE);
+    assert_eq!(
+        project.gone_in(
+            "Use `git prune --dry-run`, `npm run other` and `deploy`. We make deploy easy."
+        ),
+        NONE
+    );
 }
 
 #[test]
 fn flags_and_subcommands_that_a_library_derives_are_known() {
     let code = |verb, flag| {
-        format!("struct Cli {{\n    #[arg(long)]\n    {flag}: bool,\n}}\n\nenum Command {{\n    Show,\n    List,\n    {verb},\n}}\n")
+        format!(
+            "struct Cli {{\n    #[arg(long)]\n    {flag}: bool,\n}}\n\nenum Command {{\n    Show,\n    List,\n    {verb},\n}}\n"
+        )
     };
     let project = Project::with(&[("src/main.rs", &code("PruneAll", "dry_run"))]);
     project.commit(&[("src/main.rs", &code("Trim", "preview"))]);
@@ -207,6 +233,9 @@ fn text_about_the_past_is_no_drift() {
         "## Upgrading\n\n### Loading\n\nCall `load_tides()`.",
         "## 1.2.0\n\n- Add `load_tides()`",
         "| Old | New |\n|---|---|\n| `load_tides` | `fetch_tides` |",
+        "Use `fetch_tides()` instead of `load_tides()`.",
+        "`load_tides()` is now `fetch_tides()`.",
+        "- [x] Speed up `load_tides()`",
         "~~`load_tides()`~~",
         "```python\n# Before\nload_tides()\n```",
         "---\nstatus: superseded\n---\nCall `load_tides()`.",
@@ -215,7 +244,13 @@ fn text_about_the_past_is_no_drift() {
     ] {
         assert_eq!(project.gone_in(text), NONE, "{text}");
     }
-    for file in ["CHANGELOG.md", "docs/release-notes/a.md", "MIGRATION.md", "archive/a.md", "log/2020-01-02.md"] {
+    for file in [
+        "CHANGELOG.md",
+        "docs/release-notes/a.md",
+        "MIGRATION.md",
+        "archive/a.md",
+        "log/2020-01-02.md",
+    ] {
         project.write(&[(file, "Call `load_tides()`.")]);
     }
     assert_eq!(project.gone(), NONE);
@@ -224,7 +259,8 @@ fn text_about_the_past_is_no_drift() {
 #[test]
 fn a_word_an_example_and_another_projects_name_are_no_drift() {
     let old = "import requests\ndef load():\n    requests.get_adapter()\n    run([\"git\", \"--no-verify\"])\ndef get_port():\n    pass\n";
-    let project = Project::with(&[("app.py", old), ("tests/a.py", "def my_handler():\n    pass\n")]);
+    let project =
+        Project::with(&[("app.py", old), ("tests/a.py", "def my_handler():\n    pass\n")]);
     project.commit(&[("app.py", "import requests\n"), ("tests/a.py", "pass\n")]);
     assert_eq!(project.gone_in("Call `get_port()`."), ["get_port"]);
     for text in [
@@ -263,7 +299,8 @@ fn what_still_stands_is_ignored_or_is_generated_is_alive() {
         ("lib/util.py", ""),
         ("core/util.py", "x = 3\n"),
     ]);
-    let text = "`load_tides()`, `out/api.json`, `conf/local.toml`, `util.py`, `lib/util.py`, `lib/`";
+    let text =
+        "`load_tides()`, `out/api.json`, `conf/local.toml`, `util.py`, `lib/util.py`, `lib/`";
     assert_eq!(project.gone_in(text), ["lib/util.py > core/util.py", "lib/ > core"]);
 }
 
@@ -271,7 +308,10 @@ fn what_still_stands_is_ignored_or_is_generated_is_alive() {
 fn a_vault_in_the_checkout_keeps_no_name_alive_and_only_its_lasting_notes_count() {
     let project = renamed();
     for file in ["notes/a.md", "ops/excerpts/a.txt", "sources/a.md", "private/notes/a.md"] {
-        project.write(&[("context/rutter.toml", "\n"), (&format!("context/{file}"), "`load_tides()`")]);
+        project.write(&[
+            ("context/rutter.toml", "\n"),
+            (&format!("context/{file}"), "`load_tides()`"),
+        ]);
     }
     let paths: Vec<String> = project.report().gone.into_iter().map(|gone| gone.path).collect();
     assert_eq!(paths, ["context/notes/a.md"]);
@@ -283,7 +323,8 @@ fn the_cache_follows_branches_and_uncommitted_work_and_survives_damage() {
     let text = "`load_tides()` and `draw_chart()`";
     assert_eq!(project.gone_in(text), ["load_tides > fetch_tides"]);
     project.write(&[("src/app.py", "def fetch_tides():\n    return 1\n")]);
-    let commits: Vec<bool> = project.report().gone.iter().map(|gone| gone.commit.is_some()).collect();
+    let commits: Vec<bool> =
+        project.report().gone.iter().map(|gone| gone.commit.is_some()).collect();
     assert_eq!(commits, [true, false]);
     project.git(&["checkout", "--force", "-b", "other", "HEAD~"]);
     assert_eq!(project.gone(), NONE);
@@ -307,14 +348,16 @@ fn a_commit_is_read_only_once() {
     fs::remove_file(project.root.join(".git/objects").join(folder).join(file)).unwrap();
     assert_eq!((project.gone(), before.len()), (before, 2));
     fs::remove_dir_all(project.cache()).unwrap();
-    assert!(project.report().gap.unwrap().contains("commits could be read"));
+    assert!(project.report().gap.unwrap().contains("lacks files of 1 of 2 commits"));
+    assert_eq!(project.gone(), ["scripts/seed.sh"]);
 }
 
 #[test]
 fn a_shallow_clone_and_a_deadline_are_owned_up_to() {
     let project = renamed();
     project.commit(&[("CLAUDE.md", "`load_tides()`")]);
-    let (url, clone) = (format!("file://{}", project.root.display()), project.scratch.path().join("clone"));
+    let (url, clone) =
+        (format!("file://{}", project.root.display()), project.scratch.path().join("clone"));
     project.git(&["clone", "--depth=2", &url, "../clone"]);
     let report = project.survey_at(&clone, soon()).1;
     assert!(report.gone.is_empty() && report.gap.unwrap().contains("shallow"));

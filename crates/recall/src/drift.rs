@@ -65,7 +65,10 @@ fn survey_one(
     let report = Checkout::open(&repo).map(|checkout| {
         if with_documents {
             let taken: HashSet<PathBuf> = texts.iter().map(Text::file).collect();
-            let is_new = |text: &Text| is_wanted(text) && !taken.contains(&text.file());
+            let foreign = notes_of_other_projects(cx, root);
+            let is_new = |text: &Text| {
+                is_wanted(text) && !taken.contains(&text.file()) && !foreign.contains(&text.file())
+            };
             texts.extend(checkout.documents().into_iter().filter(is_new));
         }
         checkout.survey(&texts, cache.as_deref(), deadline)
@@ -129,6 +132,18 @@ fn notes_by_checkout(cx: &Context<'_>, view: &View) -> BTreeMap<PathBuf, Vec<Tex
         }
     }
     by_checkout
+}
+
+/// The files of the team's vault that are not about the checkout at `root`.
+fn notes_of_other_projects(cx: &Context<'_>, root: &Path) -> HashSet<PathBuf> {
+    let open = |folder: PathBuf| View::open(cx, &Vault::open(&folder).ok()?).ok();
+    let Some(view) = Vault::of_project(root).and_then(open) else { return HashSet::new() };
+    let own = notes_by_checkout(cx, &view).remove(root).unwrap_or_default();
+    let own: HashSet<String> = own.into_iter().map(|text| text.path).collect();
+    view.note_paths()
+        .filter(|file| !own.contains(*file))
+        .map(|file| view.vault.root().join(file))
+        .collect()
 }
 
 fn is_lasting(vault: &Vault, file: &str) -> bool {

@@ -17,11 +17,16 @@ use rutter_vault::git::history::History;
 pub(super) struct Drift(Vec<Surveyed>);
 
 /// The checkout whose documents are checked too: the current one if the home vault only stands in,
-/// or the one that is checked in place of a vault.
+/// or the one that is checked in place of a vault, even from a folder of its code.
 pub(super) fn documented(cx: &Context<'_>, vault: &Vault) -> Option<PathBuf> {
+    let is_folder_of_code = || {
+        cx.environment.named_vault().is_none()
+            && Vault::around(vault.root()).is_none()
+            && View::open(cx, vault).is_ok_and(|view| view.note_paths().next().is_none())
+    };
     let is_checkout =
         cx.checkout_around(vault.root()) == Some(vault.root()) && vault.settings().is_none();
-    match cx.falls_back_to_home() {
+    match cx.falls_back_to_home() || !is_checkout && is_folder_of_code() {
         true => drift::here(cx),
         false => is_checkout.then(|| vault.root().into()),
     }
@@ -29,7 +34,12 @@ pub(super) fn documented(cx: &Context<'_>, vault: &Vault) -> Option<PathBuf> {
 
 impl Drift {
     /// `places` are absolute. If there are none, every text is wanted.
-    pub fn find(cx: &Context<'_>, view: &View, places: &[PathBuf]) -> Self {
+    pub fn find(
+        cx: &Context<'_>,
+        view: &View,
+        documented: Option<PathBuf>,
+        places: &[PathBuf],
+    ) -> Self {
         let ignores =
             |vault: &Vault| is_ignored(vault, &Gone::CODE.at("", 0, String::new(), String::new()));
         if ignores(&view.vault) {
@@ -43,20 +53,14 @@ impl Drift {
             (places.is_empty() || places.iter().any(|place| file.starts_with(place)))
                 && silenced.as_ref().is_none_or(|root| !file.starts_with(root))
         };
-        Self(drift::survey(
-            cx,
-            view,
-            documented(cx, &view.vault),
-            is_wanted,
-            Instant::now() + TIMEOUT,
-        ))
+        Self(drift::survey(cx, view, documented, is_wanted, Instant::now() + TIMEOUT))
     }
 
     pub fn documents(&self) -> usize {
         self.0.iter().map(|surveyed| surveyed.documents).sum()
     }
 
-    pub fn gaps(&self) -> Vec<String> {
+    pub fn gaps(&self, is_shown: impl Fn(&Path) -> bool) -> Vec<String> {
         let gap = |Surveyed { repo, gap, .. }: &Surveyed| {
             Some(format!(
                 "names that {} has lost may be missed: {}",
@@ -64,7 +68,7 @@ impl Drift {
                 gap.as_ref()?
             ))
         };
-        self.0.iter().filter_map(gap).collect()
+        self.0.iter().filter(|one| is_shown(&one.repo.root)).filter_map(gap).collect()
     }
 
     /// Without the commit and the new name, which change while the fault stays: a baseline knows a

@@ -124,12 +124,13 @@ impl Op for Check {
         }
         findings.retain(|finding| wanted(&finding.path));
         findings.retain(|finding| !is_ignored(&vault, finding));
-        let mut drift = Drift::find(cx, &view, &locations);
+        let mut drift = Drift::find(cx, &view, checkout.clone(), &locations);
         findings.extend(drift.findings(&findings));
         findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         findings.dedup();
         (reply.notes, reply.citations) = (chosen.len(), checker.tally());
-        reply.uncovered = drift.gaps();
+        // A baseline is made from every project's checkout, and some may be private.
+        reply.uncovered = drift.gaps(|root| !self.baseline || checkout.as_deref() == Some(root));
         reply.documents =
             if checkout.as_deref() == Some(vault.root()) { 0 } else { drift.documents() };
 
