@@ -103,9 +103,9 @@ fn a_note_is_held_against_its_own_project_only_and_recall_marks_it() {
         "tides",
         &["--kind", "directive", "--title", "Rule", "Always call `load_tides()` first."],
     );
+    assert_eq!(found(&home, "tides", &[]).len(), 3);
     let of_vault = found(&home, "vault", &[]);
     assert!(of_vault.len() == 2 && of_vault.contains(&"notes/own.md".into()), "{of_vault:?}");
-    assert_eq!(found(&home, "tides", &[]).len(), 3);
     assert_eq!(found(&home, "tides", &["docs"]), ["docs/loading.md"]);
 
     let hits = home.run_in("tides", &["search", "--mode", "keyword", "load_tides", "-n", "9"]);
@@ -144,7 +144,9 @@ fn a_private_projects_code_reaches_no_other_projects_reply() {
     let home = Home::with_project();
     renamed(&home, "hidden");
     remember(&home, "hidden", &["--title", "Early", "Gauge heights come from `load_tides()`."]);
-    assert!(home.printed_in("api", &["check"]).contains("fetch_hidden"));
+    for folder in ["hidden", "api"] {
+        assert!(home.printed_in(folder, &["check"]).contains("fetch_hidden"));
+    }
     home.write(
         "vault/rutter.toml",
         "[privacy]\nprivate_remotes = [\"example.com/harbour/hidden\"]\n",

@@ -123,7 +123,9 @@ impl History {
         // a commit only seems to be a first one, so it must not be cached as such.
         let list = ["rev-list", "--date-order", "--min-parents=1", "--max-parents=1", "HEAD", "--"];
         let list = git(root, &list).text(deadline)?;
-        let uncommitted = diff(root, &["diff-index", "HEAD"], &PATCH).text(deadline)?;
+        // If git cannot compare a changed file, the commits are still worth reading.
+        let uncommitted =
+            diff(root, &["diff-index", "HEAD"], &PATCH).text(deadline).unwrap_or_default();
 
         let file = cache.map(|cache| cache::file(cache, &repo.main_root, "history"));
         let mut known: HashMap<String, Commit> =

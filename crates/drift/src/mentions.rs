@@ -55,9 +55,9 @@ struct Reader {
     imports: HashMap<String, String>,
 }
 
-pub(crate) fn mentions(file: &str, text: &str) -> Vec<Mention> {
+pub(crate) fn mentions(file: &str, text: &str, is_manual: bool) -> Vec<Mention> {
     let note = Note::parse(file, text);
-    if past::is_record(file, &note, text) {
+    if past::is_record(file, &note, text) || is_manual && past::is_report(file, &note, text) {
         return Vec::new();
     }
     let (lines, start) = (Lines::new(text), note.frontmatter.body_start);
@@ -101,8 +101,9 @@ pub(crate) fn mentions(file: &str, text: &str) -> Vec<Mention> {
             }
             Event::End(TagEnd::TableHead) => {
                 let head = reader.block_text().to_lowercase();
-                let compares = runs(&head, char::is_alphabetic)
-                    .any(|word| ["old", "before", "previous"].contains(&word));
+                let compares = runs(&head, char::is_alphabetic).any(|word| {
+                    ["old", "before", "previous", "original", "former"].contains(&word)
+                });
                 reader.end_block();
                 reader.enclosing.last_mut().into_iter().for_each(|is_past| *is_past |= compares);
             }

@@ -64,6 +64,27 @@ const RECORD_FOLDERS: [&str; 13] = [
     "journal",
     "incidents",
 ];
+/// The last word of a report's name or title.
+const REPORTS: [&str; 12] = [
+    "audit",
+    "report",
+    "summary",
+    "analysis",
+    "findings",
+    "investigation",
+    "results",
+    "plan",
+    "proposal",
+    "prd",
+    "complete",
+    "handoff",
+];
+const REPORT_FOLDERS: [&str; 8] =
+    ["removal", "trash", "attic", "reports", "audits", "research", "investigations", "handoffs"];
+/// Labels and states in a report's first lines.
+const DATED: [&str; 5] = ["date", "completed", "generated", "analysis date", "review date"];
+const CLOSED: [&str; 7] =
+    ["complete", "completed", "resolved", "done", "fixed", "draft", "proposed"];
 const ENDED: [&str; 11] = [
     "superseded",
     "archived",
@@ -77,7 +98,9 @@ const ENDED: [&str; 11] = [
     "withdrawn",
     "retired",
 ];
-const CUES: [&str; 39] = [
+const CUES: [&str; 41] = [
+    "never implemented",
+    "never existed",
     "removed",
     "renamed",
     "deleted",
@@ -191,7 +214,6 @@ pub(crate) fn is_record(file: &str, note: &Note, text: &str) -> bool {
     // A folder of code may have such a name too, and then holds instructions of its own.
     path::parent(file).split('/').any(is_of_records) && !files::is_instructions(file)
         || is_title_of_record(path::stem(file))
-        || words(path::stem(file)).ends_with(" plan ")
         || path::is_template(file)
         || note.is_superseded()
         || is_ended
@@ -199,6 +221,32 @@ pub(crate) fn is_record(file: &str, note: &Note, text: &str) -> bool {
         || has_any(&field("type"), &["session", "daily", "log", "changelog"])
         || has_any(&field("title"), &RECORDS)
         || field("archived") == " true "
+}
+
+/// Whether a repository's document reports on one piece of work, as things stood on its day. A
+/// note's title is a sentence, and its date is no such sign, so this is not asked of notes.
+pub(crate) fn is_report(file: &str, note: &Note, text: &str) -> bool {
+    let is_of_report = |title: &str| {
+        let words = words(title.split(['(', ':']).next().unwrap_or_default());
+        let all: Vec<&str> = words.split_whitespace().collect();
+        let is_numbered = |pair: &[&str]| {
+            ["pr", "issue", "phase", "sprint", "session"].contains(&pair[0])
+                && pair[1].starts_with(|c: char| c.is_ascii_digit())
+        };
+        all.len() > 1 && all.last().is_some_and(|last| REPORTS.contains(last))
+            || all.windows(2).any(is_numbered)
+    };
+    let is_dated_or_closed = |line: &str| {
+        let Some((label, value)) = line.split_once(':') else { return false };
+        let label = words(label);
+        DATED.contains(&label.trim()) && value.contains("20")
+            || label == " status " && has_any(&words(value), &CLOSED)
+    };
+    let body = text.get(note.frontmatter.body_start..).unwrap_or_default();
+    path::parent(file).split('/').any(|folder| has_any(&words(folder), &REPORT_FOLDERS))
+        || is_of_report(path::stem(file))
+        || note.headings.first().is_some_and(|title| title.level == 1 && is_of_report(&title.text))
+        || body.lines().filter(|line| !line.trim().is_empty()).take(8).any(is_dated_or_closed)
 }
 
 /// Whether a sentence, without its code, says that something was removed or renamed.

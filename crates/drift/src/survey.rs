@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::files::{self, Syntax};
 use crate::history::{Commit, History, git};
 use crate::mentions::{Mention, mentions};
-use crate::name::{Kind, Name, heads, tails};
+use crate::name::{Kind, Name, heads, is_in_path, runs, tails};
 use crate::present::{As, Present};
 
 /// For each short question to git, which is asked even when the history has used up the time.
@@ -103,16 +103,28 @@ impl Gone {
 }
 
 /// What a survey found, and what it could not cover.
-#[derive(Default)]
 pub struct Report {
     pub gone: Vec<Gone>,
     pub gap: Option<String>,
+    /// False if it had to give up, so that finding nothing means nothing.
+    pub was_made: bool,
+}
+
+impl Report {
+    pub fn given_up(why: String) -> Self {
+        Self { gone: Vec::new(), gap: Some(why), was_made: false }
+    }
+
+    fn of(gone: Vec<Gone>, gap: Option<String>) -> Self {
+        Self { gone, gap, was_made: true }
+    }
 }
 
 /// A checkout of code.
 pub struct Checkout<'a> {
     repo: &'a Repo,
     files: Vec<String>,
+    is_sparse: bool,
     /// The vaults inside it, by their folders. What they hold is no code.
     vaults: Vec<(String, Vault)>,
 }
@@ -128,15 +140,17 @@ struct Removal<'a> {
 
 impl<'a> Checkout<'a> {
     pub fn open(repo: &'a Repo) -> Result<Self, Failure> {
-        let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+        let list = ["ls-files", "-t", "-z", "--cached", "--others", "--exclude-standard"];
         let list = git(&repo.root, &list).text(Instant::now() + QUESTION)?;
-        let mut files: Vec<String> = list.split_terminator('\0').map(Into::into).collect();
+        let tagged = || list.split_terminator('\0').filter_map(|entry| entry.split_once(' '));
+        let is_sparse = tagged().any(|(tag, file)| tag == "S" && !repo.root.join(file).exists());
+        let mut files: Vec<String> = tagged().map(|(_, file)| file.into()).collect();
         files.dedup();
         let marks = files.iter().filter(|file| path::file_name(file) == settings::FILE_NAME);
         let vaults = marks.map(|file| path::parent(file)).filter_map(|folder| {
             Some((folder.to_owned(), Vault::open(&repo.root.join(folder)).ok()?))
         });
-        Ok(Self { repo, vaults: vaults.collect(), files })
+        Ok(Self { repo, vaults: vaults.collect(), files, is_sparse })
     }
 
     /// The vault that holds a file, and the file's path in it.
@@ -171,8 +185,7 @@ impl<'a> Checkout<'a> {
 
     /// Each name is given once for a line. `cache` is rutter's cache folder.
     pub fn survey(&self, texts: &[Text], cache: Option<&Path>, deadline: Instant) -> Report {
-        self.try_survey(texts, cache, deadline)
-            .unwrap_or_else(|gap| Report { gone: Vec::new(), gap: Some(gap) })
+        self.try_survey(texts, cache, deadline).unwrap_or_else(Report::given_up)
     }
 
     fn try_survey(
@@ -183,21 +196,29 @@ impl<'a> Checkout<'a> {
     ) -> Result<Report, String> {
         let code =
             self.files.iter().map(String::as_str).filter(|file| self.vault_of(file).is_none());
-        let code: Vec<&str> = code.collect();
+        let of_submodules = self.files_of_submodules();
+        let code: Vec<&str> = code.chain(of_submodules.iter().map(String::as_str)).collect();
         let has_code =
             code.iter().any(|file| !matches!(files::syntax(file), Syntax::Prose | Syntax::Other));
         // In a folder of notes, a note that was deleted is a matter for the check of links.
         let is_of_notes = !has_code && Vault::around(&self.repo.root) == Some(&self.repo.root);
         if self.repo.head.is_none() || is_of_notes {
-            return Ok(Report::default());
+            return Ok(Report::of(Vec::new(), None));
         }
         let mut named: Vec<(&Text, Mention)> = (texts.par_iter())
             .flat_map_iter(|text| {
-                mentions(&text.path, &text.text).into_iter().map(move |one| (text, one))
+                mentions(&text.path, &text.text, self.is_manual(text))
+                    .into_iter()
+                    .map(move |one| (text, one))
             })
             .collect();
         if named.is_empty() {
-            return Ok(Report::default());
+            return Ok(Report::of(Vec::new(), None));
+        }
+        if self.is_sparse {
+            return Err(
+                "the checkout is sparse, so a name may stand in a file that is not here".into()
+            );
         }
         let mut present = Present::of(&self.repo.root, &code, deadline)
             .ok_or("there was no time to read all of the code")?;
@@ -209,7 +230,7 @@ impl<'a> Checkout<'a> {
         }
         named.retain(|(text, one)| self.is_absent(&present, text, one));
         if named.is_empty() {
-            return Ok(Report::default());
+            return Ok(Report::of(Vec::new(), None));
         }
 
         let history =
@@ -233,10 +254,29 @@ impl<'a> Checkout<'a> {
         });
         let mut seen = HashSet::new();
         lost.retain(|(text, one, _)| seen.insert((&text.root, &text.path, one.line, &one.name)));
-        let gone = lost.iter().map(|(text, one, removal)| {
-            describe(text, one, removal, successor(&removals, &present, one.kind, removal))
+        let gone = lost.iter().filter_map(|(text, one, removal)| {
+            let successor = successor(&removals, &present, one.kind, removal);
+            let line = Lines::new(&text.text).line(one.line);
+            // A line that gives the new name too tells of the change.
+            let tells = successor.is_some_and(|new| {
+                runs(line, is_in_path).any(|word| word == new && one.kind == Kind::Path)
+                    || line.contains(&format!("→ `{new}"))
+                    || line.contains(&format!("-> `{new}"))
+            });
+            (!tells).then(|| describe(text, one, removal, successor))
         });
-        Ok(Report { gone: gone.collect(), gap: history.gap.clone() })
+        Ok(Report::of(gone.collect(), history.gap.clone()))
+    }
+
+    /// Code that has moved into a submodule is still there.
+    fn files_of_submodules(&self) -> Vec<String> {
+        if !self.repo.root.join(".gitmodules").exists() {
+            return Vec::new();
+        }
+        let list = git(&self.repo.root, &["ls-files", "-z", "--recurse-submodules"]);
+        let list = list.text(Instant::now() + QUESTION).unwrap_or_default();
+        let own: HashSet<&str> = self.files.iter().map(String::as_str).collect();
+        list.split_terminator('\0').filter(|file| !own.contains(file)).map(Into::into).collect()
     }
 
     /// The paths from the checkout's root that a mention may mean.

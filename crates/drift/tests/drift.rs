@@ -235,6 +235,7 @@ fn text_about_the_past_is_no_drift() {
         "| Old | New |\n|---|---|\n| `load_tides` | `fetch_tides` |",
         "Use `fetch_tides()` instead of `load_tides()`.",
         "`load_tides()` is now `fetch_tides()`.",
+        "`load_tides()` → `fetch_tides()`",
         "- [x] Speed up `load_tides()`",
         "~~`load_tides()`~~",
         "```python\n# Before\nload_tides()\n```",
@@ -254,6 +255,23 @@ fn text_about_the_past_is_no_drift() {
         project.write(&[(file, "Call `load_tides()`.")]);
     }
     assert_eq!(project.gone(), NONE);
+}
+
+#[test]
+fn a_report_on_one_piece_of_work_is_no_drift() {
+    let project = renamed();
+    for (file, opening) in [
+        ("docs/LOADER_AUDIT.md", ""),
+        ("docs/pr-12-notes.md", ""),
+        ("docs/research/loading.md", ""),
+        ("docs/a.md", "# Loading\n\n**Date:** 2020-01-02"),
+        ("docs/b.md", "# Loader speed analysis"),
+        ("docs/audit-log.md", "# The audit log\n\nLast updated: 2020-01-02"),
+    ] {
+        project.write(&[(file, &format!("{opening}\n\nCall `load_tides()`."))]);
+    }
+    let paths: Vec<String> = project.report().gone.into_iter().map(|gone| gone.path).collect();
+    assert_eq!(paths, ["docs/audit-log.md"]);
 }
 
 #[test]
@@ -366,6 +384,20 @@ fn a_shallow_clone_and_a_deadline_are_owned_up_to() {
     assert_eq!((report.gone.len(), report.gap), (1, None));
     let report = project.survey_at(&clone, Instant::now()).1;
     assert!(report.gone.is_empty() && report.gap.unwrap().contains("time"));
+}
+
+#[test]
+fn code_outside_a_sparse_checkout_or_in_a_submodule_is_not_gone() {
+    let (project, library) = (renamed(), Project::with(&[("a.py", "load_tides = 1\n")]));
+    project.commit(&[("CLAUDE.md", "`load_tides()`")]);
+    project.git(&["sparse-checkout", "set", "docs"]);
+    let report = project.report();
+    assert!(report.gone.is_empty() && report.gap.unwrap().contains("sparse"));
+    project.git(&["sparse-checkout", "disable"]);
+    assert_eq!(project.gone().len(), 1);
+    let url = library.root.to_str().unwrap();
+    project.git(&["-c", "protocol.file.allow=always", "submodule", "add", url, "library"]);
+    assert_eq!(project.gone(), NONE);
 }
 
 #[test]

@@ -73,10 +73,9 @@ fn survey_one(
         }
         checkout.survey(&texts, cache.as_deref(), deadline)
     });
-    let Report { gone, gap } = report
-        .unwrap_or_else(|failure| Report { gone: Vec::new(), gap: Some(failure.to_string()) });
-    // A survey that was cut short before it found anything leaves the marks as they were.
-    if let Some(cache) = cache.filter(|_| gap.is_none() || !gone.is_empty()) {
+    let Report { gone, gap, was_made } =
+        report.unwrap_or_else(|failure| Report::given_up(failure.to_string()));
+    if let Some(cache) = cache.filter(|_| was_made) {
         Marks::record(&cache, root, &texts, &gone);
     }
     Some(Surveyed { repo, gone, documents: texts.len() - notes, gap })
