@@ -239,5 +239,5 @@ fn doctor_says_when_there_is_no_room_to_capture() {
         shell.args(["-rm", "sh", "-c", script, env!("CARGO_BIN_EXE_rutter")]).output().unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
     let (before, after) = said.split_once("FILLED").unwrap();
-    assert!(!before.contains("no space left") && after.contains("no space left"), "{said}");
+    assert!(!before.contains("the disk is full") && after.contains("the disk is full"), "{said}");
 }

@@ -68,8 +68,9 @@ fn occurrences_in(path: &str, text: &str, names: &AhoCorasick) -> Vec<Occurrence
         .map(|it| it.range())
         .filter(|it| {
             let (before, rest) = text.split_at_checked(it.start).unwrap_or_default();
-            !(before.ends_with(in_name) && rest.starts_with(in_name))
-                && !text.get(it.end..).is_some_and(|after| after.starts_with(in_name))
+            let starts_within = before.ends_with(in_name) && rest.starts_with(in_name);
+            let goes_on = text.get(it.end..).is_some_and(|after| after.starts_with(in_name));
+            !starts_within && !goes_on
         })
         .peekable();
     if found.peek().is_none() || text.contains('\0') {

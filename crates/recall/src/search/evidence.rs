@@ -3,24 +3,37 @@
 use rutter_context::{Context, Depth};
 use rutter_core::reference::Reference;
 use rutter_core::row::Row;
+use rutter_core::text::Lines;
 use rutter_core::{citation, path, row};
 use rutter_corpus::SearchSources;
+use rutter_drift::Marks;
 use rutter_evidence::{Evidence, EvidenceState, claims};
 use rutter_index::search::Citation;
 
-pub(super) struct HitEvidence<'a>(Vec<Option<Evidence<'a>>>);
+pub(super) struct HitEvidence<'a> {
+    by_source: Vec<Option<Evidence<'a>>>,
+    sources: &'a SearchSources,
+    marks: Marks,
+}
 
 impl<'a> HitEvidence<'a> {
     pub fn new(cx: &'a Context<'a>, sources: &'a SearchSources, depth: Depth) -> Self {
         let vaults = sources.folders.iter().map(|indexed| indexed.vault.as_ref());
-        Self(vaults.map(|vault| Some(Evidence::new(cx, vault?, depth))).collect())
+        let by_source = vaults.map(|vault| Some(Evidence::new(cx, vault?, depth))).collect();
+        Self { by_source, sources, marks: crate::drift::marks(cx) }
+    }
+
+    /// What the hit's lines name that the code was last found to have lost.
+    pub fn outdated(&self, hit: &Citation<'_>) -> Option<String> {
+        let file = self.sources.folders[hit.source].folder.join(&hit.entry.path);
+        self.marks.on(&file, || Some(Lines::new(&hit.entry.text()?).text(hit.lines).into()))
     }
 
     /// The state, and what is cited if that is stale.
     pub fn of(&self, hit: &Citation<'_>) -> (EvidenceState, Option<String>) {
         let is_rows = path::is_rows(&hit.entry.path);
         let own = hit.entry.citations.iter().filter(|one| !is_rows || one.line == hit.lines.start);
-        let evidence = self.0[hit.source].as_ref();
+        let evidence = self.by_source[hit.source].as_ref();
         let worst = match evidence.and_then(|evidence| evidence.worst(own.clone())) {
             Some((state, _))
                 if state.is_stale()
