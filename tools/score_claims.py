@@ -7,7 +7,7 @@ usage: score_claims.py spans RUTTER REPO OLD PATH... [--count N]
 `spans` prints a seeded sample of the spans that `learn files` cuts, as JSON lines with `ref` and `text`.
 CLAIMS has a JSON line for each, with its `ref`, a `claim` written from that text alone, and `holds`: whether the
 documents at NEW still bear it out. `score` publishes the claims of each file as one page, checks NEW out, and
-searches for each claim. It has come back if the hit holds it, and is not marked as changed or missing.
+searches for each claim. It has come back if its hit is not marked as changed or missing.
 """
 import argparse
 import json
@@ -66,9 +66,10 @@ def score(learner: Learner, new: str, claims: dict[str, Json]) -> None:
     learner.move_to(new)
     right: dict[bool, list[bool]] = {True: [], False: []}
     for ref, one in claims.items():
-        words = "".join(c if c.isalnum() else " " for c in one["claim"])
-        hits = learner.ask("search", "--mode", "keyword", "--scope", "curated", "--path", "notes", "--", words)["hits"]
-        is_back = any(one["claim"][:40] in hit["text"] and hit["evidence"] not in ("changed", "missing") for hit in hits[:1])
+        phrase = '"' + one["claim"].replace('"', " ") + '"'
+        hits = learner.ask("search", "--mode", "keyword", "--scope", "curated", "--path", "notes", "--", phrase)["hits"]
+        hit = next(hit for hit in hits if one["claim"] in hit["text"])
+        is_back = hit["evidence"] not in ("changed", "missing")
         right[one["holds"]].append(is_back == one["holds"])
         if is_back != one["holds"]:
             print(f"  {'back' if is_back else 'withheld'}: {ref} {one['claim']}")

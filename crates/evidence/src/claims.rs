@@ -186,7 +186,7 @@ pub fn objection(claim: &str, evidence: &str) -> Option<String> {
     (!lacking.is_empty()).then(|| format!("what it cites does not have {}", listed(&lacking)))
 }
 
-fn is_fence(line: &str) -> bool {
+pub(crate) fn is_fence(line: &str) -> bool {
     ["```", "~~~"].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
@@ -206,6 +206,11 @@ pub fn blocks(text: &str) -> Vec<(LineSpan, String)> {
         is_open = is_kept;
     }
     blocks
+}
+
+/// Whether a block is a claim with a footnote's mark, and not the footnotes themselves.
+pub fn is_marked(block: &str) -> bool {
+    block.contains("[^") && !block.starts_with("[^")
 }
 
 /// The claims of a page that are marked with the footnote which holds `citation`, without their marks.

@@ -94,7 +94,7 @@ fn tokens(file: &str, text: &str) -> Option<Tokens> {
 }
 
 /// One letter of a long word, away from its ends, where a prefix or a plural would change the sense.
-fn is_respelt(old: &str, new: &str) -> bool {
+pub(super) fn is_respelt(old: &str, new: &str) -> bool {
     let [(old, end), (new, other_end)] =
         [old, new].map(|word| word.split_at(word.trim_end_matches(['.', ',', ';', ':']).len()));
     let is_plain = |word: &str| {
