@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use pulldown_cmark::{Event, Parser, Tag};
 use rutter_core::text::{LineSpan, code_span, fold, listed};
 
 const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
@@ -186,16 +187,21 @@ pub fn objection(claim: &str, evidence: &str) -> Option<String> {
     (!lacking.is_empty()).then(|| format!("what it cites does not have {}", listed(&lacking)))
 }
 
-pub(crate) fn is_fence(line: &str) -> bool {
+fn is_fence(line: &str) -> bool {
     ["```", "~~~"].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
 /// The runs of lines between blank ones. A fenced block stays whole.
 pub fn blocks(text: &str) -> Vec<(LineSpan, String)> {
-    let (mut blocks, mut is_fenced, mut is_open) = (Vec::<(LineSpan, String)>::new(), false, false);
-    for (line, number) in text.lines().zip(1..) {
-        let is_kept = is_fenced || !line.is_empty();
-        is_fenced ^= is_fence(line);
+    let (mut blocks, mut is_open, mut at) = (Vec::<(LineSpan, String)>::new(), false, 0);
+    let events = Parser::new(text).into_offset_iter();
+    let code = events.filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_))));
+    let mut code = code.map(|(_, bytes)| bytes).peekable();
+    for (whole, number) in text.split_inclusive('\n').zip(1..) {
+        while code.next_if(|bytes| bytes.end <= at).is_some() {}
+        let line = whole.trim_end_matches(['\r', '\n']);
+        let is_kept = !line.is_empty() || code.peek().is_some_and(|bytes| bytes.contains(&at));
+        at += whole.len();
         match blocks.last_mut() {
             Some((span, block)) if is_open && is_kept => {
                 span.end = number;

@@ -118,12 +118,14 @@ impl Evidence<'_> {
         })
     }
 
-        /// The files that have `line` and came when the cited one went, as when a manual is split.
+    /// The files that have `line` and came when the cited one went, as when a manual is split.
     pub(super) fn heirs_with(&self, reference: &Reference, line: &str) -> Vec<Arc<Cited>> {
         let (root, kind) = (&reference.root, kind_of(reference));
         let find = || {
-            let place = self.place(root).filter(|_| self.depth == Depth::Thorough && !line.is_empty())?;
-            let holders = self.holders_of(&kind, self.listing(root)?.by_ending.get(&kind.1)?, line)?;
+            let place =
+                self.place(root).filter(|_| self.depth == Depth::Thorough && !line.is_empty())?;
+            let holders =
+                self.holders_of(&kind, self.listing(root)?.by_ending.get(&kind.1)?, line)?;
             let is_new = |file: &&String| !place.history().held_together(&reference.path, file);
             Some(holders.iter().filter(is_new).filter_map(|file| self.file(root, file)).collect())
         };

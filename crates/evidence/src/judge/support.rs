@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use rutter_core::reference::Reference;
 use rutter_core::remarks::topic;
 use rutter_core::text::fold;
-use rutter_index::without_markup;
 
 use super::{Evidence, excerpt, meaning};
 use crate::claims;
@@ -55,25 +55,39 @@ fn without_other_strings(line: &str, asked: &Words) -> String {
 }
 
 fn units(text: &str, asked: &Words) -> Vec<Unit> {
-    let (mut units, mut is_fenced, mut is_open) = (Vec::<(Vec<String>, bool)>::new(), false, false);
-    for line in text.lines().map(str::trim) {
-        if claims::is_fence(line) || line.is_empty() {
-            (is_fenced, is_open) = (is_fenced ^ claims::is_fence(line), false);
-        } else if is_fenced {
-            let code = without_other_strings(line, asked);
-            units.push((code.split_whitespace().map(Into::into).collect(), true));
-        } else {
-            is_open &= !line.starts_with(['-', '*', '|', '#']);
-            let plain = without_markup(line.trim_start_matches('#'));
-            for (word, _) in meaning::of_prose(&plain) {
-                units.extend((!is_open).then(Default::default));
-                is_open = !word.ends_with(['.', '!', '?']);
-                let word = word.trim_end_matches(['.', ':']).to_owned();
-                units.last_mut().into_iter().for_each(|(words, _)| words.push(word.clone()));
+    // Each paragraph, heading, item, row and block of code or HTML.
+    let mut blocks = vec![(String::new(), false)];
+    for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_WIKILINKS) {
+        let last = blocks.len() - 1;
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) => blocks.push((String::new(), true)),
+            Event::Start(
+                Tag::Paragraph | Tag::Heading { .. } | Tag::Item | Tag::TableHead | Tag::TableRow,
+            ) => blocks.push((String::new(), false)),
+            Event::Text(text) | Event::Code(text) | Event::Html(text) => blocks[last].0 += &text,
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => {
+                blocks[last].0 += " "
             }
-            is_open &= !line.starts_with('#');
+            _ => {}
         }
     }
+    let mut units = Vec::<(Vec<String>, bool)>::new();
+    for (block, is_code) in blocks {
+        if is_code {
+            let lines = block.lines().map(|line| without_other_strings(line, asked));
+            units.extend(
+                lines.map(|line| (line.split_whitespace().map(Into::into).collect(), true)),
+            );
+            continue;
+        }
+        for sentence in
+            meaning::of_prose(&block).split_inclusive(|(word, _)| word.ends_with(['.', '!', '?']))
+        {
+            let words = sentence.iter().map(|(word, _)| word.trim_end_matches(['.', ':']).into());
+            units.push((words.collect(), false));
+        }
+    }
+    units.retain(|(words, _)| !words.is_empty());
     let unit = |(words, is_code): (Vec<String>, bool)| Unit {
         shared: &topic(&words.join(" ")) & asked,
         words,
@@ -103,17 +117,26 @@ fn is_untouched(claim: &str, old: &str, now: &str) -> bool {
         let is_needed = |unit: &&Unit| {
             unit.shared.len() == most && !unit.is_code
                 || !unit.shared.is_subset(&covered)
-                || has_name_of(claim, unit)
+                || names(claim).any(|name| {
+                    mentions(&[unit], &name) > 0
+                        && mentions(&Vec::from_iter(near), &name)
+                            < mentions(&Vec::from_iter(&old), &name)
+                })
         };
         let takes_back = |new: &Unit| {
             let has = |words: &[&str]| words.iter().any(|word| new.text().contains(word));
-            has(&RETRACTING)
+            // An edit of a sentence that the claim does not need speaks of that sentence.
+            let is_edit = lost.iter().any(|old| new.words.starts_with(&old.words));
+            has(&RETRACTING) && !is_edit
                 || !new.is_code && new.shared.len() >= most
                 || !new.is_code && new.shared.len() > 1 && has(&QUALIFYING)
         };
         // What has been put within the cited text, or just after it.
-        let mut added = reach(0, 1).iter().filter(|new| !old.iter().any(|old| goes_on_as(old, new)));
-        2 * covered.len() >= asked.len() && !lost.iter().any(is_needed) && !added.any(takes_back)
+        let mut added =
+            reach(0, 1).iter().filter(|new| !old.iter().any(|old| goes_on_as(old, new)));
+        // If the claim has few of the text's words, any sentence may be the one that it rests on.
+        let is_traced = 2 * covered.len() >= asked.len() || lost.iter().all(|unit| unit.is_code);
+        is_traced && !lost.iter().any(is_needed) && !added.any(takes_back)
     };
     (0..now.len()).any(|at| goes_on_as(&old[best], &now[at]) && stands_at(at))
 }
@@ -123,8 +146,8 @@ fn names(claim: &str) -> impl Iterator<Item = String> {
     claim.split('`').skip(1).step_by(2).filter(|name| !name.is_empty()).map(fold)
 }
 
-fn has_name_of(claim: &str, unit: &Unit) -> bool {
-    names(claim).any(|name| unit.text().contains(&name))
+fn mentions(units: &[&Unit], name: &str) -> usize {
+    units.iter().filter(|unit| unit.text().contains(name)).count()
 }
 
 /// Whether `new` is `old` after an edit that keeps all that the claim says of it. The claim may put
@@ -138,9 +161,8 @@ fn takes_the_place(claim: &str, old: &Unit, new: &Unit, is_main: bool) -> bool {
         text.split(|c: char| !c.is_alphanumeric() && c != '\'').map(Into::into).collect()
     };
     let (had, has) = (words(&before), words(&after));
-    let turns = |word: &String| {
-        word.ends_with("n't") || TURNING.split(' ').any(|turning| turning == word)
-    };
+    let turns =
+        |word: &String| word.ends_with("n't") || TURNING.split(' ').any(|turning| turning == word);
     let lacking = claims::unsupported(claim, &before);
     (had.is_subset(&has) || !is_main && 2 * (&had & &has).len() >= had.len())
         && !had.symmetric_difference(&has).any(turns)

@@ -333,13 +333,9 @@ fn two_clones_that_both_publish_agree_on_the_generated_pages_after_a_sync() {
         "questions": [{"question": "When are buoys painted?", "answer": "yearly", "page": "notes/buoys.md"}],
     }));
     assert_eq!(device.run("sync", json!({}))["conflicts"], json!([]));
-    let index = device.read("clone/notes/index.md");
-    assert!(
-        index.contains("buoys.md")
-            && index.contains("decisions/index.md")
-            && device.findings(json!({})).is_empty(),
-        "{index}"
-    );
+    let coverage = device.read("clone/ops/coverage.md");
+    assert!(coverage.contains("b.md") && coverage.contains("adr-7.md"), "{coverage}");
+    assert_eq!(device.findings(json!({})), [""; 0]);
     assert_eq!(device.git("clone", &["status", "--porcelain"]), "");
 }
 
@@ -528,12 +524,10 @@ fn a_page_keeps_its_code_block_and_only_the_claim_whose_evidence_changed_is_stal
     let code = "```sql\n-- one SQLite file\n\n-- per harbour\n```";
     result["pages"][0]["claims"][0]["text"] =
         format!("Each harbour keeps its readings in a SQLite file:\n\n{code}").into();
-    // Far enough apart to be passages of their own.
-    let filler = "Postgres was turned down for want of an operator. ".repeat(12);
-    result["pages"][0]["claims"][1]["text"] = filler.into();
+    result["pages"][0]["claims"][1]["heading"] = Value::Null;
     device.publish(&device.learn("vault/sources/adr.md"), result);
     let page = device.read(&format!("vault/{PAGE}"));
-    assert!(page.contains(&format!("[^1]\n{code}\n\n## Why")), "{page}");
+    assert!(page.contains(&format!("[^1]\n{code}\n\nPostgres")), "{page}");
 
     let evidence = |query: &str| {
         let request = json!({"query": query, "mode": "keyword", "path": [PAGE]});
@@ -545,6 +539,24 @@ fn a_page_keeps_its_code_block_and_only_the_claim_whose_evidence_changed_is_stal
     assert_eq!(device.findings(json!({"fix": true})), [""; 0]);
     device.replace("vault/sources/adr.md", "no harbour has", "each harbour has");
     assert_eq!(states(), ["fresh", "changed"]);
+}
+
+#[test]
+fn a_claim_follows_its_sentence_when_a_document_is_split() {
+    let device = Device::with_home_vault();
+    device.write("vault/sources/adr.md", ADR);
+    device.publish(&device.learn("vault/sources/adr.md"), lesson());
+    std::fs::remove_file(device.path("vault/sources/adr.md")).unwrap();
+    device.write(
+        "vault/sources/store.md",
+        "# Store\n\nWe keep **gauge readings** in one\nSQLite file per harbour.\n",
+    );
+    device.write("vault/sources/why.md", "# Reasons\n\nPostgres would cost too much.\n");
+    let states = ["harbour keeps readings", "turned down"].map(|query| {
+        let request = json!({"query": query, "mode": "keyword", "path": [PAGE]});
+        device.run("search", request)["hits"][0]["evidence"].clone()
+    });
+    assert_eq!(states, ["fresh", "missing"]);
 }
 
 #[test]

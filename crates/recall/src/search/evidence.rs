@@ -57,7 +57,8 @@ impl<'a> HitEvidence<'a> {
         let is_rows = path::is_rows(&hit.entry.path);
         let own = hit.entry.citations.iter().filter(|one| !is_rows || one.line == lines.start);
         let evidence = self.by_source[hit.source].as_ref();
-        let Some((evidence, mut worst)) = evidence.and_then(|it| Some((it, it.worst(own.clone())?)))
+        let Some((evidence, mut worst)) =
+            evidence.and_then(|it| Some((it, it.worst(own.clone())?)))
         else {
             return (EvidenceState::None, None);
         };

@@ -283,7 +283,8 @@ impl Search {
         }
         citations
             .sort_by_cached_key(|hit| evidence::row_of(hit).is_some_and(|row| row.is_retired()));
-        let evidence = HitEvidence::new(cx, sources, Depth::Thorough); citations.iter_mut().for_each(|hit| evidence.narrow(hit, &query));
+        let evidence = HitEvidence::new(cx, sources, Depth::Thorough);
+        citations.iter_mut().for_each(|hit| evidence.narrow(hit, &query));
         reply.hits = citations
             .into_iter()
             .map(|citation| Hit::new(citation, sources, &folders, &evidence, self.explain))

@@ -155,7 +155,8 @@ impl<'a> NoteSearch<'a> {
                     matches!(row.status().as_deref(), Some("accepted" | "active"))
                 })
         });
-        let evidence = HitEvidence::new(cx, sources, Depth::Glance); citations.iter_mut().for_each(|hit| evidence.narrow(hit, query));
+        let evidence = HitEvidence::new(cx, sources, Depth::Glance);
+        citations.iter_mut().for_each(|hit| evidence.narrow(hit, query));
         let quoted = |one| quote(cx, sources, one, query, &evidence);
         Ok(citations.iter().map(quoted).collect())
     }
