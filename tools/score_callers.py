@@ -34,6 +34,7 @@ from language_server import Place, Server
 SAMPLE = 40
 KINDS = ("function", "method", "constant", "field")
 # The protocol's kinds of symbol.
+VARIABLES = (13, 14)
 CALLABLE, VALUE, ENUM_MEMBER, CONSTRUCTOR = {6, 12}, {7, 8, 13, 14}, 22, 9
 TYPES, LUA_LITERALS = {5, 10, 11, 23}, {15, 16, 17, 18, 19}
 STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
@@ -78,7 +79,9 @@ def definitions_in(path: str, lines: list[str], outline: Any, owner: str = "", w
         # Servers write `(*Store).Put`, `Store:put`, `-put:into:` and `Store(Category)`.
         written = re.sub(r"(?<=\w)\(.*\)$", "", one["name"])
         parts = re.findall(r"[\w$]+", written)
-        if not parts or " " in written or line >= len(lines):
+        # tsserver lists a function that a constant holds as a variable, with its locals.
+        is_local = within in VARIABLES and kind in VARIABLES and path.endswith((".ts", ".tsx"))
+        if not parts or " " in written or line >= len(lines) or is_local:
             continue
         is_selector = written.startswith(("-", "+"))
         name = parts[0] if is_selector else parts[-1]

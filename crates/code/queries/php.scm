@@ -1,5 +1,6 @@
 ;; this: $this self static
 ;; super: parent
+;; sigil: $
 ;; constructor: __construct
 ;; visible: everywhere
 ;; test: #[Test]

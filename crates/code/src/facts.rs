@@ -107,6 +107,8 @@ pub(crate) struct Symbol {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Expr {
     Unknown,
+    /// A local variable of which only the name is known.
+    Untyped(u32),
     /// A literal, which no code here defines.
     Foreign,
     Name {

@@ -140,6 +140,11 @@ impl Language {
         self.listed(list).is_some_and(|words| words.contains(word))
     }
 
+    /// PHP declares a field as `$name`, and reads it as `name`. Elsewhere a `$` is a letter.
+    pub(crate) fn without_sigil<'a>(&self, name: &'a str) -> &'a str {
+        self.words("sigil").find_map(|sigil| name.strip_prefix(sigil)).unwrap_or(name)
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         self.listed(name).is_some()
     }

@@ -189,7 +189,7 @@ impl<'a> Extractor<'a> {
             (Kind::Test, written) => {
                 written.trim_matches(['"', '\'', '`']).lines().next().unwrap_or_default()
             }
-            (_, written) => written.trim_start_matches('$').trim_matches(['"', '\'']),
+            (_, written) => self.language.without_sigil(written).trim_matches(['"', '\'']),
         }
     }
 

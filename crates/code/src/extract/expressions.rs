@@ -146,7 +146,13 @@ impl<'a> Extractor<'a> {
             (Some(callee), ..) => self.expression(callee),
             (_, object, Some(member)) => {
                 let object = match (object, self.setting(found, "object")) {
-                    (Some(object), _) => self.expression(object),
+                    (Some(object), _) => match self.expression(object.clone()) {
+                        UNKNOWN if spelling::is_name(self.slice(object.clone())) => {
+                            let name = self.intern(self.slice(object));
+                            self.push(Expr::Untyped(name))
+                        }
+                        known => known,
+                    },
                     (_, Some(implied)) => self.name(implied, member.start),
                     _ => return UNKNOWN,
                 };
@@ -158,7 +164,7 @@ impl<'a> Extractor<'a> {
     }
 
     pub(super) fn member(&mut self, object: u32, name: &'a str, is_path: bool) -> u32 {
-        let name = self.intern(name.trim_start_matches('$'));
+        let name = self.intern(self.language.without_sigil(name));
         self.push(Expr::Member { object, name, is_path })
     }
 

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::entry::{Entry, Label};
 
 /// Raise it with any change to what this crate makes of a text, other than in its query files.
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 const PAIRS_PER_BLOCK: usize = 512;
 
 #[derive(Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use crate::{Basis, Kind};
 const MOST_CANDIDATES: usize = 2;
 /// A name that more files define is not looked up just to find that it is not one method alone.
 const FEW_FILES: usize = 4;
+const MANY_FILES: usize = 16;
 
 /// Keeps those that are `liked`, if any is.
 pub(super) fn prefer(all: &mut Vec<Id>, mut liked: impl FnMut(Id) -> bool) {
@@ -21,7 +22,26 @@ fn letters(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether `short` may be short for `name`, as `c` and `ctx` are for `context`.
+fn abbreviates(short: &str, name: &str) -> bool {
+    let mut rest = name.chars();
+    short.chars().next() == name.chars().next()
+        && short.chars().all(|letter| rest.any(|it| it == letter))
+}
+
 impl<'a> Resolver<'a> {
+    /// The types that the fields and properties called `name` hold.
+    fn held_by(&mut self, file: u32, name: &'a str) -> Vec<Id> {
+        if self.defining(file, name).len() > MANY_FILES {
+            return Vec::new();
+        }
+        let mut holders = self.members_named(file, name, true);
+        holders.retain(|&id| self.symbol(id).kind == Kind::Field || self.symbol(id).is_property);
+        let held = holders.into_iter().map(|id| self.settle(Value::Of(id, 0)));
+        held.filter_map(|value| if let Value::Of(id, 0) = value { Some(id) } else { None })
+            .collect()
+    }
+
     fn members_named(&self, file: u32, name: &'a str, with_fields: bool) -> Vec<Id> {
         let fits = |id: &Id| match self.symbol(*id).kind {
             Kind::Field => with_fields,
@@ -86,13 +106,23 @@ impl<'a> Resolver<'a> {
 
         // `parser.parse()` is likelier to be `Parser.parse` than any other.
         let called = object.and_then(|object| match *self.expr(file, object) {
-            Expr::Name { name, .. } | Expr::Member { name, .. } => Some(letters(facts.name(name))),
+            Expr::Name { name, .. } | Expr::Member { name, .. } | Expr::Untyped(name) => {
+                Some(letters(facts.name(name)))
+            }
             _ => None,
         });
+        // And `context.request.text()` to be of a type that some field `request` holds.
+        let held = match object.map(|object| self.expr(file, object)) {
+            Some(&Expr::Member { name, .. }) if receiver == Some(Value::Unknown) => {
+                self.held_by(file, facts.name(name))
+            }
+            _ => Vec::new(),
+        };
         let is_called_so = |this: &Self, id: Id| {
-            called.as_ref().is_some_and(|called| {
-                called.len() > 2 && letters(this.name(this.parent(id))).ends_with(called)
-            })
+            held.contains(&this.parent(id))
+                || called.as_ref().is_some_and(|called| {
+                    called.len() > 2 && letters(this.name(this.parent(id))).ends_with(called)
+                })
         };
         let is_unlikely = !is_call
             && all
@@ -105,6 +135,9 @@ impl<'a> Resolver<'a> {
         let candidates = all.clone();
         prefer(&mut all, |id| self.overridden(id).is_none_or(|base| !candidates.contains(&base)));
         if all.len() > 1 {
+            let is_short_for =
+                |called: &String, id| abbreviates(called, &letters(self.name(self.parent(id))));
+            prefer(&mut all, |id| called.as_ref().is_some_and(|called| is_short_for(called, id)));
             prefer(&mut all, |id| {
                 let owner = self.name(self.parent(id));
                 id.file == file
@@ -112,7 +145,10 @@ impl<'a> Resolver<'a> {
             });
             prefer(&mut all, |id| id.file == file);
         }
-        if all.len() > if is_call { MOST_CANDIDATES } else { 1 } {
+        // A property's getter and setter are one candidate.
+        let owners =
+            all.chunk_by(|&a, &b| self.is_property(a) && self.parent(a) == self.parent(b)).count();
+        if owners > if is_call { MOST_CANDIDATES } else { 1 } {
             return Outcome::Untied;
         }
         Outcome::Tied(all.into_iter().map(|id| (id, Basis::Guess)).collect())

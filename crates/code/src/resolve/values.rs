@@ -32,7 +32,7 @@ impl<'a> Resolver<'a> {
     fn work_out(&mut self, file: u32, expr: u32, want: Want) -> Value {
         let (facts, id) = (self.facts(file), |symbol| Id { file, symbol });
         match *self.expr(file, expr) {
-            Expr::Unknown => Value::Unknown,
+            Expr::Unknown | Expr::Untyped(_) => Value::Unknown,
             Expr::Foreign => Value::Foreign,
             Expr::Name { name, scope } => self.look_up(id(scope), facts.name(name), want),
             Expr::Member { object, name, .. } => {

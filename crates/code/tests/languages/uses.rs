@@ -257,3 +257,18 @@ fn run(berth: Berth) { // => +Berth
     let ruby = "class SendJob\n def perform; end\nend\ndef leave\n SendJob.perform_later(1) # => SendJob.perform\nend";
     check(&[("job.rb", ruby)], &[]);
 }
+
+#[test]
+fn a_dollar_is_a_letter_and_an_untyped_parameter_is_guessed_from_its_name_and_fields() {
+    let dart = "const $tab = 9;\nbool isTab(int c) => c == $tab;\n";
+    assert_eq!(users(&[("a.dart", dart)], "$tab"), ["isTab Resolved"]);
+    let types = "export class Request { header() {} }
+export class Reply { header() {} status = 1 }
+export class Log { header() {} }
+export class Context { get req(): Request { return new Request() } get status() { return 1 } set status(to) {} }";
+    let files =
+        [("types.ts", types), ("app.ts", "function serve(c) { c.req.header(); return c.status }")];
+    assert_eq!(users(&files, "Request.header"), ["serve Guess"]);
+    assert_eq!(users(&files, "Context.status"), ["serve Guess"]);
+    assert!(users(&files, "Reply.header").is_empty() && users(&files, "Reply.status").is_empty());
+}
