@@ -6,6 +6,8 @@ Needs onnxruntime, tokenizers 1.x, numpy and huggingface_hub, and Linux for the 
     cargo build --release --example embed
     tools/benchmark_encoder.py target/release/examples/embed VAULT --models MODELS
 
+To hold both engines to AVX2, build the example `without_avx512` and name its library in LD_PRELOAD.
+
 The engines take turns on the same passages, tokenising included. onnxruntime is run in several
 ways, since its best depends on the machine. Cosines are to onnxruntime's f32 model.
 """

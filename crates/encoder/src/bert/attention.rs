@@ -21,7 +21,13 @@ pub struct Attention {
 impl Attention {
     /// Each row of `projected` is a token's query, key and value. `output` has rows for the first
     /// tokens, which may be fewer than all.
-    pub fn attend(&mut self, config: &Config, projected: &[f32], output: &mut [f32]) {
+    pub fn attend(
+        &mut self,
+        config: &Config,
+        distances: &[f32],
+        projected: &[f32],
+        output: &mut [f32],
+    ) {
         let width = config.hidden_size;
         let (stride, head_width) = (3 * width, width / config.num_attention_heads);
         let tokens = projected.len() / stride;
@@ -57,6 +63,14 @@ impl Attention {
                     columns: padded_tokens,
                 }
                 .dispatch();
+                for (row, scores) in
+                    scores.chunks_exact_mut(padded_tokens).enumerate().filter(|_| config.is_mpnet())
+                {
+                    let most = config.max_position_embeddings;
+                    let at_zero = head / head_width * (2 * most - 1) + most - 1;
+                    let added = &distances[at_zero - (block * BLOCK_ROWS + row)..][..tokens];
+                    scores.iter_mut().zip(added).for_each(|(score, added)| *score += added);
+                }
                 let mut totals = [0.0; BLOCK_ROWS];
                 Exponentials { scores, tokens, totals: &mut totals[..rows] }.dispatch();
                 Product {

@@ -17,7 +17,11 @@ pub struct Config {
     pub num_attention_heads: usize,
     pub max_position_embeddings: usize,
     pub vocab_size: usize,
+    /// MPNet has no segments.
+    #[serde(default)]
     pub type_vocab_size: usize,
+    /// Only MPNet has these.
+    pub relative_attention_num_buckets: Option<usize>,
     #[serde(default = "default_epsilon")]
     pub layer_norm_eps: f32,
 }
@@ -27,11 +31,20 @@ fn default_epsilon() -> f32 {
 }
 
 impl Config {
+    pub fn is_mpnet(&self) -> bool {
+        self.relative_attention_num_buckets.is_some()
+    }
+
+    /// MPNet keeps the first two positions for padding.
+    pub fn first_position(&self) -> usize {
+        if self.is_mpnet() { 2 } else { 0 }
+    }
+
     pub fn read(folder: &Path) -> Result<Self, Error> {
         // Other architectures name their sizes differently, so the kind is checked first.
         let json: Value = read_json(folder, CONFIG)?;
         let supported = [
-            ("model_type", "bert"),
+            ("model_type", if json["model_type"] == "mpnet" { "mpnet" } else { "bert" }),
             ("hidden_act", "gelu"),
             ("position_embedding_type", "absolute"),
         ];
@@ -44,7 +57,9 @@ impl Config {
             }
         }
         let config = Self::deserialize(json).map_err(|e| Error::corrupt(folder, CONFIG, e))?;
-        let sizes = [config.hidden_size, config.intermediate_size, config.num_hidden_layers];
+        let buckets = config.relative_attention_num_buckets.unwrap_or(4) / 4;
+        let sizes =
+            [config.hidden_size, config.intermediate_size, config.num_hidden_layers, buckets];
         if sizes.contains(&0) || !config.hidden_size.is_multiple_of(config.num_attention_heads) {
             return Err(Error::corrupt(folder, CONFIG, "its sizes are impossible"));
         }

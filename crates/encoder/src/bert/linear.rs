@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::int8::{Columns, DEPTH_STEP, Job, Kernel, Output, PANEL, ROUNDER, Rows, panel_size};
+use super::int8::{
+    Columns, DEPTH_PADDING, DEPTH_STEP, Job, Kernel, Output, PANEL, ROUNDER, Rows, panel_size,
+};
 use crate::Error;
 use crate::safetensors::{Tensor, Tensors};
 
@@ -57,7 +59,7 @@ impl Linear {
         let inputs = parts[0].inputs;
         let outputs: usize = parts.iter().map(|part| part.outputs).sum();
         let start = *end;
-        *end += outputs.div_ceil(PANEL) * panel_size(inputs.next_multiple_of(DEPTH_STEP));
+        *end += outputs.div_ceil(PANEL) * panel_size(inputs.next_multiple_of(DEPTH_PADDING));
         Self { parts, inputs, outputs, place: start..*end }
     }
 
@@ -87,7 +89,7 @@ fn pack<'a>(
     mut columns: impl Iterator<Item = (&'a [f32], f32)>,
     panels: &mut [u8],
 ) {
-    let depth = inputs.next_multiple_of(DEPTH_STEP);
+    let depth = inputs.next_multiple_of(DEPTH_PADDING);
     let mut bytes = vec![0; depth];
     for panel in panels.chunks_exact_mut(panel_size(depth)) {
         let (head, groups) = panel.split_at_mut(size_of::<Columns>());
@@ -122,7 +124,7 @@ mod tests {
         let input: Vec<f32> = (0..count * inputs).map(number).collect();
         let weights: Vec<f32> = (7..7 + outputs * inputs).map(number).collect();
         for kernel in Kernel::available() {
-            let size = outputs.div_ceil(PANEL) * panel_size(inputs.next_multiple_of(DEPTH_STEP));
+            let size = outputs.div_ceil(PANEL) * panel_size(inputs.next_multiple_of(DEPTH_PADDING));
             let mut aligned = vec![0u32; size / 4];
             let panels = bytemuck::cast_slice_mut(&mut aligned);
             pack(kernel, inputs, weights.chunks(inputs).map(|column| (column, 2.0)), panels);

@@ -1,4 +1,4 @@
-//! The BERT encoder: token sequences in, one pooled vector for each out.
+//! The encoder of BERT and MPNet: token sequences in, one pooled vector for each out.
 
 mod attention;
 mod classifier;
@@ -30,7 +30,7 @@ use weights::Weights;
 const BATCH_TOKENS: usize = 192;
 
 /// Raise this with any change to how weights are packed.
-const PACKING_VERSION: u32 = 1;
+const PACKING_VERSION: u32 = 2;
 
 /// How the states of a sequence's tokens become one vector.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,7 +89,7 @@ impl Bert {
     }
 
     pub fn max_tokens(&self) -> usize {
-        self.config.max_position_embeddings
+        self.config.max_position_embeddings.saturating_sub(self.config.first_position())
     }
 
     /// Encodes one sequence on the calling thread, without starting a thread pool.
@@ -120,7 +120,7 @@ impl Bert {
     fn check(&self, sequence: &Sequence) -> Result<(), Error> {
         let fits = sequence.iter().all(|token| {
             (token.id as usize) < self.config.vocab_size
-                && (token.segment as usize) < self.config.type_vocab_size
+                && (token.segment as usize) < self.config.type_vocab_size.max(1)
         });
         if !fits {
             return Err(Error::corrupt(&self.folder, TOKENIZER, "it has tokens the weights lack"));

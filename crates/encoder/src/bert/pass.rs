@@ -55,7 +55,12 @@ pub fn run(bert: &Bert, batch: &[Sequence], pooling: Pooling, buffers: &mut Buff
         let attended = aligned(attended, states.len());
         for (span, kept) in spans.iter().zip(&kept) {
             let projected = &projected[3 * span.start..3 * span.end];
-            attention.attend(&bert.config, projected, &mut attended[kept.clone()]);
+            attention.attend(
+                &bert.config,
+                &bert.weights.distances,
+                projected,
+                &mut attended[kept.clone()],
+            );
         }
         for (states, attended) in states.chunks_mut(block).zip(attended.chunks(block)) {
             apply(&layer.attention_output, attended, Output::Add, states);
@@ -88,8 +93,11 @@ fn embed(bert: &Bert, batch: &[Sequence], states: &mut Vec<f32>) -> Vec<Range<us
         for (position, token) in sequence.iter().enumerate() {
             states.extend_from_slice(row(&weights.words, token.id as usize));
             let state = &mut states[start + position * width..];
-            add(state, row(&weights.segments, token.segment as usize));
-            add(state, row(&weights.positions, position));
+            weights
+                .segments
+                .iter()
+                .for_each(|table| add(state, row(table, token.segment as usize)));
+            add(state, row(&weights.positions, bert.config.first_position() + position));
         }
         spans.push(start..states.len());
     }

@@ -12,7 +12,9 @@ pub struct Weights {
     pub prefix: &'static str,
     pub words: Tensor,
     pub positions: Tensor,
-    pub segments: Tensor,
+    pub segments: Option<Tensor>,
+    /// MPNet's: by head, what attention adds for each distance from `1 - positions` up, in base two.
+    pub distances: Vec<f32>,
     pub embedding_norm: Norm,
     pub layers: Vec<Layer>,
     pub packed_size: usize,
@@ -56,7 +58,10 @@ impl Weights {
             prefix,
             words: table("word", config.vocab_size)?,
             positions: table("position", config.max_position_embeddings)?,
-            segments: table("token_type", config.type_vocab_size)?,
+            segments: (!config.is_mpnet())
+                .then(|| table("token_type", config.type_vocab_size))
+                .transpose()?,
+            distances: distances(tensors, config)?,
             embedding_norm: Norm::find(tensors, &format!("{prefix}embeddings"), config)?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_, _>>()?,
             packed_size,
@@ -76,6 +81,27 @@ impl Weights {
     }
 }
 
+/// Half of the buckets serve each direction. Of those, half hold one distance each, and the rest
+/// grow evenly in ratio up to a distance of 128.
+fn distances(tensors: &Tensors, config: &Config) -> Result<Vec<f32>, Error> {
+    let Some(buckets) = config.relative_attention_num_buckets else { return Ok(Vec::new()) };
+    let (heads, half, exact) = (config.num_attention_heads, buckets / 2, buckets / 4);
+    let table =
+        tensors.get(&tensors.find("encoder.relative_attention_bias.weight", &[buckets, heads])?);
+    let bucket = move |ahead: isize| {
+        let far = ahead.unsigned_abs();
+        let share = (far as f32 / exact as f32).ln() / (128.0 / exact as f32).ln();
+        let step = if far < exact { far } else { exact + (share * (half - exact) as f32) as usize };
+        step.min(half.saturating_sub(1)) + if ahead > 0 { half } else { 0 }
+    };
+    let most = config.max_position_embeddings as isize;
+    let of_head = |head: usize| {
+        (1 - most..most)
+            .map(move |ahead| table[bucket(ahead) * heads + head] * std::f32::consts::LOG2_E)
+    };
+    Ok((0..heads).flat_map(of_head).collect())
+}
+
 impl Layer {
     fn find(
         tensors: &Tensors,
@@ -88,12 +114,23 @@ impl Layer {
             let part = |name| Dense::find(tensors, &format!("{layer}.{name}"), inputs, outputs);
             Ok(Linear::new(names.iter().map(part).collect::<Result<_, Error>>()?, end))
         };
-        let projections = ["attention.self.query", "attention.self.key", "attention.self.value"];
+        let (projections, output, attention_norm) = match config.is_mpnet() {
+            true => (
+                ["attention.attn.q", "attention.attn.k", "attention.attn.v"],
+                "attention.attn.o",
+                "attention",
+            ),
+            false => (
+                ["attention.self.query", "attention.self.key", "attention.self.value"],
+                "attention.output.dense",
+                "attention.output",
+            ),
+        };
         let norm = |name: &str| Norm::find(tensors, &format!("{layer}.{name}"), config);
         Ok(Self {
             project: linear(&projections, width, width)?,
-            attention_output: linear(&["attention.output.dense"], width, width)?,
-            attention_norm: norm("attention.output")?,
+            attention_output: linear(&[output], width, width)?,
+            attention_norm: norm(attention_norm)?,
             expand: linear(&["intermediate.dense"], width, inner)?,
             contract: linear(&["output.dense"], inner, width)?,
             output_norm: norm("output")?,

@@ -123,10 +123,20 @@ fn unigram(json: &[u8]) -> Option<Vec<u8>> {
 }
 
 fn frames(processor: &Value) -> Option<Frames> {
+    let number = |value: &Value| u32::deserialize(value).ok();
+    if processor["type"] == "RobertaProcessing" {
+        let (first, last) = (number(&processor["cls"][1])?, number(&processor["sep"][1])?);
+        let (special, text) = (
+            |id| Slot::Special(Token { id, segment: 0 }),
+            |index| Slot::Text { index, segment: 0 },
+        );
+        let pair =
+            vec![special(first), text(0), special(last), special(last), text(1), special(last)];
+        return Some(Frames { single: vec![special(first), text(0), special(last)], pair });
+    }
     if processor["type"] != "TemplateProcessing" {
         return None;
     }
-    let number = |value: &Value| u32::deserialize(value).ok();
     let slot = |piece: &Value| {
         if let Some(text) = piece.get("Sequence") {
             let index = usize::from(text["id"] == "B");

@@ -1,5 +1,7 @@
 //! Products of 8-bit rows and 8-bit weights, on the best instructions that the CPU has.
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
 mod portable;
 mod rows;
 #[cfg(target_arch = "x86_64")]
@@ -14,8 +16,12 @@ pub use rows::{ROUNDER, Rows};
 
 /// Weights are stored in panels of this many outputs.
 pub const PANEL: usize = 64;
-/// Rows are padded to a multiple of this many inputs.
+/// One instruction multiplies groups of this many inputs.
 pub const DEPTH_STEP: usize = 4;
+/// Rows are padded to a multiple of this many inputs, which ARM loads at once.
+pub const DEPTH_PADDING: usize = 16;
+/// The bytes that a panel holds for one group of inputs.
+const GROUP_BYTES: usize = PANEL * DEPTH_STEP;
 /// With a panel's four AVX-512 vectors, six rows keep 24 sums in registers.
 const TILE_ROWS: usize = 6;
 
@@ -29,11 +35,15 @@ pub struct Kernel(Instructions);
 enum Instructions {
     #[cfg(target_arch = "x86_64")]
     Vnni,
+    /// VNNI in vectors of half the width, as Intel's laptops have had since 2021.
+    #[cfg(target_arch = "x86_64")]
+    AvxVnni,
+
     #[cfg(target_arch = "x86_64")]
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Ssse3,
-    /// The portable kernel, compiled with ARM's dot product instruction.
+
     #[cfg(target_arch = "aarch64")]
     Dotprod,
     Portable,
@@ -80,7 +90,10 @@ impl Kernel {
             if is_x86_feature_detected!("avx512vnni") {
                 kernels.push(Self(Instructions::Vnni));
             }
-            if is_x86_feature_detected!("avx2") {
+            if is_x86_feature_detected!("avxvnni") {
+                kernels.push(Self(Instructions::AvxVnni));
+            }
+            if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
                 kernels.push(Self(Instructions::Avx2));
             }
             if is_x86_feature_detected!("ssse3") {
@@ -113,6 +126,8 @@ impl Kernel {
             #[cfg(target_arch = "x86_64")]
             Instructions::Vnni => "avx512-vnni",
             #[cfg(target_arch = "x86_64")]
+            Instructions::AvxVnni => "avx-vnni",
+            #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Instructions::Ssse3 => "ssse3",
@@ -133,16 +148,15 @@ impl Kernel {
 
     /// Where a column's group of [`DEPTH_STEP`] weights lies among a panel's groups.
     pub fn place(self, column: usize, group: usize, depth: usize) -> usize {
-        if self.is_portable() {
+        if self.0 == Instructions::Portable {
             column * (depth / DEPTH_STEP) + group
         } else {
             group * PANEL + column
         }
     }
 
-    /// The portable kernels want each column's weights together, and rows of signed bytes, since
-    /// ARM multiplies signed by signed and x86 unsigned by signed.
-    fn is_portable(self) -> bool {
+    /// ARM multiplies signed bytes by signed ones, and x86 unsigned by signed.
+    fn has_signed_rows(self) -> bool {
         cfg!(not(target_arch = "x86_64")) || self.0 == Instructions::Portable
     }
 
@@ -154,13 +168,16 @@ impl Kernel {
             Instructions::Vnni => unsafe { x86::with_vnni(job) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
+            Instructions::AvxVnni => unsafe { x86::with_avx_vnni(job) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => unsafe { x86::with_avx2(job) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Instructions::Ssse3 => unsafe { x86::with_ssse3(job) },
             // SAFETY: as above.
             #[cfg(target_arch = "aarch64")]
-            Instructions::Dotprod => unsafe { portable::with_dotprod(job) },
+            Instructions::Dotprod => unsafe { arm::with_dotprod(job) },
             Instructions::Portable => portable::multiply(job),
         }
     }

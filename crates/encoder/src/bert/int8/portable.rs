@@ -1,14 +1,8 @@
-//! The kernel for any CPU: plain dot products, which the compiler vectorises well for ARM.
+//! The kernel for any CPU: plain dot products, which the compiler vectorises.
 
 use super::{Job, PANEL, TILE_ROWS, Tile};
 
 pub fn multiply(job: Job) {
-    job.run(|rows, weights, _| tile(rows, weights));
-}
-
-#[cfg(target_arch = "aarch64")]
-#[target_feature(enable = "dotprod")]
-pub fn with_dotprod(job: Job) {
     job.run(|rows, weights, _| tile(rows, weights));
 }
 

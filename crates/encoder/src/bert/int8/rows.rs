@@ -3,7 +3,7 @@
 use rten_simd::{Isa, SimdOp};
 use rten_vecmath::MinMax;
 
-use super::{DEPTH_STEP, Kernel, TILE_ROWS};
+use super::{DEPTH_PADDING, Kernel, TILE_ROWS};
 
 /// Adding this leaves a small number, rounded, in the low bits of a float. Unlike `round` and
 /// `as`, that vectorises on every CPU.
@@ -22,11 +22,11 @@ pub struct Rows {
 impl Rows {
     /// Replaces the rows with those of `input`, which are `width` long.
     pub fn fill(&mut self, kernel: Kernel, input: &[f32], width: usize) {
-        self.depth = width.next_multiple_of(DEPTH_STEP);
+        self.depth = width.next_multiple_of(DEPTH_PADDING);
         let length = (input.len() / width).next_multiple_of(TILE_ROWS) * self.depth;
         self.bytes.resize(length.max(self.bytes.len()), 0);
         self.scales.clear();
-        let lowest = if kernel.is_portable() { -128.0 } else { 0.0 };
+        let lowest = if kernel.has_signed_rows() { -128.0 } else { 0.0 };
         for (row, bytes) in input.chunks_exact(width).zip(self.bytes.chunks_exact_mut(self.depth)) {
             self.scales.push(Quantise { row, bytes, lowest }.dispatch());
         }
