@@ -21,8 +21,10 @@ const OFFERS: &[Offer] = &[
     Offer {
         operation: "search",
         description: "Ask this project's notes, documents, past sessions and commits in plain \
-                      words; get cited lines. \"Quoted words\" occur together; -word excludes.",
-        fields: &["query", "scope", "mode", "limit", "budget", "path", "tag", "since", "until"],
+                      words; get cited lines. \"Quoted words\" occur together; -word excludes. Give `also` too.",
+        fields: &[
+            "query", "also", "scope", "mode", "limit", "budget", "path", "tag", "since", "until",
+        ],
         read_only: true,
     },
     Offer {

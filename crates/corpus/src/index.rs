@@ -22,6 +22,8 @@ const BACKGROUND_TIME: Duration = Duration::from_secs(30 * 60);
 
 /// This many of the current project's sessions are embedded before the notes.
 const SESSIONS_FIRST: usize = 20;
+/// A note's description and its first lines.
+const OPENING_PASSAGES: usize = 2;
 
 /// Bring the index up to date, and wait for the embeddings
 ///
@@ -196,27 +198,37 @@ fn fill(
 ) -> Result<Coverage, Error> {
     let mut embedding = Embedding::open(sources, model)?;
     embedding.settle(folders, true)?;
-    let notes = in_order(cx, sources, folders)?;
+    let (notes, first) = in_order(cx, sources, folders)?;
     let before = Coverage::of(notes.iter().copied(), &embedding.caches);
-    embedding.store(embedding.missing(notes.iter().copied()), |done| {
+    // Every note can be found by meaning long before all of it is embedded.
+    let openings = notes
+        .iter()
+        .enumerate()
+        .map(|(at, &note)| (note, if at < first { usize::MAX } else { OPENING_PASSAGES }));
+    let rest = notes[first..].iter().map(|&note| (note, usize::MAX));
+    embedding.store(embedding.missing_among(openings.chain(rest)), |done| {
         carry_on(before.embedded + done, before.passages)
     })?;
     embedding.settle(folders, true)?;
     Ok(Coverage::of(notes.into_iter(), &embedding.caches))
 }
 
+/// A note, with the number of its folder.
+type Numbered<'a> = (usize, &'a Entry);
+
 /// The current project's newest sessions, then the notes, then the other sessions from the newest back.
+/// Also gives how many the first are.
 fn in_order<'a>(
     cx: &Context<'_>,
     sources: &SearchSources,
     folders: &'a [Refreshed],
-) -> Result<Vec<(usize, &'a Entry)>, Error> {
+) -> Result<(Vec<Numbered<'a>>, usize), Error> {
     let (mut sessions, notes): (Vec<_>, Vec<_>) = sources
         .by_priority(folders)
         .into_iter()
         .partition(|(folder, _)| sources.folders[*folder].is_archive());
     if sessions.is_empty() {
-        return Ok(notes);
+        return Ok((notes, 0));
     }
     let (place, _) = Place::of_caller(cx)?;
     let date = |entry: &'a Entry| {
@@ -228,7 +240,7 @@ fn in_order<'a>(
         .take(SESSIONS_FIRST)
         .take_while(|(_, entry)| place.holds_digest(entry))
         .count();
-    Ok([&sessions[..first], &notes, &sessions[first..]].concat())
+    Ok(([&sessions[..first], &notes, &sessions[first..]].concat(), first))
 }
 
 impl Reply for Indexed {

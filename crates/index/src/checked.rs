@@ -3,7 +3,9 @@
 //! tantivy has one checksum for each file, which takes too long to test before a search. Here each
 //! file ends with a checksum for each of its blocks, and a read tests only the blocks that it
 //! touches. A failed test removes the index's commit, so whoever comes next builds it again.
+//! For the same reason nothing is flushed: what a power cut loses fails its test.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -29,6 +31,8 @@ const COMMIT: &str = "meta.json";
 #[derive(Debug, Clone)]
 pub(crate) struct CheckedFolder {
     inner: MmapDirectory,
+    folder: PathBuf,
+
     damage: Damage,
 }
 
@@ -53,7 +57,7 @@ impl Damage {
 impl CheckedFolder {
     pub fn open(folder: &Path) -> Result<Self, TantivyError> {
         let damage = Damage(Arc::new((folder.join(COMMIT), AtomicBool::new(false))));
-        Ok(Self { inner: MmapDirectory::open(folder)?, damage })
+        Ok(Self { inner: MmapDirectory::open(folder)?, folder: folder.into(), damage })
     }
 
     pub fn damage(&self) -> Damage {
@@ -156,10 +160,10 @@ impl<W: Write> Write for Summing<W> {
     }
 }
 
-impl TerminatingWrite for Summing<WritePtr> {
-    fn terminate_ref(&mut self, token: AntiCallToken) -> io::Result<()> {
+impl TerminatingWrite for Summing<BufWriter<File>> {
+    fn terminate_ref(&mut self, _: AntiCallToken) -> io::Result<()> {
         self.finish()?;
-        self.inner.terminate_ref(token)
+        self.inner.flush()
     }
 }
 
@@ -171,7 +175,12 @@ impl Directory for CheckedFolder {
     }
 
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        Ok(BufWriter::new(Box::new(Summing::new(self.inner.open_write(path)?))))
+        let file =
+            File::create_new(self.folder.join(path)).map_err(|error| match error.kind() {
+                io::ErrorKind::AlreadyExists => OpenWriteError::FileAlreadyExists(path.into()),
+                _ => OpenWriteError::wrap_io_error(error, path.into()),
+            })?;
+        Ok(BufWriter::new(Box::new(Summing::new(BufWriter::new(file)))))
     }
 
     fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
@@ -185,7 +194,7 @@ impl Directory for CheckedFolder {
         let mut summed = Summing::new(Vec::new());
         summed.write_all(data)?;
         summed.finish()?;
-        self.inner.atomic_write(path, &summed.inner)
+        crate::replace(&self.folder.join(path), &[&summed.inner])
     }
 
     fn delete(&self, path: &Path) -> Result<(), DeleteError> {
@@ -197,7 +206,7 @@ impl Directory for CheckedFolder {
     }
 
     fn sync_directory(&self) -> io::Result<()> {
-        self.inner.sync_directory()
+        Ok(())
     }
 
     fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {

@@ -19,7 +19,7 @@ use crate::lexical::Document;
 use crate::outline::{Outline, Passage};
 use crate::span::SpanKind;
 use crate::terms::Analyzer;
-use crate::{Extract, File, dialogue, read_note};
+use crate::{Extract, File, dialogue, read_note, vocabulary};
 
 const MAX_FIELD_BYTES: usize = 500;
 /// The fields that decide who may see a note, and in which scope.
@@ -71,6 +71,7 @@ pub(crate) struct Summary {
     pub cites: bool,
     pub has_paths: bool,
     pub is_digest: bool,
+    pub is_described: bool,
     pub is_pdf: bool,
 }
 
@@ -225,15 +226,26 @@ impl Entry {
             names_succession: details.successor_link.is_some()
                 || !details.predecessor_links.is_empty(),
             is_digest: !outline.roles.is_empty(),
+            is_described: fields.text("description").or_else(|| fields.text("summary")).is_some(),
             cites: !details.citations.is_empty(),
             has_paths: details.fields.iter().any(|(name, _)| name == "paths"),
             ..Summary::default()
         };
         let name = path.rsplit_once('.').map_or(path, |(name, _)| name);
         let day = date.map(|date| date.strftime("%-d %B %Y").to_string());
-        let about = details.aliases.iter().cloned().chain(fields.text("description")).chain(day);
+        let about = details
+            .aliases
+            .iter()
+            .cloned()
+            .chain(fields.text("description"))
+            .chain(day)
+            .chain(outline.questions());
         for text in [name.to_owned(), details.title.clone()].into_iter().chain(about) {
             document.add_head(&text, analyzer);
+        }
+        for span in &outline.spans {
+            let declared = vocabulary::terms(path, outline.words(text, span), analyzer);
+            declared.iter().for_each(|term| document.add_term(term));
         }
         let keys: Vec<u64> = passages.iter().map(Passage::key).collect();
         (Self::new(file, summary, &keys, details), document)

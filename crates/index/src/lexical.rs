@@ -18,7 +18,7 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 use tantivy::{DocSet, IndexMeta, IndexWriter, SegmentReader, TERMINATED, TantivyDocument, Term};
 
 use crate::checked::{CheckedFolder, Damage};
-use crate::start::Start;
+use crate::start::{self, Start};
 use crate::terms::{Analyzer, SAME_POSITION};
 use crate::{Entry, Error};
 
@@ -63,6 +63,11 @@ impl Document {
 
     pub fn add_head(&mut self, text: &str, analyzer: &mut Analyzer) {
         append(&mut self.head, text, false, analyzer);
+    }
+
+    /// A term that is not made of a text's words.
+    pub fn add_term(&mut self, term: &str) {
+        self.head.extend([term, " "]);
     }
 }
 
@@ -246,6 +251,12 @@ impl Segment {
         }
         counts.into_iter().for_each(|(entry, times)| found(entry, times));
         Ok(())
+    }
+
+    /// The terms that begin with `start`.
+    pub fn terms_from(&self, field: Field, start: &str) -> Result<Vec<String>, Error> {
+        guarded(|| start::terms_from(start, &*self.reader.inverted_index(field).ok()?))
+            .ok_or(Error::Damaged)
     }
 
     fn completions(&self, field: Field, term: &str) -> Result<Vec<String>, Error> {

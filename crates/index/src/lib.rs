@@ -19,6 +19,7 @@ mod start;
 mod terms;
 mod update;
 mod vectors;
+mod vocabulary;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser};
 use rutter_core::citation::PIN_MARK;
-use rutter_core::note::{BlockKind, Note};
+use rutter_core::note::{BlockKind, Note, QUESTIONS};
 use rutter_core::secrets::opens_private_span;
 use rutter_core::text::{LineSpan, Lines, one_line, slice, truncate};
 
@@ -24,8 +24,9 @@ const PASSAGE_BYTES: usize = 640;
 /// Bounds a run of steps, which have no text to embed.
 const PASSAGE_SPANS: usize = 16;
 const CONTEXT_CHARS: usize = 120;
+const MOST_QUESTIONS: usize = 12;
 /// Fields that name a note and so answer nothing.
-const LABEL_FIELDS: [&str; 5] = ["title", "aliases", "alias", "tags", "tag"];
+const LABEL_FIELDS: [&str; 6] = ["title", "aliases", "alias", "tags", "tag", QUESTIONS];
 
 /// Text to embed.
 #[derive(Debug, Clone)]
@@ -129,7 +130,16 @@ impl Outline {
         if first < self.spans.len() {
             passages.push(self.passage(first..self.spans.len(), &body));
         }
+        // Each is compared with a query by itself, and holds no span to cite.
+        let end = self.spans.len();
+        passages.extend(self.questions().into_iter().map(|text| Passage { spans: end..end, text }));
         passages
+    }
+
+    /// What the note says that it answers.
+    pub fn questions(&self) -> Vec<String> {
+        let all = self.note.frontmatter.list(QUESTIONS).into_iter().take(MOST_QUESTIONS);
+        all.map(|question| truncate(&question, PASSAGE_BYTES).into_owned()).collect()
     }
 
     /// The passages of a digest. None joins two speeches or two turns, and steps are found by their

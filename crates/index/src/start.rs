@@ -57,10 +57,17 @@ impl<'a> Start<'a> {
         let Some(Start { letters, stems: mut terms }) = Start::of(term) else {
             return Some(vec![term.into()]);
         };
-        let mut listed = segment.terms().range().ge(letters).into_stream().ok()?;
-        while listed.advance() && listed.key().starts_with(letters.as_bytes()) {
-            terms.push(String::from_utf8_lossy(listed.key()).into());
-        }
+        terms.extend(terms_from(letters, segment)?);
         Some(terms)
     }
+}
+
+/// `None` if the segment is damaged.
+pub(crate) fn terms_from(letters: &str, segment: &InvertedIndexReader) -> Option<Vec<String>> {
+    let (mut listed, mut terms) =
+        (segment.terms().range().ge(letters).into_stream().ok()?, Vec::new());
+    while listed.advance() && listed.key().starts_with(letters.as_bytes()) {
+        terms.push(String::from_utf8_lossy(listed.key()).into());
+    }
+    Some(terms)
 }

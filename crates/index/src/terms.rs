@@ -213,7 +213,7 @@ fn camel_parts(word: &str) -> Vec<&str> {
     bounds.windows(2).map(|pair| slice(word, pair[0]..pair[1])).collect()
 }
 
-fn term(word: &str) -> String {
+pub(crate) fn term(word: &str) -> String {
     Language::ENGLISH.stem(&plain(word))
 }
 

@@ -5,6 +5,7 @@ pub mod batch;
 pub mod lesson;
 mod page;
 mod publish;
+pub mod questions;
 mod register;
 pub mod relate;
 mod related;
@@ -21,6 +22,7 @@ pub use batch::Batch;
 
 /// The commands of this crate.
 pub static OPERATIONS: &[Operation] = &[
+    Operation::of::<questions::Questions>(),
     Operation::of::<relate::Extract>(),
     Operation::of::<register::Files>(),
     Operation::of::<register::Notes>(),

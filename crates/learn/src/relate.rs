@@ -42,7 +42,7 @@ pub(crate) struct Extract {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Opened {
-    orders: Vec<String>,
+    pub orders: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -63,22 +63,7 @@ impl Op for Extract {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Opened, Error> {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
-        let mut files = Vec::<String>::new();
-        for given in &self.notes {
-            let folder = path::inside(given).filter(|folder| vault.root().join(folder).is_dir());
-            let is_inside = |file: &str| {
-                folder.as_ref().is_some_and(|folder| path::is_within(file, folder))
-                    && path::is_note(file)
-                    && vault.is_curated(file)
-            };
-            let inside = view
-                .notes_where(is_inside)
-                .filter(|(_, parsed)| !kinds::is_generated(&parsed.note));
-            files.extend(inside.map(|(file, _)| file.into()));
-            if folder.is_none() {
-                files.push(show::find(cx, &vault, &show::parse(given)?)?.path);
-            }
-        }
+        let files = notes_among(cx, &view, &self.notes)?;
         let rows = view
             .notes_where(path::is_rows)
             .flat_map(|(_, parsed)| &parsed.note.rows)
@@ -95,6 +80,31 @@ impl Op for Extract {
         gate.record(&view, "Open work orders")?;
         Ok(Opened { orders: orders.into_iter().map(|order| order.id).collect() })
     }
+}
+
+/// The notes that are `named`, and the curated ones in the folders that are.
+pub(crate) fn notes_among(
+    cx: &Context<'_>,
+    view: &View,
+    named: &[String],
+) -> Result<Vec<String>, Error> {
+    let vault = &view.vault;
+    let mut files = Vec::<String>::new();
+    for given in named {
+        let folder = path::inside(given).filter(|folder| vault.root().join(folder).is_dir());
+        let is_inside = |file: &str| {
+            folder.as_ref().is_some_and(|folder| path::is_within(file, folder))
+                && path::is_note(file)
+                && vault.is_curated(file)
+        };
+        let inside =
+            view.notes_where(is_inside).filter(|(_, parsed)| !kinds::is_generated(&parsed.note));
+        files.extend(inside.map(|(file, _)| file.into()));
+        if folder.is_none() {
+            files.push(show::find(cx, vault, &show::parse(given)?)?.path);
+        }
+    }
+    Ok(files)
 }
 
 fn orders_for(

@@ -36,6 +36,7 @@ pub enum OrderKind {
     Synthesise,
     Triage,
     Relate,
+    Questions,
 }
 
 /// A job that waits for a model.

@@ -149,6 +149,8 @@ ok    graph export <|--format csv|--format graphml>
 ok    graph extract notes
  finds work run --user-asked --command 'sh {home}/runner.sh' --max-calls 20
 any   graph extract private
+ok    learn questions notes
+any   learn questions private
 ok    ui --export ../out/graph.html
 ok    code <explore '{question}'|why src/gauge.rs|why poll|callers poll|callees poll>
 ok    code <implementations poll|routes>

@@ -26,6 +26,9 @@ pub use crate::text::SYNTAX;
 use crate::text::{LineSpan, Lines, comment, fold, one_line, slice, slug};
 use crate::{date, pages, path};
 
+/// The field that lists the questions which a note answers.
+pub const QUESTIONS: &str = "questions";
+
 /// In order of preference. File times are never used: a clone or a `touch` resets them.
 const DATE_FIELDS: [&str; 3] = ["date", "created", "published"];
 const ID_FIELDS: [&str; 3] = ["id", "uid", "slug"];

@@ -108,13 +108,23 @@ impl<'a> Embedding<'a> {
         &self,
         notes: impl Iterator<Item = (usize, &'e Entry)>,
     ) -> impl Iterator<Item = (usize, Passage)> {
+        self.missing_among(notes.map(|note| (note, usize::MAX)))
+    }
+
+    /// The same, of only so many of each note's first passages.
+    pub fn missing_among<'e>(
+        &self,
+        notes: impl Iterator<Item = ((usize, &'e Entry), usize)>,
+    ) -> impl Iterator<Item = (usize, Passage)> {
         let lacks = |folder_id: usize, key: u64| key != 0 && !self.caches[folder_id].contains(key);
         let mut seen = HashSet::default();
-        let notes = notes.filter(|(folder_id, entry)| self.caches.admits(*folder_id, entry));
-        let incomplete =
-            notes.filter(move |(folder_id, entry)| entry.keys().any(|key| lacks(*folder_id, key)));
-        let passages = incomplete.flat_map(|(folder_id, entry)| {
-            entry.passages().into_iter().map(move |passage| (folder_id, passage))
+        let notes = notes.filter(|((folder_id, entry), _)| self.caches.admits(*folder_id, entry));
+        let incomplete = notes.filter(move |((folder_id, entry), most)| {
+            entry.keys().take(*most).any(|key| lacks(*folder_id, key))
+        });
+        let passages = incomplete.flat_map(|((folder_id, entry), most)| {
+            let passages = entry.passages().into_iter().filter(|passage| !passage.text.is_empty());
+            passages.take(most).map(move |passage| (folder_id, passage))
         });
         passages.filter(move |(folder_id, passage)| {
             lacks(*folder_id, passage.key()) && seen.insert((*folder_id, passage.key()))

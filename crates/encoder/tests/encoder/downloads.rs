@@ -97,7 +97,7 @@ fn a_web_page_in_place_of_the_weights_is_refused() {
 
 #[test]
 fn an_unsupported_model_is_refused_before_its_weights() {
-    let files = Files::tiny().with("config.json", json!({"model_type": "mpnet"}));
+    let files = Files::tiny().with("config.json", json!({"model_type": "xlnet"}));
     let server = Server::start(files, Fault::None);
     assert!(matches!(failure(&server, NAME), Error::Unsupported { model, .. } if model == NAME));
     assert_eq!(server.downloads_of(WEIGHTS), 0);

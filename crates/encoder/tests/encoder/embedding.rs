@@ -61,3 +61,16 @@ fn the_end_of_a_long_passage_counts_but_not_of_a_long_query() {
     assert!(dot(&query, &passages[0]) > dot(&query, &passages[1]) + 0.1);
     assert_eq!(EMBEDDER.embed_query(&texts[0]).unwrap(), EMBEDDER.embed_query(&texts[1]).unwrap());
 }
+
+/// The cosines are those that the documentation of sentence-transformers gives for this model.
+#[test]
+#[ignore = "downloads a model of 440 MB"]
+fn mpnet_matches_its_published_cosines() {
+    let model = real("sentence-transformers/all-mpnet-base-v2");
+    let texts =
+        ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."];
+    let vectors = rutter_encoder::Embedder::open(&model).unwrap().embed_passages(&texts).unwrap();
+    let cosine =
+        |(a, b): (usize, usize)| vectors[a].iter().zip(&vectors[b]).map(|(a, b)| a * b).sum();
+    assert_close(&[(0, 1), (0, 2), (1, 2)].map(cosine), &[0.6817, 0.0492, 0.0421], QUANTISATION);
+}

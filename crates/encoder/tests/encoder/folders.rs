@@ -75,7 +75,7 @@ fn an_unsupported_model_is_told_why() {
         bytes[at..at + 3].copy_from_slice(b"I32");
     };
     let cases = [
-        (tiny().with("config.json", json!({"model_type": "mpnet"})), "mpnet"),
+        (tiny().with("config.json", json!({"model_type": "xlnet"})), "xlnet"),
         (tiny().edit_json("config.json", |c| c["num_hidden_layers"] = json!(2)), "layer.1"),
         (tiny().edit(WEIGHTS, to_integers), "I32"),
         (tiny().with("1_Pooling/config.json", json!({"pooling_mode_max_tokens": true})), "max"),

@@ -244,12 +244,15 @@ impl<'a> Ranking<'a> {
 }
 
 impl Opened {
-    /// A span under its title and heading, after the span before it if that is short.
+    /// A span under its title, heading and description, after the span before it if that is short.
     fn for_reranker(&self, index: usize) -> String {
         let spans = &self.outline.spans;
         let is_lead_in =
             |span: &&Span| span.kind == SpanKind::Body && span.bytes.len() < LEAD_IN_BYTES;
         let mut text = self.outline.context(spans[index].lines.start);
+        if let Some(description) = self.outline.note.frontmatter.text("description") {
+            text.extend(["\n", &rutter_core::text::truncate(&description, LEAD_IN_BYTES)]);
+        }
         for span in spans[..index].last().filter(is_lead_in).into_iter().chain([&spans[index]]) {
             text.extend(["\n", &without_markup(self.outline.words(&self.text, span))]);
         }

@@ -1,5 +1,7 @@
 //! The notes that one search ranks: those that pass its filters, from any number of indexes.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 use tantivy::schema::Field;
 
@@ -72,6 +74,7 @@ impl<'a> Corpus<'a> {
         query.prefer_whole_words(is_written)?;
         query
             .complete_words(|term| self.holds(term), |word| self.holds_in_another_language(word))?;
+        self.add_other_names(query)?;
         let has_loose_words = query.pieces().any(|piece| !piece.quoted && !piece.excluded);
         let (mut kept, mut absent) = (vec![true; self.notes.len()], Vec::new());
         for piece in query.pieces().filter(|piece| piece.quoted || piece.excluded) {
@@ -134,7 +137,7 @@ impl<'a> Corpus<'a> {
         Ok(())
     }
 
-    fn holds(&self, term: &str) -> Result<bool, Error> {
+    pub(super) fn holds(&self, term: &str) -> Result<bool, Error> {
         for (snapshot, numbers) in self.snapshots.iter().zip(&self.numbers) {
             for (segment, field) in snapshot.segments.iter().flat_map(|it| [(it, BODY), (it, HEAD)])
             {
@@ -146,8 +149,22 @@ impl<'a> Corpus<'a> {
         Ok(false)
     }
 
+    /// The terms of the [vocabulary](crate::vocabulary) that begin with `start`, in order.
+    pub(super) fn declared(&self, start: &str) -> Result<BTreeSet<String>, Error> {
+        let mut found = BTreeSet::new();
+        for (snapshot, numbers) in self.snapshots.iter().zip(&self.numbers) {
+            for segment in &snapshot.segments {
+                for term in segment.terms_from(HEAD, start)? {
+                    let is_held = segment.holds(HEAD, &term, |entry| numbers[entry].is_some())?;
+                    found.extend(is_held.then_some(term));
+                }
+            }
+        }
+        Ok(found)
+    }
+
     /// Whether a note that is not in English has some form of `word`.
-    fn holds_in_another_language(&self, word: &str) -> Result<bool, Error> {
+    pub(super) fn holds_in_another_language(&self, word: &str) -> Result<bool, Error> {
         let languages: HashSet<Language> =
             self.notes().map(|(_, it)| it.summary.language).collect();
         let mut others = languages.into_iter().filter(|language| *language != Language::ENGLISH);

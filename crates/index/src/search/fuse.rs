@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bm25::{Overview, WordScores};
-use super::shortlist::{Member, Shortlist};
+use super::shortlist::Shortlist;
 use super::{Corpus, Limit, Meaning, Query, digest, standout};
 use crate::span::SpanKind;
 use crate::{Entry, Error};
@@ -16,12 +16,14 @@ const NEIGHBOUR: f32 = 0.1;
 /// The weight that a span ending in a question passes to the next span, its likely answer.
 const ANSWER: f32 = 0.45;
 const PAIRS: f32 = 1.0;
-const PASSAGE: f32 = 0.8;
-const NOTE: f32 = 0.5;
-const HEAD: f32 = 1.6;
+const PASSAGE: f32 = 0.6;
+const NOTE: f32 = 0.6;
+const HEAD: f32 = 1.2;
+/// Someone has described the note, so it is likelier to be one that they remember.
+const DESCRIBED: f32 = 0.1;
 const DATE: f32 = 0.5;
-const PASSAGE_MEANING: f32 = 0.8;
-const NOTE_MEANING: f32 = 0.3;
+const PASSAGE_MEANING: f32 = 0.6;
+const NOTE_MEANING: f32 = 0.75;
 /// A passage's meaning comes from its longer spans, so those get a little more of the credit.
 const SUBSTANCE: f32 = 0.025;
 const SUBSTANTIAL_WORDS: u32 = 60;
@@ -30,7 +32,7 @@ const SUBSTANTIAL_WORDS: u32 = 60;
 const TERM_WORDS: f32 = 2.0;
 
 /// For each point of the cross-encoder's logit: to the span, and to all spans of its note.
-const SPAN_RERANK: f32 = 0.025;
+const SPAN_RERANK: f32 = 0.03;
 const NOTE_RERANK: f32 = 0.01;
 
 /// Below this cosine, a passage that shares no word with the query is no match.
@@ -47,7 +49,7 @@ pub struct Parts {
     pub passage: f32,
     /// In a session: its words in the whole turn.
     pub turn: f32,
-    /// In a session: what makes lines likelier to answer, such as being the agent's conclusion.
+    /// What makes it likelier to answer, whatever is asked: a note's description, or being an agent's conclusion.
     pub form: f32,
     /// Its words in the whole note.
     pub note: f32,
@@ -113,6 +115,8 @@ pub struct Ranking<'a> {
     words: WordScores,
     /// By passage; empty in keyword mode.
     cosines: Vec<Option<f32>>,
+    /// By note; empty in keyword mode.
+    closeness: Vec<Option<f32>>,
     /// By turn; empty in keyword mode.
     turn_cosines: Vec<f32>,
     /// By span: how far the cross-encoder puts it above the worst that it read. Empty unless it has run.
@@ -141,7 +145,15 @@ impl<'a> Ranking<'a> {
             || meaning.map(|meaning| shortlist.cosines(meaning)),
         );
         let cosines = cosines.transpose()?;
+        let of_notes = |all: &Vec<Option<f32>>| {
+            shortlist
+                .notes
+                .iter()
+                .map(|note| standout::closeness(&all[note.passages.clone()]))
+                .collect()
+        };
         Ok(Self {
+            closeness: cosines.as_ref().map_or(Vec::new(), of_notes),
             turn_cosines: cosines.as_ref().map_or(Vec::new(), |all| shortlist.turn_cosines(all)),
             shortlist,
             query,
@@ -175,10 +187,8 @@ impl<'a> Ranking<'a> {
     }
 
     fn lift_standouts(&self, best: &mut Vec<Candidate>) {
-        let closeness =
-            |note: &Member<'_>| standout::closeness(self.cosines.get(note.passages.clone())?);
-        let closeness: Vec<Option<f32>> = self.shortlist.notes.iter().map(closeness).collect();
-        for (note, earned) in standout::earned(&closeness, best.iter().map(|one| one.parts.total()))
+        for (note, earned) in
+            standout::earned(&self.closeness, best.iter().map(|one| one.parts.total()))
         {
             let Some(mut lifted) = self.scored(note).reduce(better) else { continue };
             lifted.parts.standout = (earned - lifted.parts.total()).max(0.0);
@@ -223,6 +233,11 @@ impl<'a> Ranking<'a> {
             + PASSAGE * most(&words.passage[member.passages.clone()])
             + (NOTE * words.note[note] + HEAD * words.head[note] + quotes + meaning)
             + DATE * timeliness(self.query, member.entry)
+            + self.form(note)
+    }
+
+    fn form(&self, note: usize) -> f32 {
+        if self.shortlist.notes[note].entry.summary.is_described { DESCRIBED } else { 0.0 }
     }
 
     fn best_reranked(&self, note: usize) -> f32 {
@@ -297,7 +312,9 @@ impl<'a> Ranking<'a> {
             note: NOTE * words.note[note],
             title: HEAD * words.head[note],
             date: DATE * timeliness(self.query, member.entry),
-            meaning: NOTE_MEANING * best,
+            meaning: NOTE_MEANING
+                * self.closeness.get(note).copied().flatten().unwrap_or(0.0).max(0.0),
+            form: self.form(note),
             rerank: NOTE_RERANK * self.best_reranked(note),
             ..Parts::default()
         };

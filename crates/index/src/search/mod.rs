@@ -8,11 +8,14 @@ mod excerpt;
 mod fuse;
 mod query;
 mod shortlist;
+mod spelling;
 mod standout;
 mod when;
+mod widen;
 
 pub use cite::{Citation, Limit};
 pub use corpus::Corpus;
 pub use fuse::{Parts, Ranking};
 pub use query::{Query, is_stop_word};
 pub use shortlist::Meaning;
+pub use when::Order;

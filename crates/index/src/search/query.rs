@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rutter_core::text::slice;
 
-use super::when::When;
+use super::when::{Order, When};
 use crate::start::Start;
 use crate::terms::{Analyzer, is_emoji, plain};
 
@@ -31,6 +31,8 @@ const UNSTARRED_LETTERS: usize = 4;
 pub struct Query {
     pieces: Vec<Piece>,
     pub(super) when: Option<When>,
+    /// What is sought beside its own words.
+    pub(super) added: Vec<Sought>,
 }
 
 /// What stands between spaces, or between quotation marks.
@@ -93,7 +95,7 @@ impl Query {
             pieces.push(piece);
             rest = after.trim_start();
         }
-        Self { pieces, when: None }
+        Self { pieces, ..Self::default() }
     }
 
     /// Lets the days that it names, such as "last week", count in the ranking.
@@ -107,7 +109,7 @@ impl Query {
     pub fn of_prose(text: &str) -> Self {
         let mut analyzer = Analyzer::default();
         let piece = |word: &str| Piece::new(word, false, false, &mut analyzer);
-        Self { pieces: text.split_whitespace().map(piece).collect(), when: None }
+        Self { pieces: text.split_whitespace().map(piece).collect(), ..Self::default() }
     }
 
     /// How many different words say something of the subject.
@@ -295,8 +297,50 @@ impl Query {
                 }
             }
         }
+        for added in &self.added {
+            match sought.iter_mut().find(|one| one.terms == added.terms) {
+                Some(one) => one.weight += added.weight,
+                None => sought.push(added.clone()),
+            }
+        }
         sought.truncate(MAX_TERMS);
         sought
+    }
+
+    /// The main term of each word that is wanted, in order.
+    pub(super) fn main_terms(&self) -> Vec<String> {
+        self.wanted().flat_map(Piece::phrase).take(MAX_TERMS).collect()
+    }
+
+    /// The plain words outside quotation marks, each with its term.
+    pub(super) fn loose_words(&self) -> Vec<(String, String)> {
+        let words = self.wanted().filter(|piece| !piece.quoted).flat_map(|piece| &piece.words);
+        let is_plain = |word: &&QueryWord| {
+            !word.stop && word.extras.is_empty() && Start::of(&word.main).is_none()
+        };
+        words
+            .filter(is_plain)
+            .take(MAX_TERMS)
+            .map(|word| (word.spelling.clone(), word.main.clone()))
+            .collect()
+    }
+
+    pub fn replace_word(&mut self, old: &str, new: &str) {
+        for piece in self.pieces.iter_mut().filter(|piece| !piece.quoted && !piece.excluded) {
+            if piece.words.iter().any(|word| word.spelling == old) {
+                *piece = Piece::new(
+                    &piece.text.replace(old, new),
+                    false,
+                    false,
+                    &mut Analyzer::default(),
+                );
+            }
+        }
+    }
+
+    /// Whether it asks for the first or the last of something.
+    pub fn order(&self) -> Option<Order> {
+        Order::find(&self.plain_text())
     }
 
     /// Each two telling words that stand side by side, and the share of the query that one word is.

@@ -7,8 +7,8 @@ pub(super) const CROWD: usize = 40;
 pub(super) const FEWEST_WORDS: usize = 3;
 /// In standard deviations: meaning alone is weaker evidence than words and meaning together.
 const HANDICAP: f32 = 0.75;
-/// A long note has more chances of a close passage. This is taken off for each factor of e.
-const LUCK: f32 = 0.03;
+/// A passage whose cosine is this much lower counts `1/e` as much towards its note's closeness.
+const SOFTNESS: f32 = 0.05;
 /// Meaning alone never displaces the best hit, which may hold the very name that was asked for.
 const BELOW_THE_BEST: f32 = 0.99;
 
@@ -30,10 +30,12 @@ impl Crowd {
     }
 }
 
-/// How close a note is in meaning, from its passages' cosines.
+/// How close a note is in meaning: a soft maximum of its passages' cosines. It is near the best one
+/// only if much of the note is close, since a long note has more chances of one lucky passage.
 pub(super) fn closeness(cosines: &[Option<f32>]) -> Option<f32> {
-    let known = || cosines.iter().flatten().copied();
-    Some(known().reduce(f32::max)? - LUCK * (known().count() as f32).ln())
+    let known = || cosines.iter().flatten();
+    let sum = known().map(|cosine| (cosine / SOFTNESS).exp()).reduce(|a, b| a + b)?;
+    Some(SOFTNESS * (sum / known().count() as f32).ln())
 }
 
 /// Each note that stands out by its `closeness`, with the score that stands out as far among `totals`.

@@ -38,6 +38,27 @@ pub(super) struct When {
     is_yearly: bool,
 }
 
+/// Which end of time a question asks about.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Order {
+    Earliest,
+    Latest,
+}
+
+impl Order {
+    pub(super) fn find(text: &str) -> Option<Self> {
+        let words = format!(" {} ", rutter_core::text::slug(text).replace('-', " "));
+        let has = |cues: &[&str]| cues.iter().any(|cue| words.contains(&format!(" {cue} ")));
+        let asks_when = |word: &str| words.starts_with(" when ") && has(&[word]);
+        if has(&["first time", "earliest"]) || asks_when("first") {
+            return Some(Self::Earliest);
+        }
+        let is_last = has(&["last time", "most recent", "most recently"])
+            || asks_when("last") && When::find(text, Date::ZERO).is_none();
+        is_last.then_some(Self::Latest)
+    }
+}
+
 impl When {
     pub fn find(text: &str, today: Date) -> Option<Self> {
         let lower = text.to_lowercase();
@@ -141,6 +162,19 @@ fn year_in(word: &str) -> Option<i16> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_question_may_ask_for_the_first_or_the_last() {
+        for (text, expected) in [
+            ("the first time that the pump failed", Some(Order::Earliest)),
+            ("When did we first see it?", Some(Order::Earliest)),
+            ("when did we last deploy", Some(Order::Latest)),
+            ("when did it fail last week?", None),
+            ("why is the first row skipped?", None),
+        ] {
+            assert_eq!(Order::find(text), expected, "{text}");
+        }
+    }
 
     #[test]
     fn periods_are_read_as_people_say_them() {

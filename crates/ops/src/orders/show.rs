@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rutter_context::{Cause, Context, Cx, Error, Op, Read, View};
 use rutter_gate::Proposal;
-use rutter_learn::{batch, lesson, relate};
+use rutter_learn::{batch, lesson, questions, relate};
 use rutter_records::{Order, OrderKind, own_prompt};
 use rutter_upkeep::consolidate::{judgment, pages};
 use rutter_upkeep::mine::distil;
@@ -59,6 +59,7 @@ pub(super) fn packet(cx: &Context<'_>, view: &View, order: &Order) -> Result<Pac
         Consolidate => pages::packet(cx, view, order)?,
         Compare | Synthesise => judgment::packet(view, order)?,
         Relate => relate::packet(cx, view, order)?,
+        Questions => questions::packet(view, order)?,
         Triage => triage::packet(view, order)?,
     };
     packet.prompt =

@@ -7,7 +7,7 @@ use rutter_context::{Cause, Context, Cx, Error, Op, Publish};
 use rutter_core::decode::decode;
 use rutter_core::finding::Code;
 use rutter_gate::Gate;
-use rutter_learn::{batch, lesson, relate};
+use rutter_learn::{batch, lesson, questions, relate};
 use rutter_records::{Order, OrderKind};
 use rutter_upkeep::consolidate::{judgment, pages};
 use rutter_upkeep::mine::distil;
@@ -77,6 +77,7 @@ pub(crate) fn answer(submission: Submission<'_>, result: Value) -> Result<Submit
         Consolidate => pages::submit,
         Compare | Synthesise => judgment::submit,
         Relate => relate::submit,
+        Questions => questions::submit,
         Triage => triage::submit,
     };
     // The faults go back to the model, and so may name no more than its packet could.

@@ -66,6 +66,7 @@ fn world() -> (Device, Vec<(&'static str, Value)>) {
         ("work drop", json!({"id": order})),
         ("work review", json!({"target": "retry"})),
         ("work run", json!({"user_asked": true, "command": "true"})),
+        ("learn questions", json!({"notes": ["notes"]})),
         ("graph extract", json!({"notes": ["notes"]})),
         ("graph report", json!({"save": true})),
         ("mine", json!({"distil": ["one"]})),

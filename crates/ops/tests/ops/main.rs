@@ -27,6 +27,7 @@ mod foreign;
 mod gate;
 mod graph;
 mod habits;
+mod half_remembered;
 mod histories;
 mod imported;
 mod index;

@@ -49,6 +49,10 @@ impl Commits {
         self.history.count(&Key::Commit) > 0
     }
 
+    pub fn have(&self, word: &str) -> bool {
+        !self.history.matching(&Query::of_prose(word), 1, |_, _| true).1.is_empty()
+    }
+
     /// Best first. A query without words lists the latest.
     pub fn hits(
         &self,

@@ -33,6 +33,26 @@ impl<'a> Meaning<'a> {
         Ok(Self { sources, question, embedding })
     }
 
+    pub fn asking(self, question: &str) -> Result<Self, Error> {
+        Ok(Self { question: self.embedding.embedder.embed_query(question)?, ..self })
+    }
+
+    /// Moves the question's vector to the mean of it and those of `others`.
+    pub fn with_phrasings(mut self, others: &[String]) -> Result<Self, Error> {
+        for other in others.iter().filter(|other| !other.trim().is_empty()) {
+            let vector = self.embedding.embedder.embed_query(other)?;
+            self.question.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value);
+        }
+        let length = self.question.iter().map(|value| value * value).sum::<f32>().sqrt();
+        self.question.iter_mut().for_each(|value| *value /= length);
+        Ok(self)
+    }
+
+    /// Whether the model has `word` whole in its vocabulary, so that it is no slip.
+    pub fn knows(&self, word: &str) -> bool {
+        matches!(&self.embedding.embedder, rutter_encoder::AnyEmbedder::Local(model) if model.token_ids(word).is_ok_and(|ids| ids.len() == 1))
+    }
+
     /// Embeds some of what `corpus` lacks, and says so if passages still have no vector.
     pub fn fill_in(
         &mut self,

@@ -31,6 +31,11 @@ pub(crate) use unasked::{NotePassage, NoteSearch};
 
 const DEFAULT_NOTES: usize = 5;
 const PDFS_NAMED: usize = 5;
+const MOST_PHRASINGS: usize = 8;
+/// Without a model to tell a word from a slip, only words of this length are respelt.
+const SELDOM_ALIKE: usize = 7;
+/// The first or the last of something is sought among this many more hits.
+const SPARE_IN_TIME: usize = 15;
 
 /// Ask a question, and get the lines that answer it
 ///
@@ -40,6 +45,8 @@ const PDFS_NAMED: usize = 5;
 /// the notes that hold it. kube* finds the words that start so. Identifiers such as std::vector and src/main.rs need no quoting; put
 /// `--` before a query that starts with a flag, such as --no-verify. With only filters or
 /// exclusions, the notes that pass are listed, newest first.
+///
+/// If you only half remember, add other wordings with --also: that finds far more than asking again.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Search {
@@ -47,6 +54,10 @@ pub(crate) struct Search {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "String")]
     query: Vec<String>,
+    /// The question in the words that its answer might use, or a guess at the answer; give two or three
+    #[arg(long, value_name = "TEXT")]
+    #[serde(deserialize_with = "one_or_many")]
+    also: Vec<String>,
     /// How to rank [default: hybrid, or `[search] mode` in rutter.toml]
     #[arg(long)]
     mode: Option<Mode>,
@@ -93,6 +104,9 @@ impl Op for Search {
             (_, Some(budget)) => Limit::Chars(budget),
             (limit, None) => Limit::Notes(limit.unwrap_or(DEFAULT_NOTES)),
         };
+        if self.also.len() > MOST_PHRASINGS {
+            return Err(Error::usage(format!("give --also at most {MOST_PHRASINGS} times")));
+        }
         let mut sources = SearchSources::open(cx)?;
         let scope = self.filters.scope(Query::parse(&self.query.join(" ")).has_words());
         let has_history = match scope {
@@ -167,6 +181,10 @@ pub fn notes(
 }
 
 impl Search {
+    fn query(&self) -> Query {
+        Query::parse(&self.query.join(" ")).with_phrasings(&self.also)
+    }
+
     /// `here` is absent if the project's history is not searched.
     fn attempt(
         &self,
@@ -175,7 +193,14 @@ impl Search {
         here: Option<&(Place, Option<Repo>)>,
         limit: Limit,
     ) -> Result<Hits, Error> {
-        let mut query = Query::parse(&self.query.join(" ")).asked_on(|| cx.today());
+        let mut query = self.query().asked_on(|| cx.today());
+        let (order, wanted) = (query.order(), limit);
+        let limit = match limit {
+            Limit::Notes(count) if order.is_some() => {
+                Limit::Notes(count.saturating_add(SPARE_IN_TIME))
+            }
+            limit => limit,
+        };
         let scope = self.filters.scope(query.has_words());
         // Outside any project, there is none to keep to.
         let place = here.filter(|_| cx.code_checkout().is_some()).map(|(place, _)| place);
@@ -200,8 +225,9 @@ impl Search {
         let model = (reply.mode != Mode::Keyword).then(|| Models::of(cx).embedder(false));
         let question = query.plain_text();
         let (folders, meaning, commits) = std::thread::scope(|scope| {
-            let meaning =
-                model.map(|model| scope.spawn(|| Meaning::of(&question, sources, model?)));
+            let meaning = model.map(|model| {
+                scope.spawn(|| Meaning::of(&question, sources, model?)?.with_phrasings(&self.also))
+            });
             let commits =
                 commits.map(|(place, repo)| scope.spawn(|| Commits::open(cx, place, repo)));
             let folders = sources.refresh(cx, IndexWait::Patient(TIMEOUT));
@@ -232,8 +258,23 @@ impl Search {
             format!("no note holds \"{phrase}\" exactly, so its words were sought separately")
         }));
 
+        let is_word = |word: &str| {
+            let meaning = meaning.iter().flatten().find(|meaning| meaning.is_local());
+            meaning.map_or(word.len() < SELDOM_ALIKE, |meaning| meaning.knows(word))
+                || commits.iter().any(|commits| commits.have(word))
+        };
+        let respelt = corpus.respell(&mut query, is_word)?;
+        reply.notices.extend(
+            respelt.iter().map(|(typed, meant)| {
+                format!("nothing holds \"{typed}\", so \"{meant}\" was sought")
+            }),
+        );
+
         let filled = meaning.map(|meaning| {
             let mut meaning = meaning?;
+            if !respelt.is_empty() {
+                meaning = meaning.asking(&query.plain_text())?.with_phrasings(&self.also)?;
+            }
             meaning
                 .fill_in(&corpus, &query, &folders, cx, Effort::Search)
                 .map(|shortfall| (meaning, shortfall))
@@ -266,7 +307,8 @@ impl Search {
             ));
         }
         let of_commits = |commits: &Commits| {
-            let asked = Query::parse(&self.query.join(" "));
+            let mut asked = self.query();
+            respelt.iter().for_each(|(typed, meant)| asked.replace_word(typed, meant));
             commits.hits(&asked, &filter, meaning.as_ref(), limit, self.explain)
         };
         let commit_hits = commits.as_ref().map(of_commits).transpose()?.unwrap_or_default();
@@ -296,6 +338,7 @@ impl Search {
         });
         history.map(rutter_corpus::History::vouch).transpose()?;
         reply.merge(commit_hits, limit);
+        order.into_iter().for_each(|order| reply.order_by_time(order, wanted));
         report_pdfs(&mut reply, sources, &folders);
         reply.query = query;
         Ok(reply)
@@ -314,7 +357,7 @@ impl Search {
         if corpus.notes().all(|(folder_id, entry)| filter.admits(folder_id, entry)) {
             return Ok(false);
         }
-        let mut query = Query::parse(&self.query.join(" "));
+        let mut query = self.query();
         let (corpus, _) = corpus.narrow(&mut query)?;
         if !query.has_words() {
             return Ok(!corpus.is_empty());

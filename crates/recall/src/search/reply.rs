@@ -1,5 +1,7 @@
 //! A search's reply, as JSON and as text.
 
+use std::cmp::Reverse;
+
 use rutter_context::{CAUTION, FAINT, MATCH, PLACE, Reply, STRONG, Screen};
 use rutter_core::budget::Budget;
 use rutter_core::date;
@@ -8,7 +10,7 @@ use rutter_core::row::Row;
 use rutter_core::text::{LineSpan, printable, slice, truncate};
 use rutter_corpus::{History, Key, Refreshed, SearchSources, Source, history};
 use rutter_evidence::EvidenceState;
-use rutter_index::search::{Citation, Limit, Parts, Query};
+use rutter_index::search::{Citation, Limit, Order, Parts, Query};
 use rutter_index::{Entry, without_markup};
 use rutter_sessions::archive;
 use schemars::JsonSchema;
@@ -21,6 +23,8 @@ use super::{Mode, evidence};
 /// How much of a hit the text shows, unless the user set a budget.
 const SHOWN_CHARS: usize = 480;
 const TITLE_CHARS: usize = 100;
+/// A weaker hit is about something else, and would win by its date alone.
+const NEAR_THE_BEST: f64 = 0.8;
 
 /// What a search found, best first.
 #[derive(Default, Serialize, JsonSchema)]
@@ -122,6 +126,28 @@ impl Hits {
                 let mut room = Budget(chars);
                 self.hits.retain(|hit| room.takes_passage(&hit.text));
             }
+        }
+    }
+
+    /// Puts the dated hits that match nearly as well as the best in order of time, ahead of the rest.
+    pub fn order_by_time(&mut self, order: Order, limit: Limit) {
+        let best = self.hits.iter().map(|hit| hit.score).fold(0.0, f64::max);
+        let is_near = |hit: &Hit| hit.score >= NEAR_THE_BEST * best;
+        let (mut near, rest): (Vec<Hit>, Vec<Hit>) =
+            std::mem::take(&mut self.hits).into_iter().partition(is_near);
+        if near.iter().filter(|hit| hit.date.is_some()).count() > 1 {
+            match order {
+                Order::Earliest => {
+                    near.sort_by_cached_key(|hit| (hit.date.is_none(), hit.date.clone()))
+                }
+                Order::Latest => near.sort_by_cached_key(|hit| Reverse(hit.date.clone())),
+            }
+            let first = if order == Order::Earliest { "oldest" } else { "newest" };
+            self.notices.push(format!("the best matches are listed {first} first"));
+        }
+        self.hits = near.into_iter().chain(rest).collect();
+        if let Limit::Notes(count) = limit {
+            self.hits.truncate(count);
         }
     }
 

@@ -24,8 +24,10 @@ const CANDIDATES: usize = 8;
 const PASSAGE_CHARS: usize = 600;
 
 /// A passage must be close in meaning, and words and meaning together must make a good match.
-const CLOSE: f32 = 0.585;
-const GOOD: f32 = 0.92;
+const CLOSE: f32 = 0.65;
+const GOOD: f32 = 0.9;
+/// If one of this many clears that bar, the prompt is on their subject, and all of them may be told.
+const BEST: usize = 3;
 /// Without a model, it must hold most of a longer prompt's words.
 const MOST_WORDS: f32 = 0.6;
 const FEWEST_WORDS_ALONE: usize = 3;
@@ -147,8 +149,10 @@ impl<'a> NoteSearch<'a> {
         };
         let passed: Vec<&Entry> =
             citations.iter().filter(|one| bears_on(query, one)).map(|one| one.entry).collect();
+        let is_on_subject =
+            citations.iter().take(BEST).any(|one| one.cosine.is_some() && bears_on(query, one));
         citations.retain(|one| {
-            (bears_on(query, one) || stands_for_another(one, &passed))
+            (is_on_subject || bears_on(query, one) || stands_for_another(one, &passed))
                 && one.parts.total() >= best * NEAR_THE_BEST
                 && !one.entry.is_superseded()
                 && evidence::row_of(one).is_none_or(|row| {
@@ -192,7 +196,8 @@ fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {
     let parts = &citation.parts;
     match citation.cosine {
         Some(_) => {
-            parts.meaning >= CLOSE && parts.total() - parts.standout - parts.supersession >= GOOD
+            parts.meaning >= CLOSE
+                && parts.total() - parts.standout - parts.supersession - parts.form >= GOOD
         }
         None => {
             let found =
