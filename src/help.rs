@@ -22,7 +22,13 @@ pub const ALL: [Group; 8] = [
         "Set up",
         &["setup", "init", "connect", "disconnect", "import", "trust", "doctor", "tour", "help"],
     ),
-    ("Find", &["search", "show", "ui", "code", "graph", "brief", "recall", "sessions", "handover"]),
+    (
+        "Find",
+        &[
+            "search", "show", "ui", "code", "graph", "brief", "recall", "mute", "sessions",
+            "handover",
+        ],
+    ),
     ("Keep", &["remember", "inbox", "accept", "reject", "undo", "note", "task", "cite"]),
     ("Maintain", &["next", "check", "consolidate", "rethink", "stats", "status", "eval"]),
     ("Learn from documents and sessions", &["learn", "sources", "work", "mine"]),

@@ -30,10 +30,10 @@ export function one(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
-/** @param {string} label @param {() => unknown} onclick @param {{key?: string, kind?: string, disabled?: boolean}} options */
-export function button(label, onclick, { key, kind, disabled } = {}) {
-  const hint = key && h("kbd", { "aria-hidden": "true" }, key);
-  return h("button", { type: "button", class: kind, disabled, onclick }, label, hint);
+/** @param {string} label @param {() => unknown} onclick @param {{key?: string, kind?: string, disabled?: boolean, name?: string}} options */
+export function button(label, onclick, { key, kind, disabled, name } = {}) {
+  const cap = key && h("kbd", { "aria-hidden": "true" }, key);
+  return h("button", { type: "button", class: kind, disabled, name, onclick }, label, cap);
 }
 
 /** @param {string} text @param {string} [tone] */
@@ -65,4 +65,15 @@ export function facts(...items) {
     { class: "facts" },
     given.map((item) => h("span", {}, item)),
   );
+}
+
+/** @param {string} text */
+export function hint(text) {
+  return h("p", { class: "faint" }, withCode(text));
+}
+
+/** A list to choose from, with its label. @param {string} label @param {string} name @param {[string, string][]} choices Each value and its words. @param {string | null} chosen */
+export function menu(label, name, choices, chosen) {
+  const options = choices.map(([value, words]) => h("option", { value, selected: value === chosen }, words));
+  return h("select", { name, "aria-label": label }, options);
 }

@@ -29,3 +29,21 @@ export function clock(time) {
 export function sentence(text) {
   return text.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
 }
+
+/** @param {string} time */
+export function moment(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** A digest gives its times in UTC, and the page gives all in the user's own zone. @param {string} text */
+export function inLocalTime(text) {
+  return text.replace(/(\d{4}-\d\d-\d\d) (\d\d:\d\d) UTC/, (_, date, time) => moment(`${date}T${time}Z`));
+}
+
+/** Without the marks that would crowd a few lines of Markdown. @param {string} text */
+export function plain(text) {
+  return text
+    .replace(/!?\[([^\][]+)\]\([^)\s]*\)/g, "$1")
+    .replace(/(?<=^|\s)([*_])(\w[^*_\n]*)\1(?=$|[\s.,:;!?])/g, "$2")
+    .replace(/^(> ?)+|(?<=^|\s)#{1,6}(?: |(?=…))|\*\*|`|\[\[|\]\]/gm, "");
+}

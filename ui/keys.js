@@ -5,7 +5,7 @@ import { ask } from "./parts/feedback.js";
 
 const MOVES = ["j", "k"];
 const SHORTCUTS = [
-  ["1 to 5", "Go to Today, Inbox, Search, Sessions or Graph"],
+  ["1 to 8", "Go to Today, Inbox, Search, Sessions, Graph, Projects, Recall or History"],
   ["/", "Search"],
   ["j k", "Next or previous item"],
   ["a", "Accept the proposal, or all that are ticked"],
@@ -14,7 +14,7 @@ const SHORTCUTS = [
   ["e", "Edit the proposal; Ctrl-Enter saves"],
   ["x", "Tick or untick it"],
   ["X", "Tick all, or none"],
-  ["u", "Undo the last change"],
+  ["u", "Undo the last change made in this tab"],
   ["Esc", "Leave a field or a dialog"],
 ];
 
@@ -36,13 +36,19 @@ export function bindKeys(actions, signal) {
   addEventListener("keydown", listener, { signal });
 }
 
-/** Moves the focus among the links of a list. @param {HTMLElement} list @param {number} by */
+/** Moves the focus among the rows of a list. @param {HTMLElement} list @param {number} by */
 export function step(list, by) {
-  const links = [...list.querySelectorAll("a")];
-  links[links.indexOf(/** @type {HTMLAnchorElement} */ (document.activeElement)) + by]?.focus();
+  const rows = [...list.querySelectorAll("ol > li")];
+  const next = rows[rows.findIndex((row) => row.contains(document.activeElement)) + by];
+  /** @type {HTMLElement | null | undefined} */ (next?.querySelector("a[href], input, button"))?.focus();
 }
 
 export function showKeys() {
   const rows = SHORTCUTS.flatMap(([key, does]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, does)]);
   return ask("Keys", null, h("dl", { class: "fields" }, rows));
+}
+
+/** Has `j` and `k` move through a view's list. @param {HTMLElement} list @param {AbortSignal} signal */
+export function bindSteps(list, signal) {
+  bindKeys({ j: () => step(list, 1), k: () => step(list, -1) }, signal);
 }

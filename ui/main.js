@@ -3,28 +3,53 @@
 import { call, takeToken } from "./api.js";
 import { empty, fill, h, one } from "./dom.js";
 import { bindKeys, showKeys } from "./keys.js";
-import { problem, showWaiting, undo } from "./parts/feedback.js";
+import { onChange, refresh, watch } from "./live.js";
+import { problem, showWaiting } from "./parts/feedback.js";
+import { undoLast } from "./parts/undo.js";
 import { current, setTitle } from "./routes.js";
 import { graph } from "./views/graph.js";
+import { health } from "./views/health.js";
+import { changes } from "./views/history.js";
 import { inbox } from "./views/inbox.js";
 import { note } from "./views/note.js";
+import { projects } from "./views/projects.js";
+import { recall } from "./views/recall.js";
 import { search } from "./views/search.js";
 import { session } from "./views/session.js";
 import { sessions } from "./views/sessions.js";
 import { text } from "./views/text.js";
 import { today } from "./views/today.js";
+import { arrive, leave } from "./visits.js";
 
-const VIEWS = new Map(Object.entries({ today, inbox, search, note, text, sessions, session, graph }));
+const VIEWS = new Map(
+  Object.entries({
+    today,
+    inbox,
+    search,
+    note,
+    text,
+    sessions,
+    session,
+    graph,
+    health,
+    projects,
+    recall,
+    history: changes,
+  }),
+);
 const THEME = "rutter-theme";
 const tabs = [...one("nav").querySelectorAll("a")];
 let visit = new AbortController();
 
 async function draw() {
   takeToken();
+  leave();
   visit.abort();
   visit = new AbortController();
   const { view, parameters } = current();
   for (const tab of tabs) tab.ariaCurrent = tab.dataset.views?.split(" ").includes(view) ? "page" : null;
+  const nav = one("nav");
+  nav.scrollLeft = (tabs.find((tab) => tab.ariaCurrent)?.offsetLeft ?? 0) - nav.clientWidth / 2;
   const root = h("div", { class: `view ${view}` }, h("p", { class: "loading" }, "Loading…"));
   fill(one("main"), root);
   one("main").focus({ preventScroll: true });
@@ -32,20 +57,18 @@ async function draw() {
   setTitle(view[0].toUpperCase() + view.slice(1));
   const show = VIEWS.get(view);
   if (!show) return fill(root, empty("There is no such page", h("a", { href: "#/" }, "Go to Today")));
-  await show(root, parameters, visit.signal).catch((error) => fill(root, problem(error)));
+  const { signal } = visit;
+  await show(root, parameters, signal).catch((error) => fill(root, problem(error)));
+  await arrive(root, signal);
 }
 
-/** Each view reports a failure itself. */
-function describeVault() {
-  const name = (/** @type {{vault: string}} */ { vault }) => {
-    one("#vault").textContent = vault.split(/[\\/]/).at(-1) ?? "";
-    one("#vault").title = vault;
-  };
-  call("status").then(name, () => {});
-  call("inbox").then(
-    ({ items }) => showWaiting(items.length),
-    () => {},
-  );
+async function countWaiting() {
+  showWaiting((await call("inbox")).items.length);
+}
+
+async function nameVault() {
+  const { vault } = await call("status");
+  Object.assign(one("#vault"), { textContent: vault.split(/[\\/]/).at(-1), title: vault });
 }
 
 /** @param {string} theme */
@@ -65,11 +88,16 @@ bindKeys({
   ...Object.fromEntries(tabs.map((tab, at) => [at + 1, () => tab.click()])),
   "/": () => (one("input[type=search]") ? one("input[type=search]").focus() : tabs[2].click()),
   "?": showKeys,
-  u: undo,
+  u: undoLast,
 });
 addEventListener("hashchange", draw);
-addEventListener("focus", describeVault);
+// No stamp covers the code that notes cite, which was most likely changed in another window.
+addEventListener("focus", () => refresh());
 // A tab opened from a bookmark wakes when another is given the token.
 addEventListener("storage", () => one(".locked") && location.reload());
+onChange(null, countWaiting);
+takeToken();
+await watch();
 draw();
-describeVault();
+// Each view reports a failure itself.
+Promise.allSettled([nameVault(), countWaiting()]);

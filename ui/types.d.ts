@@ -7,6 +7,7 @@ export interface Rendered {
 }
 export interface Cited {
   ref: string;
+  written: string;
   state: string;
   row: string | null;
   html: string | null;
@@ -24,12 +25,14 @@ export interface Change {
   id: string | null;
   receipt: string | null;
   notices: string[];
+  files: FileChange[];
 }
 export interface ProposedFile {
   path: string;
   text: string;
   rendered: Rendered | null;
   citations: Cited[];
+  successor: { ref: string; rendered: Rendered } | null;
 }
 export interface Proposal {
   id: string;
@@ -39,6 +42,8 @@ export interface Proposal {
   created: string;
   project: string | null;
   hash: string;
+  team: boolean;
+  reason: string | null;
   review: string | null;
   problem: string | null;
   warnings: string[];
@@ -65,6 +70,7 @@ export interface Task {
   priority: string | null;
   due: string | null;
   is_due: boolean;
+  hash: string;
   project: string | null;
 }
 export interface Project {
@@ -104,6 +110,52 @@ export interface Finding {
   path: string;
   line: number;
   message: string;
+  remedy: string;
+}
+export interface Advice {
+  code: string;
+  action: string;
+  reason: string;
+  command: string;
+  ref: string | null;
+}
+export interface PastChange {
+  receipt: string;
+  time: string;
+  actor: string;
+  action: "accepted" | "rejected" | "changed" | "undid";
+  title: string;
+  reason: string | null;
+  notes: string[];
+  undone: boolean;
+  team: boolean;
+}
+export interface Named {
+  ref: string;
+  title: string;
+  date: string | null;
+}
+export interface Decision extends Named {
+  summary: string;
+  rule: boolean;
+  team: boolean;
+  sources: { ref: string; state: string | null }[];
+  superseded: boolean;
+  successor: Named | null;
+}
+export interface Recalled {
+  session: string;
+  at: number;
+  project: string | null;
+  time: string;
+  moment: string | null;
+  cue: { turn: number; prompt: string } | null;
+  ref: string;
+  text: string | null;
+  exact: boolean;
+  why: string | null;
+  used: boolean;
+  muted: boolean;
 }
 export interface GraphNode {
   id: string;
@@ -132,23 +184,29 @@ export interface Line {
 export interface Replies {
   status: { vault: string };
   stats: { counts: Record<string, number>; trends: Record<string, number[]> };
-  next: { actions: { action: string; reason: string; command: string | null }[] };
+  next: { actions: Advice[] };
   search: { hits: Hit[]; degraded: string | null; notices: string[] };
   inbox: { items: Proposal[] };
   accept: Change;
   reject: Change;
   undo: Change;
   sessions: { sessions: Session[]; more: number };
-  forget: { removed: string[]; archive: string[]; history: string[]; transcripts: string[] };
+  mute: { muted: string[] };
+  forget: Record<"removed" | "edited" | "archive" | "kept" | "history" | "transcripts", string[]> & {
+    unnamed: number;
+    hash: string;
+  };
   "note/confirm": Change;
   "task/list": { tasks: Task[] };
   "task/add": Change;
   "task/done": Change;
+  "task/drop": Change;
   "graph/export": Graph;
   "graph/backlinks": { links: { path: string; line: number; title: string; text: string }[] };
   "page/today": { projects: Project[]; goals: { path: string; html: string } | null };
   "page/health": {
     findings: Finding[];
+    codes: Record<string, number>;
     days: { date: string; errors: number; warnings: number; stale: number }[];
   };
   "page/note": Rendered & {
@@ -157,11 +215,27 @@ export interface Replies {
     lines: [number, number] | null;
     citations: Cited[];
     private: boolean;
+    hash: string;
+    writable: boolean;
+    is_task: boolean;
     superseded: boolean;
     successor: string | null;
   };
   "page/text": { ref: string; path: string; text: string };
-  "page/digest": { html: string };
+  "page/digest": { parts: { path: string; html: string }[] };
+  "page/stamps": { vault: string; sessions: string };
+  "page/history": { changes: PastChange[]; more: boolean };
+  "page/decisions": { decisions: Decision[] };
+  "page/facets": { folders: string[]; tags: string[]; fields: string[] };
+  "page/recalled": { items: Recalled[]; total: number; used: number; places: [string, string][] };
+  "page/try": {
+    text: string;
+    silence: string | null;
+    bar: number;
+    candidates: { ref: string; text: string; chance: number; recalled: boolean; why: string }[];
+  };
+  "page/keep": Change;
+  "page/amend": Change;
   "page/proposal": { hash: string; files: ProposedFile[] };
   "page/edit": Change;
 }

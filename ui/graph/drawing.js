@@ -42,6 +42,8 @@ export class Drawing {
   hovered = null;
   /** Until the user has moved the view, it follows the layout. */
   isFollowing = true;
+  themes = new MutationObserver(() => this.repaint());
+  scheme = matchMedia("(prefers-color-scheme: dark)");
 
   /**
    * @param {HTMLElement} element
@@ -102,6 +104,9 @@ export class Drawing {
     }
     this.observer = new ResizeObserver(() => graph.width(element.clientWidth).height(element.clientHeight));
     this.observer.observe(element);
+    // The names take their colours from the theme, which the user or the system may change.
+    this.themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    this.scheme.onchange = () => this.repaint();
   }
 
   /** @param {Line} line */
@@ -186,6 +191,8 @@ export class Drawing {
 
   destroy() {
     this.observer.disconnect();
+    this.themes.disconnect();
+    this.scheme.onchange = null;
     this.graph._destructor();
   }
 }

@@ -13,38 +13,54 @@ const ROWS = 200;
 /**
  * @param {HTMLElement} root
  * @param {import("../types.js").Graph} data
- * @param {{start?: string | null, addressOf?: (point: Point) => string | null, onSelect?: (id?: string) => void, signal?: AbortSignal}} options
+ * @param {{start?: string | null, addressOf?: (point: Point) => string | null, onSelect?: (id?: string) => void}} options
  */
-export function explore(root, data, { start, addressOf, onSelect, signal }) {
+export function explore(root, data, { start, addressOf, onSelect }) {
   if (!data.nodes.length) {
-    return fill(
+    fill(
       root,
       empty("Nothing to draw yet", withCode("Notes appear here, joined by their `[[links]]` and citations.")),
     );
+    return null;
   }
   const layout = arrange(data);
   const { points, lines, byId } = layout;
   const list = h("div", { class: "listing" });
+  const byLabel = Map.groupBy(points, ({ label }) => label);
 
-  /** @param {string} label @param {number | null} community @param {number} number @param {() => void} onclick */
-  const row = (label, community, number, onclick) => {
+  /** @param {string} label @param {number | null} community @param {number} number @param {() => void} onclick @param {string | false} [place] Tells it from its namesakes. */
+  const row = (label, community, number, onclick, place) => {
     const dot = h("span", { class: "dot" });
     dot.style.background = colourOf(community);
     return h(
       "li",
       {},
-      h("button", { type: "button", onclick }, dot, h("span", {}, label), h("small", {}, String(number))),
+      h(
+        "button",
+        { type: "button", onclick },
+        dot,
+        h("span", {}, label, place && h("span", { class: "path" }, place)),
+        h("small", {}, String(number)),
+      ),
     );
   };
   /** @param {string} title @param {Point[]} some */
   const rows = (title, some) => [
-    h("h2", { class: "label" }, some.length > ROWS ? `${title}; the ${ROWS} most linked` : title),
+    h("h2", { class: "label" }, some.length > ROWS ? `${title}; the first ${ROWS}` : title),
     h(
       "ul",
       {},
       some
         .slice(0, ROWS)
-        .map((point) => row(point.label, point.community, point.neighbours.size, () => select(point))),
+        .map((point) =>
+          row(
+            point.label,
+            point.community,
+            point.neighbours.size,
+            () => select(point),
+            byLabel.get(point.label)?.length !== 1 && point.id,
+          ),
+        ),
     ),
   ];
   /** @param {Point[] | null} lit @param {Point | null} selected @param {import("../dom.js").Child[]} content */
@@ -91,10 +107,17 @@ export function explore(root, data, { start, addressOf, onSelect, signal }) {
     );
   };
   const matches = () => {
-    const words = box.value.toLowerCase().split(/\s+/);
-    return points.filter(({ id, label }) =>
-      words.every((word) => `${label} ${id}`.toLowerCase().includes(word)),
-    );
+    const words = box.value.toLowerCase().trim().split(/\s+/);
+    const hasAll = (/** @type {string} */ text) => words.every((word) => text.includes(word));
+    /** The lower, the closer. Among equals, the most linked stays first. @param {Point} point */
+    const rank = ({ label }) => {
+      const [title, asked] = [label.toLowerCase(), words.join(" ")];
+      return [title === asked, title.startsWith(asked), title.includes(asked), hasAll(title), true].indexOf(
+        true,
+      );
+    };
+    const found = points.filter(({ id, label }) => hasAll(`${label} ${id}`.toLowerCase()));
+    return found.sort((a, b) => rank(a) - rank(b));
   };
   const oninput = () => {
     const found = matches();
@@ -119,6 +142,6 @@ export function explore(root, data, { start, addressOf, onSelect, signal }) {
   });
   fill(root, h("div", { class: "explorer" }, h("aside", {}, box, list), canvas));
   const drawing = new Drawing(canvas, layout, select);
-  signal?.addEventListener("abort", () => drawing.destroy());
   select(byId.get(start ?? "") ?? null);
+  return { isInUse: () => !drawing.isFollowing || !!box.value, destroy: () => drawing.destroy() };
 }

@@ -3,7 +3,7 @@
 import { badge, h } from "../dom.js";
 import { addressOf } from "../routes.js";
 import { markWords } from "./diff.js";
-import { prose } from "./prose.js";
+import { dialogue } from "./prose.js";
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
@@ -18,8 +18,8 @@ export function isStale({ state }) {
   return state === "changed" || state === "missing";
 }
 
-/** @param {import("../types.js").Cited} cited */
-export function citation(cited) {
+/** @param {import("../types.js").Cited} cited @param {import("../dom.js").Child} [remedy] */
+export function citation(cited, remedy) {
   const href = ["missing", "unavailable", "invalid"].includes(cited.state) ? null : addressOf(cited.ref);
   const place = h(href ? "a" : "span", { href, class: "path" }, cited.ref);
   return h(
@@ -34,6 +34,7 @@ export function citation(cited) {
     ),
     MEANINGS[cited.state] && h("p", { class: "faint" }, MEANINGS[cited.state]),
     cited.state === "changed" ? beside(cited) : quotation(cited),
+    remedy,
   );
 }
 
@@ -53,5 +54,5 @@ function beside(cited) {
 
 /** @param {import("../types.js").Cited} cited */
 function quotation({ old, html }) {
-  return old && h("blockquote", { tabindex: 0 }, html ? prose(html, "prose digest") : old);
+  return old && h("blockquote", { tabindex: 0 }, html ? dialogue(html) : old);
 }

@@ -1,19 +1,16 @@
-// What the page says back: failures, dialogs, and changes that can be undone.
+// What the page says back: failures, remarks and dialogs.
 
-import { call, Failure } from "../api.js";
+import { Failure } from "../api.js";
 import { button, empty, fill, h, one, withCode } from "../dom.js";
-import { sentence } from "../format.js";
-import { current, keepAddress, redraw } from "../routes.js";
+import { reworded } from "../wording.js";
 
 const TOAST_MILLISECONDS = 8000;
-/** Each change made in this tab, as its receipts. @type {{receipts: string[], proposal: string | null}[]} */
-const changes = [];
 let timer = 0;
 
 /** @param {unknown} error */
 export function explain(error) {
   const hint = error instanceof Failure && error.hint ? `; ${error.hint}` : "";
-  return sentence(`${error instanceof Error ? error.message : error}${hint}`);
+  return reworded(`${error instanceof Error ? error.message : error}${hint}`);
 }
 
 /** In place of what could not be loaded. @param {unknown} error */
@@ -25,40 +22,26 @@ export function problem(error) {
   return h("p", { class: "notice bad", role: "alert" }, withCode(explain(error)));
 }
 
-/** @param {string} text @param {{failed?: boolean, undoable?: boolean}} options */
-export function toast(text, { failed, undoable } = {}) {
-  const close = () => fill(one("#toast"));
-  const action = undoable ? button("Undo", undo, { key: "u" }) : button("Close", close);
-  fill(one("#toast"), h("div", { class: failed && "failed" }, h("span", {}, withCode(text)), action));
+/** @typedef {string | Node} Line */
+
+/** A failure stays until it is closed. @param {Line | Line[]} lines @param {{failed?: boolean, action?: HTMLElement | false}} options */
+export function toast(lines, { failed, action } = {}) {
+  const place = one("#toast");
+  const close = () => {
+    if (place.contains(document.activeElement)) one("main").focus({ preventScroll: true });
+    fill(place);
+  };
+  const said = [lines].flat().map((line) => h("p", {}, typeof line === "string" ? withCode(line) : line));
+  const closer = (failed || !action) && button("Close", close);
+  fill(place, h("div", { class: failed && "failed" }, h("div", {}, said), action, closer));
   clearTimeout(timer);
-  if (!failed) timer = setTimeout(close, TOAST_MILLISECONDS);
+  if (!failed)
+    timer = setTimeout(() => place.matches(":hover, :focus-within") || close(), TOAST_MILLISECONDS);
 }
 
 /** @param {unknown} error */
 export function report(error) {
   toast(explain(error), { failed: true });
-}
-
-/** Tells of a change, and offers to undo it. @param {string} text @param {import("../types.js").Change[]} replies */
-export function changed(text, replies, failed = false) {
-  const receipts = replies.flatMap(({ receipt }) => receipt ?? []);
-  if (receipts.length) changes.push({ receipts, proposal: replies[0].id });
-  const waits = replies.length && !receipts.length ? ["It waits in the inbox."] : [];
-  const notices = replies.flatMap(({ notices }) => notices).slice(0, 3);
-  toast([text, ...waits, ...notices].join("\n"), { failed, undoable: receipts.length > 0 });
-}
-
-export async function undo() {
-  const { receipts, proposal } = changes.pop() ?? {};
-  if (!receipts) return toast("There is nothing to undo in this tab.");
-  try {
-    for (const id of receipts.reverse()) await call("undo", { id });
-    toast("Undone.", { undoable: changes.length > 0 });
-  } catch (error) {
-    report(error);
-  }
-  if (current().view === "inbox") keepAddress("inbox", { id: proposal });
-  redraw();
 }
 
 /** @param {number} proposals */
@@ -72,6 +55,7 @@ export function showWaiting(proposals) {
  * @returns {Promise<boolean>}
  */
 export function ask(title, verb, ...content) {
+  if (document.querySelector("dialog")) return Promise.resolve(false);
   const dialog = h("dialog", { "aria-label": title });
   /** @param {Event} event */
   const onsubmit = (event) => {
@@ -80,7 +64,9 @@ export function ask(title, verb, ...content) {
   };
   const cancel = button(verb ? "Cancel" : "Close", () => dialog.close());
   const actions = h("div", { class: "actions" }, cancel, verb && h("button", { class: "danger" }, verb));
-  dialog.append(h("form", { onsubmit }, h("h2", {}, title), ...content, actions));
+  // The second half of the double click that opened it must not answer it.
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail > 1 && event.preventDefault();
+  dialog.append(h("form", { onsubmit, onclick }, h("h2", {}, title), ...content, actions));
   document.body.append(dialog);
   dialog.showModal();
   addEventListener("hashchange", () => dialog.close(), { once: true });
@@ -92,9 +78,10 @@ export function ask(title, verb, ...content) {
   });
 }
 
-/** Stands in for what is loading, so that a slow part holds up no other. @param {Promise<import("../dom.js").Child>} content */
-export function later(content) {
-  const place = h("div", {}, h("p", { class: "loading" }, "Loading…"));
-  content.catch(problem).then((child) => fill(place, child));
-  return place;
+/** A command that only the terminal can run. @param {string} line */
+export function command(line) {
+  const copy = () => navigator.clipboard.writeText(line).then(() => toast(`Copied \`${line}\``), report);
+  const copier = button("Copy", copy, { kind: "quiet" });
+  copier.ariaLabel = `Copy ${line}`;
+  return h("span", { class: "command" }, h("code", {}, line), copier);
 }

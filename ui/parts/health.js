@@ -1,11 +1,10 @@
 // The vault's faults and its activity, each with a trend.
 
-import { call } from "../api.js";
 import { badge, h, withCode } from "../dom.js";
 import { count } from "../format.js";
 import { addressOf } from "../routes.js";
+import { reworded } from "../wording.js";
 
-const FINDINGS_SHOWN = 4;
 const BARS = 8;
 const TRENDS = {
   new_notes: "New notes",
@@ -40,7 +39,7 @@ function figure(name, value, trend, tone = "") {
 }
 
 /** @param {import("../types.js").Finding} finding */
-function row({ code, severity, path, line, message }) {
+export function findingRow({ code, severity, path, line, message, remedy }) {
   const link = h("a", { class: "path", href: addressOf(`${path}#line=${line || 1}`) }, path);
   return h(
     "li",
@@ -49,13 +48,18 @@ function row({ code, severity, path, line, message }) {
       "div",
       {},
       h("div", { class: "line" }, badge(code.replaceAll("-", " "), severity), link),
-      h("small", {}, withCode(message)),
+      h("small", {}, withCode(reworded(remedy ? `${message}; ${remedy}` : message))),
     ),
   );
 }
 
-export async function faults() {
-  const { findings, days } = await call("page/health");
+/** @param {Record<string, number>} codes */
+export function total(codes) {
+  return Object.values(codes).reduce((sum, number) => sum + number, 0);
+}
+
+/** @param {import("../types.js").Replies["page/health"]} health */
+export function faults({ findings, codes, days }) {
   /** @param {string} name @param {"stale" | "errors" | "warnings"} field @param {string} tone */
   const trend = (name, field, tone) => {
     const numbers = days.slice(-BARS).map((day) => day[field]);
@@ -67,7 +71,6 @@ export async function faults() {
   const since = change
     ? `${count(Math.abs(change), "fault")} ${change > 0 ? "more" : "fewer"} than`
     : "As many faults as";
-  const rest = findings.slice(FINDINGS_SHOWN);
   return [
     h(
       "div",
@@ -83,19 +86,13 @@ export async function faults() {
         ? `${since} on ${before.date}.`
         : "The trend starts today, and gains a bar on each day that you look.",
     ),
-    h("ul", { class: "rows" }, findings.slice(0, FINDINGS_SHOWN).map(row)),
-    rest.length > 0 &&
-      h(
-        "details",
-        {},
-        h("summary", {}, `Show ${rest.length} more`),
-        h("ul", { class: "rows" }, rest.map(row)),
-      ),
+    h("ul", { class: "rows" }, findings.map(findingRow)),
+    total(codes) > findings.length && h("a", { href: "#/health" }, `All ${count(total(codes), "fault")}`),
   ];
 }
 
-export async function activity() {
-  const { counts, trends } = await call("stats");
+/** @param {import("../types.js").Replies["stats"]} stats */
+export function activity({ counts, trends }) {
   const figures = Object.entries(TRENDS).map(([field, name]) =>
     figure(
       name,

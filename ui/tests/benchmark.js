@@ -42,5 +42,5 @@ try {
   }
 } finally {
   await browser.close();
-  home.remove();
+  await home.remove();
 }

@@ -1,45 +1,63 @@
-// Inbox: the proposals that wait, decided one at a time or several at once.
+// Inbox: the proposals that wait, decided one at a time or several at once. Only the user moves on to
+// another proposal, or to another version of the open one.
 
+import { act, action } from "../acting.js";
 import { call } from "../api.js";
-import { button, empty, fill, h, withCode } from "../dom.js";
-import { count } from "../format.js";
+import { empty, fill, h, withCode } from "../dom.js";
+import { keepingFocus } from "../focus.js";
 import { bindKeys } from "../keys.js";
-import { ask, changed, explain, problem, report, showWaiting, toast } from "../parts/feedback.js";
+import { announce, onChange } from "../live.js";
+import { alreadyDecided, decisionOn, describe } from "../parts/changes.js";
+import { decide, rejectWithReason } from "../parts/deciding.js";
+import { strandedDrafts } from "../parts/editor.js";
+import { problem, showWaiting, toast } from "../parts/feedback.js";
 import { about, loadProposal, proposalBody } from "../parts/proposal.js";
-import { address, keepAddress } from "../routes.js";
+import { Queue } from "../parts/queue.js";
+import { keepAddress } from "../routes.js";
+import { isBusy, settle } from "../settling.js";
 
 /** @typedef {import("../types.js").Proposal} Proposal */
 
 /** @type {import("../types.js").View} */
 export async function inbox(root, parameters, signal) {
   const view = new Inbox(root, signal);
-  await view.load(parameters.get("id"));
+  view.queue.id = parameters.get("id");
+  await view.load();
+  onChange(signal, () => view.load());
   bindKeys(
     {
-      j: () => view.open(view.at + 1),
-      k: () => view.open(view.at - 1),
-      a: () => view.decide("accept"),
-      r: () => view.decide("reject"),
-      R: () => view.rejectWithReason(),
-      e: () => view.detail.querySelector("button.editing")?.dispatchEvent(new Event("click")),
-      x: () => view.tick(view.items[view.at]),
-      X: () => view.tickAll(),
+      j: () => view.step(1),
+      k: () => view.step(-1),
+      a: () => act(() => view.decide((items) => decide("accept", items))),
+      r: () => act(() => view.decide((items) => decide("reject", items))),
+      R: () => act(() => view.decide(rejectWithReason)),
+      e: () => view.shown && view.detail.querySelector("button.editing")?.dispatchEvent(new Event("click")),
+      x: () => view.tick(view.queue.id),
+      X: () => view.queue.tickAll(),
     },
     signal,
   );
 }
 
 class Inbox {
-  /** @type {Proposal[]} */
-  items = [];
-  at = 0;
-  /** Each as it was when it was ticked. @type {Map<string, Proposal>} */
-  ticked = new Map();
+  queue = new Queue({
+    open: (id) => this.open(id),
+    tick: (id) => this.tick(id),
+    accept: () => this.decide((items) => decide("accept", items)),
+    reject: () => this.decide((items) => decide("reject", items)),
+    explain: () => this.decide(rejectWithReason),
+  });
+  detail = h("section", { class: "proposal" });
   /** The version on the screen, once it has loaded. @type {Proposal | null} */
   shown = null;
-  isBusy = false;
-  list = h("aside", { class: "queue", "aria-label": "Proposals" });
-  detail = h("section", { class: "proposal" });
+  /** What became of the open one, if it has left the inbox. @type {import("../types.js").PastChange | null} */
+  decision = null;
+  /** Where the open one stands in the list, or stood. */
+  at = 0;
+  /** The one that the user decided last, to which an undo leads back. @type {string | null} */
+  decided = null;
+  loads = 0;
+  openings = 0;
 
   /** @param {HTMLElement} root @param {AbortSignal} signal */
   constructor(root, signal) {
@@ -47,152 +65,126 @@ class Inbox {
     this.signal = signal;
   }
 
-  /** @param {string | null} [id] The one to open; else the one that has taken the last one's place. */
-  async load(id) {
-    this.items = (await call("inbox")).items;
-    showWaiting(this.items.length);
-    if (!this.items.length) {
-      this.shown = null;
-      const advice = 'What an agent wants to keep waits here until you decide. Try `rutter remember "…"`.';
-      return fill(this.root, empty("Nothing waits for you", withCode(advice)));
+  async load() {
+    const [turn, isOwn, { queue }] = [++this.loads, isBusy(), this];
+    const { items } = await call("inbox");
+    if (turn !== this.loads || this.signal.aborted) return;
+    showWaiting(items.length);
+    if (turn > 1 && JSON.stringify(items) === JSON.stringify(queue.items)) return;
+    const lost = queue
+      .replace(items)
+      .map(({ title }) => `“${title}” was decided or edited elsewhere, and is no longer ticked.`);
+    if (lost.length && !isOwn) {
+      toast(lost);
+      settle();
     }
-    fill(this.root, this.list, this.detail);
-    const at = this.items.findIndex((item) => item.id === id);
-    await this.open(at < 0 ? Math.min(this.at, this.items.length - 1) : at);
+    if (turn > 1 && !queue.id) settle();
+    const listed = queue.find(queue.id);
+    if (isOwn && queue.find(this.decided)) return this.open(this.decided);
+    if (!queue.id) return this.open(items[Math.min(this.at, items.length - 1)]?.id ?? null);
+    if (!listed || !this.shown) return this.open(queue.id);
+    this.at = items.indexOf(listed);
+    queue.draw();
+    if (listed.hash !== this.shown.hash) announce(this.detail, () => this.open(listed.id));
   }
 
-  isEditing() {
-    const area = this.detail.querySelector("textarea");
-    const isUnsaved = !!area?.isConnected && area.value !== area.defaultValue;
-    if (isUnsaved) toast("Save or cancel your edit first.");
-    return isUnsaved;
+  /** @param {number} by */
+  step(by) {
+    const { items, id } = this.queue;
+    // The next has moved up into the place of one that has left.
+    const next = items[this.at + (this.queue.find(id) || by < 0 ? by : 0)];
+    if (next) this.open(next.id);
   }
 
-  /** @param {number} at */
-  async open(at) {
-    const listed = this.items[at];
-    if (!listed || this.signal.aborted || this.isEditing()) return;
-    [this.at, this.shown] = [at, null];
-    keepAddress("inbox", { id: listed.id });
-    this.drawList();
-    this.list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-    this.detail.ariaBusy = "true";
-    const loaded = await loadProposal(listed.id).catch(problem);
-    if (this.items[this.at] !== listed) return;
-    this.detail.ariaBusy = null;
-    if (loaded instanceof Element) return fill(this.detail, loaded);
-    const { item, texts } = loaded;
-    this.shown = item;
+  /** @param {string | null} id */
+  tick(id) {
+    const item = id === this.shown?.id ? this.shown : this.queue.find(id);
+    if (item) this.queue.tick(item);
+  }
+
+  /** @param {string | null} id */
+  async open(id) {
+    const [turn, { queue, detail }] = [++this.openings, this];
+    const listed = queue.find(id);
+    if (id === this.decided) this.decided = null;
+    [queue.id, this.shown, this.decision] = [id, null, null];
+    if (this.signal.aborted) return;
+    keepAddress("inbox", { id });
+    if (!id) {
+      const advice = 'What an agent wants to keep waits here until you decide. Try `rutter remember "…"`.';
+      return keepingFocus(this.root, () => fill(this.root, empty("Nothing waits for you", withCode(advice))));
+    }
+    if (!detail.isConnected) fill(this.root, queue.element, detail);
+    if (listed) this.at = queue.items.indexOf(listed);
+    queue.draw();
+    queue.element.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    detail.ariaBusy = "true";
+    const draw = await (listed ? this.waiting(id) : this.gone(id)).catch((error) => () => problem(error));
+    if (turn !== this.openings) return;
+    detail.ariaBusy = null;
+    const hadFocus = detail.contains(document.activeElement);
+    fill(detail, draw());
+    if (hadFocus) Object.assign(detail, { tabIndex: -1 }).focus({ preventScroll: true });
+  }
+
+  /** Loads a proposal, and gives what draws it. @param {string} id */
+  async waiting(id) {
+    const { item, texts } = await loadProposal(id);
     const reload = () => {
-      fill(this.detail);
-      this.ticked.delete(item.id);
-      this.load(item.id).catch(report);
+      this.queue.ticked.delete(id);
+      return this.open(id);
     };
-    fill(this.detail, this.heading(item), proposalBody(item, texts, reload));
+    return () => {
+      this.shown = item;
+      return [this.heading(item), ...proposalBody(item, texts, reload)];
+    };
+  }
+
+  /** The same for one that has left the inbox. @param {string} id */
+  async gone(id) {
+    const decision = await decisionOn(id);
+    return () => {
+      this.decision = decision;
+      const said = decision
+        ? [
+            h("h1", {}, `Already ${decision.action}`),
+            h("p", {}, alreadyDecided(decision)),
+            ...describe(decision),
+          ]
+        : [h("h1", {}, "No such proposal waits"), h("p", {}, "It was withdrawn, replaced or forgotten.")];
+      return [h("div", { class: "decided" }, said), ...strandedDrafts(id, [])];
+    };
   }
 
   /** @param {Proposal} item */
   heading(item) {
     const despite_review = item.review === "rework";
-    const accept = () => this.decide("accept", { despite_review }, [item]);
+    /** @param {(items: Proposal[]) => Promise<Proposal[]>} how */
+    const onlyThis = (how) => () => this.shown === item && this.decide(how, [item]);
+    const accept = onlyThis((items) => decide("accept", items, { despite_review }));
     const actions = h(
       "div",
       { class: "actions" },
-      button("Reject", () => this.decide("reject", {}, [item]), { key: "r" }),
+      action("Reject with a reason…", onlyThis(rejectWithReason), { key: "R", kind: "quiet" }),
+      action(
+        "Reject",
+        onlyThis((items) => decide("reject", items)),
+        { key: "r" },
+      ),
       despite_review
-        ? button("Accept despite the review", accept, { kind: "danger" })
-        : button("Accept", accept, { key: "a", kind: "primary", disabled: !!item.problem }),
+        ? action("Accept despite the review", accept, { kind: "danger" })
+        : action("Accept", accept, { key: "a", kind: "primary", disabled: !!item.problem }),
     );
     return h("header", {}, h("div", {}, h("h1", {}, item.title), about(item)), actions);
   }
 
-  drawList() {
-    /** @param {Proposal} item @param {number} at */
-    const row = (item, at) => {
-      const box = h("input", {
-        type: "checkbox",
-        "aria-label": `Tick: ${item.title}`,
-        checked: this.ticked.has(item.id),
-        onchange: () => this.tick(item),
-      });
-      /** @param {Event} event */
-      const onclick = (event) => {
-        event.preventDefault();
-        this.open(at);
-      };
-      const link = h(
-        "a",
-        { href: address("inbox", { id: item.id }), onclick },
-        h("strong", {}, item.title),
-        about(item),
-      );
-      return h("li", { "aria-current": at === this.at && "true" }, box, link);
-    };
-    const { size } = this.ticked;
-    const head = size
-      ? [
-          h("h2", {}, `${size} ticked`),
-          button(`Reject ${size}`, () => this.decide("reject")),
-          button(`Accept ${size}`, () => this.decide("accept"), { kind: "primary" }),
-        ]
-      : [
-          h("h2", {}, count(this.items.length, "proposal")),
-          button("Tick all", () => this.tickAll(), { kind: "quiet", key: "X" }),
-        ];
-    // The list is drawn anew, and the keyboard keeps its place in it.
-    const controls = () => [...this.list.querySelectorAll("li > *")];
-    const focused = controls().indexOf(document.activeElement ?? this.list);
-    const { scrollTop } = this.list;
-    fill(this.list, h("header", {}, head), h("ul", {}, this.items.map(row)));
-    this.list.scrollTop = scrollTop;
-    /** @type {HTMLElement | undefined} */ (controls()[focused])?.focus({ preventScroll: true });
-  }
-
-  /** @param {Proposal | undefined} item */
-  tick(item) {
-    if (item && !this.ticked.delete(item.id))
-      this.ticked.set(item.id, item.id === this.shown?.id ? this.shown : item);
-    this.drawList();
-  }
-
-  tickAll() {
-    this.ticked = new Map(this.ticked.size ? [] : this.items.map((item) => [item.id, item]));
-    this.drawList();
-  }
-
-  chosen() {
-    if (this.ticked.size) return this.items.flatMap(({ id }) => this.ticked.get(id) ?? []);
-    return this.shown ? [this.shown] : [];
-  }
-
-  async rejectWithReason() {
-    const items = this.chosen();
-    const reason = h("input", { "aria-label": "Reason", placeholder: "Told to whoever proposes it again" });
-    if (items.length && (await ask(`Reject ${count(items.length, "proposal")}`, "Reject", reason))) {
-      await this.decide("reject", { reason: reason.value || null }, items);
-    }
-  }
-
-  /** Each stands or falls alone. @param {"accept" | "reject"} verb */
-  async decide(verb, more = {}, items = this.chosen()) {
-    if (this.isBusy || !items.length || this.isEditing()) return;
-    this.isBusy = true;
-    const [replies, refusals] = [
-      /** @type {import("../types.js").Change[]} */ ([]),
-      /** @type {string[]} */ ([]),
-    ];
-    for (const { id, hash, title } of items) {
-      try {
-        replies.push(await call(verb, verb === "accept" ? { id, seen: hash, ...more } : { id, ...more }));
-      } catch (error) {
-        refusals.push(`Not ${verb}ed “${title}”: ${explain(error)}`);
-      }
-      this.ticked.delete(id);
-    }
-    const what = items.length === 1 ? `“${items[0].title}”` : count(replies.length, "proposal");
-    const done = replies.length ? [`${verb === "accept" ? "Accepted" : "Rejected"} ${what}`] : [];
-    changed([...done, ...refusals].join("\n"), replies, refusals.length > 0);
-    await this.load(this.items[this.at]?.id).catch(report);
-    this.isBusy = false;
+  /** @param {(items: Proposal[]) => Promise<Proposal[]>} how @param {Proposal[]} items The ticked ones, or else the open one. */
+  async decide(how, items = this.queue.chosen()) {
+    const { queue } = this;
+    if (!items.length && this.decision) return toast(alreadyDecided(this.decision));
+    const decided = await how(items.length || !this.shown ? items : [this.shown]);
+    for (const { id } of decided) queue.ticked.delete(id);
+    this.decided = decided[0]?.id ?? this.decided;
+    if (decided.some(({ id }) => id === queue.id)) [queue.id, this.shown] = [null, null];
   }
 }

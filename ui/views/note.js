@@ -1,11 +1,15 @@
 // A note, with its evidence and what links to it.
 
 import { call } from "../api.js";
-import { badge, button, fill, h } from "../dom.js";
+import { badge, button, h } from "../dom.js";
+import { follow, part } from "../live.js";
 import { citation, isStale } from "../parts/citations.js";
-import { changed, later, report } from "../parts/feedback.js";
-import { fieldList, prose, reveal } from "../parts/prose.js";
-import { address, addressOf, redraw, setTitle } from "../routes.js";
+import { fieldList, mark, prose } from "../parts/prose.js";
+import { staleEvidence } from "../parts/stale.js";
+import { taskControls } from "../parts/tasks.js";
+import { address, addressOf, setTitle } from "../routes.js";
+
+/** @typedef {import("../types.js").Replies["page/note"] & {task?: import("../types.js").Task}} Page */
 
 /** A description is left out if the body has this much of its start. */
 const OPENING_CHARACTERS = 32;
@@ -16,70 +20,94 @@ const section = (title, ...content) =>
 
 /** @type {import("../types.js").View} */
 export async function note(root, parameters, signal) {
-  const page = await call("page/note", { ref: parameters.get("ref") ?? "" });
-  if (signal.aborted) return;
-  setTitle(page.title);
-  const isOurs = page.ref === page.path;
+  /** @param {boolean} isFirst @returns {Promise<Page>} */
+  const load = async (isFirst) => {
+    const request = { ref: parameters.get("ref") ?? "", peek: !isFirst };
+    const page = await call("page/note", request);
+    const listed = page.is_task && page.writable ? await call("task/list", { all: true }) : null;
+    return { ...page, task: listed?.tasks.find(({ path }) => path === page.ref) };
+  };
+  /** @type {HTMLElement | undefined} */
+  let links;
+  /** @param {Page} page */
+  const render = (page) => {
+    const isOurs = page.ref === page.path;
+    if (isOurs)
+      links ??= part(signal, () => call("graph/backlinks", { note: page.path }), backlinks, { slow: true });
+    const fields = fieldList(page.fields.filter(({ name }) => name !== "description" && name !== "title"));
+    const sound = page.citations.filter((one) => !isStale(one));
+    setTitle(page.title);
+    return [
+      article(page, isOurs),
+      h(
+        "aside",
+        {},
+        sound.length > 0 &&
+          section(
+            "Evidence",
+            sound.map((one) => citation(one)),
+          ),
+        fields && section("Fields", fields),
+        links && section("Linked from", links),
+      ),
+    ];
+  };
+  // What the user is asked to confirm never changes under their eyes.
+  const holds = (/** @type {Page[]} */ ...pages) => pages.every(({ citations }) => citations.some(isStale));
+  await follow(root, signal, load, render, { holds });
+}
+
+/** @param {Page} page @param {boolean} isOurs */
+function article(page, isOurs) {
   const body = prose(page.html);
+  if (page.lines) mark(body, page.lines);
   const heading = body.querySelector(":scope > h1") ?? h("h1", {}, page.title);
   const description = page.fields.find(({ name }) => name === "description");
   const lead = description && prose(description.values.join(" "), "lead");
   const opening = lead?.textContent?.slice(0, OPENING_CHARACTERS) ?? "";
-  const fields = fieldList(page.fields.filter(({ name }) => name !== "description" && name !== "title"));
-  const [stale, sound] = [page.citations.filter(isStale), page.citations.filter((one) => !isStale(one))];
-  const successor =
-    page.successor && h("a", { href: addressOf(page.successor) }, "Read the note that replaces it.");
+  const stale = page.citations.filter(isStale);
+  const evidence = stale.length > 0 && staleEvidence(page, stale);
   const inGraph = isOurs && h("a", { href: address("graph", { node: page.path }) }, "Show in the graph");
-  fill(
-    root,
-    h(
-      "article",
-      {},
-      h(
-        "div",
-        { class: "line" },
-        h("span", { class: "path" }, page.ref),
-        page.private && badge("private"),
-        inGraph,
-      ),
-      heading,
-      !body.textContent?.includes(opening) && lead,
-      page.superseded && h("p", { class: "notice caution" }, "This note has been superseded. ", successor),
-      stale.length > 0 && staleEvidence(stale, isOurs ? page.path : null),
-      body,
-    ),
-    h(
-      "aside",
-      {},
-      sound.length > 0 && section("Evidence", sound.map(citation)),
-      fields && section("Fields", fields),
-      isOurs && section("Linked from", later(backlinks(page.path))),
-    ),
-  );
-  if (page.lines) reveal(body, page.lines);
-}
-
-/** @param {import("../types.js").Cited[]} stale @param {string | null} note */
-function staleEvidence(stale, note) {
-  const confirm = async () => {
-    const seen = stale.map((cited) => cited.pin);
-    // A refusal means that the evidence has changed again, so the page shows it anew either way.
-    const reply = await call("note/confirm", { note, seen }).finally(redraw);
-    changed("The note now cites the new text.", [reply]);
-  };
-  const canConfirm = note && stale.every((cited) => cited.pin);
-  const head = h(
-    "header",
+  heading.remove();
+  return h(
+    "article",
     {},
-    h("strong", {}, "Its evidence has changed, so this note may no longer be true."),
-    canConfirm && button("It still holds", () => confirm().catch(report)),
+    h(
+      "div",
+      { class: "line" },
+      h("span", { class: "path" }, page.ref),
+      page.private && badge("private"),
+      inGraph,
+    ),
+    heading,
+    !body.textContent?.includes(opening) && lead,
+    warning(page, evidence),
+    evidence,
+    page.task && taskControls(page.task, page),
+    body,
   );
-  return h("section", { class: "stale", "aria-label": "Changed evidence" }, head, stale.map(citation));
 }
 
-/** @param {string} note */
-async function backlinks(note) {
-  const { links } = await call("graph/backlinks", { note });
+/** It stays in sight, wherever in the note a hit has led. @param {Page} page @param {HTMLElement | false} evidence */
+function warning({ superseded, successor }, evidence) {
+  if (superseded) {
+    const link = successor && h("a", { href: addressOf(successor) }, "Read the note that replaces it.");
+    return h("p", { class: "notice caution pinned" }, "This note has been superseded. ", link);
+  }
+  const words = "Its evidence has changed, so this note may no longer be true.";
+  return (
+    evidence &&
+    h(
+      "p",
+      { class: "notice bad pinned" },
+      words,
+      button("See how", () => evidence.focus(), { kind: "quiet" }),
+    )
+  );
+}
+
+/** @param {import("../types.js").Replies["graph/backlinks"]} reply */
+function backlinks({ links }) {
   const firsts = links.filter(({ path }, at) => links[at - 1]?.path !== path);
   const rows = firsts.map(({ path, line, title, text }) =>
     h("li", {}, h("a", { href: addressOf(`${path}#line=${line}`), title: text }, title)),

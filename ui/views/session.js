@@ -1,11 +1,13 @@
 // One session: what was said, what rutter added to it, and a way to forget it.
 
+import { action } from "../acting.js";
 import { call } from "../api.js";
-import { badge, button, empty, facts, fill, h } from "../dom.js";
+import { badge, empty, facts, h } from "../dom.js";
 import { clock, count, day } from "../format.js";
-import { ask, report, toast } from "../parts/feedback.js";
-import { prose } from "../parts/prose.js";
-import { addressOf, setTitle } from "../routes.js";
+import { follow } from "../live.js";
+import { forget } from "../parts/forget.js";
+import { dialogue, mark } from "../parts/prose.js";
+import { address, addressOf, setTitle } from "../routes.js";
 import { circumstances, titleOf } from "./sessions.js";
 
 /** A rule of thumb for English. */
@@ -13,47 +15,63 @@ const CHARACTERS_PER_TOKEN = 4;
 
 /** @type {import("../types.js").View} */
 export async function session(root, parameters, signal) {
-  const [shown] = (await call("sessions", { id: parameters.get("id") ?? "" })).sessions;
-  const digest = shown.ref
-    ? prose((await call("page/digest", { id: shown.id })).html, "prose digest")
-    : empty("No digest on this device", "What was said stays on the device where the session ran.");
-  if (signal.aborted) return;
-  setTitle(titleOf(shown));
-  digest.querySelector(":scope > h1")?.remove();
-  for (const speech of digest.querySelectorAll(":scope > blockquote")) {
-    speech.classList.toggle("user", speech.querySelector("strong")?.textContent === "User:");
-  }
-  const commits = shown.commits.map(({ hash, subject }) =>
-    h("li", {}, h("span", {}, h("code", {}, hash.slice(0, 7)), ` ${subject}`)),
-  );
-  fill(
-    root,
-    h(
+  const load = async () => {
+    const [shown] = (await call("sessions", { id: parameters.get("id") ?? "" })).sessions;
+    return { shown, parts: shown.ref ? (await call("page/digest", { id: shown.id })).parts : [] };
+  };
+  /** @param {Awaited<ReturnType<typeof load>>} data */
+  const render = ({ shown, parts }) => {
+    setTitle(titleOf(shown));
+    const absent = empty(
+      "No digest on this device",
+      "What was said stays on the device where the session ran.",
+    );
+    const article = h(
       "article",
       {},
       h("p", { class: "faint" }, `${day(shown.ended)}, ${clock(shown.ended)}`),
       h("h1", {}, titleOf(shown)),
       circumstances(shown),
-      digest,
-    ),
-    h(
-      "aside",
-      {},
-      h("section", {}, h("h2", { class: "label" }, "Injected"), injected(shown.detail?.injected ?? [])),
-      commits.length > 0 &&
-        h("section", {}, h("h2", { class: "label" }, "Commits"), h("ul", { class: "rows" }, commits)),
-      button("Forget this session…", () => forget(shown.id).catch(report), { kind: "danger" }),
-    ),
-  );
-  const turn = [...digest.querySelectorAll(":scope > h2")].find(
-    (heading) => heading.textContent?.split(",")[0] === `Turn ${parameters.get("turn")}`,
-  );
-  turn?.classList.add("cited");
-  turn?.scrollIntoView();
+      parts.length ? parts.map((part) => digest(part, parameters)) : absent,
+    );
+    const turn = [...article.querySelectorAll(".digest > h2")].find(
+      (heading) => heading.textContent?.split(",")[0] === `Turn ${parameters.get("turn")}`,
+    );
+    if (!article.querySelector(".cited")) turn?.classList.add("cited");
+    return [article, aside(shown)];
+  };
+  await follow(root, signal, load, render, { topics: ["vault", "sessions"], slow: true });
 }
 
-/** @param {import("../types.js").Injection[]} injections */
-function injected(injections) {
+/** @param {{path: string, html: string}} part @param {URLSearchParams} parameters */
+function digest({ path, html }, parameters) {
+  const body = dialogue(html);
+  body.querySelector(":scope > h1")?.remove();
+  if (path === parameters.get("part")) mark(body, (parameters.get("lines") ?? "").split("-").map(Number));
+  return body;
+}
+
+/** @param {import("../types.js").Session} session */
+function aside({ id, commits, detail }) {
+  const rows = commits.map(({ hash, subject }) =>
+    h("li", {}, h("span", {}, h("code", {}, hash.slice(0, 7)), ` ${subject}`)),
+  );
+  const injections = detail?.injected ?? [];
+  const reasons =
+    injections.some(({ kind }) => kind === "recall") &&
+    h("a", { href: address("recall", { session: id }) }, "What was recalled, and why");
+  return h(
+    "aside",
+    {},
+    h("section", {}, h("h2", { class: "label" }, "Injected"), injected(injections, id), reasons),
+    rows.length > 0 &&
+      h("section", {}, h("h2", { class: "label" }, "Commits"), h("ul", { class: "rows" }, rows)),
+    action("Forget this session…", () => forget(id), { kind: "danger" }),
+  );
+}
+
+/** @param {import("../types.js").Injection[]} injections @param {string} session */
+function injected(injections, session) {
   if (!injections.length)
     return h("p", { class: "faint" }, "This device has no record of anything being added.");
   // A part of a brief is counted there.
@@ -70,7 +88,7 @@ function injected(injections) {
         "div",
         {},
         facts(badge(kind, "kind"), size, opened && badge("then read", "fresh")),
-        ref && h("a", { class: "path", href: addressOf(ref) }, ref),
+        ref && h("a", { class: "path", href: addressOf(ref, session) }, ref),
       ),
     );
   });
@@ -81,27 +99,4 @@ function injected(injections) {
     h("small", {}, ` · ${count(total, "character")}`),
   );
   return [cost, h("ul", { class: "rows" }, rows)];
-}
-
-/** @param {string} id */
-async function forget(id) {
-  const target = `session:${id}`;
-  const { removed, archive, history, transcripts } = await call("forget", { target, dry_run: true });
-  const kept = [
-    ...transcripts.map((file) => `The host's transcript, ${file}`),
-    ...history.map((commit) => `Git's history, in ${commit}`),
-  ];
-  const what = `This removes ${count(removed.length, "file")} from the vault and ${count(archive.length, "file")} from the archive. It cannot be undone.`;
-  const rest = kept.length > 0 && [
-    h("h3", { class: "label" }, "Not touched"),
-    h(
-      "ul",
-      { class: "rows" },
-      kept.map((line) => h("li", {}, line)),
-    ),
-  ];
-  if (!(await ask("Forget this session?", "Forget", h("p", {}, what), rest))) return;
-  await call("forget", { target });
-  toast("The session is forgotten.");
-  location.replace("#/sessions");
 }

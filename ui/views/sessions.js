@@ -1,10 +1,12 @@
 // Sessions: a timeline, by project, machine and host.
 
 import { call } from "../api.js";
-import { badge, button, empty, facts, fill, h, withCode } from "../dom.js";
-import { clock, count, day } from "../format.js";
-import { bindKeys, step } from "../keys.js";
-import { address, keepAddress } from "../routes.js";
+import { badge, empty, facts, h, menu, withCode } from "../dom.js";
+import { clock, count, day, plain } from "../format.js";
+import { bindSteps } from "../keys.js";
+import { follow } from "../live.js";
+import { Paging } from "../parts/paging.js";
+import { address } from "../routes.js";
 
 /** @typedef {import("../types.js").Session} Session */
 
@@ -14,49 +16,47 @@ const ALL = 1_000_000;
 
 /** @type {import("../types.js").View} */
 export async function sessions(root, parameters, signal) {
-  const all = (await call("sessions", { limit: ALL })).sessions;
-  if (!all.length) {
-    const advice =
-      "Run `rutter connect claude` to capture each session from now on, and `rutter import` for earlier ones.";
-    return fill(root, empty("No sessions yet", withCode(advice)));
-  }
-  const list = h("div");
-  let limit = PAGE;
-  const more = () => {
-    limit += PAGE;
-    draw();
+  const paging = new Paging("sessions", parameters, PAGE);
+  const load = async () => {
+    const { choices, rows } = paging;
+    return { all: (await call("sessions", { limit: ALL })).sessions, choices, rows };
   };
-  const draw = () => {
-    if (signal.aborted) return;
-    keepAddress("sessions", Object.fromEntries(menus.map((menu) => [menu.name, menu.value])));
+  /** @param {Awaited<ReturnType<typeof load>>} data */
+  const render = ({ all, choices, rows }) => {
+    if (!all.length) {
+      const advice =
+        "Run `rutter connect claude` to capture each session from now on, and `rutter import` for earlier ones.";
+      return empty("No sessions yet", withCode(advice));
+    }
+    const menus = FACETS.map((name) => {
+      const values = new Set(
+        [...all.map((session) => session[name]), choices[name]].flatMap((value) => value || []),
+      );
+      /** @type {[string, string][]} */
+      const options = [...values].sort().map((value) => [value, value]);
+      return paging.bind(menu(name, name, [["", `All ${name}s`], ...options], choices[name]));
+    });
     const chosen = all.filter((session) =>
-      FACETS.every((facet, at) => ["", session[facet]].includes(menus[at].value)),
+      FACETS.every((name) => !choices[name] || choices[name] === session[name]),
     );
-    const days = Map.groupBy(chosen.slice(0, limit), (session) => day(session.ended));
-    fill(
-      list,
-      [...days].map(([name, some]) =>
+    const days = [...Map.groupBy(chosen.slice(0, rows), (session) => day(session.ended))];
+    return [
+      h("header", {}, h("h1", {}, "Sessions"), h("div", { class: "line" }, menus)),
+      ...days.map(([name, some]) =>
         h("section", {}, h("h2", { class: "label" }, name), h("ol", { class: "timeline" }, some.map(row))),
       ),
-      chosen.length > limit && button("Show earlier sessions", more),
+      chosen.length > rows &&
+        paging.more("Show earlier sessions", `${rows} of ${count(chosen.length, "session")}`),
       !chosen.length && empty("No session fits", "Widen one of the filters."),
-    );
+    ];
   };
-  const menus = FACETS.map((name) => {
-    const values = [...new Set(all.flatMap((session) => session[name] ?? []))].sort();
-    const options = values.map((value) =>
-      h("option", { value, selected: value === parameters.get(name) }, value),
-    );
-    return h("select", { name, "aria-label": name, onchange: draw }, new Option(`All ${name}s`, ""), options);
-  });
-  bindKeys({ j: () => step(list, 1), k: () => step(list, -1) }, signal);
-  fill(root, h("header", {}, h("h1", {}, "Sessions"), h("div", { class: "line" }, menus)), list);
-  draw();
+  paging.reload = await follow(root, signal, load, render, { topics: ["vault", "sessions"] });
+  bindSteps(root, signal);
 }
 
 /** @param {Session} session */
 export function titleOf({ title, commits }) {
-  return title ?? commits.at(-1)?.subject ?? "A session with no commits";
+  return plain(title ?? commits.at(-1)?.subject ?? "A session with no commits");
 }
 
 /** @param {Session} session */

@@ -1,78 +1,83 @@
 // Today: where the projects stand, and what calls for attention.
 
 import { call } from "../api.js";
-import { badge, facts, fill, h, panel, withCode } from "../dom.js";
-import { ago, day, sentence } from "../format.js";
-import { changed, later, report, showWaiting } from "../parts/feedback.js";
+import { fill, h, hint, panel } from "../dom.js";
+import { day } from "../format.js";
+import { part } from "../live.js";
+import { advice } from "../parts/advice.js";
 import { activity, faults } from "../parts/health.js";
+import { projectCard } from "../parts/project.js";
 import { about } from "../parts/proposal.js";
 import { prose } from "../parts/prose.js";
+import { taskList } from "../parts/tasks.js";
 import { address, addressOf } from "../routes.js";
 
 const PROPOSALS_SHOWN = 4;
-const ACTIONS_SHOWN = 3;
-
-/** @param {string} text */
-const hint = (text) => h("p", { class: "faint" }, withCode(text));
+const FINDINGS_SHOWN = 4;
 
 /** @type {import("../types.js").View} */
-export async function today(root) {
-  const { projects, goals } = await call("page/today");
-  const none =
-    "No projects yet. After `rutter connect claude`, each repository that an agent works in gets a page.";
-  const priorities = goals?.html
-    ? prose(goals.html)
-    : hint("No goals yet. What you write in `goals.md` is told to every session.");
+export async function today(root, _, signal) {
+  const standing = () => call("page/today");
+  // A page that is locked says so once, and not in each panel.
+  await standing();
+  /** @type {Promise<unknown>} */
+  let last = Promise.resolve();
+  /** Each checks the whole vault. Together they would starve the quick parts.
+   * @template T @param {() => Promise<T>} load @param {(data: T) => import("../dom.js").Child} render */
+  const slowly = (load, render) => {
+    const inTurn = () => {
+      const next = last.then(() => (signal.aborted ? Promise.reject(signal.reason) : load()));
+      last = next.catch(() => {});
+      return next;
+    };
+    return part(signal, inTurn, render, { slow: true });
+  };
+  const useful = slowly(() => call("next", { all: true }), advice);
+  const health = slowly(() => call("page/health", { limit: FINDINGS_SHOWN }), faults);
+  const numbers = slowly(() => call("stats"), activity);
   fill(
     root,
     h("header", {}, h("h1", {}, "Today"), h("p", { class: "faint" }, day(Date.now()))),
     h(
       "div",
       { class: "column" },
-      panel("Projects", null, projects.length ? projects.map(project) : hint(none)),
-      panel("Open tasks", null, tasks(projects)),
-      panel("Health", null, later(faults())),
+      panel("Projects", null, part(signal, standing, projects)),
+      panel("Open tasks", null, taskList(signal)),
+      panel("Health", null, health),
     ),
     h(
       "div",
       { class: "column" },
-      panel("Awaiting review", h("a", { href: "#/inbox" }, "Open the inbox"), later(waiting())),
       panel(
-        "Priorities",
-        goals && h("a", { href: addressOf(goals.path) }, "Goals"),
-        priorities,
-        later(advice()),
+        "Awaiting review",
+        h("a", { href: "#/inbox" }, "Open the inbox"),
+        part(signal, () => call("inbox"), waiting),
       ),
-      panel("Activity", h("small", {}, "Last eight weeks"), later(activity())),
+      panel("Priorities", null, part(signal, standing, goals), useful),
+      panel("Activity", h("small", {}, "Last eight weeks"), numbers),
     ),
   );
 }
 
-/** @param {import("../types.js").Project} project */
-function project({ title, path, status, steps, last_session, private: isPrivate }) {
-  /** @param {string} name @param {string} html */
-  const part = (name, html) =>
-    h("div", {}, h("h4", { class: "label" }, name), html ? prose(html) : hint("Not written yet."));
-  const last =
-    last_session &&
-    h(
-      "a",
-      { class: "faint", href: address("sessions", { project: title }) },
-      `Last session ${ago(last_session)}`,
-    );
-  const head = h(
-    "header",
-    {},
-    h("h3", {}, h("a", { href: addressOf(path) }, title)),
-    isPrivate && badge("private"),
-    last,
-  );
-  return h("article", { class: "project" }, head, part("Status", status), part("Next steps", steps));
+/** @param {import("../types.js").Replies["page/today"]} standing */
+function projects({ projects }) {
+  const none =
+    "No projects yet. After `rutter connect claude`, each repository that an agent works in gets a page.";
+  return projects.length ? projects.map(projectCard) : hint(none);
 }
 
-async function waiting() {
-  const { items } = await call("inbox");
-  showWaiting(items.length);
+/** @param {import("../types.js").Replies["page/today"]} standing */
+function goals({ goals }) {
+  return [
+    goals?.html
+      ? prose(goals.html)
+      : hint("No goals yet. What you write in `goals.md` is told to every session."),
+    goals && h("a", { class: "path", href: addressOf(goals.path) }, goals.path),
+  ];
+}
+
+/** @param {import("../types.js").Replies["inbox"]} inbox */
+function waiting({ items }) {
   const rows = items
     .slice(0, PROPOSALS_SHOWN)
     .map((item) =>
@@ -82,60 +87,4 @@ async function waiting() {
   return items.length
     ? [h("ul", { class: "rows" }, rows), more > 0 && hint(`And ${more} more.`)]
     : hint("Nothing waits for you.");
-}
-
-async function advice() {
-  const { actions } = await call("next", { all: true });
-  const rows = actions.slice(0, ACTIONS_SHOWN).map(({ action, reason, command }) => {
-    const needsTerminal = command && !/^rutter (inbox|task) /.test(command);
-    const why = h("small", {}, withCode(sentence(`${reason}. `)), needsTerminal && h("code", {}, command));
-    return h("li", {}, h("div", {}, h("div", {}, withCode(action)), why));
-  });
-  return (
-    rows.length > 0 && [h("h3", { class: "label" }, "Most useful now"), h("ul", { class: "rows" }, rows)]
-  );
-}
-
-/** @param {import("../types.js").Project[]} projects */
-function tasks(projects) {
-  const list = h("div");
-  /** @type {() => void} */
-  const refresh = () => fill(list, later(load()));
-  /** @param {string} said @param {Promise<import("../types.js").Change>} change */
-  const apply = (said, change) => change.then((reply) => changed(said, [reply]), report).then(refresh);
-  /** @param {import("../types.js").Task} task */
-  const row = ({ id, path, title, priority, due, is_due, project }) => {
-    // A line of an inherited list may move, but keeps its id.
-    const task = path.includes("#") ? id : path;
-    const onchange = () => apply(`Done: ${title}`, call("task/done", { task }));
-    const details = facts(
-      due && (is_due ? badge(`due ${due}`, "warning") : `due ${due}`),
-      priority && `priority ${priority}`,
-      projects.find((known) => known.id === project)?.title ?? project,
-    );
-    return h(
-      "li",
-      {},
-      h("input", { type: "checkbox", "aria-label": `Done: ${title}`, onchange }),
-      h("a", { href: addressOf(path) }, title),
-      details,
-    );
-  };
-  const load = async () => {
-    const open = (await call("task/list", { all: true })).tasks;
-    return open.length ? h("ul", { class: "rows" }, open.map(row)) : hint("No open tasks.");
-  };
-  const title = h("input", { "aria-label": "New task", placeholder: "Add a task", required: true });
-  /** @param {Event} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const added = call("task/add", { title: title.value });
-    apply("Task added.", added);
-    added.then(
-      () => title.form?.reset(),
-      () => {},
-    );
-  };
-  refresh();
-  return [list, h("form", { class: "line", onsubmit }, title, h("button", {}, "Add"))];
 }

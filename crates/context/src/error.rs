@@ -68,6 +68,15 @@ impl Error {
     }
 }
 
+/// Refuses to act on `subject` if it had the hash `seen` when it was shown, and has another `now`.
+pub fn require_unchanged(subject: &str, seen: Option<&str>, now: &str) -> Result<(), Error> {
+    if seen.is_none_or(|seen| seen == now) {
+        return Ok(());
+    }
+    let message = format!("{subject} has been edited since it was shown");
+    Err(Cause::Conflict.error(message).hint("look at it again"))
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)

@@ -25,7 +25,7 @@ pub use background::{QUEUE_TIME, Queue};
 pub use checkouts::{Depth, Found};
 pub use context::{Context, Cx, Publish, Read, in_main_checkout};
 pub use environment::{Environment, Progress, TIMEOUT, Unit};
-pub use error::{Cause, Error, Exit};
+pub use error::{Cause, Error, Exit, require_unchanged};
 pub use identity::Identity;
 pub use kinds::{GLOSSARY, INDEX, MAP_TYPES, is_map, is_withheld};
 pub use operation::{Answer, Op, Operation, Reply, Skipped, beyond_limit, one_or_many};

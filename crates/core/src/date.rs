@@ -1,5 +1,6 @@
 //! Dates as people write them in frontmatter and file names.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 
 /// Day-first and month-first numbers (01/02/2024) are absent on purpose: they are ambiguous.
@@ -20,6 +21,11 @@ pub fn find(text: &str) -> Option<Date> {
         let candidate = text.get(at..at + 10).filter(|_| first.is_ascii_digit())?;
         (candidate.matches('-').count() == 2).then(|| year_first(candidate))?
     })
+}
+
+/// The time in the heading of a session's turn: `Turn 3, 2026-03-01 10:00 UTC`.
+pub fn of_turn(heading: &str) -> Option<Timestamp> {
+    heading.split_once(", ")?.1.trim_end().replace(" UTC", "Z").parse().ok()
 }
 
 fn year_first(text: &str) -> Option<Date> {

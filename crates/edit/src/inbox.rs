@@ -41,6 +41,8 @@ struct Item {
     kind: ProposalKind,
     title: String,
     text: String,
+    /// Why it is proposed, if its title does not say.
+    reason: Option<String>,
     /// It waits in the team's vault.
     team: bool,
     /// The folder of its vault.
@@ -50,7 +52,7 @@ struct Item {
     actor: String,
     created: String,
     project: Option<String>,
-    /// For `accept --seen`.
+    /// For `--seen`.
     hash: String,
     review: Option<ReviewState>,
     /// Why it cannot be accepted as it is. In a list, only whether its file can be read.
@@ -149,6 +151,7 @@ impl Item {
             kind: proposal.map_or(ProposalKind::Edit, |one| one.kind),
             title: proposal.map_or(entry.0.clone(), |one| one.title.clone()),
             text: proposal.map(|one| one.summary(view)).unwrap_or_default(),
+            reason: proposal.and_then(|one| one.reason.clone()),
             team: false,
             vault: view.vault.root().display().to_string(),
             path: entry.0.clone(),
@@ -182,6 +185,7 @@ impl Item {
             screen.paint(STRONG, &self.title),
             screen.paint(FAINT, &format!("({about})"))
         );
+        text.extend(self.reason.iter().map(|reason| screen.line(FAINT, &format!("  {reason}"))));
         match &self.files {
             Some(files) => {
                 text += &screen.line(FAINT, &format!("{}, hash {}", self.path, self.hash));
@@ -233,6 +237,9 @@ pub(crate) struct Reject {
     /// Told to whoever proposes it again
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
+    /// Only if the proposal still has this hash, as `rutter inbox ID` printed it
+    #[arg(long, value_name = "HASH")]
+    seen: Option<String>,
 }
 
 impl Op for Reject {
@@ -244,6 +251,7 @@ impl Op for Reject {
         let vault = inbox::vault_of(cx, &self.id)?;
         let (gate, view) = Gate::begin(cx, &vault)?;
         let entry = inbox::find(&view, &self.id)?;
+        entry.1.iter().try_for_each(|proposal| proposal.require_hash(self.seen.as_deref()))?;
         let headline = format!("Rejected {}:", inbox::id_of(&entry));
         Ok(gate.reject(entry, self.reason.as_deref())?.headed(headline))
     }

@@ -149,6 +149,9 @@ impl Gate<'_> {
             Ok(capture) if capture.kind == ProposalKind::Capture => {
                 let (folder, name) = (rejection::folder(&view, &capture), path::file_name(&file));
                 mending::relocate(&mut view, &file, &format!("{folder}/{id}-{name}"))?;
+                if reason.is_some() {
+                    rejection::record(&mut view, &capture, reason)?;
+                }
             }
             Ok(proposal) => {
                 rejection::record(&mut view, &proposal, reason)?;

@@ -46,9 +46,14 @@ impl<'a> Gate<'a> {
     }
 
     pub(crate) fn write(&self, checked: Checked) -> Result<Outcome, Error> {
-        let (plan, view) = checked.parts();
-        self.limits.admit(self.cx, &self.vault, plan, view)?;
+        self.admit(&checked)?;
         self.write_for_anyone(checked)
+    }
+
+    /// Refuses what the caller may not write.
+    pub(crate) fn admit(&self, checked: &Checked) -> Result<(), Error> {
+        let (plan, view) = checked.parts();
+        self.limits.admit(self.cx, &self.vault, plan, view)
     }
 
     /// Without the limits on agents, for what rutter records of a session whoever ran it.

@@ -10,6 +10,7 @@ mod filing;
 mod flow;
 pub mod generated;
 mod guard;
+pub mod history;
 pub mod inbox;
 mod leaks;
 pub mod ledger;

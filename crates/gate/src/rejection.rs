@@ -54,6 +54,16 @@ pub fn record(view: &mut View, proposal: &Proposal, reason: Option<&str>) -> Res
     view.store(&file, &rejection)
 }
 
+/// The reason for rejecting the proposal `id`, if one of `files` records it.
+pub(crate) fn reason_among<'a>(
+    view: &View,
+    files: impl Iterator<Item = &'a str>,
+    id: &str,
+) -> Option<String> {
+    let mut records = files.filter_map(|file| view.load::<Rejection>(file).ok()?);
+    Some(records.find(|record| record.proposal == id)?.reason?.to_string())
+}
+
 pub(crate) fn refuse_if_repeated(view: &View, proposal: &Proposal) -> Result<(), Error> {
     match view.load::<Rejection>(&file(view, proposal))? {
         Some(Rejection { proposal: id, reason, evidence: known })

@@ -1,9 +1,10 @@
 //! `undo`: reverses the change that a receipt records.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View};
+use rutter_context::{Cause, Content, Context, Cx, Error, Op, Publish, TIMEOUT, View, one_or_many};
 use rutter_core::{hash, path};
 use rutter_evidence::judge::excerpt;
 use rutter_records::Damaged;
@@ -23,14 +24,24 @@ use crate::{generated, ledger, limits, policy};
 /// Take back an accepted or rejected proposal, or any change that left a receipt
 ///
 /// The proposal returns to the inbox. Nothing is undone if one of the files has been edited since.
+/// Several changes are undone together, or none is.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Undo {
     /// A proposal's id or a receipt's, or the start of one
-    id: String,
+    #[arg(required = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    id: Vec<String>,
     /// Only show what would change
     #[arg(long)]
     dry_run: bool,
+}
+
+/// What is to be undone in one vault, whose lock it holds.
+struct Reversal<'a> {
+    gate: Gate<'a>,
+    view: View,
+    ids: Vec<String>,
 }
 
 impl Op for Undo {
@@ -39,45 +50,86 @@ impl Op for Undo {
     type Reply = Outcome;
 
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
-        let ids = |receipt: Receipt| receipt.proposal.into_iter().chain([receipt.id]);
-        let vault = cx.vault_with_id(&self.id, |vault| {
-            Ok(Receipt::all(vault).into_iter().flat_map(ids).collect())
-        })?;
-        let (gate, mut view) = Gate::begin(cx, &vault)?;
-        let receipts = Receipt::all(&vault);
-        let ids = receipts.iter().flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]));
-        let damaged = Damaged::receipts(&view);
-        let ids = ids.map(String::as_str).chain(damaged.iter().map(|one| path::stem(&one.file)));
-        let hint = "`rutter why NOTE` lists the changes to a note";
-        let id = rutter_context::ids::pick(&self.id, ids, "receipt or decided proposal", hint)?;
-        if let Some(damaged) = damaged.iter().find(|one| path::stem(&one.file) == id) {
-            return Err(Cause::FileInvalid.error(damaged.named()).hint("restore it from git"));
+        // In the order of their folders, so that two such commands never wait for each other.
+        let mut parts: BTreeMap<PathBuf, (Vault, Vec<&str>)> = BTreeMap::new();
+        for given in &self.id {
+            let ids = |receipt: Receipt| receipt.proposal.into_iter().chain([receipt.id]);
+            let vault = cx.vault_with_id(given, |vault| {
+                Ok(Receipt::all(vault).into_iter().flat_map(ids).collect())
+            })?;
+            parts.entry(vault.root().into()).or_insert((vault, Vec::new())).1.push(given);
         }
-        let is_it = |one: &&Receipt| one.id == id || one.proposal.as_deref() == Some(id);
-        let receipt = receipts.iter().rfind(is_it);
-        let receipt = receipt.ok_or_else(|| Cause::NotFound.error(id))?;
-        #[expect(clippy::disallowed_methods, reason = "an undo restores hidden files too")]
-        view.edit_whole(|view| reverse(cx, view, receipt))?;
-        let is_note = |(file, _): &(&str, _)| path::is_note(file);
-        #[expect(clippy::disallowed_methods, reason = "it only counts the hidden files")]
-        if view.changes().find(is_note).is_none()
-            && view.whole().changes().filter(is_note).any(|(file, _)| !path::is_proposal(file))
-        {
-            return Err(Cause::NotFound
-                .error(format!("{id} changed only another project's private notes"))
-                .hint("undo it in that project"));
+        let plan = |(vault, given): &(Vault, Vec<&str>)| Reversal::of(cx, vault, given);
+        let reversals = parts.values().map(plan).collect::<Result<Vec<_>, _>>()?;
+        let ids: Vec<&str> = reversals.iter().flat_map(|it| &it.ids).map(String::as_str).collect();
+        let outcomes: Vec<Outcome> = if self.dry_run {
+            reversals.iter().map(|it| Outcome { dry_run: true, ..Outcome::of(&it.view) }).collect()
+        } else {
+            let checked = reversals.iter().map(Reversal::check).collect::<Result<Vec<_>, _>>()?;
+            let write = |(it, checked): (&Reversal<'_>, Checked)| it.gate.write(checked);
+            reversals.iter().zip(checked).map(write).collect::<Result<_, _>>()?
+        };
+        let outcome = outcomes.into_iter().reduce(|mut all, other| {
+            all.files.extend(other.files);
+            all.notices
+                .extend(other.receipt.map(|id| format!("the other vault's receipt is {id}")));
+            all
+        });
+        let outcome = outcome.ok_or_else(|| Error::usage("name a proposal or a receipt"))?;
+        Ok(outcome.headed(format!("Undid {}:", ids.join(", "))))
+    }
+}
+
+impl<'a> Reversal<'a> {
+    fn of(cx: &'a Cx<'a, Publish>, vault: &Vault, given: &[&str]) -> Result<Self, Error> {
+        let (gate, mut view) = Gate::begin(cx, vault)?;
+        let (receipts, damaged) = (Receipt::all(vault), Damaged::receipts(&view));
+        let chosen = given.iter().map(|given| choose(&receipts, &damaged, given));
+        let chosen = chosen.collect::<Result<BTreeMap<_, _>, _>>()?;
+        for (&at, id) in chosen.iter().rev() {
+            #[expect(clippy::disallowed_methods, reason = "an undo restores hidden files too")]
+            view.edit_whole(|view| reverse(cx, view, &receipts[at]))?;
+            let own = receipts[at].files.iter().map(|file| file.path.as_str());
+            let notes: Vec<&str> = own.filter(|file| path::is_note(file)).collect();
+            if !view.changes().any(|(file, _)| notes.contains(&file))
+                && notes.iter().any(|file| view.hides(file) && !path::is_proposal(file))
+            {
+                return Err(Cause::NotFound
+                    .error(format!("{id} changed only another project's private notes"))
+                    .hint("undo it in that project"));
+            }
         }
         view.follow_settings()?;
         generated::renew(&mut view)?;
-        if self.dry_run {
-            return Ok(Outcome { dry_run: true, ..Outcome::of(&view) });
-        }
-        if let Some(what) = policy::reserved_change(&view).filter(|_| cx.environment.is_agent()) {
+        Ok(Self { gate, view, ids: chosen.into_values().collect() })
+    }
+
+    fn check(&self) -> Result<Checked, Error> {
+        let Self { gate, view, ids } = self;
+        let is_agent = gate.cx.environment.is_agent();
+        if let Some(what) = policy::reserved_change(view).filter(|_| is_agent) {
             return Err(limits::only_a_person(&format!("undo a change to {what}")));
         }
-        let checked = Checked::of_the_gate(&view, cx.actor(), &format!("Undo {id}"))?;
-        Ok(gate.write(checked)?.headed(format!("Undid {id}:")))
+        let checked = Checked::of_the_gate(view, gate.cx.actor(), &Receipt::reason_to_undo(ids))?;
+        gate.admit(&checked).map(|()| checked)
     }
+}
+
+/// The place among `receipts` of the latest that `given` names, and the whole id.
+fn choose(
+    receipts: &[Receipt],
+    damaged: &[Damaged],
+    given: &str,
+) -> Result<(usize, String), Error> {
+    let ids = receipts.iter().flat_map(|receipt| receipt.proposal.iter().chain([&receipt.id]));
+    let ids = ids.map(String::as_str).chain(damaged.iter().map(|one| path::stem(&one.file)));
+    let hint = "`rutter why NOTE` lists the changes to a note";
+    let id = rutter_context::ids::pick(given, ids, "receipt or decided proposal", hint)?;
+    if let Some(damaged) = damaged.iter().find(|one| path::stem(&one.file) == id) {
+        return Err(Cause::FileInvalid.error(damaged.named()).hint("restore it from git"));
+    }
+    let at = receipts.iter().rposition(|receipt| receipt.is_called(id));
+    Ok((at.ok_or_else(|| Cause::NotFound.error(id))?, id.into()))
 }
 
 fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), Error> {
@@ -97,7 +149,12 @@ fn reverse(cx: &Context<'_>, view: &mut View, receipt: &Receipt) -> Result<(), E
     let mut files: Vec<_> = receipt.files.iter().filter(|file| !is_shield(&file.path)).collect();
     files.sort_by_key(|file| file.before.is_some());
     for file in files {
-        let now = disk::read_apart(&vault.locate(&file.path)?, twins.contains(&&*file.path))?;
+        // A later change may have been reversed in the view already.
+        let now = match view.change_of(&file.path).map(|change| &change.new) {
+            Some(Content::Bytes(bytes)) => Some(bytes.clone()),
+            Some(Content::Gone) => None,
+            _ => disk::read_apart(&vault.locate(&file.path)?, twins.contains(&&*file.path))?,
+        };
         let now = now.map(|bytes| hash::sha256(&bytes));
         let is_derived =
             generated::is_at(view, &file.path) || excerpt::pin_at(&vault, &file.path).is_some();

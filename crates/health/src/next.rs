@@ -41,6 +41,9 @@ struct Action {
     action: String,
     reason: String,
     command: String,
+    /// The file to start with, as `rutter show` takes it.
+    #[serde(rename = "ref")]
+    reference: Option<String>,
 }
 
 impl Op for Next {
@@ -69,6 +72,9 @@ impl Op for Next {
             );
             signals.extend(facts.signals(Surface::Next).into_iter().map(|mut signal| {
                 signal.command = signal.command.replacen("rutter ", &there, 1);
+                if !signal.finding.path.is_empty() {
+                    signal.finding.path.insert_str(0, &cx.root_of(vault).to_string());
+                }
                 signal.finding.message += ", in the team's vault";
                 signal
             }));
@@ -80,6 +86,7 @@ impl Op for Next {
             action: finding.remedy,
             reason: finding.message,
             command,
+            reference: Some(finding.path).filter(|path| !path.is_empty()),
         };
         let shown = signals.into_iter().take(if self.all { usize::MAX } else { 1 });
         Ok(Advice { actions: shown.map(action).collect() })
@@ -115,6 +122,7 @@ fn facts(cx: &Context<'_>, view: &View) -> Result<Facts, Error> {
             .flatten()
             .map(|item| (item.file.to_string(), item.command.unwrap_or_default())),
         id: task.id,
+        place: task.place,
         title: task.title,
     };
     let backlog = |history: &History<'_>| Backlog {

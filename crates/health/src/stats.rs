@@ -161,10 +161,11 @@ fn events(
 ) -> [(&'static str, Vec<Date>); 7] {
     let day = |time: jiff::Timestamp| time.to_zoned_datetime(TimeZone::system()).date();
     let receipts = Receipt::all(&view.vault);
+    let undone = Receipt::undone(&receipts);
     let decided = |verb: &str| {
         let decisions =
             receipts.iter().filter(|one| one.proposal.is_some() && one.reason.starts_with(verb));
-        decisions.map(|one| day(one.time)).collect()
+        decisions.filter(|one| !undone.contains(one.id.as_str())).map(|one| day(one.time)).collect()
     };
     let completed = |(_, task): (&str, &ParsedNote)| {
         let fields = &task.note.frontmatter;

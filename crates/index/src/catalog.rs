@@ -13,7 +13,7 @@ use crate::entry::{Bytes, Fields, Summary};
 use crate::{Entry, Error};
 
 /// Raise it with any change to entries, terms or outlines; older indexes are then rebuilt.
-const PREFIX: &str = "catalog-9-";
+const PREFIX: &str = "catalog-10-";
 
 /// A path, a summary, the number of its traits, and the length of its stored bytes.
 type Row<'a> = (&'a str, Summary, u32, u32);

@@ -92,6 +92,8 @@ pub struct Details {
     pub(crate) spans: Vec<SpanEntry>,
     /// By passage: how many spans it has.
     pub(crate) passages: Vec<u32>,
+    /// In a digest, by turn: when it began, in seconds since 1970.
+    pub(crate) turn_times: Vec<Option<i64>>,
     pub(crate) successor_link: Option<String>,
     pub(crate) predecessor_links: Vec<String>,
 }
@@ -191,6 +193,10 @@ impl Entry {
                 asks: outline.words(text, span).trim_end().ends_with(['?', '？', '؟']),
             });
         }
+        let headings = outline.spans.iter().zip(&spans).filter(|(_, entry)| entry.opens_turn);
+        let times =
+            headings.map(|(span, _)| rutter_core::date::of_turn(slice(text, span.bytes.clone())));
+        let turn_times = times.map(|time| time.map(|time| time.as_second())).collect();
         let (passages, date) = (outline.passages(text), note.date(path));
         let short = |(name, value): (String, String)| {
             (fold(&name), fold(slice(&value, 0..MAX_FIELD_BYTES)))
@@ -210,6 +216,7 @@ impl Entry {
             hash: xxh3_64(text.as_bytes()),
             spans,
             passages: passages.iter().map(|passage| passage.spans.len() as u32).collect(),
+            turn_times,
             successor_link: note.successor(text),
             predecessor_links: replaced.iter().map(|link| Link::in_field(link).target).collect(),
             ..Details::default()
@@ -272,6 +279,12 @@ impl Entry {
 
     pub fn date(&self) -> Option<Date> {
         self.summary.date.and_then(|(year, month, day)| Date::new(year, month, day).ok())
+    }
+
+    /// Whether a digest has a turn that began within `seconds`. `None` if no turn gives its time.
+    pub fn has_turn_in(&self, seconds: &Range<i64>) -> Option<bool> {
+        let times = self.summary.is_digest.then(|| self.turn_times.iter().flatten())?;
+        times.map(|time| seconds.contains(time)).reduce(|any, this| any || this)
     }
 
     /// When its file last changed, in seconds since 1970.

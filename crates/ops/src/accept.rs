@@ -137,11 +137,8 @@ impl Accept {
     /// Refuses a proposal that is not as it was seen, or that a review holds back.
     fn admit(&self, view: &View, proposal: &Proposal) -> Result<(), Error> {
         let id = &proposal.id;
-        if self.seen.as_ref().is_some_and(|seen| *seen != proposal.hash()) {
-            Err(Cause::Conflict
-                .error(format!("{id} has been edited since it was shown"))
-                .hint("look at it again"))
-        } else if self.despite_review {
+        proposal.require_hash(self.seen.as_deref())?;
+        if self.despite_review {
             Ok(())
         } else if let Some(damaged) = inbox::damaged_review(view, proposal) {
             Err(Cause::ReviewRework

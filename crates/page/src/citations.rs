@@ -15,7 +15,9 @@ use crate::html::Target;
 pub(crate) struct Cited {
     /// Without its pin; where the text is now, if it has moved.
     #[serde(rename = "ref")]
-    pub reference: String,
+    reference: String,
+    /// As the note has it.
+    written: String,
     /// `fresh`, `moved`, `changed`, `missing`, `unavailable` or `invalid`.
     state: &'static str,
     /// The id of the row that cites.
@@ -36,16 +38,28 @@ pub(crate) struct Cited {
 pub(crate) struct CitationRenderer<'a> {
     view: &'a View,
     evidence: Evidence<'a>,
+    /// How references name the view's folder.
+    root: Root,
 }
 
 impl<'a> CitationRenderer<'a> {
-    pub fn new(cx: &'a Context<'a>, view: &'a View) -> Self {
+    pub fn new(cx: &'a Context<'a>, view: &'a View, root: Root) -> Self {
         let evidence = Evidence::of(cx, view, Depth::Thorough);
-        Self { view, evidence }
+        Self { view, evidence, root }
     }
 
     pub fn citations(&self, file: &str, parsed: &ParsedNote) -> Vec<Cited> {
         parsed.citations().into_iter().map(|citation| self.judge(file, citation)).collect()
+    }
+
+    /// Without its pin, and as seen from outside the view's folder.
+    pub fn address(&self, reference: &Reference) -> String {
+        let root = if reference.root == Root::ThisVault { &self.root } else { &reference.root };
+        Reference { root: root.clone(), pin: None, ..reference.clone() }.to_string()
+    }
+
+    pub fn state(&self, reference: &Reference) -> &'static str {
+        self.evidence.judge(reference).word()
     }
 
     fn judge(&self, file: &str, citation: Citation) -> Cited {
@@ -53,7 +67,8 @@ impl<'a> CitationRenderer<'a> {
         let Citation { written, row, .. } = citation;
         let Some(reference) = reference else {
             return Cited {
-                reference: written,
+                reference: written.clone(),
+                written,
                 state: "invalid",
                 row,
                 old: None,
@@ -77,12 +92,13 @@ impl<'a> CitationRenderer<'a> {
         let turn = old.as_ref().filter(|_| reference.root == Root::Session);
         Cited {
             html: turn.map(|turn| html::render(turn, 0, &|_| Target::Missing)),
-            reference: Reference { pin: None, ..now.clone() }.to_string(),
+            reference: self.address(now),
             state: verdict.word(),
             row,
             old,
             new,
-            change: successor.as_ref().map(|now| (written, now.to_string())),
+            change: successor.as_ref().map(|now| (written.clone(), now.to_string())),
+            written,
             pin: successor.and_then(|now| now.pin),
         }
     }

@@ -21,6 +21,13 @@ pub(crate) struct Digest {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Rendered {
+    parts: Vec<File>,
+}
+
+/// One of a digest's files, whose lines a search hit counts.
+#[derive(Serialize, JsonSchema)]
+struct File {
+    path: String,
     html: String,
 }
 
@@ -31,8 +38,10 @@ impl Op for Digest {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
         let whole = Reference { root: Root::Session, path: self.id, part: Part::Whole, pin: None };
-        let render =
-            |piece: &Excerpt| html::render(archive::body_of(&piece.text), 0, &|_| Target::Missing);
-        Ok(Data(Rendered { html: show::excerpts(cx, &whole)?.iter().map(render).collect() }))
+        let render = |Excerpt { path, text, .. }| {
+            let start = text.len() - archive::body_of(&text).len();
+            File { path, html: html::render(&text, start, &|_| Target::Missing) }
+        };
+        Ok(Data(Rendered { parts: show::excerpts(cx, &whole)?.into_iter().map(render).collect() }))
     }
 }

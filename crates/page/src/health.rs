@@ -1,6 +1,8 @@
 //! `page health`: the vault's faults, and how their number has moved. Files do not tell how many
 //! there were, so the device notes the count on each day that it is asked.
 
+use std::collections::BTreeMap;
+
 use rutter_context::{Cx, Error, Op, Read, View, state};
 use rutter_core::finding::{Finding, Severity};
 use rutter_gate::check;
@@ -10,17 +12,23 @@ use serde::{Deserialize, Serialize};
 use crate::data::Data;
 
 const DAYS_KEPT: usize = 90;
-const FINDINGS_LISTED: usize = 200;
 
 /// List the vault's faults, and their number on earlier days
-#[derive(clap::Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Health {}
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Health {
+    /// Only the faults with this code
+    code: Option<String>,
+    /// How many to list
+    limit: usize,
+}
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Report {
     /// The gravest, with stale evidence first.
     findings: Vec<Finding>,
+    /// How many faults have each code, listed or not.
+    codes: BTreeMap<&'static str, usize>,
     /// Oldest first; the last is today.
     days: Vec<Day>,
 }
@@ -64,7 +72,10 @@ impl Op for Health {
         findings.sort_by_key(|finding| {
             (!finding.is_stale_evidence(), finding.severity != Severity::Error)
         });
-        findings.truncate(FINDINGS_LISTED);
-        Ok(Data(Report { findings, days: history.days }))
+        let mut codes = BTreeMap::new();
+        findings.iter().for_each(|finding| *codes.entry(finding.code.name).or_default() += 1);
+        findings.retain(|finding| self.code.as_ref().is_none_or(|code| code == finding.code.name));
+        findings.truncate(self.limit);
+        Ok(Data(Report { findings, codes, days: history.days }))
     }
 }

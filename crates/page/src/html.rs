@@ -1,16 +1,19 @@
 //! Markdown as HTML that is safe to put in the page. Every tag is written here, and all that comes
 //! from the note is escaped, its own HTML included.
 //!
-//! A block carries its place in the file as `data-lines="first last"`. A link within the vault
-//! carries `data-ref`, and the page gives it an address.
+//! A block carries its place in the file as `data-lines="first last"`, and so does each line of a long
+//! one. A link within the vault carries `data-ref`, and the page gives it an address.
 
 use std::ops::Range;
 
-use pulldown_cmark::{Alignment, Event, LinkType, Parser, Tag};
+use linkify::{LinkFinder, LinkKind};
+use pulldown_cmark::{Alignment, Event, LinkType, Parser, Tag, TagEnd, TextMergeWithOffset};
 use rutter_core::note::{Link, SYNTAX};
 use rutter_core::text::{Lines, slice};
 
 const OPEN_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
+/// In a block of more lines than this, a hit is marked by its own lines.
+const SHORT_BLOCK: u32 = 6;
 
 pub(crate) enum Target {
     Reference(String),
@@ -37,20 +40,30 @@ pub(crate) fn render(text: &str, start: usize, resolve: &dyn Fn(&Link) -> Target
         alignments: Vec::new(),
         column: 0,
         is_in_head: false,
+        long_until: 0,
+        verbatim: 0,
     };
     let parser = Parser::new_ext(slice(text, start..text.len()), SYNTAX);
-    for (event, bytes) in parser.into_offset_iter() {
+    for (event, bytes) in TextMergeWithOffset::new(parser.into_offset_iter()) {
         writer.event(event, bytes.start + start..bytes.end + start);
     }
     writer.html
 }
 
+fn is_open(address: &str) -> bool {
+    let lowered = address.to_ascii_lowercase();
+    OPEN_SCHEMES.iter().any(|scheme| lowered.starts_with(scheme))
+}
+
+fn is_verbatim(tag: TagEnd) -> bool {
+    matches!(tag, TagEnd::Link | TagEnd::Image | TagEnd::CodeBlock | TagEnd::HtmlBlock)
+}
+
 /// The tags around a link to somewhere outside the vault. An image there is never loaded.
 pub(crate) fn outward(address: &str, is_image: bool) -> (String, &'static str) {
     let class = if is_image { "outward unloaded" } else { "outward" };
-    let lowered = address.to_ascii_lowercase();
-    let address = escape(address);
-    if OPEN_SCHEMES.iter().any(|scheme| lowered.starts_with(scheme)) {
+    let (is_open, address) = (is_open(address), escape(address));
+    if is_open {
         let attributes = r#"target="_blank" rel="noopener noreferrer""#;
         (format!(r#"<a class="{class}" href="{address}" title="{address}" {attributes}>"#), "</a>")
     } else {
@@ -83,18 +96,35 @@ struct Writer<'a> {
     alignments: Vec<Alignment>,
     column: usize,
     is_in_head: bool,
+    /// The byte at which the long block ends that is being written.
+    long_until: usize,
+    /// How many links and blocks of code are open, in which an address stays text.
+    verbatim: usize,
 }
 
 impl Writer<'_> {
     fn event(&mut self, event: Event<'_>, bytes: Range<usize>) {
         let html = match event {
             Event::Start(tag) => {
+                self.verbatim += usize::from(is_verbatim(tag.to_end()));
                 let (opener, closer) = self.tags(tag, bytes);
                 self.closers.push(closer);
                 opener
             }
-            Event::End(_) => self.closers.pop().unwrap_or_default(),
-            Event::Text(text) | Event::Html(text) => escape(&text),
+            Event::End(tag) => {
+                self.verbatim -= usize::from(is_verbatim(tag));
+                self.closers.pop().unwrap_or_default()
+            }
+            Event::Text(text) | Event::Html(text) if bytes.start < self.long_until => {
+                let line = |(line, at): (&str, u32)| {
+                    format!(r#"<span data-lines="{at} {at}">{}</span>"#, self.words(line))
+                };
+                text.split_inclusive('\n')
+                    .zip(self.lines.line_at(bytes.start)..)
+                    .map(line)
+                    .collect()
+            }
+            Event::Text(text) | Event::Html(text) => self.words(&text),
             Event::InlineHtml(html) if ["<br>", "<br/>", "<br />"].contains(&&*html) => {
                 "<br>".into()
             }
@@ -113,10 +143,30 @@ impl Writer<'_> {
         self.html += &html;
     }
 
+    /// Escaped, with each bare address as a link.
+    fn words(&self, text: &str) -> String {
+        if self.verbatim > 0 || !text.contains("://") {
+            return escape(text);
+        }
+        let piece = |span: linkify::Span<'_>| {
+            let words = escape(span.as_str());
+            if span.kind().is_none() || !is_open(span.as_str()) {
+                return words;
+            }
+            let (opener, closer) = outward(span.as_str(), false);
+            format!("{opener}{words}{closer}")
+        };
+        LinkFinder::new().kinds(&[LinkKind::Url]).spans(text).map(piece).collect()
+    }
+
     fn tags(&mut self, tag: Tag<'_>, bytes: Range<usize>) -> (String, String) {
         let source = slice(self.text, bytes.clone());
         let last = bytes.start + source.trim_end().len().saturating_sub(1);
         let (first, last) = (self.lines.line_at(bytes.start), self.lines.line_at(last));
+        let holds_text = matches!(tag, Tag::Paragraph | Tag::CodeBlock(_) | Tag::HtmlBlock);
+        if holds_text && last - first >= SHORT_BLOCK {
+            self.long_until = bytes.end;
+        }
         let element = |name: &str, more: &str| (format!("<{name}{more}>"), format!("</{name}>"));
         let block = |name: &str, more: &str| {
             element(name, &format!(r#" data-lines="{first} {last}"{more}"#))

@@ -1,18 +1,18 @@
 //! `page note`: one note, rendered, with the state of its evidence.
 
 use rutter_context::{Cause, Cx, Error, Op, ParsedNote, Read, View};
-use rutter_core::note::Link;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::Lines;
 use rutter_evidence::{Shown, show};
 use rutter_vault::Vault;
+use rutter_vault::settings::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::citations::{CitationRenderer, Cited};
 use crate::data::Data;
-use crate::html::Target;
 use crate::rendering::{Rendered, Renderer};
+use crate::standpoint;
 
 /// Render a note of a vault or a collection
 #[derive(clap::Args, Deserialize, JsonSchema)]
@@ -21,6 +21,9 @@ pub(crate) struct Open {
     /// As `show` takes it
     #[serde(rename = "ref")]
     reference: String,
+    /// The page only looks for changes, so the evidence does not count as shown
+    #[serde(default)]
+    peek: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -34,6 +37,12 @@ pub(crate) struct Opened {
     /// The first and last line that the reference names, if it names a part that the note has.
     lines: Option<[u32; 2]>,
     citations: Vec<Cited>,
+    /// For the requests that change it.
+    hash: String,
+    /// It lies in a vault that the page may change.
+    writable: bool,
+    /// It is a task, open or not.
+    is_task: bool,
     private: bool,
     superseded: bool,
     /// A reference to the note that replaces it.
@@ -65,25 +74,26 @@ impl Op for Open {
             .then(|| show::span_of(&named, &parsed.text, &Lines::new(&parsed.text)).ok())
             .flatten();
         let renderer = Renderer::new(&view, root.clone());
-        let successor = parsed.note.successor(&parsed.text).and_then(|name| {
-            match renderer.target(&path, &Link::wiki(&name)) {
-                Target::Reference(reference) => Some(reference),
-                _ => None,
-            }
-        });
-        let mut citations = CitationRenderer::new(cx, &view).citations(&path, &parsed);
+        let successor = renderer.successor(&path, &parsed).map(|file| format!("{root}{file}"));
+        let citations = CitationRenderer::new(cx, &view, root.clone()).citations(&path, &parsed);
         let changes = citations.iter().filter_map(|cited| cited.change.as_ref());
-        Shown::record(cx, &view.vault, changes.map(|(old, new)| (&*path, &**old, &**new)));
-        for cited in &mut citations {
-            if Reference::of_file(&cited.reference).root == Root::ThisVault {
-                cited.reference.insert_str(0, &root.to_string());
-            }
+        if !self.peek {
+            Shown::record(cx, &view.vault, changes.map(|(old, new)| (&*path, &**old, &**new)));
         }
+        let is_it = |vault: &Vault| standpoint::root_of(cx, vault) == root;
         Ok(Data(Opened {
             reference: format!("{root}{path}"),
             rendered: renderer.file(&path, &parsed),
             lines: lines.map(|span| [span.start, span.end]),
             citations,
+            hash: parsed.hash(),
+            writable: cx.deciding_vaults().is_ok_and(|all| all.iter().any(is_it)),
+            is_task: view.vault.is_in(Role::Tasks, &path)
+                || parsed
+                    .note
+                    .frontmatter
+                    .word("type")
+                    .is_some_and(|it| it == "task" || it == "reminder"),
             private: view.is_private(&path),
             superseded: parsed.note.is_superseded(),
             successor,

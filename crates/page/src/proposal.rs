@@ -1,9 +1,8 @@
 //! `page proposal` and `page edit`: a proposal's files beside their evidence, and a person's
 //! changes to them.
 
-use rutter_context::{Cause, Content, Cx, Error, Op, ParsedNote, Publish, Read, View};
+use rutter_context::{Content, Cx, Error, Op, ParsedNote, Publish, Read, View};
 use rutter_core::path;
-use rutter_core::reference::Root;
 use rutter_gate::{Gate, Inspection, Outcome, ProposalKind, inbox};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::citations::{CitationRenderer, Cited};
 use crate::data::Data;
 use crate::rendering::{Rendered, Renderer};
+use crate::{revision, standpoint};
 
 /// Render the files that a proposal would write, and what they cite
 #[derive(clap::Args, Deserialize, JsonSchema)]
@@ -34,6 +34,15 @@ struct File {
     /// Only for Markdown.
     rendered: Option<Rendered>,
     citations: Vec<Cited>,
+    /// The note by which the proposal supersedes this one, as it would be.
+    successor: Option<Successor>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Successor {
+    #[serde(rename = "ref")]
+    reference: String,
+    rendered: Rendered,
 }
 
 impl Op for Preview {
@@ -48,14 +57,23 @@ impl Op for Preview {
         if proposal.stage(&mut view).is_err() {
             view = view.afresh()?;
         }
+        let root = standpoint::root_of(cx, &view.vault);
         let (renderer, cited) =
-            (Renderer::new(&view, Root::ThisVault), CitationRenderer::new(cx, &view));
+            (Renderer::new(&view, root.clone()), CitationRenderer::new(cx, &view, root.clone()));
+        let successor = |file: &str, parsed: &ParsedNote| {
+            let before = view.change_of(file)?.old_text()?;
+            let is_news = !ParsedNote::of(file, before).note.is_superseded();
+            let other = renderer.successor(file, parsed).filter(|_| is_news)?;
+            let rendered = renderer.file(other, view.note(other)?);
+            Some(Successor { reference: format!("{root}{other}"), rendered })
+        };
         let files = proposal.shown_files(&view).filter_map(|file| {
             let parsed = ParsedNote::of(&file.path, file.text.clone()?);
             Some(File {
                 path: file.path.clone(),
                 rendered: path::is_markdown(&file.path).then(|| renderer.file(&file.path, &parsed)),
                 citations: cited.citations(&file.path, &parsed),
+                successor: successor(&file.path, &parsed),
                 text: parsed.text,
             })
         });
@@ -86,15 +104,8 @@ impl Op for Edit {
         let vault = inbox::vault_of(cx, &self.id)?;
         let (gate, mut inbox) = Gate::begin(cx, &vault)?;
         let mut proposal = inbox::find(&inbox, &self.id)?.1?;
-        if proposal.hash() != self.seen {
-            let message = format!("{} has been edited since it was shown", proposal.id);
-            return Err(Cause::Conflict.error(message).hint("look at it again"));
-        }
-        let file = proposal.files.iter_mut().find(|file| file.path == self.path);
-        let Some(text) = file.and_then(|file| file.text.as_mut()) else {
-            return Err(Error::usage(format!("{} does not write {}", proposal.id, self.path)));
-        };
-        text.clone_from(&self.text);
+        proposal.require_hash(Some(&self.seen))?;
+        revision::revise(&inbox, &mut proposal, &self.path, self.text.clone())?;
         let stored =
             if proposal.kind == ProposalKind::Capture { self.text } else { proposal.to_text() };
         // The inbox syncs, so it gets nothing that the gate would refuse, such as a secret.

@@ -32,7 +32,6 @@ pub(crate) struct Renderer<'a> {
     /// How references name the view's folder.
     root: Root,
     links: Links<'a>,
-
     images: Images,
 }
 
@@ -72,7 +71,12 @@ impl<'a> Renderer<'a> {
         html::render(markdown, 0, &|link| self.target(file, link))
     }
 
-    pub fn target(&self, from: &str, link: &Link) -> Target {
+    /// The path of the note that replaces `file`.
+    pub fn successor(&self, file: &str, parsed: &ParsedNote) -> Option<&'a str> {
+        self.links.target(file, &Link::wiki(&parsed.note.successor(&parsed.text)?))
+    }
+
+    fn target(&self, from: &str, link: &Link) -> Target {
         let named = match self.links.target(from, link) {
             None if link.target.is_empty() || link.target == path::stem(from) => Some(from),
             found => found,

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::data::Data;
+use crate::standpoint;
 
 /// Give the whole of a commit or a document that a search has found
 #[derive(clap::Args, Deserialize, JsonSchema)]
@@ -17,6 +18,8 @@ pub(crate) struct Text {
     /// As `search` gives it
     #[serde(rename = "ref")]
     reference: String,
+    /// The session in whose repository a commit is sought
+    session: Option<String>,
 }
 
 impl Op for Text {
@@ -26,7 +29,9 @@ impl Op for Text {
 
     fn run(self, cx: &Cx<'_, Read>) -> Result<Self::Reply, Error> {
         if let Some(hash) = commit::hash_in(&self.reference) {
-            return commit::excerpt(cx, hash).map(Data);
+            let there =
+                |_| standpoint::as_in(cx, self.session.as_deref(), |cx| commit::excerpt(cx, hash));
+            return commit::excerpt(cx, hash).or_else(there).map(Data);
         }
         let whole = Reference { part: Part::Whole, pin: None, ..show::parse(&self.reference)? };
         // The page is given no source code.

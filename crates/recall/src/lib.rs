@@ -23,6 +23,7 @@ pub static OPERATIONS: &[Operation] = &[
     Operation::of::<search::Search>(),
     Operation::of::<brief::Brief>(),
     Operation::of::<moments::Recall>(),
+    Operation::of::<moments::Mute>(),
     Operation::of::<search::Ask>(),
     Operation::of::<handover::Handover>(),
 ];

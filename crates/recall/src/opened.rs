@@ -8,7 +8,7 @@ use rutter_core::prompt::{Marked, Prompt};
 use rutter_core::text::count;
 use rutter_corpus::SearchSources;
 use rutter_evidence::{Attached, Memory, Target};
-use rutter_sessions::{Injection, InjectionKind, Usage};
+use rutter_sessions::{Injection, InjectionKind, Shown, Usage};
 use rutter_vault::git;
 
 const MOST_NOTES: usize = 5;
@@ -41,7 +41,8 @@ pub(crate) fn report(
     };
     let targets: Vec<Target> = files.iter().filter_map(target).collect();
     let memory = Memory::open(cx, &sources, root, Depth::Glance)?;
-    let (earlier, mut notes) = (usage.shown().injections, memory.citing(&targets));
+    let Shown { injections: earlier, muted, .. } = usage.shown();
+    let mut notes = memory.citing(&targets);
     notes.extend(memory.governing(&targets));
     let mut seen = foldhash::HashSet::default();
     notes.retain(|Attached { place: (root, path), reference, .. }| {
@@ -50,13 +51,16 @@ pub(crate) fn report(
                 && (told.reference.as_ref() == Some(reference)
                     || !reference.contains('#') && told.is_of(root, path))
         };
-        !earlier.iter().any(is_told) && seen.insert(reference.clone())
+        !earlier.iter().any(is_told)
+            && !muted.has_file(reference, root, path)
+            && seen.insert(reference.clone())
     });
     let more = notes.split_off(notes.len().min(MOST_NOTES)).len();
     let told = |note: &Attached| Injection {
         reference: Some(note.reference.clone()),
         root: Some(note.place.0.clone()),
         path: Some(note.place.1.clone()),
+        why: Some("it is attached to a file that the agent read".into()),
         ..Injection::new(InjectionKind::Recall, &note.lines(&Screen::Pipe), cx.now())
     };
     usage.add(&notes.iter().map(told).collect::<Vec<_>>())?;

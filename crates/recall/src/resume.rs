@@ -57,6 +57,7 @@ pub(crate) fn at_start(
     session: Option<&Session<'_>>,
 ) -> Result<Vec<Section>, Error> {
     let (settings, archive) = (vault.recall(), Archive::of(cx)?);
+    let muted = archive.muted();
     match session {
         Some(session) if session.is_compacted && settings.after_compaction => {
             return Ok(own_work(cx, &archive, place, session.id));
@@ -70,6 +71,7 @@ pub(crate) fn at_start(
     let is_new = |entry: &Entry| {
         let is_there = |id| Some(id) != own.as_deref() && archive.has_digest(id);
         entry.source.session().is_none_or(is_there)
+            && !muted.has(&entry.source.reference())
             && session.is_none_or(|session| !session.shown.has_reference(&entry.source.reference()))
     };
     let (branch, dirty) = rayon::join(
@@ -83,6 +85,7 @@ pub(crate) fn at_start(
     let mut seen = foldhash::HashSet::default();
     standings.retain(|one| seen.insert(one.last.source.session().map(String::from)));
     standings.retain(|one| one.last.source.session() != own.as_deref());
+    standings.retain(|one| !muted.has(&one.last.source.reference()));
     standings.sort_by_key(|one| (one.branch != branch, std::cmp::Reverse(one.ended)));
     // A session that is resumed has had all this, unless others have worked here since.
     if standings.first().is_some_and(|last| !is_new(&last.last)) {
@@ -190,7 +193,9 @@ fn own_work(cx: &Context<'_>, archive: &Archive, place: &Place, session: &str) -
     let open = open.iter().map(|item| format!("- Still to do: {item}"));
     let done =
         changed(&files).map(|files| format!("- {files}")).into_iter().chain(commands).chain(open);
-    let statements = turns.iter().rev().flat_map(|turn| statements(&id, turn));
+    let (statements, muted) =
+        (turns.iter().rev().flat_map(|turn| statements(&id, turn)), archive.muted());
+    let statements = statements.filter(|entry| !muted.has(&entry.source.reference()));
     let statement = |entry: Entry| quoting(cx, "- ", &entry, Occasion::AfterCompaction);
     vec![
         Section {

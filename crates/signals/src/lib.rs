@@ -68,6 +68,8 @@ pub struct Facts {
 #[derive(Default)]
 pub struct OpenTask {
     pub id: String,
+    /// Its file, or its line in one.
+    pub place: String,
     pub title: String,
     /// The task's day, if that is near enough for a reminder.
     pub due: Option<Date>,

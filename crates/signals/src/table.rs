@@ -9,8 +9,12 @@ use crate::{Backlog, Facts, Signal, Surface};
 
 const LEAKS: [Code; 2] = [Code::SECRET, Code::PRIVATE_LEAK];
 
-/// What is the matter, what to do about it, and the arguments of the command for that.
-type Words = [String; 3];
+struct Words {
+    /// What is the matter, what to do about it, and the arguments of the command for that.
+    said: [String; 3],
+    /// The file to start with, or empty.
+    file: String,
+}
 
 pub(crate) struct Row {
     code: Code,
@@ -23,7 +27,9 @@ pub(crate) static TABLE: &[Row] = &[
     row("leak", &[Next], |facts| {
         let (file, lines) = facts.found(|one| LEAKS.contains(&one.code));
         let why = format!("{} of a secret or of private work could sync", count(lines, "line"));
-        when(lines > 0, [&why, &format!("Mend {file}"), "check"])
+        each((lines > 0).then_some(file), |file| {
+            about(file, [&why, &format!("Mend {file}"), "check"])
+        })
     }),
     row("conflict", &[Brief], |facts| {
         let number = count(facts.conflicts.len(), "sync conflict");
@@ -34,13 +40,16 @@ pub(crate) static TABLE: &[Row] = &[
     .hint("`rutter check` lists them"),
     row("reminder", &[Next], |facts| {
         each(facts.tasks.iter().filter_map(|task| Some((task, task.due?))), |(task, day)| {
-            [format!("its day is {day}"), task.title.clone(), format!("task done {}", task.id)]
+            let (why, command) = (format!("its day is {day}"), format!("task done {}", task.id));
+            about(&task.place, [&why, &task.title, &command])
         })
     }),
     row("stale", &[Next], |facts| {
         let (file, stale) = facts.found(Finding::is_stale_evidence);
         let why = format!("the evidence behind {} has changed or gone", count(stale, "citation"));
-        when(stale > 0, [&why, &format!("Look at {file}"), "check"])
+        each((stale > 0).then_some(file), |file| {
+            about(file, [&why, &format!("Look at {file}"), "check"])
+        })
     }),
     row("damaged", &[Next], |facts| {
         each(&facts.damaged, |(file, why)| {
@@ -48,7 +57,7 @@ pub(crate) static TABLE: &[Row] = &[
         })
     }),
     row("drift", &[Next], |facts| {
-        each(&facts.drift, |(file, why)| words([why, &format!("Rethink {file}"), "rethink"]))
+        each(&facts.drift, |(file, why)| about(file, [why, &format!("Rethink {file}"), "rethink"]))
     }),
     row("inbox", &[Brief, Next, Help], |facts| inbox(facts, true)),
     row("failed-work", &[Next], |facts| {
@@ -66,7 +75,9 @@ pub(crate) static TABLE: &[Row] = &[
     row("task", &[Next], |facts| {
         let why = format!("it is the first of {}", count(facts.tasks.len(), "open task"));
         let first = facts.tasks.iter().find(|task| task.due.is_none() && task.queue.is_none());
-        each(first, |task| words([&why, &task.title, &format!("task done {}", task.id)]))
+        each(first, |task| {
+            about(&task.place, [&why, &task.title, &format!("task done {}", task.id)])
+        })
     }),
     row("inbox", &[Brief, Next, Help], |facts| inbox(facts, false)),
     row("hosts", &[Help, Doctor], |facts| {
@@ -141,7 +152,7 @@ pub(crate) static TABLE: &[Row] = &[
     row("faults", &[Next], |facts| {
         let (_, errors) = facts.found(|one| facts.is_other_error(one));
         let number = count(errors, "error");
-        let why = format!("`check` finds {number}; --baseline sets old ones aside");
+        let why = format!("`check` finds {number}; `check --baseline` sets old ones aside");
         when(errors > 0, [&why, "Mend the broken notes", "check"])
     }),
     row("stray-folder", &[Next], |facts| {
@@ -158,7 +169,7 @@ pub(crate) static TABLE: &[Row] = &[
     row("goal", &[Next], |facts| {
         each(&facts.goal, |(file, goal)| {
             let what = format!("Work towards: {goal}");
-            words(["it is the first of your goals", &what, &format!("show {file}")])
+            about(file, ["it is the first of your goals", &what, &format!("show {file}")])
         })
     }),
 ];
@@ -209,8 +220,12 @@ const fn row(
     Row { code: Code::warning(code), shown, hint: None, judge }
 }
 
-fn words(words: [&str; 3]) -> Words {
-    words.map(Into::into)
+fn words(said: [&str; 3]) -> Words {
+    about("", said)
+}
+
+fn about(file: &str, said: [&str; 3]) -> Words {
+    Words { said: said.map(Into::into), file: file.into() }
 }
 
 fn when(holds: bool, said: [&str; 3]) -> Vec<Words> {
@@ -227,12 +242,14 @@ impl Row {
     }
 
     pub fn signals(&self, facts: &Facts, rank: usize) -> impl Iterator<Item = Signal> {
-        (self.judge)(facts).into_iter().map(move |[message, remedy, command]| Signal {
-            rank,
-            finding: self.code.at("", 0, message, remedy),
-            command: format!("rutter {command}"),
-            hint: self.hint,
-        })
+        (self.judge)(facts).into_iter().map(
+            move |Words { said: [message, remedy, command], file }| Signal {
+                rank,
+                finding: self.code.at(&file, 0, message, remedy),
+                command: format!("rutter {command}"),
+                hint: self.hint,
+            },
+        )
     }
 }
 

@@ -31,6 +31,8 @@ ok    brief <|--explain|--subagent>
 any   brief --explain --project <zqrepo|example.com/zqowner/zqrepo>
 ok    recall <'{question}'|--command '{command}'|--edit src/gauge.rs|--error '{error}'>
 any   recall '{question}' --session {session}
+ok    mute <|retry-policy|session:{own-session}#turn=1|commit:{own-commit}|repo:api/README.md>
+no    mute <{note}|session:{session}#turn=1|commit:{commit}|repo:zqrepo/README.md>
 ok    ask 'how many retries does a private gauge get?'
 
 # The state of things.
@@ -57,6 +59,7 @@ ok    reject {own-proposal} --reason 'It is not so'
 no    reject {proposal}
 ok    undo {own-receipt} <|--dry-run>
 no    undo {receipt} <|--dry-run>
+no    undo {own-receipt} {receipt}
 
 # Notes.
 ok    note new 'Gauge retries again' --text '{topic}.' <|--dry-run|--private>
@@ -242,7 +245,19 @@ no    graph {"ask": "graph path", "about": "retry-policy", "to": "{note}"}
 pub const ROUTES: &str = r#"
 ok    search {"query": "{question}", "limit": 50, "scope": "<project|all>"}
 ok    search {"query": "gauge", "path": ["private"]}
-ok    <status|stats|check|inbox|sessions|graph/export|page/today|page/health> {}
+ok    <status|stats|check|inbox|sessions|graph/export|page/today> {}
+ok    <mute|page/stamps|page/facets|page/decisions> {}
+ok    page/<health|history|recalled> {"limit": 1000}
+any   page/history {"limit": 1, "proposal": "{proposal}"}
+ok    page/decisions {"project": "api"}
+no    page/decisions {"project": "zqrepo"}
+no    page/recalled {"limit": 1000, "session": "<{session}|c11e>"}
+ok    page/try {"prompt": "{question}"<|, "session": "{session}">}
+no    page/keep {"session": "{session}", "at": 0, "seen": ""}
+no    page/amend {"note": "{note}", "seen": "0", "retire": true}
+no    page/text {"ref": "commit:{commit}", "session": "{session}"}
+ok    mute {"ref": "session:{own-session}#turn=1"}
+no    mute {"ref": "<{note}|session:{session}#turn=1|commit:{commit}>"}
 ok    <next|task/list> {"all": true}
 ok    <inbox|page/proposal|accept|reject> {"id": "{own-proposal}"}
 no    <inbox|page/proposal|accept|reject> {"id": "{proposal}"}
@@ -254,8 +269,8 @@ any   note/confirm {"note": "<retry-policy|hearsay>"}
 no    <note/confirm|graph/backlinks> {"note": "{note}"}
 ok    graph/backlinks {"note": "retry-policy"}
 ok    task/add {"title": "Audit the gauge retries"}
-ok    task/done {"task": "gauge retries"}
-no    task/done {"task": "Audit"}
+ok    task/<done|drop> {"task": "gauge retries"}
+no    task/<done|drop> {"task": "Audit"}
 ok    <sessions|page/digest> {"id": "{own-session}"}
 no    <sessions|page/digest> {"id": "<{session}|c11e>"}
 any   sessions {"project": "zqrepo"}

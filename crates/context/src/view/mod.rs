@@ -44,6 +44,11 @@ impl ParsedNote {
         Citation::all_in(&self.note, &self.text)
     }
 
+    /// Changes with any edit, so that a request can name the version that was shown.
+    pub fn hash(&self) -> String {
+        rutter_core::hash::short(self.text.as_bytes(), 16)
+    }
+
     pub fn body(&self) -> &str {
         self.text.get(self.note.frontmatter.body_start..).unwrap_or_default()
     }

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 /// Codex's ids start with the time, and the sessions of one minute share their first eight.
 const SHORT_ID: usize = 13;
-const SHORT_HASH: usize = 10;
 const AUTHOR_CHARS: usize = 40;
 
 /// A turn of a session or a commit, or the part of one that a key is about. It has been redacted.
@@ -103,16 +102,23 @@ pub(super) fn keyed<'k>(
 }
 
 impl Source {
+    /// How much of a commit's hash a reference has.
+    pub const SHORT_HASH: usize = 10;
+
     /// What `rutter show` takes.
     pub fn reference(&self) -> String {
         match self {
             Self::Turn { session, number } => {
-                let is_uuid = session.len() == 36 && session.matches('-').count() == 4;
-                let id = if is_uuid { slice(session, 0..SHORT_ID) } else { session };
-                format!("session:{id}#turn={number}")
+                format!("session:{}#turn={number}", Self::short_id(session))
             }
-            Self::Commit { hash, .. } => format!("commit:{}", slice(hash, 0..SHORT_HASH)),
+            Self::Commit { hash, .. } => format!("commit:{}", slice(hash, 0..Self::SHORT_HASH)),
         }
+    }
+
+    /// What a reference calls a session.
+    pub fn short_id(session: &str) -> &str {
+        let is_uuid = session.len() == 36 && session.matches('-').count() == 4;
+        if is_uuid { slice(session, 0..SHORT_ID) } else { session }
     }
 
     pub fn session(&self) -> Option<&str> {

@@ -46,7 +46,8 @@ impl Erasure {
     /// The vault comes first. If the rest is cut short, the next capture or sync finishes it.
     pub fn carry_out(&self, cx: &Context<'_>, gate: Option<&Gate<'_>>) -> Result<(), Error> {
         let (archive, sessions) = (Archive::of(cx)?, &self.subject.sessions);
-        let mut marks: Vec<String> = sessions.iter().map(|id| format!("session:{id}#")).collect();
+        let ids = sessions.iter().flat_map(|id| [id.as_str(), history::Source::short_id(id)]);
+        let mut marks: Vec<String> = ids.map(|id| format!("session:{id}#")).collect();
         let in_vault = self.traces.as_ref().zip(gate);
         if let Some((traces, gate)) = in_vault {
             traces.texts.iter().try_for_each(|sha256| archive.bar(&barred_name(sha256)))?;

@@ -10,7 +10,8 @@ mod traces;
 
 use std::collections::BTreeSet;
 
-use rutter_context::{Cx, Error, Op, Publish, Reply, Screen, TIMEOUT};
+use rutter_context::{Cause, Cx, Error, Op, Publish, Reply, Screen, TIMEOUT};
+use rutter_core::hash;
 use rutter_core::text::printable;
 use rutter_gate::Gate;
 use rutter_sessions::Archive;
@@ -35,6 +36,9 @@ pub(crate) struct Forget {
     /// Only list what would be removed
     #[arg(long)]
     dry_run: bool,
+    /// Only if what would go or change still has this hash, as --dry-run --json printed it
+    #[arg(long, value_name = "HASH")]
+    seen: Option<String>,
 }
 
 /// What `forget` removed, and what it could not.
@@ -56,6 +60,8 @@ pub(crate) struct Forgotten {
     remains: Remains,
     /// The host's own transcripts, which are still there.
     transcripts: Vec<String>,
+    /// Of what goes or changes, for `--seen`.
+    hash: String,
 }
 
 impl Op for Forget {
@@ -105,6 +111,13 @@ impl Op for Forget {
                     false => reply.unnamed += 1,
                 }
             }
+        }
+        let plan = (&reply.removed, &reply.edited, &reply.archive, reply.unnamed);
+        reply.hash = hash::short(serde_json::json!(plan).to_string().as_bytes(), 16);
+        if self.seen.as_ref().is_some_and(|seen| *seen != reply.hash) {
+            return Err(Cause::Conflict
+                .error("what would be removed has changed since it was shown")
+                .hint("nothing was forgotten; look at it again"));
         }
         if !self.dry_run {
             erasure.carry_out(cx, gate.as_ref())?;

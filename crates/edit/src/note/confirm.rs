@@ -1,6 +1,9 @@
 //! `note confirm`: pins the changed evidence that its caller was shown, and no other text.
 
-use rutter_context::{Cause, Context, Cx, Depth, Error, Op, Publish, Screen, View, one_or_many};
+use rutter_context::{
+    Cause, Context, Cx, Depth, Error, Op, ParsedNote, Publish, Screen, View, one_or_many,
+    require_unchanged,
+};
 use rutter_core::citation;
 use rutter_core::finding::Drift;
 use rutter_core::reference::Reference;
@@ -25,6 +28,9 @@ pub(crate) struct Confirm {
     #[arg(long, value_name = "PIN")]
     #[serde(deserialize_with = "one_or_many")]
     seen: Vec<String>,
+    /// Only if the note itself still has this hash: the first 16 digits of its text's SHA-256
+    #[arg(long, value_name = "HASH")]
+    hash: Option<String>,
     /// Only show what would change
     #[arg(long)]
     dry_run: bool,
@@ -38,6 +44,8 @@ impl Op for Confirm {
     fn run(self, cx: &Cx<'_, Publish>) -> Result<Outcome, Error> {
         let mut notices = Vec::new();
         let mut outcome = on_note(cx, &self.note, self.dry_run, |view, file| {
+            let now = view.note(file).map(ParsedNote::hash).unwrap_or_default();
+            require_unchanged(file, self.hash.as_deref(), &now)?;
             check::repin(cx, view, &[file.into()])?;
             let changes = changed_evidence(cx, view, file)?;
             let shown = Shown::load(cx, &view.vault);

@@ -1,6 +1,6 @@
 //! `task done` and `task drop`. The file stays, and gains the outcome or the reason.
 
-use rutter_context::{Context, Cx, Error, Op, Publish, View, project};
+use rutter_context::{Context, Cx, Error, Op, Publish, View, project, require_unchanged};
 use rutter_core::remarks;
 use rutter_core::text::{count, fold, one_line};
 use rutter_gate::{Gate, Intent, Offered, Outcome, ProposalKind, notes};
@@ -24,19 +24,23 @@ pub(crate) struct Done {
     /// Something that should outlast it; repeatable
     #[arg(long = "lesson", value_name = "TEXT")]
     lessons: Vec<String>,
+    /// Only if the task still has this hash, as `rutter task list --json` printed it
+    #[arg(long, value_name = "HASH")]
+    seen: Option<String>,
 }
 
 /// Closes the task. Gives its file, and a notice if `sections` could not be kept there.
 fn close(
     cx: &Context<'_>,
     view: &mut View,
-    given: &str,
+    (given, seen): (&str, Option<&str>),
     status: &str,
     sections: &[(&str, String)],
 ) -> Result<(String, Option<String>), Error> {
     let vault = view.vault.clone();
     let all = AllTasks::of(cx, &vault)?;
-    let RecordFile { path, inherited, .. } = all.find(given)?;
+    let record @ RecordFile { path, inherited, .. } = all.find(given)?;
+    require_unchanged(path, seen, &record.hash())?;
     let file = path.clone();
     let mut fields = Fields::default();
     let mut sections = sections.iter().filter(|(_, words)| !words.trim().is_empty());
@@ -70,7 +74,8 @@ impl Op for Done {
         let listed: String =
             self.lessons.iter().map(|lesson| format!("- {}\n", one_line(lesson))).collect();
         let sections = [("Outcome", outcome.clone()), ("Lessons", listed)];
-        let (file, notice) = close(cx, &mut view, &self.task, "done", &sections)?;
+        let (file, notice) =
+            close(cx, &mut view, (&self.task, self.seen.as_deref()), "done", &sections)?;
         let project = view.note(&file).and_then(|parsed| parsed.note.frontmatter.text("project"));
         let intent = Intent::new(ProposalKind::Task, format!("Finish {file}"));
         let mut reply = gate.edit(view, Intent { project: project.clone(), ..intent })?;
@@ -130,6 +135,9 @@ pub(crate) struct Abandon {
     /// Why
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
+    /// Only if the task still has this hash, as `rutter task list --json` printed it
+    #[arg(long, value_name = "HASH")]
+    seen: Option<String>,
 }
 
 impl Op for Abandon {
@@ -141,7 +149,8 @@ impl Op for Abandon {
         let vault = cx.writable_vault()?;
         let (gate, mut view) = Gate::begin(cx, &vault)?;
         let sections = [("Why it was dropped", self.reason.unwrap_or_default())];
-        let (file, notice) = close(cx, &mut view, &self.task, "dropped", &sections)?;
+        let (file, notice) =
+            close(cx, &mut view, (&self.task, self.seen.as_deref()), "dropped", &sections)?;
         let mut reply = gate.edit(view, Intent::new(ProposalKind::Task, format!("Drop {file}")))?;
         reply.notices.extend(notice);
         Ok(reply)

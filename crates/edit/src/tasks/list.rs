@@ -36,6 +36,8 @@ struct Entry {
     is_due: bool,
     project: Option<String>,
     tags: Vec<String>,
+    /// For `--seen`.
+    hash: String,
 }
 
 impl Op for List {
@@ -47,6 +49,7 @@ impl Op for List {
         let vault = cx.writable_vault()?;
         let entry = |(task, record): (Task, RecordFile)| Entry {
             id: task.id.clone(),
+            hash: record.hash(),
             due: task.due(),
             is_due: task.is_due(cx.today(), vault.thresholds().reminder_days),
             project: record.field("project"),

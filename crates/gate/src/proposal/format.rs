@@ -14,7 +14,7 @@ const HINT: &str = "Each block is the whole new text of a file. You may edit it,
                     section out, before you accept.";
 
 impl Proposal {
-    pub(super) fn parse(path: &str, text: &str) -> Result<Self, Error> {
+    pub(crate) fn parse(path: &str, text: &str) -> Result<Self, Error> {
         let invalid =
             |reason: String| Error::from(rutter_vault::Error::invalid(path.as_ref(), reason));
         let fields = Frontmatter::parse(text);
@@ -34,6 +34,7 @@ impl Proposal {
             created: fields.text("created").unwrap_or_default(),
             project: fields.text("project"),
             order: fields.text("order"),
+            reason: fields.text("reason"),
             gist: fields
                 .text("gist")
                 .filter(|gist| gist.chars().all(|c| c.is_ascii_hexdigit()))
@@ -54,9 +55,11 @@ impl Proposal {
             ("gist", &self.gist),
         ]
         .map(|(name, value)| (name, Some(value.clone())));
-        let fields = known
-            .into_iter()
-            .chain([("project", self.project.clone()), ("order", self.order.clone())]);
+        let fields = known.into_iter().chain([
+            ("project", self.project.clone()),
+            ("order", self.order.clone()),
+            ("reason", self.reason.clone()),
+        ]);
         let fields: String = fields
             .filter_map(|(name, value)| Some(format!("{name}: {}\n", quote(&value?))))
             .collect();

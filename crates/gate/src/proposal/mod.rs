@@ -6,7 +6,7 @@ mod format;
 mod migration;
 
 use rutter_context::view::places;
-use rutter_context::{Cause, Content, Context, Error, View, project};
+use rutter_context::{Cause, Content, Context, Error, View, project, require_unchanged};
 use rutter_core::frontmatter::Frontmatter;
 use rutter_core::note::Note;
 use rutter_core::text::{one_line, slice, truncate};
@@ -62,6 +62,8 @@ pub struct Proposal {
     pub created: String,
     pub project: Option<String>,
     pub order: Option<String>,
+    /// Why it is proposed, if its title does not say.
+    pub reason: Option<String>,
     pub gist: String,
     /// It comes before the changes to `files`.
     pub migration: Migration,
@@ -90,6 +92,8 @@ pub struct Intent {
     pub project: Option<String>,
     /// The work order that this answers.
     pub order: Option<String>,
+    /// Why it is proposed, if the title does not say.
+    pub reason: Option<String>,
     /// It quotes sessions, so it waits where git does not look, and always for a person.
     pub on_device: bool,
     /// rutter thought of it, not whoever ran the command.
@@ -164,6 +168,7 @@ impl Proposal {
             created: format!("{:.3}", cx.now()),
             project: intent.project,
             order: intent.order,
+            reason: intent.reason,
             gist,
             migration: intent.migration,
             files,
@@ -208,20 +213,28 @@ impl Proposal {
             };
             Some((file, parsed))
         };
-        // What was mined in an open project lies in private/ only so that it does not sync yet.
-        let is_private = |one: &Self| one.files.iter().any(|file| view.is_private(&file.path));
-        let is_own =
-            |one: &Self| view.reader().may_read_work(is_private(one), one.project.as_deref());
         let may_read = |(file, parsed): &(String, Result<Self, Error>)| {
             !shown.hides(file)
                 || shown.text(file).is_some()
-                || path::is_proposal(file) && parsed.as_ref().is_ok_and(is_own)
+                || path::is_proposal(file) && parsed.as_ref().is_ok_and(|one| one.is_callers(view))
         };
         let mut all: Vec<_> = files.into_iter().filter_map(read).filter(may_read).collect();
         all.sort_by_key(|(_, parsed)| {
             parsed.as_ref().map(|one| one.created.clone()).unwrap_or_default()
         });
         all
+    }
+
+    /// Whether the caller may read it, although it lies in private/. What was mined in an open project
+    /// is there only so that it does not sync yet.
+    pub(crate) fn is_callers(&self, view: &View) -> bool {
+        let is_private = self.files.iter().any(|file| view.is_private(&file.path));
+        view.reader().may_read_work(is_private, self.project.as_deref())
+    }
+
+    /// Refuses if it no longer has the hash that was `seen`.
+    pub fn require_hash(&self, seen: Option<&str>) -> Result<(), Error> {
+        require_unchanged(&self.id, seen, &self.hash())
     }
 
     /// Those that can be read.
@@ -247,6 +260,7 @@ impl Proposal {
             created: note.date(path).map(|date| date.to_string()).unwrap_or_default(),
             project: note.frontmatter.text("project"),
             order: None,
+            reason: None,
             gist: hash_of(&text),
             migration: Migration::default(),
             files: vec![FileEdit { path: path.into(), base: None, text: Some(text) }],
@@ -295,6 +309,18 @@ impl Proposal {
             if let Some(text) = text.as_ref().filter(|_| base.is_none() && view.is_vacated(path)) {
                 view.put(path, text.clone())?;
                 continue;
+            }
+            let is_claim = !matches!(
+                self.kind,
+                ProposalKind::Edit | ProposalKind::Evolution | ProposalKind::Upkeep
+            );
+            if is_claim
+                && path::is_markdown(path)
+                && text.as_ref().is_some_and(|it| it.trim().is_empty())
+            {
+                return Err(Cause::CheckFailed
+                    .error(format!("{} would be empty", view.names([path.as_str()])))
+                    .hint("write something in it, or reject the proposal"));
             }
             let now = view.text(path);
             let is_untouched = match base {

@@ -122,7 +122,13 @@ impl<'a> Ranking<'a> {
         let opening = |note: usize| {
             let first = Candidate { note, span: notes[note].spans.start, parts: Parts::default() };
             let (Opened { text, outline }, _) = opened_notes.open(self, &first)?;
-            Some(Candidate { span: first.span + outline.opening(text), ..first })
+            let spans = &self.shortlist.spans;
+            let is_wanted =
+                |span: &usize| !spans[*span].is_untimely && spans[*span].kind == SpanKind::Body;
+            let span = first.span + outline.opening(text);
+            let later =
+                spans[span].is_untimely.then(|| (span..notes[note].spans.end).find(is_wanted));
+            Some(Candidate { span: later.flatten().unwrap_or(span), ..first })
         };
         let candidates: Vec<_> =
             order.into_iter().filter_map(opening).take(self.limit.candidates()).collect();

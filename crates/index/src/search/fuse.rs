@@ -302,7 +302,7 @@ impl<'a> Ranking<'a> {
             ..Parts::default()
         };
         let spans = if matches { member.spans.clone() } else { 0..0 };
-        spans.map(move |span| {
+        spans.filter(move |&span| self.is_timely(note, span)).map(move |span| {
             if member.entry.summary.is_digest {
                 return Candidate { note, span, parts: self.in_digest(note, span, best, of_note) };
             }
@@ -329,6 +329,15 @@ impl<'a> Ranking<'a> {
             };
             Candidate { note, span, parts }
         })
+    }
+
+    /// With a period, a session matches only by its turns of that time, and not as a whole.
+    fn is_timely(&self, note: usize, span: usize) -> bool {
+        let info = self.shortlist.spans[span];
+        let matches = || self.words.turn[info.turn as usize] > 0.0 || self.is_close(span);
+        self.query.period.is_none()
+            || !self.shortlist.notes[note].entry.summary.is_digest
+            || !info.is_untimely && matches()
     }
 
     /// `best` is the cosine of the session's closest passage.

@@ -31,6 +31,8 @@ const UNSTARRED_LETTERS: usize = 4;
 pub struct Query {
     pieces: Vec<Piece>,
     pub(super) when: Option<When>,
+    /// Of a session, only the turns that began within these seconds since 1970 are cited.
+    pub period: Option<std::ops::Range<i64>>,
 }
 
 /// What stands between spaces, or between quotation marks.
@@ -93,7 +95,7 @@ impl Query {
             pieces.push(piece);
             rest = after.trim_start();
         }
-        Self { pieces, when: None }
+        Self { pieces, ..Self::default() }
     }
 
     /// Lets the days that it names, such as "last week", count in the ranking.
@@ -107,7 +109,7 @@ impl Query {
     pub fn of_prose(text: &str) -> Self {
         let mut analyzer = Analyzer::default();
         let piece = |word: &str| Piece::new(word, false, false, &mut analyzer);
-        Self { pieces: text.split_whitespace().map(piece).collect(), when: None }
+        Self { pieces: text.split_whitespace().map(piece).collect(), ..Self::default() }
     }
 
     /// How many different words say something of the subject.

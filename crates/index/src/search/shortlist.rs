@@ -54,6 +54,8 @@ pub(super) struct SpanInfo {
     pub form: i8,
     pub passage: u32,
     pub turn: u32,
+    /// It lies in a session, and not in a turn of the query's period.
+    pub is_untimely: bool,
 }
 
 /// The numbers of the `most` notes with the lowest keys.
@@ -97,6 +99,8 @@ impl<'a> Shortlist<'a> {
             turn_lengths.push(0);
             let (first_span, first_passage, mut own) =
                 (spans.len(), passage_lengths.len(), entry.spans.iter());
+            let period = query.period.as_ref().filter(|it| entry.has_turn_in(it).is_some());
+            let (mut times, mut is_untimely) = (entry.turn_times.iter(), period.is_some());
             for &count in &entry.passages {
                 let (passage, first) = (passage_lengths.len() as u32, spans.len());
                 for span in own.by_ref().take(count as usize) {
@@ -104,7 +108,11 @@ impl<'a> Shortlist<'a> {
                     turn_lengths.extend(opens_turn.then_some(0));
                     let turn = turn_lengths.len() - 1;
                     turn_lengths[turn] += length;
-                    spans.push(SpanInfo { kind, length, asks, form, passage, turn: turn as u32 });
+                    if opens_turn && let (Some(period), Some(Some(time))) = (period, times.next()) {
+                        is_untimely = !period.contains(time);
+                    }
+                    let turn = turn as u32;
+                    spans.push(SpanInfo { kind, length, asks, form, passage, turn, is_untimely });
                 }
                 passage_lengths.push(spans[first..].iter().map(|span| span.length).sum());
             }

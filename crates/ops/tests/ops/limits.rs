@@ -37,12 +37,15 @@ fn world() -> (Device, Vec<(&'static str, Value)>) {
     std::fs::remove_file(device.path("vault/private/notes/old.md")).unwrap();
     device.write("vault/sources/log.md", "Three more retries.\n\n\nOne gateway.\n");
     device.write("vault/sources/new.md", "Neap tides are low.\n");
+    let hash = device.run("page note", json!({"ref": "retry", "peek": true}))["hash"].clone();
     let requests = vec![
         ("accept", json!({"all": true})),
         ("reject", json!({"id": waits})),
         ("undo", json!({"id": kept})),
         ("remember", json!({"text": "Piers are long."})),
         ("page edit", json!({"id": waits, "seen": seen, "path": "notes/red.md", "text": "Blue."})),
+        ("page amend", json!({"note": "notes/retry.md", "seen": hash, "retire": true})),
+        ("mute", json!({"ref": "retry"})),
         ("note new", json!({"title": "Pier"})),
         ("note set", json!({"note": "retry", "fields": ["a=1"]})),
         ("note mv", json!({"from": "retry", "to": "retries"})),

@@ -124,6 +124,56 @@ fn an_edit_to_a_proposal_is_checked_and_binds_to_what_was_seen() {
     assert!(device.read("vault/notes/poll-rarely.md").ends_with("Really.\n"));
 }
 
+/// Edits the first file of a proposal that `remember` makes, and accepts it.
+fn accept_edited(device: &Device, request: Value, old: &str, new: &str) {
+    let id = device.propose(request);
+    let shown = device.run("page proposal", json!({"id": id}));
+    let file = &shown["files"][0];
+    let text = file["text"].as_str().unwrap().replacen(old, new, 1);
+    let edit = json!({"id": id, "seen": shown["hash"], "path": file["path"], "text": text});
+    device.run("page edit", edit);
+    device.run("accept", json!({"id": id}));
+}
+
+#[test]
+fn a_new_notes_title_and_name_follow_its_edited_claim_unless_they_were_chosen() {
+    let device = Device::derived(&[]);
+    device.write("vault/notes/old.md", "Paint is grey.\n");
+    let request = json!({"text": "Buoys are red.", "supersedes": "old"});
+    accept_edited(&device, request, "\nBuoys are red", "\nBuoys are yellow");
+    assert!(!device.read("vault/notes/buoys-are-yellow.md").contains("red"));
+    assert!(device.read("vault/notes/old.md").contains("[[buoys-are-yellow]]"));
+
+    accept_edited(
+        &device,
+        json!({"text": "It is low.", "title": "Tide"}),
+        "\nIt is low",
+        "\nIt is high",
+    );
+    assert!(!device.read("vault/notes/tide.md").contains("low"));
+    accept_edited(&device, json!({"text": "It rings.", "title": "Bell"}), "Bell", "Fog bell");
+    assert!(device.read("vault/notes/fog-bell.md").contains("It rings."));
+}
+
+#[test]
+fn a_note_that_was_emptied_is_not_accepted() {
+    let device = Device::derived(&[]);
+    let id = device.propose(json!({"text": "Buoys are red."}));
+    let file = format!("vault/{}", device.inbox()[0]["path"].as_str().unwrap());
+    let shown = device.run("page proposal", json!({"id": id}));
+    device.replace(&file, shown["files"][0]["text"].as_str().unwrap(), "");
+    assert_eq!(device.refusal("accept", json!({"id": id})), "check-failed");
+}
+
+#[test]
+fn a_bare_address_is_a_link_except_in_code() {
+    let text = "See https://example.com/a_b_c, `https://example.com/span` and ftp://example.com.\n\n\
+                ```\nhttps://example.com/block\n```\n";
+    let html = html(&Device::with(&[("a.md", text)]), "a.md");
+    let addresses = html.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next());
+    assert_eq!(Vec::from_iter(addresses), ["https://example.com/a_b_c"]);
+}
+
 #[test]
 fn a_made_up_pin_quotes_no_code() {
     let note = "---\nsources: [\"repo:api/keys.txt#line=1&pin=000000000000\"]\n---\nText.\n";

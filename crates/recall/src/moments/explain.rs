@@ -9,7 +9,7 @@ use rutter_context::{
 use rutter_core::text::{one_line, truncate};
 use rutter_corpus::{Pending, Place, history};
 use rutter_hosts::Host;
-use rutter_sessions::Archive;
+use rutter_sessions::{Archive, Shown};
 use rutter_vault::git::Repo;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,7 @@ const PASSAGE_CHARS: usize = 90;
 /// Nothing is logged. `rutter brief` shows what a session is told at its start.
 #[derive(Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Recall {
+pub struct Recall {
     /// A prompt, as you would type it
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "String")]
@@ -50,7 +50,7 @@ pub(crate) struct Recall {
 
 /// What a hook would recall, and why.
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct Explained {
+pub struct Explained {
     /// Exactly what the hook injects; empty if that is nothing.
     text: String,
     /// Why it is empty.
@@ -59,6 +59,12 @@ pub(crate) struct Explained {
     bar: f32,
     /// The turns and commits that were weighed for a prompt, best first.
     candidates: Vec<Verdict>,
+}
+
+impl Recall {
+    pub fn of_prompt(prompt: String) -> Self {
+        Self { prompt: vec![prompt], ..Self::default() }
+    }
 }
 
 impl Op for Recall {
@@ -87,7 +93,8 @@ impl Op for Recall {
         place.note(cx);
         let pick = |given: &String| archive.find(given);
         let session = self.session.as_ref().map(pick).transpose()?;
-        let shown = session.as_ref().map(|id| archive.usage(id).shown()).unwrap_or_default();
+        let new = || Shown { muted: archive.muted(), ..Shown::default() };
+        let shown = session.as_ref().map_or_else(new, |id| archive.usage(id).shown());
         let session = session.unwrap_or_default();
         let (weighed, nothing) = match cues.pop() {
             Some(cue) => {

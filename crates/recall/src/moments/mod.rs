@@ -6,6 +6,7 @@
 mod chance;
 mod explain;
 mod instructions;
+mod mute;
 mod prompt;
 mod quote;
 mod tool;
@@ -19,7 +20,8 @@ use rutter_vault::git::Repo;
 
 use prompt::Asked;
 
-pub(crate) use explain::Recall;
+pub use explain::{Explained, Recall};
+pub(crate) use mute::Mute;
 pub(crate) use tool::Cue;
 
 /// The agent that is to be told.
@@ -75,6 +77,13 @@ pub(crate) fn at_tool(
     cue: &Cue<'_>,
 ) -> Result<Option<Told>, Error> {
     tool::select(cx, listener.session, || listener.usage.shown(), cue)?.tell(listener.usage)
+}
+
+impl Item {
+    fn because(mut self, why: &str) -> Self {
+        self.injections.iter_mut().for_each(|injection| injection.why = Some(why.into()));
+        self
+    }
 }
 
 impl Selection {

@@ -153,7 +153,11 @@ pub(super) fn weigh(
         };
         let is_weak =
             one.is_of_repository && is_primed && bar > POSSIBLE && one.score < STRONG_DOCUMENT;
-        !(is_weak || shown.injections.iter().any(is_it) || instructions.has_text(&one.text))
+        let is_muted = shown.muted.has_file(&one.reference, &one.root, &one.path);
+        !(is_weak
+            || is_muted
+            || shown.injections.iter().any(is_it)
+            || instructions.has_text(&one.text))
     });
     let at_best = |one| Signs { cosine: Some(CLOSEST), ..Signs::of(&found, one) }.chance();
     let could_pass = is_explained || found.candidates.iter().any(|one| at_best(one) >= bar);
@@ -211,6 +215,8 @@ impl Choice {
                 _ => quoter.in_full(one, MIDDLE_CHARS.min(share)),
             };
             leading.get_or_insert(one);
+            let why = format!("{:.0}% likely to bear on the prompt", verdict.chance * 100.0);
+            let item = item.map(|item| item.because(&why));
             if !item.is_some_and(|item| self.take(Chosen { item, time: one.entry.time, subject })) {
                 (verdict.recalled, verdict.why) = (false, "others say it, or leave no room");
             }
@@ -278,7 +284,8 @@ fn look_back(
 fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<Verdict> {
     let chance = |one| Signs::of(found, one).chance();
     let is_shown = |one: &Candidate| shown.has_reference(&one.entry.source.reference());
-    let unseen = found.candidates.iter().take(BEST).filter(|one| !is_shown(one));
+    let is_muted = |one: &Candidate| shown.muted.has(&one.entry.source.reference());
+    let unseen = found.candidates.iter().take(BEST).filter(|one| !is_shown(one) && !is_muted(one));
     let speaks = unseen.map(chance).any(|chance| chance >= bar);
     let mut taken: Vec<&Candidate> = Vec::new();
     let mut verdicts = Vec::new();
@@ -294,6 +301,7 @@ fn judge(found: &Found, bar: f32, shown: &Shown, notes: &[NotePassage]) -> Vec<V
         let is_behind = one.rank() < NEAR_THE_BEST * best.rank()
             || chance(one) < NEARLY_AS_LIKELY * chance(best);
         let objections = [
+            (is_muted(one), "it is muted"),
             (is_shown(one), "the agent has been given it"),
             (!speaks, "none of the best is likely enough"),
             (notes.iter().any(is_cited), "a note stands for it"),
@@ -364,7 +372,12 @@ fn of_note(
     let written = written.map_or(note.changed, |day| day.timestamp().as_second());
     let noun = if note.is_accepted { "note" } else { "document" };
     Chosen {
-        item: Item { noun, text, injections: vec![injection] },
+        item: Item { noun, text, injections: vec![injection] }.because(match note.stale {
+            None => "it matches the prompt closely",
+            Some(_) => {
+                "it matches the prompt, but its evidence has changed, so only a warning was given"
+            }
+        }),
         time: last.map_or(written, |commit| commit.time),
         subject: Subject { is_sure: true, text: note.text.clone(), vector },
     }

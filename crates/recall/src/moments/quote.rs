@@ -117,7 +117,7 @@ impl Quoter<'_> {
         let mut quoted: Vec<(&Entry, usize, String)> = Vec::new();
         for (entry, at, most) in wanted {
             let is_quoted = quoted.iter().any(|one| (&one.0.source, one.1) == (&entry.source, at));
-            if is_quoted || room < LEAST_CHARS {
+            if is_quoted || self.shown.muted.has(&entry.source.reference()) || room < LEAST_CHARS {
                 continue;
             }
             let score = |block: &str| self.weights.of_passage(block);

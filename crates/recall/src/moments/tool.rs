@@ -69,6 +69,7 @@ pub(super) fn select(
             let has_own = shown.compacted.is_none() && !matches!(cue, Cue::Command(_));
             let is_had = |id| id == session && has_own || !archive.has_digest(id);
             !line.entry.source.session().is_some_and(is_had)
+                && !shown.muted.has(&line.entry.source.reference())
                 && !line.hashes.iter().any(|hash| shown.has(*hash))
                 && shown.spent() + line.text.chars().count() <= settings.budget
         })
@@ -95,7 +96,7 @@ pub(super) fn select(
     injection.hashes = hashes;
     Ok(Selection {
         head: HEAD,
-        items: vec![Item { noun: "line", text, injections: vec![injection] }],
+        items: vec![Item { noun: "line", text, injections: vec![injection] }.because(&notice)],
         notice: Some(format!("rutter recalled {notice}, from {}", entry.day())),
         wants_notice: settings.notice,
     })

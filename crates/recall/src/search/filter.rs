@@ -1,6 +1,9 @@
 //! Which notes a search looks at. Filters apply before ranking, so a narrow one still fills a page.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use rutter_context::{Context, Error, kinds, period};
 use rutter_core::path;
 use rutter_core::text::{count, fold};
@@ -35,10 +38,10 @@ pub(super) struct Filters {
     #[arg(long = "where", value_name = "FIELD=VALUE")]
     #[serde(rename = "where")]
     fields: Vec<String>,
-    /// Only notes dated on or after: 2026-03-14, 2026-03, 2026, today, yesterday, 10d or 3w
+    /// Only notes dated, and turns begun, on or after: 2026-03-14, 2026-03, 2026, today, yesterday, 10d or 3w
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
-    /// Only notes dated on or before
+    /// Only those on or before
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
 }
@@ -78,6 +81,8 @@ pub(super) struct Filter<'a> {
     fields: Vec<FieldTest>,
     since: Option<Date>,
     until: Option<Date>,
+    /// The same period, in seconds since 1970.
+    pub seconds: Option<Range<i64>>,
 }
 
 impl Filters {
@@ -117,6 +122,12 @@ impl Filters {
             self.path.iter().map(within_vault).partition(|given| path::is_glob(given));
         let collections = self.collection.iter().map(|name| sources.collection(name));
         let fields = self.fields.iter().map(|test| FieldTest::parse(test, cx));
+        let since = period(&self.since)?.map(|(first, _)| first);
+        let until = period(&self.until)?.map(|(_, last)| last);
+        let start = |day: Date| {
+            Some(day.to_zoned_datetime(TimeZone::system()).ok()?.timestamp().as_second())
+        };
+        let end = until.and_then(|last| start(last.tomorrow().ok()?)).unwrap_or(i64::MAX);
         Ok(Filter {
             sources,
 
@@ -131,8 +142,9 @@ impl Filters {
             collections: collections.collect::<Result<_, _>>()?,
             tags: self.tag.iter().map(|tag| rutter_core::note::folded_tag(tag)).collect(),
             fields: fields.collect::<Result<_, _>>()?,
-            since: period(&self.since)?.map(|(first, _)| first),
-            until: period(&self.until)?.map(|(_, last)| last),
+            since,
+            until,
+            seconds: since.or(until).map(|_| since.and_then(start).unwrap_or(i64::MIN)..end),
         })
     }
 }
@@ -230,6 +242,9 @@ impl Filter<'_> {
     }
 
     fn in_period(&self, entry: &Entry) -> bool {
-        !self.has_period() || entry.date().is_some_and(|day| self.admits_day(day))
+        let by_date = || entry.date().is_some_and(|day| self.admits_day(day));
+        self.seconds
+            .as_ref()
+            .is_none_or(|seconds| entry.has_turn_in(seconds).unwrap_or_else(by_date))
     }
 }

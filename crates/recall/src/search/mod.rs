@@ -180,6 +180,7 @@ impl Search {
         // Outside any project, there is none to keep to.
         let place = here.filter(|_| cx.code_checkout().is_some()).map(|(place, _)| place);
         let filter = self.filters.compile(cx, sources, scope, place)?;
+        query.period.clone_from(&filter.seconds);
         if !query.has_words() && !query.has_exclusions() && self.filters == Filters::default() {
             return Err(Error::usage("there is nothing to search for").hint(
                 "give a question or some words, or a filter such as --tag, --path or --since to list notes",

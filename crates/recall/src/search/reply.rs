@@ -1,8 +1,8 @@
 //! A search's reply, as JSON and as text.
 
+use jiff::tz::TimeZone;
 use rutter_context::{CAUTION, FAINT, MATCH, PLACE, Reply, STRONG, Screen};
 use rutter_core::budget::Budget;
-use rutter_core::date;
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::row::Row;
 use rutter_core::text::{LineSpan, printable, slice, truncate};
@@ -171,7 +171,8 @@ impl Hit {
         let successor = folders[source].successor(entry);
         let collection = sources.collection_of(source, &entry.path);
         let digest = indexed.is_archive().then(|| entry.text().unwrap_or_default());
-        let turn_day = heading.as_deref().filter(|_| digest.is_some()).and_then(date::find);
+        let turn_time = digest.as_ref().and_then(|text| archive::time_at(text, lines.start));
+        let turn_day = turn_time.map(|time| time.to_zoned_datetime(TimeZone::system()).date());
         Self {
             kind: HitKind::of(sources, source, &entry.path, digest.as_deref(), lines),
             author: None,

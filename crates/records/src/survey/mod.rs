@@ -90,6 +90,11 @@ impl Survey {
 }
 
 impl RecordFile {
+    /// Changes with any edit, so that a request can name the version that was shown.
+    pub fn hash(&self) -> String {
+        rutter_core::hash::short(self.text.as_bytes(), 16)
+    }
+
     fn read(vault: &Vault, file: &NoteFile) -> Option<Self> {
         let role = vault.role_of(&file.path);
 

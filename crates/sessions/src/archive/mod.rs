@@ -2,7 +2,7 @@
 //! searched and backed up, and is no part of the vault's sync.
 //!
 //! `<id>.md` is a digest, and `<id>.2.md` its second part. `.state/` holds what capture needs to
-//! carry on, `.usage/` the injections, `.prompts/` the hashes by which forks are known, and
+//! carry on, `.usage/` the injections and what is muted, `.prompts/` the hashes by which forks are known, and
 //! `.forgotten/` an empty file for each hash that `forget` has barred.
 
 mod compose;
@@ -12,6 +12,7 @@ mod forgetting;
 mod forks;
 mod ingest;
 mod lines;
+mod muted;
 mod origin;
 mod parcel;
 mod reclassify;
@@ -34,6 +35,7 @@ use rutter_vault::disk::{self, Lock};
 
 pub use forgetting::barred_name;
 pub use ingest::Transcript;
+pub use muted::{Muted, Subject};
 pub use origin::{Origin, Places, identify};
 pub use parcel::Parcel;
 pub use source::Source;
@@ -93,6 +95,12 @@ pub fn body_of(digest: &str) -> &str {
 /// The turn in which `line` of a digest stands.
 pub fn turn_at(digest: &str, line: u32) -> Option<u32> {
     digest.lines().take(line as usize).filter_map(lines::turn_of).last()
+}
+
+/// When that turn began.
+pub fn time_at(digest: &str, line: u32) -> Option<jiff::Timestamp> {
+    let headings = digest.lines().take(line as usize).filter(|it| lines::turn_of(it).is_some());
+    headings.filter_map(rutter_core::date::of_turn).last()
 }
 
 /// The lines that `wanted` names in one of a digest's files, and their text.
@@ -208,6 +216,19 @@ impl Archive {
 
     pub fn usage(&self, id: &str) -> Usage {
         Usage::at(self.folder.join(USAGE).join(format!("{id}.jsonl")))
+    }
+
+    /// The sessions that have been given something, digested or not, hidden ones included.
+    pub fn logged_ids(&self) -> Vec<String> {
+        let id = |log: PathBuf| Some(log.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned());
+        self.usage_logs().into_iter().filter_map(id).collect()
+    }
+
+    /// The files that change when a session, what it was given, or what is muted does.
+    pub fn changing_files(&self) -> Vec<PathBuf> {
+        let mut states = disk::list(&self.folder.join(STATE));
+        states.retain(|file| file.extension().is_some_and(|ending| ending == "json"));
+        [states, self.usage_logs()].concat()
     }
 
     /// What mining found in a session, and what has become of it.

@@ -1,7 +1,7 @@
 //! Reads a digest back as turns.
 
-use rutter_core::hash;
 use rutter_core::reference::Part;
+use rutter_core::{date, hash};
 use rutter_hosts::transcript::Ending;
 
 use super::lines::{
@@ -76,9 +76,7 @@ impl Turn {
 
     fn read(number: u32, text: String) -> Self {
         let heading = text.lines().next().unwrap_or_default();
-        let time =
-            heading.split_once(", ").and_then(|(_, it)| it.replace(" UTC", "Z").parse().ok());
-        let mut turn = Self { number, time, ..Self::default() };
+        let mut turn = Self { number, time: date::of_turn(heading), ..Self::default() };
         let (mut rest, mut follows_command) = (text.lines().peekable(), false);
         while let Some(line) = rest.next() {
             if let Some((label, speaker, first)) = speech(line) {
@@ -215,6 +213,11 @@ fn step_of(verb: &str, what: &str, after: &str) -> Option<Step> {
 }
 
 impl Archive {
+    pub fn turn(&self, id: &str, number: u32) -> Option<Turn> {
+        let pieces = self.read(id, &Part::Turn(number)).ok()?;
+        parse_parts(pieces.iter().map(|piece| piece.text.as_str())).pop()
+    }
+
     /// Whole turns, from all of the digest's files.
     pub fn turns(&self, id: &str) -> Vec<Turn> {
         let pieces = self.read(id, &Part::Whole).unwrap_or_default();

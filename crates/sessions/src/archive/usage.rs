@@ -12,6 +12,8 @@ use rutter_vault::disk;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::muted::Muted;
+
 /// Transcripts round their times.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(1);
 
@@ -66,6 +68,9 @@ pub struct Injection {
     /// Of each sentence or command in it, so that none is shown twice.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hashes: Vec<u32>,
+    /// Why it was chosen, in words that quote no prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
 }
 
 /// A line of the log after which an agent no longer has what it was given.
@@ -87,6 +92,8 @@ pub struct Shown {
     pub injections: Vec<Injection>,
     /// When its context was last compacted.
     pub compacted: Option<Timestamp>,
+    /// What it must not be given.
+    pub muted: Muted,
 }
 
 impl Shown {
@@ -183,10 +190,10 @@ impl Usage {
             } else if let Ok(Compaction { compacted, agent }) = state::parse(&self.file, line)
                 && agent == self.agent
             {
-                shown = Shown { injections: Vec::new(), compacted: Some(compacted) };
+                shown = Shown { compacted: Some(compacted), ..Shown::default() };
             }
         }
-        shown
+        Shown { muted: Muted::beside(&self.file), ..shown }
     }
 
     /// From here on, what was shown may be shown again.

@@ -60,6 +60,14 @@ impl Change<'_> {
         }
     }
 
+    /// The other titles give their own.
+    fn reason(&self) -> Option<String> {
+        let Self::Merge { kept, other } = self else { return None };
+        Some(format!(
+            "The two say the same in nearly the same words. {kept} gains what only {other} says, and supersedes it."
+        ))
+    }
+
     fn make(&self, view: &mut View) -> Result<(), Error> {
         match *self {
             Self::Merge { kept, other } => merge(view, kept, other),
@@ -83,6 +91,7 @@ impl Change<'_> {
         }
         let intent = Intent {
             gist: Some(title.clone()),
+            reason: self.reason(),
             is_rutters: true,
             ..Intent::new(ProposalKind::Edit, title)
         };

@@ -1,5 +1,7 @@
 //! The record, kept in the vault, of who changed which files and why.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use rutter_core::hash::sha256;
 use rutter_core::plan::Plan;
@@ -10,6 +12,7 @@ use crate::settings::Role;
 use crate::{Vault, disk};
 
 const FORMAT: u32 = 1;
+const UNDO: &str = "Undo ";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Receipt {
@@ -64,6 +67,33 @@ impl Receipt {
         receipts.retain(|receipt| receipt.format <= FORMAT);
         receipts.sort_by_key(|receipt| receipt.time);
         receipts
+    }
+
+    /// Whether `id` is its own, or that of the proposal which it decides.
+    pub fn is_called(&self, id: &str) -> bool {
+        self.id == id || self.proposal.as_deref() == Some(id)
+    }
+
+    /// The reason of the change that takes back the receipts or proposals `ids`.
+    pub fn reason_to_undo(ids: &[String]) -> String {
+        format!("{UNDO}{}", ids.join(", "))
+    }
+
+    /// Those of the `earlier` receipts that this one takes back.
+    pub fn undoes<'a>(&self, earlier: &'a [Self]) -> Vec<&'a Self> {
+        let ids = self.reason.strip_prefix(UNDO).into_iter().flat_map(|ids| ids.split(", "));
+        ids.filter_map(|id| earlier.iter().rfind(|receipt| receipt.is_called(id))).collect()
+    }
+
+    /// The ids of those among `all` that are taken back, by an undo that still stands.
+    pub fn undone(all: &[Self]) -> HashSet<&str> {
+        let mut undone = HashSet::new();
+        for (at, receipt) in all.iter().enumerate().rev() {
+            if !undone.contains(receipt.id.as_str()) {
+                undone.extend(receipt.undoes(&all[..at]).into_iter().map(|it| it.id.as_str()));
+            }
+        }
+        undone
     }
 
     /// A receipt that names a private file is private too.
