@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use pulldown_cmark::{Event, Parser, Tag};
 use rutter_core::text::{LineSpan, code_span, fold, listed};
 
 const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
@@ -192,10 +193,15 @@ fn is_fence(line: &str) -> bool {
 
 /// The runs of lines between blank ones. A fenced block stays whole.
 pub fn blocks(text: &str) -> Vec<(LineSpan, String)> {
-    let (mut blocks, mut is_fenced, mut is_open) = (Vec::<(LineSpan, String)>::new(), false, false);
-    for (line, number) in text.lines().zip(1..) {
-        let is_kept = is_fenced || !line.is_empty();
-        is_fenced ^= is_fence(line);
+    let (mut blocks, mut is_open, mut at) = (Vec::<(LineSpan, String)>::new(), false, 0);
+    let events = Parser::new(text).into_offset_iter();
+    let code = events.filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_))));
+    let mut code = code.map(|(_, bytes)| bytes).peekable();
+    for (whole, number) in text.split_inclusive('\n').zip(1..) {
+        while code.next_if(|bytes| bytes.end <= at).is_some() {}
+        let line = whole.trim_end_matches(['\r', '\n']);
+        let is_kept = !line.is_empty() || code.peek().is_some_and(|bytes| bytes.contains(&at));
+        at += whole.len();
         match blocks.last_mut() {
             Some((span, block)) if is_open && is_kept => {
                 span.end = number;
@@ -206,6 +212,11 @@ pub fn blocks(text: &str) -> Vec<(LineSpan, String)> {
         is_open = is_kept;
     }
     blocks
+}
+
+/// Whether a block is a claim with a footnote's mark, and not the footnotes themselves.
+pub fn is_marked(block: &str) -> bool {
+    block.contains("[^") && !block.starts_with("[^")
 }
 
 /// The claims of a page that are marked with the footnote which holds `citation`, without their marks.

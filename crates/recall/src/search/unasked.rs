@@ -156,6 +156,7 @@ impl<'a> NoteSearch<'a> {
                 })
         });
         let evidence = HitEvidence::new(cx, sources, Depth::Glance);
+        citations.iter_mut().for_each(|hit| evidence.narrow(hit, query));
         let quoted = |one| quote(cx, sources, one, query, &evidence);
         Ok(citations.iter().map(quoted).collect())
     }
