@@ -11,12 +11,13 @@ export class Failure extends Error {
   }
 }
 
-/** Moves the token out of the address, so that no bookmark or copied link holds it. */
+/** Moves the token out of the address, so that no bookmark or copied link holds it. Whether it was there. */
 export function takeToken() {
   const token = location.hash.match(/^#token=(\w+)$/)?.[1];
-  if (!token) return;
+  if (!token) return false;
   localStorage.setItem(TOKEN, token);
   history.replaceState(null, "", "#/");
+  return true;
 }
 
 /**

@@ -42,7 +42,7 @@ const tabs = [...one("nav").querySelectorAll("a")];
 let visit = new AbortController();
 
 async function draw() {
-  takeToken();
+  if (takeToken()) fillBar();
   leave();
   visit.abort();
   visit = new AbortController();
@@ -69,6 +69,11 @@ async function countWaiting() {
 async function nameVault() {
   const { vault } = await call("status");
   Object.assign(one("#vault"), { textContent: vault.split(/[\\/]/).at(-1), title: vault });
+}
+
+/** Each view reports a failure itself. */
+function fillBar() {
+  Promise.allSettled([nameVault(), countWaiting()]);
 }
 
 /** @param {string} theme */
@@ -99,5 +104,4 @@ onChange(null, countWaiting);
 takeToken();
 await watch();
 draw();
-// Each view reports a failure itself.
-Promise.allSettled([nameVault(), countWaiting()]);
+fillBar();

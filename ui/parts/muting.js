@@ -8,9 +8,11 @@ import { toast } from "./feedback.js";
 /** @param {string} ref @param {boolean} undo */
 async function mute(ref, undo) {
   await call("mute", { ref, undo });
-  if (undo) return toast(`\`${ref}\` may be recalled again.`);
+  // A note or a document is muted whole.
+  const subject = ref.startsWith("session:") ? ref : ref.replace(/#[^#]*$/, "");
+  if (undo) return toast(`\`${subject}\` may be recalled again.`);
   const reverse = button("Undo", () => act(() => mute(ref, true)));
-  toast(`\`${ref}\` is never recalled unasked again on this device.`, { action: reverse });
+  toast(`\`${subject}\` is never recalled unasked again on this device.`, { action: reverse });
 }
 
 /** @param {string} ref @param {boolean} isMuted */

@@ -25,7 +25,7 @@ export async function changes(root, parameters, signal) {
   const undoAll = (some) =>
     undo({ name: some.map(nameOf).join(", "), receipts: some.map(({ receipt }) => receipt) });
   const offer = () => {
-    const label = `Undo ${count(ticked.size, "change")} together`;
+    const label = `Undo ${count(ticked.size, "change")}${ticked.size > 1 ? " together" : ""}`;
     fill(
       together,
       ticked.size > 0 && action(label, () => undoAll([...ticked.values()]), { kind: "primary" }),

@@ -80,7 +80,9 @@ class Inbox {
     }
     if (turn > 1 && !queue.id) settle();
     const listed = queue.find(queue.id);
-    if (isOwn && queue.find(this.decided)) return this.open(this.decided);
+    const returned = queue.find(this.decided);
+    if (returned) this.decided = null;
+    if (returned && isOwn) return this.open(returned.id);
     if (!queue.id) return this.open(items[Math.min(this.at, items.length - 1)]?.id ?? null);
     if (!listed || !this.shown) return this.open(queue.id);
     this.at = items.indexOf(listed);
@@ -106,7 +108,6 @@ class Inbox {
   async open(id) {
     const [turn, { queue, detail }] = [++this.openings, this];
     const listed = queue.find(id);
-    if (id === this.decided) this.decided = null;
     [queue.id, this.shown, this.decision] = [id, null, null];
     if (this.signal.aborted) return;
     keepAddress("inbox", { id });

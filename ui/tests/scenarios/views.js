@@ -98,14 +98,14 @@ scenario(
     await page.getByRole("textbox", { name: "Prompt" }).fill(ASKED);
     await page.getByLabel("Project").selectOption("tides");
     await click("Try");
-    await sees(SETTLED, ".told");
+    await sees(`${SETTLED} ·`, ".told");
 
     await click(row.getByRole("button", { name: "Never show this again" }));
     await sees("it is muted", ".trial");
-    assert.ok(!tell(home, "tides", "wednesday", ASKED).includes(SETTLED));
+    assert.ok(!tell(home, "tides", "wednesday", ASKED).includes(`${SETTLED} ·`));
     await click(row.getByRole("button", { name: "Allow it again" }));
     await told("may be recalled again");
-    assert.ok(tell(home, "tides", "thursday", ASKED).includes(SETTLED));
+    assert.ok(tell(home, "tides", "thursday", ASKED).includes(`${SETTLED} ·`));
 
     await click(row.getByRole("button", { name: "Keep this as a note" }));
     await click(page.locator("#toast").getByRole("link", { name: "Open the note" }));

@@ -61,14 +61,16 @@ fn picked(source: &str, hashes: &[u32]) -> String {
             continue;
         };
         let told: Vec<&str> = all.iter().filter(is_told).map(String::as_str).collect();
-        if !told.is_empty() {
+        // The number of a list's item counts as a sentence, and says nothing alone.
+        let is_given = told.iter().any(|sentence| sentence.contains(char::is_alphabetic));
+        if is_given {
             match is_running {
                 true => lines.append(&mut between),
                 false => lines.extend((!lines.is_empty()).then(String::new)),
             }
             lines.push(if told.len() == all.len() { line.into() } else { told.join(" ") });
         }
-        is_running = !told.is_empty();
+        is_running = is_given;
         between.clear();
     }
     lines.join("\n")
