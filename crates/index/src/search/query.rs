@@ -33,6 +33,8 @@ pub struct Query {
     pub(super) when: Option<When>,
     /// What is sought beside its own words.
     pub(super) added: Vec<Sought>,
+    /// Of a session, only the turns that began within these seconds since 1970 are cited.
+    pub period: Option<std::ops::Range<i64>>,
 }
 
 /// What stands between spaces, or between quotation marks.
