@@ -75,7 +75,10 @@ impl Present {
 
     fn add_file(&mut self, root: &Path, file: &str) {
         let Ok(metadata) = root.join(file).symlink_metadata() else { return };
-        heads(file).flat_map(tails).for_each(|path| self.add(As::File, path));
+        // Texts often leave out a package's `src`.
+        for file in [file, &file.replace("/src/", "/")] {
+            heads(file).flat_map(tails).for_each(|path| self.add(As::File, path));
+        }
         let syntax = files::syntax(file);
         if syntax == Syntax::Prose || !metadata.is_file() || metadata.len() > LARGEST {
             return;

@@ -212,9 +212,13 @@ impl Usage {
                 (known.kind, &known.root, &known.path) == (line.kind, &line.root, &line.path)
                     && (line.path.is_some() || known.reference == line.reference)
             };
-            match injections.iter_mut().find(same).filter(|_| line.opened) {
-                Some(known) => known.opened = true,
-                None => injections.push(line),
+            let marked = injections
+                .iter_mut()
+                .filter(|_| line.opened)
+                .filter(same)
+                .map(|known| known.opened = true);
+            if marked.count() == 0 {
+                injections.push(line);
             }
         }
         injections
