@@ -160,14 +160,14 @@ def measure(bench: Bench, questions: list[str], runs: int) -> dict[str, list[Run
 
 # What is measured, what it is measured against, and how many times faster it must be.
 TARGETS = {
-    "rutter index --keyword": ("qmd collection add", 3.0),
-    "rutter index --keyword, one edit": ("qmd update", 15.0),
-    "rutter search --mode keyword": ("rg -il", 1.0),
-    "rutter search": ("rg -il", 0.5),
+    "rutter index --keyword": ("qmd collection add", 10.0),
+    "rutter index --keyword, one edit": ("qmd update", 30.0),
+    "rutter search --mode keyword": ("rg -il", 1.67),
+    "rutter search": ("rg -il", 1.0),
     "rutter search --mode deep": ("qmd search", 1.0),
     "rutter check --full": ("qmd search", 1.0),
     "start hook": ("rg -il", 0.5),
-    "prompt hook": ("rg -il", 0.5),
+    "prompt hook": ("rg -il", 1.0),
 }
 
 

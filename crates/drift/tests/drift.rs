@@ -307,6 +307,7 @@ fn what_still_stands_is_ignored_or_is_generated_is_alive() {
         ("out/api.json", "1"),
         ("conf/local.toml", "2"),
         ("lib/util.py", "x = 3\n"),
+        ("api/tides.py", "y = 4\n"),
     ]);
     project.commit(&[
         ("a.py", "open(join(OUT, 'api.json'), 'w')\n"),
@@ -316,9 +317,10 @@ fn what_still_stands_is_ignored_or_is_generated_is_alive() {
         ("conf/local.toml", ""),
         ("lib/util.py", ""),
         ("core/util.py", "x = 3\n"),
+        ("api/tides.py", ""),
+        ("api/src/tides.py", "y = 4\n"),
     ]);
-    let text =
-        "`load_tides()`, `out/api.json`, `conf/local.toml`, `util.py`, `lib/util.py`, `lib/`";
+    let text = "`api/tides.py`, `load_tides()`, `out/api.json`, `conf/local.toml`, `util.py`, `lib/util.py`, `lib/`";
     assert_eq!(project.gone_in(text), ["lib/util.py > core/util.py", "lib/ > core"]);
 }
 
