@@ -55,7 +55,8 @@ fn pairs_in(line: &str, is_glossary: bool) -> Vec<(String, String)> {
         let (before, rest) = line.split_at(at);
         in_brackets(before, rest.strip_prefix('(')?.split_once([')', '('])?.0)
     });
-    let defined = DEFINING.iter().filter_map(|verb| {
+    // `contains` is vectorised, and `split_once` is not.
+    let defined = DEFINING.iter().filter(|verb| line.contains(*verb)).filter_map(|verb| {
         let (before, after) = line.split_once(verb)?;
         let long = after.split(['.', ',', ';', ':', '(']).next()?;
         let long = long.strip_prefix("the ").unwrap_or(long);
@@ -64,7 +65,7 @@ fn pairs_in(line: &str, is_glossary: bool) -> Vec<(String, String)> {
     });
     let mut pairs: Vec<(String, String)> = bracketed.chain(defined).collect();
     // As the generated glossary has it: `- Postgres: system; also pg, psql`.
-    let entry = line.split_once("; also ").filter(|_| is_glossary);
+    let entry = is_glossary.then(|| line.split_once("; also ")).flatten();
     if let Some((name, others)) =
         entry.and_then(|(head, rest)| Some((head.rsplit_once(": ")?.0, rest)))
     {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use rayon::prelude::*;
 use rutter_context::{Context, Depth, Error, ParsedNote, Projects, View, checkouts, kinds};
 use rutter_core::path;
 use rutter_core::reference::Root;
@@ -29,17 +30,19 @@ pub fn survey(
     cx: &Context<'_>,
     view: &View,
     documented: Option<PathBuf>,
-    is_wanted: impl Fn(&Text) -> bool,
+    is_wanted: impl Fn(&Text) -> bool + Sync,
     deadline: Instant,
 ) -> Vec<Surveyed> {
     let mut by_checkout = notes_by_checkout(cx, view);
     // If time runs out, it should not be for the checkout that the caller is in.
     let first = documented.map(|root| (by_checkout.remove(&root).unwrap_or_default(), root, true));
-    let others = by_checkout.into_iter().map(|(root, notes)| (notes, root, false));
+    let others = by_checkout.into_par_iter().map(|(root, notes)| (notes, root, false));
     let one = |(notes, root, with_documents): (_, PathBuf, _)| {
         survey_one(cx, &root, notes, with_documents, &is_wanted, deadline)
     };
-    first.into_iter().chain(others).filter_map(one).collect()
+    let mut surveyed = Vec::from_iter(first.and_then(one));
+    surveyed.par_extend(others.filter_map(one));
+    surveyed
 }
 
 /// For the background: renews the marks of the current checkout.

@@ -21,7 +21,8 @@ impl<'a> Resolver<'a> {
         self.tables[file as usize].get_or_init(|| {
             let (facts, mut table) = (self.facts(file), Box::<Table<'a>>::default());
             for (one, symbol) in facts.symbols.iter().zip(0..).skip(1) {
-                if one.kind != Kind::Extension {
+                // A test's description is no name, though it often spells one.
+                if !matches!(one.kind, Kind::Extension | Kind::Test) {
                     let named = table.children.entry((one.parent, facts.name(one.name)));
                     named.or_default().push(Id { file, symbol });
                     table.parents.insert(one.parent);

@@ -272,3 +272,10 @@ export class Context { get req(): Request { return new Request() } get status() 
     assert_eq!(users(&files, "Context.status"), ["serve Guess"]);
     assert!(users(&files, "Reply.header").is_empty() && users(&files, "Reply.status").is_empty());
 }
+
+#[test]
+fn a_test_that_is_described_by_a_name_does_not_hide_it() {
+    let test = "import { poll } from './gauge'\nit('poll', () => { poll() })";
+    let files = [("gauge.ts", "export const poll = () => 1"), ("gauge.test.ts", test)];
+    assert_eq!(users(&files, "poll"), ["poll Resolved"]);
+}

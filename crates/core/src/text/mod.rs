@@ -115,6 +115,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Printable text on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
+    // Most text is so already, and indexing asks this of all of it.
+    let is_plain = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    if is_plain && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
 }
 
