@@ -19,6 +19,14 @@ pub const SAME_POSITION: char = '\u{1f}';
 pub const PART_MARK: char = '^';
 /// Marks a word's stem in the language of its note, if that is not English.
 const STEM_MARK: char = '~';
+/// The words that make a sentence a question, and say nothing of its subject.
+const STOP_WORDS: &str = "a about after again all also am an and any are arent as at be because \
+                          been before being both but by can cant could did didnt do does doesnt \
+                          doing dont each for from had has have having he her here him his how i \
+                          if in into is isnt it its just me more most my no nor not of on or \
+                          other our ours she should so some such than that the their them then \
+                          there these they this those to too us very was wasnt we were what when \
+                          where whether which while who whom whose why will with would you your";
 const MAX_TERM_BYTES: usize = 64;
 const MAX_REMEMBERED_WORDS: usize = 200_000;
 const DROPPED_CONTRACTIONS: [&str; 6] = ["s", "d", "m", "ll", "re", "ve"];
@@ -107,6 +115,10 @@ impl Analyzer {
             }
         }
     }
+}
+
+pub fn is_stop_word(lower: &str) -> bool {
+    STOP_WORDS.split(' ').any(|stop| stop == lower)
 }
 
 /// Chinese, Japanese, Korean, Thai, Lao, Myanmar and Khmer. Korean has spaces, but its words

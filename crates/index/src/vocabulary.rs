@@ -3,7 +3,8 @@
 //! Each pair is indexed both ways as one term, so it comes and goes with its note, and only those
 //! who may read the note are helped by it.
 
-use crate::terms::Analyzer;
+use crate::outline::without_markup;
+use crate::terms::{Analyzer, is_stop_word};
 
 /// Starts such a term, and parts its two names. No word has it.
 pub const MARK: char = '=';
@@ -61,7 +62,7 @@ fn pairs_in(line: &str, is_glossary: bool) -> Vec<(String, String)> {
         let long = after.split(['.', ',', ';', ':', '(']).next()?;
         let long = long.strip_prefix("the ").unwrap_or(long);
         let short = words(before).next_back()?;
-        (!crate::search::is_stop_word(&short.to_lowercase())).then(|| (short.into(), long.into()))
+        (!is_stop_word(&short.to_lowercase())).then(|| (short.into(), long.into()))
     });
     let mut pairs: Vec<(String, String)> = bracketed.chain(defined).collect();
     // As the generated glossary has it: `- Postgres: system; also pg, psql`.
@@ -69,7 +70,7 @@ fn pairs_in(line: &str, is_glossary: bool) -> Vec<(String, String)> {
     if let Some((name, others)) =
         entry.and_then(|(head, rest)| Some((head.rsplit_once(": ")?.0, rest)))
     {
-        let name = crate::without_markup(name);
+        let name = without_markup(name);
         pairs.extend(others.split(", ").map(|other| (name.clone(), other.into())));
     }
     pairs

@@ -13,9 +13,10 @@ mod standout;
 mod when;
 mod widen;
 
+pub use crate::terms::is_stop_word;
 pub use cite::{Citation, Limit};
 pub use corpus::Corpus;
 pub use fuse::{Parts, Ranking};
-pub use query::{Query, is_stop_word};
+pub use query::Query;
 pub use shortlist::Meaning;
 pub use when::Order;

@@ -4,18 +4,10 @@ use std::ops::Range;
 
 use rutter_core::text::slice;
 
-use super::when::{Order, When};
+use super::when::{Order, When, is_of_time};
 use crate::start::Start;
-use crate::terms::{Analyzer, is_emoji, plain};
+use crate::terms::{Analyzer, is_emoji, is_stop_word, plain};
 
-/// The words that make a sentence a question, and say nothing of its subject.
-const STOP_WORDS: &str = "a about after again all also am an and any are arent as at be because \
-                          been before being both but by can cant could did didnt do does doesnt \
-                          doing dont each for from had has have having he her here him his how i \
-                          if in into is isnt it its just me more most my no nor not of on or \
-                          other our ours she should so some such than that the their them then \
-                          there these they this those to too us very was wasnt we were what when \
-                          where whether which while who whom whose why will with would you your";
 /// Bounds the work that a pasted document can cause.
 const MAX_TERMS: usize = 96;
 /// In a shorter query, a pair of words would outweigh all else.
@@ -67,10 +59,6 @@ pub(super) struct Sought {
     pub quoted: bool,
 }
 
-pub fn is_stop_word(lower: &str) -> bool {
-    STOP_WORDS.split(' ').any(|stop| stop == lower)
-}
-
 impl Query {
     pub fn parse(text: &str) -> Self {
         let is_quote = |c| matches!(c, '"' | '“' | '”');
@@ -101,10 +89,20 @@ impl Query {
     }
 
     /// Lets the days that it names, such as "last week", count in the ranking.
-    pub fn asked_on(self, today: impl FnOnce() -> jiff::civil::Date) -> Self {
+    pub fn asked_on(mut self, today: impl FnOnce() -> jiff::civil::Date) -> Self {
         // Finding the time zone takes a tenth of a search, so any day serves for a first reading.
         let (text, leap_day) = (self.plain_text(), jiff::civil::date(2000, 2, 29));
-        Self { when: When::find(&text, leap_day).and_then(|_| When::find(&text, today())), ..self }
+        self.when = When::find(&text, leap_day).and_then(|_| When::find(&text, today()));
+        if self.when.is_some() || self.order().is_some() {
+            let loose = self.pieces.iter_mut().filter(|piece| !piece.quoted && !piece.excluded);
+            let mut words: Vec<&mut QueryWord> = loose.flat_map(|piece| &mut piece.words).collect();
+            for at in 1..words.len() {
+                if is_of_time(&plain(&words[at - 1].spelling), &plain(&words[at].spelling)) {
+                    (words[at - 1].stop, words[at].stop) = (true, true);
+                }
+            }
+        }
+        self
     }
 
     /// For text that was not written as a query, where a dash or a quotation mark asks for nothing.

@@ -155,6 +155,17 @@ impl When {
     }
 }
 
+/// Whether two words in a row say when, and so nothing of what: a text of last week does not say "last week".
+pub(super) fn is_of_time(first: &str, second: &str) -> bool {
+    let is_unit =
+        |word: &str| ["day", "week", "month", "year"].contains(&word.trim_end_matches('s'));
+    match (first, second) {
+        ("first" | "last", "time") | ("most", "recent" | "recently") => true,
+        ("last" | "this", unit) | (unit, "ago") => is_unit(unit),
+        _ => false,
+    }
+}
+
 fn year_in(word: &str) -> Option<i16> {
     word.parse().ok().filter(|year| (1900..2200).contains(year))
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::device::{Device, strings};
 
 fn paths(device: &Device, request: Value) -> Vec<String> {
-    strings(&device.run("search", request)["hits"], "path").into_iter().map(Into::into).collect()
+    strings(&device.run("search", request)["hits"], "path")
 }
 
 #[test]
@@ -71,6 +71,7 @@ fn a_question_about_the_first_or_last_time_is_answered_in_order_of_time() {
         ("a.md", note("2026-02-10", "The bilge pump failed.")),
         ("c.md", note("2026-03-10", "The bilge pump failed again at noon.")),
         ("old.md", note("2025-01-01", "We bought a pump, a rope and a tin of paint.")),
+        ("sail.md", note("2025-01-01", "It was the first time that we sailed.")),
     ];
     let device = Device::with(&notes.each_ref().map(|(path, text)| (*path, text.as_str())));
     assert_eq!(
