@@ -275,7 +275,7 @@ export class Context { get req(): Request { return new Request() } get status() 
 
 #[test]
 fn a_test_that_is_described_by_a_name_does_not_hide_it() {
-    let test = "import { poll } from './gauge'\nit('poll', () => { poll() })";
+    let test = "import { poll } from '../gauge'\nit('poll', () => { poll() })";
     let files = [("gauge.ts", "export const poll = () => 1"), ("test/gauge.test.ts", test)];
     assert_eq!(users(&files, "poll"), ["poll Resolved"]);
 }
