@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use crate::home::eventually;
 use crate::real_clients::{Client, codex_script};
 
+/// It pauses, since Qwen Code may lose the output of a process that ends at once.
 pub const ITEST: &str = "test -e ../fixture && echo PASS && exit\n\
-    echo 'dial tcp 127.0.0.1:5432: connect: connection refused (tidesdb fixture not started)' >&2\nexit 1\n";
+    echo 'dial tcp 127.0.0.1:5432: connect: connection refused (tidesdb fixture not started)' >&2\nsleep 1\nexit 1\n";
 pub const QUESTION: &str = "Could the lantern controller get more than three firmware retries?";
 
 /// Words that only an injection can put before the model, one for each moment.

@@ -76,6 +76,7 @@ fn ending(told: &str, is_error: bool) -> Ending {
     let fields = told.strip_prefix("Command: ").and_then(|rest| {
         let (output, status) = rest.split_once("\nOutput: ")?.1.rsplit_once("\nExit Code: ")?;
         let output = output.strip_suffix("\nError: (none)").unwrap_or(output);
+        let output = if output == "(empty)" { "" } else { output };
         Some(Ending::ran(output, status.lines().next()?.parse::<i64>().ok().map(|code| code != 0)))
     });
     fields.unwrap_or_else(|| match is_error {
