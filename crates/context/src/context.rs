@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
 
     fn reader_at(&self, root: Option<&Path>, vault: Option<&Vault>) -> Reader {
         let Some(readers) = &self.readers else {
-            return Reader::new(root, vault, Position::Unrestricted);
+            return Reader::new(root, vault, Position::Unrestricted, None);
         };
         let make = || {
             let here = dunce::canonicalize(&self.environment.folder).unwrap_or_default();
@@ -96,7 +96,7 @@ impl<'a> Context<'a> {
                 || vault.is_some_and(|vault| self.is_project_vault(vault));
             let restricted = Position::Checkout(checkout.map(Into::into));
             let position = if is_unrestricted { Position::Unrestricted } else { restricted };
-            Reader::new(root, vault, position)
+            Reader::new(root, vault, position, self.environment.data_folder().ok())
         };
         let mut readers = readers.lock().unwrap_or_else(PoisonError::into_inner);
         readers.entry(root.map(Into::into)).or_insert_with(make).clone()

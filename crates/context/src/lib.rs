@@ -9,6 +9,7 @@ mod error;
 pub mod hook_log;
 mod identity;
 pub mod ids;
+mod kept_names;
 pub mod kinds;
 pub mod names;
 pub mod operation;

@@ -21,6 +21,7 @@ use rutter_vault::settings::Role;
 use rutter_vault::walk::Listing;
 
 use crate::environment::TIMEOUT;
+use crate::kept_names;
 use crate::kinds::Fields;
 use crate::project::Projects;
 use crate::scope::AccessScope;
@@ -43,6 +44,8 @@ pub struct Reader(Arc<State>);
 struct State {
     root: Option<PathBuf>,
     position: Position,
+    /// Where the names of projects without a page are kept.
+    names: Option<PathBuf>,
     vault: OnceLock<Option<Vault>>,
     projects: OnceLock<Projects>,
     privacy: OnceLock<AccessScope>,
@@ -55,13 +58,20 @@ struct State {
 
 impl Reader {
     /// `vault` is opened from `root` if it is not given.
-    pub(crate) fn new(root: Option<&Path>, vault: Option<&Vault>, position: Position) -> Self {
+    pub(crate) fn new(
+        root: Option<&Path>,
+        vault: Option<&Vault>,
+        position: Position,
+        data: Option<PathBuf>,
+    ) -> Self {
+        let names = data.map(|data| data.join(kept_names::FOLDER));
         let vault = vault.map_or_else(OnceLock::new, |vault| Some(vault.clone()).into());
         let (projects, privacy, scope, sources, files, folders) = Default::default();
         let root = root.map(Into::into);
         Self(Arc::new(State {
             root,
             position,
+            names,
             vault,
             projects,
             privacy,
@@ -90,7 +100,11 @@ impl Reader {
             (Position::Checkout(Some(root)), _) => {
                 let repo = Repo::discover(root, Instant::now() + TIMEOUT);
                 let project = repo.as_ref().and_then(|repo| projects.of_repo(repo));
+                let pageless = repo.as_ref().filter(|_| project.is_none()).map(Identity::of);
+                let name =
+                    pageless.map(|it| kept_names::among(self.0.names.as_deref(), projects, &it));
                 AccessScope::of_session(vault, projects, project.as_ref(), repo.as_ref())
+                    .with_name(name)
             }
             _ => AccessScope::of_session(vault, projects, None, None),
         })
@@ -262,7 +276,7 @@ impl Audience {
     /// The work of `project`, which may draw on that project's private notes only if it is `private`.
     pub fn of(vault: &Vault, private: bool, project: Option<&str>) -> Self {
         let position = Position::Project(project.map(Into::into));
-        Self(private.then(|| Reader::new(Some(vault.root()), Some(vault), position)))
+        Self(private.then(|| Reader::new(Some(vault.root()), Some(vault), position, None)))
     }
 
     /// Whether `file` may go into the text.

@@ -57,3 +57,15 @@ fn tasks_are_ordered_finished_and_their_lessons_offered() {
         (&json!(2), &json!([0, 0, 0, 0, 0, 0, 1, 2]))
     );
 }
+
+#[test]
+fn a_project_that_has_no_page_yet_lists_its_own_tasks() {
+    let mut device = Device::with_home_vault();
+    for name in ["tides", "buoys"] {
+        device.repo(name, Some(&format!("https://example.com/harbour/{name}.git")));
+        device.environment.folder = device.path(name);
+        device.run("task add", json!({"title": format!("Deploy {name}")}));
+        let listed = strings(&device.run("task list", json!({}))["tasks"], "title");
+        assert_eq!(listed, [format!("Deploy {name}")]);
+    }
+}
