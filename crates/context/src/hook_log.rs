@@ -19,7 +19,12 @@ pub fn firing_file(environment: &Environment, host: Host) -> Result<PathBuf, Err
 }
 
 pub fn note_firing(cx: &Context<'_>, host: Host) {
-    if let Ok(file) = firing_file(cx.environment, host) {
+    // Replacing a file can wait for the disk, so a recent time is left as it is.
+    let is_recent = |file: &PathBuf| {
+        let noted = std::fs::read_to_string(file).ok().and_then(|time| time.trim().parse().ok());
+        noted.is_some_and(|time| (0..60).contains(&cx.now().duration_since(time).as_secs()))
+    };
+    if let Some(file) = firing_file(cx.environment, host).ok().filter(|file| !is_recent(file)) {
         // Only `doctor` reads it.
         let _ = disk::write_unflushed(&file, format!("{:.0}\n", cx.now()).as_bytes());
     }

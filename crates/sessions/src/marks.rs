@@ -126,8 +126,10 @@ impl Marker {
     fn save(&self, cx: &Context<'_>) -> Result<(), Error> {
         let file = file(cx, "open", self.session.as_bytes())?;
         // A power cut must not lose the session. The prompts in between do not wait for the disk.
-        let save = if self.ended || !file.exists() { state::save } else { state::write_unflushed };
-        save(&file, self)
+        let must_last = self.ended || !file.exists();
+        // This comes first, since a hook that waits for a busy disk is cut off.
+        state::write_unflushed(&file, self)?;
+        if must_last { state::save(&file, self) } else { Ok(()) }
     }
 
     pub fn remove(&self, cx: &Context<'_>) -> Result<(), Error> {
