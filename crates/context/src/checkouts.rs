@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use rutter_core::text::fold;
@@ -58,30 +59,55 @@ fn known_file(cx: &Context<'_>, name: &str) -> Option<PathBuf> {
 
 /// The current checkout if it is that project's, else the vault's own, else one seen before.
 pub fn find(cx: &Context<'_>, vault: &Vault, name: &str, depth: Depth) -> Option<Found> {
-    let projects = home_projects(cx);
-    let namesakes = projects.named(name).len();
-    let is_it = |repo: &Repo| {
-        let is_teams = vault.root().starts_with(&repo.root);
-        let is_given = || fold(&names::of(cx, &projects, &Identity::of(repo))) == fold(name);
-        projects.of_repo(repo).is_some_and(|project| project.is_called(name))
-            || is_teams && fold(&own_name(repo)) == fold(name)
-            || namesakes == 0 && is_given()
-    };
-    let found = |is_here| move |repo| Found { repo, is_here, is_doubtful: namesakes > 1 };
-    let at = |file: PathBuf| {
-        let root = state::load::<Known>(&file).ok()??.main_root;
-        around(&root).filter(|repo| repo.root == root).filter(is_it)
-    };
-    let by_hooks = || {
-        let marks = disk::list(&cx.environment.data_folder().ok()?.join("checkouts"));
-        marks.into_iter().filter(|_| depth == Depth::Thorough).find_map(at)
-    };
-    let here = [&cx.environment.folder, vault.root()].into_iter().filter_map(around).find(is_it);
-    let result = here
-        .map(found(true))
-        .or_else(|| known_file(cx, name).and_then(at).or_else(by_hooks).map(found(false)))?;
-    remember(cx, name, &result.repo);
-    Some(result)
+    Finder::new(cx, vault, depth).find(name)
+}
+
+/// Does what [`find`] does for many names, and asks git once about the folders that all of them try.
+pub struct Finder<'a> {
+    cx: &'a Context<'a>,
+    vault: &'a Vault,
+    depth: Depth,
+    projects: Projects,
+    /// The checkouts around the caller and around the vault, each after whether it has a page.
+    near: [OnceLock<Option<(bool, Repo)>>; 2],
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(cx: &'a Context<'a>, vault: &'a Vault, depth: Depth) -> Self {
+        Self { cx, vault, depth, projects: home_projects(cx), near: Default::default() }
+    }
+
+    pub fn find(&self, name: &str) -> Option<Found> {
+        let Self { cx, vault, depth, projects, near } = self;
+        let namesakes = projects.named(name).len();
+        let is_it = |repo: &Repo, has_page: bool| {
+            let is_teams = vault.root().starts_with(&repo.root);
+            let is_given = || fold(&names::of(cx, projects, &Identity::of(repo))) == fold(name);
+            has_page && projects.of_repo(repo).is_some_and(|project| project.is_called(name))
+                || is_teams && fold(&own_name(repo)) == fold(name)
+                || namesakes == 0 && is_given()
+        };
+        let found = |is_here| move |repo| Found { repo, is_here, is_doubtful: namesakes > 1 };
+        let at = |file: PathBuf| {
+            let root = state::load::<Known>(&file).ok()??.main_root;
+            around(&root).filter(|repo| repo.root == root && is_it(repo, true))
+        };
+        let by_hooks = || {
+            let marks = disk::list(&cx.environment.data_folder().ok()?.join("checkouts"));
+            marks.into_iter().filter(|_| *depth == Depth::Thorough).find_map(at)
+        };
+        let near_by = |(known, folder): (&OnceLock<Option<(bool, Repo)>>, &Path)| {
+            let look = || around(folder).map(|repo| (projects.of_repo(&repo).is_some(), repo));
+            let (has_page, repo) = known.get_or_init(look).as_ref()?;
+            is_it(repo, *has_page).then(|| repo.clone())
+        };
+        let here = near.iter().zip([&cx.environment.folder, vault.root()]).find_map(near_by);
+        let result = here
+            .map(found(true))
+            .or_else(|| known_file(cx, name).and_then(at).or_else(by_hooks).map(found(false)))?;
+        remember(cx, name, &result.repo);
+        Some(result)
+    }
 }
 
 /// Lets citations be checked from outside the repository. If it fails, they are unavailable there.

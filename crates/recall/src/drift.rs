@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rayon::prelude::*;
+use rutter_context::checkouts::{Finder, Found};
 use rutter_context::{Context, Depth, Error, ParsedNote, Projects, View, checkouts, kinds};
 use rutter_core::path;
 use rutter_core::reference::Root;
@@ -108,21 +109,25 @@ fn notes_by_checkout(cx: &Context<'_>, view: &View) -> BTreeMap<PathBuf, Vec<Tex
     let projects = Projects::load(vault);
     let areas: Vec<(String, &str)> =
         projects.pages().filter_map(|page| Some((page.area()?, page.id.as_str()))).collect();
-    let mut known: HashMap<String, Option<PathBuf>> = HashMap::new();
+    let notes = view.notes_where(|file| is_lasting(vault, file));
+    let notes: Vec<_> = notes
+        .filter(|(_, parsed)| !kinds::is_generated(&parsed.note))
+        .map(|(file, parsed)| (file, parsed, project_of(file, parsed, &areas)))
+        .collect();
+    let sole = notes.iter().filter(|(.., names)| names.len() == 1);
+    let names: HashSet<&String> = sole.map(|(.., names)| &names[0]).collect();
+    let finder = Finder::new(cx, vault, Depth::Thorough);
+    let checkout = |name| (name, checkout_of(cx, vault, finder.find(String::as_str(name))));
+    let known: HashMap<&String, Option<PathBuf>> = names.into_par_iter().map(checkout).collect();
     let mut by_checkout: BTreeMap<PathBuf, Vec<Text>> = BTreeMap::new();
-    for (file, parsed) in view.notes_where(|file| is_lasting(vault, file)) {
-        if kinds::is_generated(&parsed.note) {
-            continue;
-        }
-        let root = match project_of(file, parsed, &areas)[..] {
+    for &(file, parsed, ref names) in &notes {
+        let root = match names[..] {
             [] => holder.map(PathBuf::from),
             [ref name] => {
-                let found =
-                    known.entry(name.clone()).or_insert_with(|| checkout_of(cx, vault, name));
                 // A team's vault that has only this project's page is about its own repository.
                 let is_only = projects.pages().count() == projects.named(name).len()
                     && !projects.named(name).is_empty();
-                found.clone().or(holder.filter(|_| is_only).map(Into::into))
+                known[name].clone().or(holder.filter(|_| is_only).map(Into::into))
             }
             // A name that one of its projects has lost may be the other's.
             _ => None,
@@ -182,9 +187,8 @@ fn project_of(file: &str, parsed: &ParsedNote, areas: &[(String, &str)]) -> Vec<
 
 /// A stranger's vault reaches only the repository that holds it, and a caller no other project's
 /// private checkout.
-fn checkout_of(cx: &Context<'_>, vault: &Vault, name: &str) -> Option<PathBuf> {
-    let found =
-        checkouts::find(cx, vault, name, Depth::Thorough).filter(|found| !found.is_doubtful)?;
+fn checkout_of(cx: &Context<'_>, vault: &Vault, found: Option<Found>) -> Option<PathBuf> {
+    let found = found.filter(|found| !found.is_doubtful)?;
     let root = dunce::canonicalize(&found.repo.root).ok()?;
     let may_read = found.is_here
         || cx.home_reader().is_unrestricted()

@@ -41,7 +41,7 @@ pub fn checkout_around(folder: &Path) -> Option<&Path> {
 }
 
 /// One checkout. An answer that git cannot give in time is `None` or empty.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Repo {
     pub root: PathBuf,
     /// The root of the main checkout, which differs from `root` in a worktree.
