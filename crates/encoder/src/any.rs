@@ -11,12 +11,29 @@ pub enum AnyEmbedder {
 }
 
 impl AnyEmbedder {
-    /// Opens a model, without using the network.
+    /// Opens a model, without using the network. The cosines of any that runs here are on one scale.
     pub fn open(model: &Model) -> Result<Self, Error> {
         Ok(match model.endpoint() {
             Some(endpoint) => Self::Served(endpoint.clone()),
-            None => Self::Local(Box::new(Embedder::open(model)?)),
+            None if model.is_pinned => Self::Local(Box::new(Embedder::open(model)?)),
+            None => Self::Local(Box::new(Embedder::open(model)?.centred()?)),
         })
+    }
+
+    /// The model, if it runs here.
+    pub fn local(&self) -> Option<&Embedder> {
+        match self {
+            Self::Local(embedder) => Some(embedder),
+            Self::Served(_) => None,
+        }
+    }
+
+    /// See [`Embedder::relate_words`].
+    pub fn relate_words(&mut self) -> Result<(), Error> {
+        match self {
+            Self::Local(embedder) => embedder.relate_words(),
+            Self::Served(_) => Ok(()),
+        }
     }
 
     /// See [`Embedder::embed_query`].

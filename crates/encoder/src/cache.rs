@@ -1,13 +1,16 @@
 //! Files derived from a model, such as packed weights: made once, then checked and mapped.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use memmap2::{Mmap, MmapMut, MmapOptions};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::Error;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
 /// Ends each file. It covers the contents and what they were made from.
 type Seal = [u8; 8];
@@ -59,6 +62,22 @@ impl Cache {
             let _ = replace(&stem.with_extension(kind), &map);
         }
         map.make_read_only().map(Derived).map_err(Error::io(source))
+    }
+
+    /// Waits until no other process is making the file of this kind, and keeps others from it while
+    /// the result lives. Gives nothing if that takes too long, or if `bytes` could not be stored.
+    pub fn reserve(&self, kind: &str, bytes: usize) -> Option<File> {
+        let path = self.stem.as_ref()?.with_extension(kind).with_added_extension("making");
+        fs::create_dir_all(path.parent()?).ok()?;
+        let (mut lock, started) = (File::create(path).ok()?, Instant::now());
+        while let Err(error) = lock.try_lock() {
+            if !matches!(error, TryLockError::WouldBlock) || started.elapsed() > LONGEST_WAIT {
+                return None;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let has_room = lock.write_all(&vec![1; bytes]).is_ok();
+        (lock.set_len(0).is_ok() && has_room).then_some(lock)
     }
 
     fn seal(&self, kind: &str, source: &Path, bytes: &[u8]) -> Seal {

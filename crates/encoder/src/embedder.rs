@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use crate::bert::{Bert, Pooling};
+use crate::cache::Cache;
+use crate::centre;
 use crate::model::WEIGHTS;
 use crate::recipe::Recipe;
+use crate::related::{self, Related};
 use crate::tokens::{Sequence, Tokenizer};
 use crate::{Error, Model};
 
@@ -19,6 +22,10 @@ pub struct Embedder {
     lowercase: bool,
     query: Role,
     passage: Role,
+    cache: Cache,
+    related: Option<Related>,
+    /// What is taken from each unit vector; empty for most models.
+    centre: Vec<f32>,
 }
 
 /// What differs between queries and passages.
@@ -52,7 +59,84 @@ impl Embedder {
             lowercase: recipe.lowercase,
             bert,
             tokenizer,
+            cache: model.cache.clone(),
+            related: model.cache.get(related::KIND, &folder.join(WEIGHTS)).map(Related),
+            centre: Vec::new(),
         })
+    }
+
+    /// From here on, its vectors lack what [all of them share](centre).
+    pub(crate) fn centred(self) -> Result<Self, Error> {
+        let source = self.folder.join(WEIGHTS);
+        let make = || {
+            let mut vectors = Vec::new();
+            for (question, statement) in centre::UNRELATED {
+                vectors.push(self.embed_one(&self.query, question)?);
+                vectors.push(self.embed_one(&self.passage, statement)?);
+            }
+            self.cache.put(
+                centre::KIND,
+                &source,
+                bytemuck::cast_slice(&centre::shared_by(&vectors)),
+            )
+        };
+        let stored = self.cache.get(centre::KIND, &source).map_or_else(make, Ok)?;
+        Ok(Self { centre: bytemuck::cast_slice(stored.bytes()).to_vec(), ..self })
+    }
+
+    /// Works out [related words](Self::related_words), unless that has been done or cannot be stored.
+    /// It takes a few seconds, once for each model.
+    pub fn relate_words(&mut self) -> Result<(), Error> {
+        let Some(words) = self.tokenizer.words().filter(|_| self.related.is_none()) else {
+            return Ok(());
+        };
+        let Some(_reserved) = self.cache.reserve(related::KIND, related::MOST_BYTES) else {
+            return Ok(());
+        };
+        let source = self.folder.join(WEIGHTS);
+        let make = || {
+            let mut common: Vec<(u32, u32)> = words.all().collect();
+            common.sort_unstable();
+            common.truncate(related::MOST_WORDS);
+            common.sort_unstable_by_key(|&(_, place)| place);
+            let (ids, places): (Vec<u32>, Vec<u32>) = common.into_iter().unzip();
+            let vectors = self.word_vectors(&ids)?;
+            self.cache.put(
+                related::KIND,
+                &source,
+                &related::table(self.bert.kernel(), &places, vectors),
+            )
+        };
+        let table = self.cache.get(related::KIND, &source).map_or_else(make, Ok)?;
+        self.related = Some(Related(table));
+        Ok(())
+    }
+
+    /// For each word, end to end: its embedding, and the vector with which the model starts on it. The
+    /// first knows more of subjects, and the second of synonyms.
+    fn word_vectors(&self, ids: &[u32]) -> Result<Vec<f32>, Error> {
+        const EMBEDDING_WEIGHT: f32 = 1.3;
+        let sequences: Vec<Sequence> = ids.iter().map(|&id| self.tokenizer.single(&[id])).collect();
+        let embeddings = self.bert.encode_many(&sequences, self.pooling)?;
+        let mut vectors = Vec::with_capacity(2 * embeddings.len());
+        for (&id, embedding) in ids.iter().zip(embeddings.chunks_exact(self.dimensions())) {
+            for (part, weight) in [(embedding, EMBEDDING_WEIGHT), (self.bert.word_vector(id), 1.0)]
+            {
+                let length = part.iter().map(|x| x * x).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+                vectors.extend(part.iter().map(|x| x * weight / length));
+            }
+        }
+        Ok(vectors)
+    }
+
+    /// The words closest in meaning to one in lower case, closest first, each with its closeness
+    /// from 0 to 1. There are none for a word that the model does not have whole.
+    pub fn related_words(&self, word: &str) -> Vec<(&str, f32)> {
+        let Some((words, related)) = self.tokenizer.words().zip(self.related.as_ref()) else {
+            return Vec::new();
+        };
+        let neighbours = words.place_of(word).into_iter().flat_map(|place| related.to(place));
+        neighbours.filter_map(|(place, closeness)| Some((words.at(place)?, closeness))).collect()
     }
 
     /// The length of this model's vectors.
@@ -62,9 +146,13 @@ impl Embedder {
 
     /// Embeds a query on the calling thread, dropping text beyond the model's limit.
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, Error> {
+        self.embed_one(&self.query, text)
+    }
+
+    fn embed_one(&self, role: &Role, text: &str) -> Result<Vec<f32>, Error> {
         let mut ids = self.token_ids(text)?;
-        ids.truncate(self.query.room);
-        let sequence = self.sequence(&self.query, &ids);
+        ids.truncate(role.room);
+        let sequence = self.sequence(role, &ids);
         self.unit_length(self.bert.encode_one(sequence, self.pooling)?)
     }
 
@@ -111,7 +199,12 @@ impl Embedder {
     }
 
     fn unit_length(&self, vector: Vec<f32>) -> Result<Vec<f32>, Error> {
+        let centred = |mut vector: Vec<f32>| {
+            vector.iter_mut().zip(&self.centre).for_each(|(x, shared)| *x -= shared);
+            unit_length(vector)
+        };
         unit_length(vector)
+            .and_then(centred)
             .ok_or_else(|| Error::corrupt(&self.folder, WEIGHTS, "it gives vectors of no length"))
     }
 }

@@ -8,12 +8,14 @@
 mod any;
 mod bert;
 mod cache;
+mod centre;
 mod dot;
 mod embedder;
 mod endpoint;
 mod error;
 mod model;
 mod recipe;
+mod related;
 mod reranker;
 mod safetensors;
 mod store;

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::cache::Cache;
-use crate::{Endpoint, Error};
+use crate::{Endpoint, Error, centre};
 
 pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const TOKENIZER: &str = "tokenizer.json";
@@ -38,12 +38,14 @@ pub struct Model {
     folder: PathBuf,
     id: String,
     pub(crate) cache: Cache,
+    /// It is one of the tested models, whose vectors need no [centre](crate::centre).
+    pub(crate) is_pinned: bool,
     endpoint: Option<Endpoint>,
     sees_private_text: bool,
 }
 
 impl Model {
-    pub(crate) fn at(folder: PathBuf, origin: Origin) -> Result<Self, Error> {
+    pub(crate) fn at(folder: PathBuf, origin: Origin, is_pinned: bool) -> Result<Self, Error> {
         let mut hasher = Xxh3::new();
         for file in REQUIRED.into_iter().chain(OPTIONAL) {
             let path = folder.join(file);
@@ -69,8 +71,18 @@ impl Model {
         }
         let name = short_name(&folder);
         hasher.update(name.as_bytes());
+        if !is_pinned {
+            hasher.update(centre::KIND.as_bytes());
+        }
         let id = labelled(&name, &hasher);
-        Ok(Self { folder, id, cache: Cache::default(), endpoint: None, sees_private_text: true })
+        Ok(Self {
+            folder,
+            id,
+            cache: Cache::default(),
+            is_pinned,
+            endpoint: None,
+            sees_private_text: true,
+        })
     }
 
     /// A model at an endpoint. Two servers may give one name to different weights, so the address
@@ -83,6 +95,7 @@ impl Model {
             folder: PathBuf::new(),
             id,
             cache: Cache::default(),
+            is_pinned: false,
             endpoint: Some(endpoint),
             sees_private_text,
         }

@@ -82,6 +82,35 @@ impl Linear {
     }
 }
 
+/// Many vectors, packed so that others can be multiplied with them all.
+pub struct Products {
+    kernel: Kernel,
+    width: usize,
+    count: usize,
+    /// Of words, for their alignment.
+    panels: Vec<u32>,
+}
+
+impl Products {
+    pub fn with(kernel: Kernel, vectors: &[f32], width: usize) -> Self {
+        let count = vectors.len() / width;
+        let size = count.div_ceil(PANEL) * panel_size(width.next_multiple_of(DEPTH_PADDING));
+        let mut panels = vec![0; size / size_of::<u32>()];
+        let columns = vectors.chunks_exact(width).map(|vector| (vector, 0.0));
+        pack(kernel, width, columns, bytemuck::cast_slice_mut(&mut panels));
+        Self { kernel, width, count, panels }
+    }
+
+    /// Gives `out` a row of dot products for each of `vectors`.
+    pub fn of(&self, vectors: &[f32], out: &mut Vec<f32>) {
+        let (mut rows, panels) = (Rows::default(), bytemuck::cast_slice(&self.panels));
+        rows.fill(self.kernel, vectors, self.width);
+        out.resize(vectors.len() / self.width * self.count, 0.0);
+        let (outputs, output) = (self.count, Output::Replace);
+        self.kernel.multiply(Job { rows: &rows, panels, out, outputs, output });
+    }
+}
+
 /// Fills zeroed `panels`, giving each column a scale of its own.
 fn pack<'a>(
     kernel: Kernel,

@@ -22,7 +22,8 @@ use crate::tokens::Sequence;
 use crate::{Error, Model};
 pub use classifier::Classifier;
 pub use config::Config;
-use int8::Kernel;
+pub use int8::Kernel;
+pub use linear::Products;
 use pass::Buffers;
 use weights::Weights;
 
@@ -86,6 +87,15 @@ impl Bert {
 
     pub fn width(&self) -> usize {
         self.config.hidden_size
+    }
+
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    /// What a token means before any context. The model must have it.
+    pub fn word_vector(&self, id: u32) -> &[f32] {
+        &self.tensors.get(&self.weights.words)[id as usize * self.width()..][..self.width()]
     }
 
     pub fn max_tokens(&self) -> usize {

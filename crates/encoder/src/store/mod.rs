@@ -85,7 +85,8 @@ impl Store {
     }
 
     fn model(&self, name: &str, folder: PathBuf, origin: Origin) -> Result<Model, Error> {
-        Ok(Model::at(folder, origin)?.cached_in(&self.folder.join(DERIVED), name))
+        let is_pinned = origin == Origin::Hub && pins::of(name).is_some();
+        Ok(Model::at(folder, origin, is_pinned)?.cached_in(&self.folder.join(DERIVED), name))
     }
 }
 

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use tokenizers::normalizers::Precompiled;
 
 use super::Frames;
-use super::unigram::Unigram;
-use super::vocabulary::{Pieces, Vocabulary};
+use super::unigram::{Unigram, WORD_START};
+use super::vocabulary::{Pieces, Vocabulary, Words};
 use super::wordpiece::WordPiece;
 use crate::cache::Derived;
 
@@ -71,10 +71,19 @@ impl Compiled {
         Some((Self { file, method, normaliser }, frames))
     }
 
-    pub fn split(&self, text: &str) -> Vec<u32> {
-        let [_, _, pieces, entries, slots] = sections(&self.file);
+    fn vocabulary(&self) -> Vocabulary<'_> {
+        let [_, _, text, entries, slots] = sections(&self.file);
         let (entries, slots) = (bytemuck::cast_slice(entries), bytemuck::cast_slice(slots));
-        let vocabulary = Vocabulary { text: pieces, entries, slots };
+        Vocabulary { text, entries, slots }
+    }
+
+    pub fn words(&self) -> Words<'_> {
+        let start = matches!(self.method, Method::Unigram(_)).then_some(WORD_START);
+        Words { vocabulary: self.vocabulary(), start }
+    }
+
+    pub fn split(&self, text: &str) -> Vec<u32> {
+        let vocabulary = self.vocabulary();
         match &self.method {
             Method::WordPiece(wordpiece) => wordpiece.split(&vocabulary, text),
             Method::Unigram(unigram) => unigram.split(&vocabulary, &self.normaliser, text),

@@ -17,6 +17,7 @@ use crate::cache::Cache;
 use crate::model::TOKENIZER;
 use compiled::Compiled;
 use general::General;
+use vocabulary::Words;
 
 /// One position of a model's input.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -90,6 +91,14 @@ impl Tokenizer {
         let holds = |slot: &Slot, id| matches!(slot, Slot::Special(token) if token.id == id);
         ids.retain(|&id| !self.frames.pair.iter().any(|slot| holds(slot, id)));
         Ok(ids)
+    }
+
+    /// Only a tokenizer of a familiar kind tells them.
+    pub fn words(&self) -> Option<Words<'_>> {
+        match &self.splitter {
+            Splitter::Compiled(compiled) => Some(compiled.words()),
+            Splitter::General(_) => None,
+        }
     }
 
     pub fn single(&self, ids: &[u32]) -> Sequence {

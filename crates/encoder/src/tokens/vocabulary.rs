@@ -50,10 +50,14 @@ pub struct Vocabulary<'a> {
     pub slots: &'a [u32],
 }
 
-impl Vocabulary<'_> {
+impl<'a> Vocabulary<'a> {
     pub fn get(&self, piece: &[u8]) -> Option<&Entry> {
-        let index = self.slots[self.slot(piece)];
-        (index != VACANT).then(|| &self.entries[index as usize])
+        self.place_of(piece).map(|index| &self.entries[index as usize])
+    }
+
+    /// Where among the entries the piece is.
+    pub fn place_of(&self, piece: &[u8]) -> Option<u32> {
+        Some(self.slots[self.slot(piece)]).filter(|&index| index != VACANT)
     }
 
     /// The slot that holds the piece, or the vacant one where it belongs.
@@ -66,8 +70,38 @@ impl Vocabulary<'_> {
         slot
     }
 
-    fn piece(&self, index: u32) -> &[u8] {
+    pub fn piece(&self, index: u32) -> &'a [u8] {
         let start = index.checked_sub(1).map_or(0, |before| self.entries[before as usize].end);
         &self.text[start as usize..self.entries[index as usize].end as usize]
+    }
+}
+
+/// The pieces of a vocabulary that are whole words in lower case. Each goes by its place in it.
+pub struct Words<'a> {
+    pub(super) vocabulary: Vocabulary<'a>,
+    /// Marks a piece that starts a word, where others are not marked as going on.
+    pub(super) start: Option<char>,
+}
+
+impl<'a> Words<'a> {
+    /// Shorter pieces are mostly initials and parts of words.
+    const FEWEST_LETTERS: usize = 3;
+
+    pub fn place_of(&self, word: &str) -> Option<u32> {
+        let piece: String = self.start.into_iter().chain(word.chars()).collect();
+        self.vocabulary.place_of(piece.as_bytes())
+    }
+
+    pub fn at(&self, place: u32) -> Option<&'a str> {
+        let piece = str::from_utf8(self.vocabulary.piece(place)).ok()?;
+        let word = self.start.map_or(Some(piece), |start| piece.strip_prefix(start))?;
+        let is_word = word.chars().all(|c| c.is_alphabetic() && !c.is_uppercase());
+        (is_word && word.chars().count() >= Self::FEWEST_LETTERS).then_some(word)
+    }
+
+    /// The token id and the place of each.
+    pub fn all(&self) -> impl Iterator<Item = (u32, u32)> {
+        let ids = self.vocabulary.entries.iter().map(|entry| entry.id);
+        ids.zip(0..).filter(|&(_, place)| self.at(place).is_some())
     }
 }

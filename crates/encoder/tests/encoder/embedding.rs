@@ -74,3 +74,28 @@ fn mpnet_matches_its_published_cosines() {
         |(a, b): (usize, usize)| vectors[a].iter().zip(&vectors[b]).map(|(a, b)| a * b).sum();
     assert_close(&[(0, 1), (0, 2), (1, 2)].map(cosine), &[0.6817, 0.0492, 0.0421], QUANTISATION);
 }
+
+#[test]
+fn a_word_is_related_to_its_synonyms_and_not_to_others() {
+    let mut embedder =
+        rutter_encoder::Embedder::open(&real(rutter_encoder::DEFAULT_EMBEDDER)).unwrap();
+    embedder.relate_words().unwrap();
+    for (word, synonym) in [("car", "automobile"), ("pets", "dogs"), ("erase", "wipe")] {
+        let related = embedder.related_words(word);
+        let has = |wanted| related.iter().any(|(other, _)| *other == wanted);
+        assert!(has(synonym) && !has(word) && !has("tide"), "{word}: {related:?}");
+        assert!(related.is_sorted_by(|a, b| a.1 >= b.1) && related[0].1 <= 1.0);
+    }
+    assert!(embedder.related_words("kubelet").is_empty() && embedder.related_words("").is_empty());
+}
+
+#[test]
+#[ignore = "downloads a model of 130 MB"]
+fn unrelated_texts_are_far_apart_even_for_a_model_that_crowds_them() {
+    let embedder = rutter_encoder::AnyEmbedder::open(&real("intfloat/e5-small-v2")).unwrap();
+    let question = embedder.embed_query("what medicine did the doctor give?").unwrap();
+    let texts = ["The physician prescribed antibiotics.", "Invoices are payable in thirty days."];
+    let cosine = |vector: &Vec<f32>| vector.iter().zip(&question).map(|(a, b)| a * b).sum();
+    let cosines: Vec<f32> = embedder.embed_passages(&texts).unwrap().iter().map(cosine).collect();
+    assert!(cosines[0] > 0.35 && cosines[1] < 0.25, "{cosines:?}");
+}
