@@ -36,7 +36,17 @@ fn main() -> ExitCode {
     // A hook never reaches clap, whose exit status for wrong usage would block the user's prompt.
     if hook::is_called(&arguments) {
         hook::run(&arguments);
-        return ExitCode::SUCCESS;
+        leave(0);
     }
-    ExitCode::from(cli::run(arguments) as u8)
+    leave(cli::run(arguments) as u8)
+}
+
+/// Skips the handlers that run at exit: the allocator's would hand its memory back piece by piece.
+fn leave(status: u8) -> ! {
+    let _ = std::io::Write::flush(&mut std::io::stdout());
+    // SAFETY: it only ends the process, and nothing is left in a buffer.
+    #[expect(unsafe_code)]
+    unsafe {
+        libc::_exit(status.into())
+    }
 }

@@ -197,6 +197,7 @@ fn fill(
     carry_on: impl Fn(usize, usize) -> bool,
 ) -> Result<Coverage, Error> {
     let mut embedding = Embedding::open(sources, model)?;
+    embedding.embedder.relate_words()?;
     embedding.settle(folders, true)?;
     let (notes, first) = in_order(cx, sources, folders)?;
     let before = Coverage::of(notes.iter().copied(), &embedding.caches);

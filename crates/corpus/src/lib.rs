@@ -12,7 +12,8 @@ pub use history::{
     Candidate, Entry, Found, History, Key, Pending, Place, Remedy, Said, Source, Standing, Voice,
 };
 pub use sources::{
-    Collection, Coverage, Embedding, IndexWait, IndexedFolder, Models, Refreshed, SearchSources,
+    Collection, Coverage, Embedding, IndexWait, IndexedFolder, Models, Openings, Refreshed,
+    SearchSources,
 };
 
 /// The commands of this crate.

@@ -27,6 +27,8 @@ const SUM: usize = size_of::<u64>();
 const SMALL: usize = 8 * BLOCK;
 /// tantivy's record of the last commit.
 const COMMIT: &str = "meta.json";
+/// tantivy's list of its files, which it would write again for each new one. The folder tells the same.
+const LISTING: &str = ".managed.json";
 
 #[derive(Debug, Clone)]
 pub(crate) struct CheckedFolder {
@@ -184,6 +186,11 @@ impl Directory for CheckedFolder {
     }
 
     fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
+        if path == Path::new(LISTING) {
+            let mut names = crate::names_in(&self.folder, "");
+            names.retain(|name| !name.starts_with('.'));
+            return Ok(serde_json::Value::from(names).to_string().into_bytes());
+        }
         let file = self.checked(path, OwnedBytes::new(self.inner.atomic_read(path)?))?;
         file.test(0..file.len())
             .map_err(|error| OpenReadError::wrap_io_error(error, path.into()))?;
@@ -191,6 +198,9 @@ impl Directory for CheckedFolder {
     }
 
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
+        if path == Path::new(LISTING) {
+            return Ok(());
+        }
         let mut summed = Summing::new(Vec::new());
         summed.write_all(data)?;
         summed.finish()?;
@@ -221,6 +231,22 @@ impl Directory for CheckedFolder {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn files_of_old_commits_go_although_no_list_of_them_is_kept() {
+        let (notes, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (index, location) = (crate::Index::at(cache.path()), notes.path().join("one.md"));
+        let mut counts = Vec::new();
+        for size in 1..6 {
+            std::fs::write(&location, "a".repeat(size as usize)).unwrap();
+            let (path, changed) = ("one.md".into(), std::time::SystemTime::now());
+            let file =
+                crate::File { path, location: location.clone(), size, changed, extract: None };
+            assert_eq!(index.update(&[file], &|_, _| {}).unwrap().1, 1);
+            counts.push(crate::names_in(&index.lexical_folder(), "").len());
+        }
+        assert!(counts.iter().all(|&count| count == counts[0]) && index.is_sound(), "{counts:?}");
+    }
 
     #[test]
     fn a_read_fails_just_when_it_touches_a_damaged_block() {

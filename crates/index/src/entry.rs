@@ -157,7 +157,8 @@ fn traits_of(fields: &Fields) -> Arc<Fields> {
 }
 
 impl Entry {
-    pub(crate) fn id_of(path: &str) -> u64 {
+    /// A short stand-in for a path.
+    pub fn id_of(path: &str) -> u64 {
         xxh3_64(path.as_bytes())
     }
 
@@ -182,7 +183,7 @@ impl Entry {
         let (note, fields) = (&outline.note, &outline.note.frontmatter);
         let language = Language::of(note, text);
         analyzer.speak(language);
-        let mut document = Document::new(Self::id_of(path));
+        let mut document = Document::new(Self::id_of(path), text.len());
         let mut spans = Vec::with_capacity(outline.spans.len());
         for (index, span) in outline.spans.iter().enumerate() {
             let length = document.add_body(outline.words(text, span), span.continues, analyzer);
@@ -250,8 +251,9 @@ impl Entry {
         for text in [name.to_owned(), details.title.clone()].into_iter().chain(about) {
             document.add_head(&text, analyzer);
         }
+        let forms = vocabulary::Forms::of(path, text);
         for span in &outline.spans {
-            let declared = vocabulary::terms(path, outline.words(text, span), analyzer);
+            let declared = vocabulary::terms(&forms, outline.words(text, span), analyzer);
             declared.iter().for_each(|term| document.add_term(term));
         }
         let keys: Vec<u64> = passages.iter().map(Passage::key).collect();

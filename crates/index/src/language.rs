@@ -59,12 +59,12 @@ impl Language {
         let detected = || {
             let start = note.frontmatter.body_start;
             let sample = slice(text, start..start + SAMPLE_BYTES);
-            let words =
-                || sample.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-            let english = words()
-                .filter(|word| ENGLISH_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
-                .count();
-            let is_english = english as f32 >= ENGLISH_SHARE * words().count() as f32;
+            let (mut words, mut english) = (0.0, 0.0);
+            for word in sample.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
+                words += 1.0;
+                english += f32::from(ENGLISH_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)));
+            }
+            let is_english = english >= ENGLISH_SHARE * words;
             let found = (!is_english).then(|| {
                 Detector::with_allowlist(LANGUAGES.map(|(_, language, _)| language).into())
                     .detect(sample)

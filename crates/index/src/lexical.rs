@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use foldhash::HashMap;
+use tantivy::index::{SegmentComponent, SegmentMeta};
 use tantivy::indexer::LogMergePolicy;
 use tantivy::postings::Postings;
 use tantivy::schema::{
@@ -52,8 +53,9 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(id: u64) -> Self {
-        Self { id, body: String::new(), head: String::new() }
+    /// `bytes` is the length of the note.
+    pub fn new(id: u64, bytes: usize) -> Self {
+        Self { id, body: String::with_capacity(bytes), head: String::new() }
     }
 
     /// Gives the number of positions taken.
@@ -80,7 +82,8 @@ fn append(stream: &mut String, text: &str, continues: bool, analyzer: &mut Analy
             positions += 1;
         }
         analyzer.words(line, |word| {
-            stream.extend([word.terms, " "]);
+            stream.push_str(word.terms);
+            stream.push(' ');
             positions += 1;
         });
     }
@@ -124,7 +127,8 @@ impl TokenStream for AnalysedStream<'_> {
             self.position += usize::from(after.starts_with(' '));
             self.rest = after.split_at(1).1;
             if !term.is_empty() {
-                term.clone_into(&mut self.token.text);
+                self.token.text.clear();
+                self.token.text.push_str(term);
                 return true;
             }
         }
@@ -164,7 +168,24 @@ impl Commit {
     }
 
     pub fn is_sound(&self) -> bool {
-        guarded(|| self.index.validate_checksum().ok()).is_some_and(|damaged| damaged.is_empty())
+        use SegmentComponent::{FastFields, FieldNorms, Positions, Postings, Store, Terms};
+        // tantivy tests only the files that are there.
+        let is_whole = |meta: &SegmentMeta| {
+            let (segment, parts) = (
+                self.index.segment(meta.clone()),
+                [Postings, Positions, FastFields, FieldNorms, Terms, Store],
+            );
+            let mut parts =
+                parts.into_iter().chain(meta.has_deletes().then_some(SegmentComponent::Delete));
+            parts.all(|part| segment.open_read(part).is_ok())
+        };
+        let test = || {
+            Some(
+                self.meta.segments.iter().all(is_whole)
+                    && self.index.validate_checksum().ok()?.is_empty(),
+            )
+        };
+        guarded(test) == Some(true)
     }
 
     /// `None` unless the live documents are exactly the readable notes of `entries`.
@@ -181,7 +202,7 @@ fn segments<'a>(
     let readable = numbered.filter(|(entry, _)| !entry.summary.is_unreadable);
     let mut unseen: HashMap<u64, u32> =
         readable.map(|(entry, index)| (Entry::id_of(&entry.path), index)).collect();
-    let open = |meta: &tantivy::index::SegmentMeta| {
+    let open = |meta: &SegmentMeta| {
         let reader = SegmentReader::open(&index.segment(meta.clone())).ok()?;
         let ids = reader.fast_fields().u64("id").ok()?;
         let mut entry_of = vec![None; reader.max_doc() as usize];

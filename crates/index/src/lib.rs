@@ -108,10 +108,15 @@ impl Index {
         })
     }
 
-    /// Whether there has been a commit after `snapshot`.
-    pub fn has_changed_since(&self, snapshot: &Snapshot) -> bool {
+    /// Whether `snapshot` is of the last commit.
+    pub fn is_at(&self, snapshot: &Snapshot) -> bool {
         lexical::Commit::open(&self.lexical_folder())
-            .is_some_and(|commit| commit.payload() != Some(&snapshot.name))
+            .is_some_and(|commit| commit.payload() == Some(&snapshot.name))
+    }
+
+    /// Whether there is a commit that can be opened.
+    pub fn exists(&self) -> bool {
+        lexical::Commit::open(&self.lexical_folder()).is_some()
     }
 
     /// Whether every file of the last commit matches its checksum.

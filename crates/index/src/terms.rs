@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use rutter_core::text::{fold, slice};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::language::Language;
 
@@ -54,8 +55,31 @@ impl Word<'_> {
 #[derive(Default)]
 pub struct Analyzer {
     language: Language,
-    remembered: HashMap<Box<str>, Box<str>>,
-    for_other_languages: HashMap<Language, HashMap<Box<str>, Box<str>>>,
+    remembered: Remembered,
+    for_other_languages: HashMap<Language, Remembered>,
+}
+
+/// The terms of words, packed so that the common ones stay in the processor's cache.
+#[derive(Default)]
+struct Remembered {
+    /// By the hash of a spelling: where its terms are.
+    places: HashMap<u64, [u32; 2]>,
+    terms: String,
+}
+
+impl Remembered {
+    fn get(&self, spelling: &str) -> Option<&str> {
+        let [start, end] = *self.places.get(&xxh3_64(spelling.as_bytes()))?;
+        self.terms.get(start as usize..end as usize)
+    }
+
+    fn insert(&mut self, spelling: &str, terms: &str) {
+        if self.places.len() < MAX_REMEMBERED_WORDS && spelling.len() <= MAX_TERM_BYTES {
+            let start = self.terms.len() as u32;
+            self.terms.push_str(terms);
+            self.places.insert(xxh3_64(spelling.as_bytes()), [start, self.terms.len() as u32]);
+        }
+    }
 }
 
 impl Analyzer {
@@ -78,8 +102,7 @@ impl Analyzer {
 
     pub(crate) fn words(&mut self, text: &str, mut emit: impl FnMut(Word<'_>)) {
         let mut at = 0;
-        let starts_word = |c: char| c.is_alphanumeric() || is_emoji(c);
-        while let Some(offset) = slice(text, at..text.len()).find(starts_word) {
+        while let Some(offset) = start_of_word(text.split_at(at).1) {
             let (before, rest) = text.split_at(at + offset);
             let start = before.len();
             if rest.starts_with(is_emoji) {
@@ -99,7 +122,7 @@ impl Analyzer {
             let (kept, dropped) = word_length(rest);
             at = start + kept + dropped;
             let range = start - flag_dashes(before)..start + kept;
-            let spelling = slice(text, range.clone());
+            let spelling = text.get(range.clone()).unwrap_or_default();
             if let Some(terms) = self.remembered.get(spelling) {
                 emit(Word { range, terms, unspaced: false });
                 continue;
@@ -110,9 +133,7 @@ impl Analyzer {
                 terms += &foreign_term(spelling, self.language);
             }
             emit(Word { range, terms: &terms, unspaced: false });
-            if self.remembered.len() < MAX_REMEMBERED_WORDS && spelling.len() <= MAX_TERM_BYTES {
-                self.remembered.insert(spelling.into(), terms.into());
-            }
+            self.remembered.insert(spelling, &terms);
         }
     }
 }
@@ -145,6 +166,24 @@ fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     text.split(|c| !belongs(c)).next().unwrap_or_default()
 }
 
+/// Most text is ASCII, which is passed byte by byte.
+fn start_of_word(text: &str) -> Option<usize> {
+    let at = text.bytes().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
+    if text.as_bytes()[at].is_ascii() {
+        return Some(at);
+    }
+    Some(at + text.split_at(at).1.find(|c: char| c.is_alphanumeric() || is_emoji(c))?)
+}
+
+/// How many bytes at the start of `text` are a word's letters.
+fn letters(text: &str) -> usize {
+    let ascii = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    match text.as_bytes().get(ascii) {
+        Some(next) if !next.is_ascii() => ascii + leading(text.split_at(ascii).1, in_word).len(),
+        _ => ascii,
+    }
+}
+
 fn in_word(c: char) -> bool {
     c.is_ascii_alphanumeric()
         || !c.is_ascii() && (c.is_alphanumeric() && !is_unspaced(c) || is_combining_mark(c))
@@ -152,7 +191,7 @@ fn in_word(c: char) -> bool {
 
 /// The bytes of the word that starts `text` (`C++`, `C#`, `don't`), and of an ending to drop (`'s`).
 fn word_length(text: &str) -> (usize, usize) {
-    let (letters, rest) = text.split_at(leading(text, in_word).len());
+    let (letters, rest) = text.split_at(letters(text));
     if rest.starts_with("++") {
         return (letters.len() + 2, 0);
     }
@@ -176,6 +215,9 @@ fn word_length(text: &str) -> (usize, usize) {
 
 /// How many dashes at the end of `before` make the next word a flag.
 fn flag_dashes(before: &str) -> usize {
+    if !before.ends_with('-') {
+        return 0;
+    }
     let ahead = before.trim_end_matches('-');
     let dashes = before.len() - ahead.len();
     if dashes <= 2 && !ahead.ends_with(char::is_alphanumeric) { dashes } else { 0 }
@@ -237,6 +279,9 @@ pub fn foreign_term(word: &str, language: Language) -> String {
 
 /// Lower case, without accents, vowel marks or apostrophes, and of bounded length.
 pub fn plain(word: &str) -> String {
+    if word.len() <= MAX_TERM_BYTES && word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return word.to_ascii_lowercase();
+    }
     let kept =
         |c: &char| !matches!(c, '\u{300}'..='\u{36f}' | '\'' | '’' | ' ') && !is_optional(*c);
     let mut lower = String::with_capacity(word.len().min(MAX_TERM_BYTES));

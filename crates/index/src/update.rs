@@ -131,11 +131,21 @@ impl Index {
         files: &[File],
         progress: Progress<'_>,
     ) -> Result<(Snapshot, usize), Error> {
-        if let Some(snapshot) = self.snapshot() {
-            if snapshot.is_current(files) {
-                return Ok((snapshot, 0));
-            }
-            match self.advance(&snapshot, files, progress) {
+        match self.snapshot() {
+            Some(snapshot) if snapshot.is_current(files) => Ok((snapshot, 0)),
+            last => self.update_from(last.as_ref(), files, progress),
+        }
+    }
+
+    /// The same, for a caller who has the `last` commit already.
+    pub fn update_from(
+        &self,
+        last: Option<&Snapshot>,
+        files: &[File],
+        progress: Progress<'_>,
+    ) -> Result<(Snapshot, usize), Error> {
+        if let Some(snapshot) = last {
+            match self.advance(snapshot, files, progress) {
                 Err(Error::Lexical(_) | Error::Damaged) if !self.is_sound() => {}
                 outcome => return outcome,
             }

@@ -9,8 +9,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use memmap2::Mmap;
+use rayon::prelude::*;
 use rutter_encoder::dot_i8;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -130,15 +131,21 @@ impl Vectors {
         query: &Quantised,
     ) -> Result<HashMap<u64, f32>, Error> {
         let fits = self.dimensions == query.values.len();
-        let wanted =
-            self.sketches().keys().enumerate().filter(|(_, key)| fits && keys.contains(key));
-        let mut cosines = HashMap::default();
-        for (number, key) in wanted {
-            if let Some(values) = self.tested(number, key)?.map(values_of) {
-                let dot = dot_i8(values, &query.values) as f32;
-                cosines.insert(key, dot * unit_scale(values) * query.scale);
-            }
-        }
+        let wanted: Vec<(usize, u64)> = self
+            .sketches()
+            .keys()
+            .enumerate()
+            .filter(|(_, key)| fits && keys.contains(key))
+            .collect();
+        let cosine = |&(number, key): &(usize, u64)| {
+            let values = self.tested(number, key)?.map(values_of);
+            Ok(values
+                .map(|it| (key, dot_i8(it, &query.values) as f32 * unit_scale(it) * query.scale)))
+        };
+        let found: Vec<_> =
+            wanted.par_iter().with_min_len(512).map(cosine).collect::<Result<_, Error>>()?;
+        let mut cosines = HashMap::with_capacity(found.len());
+        cosines.extend(found.into_iter().flatten());
         Ok(cosines)
     }
 

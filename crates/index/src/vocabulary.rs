@@ -15,6 +15,21 @@ const MOST_WORDS: usize = 6;
 const LINKING: [&str; 7] = ["of", "the", "and", "for", "to", "a", "in"];
 const DEFINING: [&str; 3] = [" stands for ", " is short for ", " is our name for "];
 
+/// The rarer ways to declare a name that one note may use, so that its lines are not searched for others.
+pub struct Forms {
+    verbs: Vec<&'static str>,
+    is_glossary: bool,
+}
+
+impl Forms {
+    pub fn of(path: &str, text: &str) -> Self {
+        Self {
+            verbs: DEFINING.into_iter().filter(|verb| text.contains(verb)).collect(),
+            is_glossary: rutter_core::path::stem(path).eq_ignore_ascii_case("glossary"),
+        }
+    }
+}
+
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
@@ -51,13 +66,13 @@ fn in_brackets(before: &str, within: &str) -> Option<(String, String)> {
     Some((short.into(), spelt_out(short.chars(), words(within))?.join(" ")))
 }
 
-fn pairs_in(line: &str, is_glossary: bool) -> Vec<(String, String)> {
+fn pairs_in(line: &str, Forms { verbs, is_glossary }: &Forms) -> Vec<(String, String)> {
     let bracketed = line.match_indices('(').filter_map(|(at, _)| {
         let (before, rest) = line.split_at(at);
         in_brackets(before, rest.strip_prefix('(')?.split_once([')', '('])?.0)
     });
     // `contains` is vectorised, and `split_once` is not.
-    let defined = DEFINING.iter().filter(|verb| line.contains(*verb)).filter_map(|verb| {
+    let defined = verbs.iter().filter_map(|verb| {
         let (before, after) = line.split_once(verb)?;
         let long = after.split(['.', ',', ';', ':', '(']).next()?;
         let long = long.strip_prefix("the ").unwrap_or(long);
@@ -77,14 +92,13 @@ fn pairs_in(line: &str, is_glossary: bool) -> Vec<(String, String)> {
 }
 
 /// The terms for all that the note at `path` declares.
-pub fn terms(path: &str, text: &str, analyzer: &mut Analyzer) -> Vec<String> {
-    let is_glossary = rutter_core::path::stem(path).eq_ignore_ascii_case("glossary");
+pub fn terms(forms: &Forms, text: &str, analyzer: &mut Analyzer) -> Vec<String> {
     let mut joined = |name: &str| {
         let mut terms = Vec::new();
         analyzer.words(name, |word| terms.push(word.main().to_owned()));
         (1..=MOST_WORDS).contains(&terms.len()).then(|| terms.join(&JOINT.to_string()))
     };
-    let pairs = text.lines().flat_map(|line| pairs_in(line, is_glossary));
+    let pairs = text.lines().flat_map(|line| pairs_in(line, forms));
     let both_ways = |(a, b)| [format!("{MARK}{a}{MARK}{b}"), format!("{MARK}{b}{MARK}{a}")];
     pairs.filter_map(|(a, b)| joined(&a).zip(joined(&b))).flat_map(both_ways).collect()
 }
@@ -103,7 +117,9 @@ mod tests {
             ("- [Postgres](pg.md): system; also pg, psql", "Postgres=pg Postgres=psql"),
             ("It is slow (TODO), and it stands for nothing. Use TLS (see below).", ""),
         ] {
-            let pairs = pairs_in(line, true).into_iter().map(|(a, b)| format!("{a}={b}"));
+            let pairs = pairs_in(line, &Forms::of("glossary.md", line))
+                .into_iter()
+                .map(|(a, b)| format!("{a}={b}"));
             assert_eq!(pairs.collect::<Vec<_>>().join(" "), expected, "{line}");
         }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rutter_context::{Context, Depth, Error, Screen};
 use rutter_core::prompt::{Marked, Prompt};
 use rutter_core::text::count;
-use rutter_corpus::SearchSources;
+use rutter_corpus::{Openings, SearchSources};
 use rutter_evidence::{Attached, Memory, Target};
 use rutter_sessions::{Injection, InjectionKind, Shown, Usage};
 use rutter_vault::git;
@@ -25,6 +25,7 @@ pub(crate) fn report(
         .filter_map(|file| dunce::canonicalize(cx.environment.absolute(file)).ok())
         .filter(|file| file.is_file())
         .collect();
+    Openings::of(cx)?.open(&files);
     let Some(root) = files.first().and_then(|file| git::checkout_around(file)) else {
         return Ok(None);
     };

@@ -319,3 +319,28 @@ pub fn all_unchanged<T>(
         .iter()
         .all(|file| look(name_of(file)).is_some_and(|(size, time)| is_same(file, size, time)))
 }
+
+/// Whether the file system of `folder` is known to change a folder's time whenever a file comes or
+/// goes. FAT does not, nor do many that are mounted from elsewhere.
+pub fn dates_folders(folder: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        // ext4, Btrfs, XFS, ZFS, F2FS, tmpfs and overlayfs.
+        const KNOWN: [u32; 7] =
+            [0xef53, 0x9123_683e, 0x5846_5342, 0x2fc1_2fc1, 0xf2f5_2010, 0x0102_1994, 0x794c_7630];
+        rustix::fs::statfs(folder).is_ok_and(|system| KNOWN.contains(&(system.f_type as u32)))
+    }
+    #[cfg(target_os = "macos")]
+    {
+        rustix::fs::statfs(folder).is_ok_and(|system| {
+            let name = system.f_fstypename.map(|letter| letter as u8);
+            name.starts_with(b"apfs\0") || name.starts_with(b"hfs\0")
+        })
+    }
+    // Windows gives each file's time with the listing, so a walk costs less than a look at each.
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    {
+        let _ = folder;
+        false
+    }
+}

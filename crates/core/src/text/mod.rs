@@ -71,6 +71,7 @@ impl<'a> Lines<'a> {
 }
 
 /// `text[range]`, with each end moved back to a character boundary.
+#[inline]
 pub fn slice(text: &str, range: Range<usize>) -> &str {
     let end = text.floor_char_boundary(range.end);
     text.get(text.floor_char_boundary(range.start)..end).unwrap_or_default()
@@ -117,7 +118,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn one_line(text: &str) -> String {
     // Most text is so already, and indexing asks this of all of it.
     let is_plain = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
-    if is_plain && !text.contains("  ") {
+    let is_kept = |c: char| c == ' ' || !c.is_whitespace() && !c.is_control();
+    if !text.contains("  ") && (is_plain || text.chars().all(is_kept)) {
         return text.trim().to_owned();
     }
     printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()

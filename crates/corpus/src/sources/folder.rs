@@ -10,11 +10,13 @@ use rutter_index::search::Corpus;
 use rutter_index::{Entry, File, Index, Snapshot};
 use rutter_sessions::Archive;
 use rutter_vault::disk::Lock;
+use rutter_vault::settings::Role;
 use rutter_vault::walk::Listing;
 use rutter_vault::{Vault, disk, walk};
 
+use super::openings::Openings;
 use super::pdfs::{PdfTexts, Reading};
-use super::survey::Survey;
+use super::survey::{Survey, Walked};
 
 /// In a hurry, changes are taken in only up to this size; about a tenth of a second's work.
 const HURRIED_BYTES: u64 = 1 << 20;
@@ -220,12 +222,22 @@ impl IndexedFolder {
         let (skipped, deciders) = (take(&mut listing.skipped), take(&mut listing.deciders));
         let listed = listing.notes.len() + listing.pdfs.len();
         let files = self.files(listing);
+        let survey = |snapshot: &Snapshot| {
+            // A survey would hide the PDFs that are still to be read.
+            if files.len() == listed && self.may_be_surveyed() {
+                let walk = Walked {
+                    folder: &self.folder,
+                    layout: self.layout(),
+                    deciders,
+                    skipped: &skipped,
+                    started,
+                };
+                Survey::record(self.index.folder(), walk, snapshot);
+            }
+        };
         let snapshot = match snapshot {
             Some(snapshot) if snapshot.is_current(&files) => {
-                // A survey would hide the PDFs that are still to be read.
-                if files.len() == listed {
-                    Survey::record(self.index.folder(), &self.folder, &snapshot, deciders, started);
-                }
+                survey(&snapshot);
                 return Ok(Refreshed { skipped, pdfs, ..Refreshed::of(cx, self, snapshot) });
             }
             other => other.unwrap_or_default(),
@@ -237,6 +249,7 @@ impl IndexedFolder {
         };
         let refreshed = match self.update(cx, wait, (&snapshot, &files), list) {
             Ok(Some((snapshot, changed))) => {
+                survey(&snapshot);
                 Refreshed { changed, ..Refreshed::of(cx, self, snapshot) }
             }
             Ok(None) => {
@@ -266,12 +279,16 @@ impl IndexedFolder {
         };
         let Some(_lock) = lock else { return Ok(None) };
         // Another process may have indexed a later state of the folder while the lock was awaited.
-        let is_overtaken = self.index.has_changed_since(snapshot)
+        let is_last = self.index.is_at(snapshot);
+        let is_overtaken = !is_last && self.index.exists()
             || waiting_since.elapsed().is_ok_and(|waited| waited > BRIEF_WAIT);
         let later = is_overtaken.then(list).transpose()?.map(|listing| self.files(listing));
         let task = if self.is_archive() { "Indexing sessions" } else { "Indexing notes" };
         let report = |done, total| cx.environment.report(task, Unit::Items, done, total);
-        Ok(Some(self.index.update(later.as_deref().unwrap_or(files), &report)?))
+        Ok(Some(match later {
+            None if is_last => self.index.update_from(Some(snapshot), files, &report)?,
+            later => self.index.update(later.as_deref().unwrap_or(files), &report)?,
+        }))
     }
 
     /// The index as it was last written, if that will do for a hook. A hook has no time to walk a
@@ -289,30 +306,47 @@ impl IndexedFolder {
         snapshot.filter(|snapshot| snapshot.is_current_apart_from(&files, is_unlisted))
     }
 
-    /// The index of a large folder that shows no sign of a change.
+    fn layout(&self) -> Vec<String> {
+        let of_vault = |vault: &Vault| {
+            let folders = Role::ALL.map(|role| vault.folder(role).to_owned());
+            folders.into_iter().chain([vault.settings().is_some().to_string()]).collect()
+        };
+        self.vault.as_ref().map(of_vault).unwrap_or_default()
+    }
+
+    /// What a collection holds depends on settings that a survey does not see.
+    fn may_be_surveyed(&self) -> bool {
+        !matches!(self.root, Root::Collection(_) | Root::Repo(_))
+    }
+
+    /// The index of a folder that shows no sign of a change.
     fn surveyed(&self, cx: &Context<'_>, wait: IndexWait) -> Option<Refreshed> {
-        // What a collection holds depends on settings that a survey does not see.
-        let may_be_brief = !matches!(wait, IndexWait::Exhaustive)
-            && !matches!(self.root, Root::Collection(_) | Root::Repo(_));
-        let survey = may_be_brief.then(|| Survey::load(self.index.folder(), &self.folder))??;
-        let (has_same_files, snapshot) =
-            rayon::join(|| survey.has_same_files(), || self.index.snapshot());
-        let snapshot = snapshot.filter(|snapshot| has_same_files && survey.is_of(snapshot))?;
+        let may_be_brief = !matches!(wait, IndexWait::Exhaustive) && self.may_be_surveyed();
+        let survey = may_be_brief
+            .then(|| Survey::load(self.index.folder(), &self.folder, &self.layout()))??;
         let hurried = self.vault.as_ref().filter(|_| matches!(wait, IndexWait::Hurried));
         let unwatched = hurried.map(Vault::record_folders).unwrap_or_default();
-        let is_unedited = survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path))
-            && (hurried.is_some() || !snapshot.has_lost_text());
-        is_unedited.then(|| Refreshed::of(cx, self, snapshot))
+        let unedited = || {
+            let snapshot = self.index.snapshot().filter(|snapshot| survey.is_of(snapshot))?;
+            let is_unedited = survey.finds_no_edit(&snapshot, |path| !is_in(&unwatched, path))
+                && (hurried.is_some() || !snapshot.has_lost_text());
+            is_unedited.then_some(snapshot)
+        };
+        let (snapshot, has_same_files) =
+            rayon::join(unedited, || survey.has_same_files(&unwatched));
+        snapshot.filter(|_| has_same_files).map(|snapshot| Refreshed::of(cx, self, snapshot))
     }
 
     /// Leaves no trace of removed files: the keyword index only marks them as deleted, and the
     /// vector cache keeps some slack.
     pub fn purge(&self, cx: &Context<'_>) -> Result<(), Error> {
+        Openings::of(cx)?.clear()?;
         if !self.index.folder().exists() {
             return Ok(());
         }
         let _lock = self.lock(TIMEOUT)?.ok_or(rutter_vault::Error::Busy)?;
         self.index.discard()?;
+        Survey::remove(self.index.folder())?;
         let report =
             |done, total| cx.environment.report("Rebuilding the index", Unit::Items, done, total);
         let listing = self.list()?;

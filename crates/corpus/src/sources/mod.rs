@@ -7,6 +7,7 @@ mod embedding;
 mod folder;
 pub mod methodology;
 mod models;
+mod openings;
 mod pdfs;
 mod survey;
 
@@ -24,6 +25,7 @@ pub(crate) use embedding::background_lock;
 pub use embedding::{Coverage, Embedding};
 pub use folder::{IndexWait, IndexedFolder, Refreshed, numbered};
 pub use models::Models;
+pub use openings::Openings;
 pub use pdfs::PdfTexts;
 
 /// The folders that one search covers.

@@ -3,11 +3,14 @@
 pub mod commit;
 mod folder;
 
+use std::path::Path;
+
 use rutter_context::{Cause, Context, Cx, Error, FAINT, Op, PLACE, Read, Reply, Screen};
 use rutter_core::hash;
 use rutter_core::note::{Link, Note};
 use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::text::{LineSpan, Lines, count, printable};
+use rutter_corpus::Openings;
 use rutter_sessions::{Archive, Piece};
 use rutter_vault::Vault;
 use schemars::JsonSchema;
@@ -104,6 +107,9 @@ impl Op for Show {
             }
             open = Some((reference.root, folder));
         }
+        let mut files: Vec<_> = items.iter().map(|it| Path::new(&it.root).join(&it.path)).collect();
+        files.dedup();
+        Openings::of(cx).iter().for_each(|openings| openings.open(&files));
         let degraded = (!unread.is_empty()).then(|| unread.join("; "));
         Ok(if several { Shown::Many { items, degraded } } else { Shown::One(items.remove(0)) })
     }

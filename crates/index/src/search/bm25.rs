@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
+use rutter_encoder::Embedder;
 
 use super::query::Sought;
 use super::shortlist::Shortlist;
-use super::{Corpus, Query};
+use super::{Corpus, Query, related, standout};
 use crate::Error;
+
 use crate::language::Language;
 use crate::lexical::{BODY, HEAD};
 use crate::terms::foreign_term;
@@ -16,10 +18,18 @@ use crate::terms::foreign_term;
 const OVERVIEW_CURVE: Curve = Curve { k1: 0.9, b: 0.3 };
 const SPAN_CURVE: Curve = Curve { k1: 0.9, b: 0.4 };
 const PASSAGE_CURVE: Curve = Curve { k1: 0.9, b: 0.5 };
-const TURN_CURVE: Curve = Curve { k1: 1.2, b: 0.6 };
+const TURN_CURVE: Curve = Curve { k1: 1.2, b: 0.8 };
 const USUAL_TURN_WORDS: f32 = 400.0;
 const NOTE_CURVE: Curve = Curve { k1: 1.2, b: 0.75 };
 const HEAD_CURVE: Curve = Curve { k1: 0.5, b: 0.0 };
+
+/// Spans, passages, turns, notes and heads.
+const LEVELS: usize = 5;
+/// By level: what is left of a related word's weight. A passage has its own vector.
+const STAND_IN: [f32; LEVELS] = [1.0, 0.5, 1.0, 1.0, 1.0];
+
+/// By level: the numbers of the units to whose scores a term adds, and how much.
+type Gains = [Vec<(u32, f32)>; LEVELS];
 
 /// How a term's count is weighed: how soon more occurrences stop helping, and how much a long
 /// text is discounted.
@@ -146,7 +156,12 @@ impl Overview {
 }
 
 impl WordScores {
-    pub fn of(shortlist: &Shortlist<'_>, all: &Overview, query: &Query) -> Result<Self, Error> {
+    pub fn of(
+        shortlist: &Shortlist<'_>,
+        all: &Overview,
+        query: &Query,
+        model: Option<&Embedder>,
+    ) -> Result<Self, Error> {
         let (spans, passages, notes) =
             (shortlist.spans.len(), shortlist.passage_lengths.len(), shortlist.notes.len());
         let mut scores = Self {
@@ -168,39 +183,36 @@ impl WordScores {
             wanted.map(|sought| Counts::of(shortlist, all, sought)).collect::<Result<_, _>>()?;
         let (of_terms, of_pairs) = counted.split_at(all.sought.len());
 
-        let mut attainable = 0.0;
-        for ((sought, weight), counts) in all.sought.iter().zip(of_terms) {
+        // A name or a term is meant as it is written.
+        let model = model.filter(|_| query.telling_words() >= standout::FEWEST_WORDS);
+        let asked: Vec<&str> = all.sought.iter().map(|(one, _)| one.terms[0].as_str()).collect();
+        let gains = |((sought, weight), counts): (&(Sought, Option<f32>), &Counts)| {
             let holders = counts.passages.len().max(counts.heads.len());
-            let Some(weight) = weight
-                .or((holders > 0).then(|| sought.weight * rarity(holders as f32, all.passages)))
-            else {
-                continue;
-            };
-            attainable += weight;
-            let add = |scores: &mut [f32],
-                       counts: &[(u32, u32)],
-                       curve: Curve,
-                       units: usize,
-                       length: &dyn Fn(usize) -> u32| {
-                for &(number, count) in counts {
-                    let length = length(number as usize) as f32 * units as f32 / all.words;
-                    scores[number as usize] += weight * curve.at(count as f32, length);
-                }
-            };
-            add(&mut scores.span, &counts.spans, SPAN_CURVE, all.spans, &|span| {
-                shortlist.spans[span].length
-            });
-            add(&mut scores.passage, &counts.passages, PASSAGE_CURVE, all.passages, &|passage| {
-                shortlist.passage_lengths[passage]
-            });
-            add(&mut scores.note, &counts.notes, NOTE_CURVE, all.scores.len(), &|note| {
-                shortlist.notes[note].entry.summary.length
-            });
-            for &(turn, count) in &counts.turns {
-                let length = shortlist.turn_lengths[turn as usize] as f32 / USUAL_TURN_WORDS;
-                scores.turn[turn as usize] += weight * TURN_CURVE.at(count as f32, length);
+            let of_phrase = || sought.weight * rarity(holders as f32, all.passages);
+            let weight = weight.or_else(|| (holders > 0).then(of_phrase)).unwrap_or(0.0);
+            let stand_ins = model.map(|model| related::stand_ins(model, sought, &asked));
+            let mut gains = counts.gains(shortlist, all, [weight; LEVELS]);
+            for (term, share) in stand_ins.into_iter().flatten() {
+                let other = Sought { terms: vec![term], spelling: None, ..*sought };
+                let counts = Counts::of(shortlist, all, &other)?;
+                // A common word earns little, whatever it stands for.
+                let own = sought.weight * rarity(counts.passages.len() as f32, passages);
+                let weights = STAND_IN.map(|level| level * share * weight.min(own));
+                let more = counts.gains(shortlist, all, weights);
+                gains.iter_mut().zip(more).for_each(|(gains, more)| gains.extend(more));
             }
-            add(&mut scores.head, &counts.heads, HEAD_CURVE, 0, &|_| 0);
+            Ok((weight, gains))
+        };
+        let gains: Vec<(f32, Gains)> =
+            all.sought.par_iter().zip(of_terms).map(gains).collect::<Result<_, Error>>()?;
+        let mut attainable = 0.0;
+        let mut best = vec![0.0; spans.max(passages).max(scores.turn.len())];
+        for (((sought, _), counts), (weight, gains)) in all.sought.iter().zip(of_terms).zip(gains) {
+            attainable += weight;
+            let Self { span, passage, turn, note, head, .. } = &mut scores;
+            for (level, gains) in [span, passage, turn, note, head].into_iter().zip(gains) {
+                add_best(level, &gains, &mut best);
+            }
             if sought.quoted {
                 scores.quoting.extend(counts.spans.iter().map(|&(span, _)| span));
             }
@@ -217,12 +229,45 @@ impl WordScores {
     }
 }
 
+/// Of a word and those that stand for it, only the best counts. `best` is all zeros, before and after.
+fn add_best(scores: &mut [f32], gains: &[(u32, f32)], best: &mut [f32]) {
+    for &(at, gain) in gains {
+        best[at as usize] = best[at as usize].max(gain);
+    }
+    for &(at, _) in gains {
+        scores[at as usize] += std::mem::take(&mut best[at as usize]);
+    }
+}
+
 /// The inverse document frequency of a term that `holders` of `total` passages have.
 fn rarity(holders: f32, total: usize) -> f32 {
     (1.0 + (total as f32 - holders + 0.5).max(0.0) / (holders + 0.5)).ln()
 }
 
 impl Counts {
+    fn gains(&self, shortlist: &Shortlist<'_>, all: &Overview, weights: [f32; LEVELS]) -> Gains {
+        let level =
+            |level: usize, counts: &[(u32, u32)], curve: Curve, length: &dyn Fn(usize) -> f32| {
+                let gain = |&(at, count): &(u32, u32)| {
+                    (at, weights[level] * curve.at(count as f32, length(at as usize)))
+                };
+                counts.iter().map(gain).collect()
+            };
+        let relative = |length: u32, units: usize| length as f32 * units as f32 / all.words;
+        let Shortlist { spans, passage_lengths, turn_lengths, notes, .. } = shortlist;
+        [
+            level(0, &self.spans, SPAN_CURVE, &|at| relative(spans[at].length, all.spans)),
+            level(1, &self.passages, PASSAGE_CURVE, &|at| {
+                relative(passage_lengths[at], all.passages)
+            }),
+            level(2, &self.turns, TURN_CURVE, &|at| turn_lengths[at] as f32 / USUAL_TURN_WORDS),
+            level(3, &self.notes, NOTE_CURVE, &|at| {
+                relative(notes[at].entry.summary.length, all.scores.len())
+            }),
+            level(4, &self.heads, HEAD_CURVE, &|_| 0.0),
+        ]
+    }
+
     fn of(shortlist: &Shortlist<'_>, all: &Overview, sought: &Sought) -> Result<Self, Error> {
         fn count(counts: &mut Vec<(u32, u32)>, number: u32) {
             match counts.last_mut() {

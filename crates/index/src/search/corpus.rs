@@ -18,13 +18,29 @@ pub struct Corpus<'a> {
     numbers: Vec<Vec<Option<u32>>>,
     /// Each with the number of its snapshot.
     pub(super) notes: Vec<(usize, &'a Entry)>,
+    opened: Vec<Opened>,
+}
+
+/// A note that was opened after a question like the one in hand.
+#[derive(Debug, Clone, Copy)]
+pub struct Opened {
+    /// The number of its snapshot.
+    pub source: usize,
+    /// See [`Entry::id_of`].
+    pub note: u64,
+    /// Of the two questions, from 0 to 1.
+    pub likeness: f32,
 }
 
 impl<'a> Corpus<'a> {
     /// `admit` is asked about each note, with the number of its snapshot.
     pub fn new(snapshots: Vec<&'a Snapshot>, mut admit: impl FnMut(usize, &Entry) -> bool) -> Self {
-        let mut corpus =
-            Self { snapshots: snapshots.clone(), numbers: Vec::new(), notes: Vec::new() };
+        let mut corpus = Self {
+            snapshots: snapshots.clone(),
+            numbers: Vec::new(),
+            notes: Vec::new(),
+            opened: Vec::new(),
+        };
         for (source, snapshot) in snapshots.into_iter().enumerate() {
             let number = |entry: &'a Entry| {
                 (!entry.summary.is_unreadable && admit(source, entry)).then(|| {
@@ -38,6 +54,18 @@ impl<'a> Corpus<'a> {
         corpus
     }
 
+    /// Those of them that it has will rank higher.
+    pub fn favouring(self, opened: Vec<Opened>) -> Self {
+        Self { opened, ..self }
+    }
+
+    /// How like this question is to the nearest after which the note was opened; 0 if there is none.
+    pub(super) fn likeness(&self, note: usize) -> f32 {
+        let (source, entry) = self.notes[note];
+        let is_it = |one: &&Opened| one.source == source && one.note == Entry::id_of(&entry.path);
+        self.opened.iter().filter(is_it).map(|one| one.likeness).fold(0.0, f32::max)
+    }
+
     /// The notes for which `kept` is true, in the same order.
     pub(super) fn only(&self, kept: &[bool]) -> Self {
         let mut notes = Vec::new();
@@ -46,7 +74,12 @@ impl<'a> Corpus<'a> {
             Some(notes.len() as u32 - 1)
         };
         let numbers = self.numbers.iter().map(|old| old.iter().map(&mut renumber).collect());
-        Self { snapshots: self.snapshots.clone(), numbers: numbers.collect(), notes }
+        Self {
+            snapshots: self.snapshots.clone(),
+            numbers: numbers.collect(),
+            notes,
+            opened: self.opened.clone(),
+        }
     }
 
     /// How many times more passages the snapshot `source` has than this corpus takes from it.

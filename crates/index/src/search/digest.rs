@@ -5,7 +5,7 @@ pub const SPAN: f32 = 0.1;
 pub const PAIRS: f32 = 0.2;
 pub const PASSAGE: f32 = 0.48;
 pub const TURN: f32 = 0.67;
-pub const SESSION: f32 = 0.43;
+
 pub const HEAD: f32 = 0.38;
 
 /// Of the logarithm of a span's length: a short line seldom answers.
@@ -15,17 +15,29 @@ const MOST_WORDS: u32 = 60;
 
 /// The weights that depend on whether sessions are sought, or lines.
 pub struct Weights {
+    /// Of the words in the whole session.
+    pub session: f32,
     pub form: f32,
     pub passage_meaning: f32,
     pub turn_meaning: f32,
     pub session_meaning: f32,
 }
 
-pub const FOR_SESSIONS: Weights =
-    Weights { form: 0.3, passage_meaning: 0.4, turn_meaning: 1.3, session_meaning: 0.3 };
+pub const FOR_SESSIONS: Weights = Weights {
+    session: 1.1,
+    form: 0.3,
+    passage_meaning: 0.4,
+    turn_meaning: 1.3,
+    session_meaning: 0.3,
+};
 /// Ignores a turn's meaning, which would lift all its lines alike and fill the budget with them.
-pub const FOR_LINES: Weights =
-    Weights { form: 1.0, passage_meaning: 0.76, turn_meaning: 0.0, session_meaning: 0.52 };
+pub const FOR_LINES: Weights = Weights {
+    session: 0.43,
+    form: 1.0,
+    passage_meaning: 0.76,
+    turn_meaning: 0.0,
+    session_meaning: 0.52,
+};
 
 /// What makes a span likelier to answer, whatever is asked. `role` is in hundredths.
 pub fn form(role: i8, words: u32) -> f32 {

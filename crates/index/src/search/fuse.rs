@@ -12,16 +12,18 @@ use crate::{Entry, Error};
 // One set of weights serves chat logs and notes alike. Word scores are shares of a perfect match,
 // so they shrink for a paraphrase, and meaning then decides.
 const SPAN: f32 = 1.4;
-const NEIGHBOUR: f32 = 0.1;
+const NEIGHBOUR: f32 = 0.125;
 /// The weight that a span ending in a question passes to the next span, its likely answer.
 const ANSWER: f32 = 0.45;
 const PAIRS: f32 = 1.0;
-const PASSAGE: f32 = 0.6;
+const PASSAGE: f32 = 0.43;
 const NOTE: f32 = 0.6;
 const HEAD: f32 = 1.2;
 /// Someone has described the note, so it is likelier to be one that they remember.
 const DESCRIBED: f32 = 0.1;
 const DATE: f32 = 0.5;
+/// After the very same question, this puts a note among the first few from anywhere.
+const OPENED: f32 = 0.8;
 const PASSAGE_MEANING: f32 = 0.6;
 const NOTE_MEANING: f32 = 0.75;
 /// A passage's meaning comes from its longer spans, so those get a little more of the credit.
@@ -57,6 +59,8 @@ pub struct Parts {
     pub title: f32,
     /// How close the note's date is to a time that the query names.
     pub date: f32,
+    /// It was opened after a like question.
+    pub opened: f32,
     /// How close the passage and the note are in meaning.
     pub meaning: f32,
     /// What lifts a note that is far closer in meaning than the others.
@@ -92,6 +96,7 @@ impl Parts {
             + self.note
             + self.title
             + self.date
+            + self.opened
             + self.meaning
             + self.standout
             + self.rerank
@@ -133,6 +138,16 @@ impl<'a> Ranking<'a> {
         meaning: Option<Meaning<'_>>,
         limit: Limit,
     ) -> Result<Self, Error> {
+        // Each entry into the pool of threads costs two wake-ups, so all the steps share one.
+        rayon::scope(|_| Self::score(corpus, query, meaning, limit))
+    }
+
+    fn score(
+        corpus: &Corpus<'a>,
+        query: &'a Query,
+        meaning: Option<Meaning<'_>>,
+        limit: Limit,
+    ) -> Result<Self, Error> {
         let mut overview = Overview::of(corpus, query)?;
         for (score, (_, entry)) in
             overview.scores.iter_mut().zip(corpus.notes()).filter(|_| query.when.is_some())
@@ -141,7 +156,7 @@ impl<'a> Ranking<'a> {
         }
         let shortlist = Shortlist::of(corpus, query, &overview, meaning, limit.candidates());
         let (words, cosines) = rayon::join(
-            || WordScores::of(&shortlist, &overview, query),
+            || WordScores::of(&shortlist, &overview, query, meaning.and_then(|it| it.model)),
             || meaning.map(|meaning| shortlist.cosines(meaning)),
         );
         let cosines = cosines.transpose()?;
@@ -190,6 +205,10 @@ impl<'a> Ranking<'a> {
         for (note, earned) in
             standout::earned(&self.closeness, best.iter().map(|one| one.parts.total()))
         {
+            // A session's score rests on meaning already.
+            if self.shortlist.notes[note].entry.summary.is_digest {
+                continue;
+            }
             let Some(mut lifted) = self.scored(note).reduce(better) else { continue };
             lifted.parts.standout = (earned - lifted.parts.total()).max(0.0);
             best.retain(|other| other.note != note);
@@ -234,6 +253,7 @@ impl<'a> Ranking<'a> {
             + (NOTE * words.note[note] + HEAD * words.head[note] + quotes + meaning)
             + DATE * timeliness(self.query, member.entry)
             + self.form(note)
+            + OPENED * self.shortlist.corpus.likeness(note)
     }
 
     fn form(&self, note: usize) -> f32 {
@@ -307,7 +327,11 @@ impl<'a> Ranking<'a> {
     fn scored(&self, note: usize) -> impl Iterator<Item = Candidate> {
         let (member, words) = (&self.shortlist.notes[note], &self.words);
         let best = self.best_cosine(note);
-        let matches = words.note[note] > 0.0 || words.head[note] > 0.0 || best >= COSINE_FLOOR;
+        let opened = OPENED * self.shortlist.corpus.likeness(note);
+        let matches = opened > 0.0
+            || words.note[note] > 0.0
+            || words.head[note] > 0.0
+            || best >= COSINE_FLOOR;
         let of_note = Parts {
             note: NOTE * words.note[note],
             title: HEAD * words.head[note],
@@ -315,6 +339,7 @@ impl<'a> Ranking<'a> {
             meaning: NOTE_MEANING
                 * self.closeness.get(note).copied().flatten().unwrap_or(0.0).max(0.0),
             form: self.form(note),
+            opened,
             rerank: NOTE_RERANK * self.best_reranked(note),
             ..Parts::default()
         };
@@ -372,7 +397,7 @@ impl<'a> Ranking<'a> {
             passage: digest::PASSAGE * words.passage[info.passage as usize],
             turn: digest::TURN * words.turn[info.turn as usize],
             form: weights.form * digest::form(info.form, info.length) * (1.0 - self.literalness),
-            note: digest::SESSION * words.note[note],
+            note: weights.session * words.note[note],
             title: digest::HEAD * words.head[note],
             meaning: weights.passage_meaning * self.cosine(span).unwrap_or(0.0).max(0.0)
                 + weights.turn_meaning * self.turn_cosines.get(info.turn as usize).unwrap_or(&0.0)

@@ -7,6 +7,7 @@ mod digest;
 mod excerpt;
 mod fuse;
 mod query;
+mod related;
 mod shortlist;
 mod spelling;
 mod standout;
@@ -15,7 +16,7 @@ mod widen;
 
 pub use crate::terms::is_stop_word;
 pub use cite::{Citation, Limit};
-pub use corpus::Corpus;
+pub use corpus::{Corpus, Opened};
 pub use fuse::{Parts, Ranking};
 pub use query::Query;
 pub use shortlist::Meaning;

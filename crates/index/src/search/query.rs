@@ -125,7 +125,7 @@ impl Query {
         all - missing.len()
     }
 
-    fn telling_terms(&self) -> foldhash::HashSet<&str> {
+    pub fn telling_terms(&self) -> foldhash::HashSet<&str> {
         let words = self.wanted().flat_map(|piece| &piece.words);
         words.filter(|word| !word.stop).map(|word| word.main.as_str()).collect()
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
+use rutter_encoder::Embedder;
 
 use super::bm25::Overview;
 use super::{Corpus, Query};
@@ -14,8 +15,9 @@ use crate::span::SpanKind;
 use crate::vectors::Quantised;
 use crate::{Entry, Vectors};
 
-/// How many notes beyond the wanted hits are chosen by words, and again by meaning.
-const NOTES: usize = 120;
+/// How many notes beyond the wanted hits are chosen in each way.
+const BY_WORDS: usize = 120;
+const BY_MEANING: usize = 50;
 const PASSAGES_PER_NOTE: usize = 4;
 /// The usual cosine between two passages of one turn.
 const ALIKE: f32 = 0.45;
@@ -26,6 +28,8 @@ const MOST_SKETCHES: usize = 20_000;
 pub struct Meaning<'a> {
     pub question: &'a [f32],
     pub vectors: &'a [Vectors],
+    /// It tells which words are close in meaning. A model at an endpoint cannot.
+    pub model: Option<&'a Embedder>,
 }
 
 /// Notes, their passages and their spans are each numbered across the whole shortlist.
@@ -71,7 +75,7 @@ impl<'a> Shortlist<'a> {
         meaning: Option<Meaning<'_>>,
         wanted: usize,
     ) -> Self {
-        let most = wanted.saturating_add(NOTES);
+        let most = wanted.saturating_add(BY_WORDS);
         let mut kept = vec![corpus.notes.len() <= most; corpus.notes.len()];
         let mut chosen: Vec<usize> = Vec::new();
         if !query.has_words() {
@@ -82,7 +86,12 @@ impl<'a> Shortlist<'a> {
             let matching = overview.scores.iter().zip(0..).filter(|(score, _)| **score > 0.0);
             let by_score = matching.map(|(score, note)| (Reverse(score.to_bits()), note));
             chosen.extend(first_notes(by_score.collect(), most));
-            chosen.extend(meaning.iter().flat_map(|meaning| closest(corpus, *meaning, most)));
+            chosen.extend((0..corpus.notes.len()).filter(|&note| corpus.likeness(note) > 0.0));
+            chosen.extend(
+                meaning.iter().flat_map(|meaning| {
+                    closest(corpus, *meaning, wanted.saturating_add(BY_MEANING))
+                }),
+            );
         }
         // A superseded note brings its successor along, which holds the current answer.
         while let Some(note) = chosen.pop() {
@@ -93,7 +102,8 @@ impl<'a> Shortlist<'a> {
         let corpus = corpus.only(&kept);
         // Entries are decoded lazily; touching them here does that on all cores.
         corpus.notes.par_iter().with_min_len(16).for_each(|(_, entry)| _ = entry.spans.len());
-        let (mut notes, mut spans, mut passage_lengths) = (Vec::new(), Vec::new(), Vec::new());
+        let mut spans = Vec::with_capacity(corpus.notes().map(|(_, it)| it.spans.len()).sum());
+        let (mut notes, mut passage_lengths) = (Vec::new(), Vec::new());
         let mut turn_lengths = Vec::new();
         for (source, entry) in corpus.notes() {
             turn_lengths.push(0);

@@ -93,3 +93,14 @@ fn an_index_that_cannot_be_written_still_gives_the_present_notes_and_says_so() {
     assert_eq!((&unsaved["hits"], &saved["degraded"]), (&saved["hits"], &Value::Null));
     assert_eq!(saved["hits"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn an_index_that_has_lost_any_one_file_is_built_again() {
+    for ending in [".pos", ".idx", ".term", ".fast", ".fieldnorm", ".store", "meta.json"] {
+        let device = Device::with(&[("tide.md", "The spring tide comes in March.")]);
+        assert_eq!(device.find("spring tide"), ["tide.md"]);
+        let lost = device.files(".cache").into_keys().find(|file| file.ends_with(ending)).unwrap();
+        std::fs::remove_file(device.path(&lost)).unwrap();
+        assert_eq!(device.find("spring tide"), ["tide.md"], "{ending}");
+    }
+}

@@ -109,3 +109,81 @@ fn a_note_is_found_by_the_questions_that_a_work_order_adds() {
     assert_eq!(hit["text"], "Each request carries a key.");
     assert_eq!(open(), json!([]));
 }
+
+#[test]
+fn a_related_word_picks_the_line_to_cite_and_the_very_word_still_wins() {
+    let lines = "We watered the ferns on Monday.\n\nWe sold the automobile on Monday.\n\nWe swept the porch on Monday.\n";
+    let device = Device::with(&[("week.md", lines)]).and_models();
+    let best = |query| {
+        let reply = device.run("search", json!({"query": query, "budget": 45}));
+        strings(&reply["hits"], "text").remove(0)
+    };
+    assert!(best("what happened to the car on Monday?").contains("automobile"));
+    assert!(best("what happened to the plants on Monday?").contains("ferns"));
+    device.write("vault/week.md", format!("{lines}\nWe washed the car on Monday.\n"));
+    assert!(best("what happened to the car on Monday?").contains("washed"));
+}
+
+const VAGUE: &str = "why does nobody get charged twice?";
+
+/// The question's words are in the wrong note, and only another phrasing finds the right one.
+fn after_a_search_with_phrasings() -> Device {
+    let device = Device::with_home_vault();
+    device.repo("api", Some("git@example.com:me/api.git"));
+    device.write("vault/notes/keys.md", "Each request carries an idempotency key.");
+    device.write("vault/notes/refunds.md", "A customer who pays twice gets a refund.");
+    assert!(device.refs(json!({"query": VAGUE, "also": ["idempotency"]})).len() > 1);
+    device
+}
+
+#[test]
+fn a_hit_that_is_opened_is_found_by_a_like_question_and_by_no_other() {
+    let device = after_a_search_with_phrasings();
+    assert!(!device.find(VAGUE).contains(&"notes/keys.md".into()));
+    assert_eq!(device.prompt("before", VAGUE), "");
+    device.run("show", json!({"refs": ["notes/keys.md#line=1"]}));
+    for like in [VAGUE, "how come nobody gets charged twice"] {
+        assert!(device.find(like).contains(&"notes/keys.md".into()), "{like}");
+    }
+    assert_eq!(device.find(VAGUE)[0], "notes/keys.md");
+    assert!(device.prompt("after", VAGUE).contains("idempotency key"));
+    assert!(
+        !device.find("who pays twice for a customer's refund?").contains(&"notes/keys.md".into())
+    );
+    let filtered = device.refs(json!({"query": format!("{VAGUE} -idempotency")}));
+    assert!(filtered.iter().all(|hit| !hit.contains("keys")));
+}
+
+#[test]
+fn an_agent_that_reads_the_file_has_opened_it_too() {
+    let device = after_a_search_with_phrasings();
+    let file = device.path("vault/notes/keys.md");
+    let read = json!({"tool_name": "Read", "tool_input": {"file_path": file}});
+    device.hook_with("PostToolUse", "one", "api", read);
+    assert_eq!(device.find(VAGUE)[0], "notes/keys.md");
+}
+
+#[test]
+fn nothing_is_learned_from_a_late_opening_and_forgetting_erases_what_was() {
+    let mut device = after_a_search_with_phrasings();
+    let is_learned = |device: &Device| device.find(VAGUE).contains(&"notes/keys.md".into());
+    device.environment.clock = || jiff::Timestamp::now() + jiff::SignedDuration::from_hours(1);
+    device.run("show", json!({"refs": ["notes/keys.md"]}));
+    assert!(!is_learned(&device));
+
+    device.refs(json!({"query": VAGUE, "also": ["idempotency"]}));
+    device.run("show", json!({"refs": ["notes/keys.md"]}));
+    assert!(is_learned(&device));
+    let stored = device.files(".cache/rutter/openings");
+    assert!(stored.values().all(|bytes| !String::from_utf8_lossy(bytes).contains("charg")));
+    device.run("forget", json!({"target": "notes/refunds.md"}));
+    assert!(!is_learned(&device));
+}
+
+#[test]
+fn only_the_last_search_that_gave_a_hit_gets_the_credit_for_it() {
+    let device = after_a_search_with_phrasings();
+    assert_eq!(device.find("idempotency key")[0], "notes/keys.md");
+    device.run("show", json!({"refs": ["notes/keys.md"]}));
+    assert!(!device.find(VAGUE).contains(&"notes/keys.md".into()));
+}

@@ -63,7 +63,7 @@ fn a_prompt_brings_current_curated_notes_once_or_nothing() {
 }
 
 #[test]
-fn at_most_three_notes_come_and_opening_one_is_logged() {
+fn at_most_four_notes_come_and_opening_one_is_logged() {
     let device = with_notes();
     for number in 0..5 {
         device.write(
@@ -79,7 +79,7 @@ fn at_most_three_notes_come_and_opening_one_is_logged() {
         .filter(|line| line.starts_with("notes/"))
         .filter_map(|line| line.split(' ').next())
         .collect();
-    assert_eq!(references.len(), 3, "{recalled}");
+    assert_eq!(references.len(), 4, "{recalled}");
     device.transcribe(
         "one",
         "api",
@@ -95,7 +95,7 @@ fn at_most_three_notes_come_and_opening_one_is_logged() {
     let (used, idle) = (&stats.json["injected"][0], &stats.json["injected"][2]);
     assert!(references[1].starts_with(used["path"].as_str().unwrap()), "{used}");
     assert_eq!([&used["opened"], &used["times"], &idle["opened"], &idle["times"]], [1, 1, 0, 1]);
-    assert!(idle["chars"].as_u64().unwrap() > 50 && stats.text.contains("never opened: 2 notes"));
+    assert!(idle["chars"].as_u64().unwrap() > 50 && stats.text.contains("never opened: 3 notes"));
     let injected =
         device.run("sessions", json!({"id": "one"}))["sessions"][0]["detail"]["injected"].clone();
     let opened: Vec<_> = injected
@@ -104,5 +104,5 @@ fn at_most_three_notes_come_and_opening_one_is_logged() {
         .iter()
         .map(|one| (one["ref"].as_str().unwrap(), one["opened"] == true))
         .collect();
-    assert_eq!(opened, [(references[0], false), (references[1], true), (references[2], false)]);
+    assert_eq!(opened, Vec::from_iter(references.iter().map(|&one| (one, one == references[1]))));
 }

@@ -19,7 +19,8 @@ fn settle(device: &Device, scope: &str) {
         std::thread::sleep(std::time::Duration::from_millis(40));
         device.refs(json!({"query": "station", "scope": scope}));
     }
-    assert!(device.files(".cache").keys().any(|file| file.ends_with("/survey")));
+    let is_surveyed = device.files(".cache").keys().any(|file| file.ends_with("/survey"));
+    assert_eq!(is_surveyed, rutter_vault::walk::dates_folders(&device.path("vault")));
 }
 
 #[test]
@@ -39,6 +40,30 @@ fn a_large_folder_is_not_walked_and_still_shows_every_change() {
         device.run("search", json!({"query": "station", "mode": "keyword", "limit": 600}))["hits"]
             .clone();
     assert_eq!(hits.as_array().unwrap().len(), 600);
+}
+
+#[test]
+fn a_note_that_could_not_be_read_is_found_once_it_is_mended_in_place() {
+    let device = with_many(300, |number| format!("Station n{number}.\n"));
+    device.write("vault/3/broken.md", b"Harbour\0\0\xff");
+    for _ in 0..3 {
+        std::thread::sleep(std::time::Duration::from_millis(40));
+        assert_eq!(device.find("harbour"), [""; 0]);
+    }
+    device.write("vault/3/broken.md", "Harbour.\n");
+    assert_eq!(device.find("harbour"), ["3/broken.md"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_that_linked_settings_reveal_is_searched() {
+    let device = with_many(300, |number| format!("Station n{number}.\n"));
+    device.write("vault/.kb/one.md", "Harbour.\n");
+    device.write("vault/1/settings.toml", "format = 1\n");
+    std::os::unix::fs::symlink("1/settings.toml", device.path("vault/rutter.toml")).unwrap();
+    settle(&device, "curated");
+    device.write("vault/1/settings.toml", "format = 1\n[roles]\nnotes = \".kb\"\n");
+    assert_eq!(device.find("harbour"), [".kb/one.md"]);
 }
 
 #[test]

@@ -18,14 +18,13 @@ use super::chance::Signs;
 use super::instructions::Instructions;
 use super::quote::Quoter;
 use super::{Item, Selection};
-use crate::search::{NotePassage, NoteSearch};
+use crate::search::{NotePassage, NoteSearch, joined};
 
 /// Of a longer prompt, the start and the end are read: pasted material stands between them.
 const PROMPT_CHARS: usize = 800;
 /// "Ship it" matches many notes perfectly and asks about none.
 const FEWEST_WORDS: usize = 2;
 const MOST_SOURCES: usize = 4;
-const MOST_NOTES: usize = 3;
 
 /// The chance that one of the best must have, for an agent that has been told nothing yet.
 const LIKELY: f32 = 0.35;
@@ -135,9 +134,13 @@ pub(super) fn weigh(
         return Ok(Weighed { skipped: Some(why), ..Weighed::default() });
     }
     let (notes, past) = std::thread::scope(|scope| {
-        let past = scope.spawn(|| look_back(cx, &sources, &query, (session, shown), find_repo()));
+        let projects = scope.spawn(|| Projects::load(&sources.vault));
+        let past = scope.spawn(|| {
+            let repo = find_repo();
+            look_back(cx, &sources, &query, (session, shown), (repo, joined(projects)))
+        });
         let notes = NoteSearch::open(cx, &sources, &query);
-        (notes, past.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (notes, joined(past))
     });
     let (mut notes, (access, history, mut found)) = (notes?, past?);
     let is_primed = shown.injections.iter().any(|one| one.moment == Some(Occasion::Prompt));
@@ -168,7 +171,7 @@ pub(super) fn weigh(
     let mut verdicts = judge(&found, bar, shown, &passages);
     let wanted = verdicts.iter().filter(|one| one.recalled).count();
     // Notes are checked and accepted, so they come first; but they leave the past a place.
-    passages.truncate((most - wanted.min(most / 2)).min(MOST_NOTES));
+    passages.truncate(most - wanted.min(most / 2));
 
     let texts: Vec<&str> = passages.iter().map(|one| one.text.as_str()).collect();
     let mut vectors = notes.embed(if wanted > 0 { &texts } else { &[] })?.into_iter();
@@ -256,10 +259,9 @@ fn look_back(
     sources: &SearchSources,
     query: &Query,
     (session, shown): (&str, &Shown),
-    repo: Option<Repo>,
+    (repo, projects): (Option<Repo>, Projects),
 ) -> Result<(AccessScope, History, Found), Error> {
     let (vault, repo) = (Some(&sources.vault), repo.as_ref());
-    let projects = Projects::load(&sources.vault);
     let project = repo.and_then(|repo| projects.of_repo(repo));
     let access = AccessScope::of_session(vault, &projects, project.as_ref(), repo)
         .with_name(names::of_pageless(cx, &projects, repo));

@@ -72,7 +72,8 @@ pub(super) struct Filter<'a> {
 
     scope: Scope,
     /// Whose sessions the scope `project` holds; if absent, every project's.
-    place: Option<&'a Place>,
+    /// The project to whose sessions it keeps, once that is known.
+    pub place: Option<&'a Place>,
     paths: Patterns,
     /// The paths as given, for names that only look like globs.
     folders: Vec<String>,
@@ -109,7 +110,6 @@ impl Filters {
         cx: &'a Context<'a>,
         sources: &'a SearchSources,
         scope: Scope,
-        place: Option<&'a Place>,
     ) -> Result<Filter<'a>, Error> {
         let period =
             |text: &Option<String>| text.as_deref().map(|text| period::parse(text, cx)).transpose();
@@ -132,7 +132,7 @@ impl Filters {
             sources,
 
             scope,
-            place,
+            place: None,
             paths: Patterns::new(&globs).map_err(Error::usage)?,
             folders: folders
                 .iter()

@@ -50,7 +50,10 @@ impl<'a> Meaning<'a> {
 
     /// Whether the model has `word` whole in its vocabulary, so that it is no slip.
     pub fn knows(&self, word: &str) -> bool {
-        matches!(&self.embedding.embedder, rutter_encoder::AnyEmbedder::Local(model) if model.token_ids(word).is_ok_and(|ids| ids.len() == 1))
+        self.embedding
+            .embedder
+            .local()
+            .is_some_and(|model| model.token_ids(word).is_ok_and(|ids| ids.len() == 1))
     }
 
     /// Embeds some of what `corpus` lacks, and says so if passages still have no vector.
@@ -62,6 +65,9 @@ impl<'a> Meaning<'a> {
         cx: &Context<'_>,
         effort: Effort,
     ) -> Result<Option<String>, Error> {
+        if !matches!(effort, Effort::Hook) {
+            self.embedding.embedder.relate_words()?;
+        }
         if self.embedding.covers(folders) {
             return Ok(None);
         }
@@ -97,11 +103,15 @@ impl<'a> Meaning<'a> {
 
     /// Whether the model runs on this device, and so may be shown any text.
     pub fn is_local(&self) -> bool {
-        matches!(self.embedding.embedder, rutter_encoder::AnyEmbedder::Local(_))
+        self.embedding.embedder.local().is_some()
     }
 
     pub fn for_ranking(&self) -> search::Meaning<'_> {
-        search::Meaning { question: &self.question, vectors: &self.embedding.caches }
+        search::Meaning {
+            question: &self.question,
+            vectors: &self.embedding.caches,
+            model: self.embedding.embedder.local(),
+        }
     }
 
     fn top_up(

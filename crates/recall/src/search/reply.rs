@@ -310,6 +310,7 @@ impl Hit {
                 ("note", parts.note),
                 ("title", parts.title),
                 ("date", parts.date),
+                ("opened", parts.opened),
                 ("meaning", parts.meaning),
                 ("standout", parts.standout),
                 ("rerank", parts.rerank),

@@ -7,7 +7,7 @@ use rutter_core::reference::{Part, Reference, Root};
 use rutter_core::secrets::redact;
 use rutter_core::text::{Lines, printable};
 use rutter_core::{path, quotation};
-use rutter_corpus::{IndexWait, IndexedFolder, Models, Refreshed, SearchSources};
+use rutter_corpus::{IndexWait, IndexedFolder, Models, Openings, Refreshed, SearchSources};
 use rutter_index::search::{Citation, Limit, Query, Ranking};
 use rutter_index::{Entry, without_markup};
 use rutter_vault::Vault;
@@ -26,6 +26,8 @@ const PASSAGE_CHARS: usize = 600;
 /// A passage must be close in meaning, and words and meaning together must make a good match.
 const CLOSE: f32 = 0.65;
 const GOOD: f32 = 0.9;
+/// Or else it was opened after much the same question.
+const SOUGHT_BEFORE: f32 = 0.4;
 /// If one of this many clears that bar, the prompt is on their subject, and all of them may be told.
 const BEST: usize = 3;
 /// Without a model, it must hold most of a longer prompt's words.
@@ -134,6 +136,7 @@ impl<'a> NoteSearch<'a> {
                     && may_recall(indexed, entry, (number == 0).then_some(access))
             }
         });
+        let corpus = corpus.favouring(Openings::of(cx)?.after(query, sources));
         if let Some(meaning) = meaning {
             meaning.fill_in(&corpus, query, folders, cx, Effort::Hook)?;
         }
@@ -195,6 +198,7 @@ fn latest<'a>(folder: &'a Refreshed, entry: &'a Entry) -> Option<&'a Entry> {
 fn bears_on(query: &Query, citation: &Citation<'_>) -> bool {
     let parts = &citation.parts;
     match citation.cosine {
+        _ if parts.opened >= SOUGHT_BEFORE => true,
         Some(_) => {
             parts.meaning >= CLOSE
                 && parts.total() - parts.standout - parts.supersession - parts.form >= GOOD
