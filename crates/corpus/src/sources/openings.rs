@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
 use rutter_context::{Context, Error};
 use rutter_index::Entry;
 use rutter_index::search::{Opened, Query};
@@ -14,11 +15,12 @@ use super::SearchSources;
 
 /// A hit that is opened later than this was opened for another reason.
 const SOON_SECONDS: i64 = 10 * 60;
-/// Whoever opens more at once has not chosen.
-const MOST_AT_ONCE: usize = 2;
+
 const MOST_HITS: usize = 10;
 const MOST_WORDS: usize = 22;
 const NO_WORDS: [u32; MOST_WORDS] = [0; MOST_WORDS];
+/// In place of a note that needs no lift. Opening it still shows that the others were not wanted.
+const FIRST_ANYWAY: u64 = 0;
 /// One word says too little of what was sought.
 const FEWEST_WORDS: usize = 2;
 /// So many of the newest records are kept in each file.
@@ -60,35 +62,28 @@ impl Openings {
     pub fn offer(&self, query: &Query, hits: &[(&str, &str)], has_phrasings: bool) {
         let words = words_of(query).unwrap_or_default();
         let record = |hit @ &(folder, path): &(&str, &str)| {
-            // It is recorded all the same, or an earlier search would get the credit.
-            let words = if has_phrasings || *hit != hits[0] { words } else { NO_WORDS };
-            let (folder, note) = (Path::new(folder), Entry::id_of(path));
+            let note =
+                if has_phrasings || *hit != hits[0] { Entry::id_of(path) } else { FIRST_ANYWAY };
+            let folder = Path::new(folder);
             let (file, folder) = (id_of(&folder.join(path)), id_of(folder));
             Record { sum: 0, seconds: self.now, file, folder, note, words }.sealed()
         };
         append(&self.offered, hits.iter().take(MOST_HITS).map(record).collect(), KEPT_OFFERS);
     }
 
-    /// Ties each of `files` to the last search that offered it, if that was just now.
+    /// Ties a file to the last search that offered it, if that was just now.
     pub fn open(&self, files: &[PathBuf]) {
-        if files.len() > MOST_AT_ONCE {
-            return;
-        }
-        let offers = read(&self.offered);
-        let last_offer = |file: &PathBuf| {
-            let file = id_of(file);
-            let is_recent = |one: &&Record| (0..=SOON_SECONDS).contains(&(self.now - one.seconds));
-            offers
-                .iter()
-                .rfind(|one| one.file == file)
-                .filter(is_recent)
-                .filter(|it| it.words != NO_WORDS)
-                .copied()
-        };
-        append(&self.opened, files.iter().filter_map(last_offer).collect(), KEPT_OPENINGS);
+        // Whoever opens several at once has not chosen.
+        let [file] = files else { return };
+        let file = id_of(file);
+        let offer = read(&self.offered).into_iter().rfind(|one| one.file == file).filter(|one| {
+            (0..=SOON_SECONDS).contains(&(self.now - one.seconds)) && one.words != NO_WORDS
+        });
+        append(&self.opened, Vec::from_iter(offer), KEPT_OPENINGS);
     }
 
-    /// What was opened in `sources` after questions like `query`.
+    /// What was opened in `sources` after questions like `query`. People open hits until one answers,
+    /// so for each question only the last counts.
     pub fn after(&self, query: &Query, sources: &SearchSources) -> Vec<Opened> {
         let Some(words) = words_of(query) else { return Vec::new() };
         let opened = |record: Record| {
@@ -97,7 +92,10 @@ impl Openings {
             let source = folders.position(|indexed| id_of(&indexed.folder) == record.folder)?;
             Some(Opened { source, note: record.note, likeness })
         };
-        read(&self.opened).into_iter().filter_map(opened).collect()
+        let all = read(&self.opened);
+        let last: HashMap<_, _> = all.iter().map(|one| (one.words, one.file)).collect();
+        let counts = |one: &Record| one.note != FIRST_ANYWAY && last[&one.words] == one.file;
+        all.into_iter().filter(counts).filter_map(opened).collect()
     }
 
     pub fn clear(&self) -> Result<(), Error> {

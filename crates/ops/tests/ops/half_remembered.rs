@@ -187,3 +187,31 @@ fn only_the_last_search_that_gave_a_hit_gets_the_credit_for_it() {
     device.run("show", json!({"refs": ["notes/keys.md"]}));
     assert!(!device.find(VAGUE).contains(&"notes/keys.md".into()));
 }
+
+#[test]
+fn a_hit_that_was_opened_in_vain_loses_its_lift_to_the_next_one_opened() {
+    let device = after_a_search_with_phrasings();
+    let open = |note: &str| device.run("show", json!({"refs": [note]}));
+    open("notes/keys.md");
+    // Opening it again, now that it is first, takes nothing from it.
+    for _ in 0..2 {
+        assert_eq!(device.find(VAGUE)[0], "notes/keys.md");
+        open("notes/keys.md");
+    }
+    open("notes/refunds.md");
+    assert!(!device.find(VAGUE).contains(&"notes/keys.md".into()));
+    assert!(!device.prompt("one", VAGUE).contains("idempotency"));
+
+    // So it does if the next one was first anyway.
+    device.write("vault/notes/alpha.md", "The harbour gate opens at dawn.");
+    device.write("vault/notes/beta.md", "The gate is painted green.");
+    assert_eq!(device.find("harbour gate dawn")[..2], ["notes/alpha.md", "notes/beta.md"]);
+    open("notes/beta.md");
+    open("notes/alpha.md");
+    let reply = device
+        .run("search", json!({"query": "harbour gate dawn", "mode": "keyword", "explain": true}));
+    assert_eq!(
+        [0, 1].map(|at| reply["hits"][at]["explain"]["parts"]["opened"].as_f64()),
+        [Some(0.0); 2]
+    );
+}
